@@ -1,0 +1,54 @@
+version: "3"
+
+vars:
+  BUF: go tool -modfile=tools/go.mod buf
+
+tasks:
+  default:
+    desc: Run every check that CI runs.
+    cmds:
+      - task: lint
+      - task: generated
+      - task: test
+
+  test:
+    desc: Run the tests with the race detector.
+    cmd: go test -race ./...
+
+  lint:
+    desc: Lint the Go code, tests included, and the API.
+    deps: [protodeps]
+    cmds:
+      - go vet ./...
+      - golangci-lint run ./...
+      - "{{.BUF}} lint proto"
+      - go mod tidy -diff
+
+  generate:
+    desc: Generate code from the .proto files and the ent schema.
+    deps: [protodeps]
+    cmds:
+      - "{{.BUF}} format --write proto"
+      - "{{.BUF}} generate"
+      - cd store/internal && go tool -modfile=../../tools/go.mod ent generate --feature sql/upsert --target ./ent ./schema
+
+  generated:
+    desc: Fail if generating changes any file.
+    vars:
+      SNAPSHOT: git ls-files --cached --others --exclude-standard -z proto server/internal/rest store/internal/ent | xargs -0 cksum 2>&1 | sort
+      BEFORE:
+        sh: "{{.SNAPSHOT}} | cksum"
+    cmds:
+      - task: generate
+      - |
+        if [ "$({{.SNAPSHOT}} | cksum)" != "{{.BEFORE}}" ]; then
+          git status --short
+          echo "Generated code was out of date. Commit what 'task generate' has written."
+          exit 1
+        fi
+
+  protodeps:
+    internal: true
+    run: once
+    dir: tools
+    cmd: go run ./protodeps ../.protodeps
