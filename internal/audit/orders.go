@@ -1,0 +1,144 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/courierd/courierd/internal/order"
+)
+
+// Order checks one order's rows.
+func (c *Checker) Order(r Records) {
+	subject := "order " + r.OrderID
+	if r.Order == nil {
+		c.flag(LostOrder, subject, "it is not stored, but has %d events, %d offers, %d payments and %d jobs",
+			len(r.Events), len(r.Offers), len(r.Payments), len(r.JobHolders))
+		return
+	}
+	c.report.Orders++
+	o := r.Order
+	request := order.Request{Caller: o.Request.Caller, Key: o.Request.Key}
+	if other, seen := c.requests[request]; seen {
+		c.flag(Repeated, subject, "it has the caller and idempotency key of order %s", other)
+	}
+	c.requests[request] = o.ID
+	if !o.State.Final() && o.DueTime.IsZero() && o.Attention == "" {
+		c.flag(Forgotten, subject, "it is %s with no deadline, and is not in the dispatchers' queue", o.State)
+	}
+	c.checkHistory(subject, r)
+	c.checkHolder(subject, r)
+	c.checkOffers(subject, r)
+	c.checkMoney(subject, r)
+}
+
+func (c *Checker) checkHistory(subject string, r Records) {
+	var last order.Event
+	acted := make(map[commandKey]bool)
+	for _, event := range r.Events {
+		if event.Version != last.Version+1 {
+			c.flag(BrokenHistory, subject, "event %d follows event %d", event.Version, last.Version)
+		}
+		if changed := event.Kind == order.StateChanged; changed && !last.State.CanBecome(event.State) ||
+			!changed && event.State != last.State {
+			c.flag(IllegalTransition, subject, "event %d goes from %q to %s", event.Version, last.State, event.State)
+		}
+		if event.Actor.Role == "" || event.Actor.ID == "" || event.Time.IsZero() || event.Reason == "" {
+			c.flag(Unexplained, subject, "event %d does not say who, when and why", event.Version)
+		}
+		if event.CommandID != "" {
+			key := commandKey{event.Actor.ID, event.CommandID}
+			if acted[key] {
+				c.flag(Repeated, subject, "command %q took effect again in event %d", event.CommandID, event.Version)
+			}
+			acted[key], c.commands[key] = true, struct{}{}
+		}
+		last = event
+	}
+	if last.Version != r.Order.Version || last.State != r.Order.State {
+		c.flag(BrokenHistory, subject, "it is %s at version %d, but its events end with %q at version %d",
+			r.Order.State, r.Order.Version, last.State, last.Version)
+	}
+}
+
+// checkHolder replays who held the order, and notes it in each courier's workload.
+func (c *Checker) checkHolder(subject string, r Records) {
+	var holder, lastHolder string
+	for _, event := range r.Events {
+		switch {
+		case event.Kind != order.StateChanged:
+		case event.State == order.Assigned:
+			if holder != "" {
+				c.flag(TwoCouriers, subject, "event %d gives it to %s while %s holds it", event.Version, event.CourierID, holder)
+			}
+			holder, lastHolder = event.CourierID, event.CourierID
+			c.workloadOf(holder).add(event, +1)
+		case holder != "":
+			if event.CourierID != holder {
+				c.flag(TwoCouriers, subject, "event %d names courier %q while %s holds it", event.Version, event.CourierID, holder)
+			}
+			if !event.State.Held() {
+				c.workloadOf(holder).add(event, -1)
+				holder = ""
+			}
+		}
+	}
+	if r.Order.CourierID != lastHolder {
+		c.flag(TwoCouriers, subject, "it names courier %q, but its events gave it to %q", r.Order.CourierID, lastHolder)
+	}
+	var want []string
+	if holder != "" {
+		want = []string{holder}
+		c.workloadOf(holder).held = append(c.workloadOf(holder).held, r.OrderID)
+	}
+	if !slices.Equal(r.JobHolders, want) {
+		c.flag(JobMismatch, subject, "it takes a slot of %v, but is held by %v", r.JobHolders, want)
+	}
+}
+
+func (c *Checker) checkOffers(subject string, r Records) {
+	winners := make(map[int]string)
+	for _, offer := range r.Offers {
+		if offer.State == order.Open && r.Order.State != order.PendingAssign {
+			c.flag(StrayOffer, subject, "it is %s, but offer %s is open", r.Order.State, offer.ID)
+		}
+		if offer.State == order.Accepted {
+			if other, seen := winners[offer.Attempt]; seen {
+				c.flag(TwoCouriers, subject, "both %s and %s accepted it", other, offer.CourierID)
+			}
+			winners[offer.Attempt] = offer.CourierID
+		}
+	}
+	for _, event := range r.Events {
+		if event.Kind != order.StateChanged || event.State != order.Assigned || event.CommandID == "" {
+			continue
+		}
+		if !slices.ContainsFunc(r.Offers, func(o order.Offer) bool {
+			return o.State == order.Accepted && o.CloseVersion == event.Version &&
+				o.CourierID == event.CourierID && o.Explanation != ""
+		}) {
+			c.flag(Unexplained, subject, "no accepted offer says why it went to %s", event.CourierID)
+		}
+	}
+}
+
+func (c *Checker) checkMoney(subject string, r Records) {
+	o := r.Order
+	if o.Price.Currency != c.currency || o.Price.Minor < 0 {
+		c.flag(MoneyMismatch, subject, "its price is %v in a city that charges %s", o.Price, c.currency)
+	}
+	want := 0
+	if o.CustomerID != "" && slices.ContainsFunc(r.Events, func(e order.Event) bool { return e.State == order.Paid }) {
+		want = 1
+	}
+	if len(r.Payments) != want {
+		c.flag(MoneyMismatch, subject, "it has %d payments, and its events call for %d", len(r.Payments), want)
+	}
+	for _, payment := range r.Payments {
+		if payment.Amount != o.Price {
+			c.flag(MoneyMismatch, subject, "payment %q is %v, but the price is %v", payment.EventID, payment.Amount, o.Price)
+		}
+		if other, seen := c.paymentEvents[payment.EventID]; seen {
+			c.flag(Repeated, subject, "payment %q also paid order %s", payment.EventID, other)
+		}
+		c.paymentEvents[payment.EventID] = o.ID
+	}
+}

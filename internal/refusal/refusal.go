@@ -1,0 +1,70 @@
+// Package refusal holds the errors that are answers: the request was understood
+// and turned down, and nothing changed. Any other error is a failure, after which
+// the caller cannot know the outcome and should repeat the request.
+package refusal
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Reason names a kind of refusal. Programs rely on these values, and they are
+// stored with couriers' commands.
+type Reason string
+
+// The reasons. docs/api.md says what each means to a caller.
+const (
+	InvalidArgument      Reason = "INVALID_ARGUMENT"
+	NotFound             Reason = "NOT_FOUND"
+	AlreadyExists        Reason = "ALREADY_EXISTS"
+	TokenInvalid         Reason = "TOKEN_INVALID"
+	TokenExpired         Reason = "TOKEN_EXPIRED"
+	PermissionDenied     Reason = "PERMISSION_DENIED"
+	IdempotencyKeyReused Reason = "IDEMPOTENCY_KEY_REUSED"
+	IllegalTransition    Reason = "ILLEGAL_TRANSITION"
+	PaymentMismatch      Reason = "PAYMENT_MISMATCH"
+	OrderTaken           Reason = "ORDER_TAKEN"
+	OrderCancelled       Reason = "ORDER_CANCELLED"
+	OfferExpired         Reason = "OFFER_EXPIRED"
+	OfferClosed          Reason = "OFFER_CLOSED"
+	CourierFull          Reason = "COURIER_FULL"
+	CourierSuspended     Reason = "COURIER_SUSPENDED"
+	FixOutdated          Reason = "FIX_OUTDATED"
+	FixImplausible       Reason = "FIX_IMPLAUSIBLE"
+	StreamReplaced       Reason = "STREAM_REPLACED"
+	StreamStalled        Reason = "STREAM_STALLED"
+	ServerStopping       Reason = "SERVER_STOPPING"
+)
+
+// Error is a refusal.
+type Error struct {
+	Reason  Reason
+	Message string
+	// Field is the request's field at fault, as a dotted path, if one is.
+	Field string
+}
+
+func (e *Error) Error() string {
+	if e.Field != "" {
+		return e.Field + ": " + e.Message
+	}
+	return e.Message
+}
+
+// New returns a refusal.
+func New(reason Reason, format string, args ...any) error {
+	return &Error{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// Invalid returns a refusal of one field's value.
+func Invalid(field, format string, args ...any) error {
+	return &Error{Reason: InvalidArgument, Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+// ReasonOf returns the reason of a refusal, and "" for a failure or nil.
+func ReasonOf(err error) Reason {
+	if refused, ok := errors.AsType[*Error](err); ok {
+		return refused.Reason
+	}
+	return ""
+}
