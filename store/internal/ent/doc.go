@@ -1,0 +1,2 @@
+// Package ent is generated from store/internal/schema by "task generate".
+package ent

@@ -1,0 +1,98 @@
+// Package schema describes the tables' columns to ent. The SQL in
+// store/migrations makes the tables, and alone defines their keys and indexes.
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/field"
+
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+// City is a row of cities.
+type City struct{ ent.Schema }
+
+// Fields lists the columns.
+func (City) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("id"),
+		field.Int64("version"),
+		field.String("name"),
+		field.String("time_zone"),
+		field.String("currency"),
+		field.Float("center_lat").Optional().Nillable(),
+		field.Float("center_lng").Optional().Nillable(),
+		field.String("settings"),
+		field.Time("created_at"),
+	}
+}
+
+// Merchant is a row of merchants.
+type Merchant struct{ ent.Schema }
+
+// Fields lists the columns.
+func (Merchant) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("city"),
+		field.String("merchant_id"),
+		field.Int64("version"),
+		field.String("name"),
+		field.String("name_folded"),
+		field.JSON("pickup", &order.Stop{}).Optional(),
+		field.Time("created_at"),
+	}
+}
+
+// Courier is a row of couriers.
+type Courier struct{ ent.Schema }
+
+// Fields lists the columns.
+func (Courier) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("city"),
+		field.String("courier_id"),
+		field.Int64("version"),
+		field.String("name"),
+		field.String("phone"),
+		field.String("vehicle").GoType(courier.Vehicle("")),
+		field.Float("rating"),
+		field.Bool("online"),
+		field.Bool("suspended"),
+		field.String("suspension_reason"),
+		field.JSON("route", courier.Route{}),
+		field.Time("created_at"),
+	}
+}
+
+// Position is a row of positions.
+type Position struct{ ent.Schema }
+
+// Fields lists the columns.
+func (Position) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("city"),
+		field.String("courier_id"),
+		field.Float("lat"),
+		field.Float("lng"),
+		field.Time("fixed_at"),
+	}
+}
+
+// Command is a row of commands.
+type Command struct{ ent.Schema }
+
+// Fields lists the columns.
+func (Command) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("city"),
+		field.String("courier_id"),
+		field.String("command_id"),
+		field.String("kind").GoType(order.CommandKind("")),
+		field.String("target"),
+		field.String("refusal_reason").GoType(refusal.Reason("")),
+		field.String("refusal_message"),
+		field.Time("created_at"),
+	}
+}

@@ -1,0 +1,127 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/field"
+
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/order"
+)
+
+// Order is a row of orders.
+type Order struct{ ent.Schema }
+
+// Fields lists the columns.
+func (Order) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("id"),
+		field.String("city"),
+		field.String("number"),
+		field.Int64("version"),
+		field.String("state").GoType(order.State("")),
+		field.String("caller"),
+		field.String("idempotency_key"),
+		field.String("fingerprint"),
+		field.String("merchant_id"),
+		field.String("customer_id"),
+		field.String("reference"),
+		field.JSON("pickup", order.Stop{}),
+		field.JSON("dropoff", order.Stop{}),
+		field.Int("weight_grams"),
+		field.String("goods_currency"),
+		field.Int64("goods_minor"),
+		field.Int("distance_meters"),
+		field.String("price_currency"),
+		field.Int64("price_minor"),
+		field.Time("ready_at"),
+		field.Time("promised_at"),
+		field.String("courier_id"),
+		field.String("courier_name"),
+		field.String("courier_vehicle").GoType(courier.Vehicle("")),
+		field.Int("attempt"),
+		field.Int("rung"),
+		field.Time("rung_ends_at").Optional(),
+		field.Time("due_at").Optional(),
+		field.String("attention").GoType(order.Attention("")),
+		field.String("cancel_reason"),
+		field.Time("created_at"),
+		field.Time("updated_at"),
+		field.Time("assigned_at").Optional(),
+		field.Time("picked_up_at").Optional(),
+		field.Time("finished_at").Optional(),
+	}
+}
+
+// OrderEvent is a row of order_events.
+type OrderEvent struct{ ent.Schema }
+
+// Fields lists the columns.
+func (OrderEvent) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("city"),
+		field.String("order_id"),
+		field.Int64("version"),
+		field.String("kind").GoType(order.EventKind("")),
+		field.String("state").GoType(order.State("")),
+		field.String("actor_role"),
+		field.String("actor_id"),
+		field.String("command_id"),
+		field.String("reason"),
+		field.String("courier_id"),
+		field.Int64("courier_version"),
+		field.Int("load_limit"),
+		field.Time("created_at"),
+	}
+}
+
+// Offer is a row of offers: one order's part in an offer.
+type Offer struct{ ent.Schema }
+
+// Fields lists the columns.
+func (Offer) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("city"),
+		field.String("offer_id"),
+		field.String("order_id"),
+		field.String("courier_id"),
+		field.Int("attempt"),
+		field.String("state").GoType(order.OfferState("")),
+		field.Int("distance_meters"),
+		field.String("explanation"),
+		field.Int64("open_version"),
+		field.Int64("close_version"),
+		field.Time("created_at"),
+		field.Time("expires_at"),
+	}
+}
+
+// Job is a row of jobs. Its unique keys hold an order to one courier and a
+// courier to their limit, whatever the code above them does.
+type Job struct{ ent.Schema }
+
+// Fields lists the columns.
+func (Job) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("city"),
+		field.String("order_id"),
+		field.String("courier_id"),
+		field.Int("slot"),
+	}
+}
+
+// Payment is a row of payments.
+type Payment struct{ ent.Schema }
+
+// Fields lists the columns.
+func (Payment) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("city"),
+		field.String("event_id"),
+		field.String("order_id"),
+		field.String("kind"),
+		field.String("currency"),
+		field.Int64("minor"),
+		field.Time("occurred_at"),
+		field.Time("created_at"),
+	}
+}

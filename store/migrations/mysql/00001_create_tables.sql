@@ -1,0 +1,178 @@
+-- MySQL commits each statement by itself, so every statement must be safe to
+-- repeat after a crash. Keys are VARBINARY because collations ignore letter
+-- case or trailing spaces.
+
+-- +goose NO TRANSACTION
+-- +goose Up
+CREATE TABLE IF NOT EXISTS cities (
+  id VARBINARY(63) NOT NULL PRIMARY KEY,
+  version BIGINT NOT NULL,
+  name VARCHAR(100) NOT NULL,
+  time_zone VARCHAR(100) NOT NULL,
+  currency VARBINARY(3) NOT NULL,
+  center_lat DOUBLE,
+  center_lng DOUBLE,
+  settings MEDIUMTEXT NOT NULL,
+  created_at DATETIME(6) NOT NULL
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS merchants (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  merchant_id VARBINARY(128) NOT NULL,
+  version BIGINT NOT NULL,
+  name VARCHAR(128) NOT NULL,
+  name_folded TEXT NOT NULL,
+  pickup TEXT,
+  created_at DATETIME(6) NOT NULL,
+  UNIQUE KEY merchants_key (city, merchant_id)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS couriers (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  courier_id VARBINARY(128) NOT NULL,
+  version BIGINT NOT NULL,
+  name VARCHAR(128) NOT NULL,
+  phone VARCHAR(40) NOT NULL,
+  vehicle VARBINARY(32) NOT NULL,
+  rating DOUBLE NOT NULL,
+  online BOOLEAN NOT NULL,
+  suspended BOOLEAN NOT NULL,
+  suspension_reason TEXT NOT NULL,
+  route TEXT NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  UNIQUE KEY couriers_key (city, courier_id)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS positions (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  courier_id VARBINARY(128) NOT NULL,
+  lat DOUBLE NOT NULL,
+  lng DOUBLE NOT NULL,
+  fixed_at DATETIME(6) NOT NULL,
+  UNIQUE KEY positions_key (city, courier_id)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS commands (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  courier_id VARBINARY(128) NOT NULL,
+  command_id VARBINARY(128) NOT NULL,
+  kind VARBINARY(32) NOT NULL,
+  target VARBINARY(128) NOT NULL,
+  refusal_reason VARBINARY(64) NOT NULL,
+  refusal_message TEXT NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  UNIQUE KEY commands_key (city, courier_id, command_id)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS orders (
+  id VARBINARY(36) NOT NULL PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  number VARBINARY(16) NOT NULL,
+  version BIGINT NOT NULL,
+  state VARBINARY(32) NOT NULL,
+  caller VARBINARY(160) NOT NULL,
+  idempotency_key VARBINARY(255) NOT NULL,
+  fingerprint VARBINARY(64) NOT NULL,
+  merchant_id VARBINARY(128) NOT NULL,
+  customer_id VARBINARY(128) NOT NULL,
+  reference VARBINARY(400) NOT NULL,
+  pickup TEXT NOT NULL,
+  dropoff TEXT NOT NULL,
+  weight_grams INT NOT NULL,
+  goods_currency VARBINARY(3) NOT NULL,
+  goods_minor BIGINT NOT NULL,
+  distance_meters INT NOT NULL,
+  price_currency VARBINARY(3) NOT NULL,
+  price_minor BIGINT NOT NULL,
+  ready_at DATETIME(6) NOT NULL,
+  promised_at DATETIME(6) NOT NULL,
+  courier_id VARBINARY(128) NOT NULL,
+  courier_name VARCHAR(128) NOT NULL,
+  courier_vehicle VARBINARY(32) NOT NULL,
+  attempt INT NOT NULL,
+  rung INT NOT NULL,
+  rung_ends_at DATETIME(6),
+  due_at DATETIME(6),
+  attention VARBINARY(32) NOT NULL,
+  cancel_reason TEXT NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  updated_at DATETIME(6) NOT NULL,
+  assigned_at DATETIME(6),
+  picked_up_at DATETIME(6),
+  finished_at DATETIME(6),
+  UNIQUE KEY orders_request (city, caller, idempotency_key),
+  UNIQUE KEY orders_number (city, number),
+  KEY orders_city (city, id),
+  KEY orders_due (city, due_at),
+  KEY orders_state (city, state, id),
+  KEY orders_attention (city, attention, id),
+  KEY orders_merchant (city, merchant_id, id),
+  KEY orders_customer (city, customer_id, id),
+  KEY orders_courier (city, courier_id, id),
+  KEY orders_reference (city, reference, id)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS order_events (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  order_id VARBINARY(36) NOT NULL,
+  version BIGINT NOT NULL,
+  kind VARBINARY(32) NOT NULL,
+  state VARBINARY(32) NOT NULL,
+  actor_role VARBINARY(32) NOT NULL,
+  actor_id VARBINARY(128) NOT NULL,
+  command_id VARBINARY(128) NOT NULL,
+  reason TEXT NOT NULL,
+  courier_id VARBINARY(128) NOT NULL,
+  courier_version BIGINT NOT NULL,
+  load_limit INT NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  UNIQUE KEY order_events_key (city, order_id, version)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS offers (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  offer_id VARBINARY(128) NOT NULL,
+  order_id VARBINARY(36) NOT NULL,
+  courier_id VARBINARY(128) NOT NULL,
+  attempt INT NOT NULL,
+  state VARBINARY(32) NOT NULL,
+  distance_meters INT NOT NULL,
+  explanation TEXT NOT NULL,
+  open_version BIGINT NOT NULL,
+  close_version BIGINT NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  expires_at DATETIME(6) NOT NULL,
+  UNIQUE KEY offers_key (city, offer_id, order_id),
+  KEY offers_order (city, order_id),
+  KEY offers_courier (city, courier_id, state)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS jobs (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  order_id VARBINARY(36) NOT NULL,
+  courier_id VARBINARY(128) NOT NULL,
+  slot INT NOT NULL,
+  UNIQUE KEY jobs_order (city, order_id),
+  UNIQUE KEY jobs_slot (city, courier_id, slot)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS payments (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  event_id VARBINARY(255) NOT NULL,
+  order_id VARBINARY(36) NOT NULL,
+  kind VARBINARY(32) NOT NULL,
+  currency VARBINARY(3) NOT NULL,
+  minor BIGINT NOT NULL,
+  occurred_at DATETIME(6) NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  UNIQUE KEY payments_key (city, event_id),
+  KEY payments_order (city, order_id)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;

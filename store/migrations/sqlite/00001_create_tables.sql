@@ -1,0 +1,173 @@
+-- +goose Up
+CREATE TABLE cities (
+  id TEXT NOT NULL PRIMARY KEY,
+  version INTEGER NOT NULL,
+  name TEXT NOT NULL,
+  time_zone TEXT NOT NULL,
+  currency TEXT NOT NULL,
+  center_lat REAL,
+  center_lng REAL,
+  settings TEXT NOT NULL,
+  created_at DATETIME NOT NULL
+);
+
+CREATE TABLE merchants (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  merchant_id TEXT NOT NULL,
+  version INTEGER NOT NULL,
+  name TEXT NOT NULL,
+  name_folded TEXT NOT NULL,
+  pickup TEXT,
+  created_at DATETIME NOT NULL
+);
+CREATE UNIQUE INDEX merchants_key ON merchants (city, merchant_id);
+
+CREATE TABLE couriers (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  courier_id TEXT NOT NULL,
+  version INTEGER NOT NULL,
+  name TEXT NOT NULL,
+  phone TEXT NOT NULL,
+  vehicle TEXT NOT NULL,
+  rating REAL NOT NULL,
+  online BOOLEAN NOT NULL,
+  suspended BOOLEAN NOT NULL,
+  suspension_reason TEXT NOT NULL,
+  route TEXT NOT NULL,
+  created_at DATETIME NOT NULL
+);
+CREATE UNIQUE INDEX couriers_key ON couriers (city, courier_id);
+
+CREATE TABLE positions (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  courier_id TEXT NOT NULL,
+  lat REAL NOT NULL,
+  lng REAL NOT NULL,
+  fixed_at DATETIME NOT NULL
+);
+CREATE UNIQUE INDEX positions_key ON positions (city, courier_id);
+
+CREATE TABLE commands (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  courier_id TEXT NOT NULL,
+  command_id TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  target TEXT NOT NULL,
+  refusal_reason TEXT NOT NULL,
+  refusal_message TEXT NOT NULL,
+  created_at DATETIME NOT NULL
+);
+CREATE UNIQUE INDEX commands_key ON commands (city, courier_id, command_id);
+
+CREATE TABLE orders (
+  id TEXT NOT NULL PRIMARY KEY,
+  city TEXT NOT NULL,
+  number TEXT NOT NULL,
+  version INTEGER NOT NULL,
+  state TEXT NOT NULL,
+  caller TEXT NOT NULL,
+  idempotency_key TEXT NOT NULL,
+  fingerprint TEXT NOT NULL,
+  merchant_id TEXT NOT NULL,
+  customer_id TEXT NOT NULL,
+  reference TEXT NOT NULL,
+  pickup TEXT NOT NULL,
+  dropoff TEXT NOT NULL,
+  weight_grams INTEGER NOT NULL,
+  goods_currency TEXT NOT NULL,
+  goods_minor INTEGER NOT NULL,
+  distance_meters INTEGER NOT NULL,
+  price_currency TEXT NOT NULL,
+  price_minor INTEGER NOT NULL,
+  ready_at DATETIME NOT NULL,
+  promised_at DATETIME NOT NULL,
+  courier_id TEXT NOT NULL,
+  courier_name TEXT NOT NULL,
+  courier_vehicle TEXT NOT NULL,
+  attempt INTEGER NOT NULL,
+  rung INTEGER NOT NULL,
+  rung_ends_at DATETIME,
+  due_at DATETIME,
+  attention TEXT NOT NULL,
+  cancel_reason TEXT NOT NULL,
+  created_at DATETIME NOT NULL,
+  updated_at DATETIME NOT NULL,
+  assigned_at DATETIME,
+  picked_up_at DATETIME,
+  finished_at DATETIME
+);
+CREATE UNIQUE INDEX orders_request ON orders (city, caller, idempotency_key);
+CREATE UNIQUE INDEX orders_number ON orders (city, number);
+CREATE INDEX orders_city ON orders (city, id);
+CREATE INDEX orders_due ON orders (city, due_at);
+CREATE INDEX orders_state ON orders (city, state, id);
+CREATE INDEX orders_attention ON orders (city, attention, id);
+CREATE INDEX orders_merchant ON orders (city, merchant_id, id);
+CREATE INDEX orders_customer ON orders (city, customer_id, id);
+CREATE INDEX orders_courier ON orders (city, courier_id, id);
+CREATE INDEX orders_reference ON orders (city, reference, id);
+
+CREATE TABLE order_events (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  order_id TEXT NOT NULL,
+  version INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  state TEXT NOT NULL,
+  actor_role TEXT NOT NULL,
+  actor_id TEXT NOT NULL,
+  command_id TEXT NOT NULL,
+  reason TEXT NOT NULL,
+  courier_id TEXT NOT NULL,
+  courier_version INTEGER NOT NULL,
+  load_limit INTEGER NOT NULL,
+  created_at DATETIME NOT NULL
+);
+CREATE UNIQUE INDEX order_events_key ON order_events (city, order_id, version);
+
+CREATE TABLE offers (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  offer_id TEXT NOT NULL,
+  order_id TEXT NOT NULL,
+  courier_id TEXT NOT NULL,
+  attempt INTEGER NOT NULL,
+  state TEXT NOT NULL,
+  distance_meters INTEGER NOT NULL,
+  explanation TEXT NOT NULL,
+  open_version INTEGER NOT NULL,
+  close_version INTEGER NOT NULL,
+  created_at DATETIME NOT NULL,
+  expires_at DATETIME NOT NULL
+);
+CREATE UNIQUE INDEX offers_key ON offers (city, offer_id, order_id);
+CREATE INDEX offers_order ON offers (city, order_id);
+CREATE INDEX offers_courier ON offers (city, courier_id, state);
+
+CREATE TABLE jobs (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  order_id TEXT NOT NULL,
+  courier_id TEXT NOT NULL,
+  slot INTEGER NOT NULL
+);
+CREATE UNIQUE INDEX jobs_order ON jobs (city, order_id);
+CREATE UNIQUE INDEX jobs_slot ON jobs (city, courier_id, slot);
+
+CREATE TABLE payments (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  event_id TEXT NOT NULL,
+  order_id TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  currency TEXT NOT NULL,
+  minor INTEGER NOT NULL,
+  occurred_at DATETIME NOT NULL,
+  created_at DATETIME NOT NULL
+);
+CREATE UNIQUE INDEX payments_key ON payments (city, event_id);
+CREATE INDEX payments_order ON payments (city, order_id);

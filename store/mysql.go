@@ -1,0 +1,141 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"entgo.io/ent/dialect"
+	"github.com/go-sql-driver/mysql"
+	"github.com/pressly/goose/v3"
+)
+
+const (
+	mysqlConnections = 32
+	dsnExample       = "user:password@tcp(host:3306)/courierd"
+)
+
+// MySQL's error numbers.
+const (
+	mysqlTooManyConnections = 1040
+	mysqlUnknownDatabase    = 1049
+	mysqlShuttingDown       = 1053
+	mysqlDuplicateKey       = 1062
+	mysqlLockWaitTimeout    = 1205
+	mysqlDeadlock           = 1213
+	mysqlReadOnly           = 1290
+	mysqlIdleTooLong        = 4031
+)
+
+var mysqlSession = map[string]string{
+	// Under REPEATABLE READ, a transaction that has waited for a courier's lock
+	// would go on reading what was true before it.
+	"transaction_isolation":    "'READ-COMMITTED'",
+	"innodb_lock_wait_timeout": "5",
+	// MySQL drops a silent connection, which bounds how long a frozen node holds locks.
+	"wait_timeout": "30",
+	"sql_mode":     "'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'",
+	"autocommit":   "1",
+}
+
+func openMySQL(ctx context.Context, config Config) (database, error) {
+	dsn, err := mysql.ParseDSN(config.MySQL)
+	if err != nil {
+		return database{}, fmt.Errorf("the MySQL DSN should read %s: %w", dsnExample, err)
+	}
+	if dsn.DBName == "" {
+		return database{}, fmt.Errorf("the MySQL DSN names no database; it should read %s", dsnExample)
+	}
+	dsn.ParseTime, dsn.Loc, dsn.InterpolateParams = true, time.UTC, true
+	dsn.Timeout = cmp.Or(dsn.Timeout, 5*time.Second)
+	// The driver would log what it also returns.
+	dsn.Logger = &mysql.NopLogger{}
+	if err := dsn.Apply(mysql.Charset("utf8mb4", "")); err != nil {
+		return database{}, err
+	}
+	// Migrations may be slow, so they run before the timeouts are set.
+	if err := prepareMySQL(ctx, dsn, config.ReadOnly); err != nil {
+		return database{}, fmt.Errorf("MySQL at %s: %w", dsn.Addr, err)
+	}
+	dsn.ReadTimeout = cmp.Or(dsn.ReadTimeout, 20*time.Second)
+	dsn.WriteTimeout = cmp.Or(dsn.WriteTimeout, 20*time.Second)
+	if dsn.Params == nil {
+		dsn.Params = make(map[string]string)
+	}
+	maps.Copy(dsn.Params, mysqlSession)
+	db, err := connectMySQL(dsn)
+	if err != nil {
+		return database{}, err
+	}
+	db.SetMaxOpenConns(mysqlConnections)
+	db.SetMaxIdleConns(mysqlConnections)
+	db.SetConnMaxIdleTime(10 * time.Second)
+	return database{dialect: dialect.MySQL, readers: db, writers: db, snapshotIsolation: sql.LevelRepeatableRead}, nil
+}
+
+func connectMySQL(dsn *mysql.Config) (*sql.DB, error) {
+	connector, err := mysql.NewConnector(dsn)
+	if err != nil {
+		return nil, err
+	}
+	return sql.OpenDB(connector), nil
+}
+
+// prepareMySQL migrates under a lock, so that nodes can start together.
+func prepareMySQL(ctx context.Context, dsn *mysql.Config, readOnly bool) (err error) {
+	db, err := connectMySQL(dsn)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	err = db.PingContext(ctx)
+	if mysqlNumber(err) == mysqlUnknownDatabase && !readOnly {
+		err = createDatabase(ctx, dsn)
+	}
+	if err != nil {
+		return err
+	}
+	if readOnly {
+		return requireCurrent(ctx, db, goose.DialectMySQL)
+	}
+	// The lock belongs to this connection, and ends with it or with the process.
+	holder, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, holder.Close()) }()
+	var locked sql.NullBool
+	if err := holder.QueryRowContext(ctx, "SELECT GET_LOCK(CONCAT('courierd.', LEFT(DATABASE(), 55)), 3600)").Scan(&locked); err != nil {
+		return err
+	}
+	if !locked.Bool {
+		return errors.New("another node has been migrating the database for an hour")
+	}
+	return migrate(ctx, db, goose.DialectMySQL)
+}
+
+func createDatabase(ctx context.Context, dsn *mysql.Config) error {
+	server := dsn.Clone()
+	server.DBName = ""
+	db, err := connectMySQL(server)
+	if err != nil {
+		return err
+	}
+	quoted := "`" + strings.ReplaceAll(dsn.DBName, "`", "``") + "`"
+	if _, err = db.ExecContext(ctx, "CREATE DATABASE IF NOT EXISTS "+quoted+" CHARACTER SET utf8mb4"); err != nil {
+		err = fmt.Errorf("database %s does not exist, and creating it failed: %w", quoted, err)
+	}
+	return errors.Join(err, db.Close())
+}
+
+func mysqlNumber(err error) uint16 {
+	if failure, ok := errors.AsType[*mysql.MySQLError](err); ok {
+		return failure.Number
+	}
+	return 0
+}

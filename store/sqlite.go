@@ -1,0 +1,91 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"entgo.io/ent/dialect"
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
+)
+
+const (
+	sqliteFile    = "courierd.db"
+	sqliteReaders = 4
+	sqliteOptions = "_time_format=sqlite&_pragma=busy_timeout(10000)"
+	// FULL syncs every commit, so that what was acknowledged outlasts a power cut.
+	sqliteWriterOptions = "&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"
+	sqliteReaderOptions = "&_pragma=query_only(true)"
+)
+
+func openSQLite(ctx context.Context, config Config) (database, error) {
+	path, err := filepath.Abs(filepath.Join(config.DataDir, sqliteFile))
+	if err != nil {
+		return database{}, err
+	}
+	db := database{dialect: dialect.SQLite}
+	writerOptions := sqliteWriterOptions
+	if config.ReadOnly {
+		if _, err := os.Stat(path); err != nil {
+			return database{}, fmt.Errorf("no database to read; give the server's --data or --mysql: %w", err)
+		}
+		writerOptions = sqliteReaderOptions
+	} else if db.unlock, err = lockFolder(filepath.Dir(path)); err != nil {
+		return database{}, err
+	}
+	// SQLite has one writer at a time. Queueing for one connection beats polling its lock.
+	db.writers = connectSQLite(path, writerOptions, 1)
+	db.readers = connectSQLite(path, sqliteReaderOptions, sqliteReaders)
+	if config.ReadOnly {
+		err = requireCurrent(ctx, db.readers, goose.DialectSQLite3)
+	} else {
+		err = migrate(ctx, db.writers, goose.DialectSQLite3)
+	}
+	if err != nil {
+		return database{}, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+	}
+	return db, nil
+}
+
+func connectSQLite(path, options string, connections int) *sql.DB {
+	uri := url.URL{
+		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: sqliteOptions + options,
+	}
+	db, err := sql.Open("sqlite", uri.String())
+	if err != nil {
+		panic(err) // Only an unregistered driver fails before the first query.
+	}
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	return db
+}
+
+// lockFolder keeps out a second server, whose couriers this one would not see.
+func lockFolder(dir string) (unlock func() error, err error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("making the data folder: %w", err)
+	}
+	lock := flock.New(filepath.Join(dir, "courierd.lock"))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("locking the data folder: %w", err)
+	}
+	if !locked {
+		return nil, fmt.Errorf("another courierd is serving %s; stop it, or give this one another --data folder", dir)
+	}
+	return lock.Close, nil
+}
+
+func sqliteCode(err error) int {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code()
+	}
+	return 0
+}

@@ -1,0 +1,124 @@
+// Package store keeps courierd's state in MySQL or SQLite. It serves the courierd
+// command, and is not an API for other programs.
+//
+// Every change is one transaction. A refusal means that nothing changed. After
+// any other error the change may or may not have been committed, and repeating
+// the call settles it: every change is safe to repeat.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/store/internal/ent"
+)
+
+// Config says which database to open.
+type Config struct {
+	// MySQL is a DSN of go-sql-driver/mysql. If it is empty, SQLite is used.
+	MySQL string
+	// DataDir is the folder of the SQLite file.
+	DataDir string
+	// ReadOnly opens a database that exists and is up to date, beside its server.
+	ReadOnly bool
+	// OnChange hears of each transaction that was, or may have been, committed. It
+	// must not block.
+	OnChange func(Change)
+	// Clock defaults to time.Now.
+	Clock func() time.Time
+}
+
+// Change says what a transaction touched.
+type Change struct {
+	CityID string
+	// City and Couriers are the records written, if the commit is certain.
+	City     *City
+	Couriers []courier.Courier
+	// OrderIDs are the orders that changed.
+	OrderIDs []string
+	// CourierIDs are those whose record, offers or jobs changed.
+	CourierIDs []string
+}
+
+// Store is an open database. It is safe for concurrent use.
+type Store struct {
+	database
+	reader, writer *ent.Client
+	onChange       func(Change)
+	clock          func() time.Time
+}
+
+// database is what differs between MySQL and SQLite.
+type database struct {
+	dialect           string
+	readers, writers  *sql.DB
+	snapshotIsolation sql.IsolationLevel
+	// unlock, if set, lets another server have the database.
+	unlock func() error
+}
+
+// Open connects, and brings the tables up to date. A database that a newer
+// courierd has migrated is refused, untouched.
+func Open(ctx context.Context, config Config) (*Store, error) {
+	open := openSQLite
+	if config.MySQL != "" {
+		open = openMySQL
+	}
+	db, err := open(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{
+		database: db,
+		reader:   ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.readers))),
+		writer:   ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.writers))),
+		onChange: config.OnChange,
+		clock:    config.Clock,
+	}
+	if s.onChange == nil {
+		s.onChange = func(Change) {}
+	}
+	if s.clock == nil {
+		s.clock = time.Now
+	}
+	return s, nil
+}
+
+// Close disconnects.
+func (db database) Close() error {
+	err := errors.Join(db.readers.Close(), db.writers.Close())
+	if db.unlock != nil {
+		err = errors.Join(err, db.unlock())
+	}
+	return err
+}
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.readers.PingContext(ctx) }
+
+// Now returns the time as the database keeps it.
+func (s *Store) Now() time.Time { return Storable(s.clock()) }
+
+// Storable returns the time that t would be after a trip through the database.
+// SQLite compares times as text, so they must all be in one zone.
+func Storable(t time.Time) time.Time { return t.UTC().Truncate(time.Microsecond) }
+
+// Page asks for part of a list.
+type Page struct {
+	// After is the key of the last item already seen, or "".
+	After string
+	Size  int
+}
+
+func mapAll[From, To any](rows []From, convert func(From) To) []To {
+	converted := make([]To, len(rows))
+	for i, row := range rows {
+		converted[i] = convert(row)
+	}
+	return converted
+}

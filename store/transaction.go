@@ -1,0 +1,61 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/store/internal/ent"
+)
+
+// Each lost race is another transaction's progress, so few attempts are ever
+// needed. The limit only keeps a fault from spinning.
+const maxAttempts = 50
+
+// transaction changes one city. Couriers are locked as they are read, and orders
+// only as they are saved, so locks are always taken in that order.
+type transaction struct {
+	db     *ent.Client
+	now    time.Time
+	change Change
+}
+
+// update runs body in a transaction, again if it loses a race.
+func (s *Store) update(ctx context.Context, city string, body func(*transaction) error) (err error) {
+	for range maxAttempts {
+		if err = s.attempt(ctx, city, body); !lostRace(err) {
+			break
+		}
+	}
+	return err
+}
+
+func (s *Store) attempt(ctx context.Context, city string, body func(*transaction) error) error {
+	handle, err := s.writer.Tx(ctx)
+	if err != nil {
+		return fmt.Errorf("starting a transaction: %w", err)
+	}
+	// It does nothing after a commit. If it fails, so has the connection.
+	defer func() { _ = handle.Rollback() }()
+	tx := &transaction{db: handle.Client(), now: s.Now(), change: Change{CityID: city}}
+	if err := body(tx); err != nil {
+		return err
+	}
+	if err = handle.Commit(); err != nil {
+		// The commit may yet have happened: listeners must look for themselves.
+		tx.change.City, tx.change.Couriers = nil, nil
+		err = fmt.Errorf("committing: %w", err)
+	}
+	slices.Sort(tx.change.CourierIDs)
+	tx.change.CourierIDs = slices.Compact(tx.change.CourierIDs)
+	s.onChange(tx.change)
+	return err
+}
+
+func (tx *transaction) city() string { return tx.change.CityID }
+
+func (tx *transaction) cause(actor order.Actor) order.Cause {
+	return order.Cause{Actor: actor, Time: tx.now}
+}
