@@ -1,0 +1,49 @@
+// Package api serves courierd's gRPC services. Protobuf types end here. Handlers
+// return refusals and failures as they are; one interceptor turns them into
+// statuses, and logs the failures.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"google.golang.org/grpc"
+
+	"github.com/courierd/courierd/internal/token"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/server/internal/watch"
+	"github.com/courierd/courierd/store"
+)
+
+// API is what the handlers share.
+type API struct {
+	Store   *store.Store
+	Fleet   *fleet.Fleet
+	Watches *watch.Hub
+	Key     token.Key
+	Log     *slog.Logger
+	// Stopping is closed when open streams should end.
+	Stopping <-chan struct{}
+	// StallTimeout is how long a courier may leave a message unread.
+	StallTimeout time.Duration
+}
+
+// NewServer returns a gRPC server with every service behind the interceptors.
+func (a *API) NewServer(options ...grpc.ServerOption) *grpc.Server {
+	server := grpc.NewServer(append(options, grpc.UnaryInterceptor(a.interceptUnary), grpc.StreamInterceptor(a.interceptStream))...)
+	pb.RegisterCityServiceServer(server, cityService{API: a})
+	pb.RegisterMerchantServiceServer(server, merchantService{API: a})
+	pb.RegisterCourierServiceServer(server, courierService{API: a})
+	pb.RegisterCourierStreamServiceServer(server, streamService{API: a})
+	pb.RegisterOrderServiceServer(server, orderService{API: a})
+	pb.RegisterTokenServiceServer(server, tokenService{API: a})
+	return server
+}
+
+// requireCity keeps a list in a city that does not exist from looking empty.
+func (a *API) requireCity(ctx context.Context, id string) error {
+	_, err := a.Fleet.City(ctx, id)
+	return err
+}

@@ -1,0 +1,131 @@
+package api
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"google.golang.org/grpc/metadata"
+
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/internal/token"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+)
+
+var (
+	admins  = []token.Role{token.Admin}
+	staff   = []token.Role{token.Admin, token.Dispatcher}
+	senders = []token.Role{token.Admin, token.Dispatcher, token.Merchant, token.Customer}
+)
+
+// rolesByMethod says who may call what. Nobody may call a method that is missing.
+// Handlers narrow it further, to what is the caller's own.
+var rolesByMethod = map[string][]token.Role{
+	pb.CityService_CreateCity_FullMethodName:     admins,
+	pb.CityService_GetCity_FullMethodName:        token.Roles,
+	pb.CityService_ListCities_FullMethodName:     token.Roles,
+	pb.CityService_UpdateCity_FullMethodName:     admins,
+	pb.CityService_GetSettings_FullMethodName:    staff,
+	pb.CityService_UpdateSettings_FullMethodName: staff,
+
+	pb.MerchantService_CreateMerchant_FullMethodName: staff,
+	pb.MerchantService_GetMerchant_FullMethodName:    {token.Admin, token.Dispatcher, token.Merchant},
+	pb.MerchantService_ListMerchants_FullMethodName:  staff,
+	pb.MerchantService_UpdateMerchant_FullMethodName: {token.Admin, token.Dispatcher, token.Merchant},
+
+	pb.CourierService_CreateCourier_FullMethodName:        staff,
+	pb.CourierService_GetCourier_FullMethodName:           {token.Admin, token.Dispatcher, token.Courier},
+	pb.CourierService_ListCouriers_FullMethodName:         staff,
+	pb.CourierService_UpdateCourier_FullMethodName:        staff,
+	pb.CourierService_SuspendCourier_FullMethodName:       staff,
+	pb.CourierService_ReinstateCourier_FullMethodName:     staff,
+	pb.CourierService_SearchNearbyCouriers_FullMethodName: staff,
+
+	pb.CourierStreamService_Connect_FullMethodName: {token.Courier},
+
+	pb.OrderService_CreateQuote_FullMethodName:     senders,
+	pb.OrderService_CreateOrder_FullMethodName:     senders,
+	pb.OrderService_GetOrder_FullMethodName:        senders,
+	pb.OrderService_ListOrders_FullMethodName:      senders,
+	pb.OrderService_ListOrderEvents_FullMethodName: senders,
+	pb.OrderService_WatchOrder_FullMethodName:      senders,
+	pb.OrderService_CancelOrder_FullMethodName:     senders,
+	pb.OrderService_AssignOrder_FullMethodName:     staff,
+	pb.OrderService_RecordPayment_FullMethodName:   {token.Admin, token.Payments},
+
+	pb.TokenService_CreateToken_FullMethodName: admins,
+}
+
+// public reports whether a method needs no token. These tell only what the
+// published API and an open port already do.
+func public(method string) bool {
+	return strings.HasPrefix(method, "/grpc.health.") || strings.HasPrefix(method, "/grpc.reflection.")
+}
+
+// caller is the holder of a verified token.
+type caller struct{ token.Identity }
+
+type callerKey struct{}
+
+func callerOf(ctx context.Context) caller {
+	who, _ := ctx.Value(callerKey{}).(caller)
+	return who
+}
+
+// authorize returns a context that holds the caller, if they may call the method.
+func (a *API) authorize(ctx context.Context, method string) (context.Context, error) {
+	var scheme, signed string
+	if values := metadata.ValueFromIncomingContext(ctx, "authorization"); len(values) > 0 {
+		scheme, signed, _ = strings.Cut(values[0], " ")
+	}
+	if !strings.EqualFold(scheme, "Bearer") || signed == "" {
+		return nil, refusal.New(refusal.TokenInvalid,
+			`send a token in the header "Authorization: Bearer TOKEN"; "courierd token" makes one`)
+	}
+	id, err := a.Key.Verify(strings.TrimSpace(signed))
+	if err != nil {
+		return nil, err
+	}
+	if roles := rolesByMethod[method]; !slices.Contains(roles, id.Role) {
+		return nil, refusal.New(refusal.PermissionDenied, "%s is for the roles %v, and this token's is %s", method[1:], roles, id.Role)
+	}
+	return context.WithValue(ctx, callerKey{}, caller{id}), nil
+}
+
+func (c caller) isStaff() bool { return slices.Contains(staff, c.Role) }
+
+func (c caller) actor() order.Actor { return order.Actor{Role: string(c.Role), ID: c.Subject} }
+
+func (c caller) checkCity(city string) error {
+	if c.Covers(city) {
+		return nil
+	}
+	return refusal.New(refusal.PermissionDenied, "this token is valid only in city %q", c.City)
+}
+
+// checkSelf lets staff at any record, and others only at their own.
+func (c caller) checkSelf(id string) error {
+	if c.isStaff() || c.Subject == id {
+		return nil
+	}
+	return refusal.New(refusal.PermissionDenied, "this token is for %s %q, and no other", c.Role, c.Subject)
+}
+
+// own returns the ID that a request's field for a role must have: the caller's
+// own if the role is theirs, and otherwise whatever was given.
+func (c caller) own(role token.Role, given string) (string, error) {
+	switch {
+	case c.Role != role:
+		return given, nil
+	case given == "":
+		return c.Subject, nil
+	}
+	return given, c.checkSelf(given)
+}
+
+func (c caller) sees(o order.Order) bool {
+	return c.isStaff() ||
+		c.Role == token.Merchant && o.MerchantID == c.Subject ||
+		c.Role == token.Customer && o.CustomerID == c.Subject
+}

@@ -1,0 +1,104 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"time"
+	_ "time/tzdata" // A bare machine or container has no time zones of its own.
+
+	"github.com/courierd/courierd/internal/pricing"
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/internal/settings"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/store"
+)
+
+type cityService struct {
+	pb.UnsafeCityServiceServer
+	*API
+}
+
+func (s cityService) CreateCity(ctx context.Context, request *pb.CreateCityRequest) (*pb.CreateCityResponse, error) {
+	given := request.GetCity()
+	if err := callerOf(ctx).checkCity(given.GetId()); err != nil {
+		return nil, err
+	}
+	if _, err := pricing.Decimals(given.GetCurrency()); err != nil {
+		return nil, refusal.Invalid("city.currency", "%v", err)
+	}
+	city := store.City{ID: given.GetId(), Currency: given.GetCurrency(), Settings: settings.Default()}
+	if err := editCity(&city, "city", given); err != nil {
+		return nil, err
+	}
+	city, err := s.Store.CreateCity(ctx, city)
+	if err != nil {
+		return nil, err
+	}
+	return &pb.CreateCityResponse{City: cityProto(city)}, nil
+}
+
+func (s cityService) GetCity(ctx context.Context, request *pb.GetCityRequest) (*pb.GetCityResponse, error) {
+	city, err := s.Store.City(ctx, request.GetCity())
+	if err != nil {
+		return nil, err
+	}
+	return &pb.GetCityResponse{City: cityProto(city)}, nil
+}
+
+func (s cityService) ListCities(ctx context.Context, request *pb.ListCitiesRequest) (*pb.ListCitiesResponse, error) {
+	cities, next, err := listPage(request, func(page store.Page) ([]store.City, error) {
+		only := callerOf(ctx).City
+		if only == "" {
+			return s.Store.Cities(ctx, page)
+		}
+		city, err := s.Store.City(ctx, only)
+		if refusal.ReasonOf(err) == refusal.NotFound {
+			return nil, nil
+		}
+		return []store.City{city}, err
+	}, func(city store.City) string { return city.ID })
+	if err != nil {
+		return nil, err
+	}
+	return &pb.ListCitiesResponse{Cities: mapAll(cities, cityProto), NextPageToken: next}, nil
+}
+
+func (s cityService) UpdateCity(ctx context.Context, request *pb.UpdateCityRequest) (*pb.UpdateCityResponse, error) {
+	city, err := s.Store.UpdateCity(ctx, request.GetCity(), func(city *store.City) error {
+		changed := cityProto(*city)
+		if err := applyChanges(changed, request.GetChanges(), request.GetUpdateMask()); err != nil {
+			return err
+		}
+		return editCity(city, "changes", changed)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &pb.UpdateCityResponse{City: cityProto(city)}, nil
+}
+
+// editCity sets the fields that an operator may change.
+func editCity(city *store.City, field string, given *pb.City) error {
+	zone := given.GetTimeZone()
+	if _, err := time.LoadLocation(zone); err != nil || zone == "Local" {
+		return refusal.Invalid(field+".time_zone", `%.100q is not an IANA time zone, such as "Asia/Shanghai"`, zone)
+	}
+	city.Name, city.TimeZone, city.Center = cmp.Or(given.GetDisplayName(), city.ID), zone, nil
+	if given.GetCenter() == nil {
+		return nil
+	}
+	center, err := parsePoint(field+".center", given.GetCenter())
+	city.Center = &center
+	return err
+}
+
+func cityProto(city store.City) *pb.City {
+	shown := &pb.City{
+		Id: city.ID, DisplayName: city.Name, TimeZone: city.TimeZone, Currency: city.Currency,
+		CreateTime: timeProto(city.CreateTime),
+	}
+	if city.Center != nil {
+		shown.Center = pointProto(*city.Center)
+	}
+	return shown
+}

@@ -1,0 +1,99 @@
+package api
+
+import (
+	"context"
+	"errors"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/protoadapt"
+
+	"github.com/courierd/courierd/internal/refusal"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/store"
+)
+
+const errorDomain = "courierd"
+
+// The reasons of failures, after which a request may or may not have taken effect.
+const (
+	databaseUnavailable refusal.Reason = "DATABASE_UNAVAILABLE"
+	internalError       refusal.Reason = "INTERNAL"
+)
+
+// Any other reason is FAILED_PRECONDITION: the request is sound, but not now.
+var codesByReason = map[refusal.Reason]codes.Code{
+	refusal.InvalidArgument:      codes.InvalidArgument,
+	refusal.PaymentMismatch:      codes.InvalidArgument,
+	refusal.NotFound:             codes.NotFound,
+	refusal.AlreadyExists:        codes.AlreadyExists,
+	refusal.IdempotencyKeyReused: codes.AlreadyExists,
+	refusal.TokenInvalid:         codes.Unauthenticated,
+	refusal.TokenExpired:         codes.Unauthenticated,
+	refusal.PermissionDenied:     codes.PermissionDenied,
+	refusal.CourierSuspended:     codes.PermissionDenied,
+	refusal.StreamReplaced:       codes.Aborted,
+	refusal.StreamStalled:        codes.ResourceExhausted,
+	refusal.ServerStopping:       codes.Unavailable,
+	databaseUnavailable:          codes.Unavailable,
+	internalError:                codes.Internal,
+}
+
+var errStopping = refusal.New(refusal.ServerStopping, "the server is stopping; connect again")
+
+func codeOf(reason refusal.Reason) codes.Code {
+	if code, listed := codesByReason[reason]; listed {
+		return code
+	}
+	return codes.FailedPrecondition
+}
+
+// explain returns what a caller is told of an error. A failure's own text goes
+// only to the log, since it may hold SQL or addresses.
+func (a *API) explain(method string, err error) *refusal.Error {
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		return refused
+	}
+	if store.Unavailable(err) {
+		a.Log.Warn("the database is unavailable", "method", method, "error", err)
+		return &refusal.Error{Reason: databaseUnavailable, Message: "the database is unavailable; send the same request again"}
+	}
+	a.Log.Error("a request failed", "method", method, "error", err)
+	return &refusal.Error{Reason: internalError, Message: "the server failed, and its log says why; it is safe to send the same request again"}
+}
+
+// statusOf is the one mapping from a handler's error to a gRPC status.
+func (a *API) statusOf(ctx context.Context, method string, err error) *status.Status {
+	if own, isStatus := status.FromError(err); isStatus {
+		return own
+	}
+	if ctx.Err() != nil {
+		return status.FromContextError(ctx.Err())
+	}
+	return Status(a.explain(method, err))
+}
+
+// Status returns the gRPC status of a refusal, with its reason and field as details.
+func Status(refused *refusal.Error) *status.Status {
+	details := []protoadapt.MessageV1{&errdetails.ErrorInfo{Reason: string(refused.Reason), Domain: errorDomain}}
+	if refused.Field != "" {
+		details = append(details, &errdetails.BadRequest{
+			FieldViolations: []*errdetails.BadRequest_FieldViolation{{Field: refused.Field, Description: refused.Message}},
+		})
+	}
+	plain := status.New(codeOf(refused.Reason), refused.Error())
+	if detailed, err := plain.WithDetails(details...); err == nil {
+		return detailed
+	}
+	return plain
+}
+
+// refusalProto is statusOf for an answer inside the courier's stream.
+func (a *API) refusalProto(err error) *pb.Refusal {
+	refused := a.explain(pb.CourierStreamService_Connect_FullMethodName, err)
+	return &pb.Refusal{
+		Code: int32(codeOf(refused.Reason)), Reason: string(refused.Reason), Message: refused.Error(),
+		Retryable: refusal.ReasonOf(err) == "",
+	}
+}

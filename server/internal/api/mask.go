@@ -1,0 +1,55 @@
+package api
+
+import (
+	"slices"
+	"strings"
+
+	"google.golang.org/genproto/googleapis/api/annotations"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/fieldmaskpb"
+
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+// applyChanges copies the masked fields of changes into resource, and validates
+// it. With no mask it copies the fields that are given. An immutable field may be
+// repeated as it is, so that what was read can be sent back.
+func applyChanges(resource, changes proto.Message, mask *fieldmaskpb.FieldMask) error {
+	before := proto.Clone(resource).ProtoReflect()
+	if len(mask.GetPaths()) == 0 {
+		proto.Merge(resource, changes)
+	}
+	for _, path := range mask.GetPaths() {
+		if !copyField(resource.ProtoReflect(), changes.ProtoReflect(), path) {
+			return refusal.Invalid("update_mask", "%.100q is not a field of %s", path, before.Descriptor().Name())
+		}
+	}
+	fields := before.Descriptor().Fields()
+	for i := range fields.Len() {
+		field := fields.Get(i)
+		behaviors, _ := proto.GetExtension(field.Options(), annotations.E_FieldBehavior).([]annotations.FieldBehavior)
+		if slices.Contains(behaviors, annotations.FieldBehavior_IMMUTABLE) && !before.Get(field).Equal(resource.ProtoReflect().Get(field)) {
+			return refusal.Invalid("changes."+string(field.Name()), "cannot be changed")
+		}
+	}
+	return validate("changes.", resource)
+}
+
+// copyField reports whether the path names a field.
+func copyField(to, from protoreflect.Message, path string) bool {
+	name, rest, nested := strings.Cut(path, ".")
+	field := to.Descriptor().Fields().ByName(protoreflect.Name(name))
+	switch {
+	case field == nil:
+		return false
+	case nested:
+		return field.Message() != nil && field.Cardinality() != protoreflect.Repeated &&
+			copyField(to.Mutable(field).Message(), from.Get(field).Message(), rest)
+	case from.Has(field):
+		to.Set(field, from.Get(field))
+	default:
+		to.Clear(field)
+	}
+	return true
+}

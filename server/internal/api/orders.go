@@ -1,0 +1,103 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/token"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/store"
+)
+
+type orderService struct {
+	pb.UnsafeOrderServiceServer
+	*API
+}
+
+func (s orderService) GetOrder(ctx context.Context, request *pb.GetOrderRequest) (*pb.GetOrderResponse, error) {
+	o, err := s.visibleOrder(ctx, request.GetCity(), request.GetId())
+	if err != nil {
+		return nil, err
+	}
+	return &pb.GetOrderResponse{Order: s.showOrder(ctx, o)}, nil
+}
+
+func (s orderService) ListOrders(ctx context.Context, request *pb.ListOrdersRequest) (*pb.ListOrdersResponse, error) {
+	who := callerOf(ctx)
+	merchantID, merchantErr := who.own(token.Merchant, request.GetMerchantId())
+	customerID, customerErr := who.own(token.Customer, request.GetCustomerId())
+	start, startErr := parseTime("start_time", request.GetStartTime())
+	end, endErr := parseTime("end_time", request.GetEndTime())
+	if err := cmp.Or(merchantErr, customerErr, startErr, endErr, s.requireCity(ctx, request.GetCity())); err != nil {
+		return nil, err
+	}
+	filter := store.OrderFilter{
+		States:     mapAll(request.GetStates(), func(state pb.OrderState) order.State { return enumName[order.State](state) }),
+		MerchantID: merchantID, CustomerID: customerID, CourierID: request.GetCourierId(),
+		Reference: request.GetReference(), Number: request.GetNumber(), NeedsAttention: request.GetNeedsAttention(),
+		Start: start, End: end,
+	}
+	orders, next, err := listPage(request, func(page store.Page) ([]order.Order, error) {
+		return s.Store.Orders(ctx, request.GetCity(), filter, page)
+	}, func(o order.Order) string { return o.ID })
+	if err != nil {
+		return nil, err
+	}
+	shown := mapAll(orders, func(o order.Order) *pb.Order { return s.showOrder(ctx, o) })
+	return &pb.ListOrdersResponse{Orders: shown, NextPageToken: next}, nil
+}
+
+func (s orderService) ListOrderEvents(ctx context.Context, request *pb.ListOrderEventsRequest) (*pb.ListOrderEventsResponse, error) {
+	o, err := s.visibleOrder(ctx, request.GetCity(), request.GetId())
+	if err != nil {
+		return nil, err
+	}
+	events, next, err := listPage(request, func(page store.Page) ([]*pb.OrderEvent, error) {
+		after, err := strconv.ParseInt(cmp.Or(page.After, "0"), 10, 64)
+		if err != nil {
+			return nil, errBadPageToken
+		}
+		return s.visibleEvents(ctx, o, after, page.Size)
+	}, func(event *pb.OrderEvent) string { return strconv.FormatInt(event.GetVersion(), 10) })
+	return &pb.ListOrderEventsResponse{Events: events, NextPageToken: next}, err
+}
+
+func (s orderService) CancelOrder(ctx context.Context, request *pb.CancelOrderRequest) (*pb.CancelOrderResponse, error) {
+	o, err := s.visibleOrder(ctx, request.GetCity(), request.GetId())
+	if err != nil {
+		return nil, err
+	}
+	if o, err = s.Store.CancelOrder(ctx, o.City, o.ID, request.GetReason(), callerOf(ctx).actor()); err != nil {
+		return nil, err
+	}
+	return &pb.CancelOrderResponse{Order: s.showOrder(ctx, o)}, nil
+}
+
+func (s orderService) AssignOrder(ctx context.Context, request *pb.AssignOrderRequest) (*pb.AssignOrderResponse, error) {
+	city, err := s.Store.City(ctx, request.GetCity())
+	if err != nil {
+		return nil, err
+	}
+	o, err := s.Store.AssignOrder(ctx, city, request.GetId(), request.GetCourierId(), request.GetReason(), callerOf(ctx).actor())
+	if err != nil {
+		return nil, err
+	}
+	return &pb.AssignOrderResponse{Order: s.showOrder(ctx, o)}, nil
+}
+
+func (s orderService) RecordPayment(ctx context.Context, request *pb.RecordPaymentRequest) (*pb.RecordPaymentResponse, error) {
+	amount, amountErr := parseMoney("amount", request.GetAmount())
+	occurred, occurredErr := parseTime("occurred_at", request.GetOccurredAt())
+	city, cityErr := s.Store.City(ctx, request.GetCity())
+	if err := cmp.Or(amountErr, occurredErr, cityErr); err != nil {
+		return nil, err
+	}
+	payment := order.Payment{OrderID: request.GetId(), EventID: request.GetEventId(), Amount: amount, OccurTime: occurred}
+	o, err := s.Store.RecordPayment(ctx, city, payment, callerOf(ctx).actor())
+	if err != nil {
+		return nil, err
+	}
+	return &pb.RecordPaymentResponse{Order: s.showOrder(ctx, o)}, nil
+}

@@ -1,0 +1,60 @@
+package api
+
+import (
+	"context"
+
+	"github.com/courierd/courierd/internal/order"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/store"
+)
+
+// visibleOrder returns an order if the caller may see it.
+func (s orderService) visibleOrder(ctx context.Context, city, id string) (order.Order, error) {
+	o, err := s.Store.Order(ctx, city, id)
+	if err == nil && !callerOf(ctx).sees(o) {
+		return order.Order{}, order.NotFound(id)
+	}
+	return o, err
+}
+
+// visibleEvents returns what the caller may see of the events that led to o.
+// Only staff see who else was asked and why, which tells where couriers are.
+func (s orderService) visibleEvents(ctx context.Context, o order.Order, after int64, limit int) ([]*pb.OrderEvent, error) {
+	whole := callerOf(ctx).isStaff()
+	events, err := s.Store.Events(ctx, o.City, o.ID,
+		store.EventFilter{After: after, Through: o.Version, StateChangesOnly: !whole, Limit: limit})
+	return mapAll(events, func(event order.Event) *pb.OrderEvent {
+		shown := &pb.OrderEvent{
+			Version: event.Version, Kind: enumProto[pb.OrderEventKind](event.Kind), State: enumProto[pb.OrderState](event.State),
+			Time: timeProto(event.Time), ActorRole: event.Actor.Role,
+		}
+		if whole {
+			shown.ActorId, shown.Reason, shown.CourierId = event.Actor.ID, event.Reason, event.CourierID
+		}
+		return shown
+	}), err
+}
+
+func (s orderService) showOrder(ctx context.Context, o order.Order) *pb.Order {
+	shown := &pb.Order{
+		Id: o.ID, City: o.City, Number: o.Number, Version: o.Version, State: enumProto[pb.OrderState](o.State),
+		MerchantId: o.MerchantID, CustomerId: o.CustomerID, Reference: o.Reference,
+		Pickup: stopProto(o.Pickup), Dropoff: stopProto(o.Dropoff),
+		WeightGrams: int32(o.WeightGrams), GoodsValue: moneyProto(o.GoodsValue),
+		DistanceMeters: int32(o.DistanceMeters), Price: moneyProto(o.Price),
+		ReadyTime: timeProto(o.ReadyTime), PromisedTime: timeProto(o.PromisedTime),
+		Rung: int32(o.Rung), Attention: enumProto[pb.Attention](o.Attention), CancelReason: o.CancelReason,
+		CreateTime: timeProto(o.CreateTime), UpdateTime: timeProto(o.UpdateTime),
+		AssignTime: timeProto(o.AssignTime), PickupTime: timeProto(o.PickupTime), FinishTime: timeProto(o.FinishTime),
+	}
+	if o.CourierID != "" {
+		shown.Courier = &pb.OrderCourier{Id: o.CourierID, DisplayName: o.CourierName, Vehicle: enumProto[pb.Vehicle](o.CourierVehicle)}
+	}
+	if o.State.Held() {
+		// An order is worth showing even if its position cannot be had.
+		if city, err := s.Fleet.City(ctx, o.City); err == nil {
+			shown.Courier.Position = fixProto(city.Presence(o.CourierID).Fix)
+		}
+	}
+	return shown
+}

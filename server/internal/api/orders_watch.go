@@ -1,0 +1,79 @@
+package api
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/internal/token"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+)
+
+const (
+	positionEvery = time.Second
+	// A watch also rereads its order unasked, in case it missed a wake-up.
+	rereadEvery = 5 * time.Second
+)
+
+func (s orderService) WatchOrder(request *pb.WatchOrderRequest, stream grpc.ServerStreamingServer[pb.WatchOrderResponse]) error {
+	ctx := stream.Context()
+	changed, stop := s.Watches.Follow(request.GetId())
+	defer stop()
+	o, err := s.visibleOrder(ctx, request.GetCity(), request.GetId())
+	if err != nil {
+		return err
+	}
+	if request.GetAfterVersion() > o.Version {
+		return refusal.Invalid("after_version", "is %d, but the order is only at version %d", request.GetAfterVersion(), o.Version)
+	}
+	watch := orderWatch{orderService: s, stream: stream, sentVersion: request.GetAfterVersion()}
+	expiry := callerOf(ctx).ExpireTime
+	expired, moved, reread := time.After(time.Until(expiry)), time.Tick(positionEvery), time.Tick(rereadEvery)
+	for {
+		if err := watch.send(ctx, o); err != nil || o.State.Final() {
+			return err
+		}
+		select {
+		case <-moved:
+			continue
+		case <-changed:
+		case <-reread:
+		case <-expired:
+			return token.Expired(expiry)
+		case <-s.Stopping:
+			return errStopping
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if o, err = s.visibleOrder(ctx, o.City, o.ID); err != nil {
+			return err
+		}
+	}
+}
+
+type orderWatch struct {
+	orderService
+	stream      grpc.ServerStreamingServer[pb.WatchOrderResponse]
+	sent        *pb.Order
+	sentVersion int64
+}
+
+// send sends the order with its new events, unless nothing has changed.
+func (w *orderWatch) send(ctx context.Context, o order.Order) (err error) {
+	message := &pb.WatchOrderResponse{Order: w.showOrder(ctx, o)}
+	if proto.Equal(message.GetOrder(), w.sent) {
+		return nil
+	}
+	if o.Version > w.sentVersion {
+		if message.Events, err = w.visibleEvents(ctx, o, w.sentVersion, math.MaxInt32); err != nil {
+			return err
+		}
+	}
+	w.sent, w.sentVersion = message.GetOrder(), o.Version
+	return w.stream.Send(message)
+}

@@ -1,0 +1,97 @@
+package city
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/courierd/courierd/internal/dispatch"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/store"
+)
+
+const (
+	// While orders wait, polling also finds couriers who have ridden into range.
+	pollWhileWaiting = 250 * time.Millisecond
+	pollWhileIdle    = time.Second
+	// Resting between rounds lets a burst of changes share one.
+	minRest = 10 * time.Millisecond
+	maxRest = 250 * time.Millisecond
+	// Planning a few orders at a time keeps offers from ageing before they commit.
+	ordersPerPlan   = 32
+	parallelCommits = 4
+)
+
+type loop struct {
+	*Loops
+	city   string
+	agenda *store.Agenda
+	nudge  <-chan struct{}
+}
+
+func (l *loop) run(ctx context.Context) {
+	failing := false
+	for {
+		started := time.Now()
+		poll, err := l.round(ctx)
+		switch {
+		case ctx.Err() != nil:
+			return
+		case err != nil && !failing:
+			l.log.Error("dispatch is failing, and will keep trying", "city", l.city, "error", err)
+		case err == nil && failing:
+			l.log.Info("dispatch has resumed", "city", l.city)
+		}
+		failing = err != nil
+		rest := min(max(time.Since(started)/2, minRest), maxRest)
+		if !wait(ctx, rest, nil) || !wait(ctx, poll-rest, l.nudge) {
+			return
+		}
+	}
+}
+
+// round decides on every order that waits or is due, and says when to poll next.
+func (l *loop) round(ctx context.Context) (time.Duration, error) {
+	couriers, err := l.fleet.City(ctx, l.city)
+	if err != nil {
+		return pollWhileIdle, err
+	}
+	record, err := l.store.City(ctx, l.city)
+	if err != nil {
+		return pollWhileIdle, err
+	}
+	couriers.LearnCity(record)
+	orders, err := l.agenda.Read(ctx)
+	if err != nil || len(orders) == 0 {
+		return pollWhileIdle, err
+	}
+	// An order that cannot be stored must not hold up those behind it.
+	var failure error
+	for some := range slices.Chunk(orders, ordersPerPlan) {
+		decisions := dispatch.Plan(dispatch.Snapshot{Now: l.store.Now(), Settings: record.Settings, Orders: some, Fleet: couriers})
+		if err := l.commit(ctx, decisions); err != nil {
+			if failure = err; store.Unavailable(err) || ctx.Err() != nil {
+				break
+			}
+		}
+	}
+	return pollWhileWaiting, failure
+}
+
+func (l *loop) commit(ctx context.Context, decisions []*order.Draft) error {
+	var commits errgroup.Group
+	commits.SetLimit(parallelCommits)
+	for _, decision := range decisions {
+		commits.Go(func() error {
+			// Whatever changed the order first has nudged the loop to decide again.
+			if err := l.store.Commit(ctx, decision); !errors.Is(err, store.ErrConflict) {
+				return err
+			}
+			return nil
+		})
+	}
+	return commits.Wait()
+}

@@ -1,0 +1,158 @@
+package fleet
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/store"
+)
+
+// City holds one city's couriers. It is safe for concurrent use.
+type City struct {
+	loading sync.Mutex
+	loaded  atomic.Bool
+
+	mu      sync.RWMutex
+	record  store.City
+	members map[string]*member
+	// index holds only those who can be candidates, since a search slows with
+	// every entry that it must reject.
+	index geo.Index[*member]
+}
+
+type member struct {
+	record  courier.Courier
+	track   courier.Track
+	session *Session
+	// savedTime is the time of the fix that the database has.
+	savedTime time.Time
+}
+
+func (c *City) load(ctx context.Context, s *store.Store, id string) error {
+	if c.loaded.Load() {
+		return nil
+	}
+	c.loading.Lock()
+	defer c.loading.Unlock()
+	if c.loaded.Load() {
+		return nil
+	}
+	online, err := s.Couriers(ctx, id, store.CourierFilter{Online: new(true)}, store.Page{})
+	if err != nil {
+		return err
+	}
+	fixes, err := s.Positions(ctx, id)
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	for courierID, fix := range fixes {
+		m := c.member(courierID)
+		m.track.Last, m.savedTime = fix, fix.Time
+		c.reindex(m)
+	}
+	c.mu.Unlock()
+	for _, record := range online {
+		c.Learn(record)
+	}
+	c.loaded.Store(true)
+	return nil
+}
+
+// Record returns the city's record, as last seen.
+func (c *City) Record() store.City {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.record
+}
+
+// LearnCity takes in the city's record, unless a newer one is known.
+func (c *City) LearnCity(record store.City) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if record.Version <= c.record.Version {
+		return
+	}
+	if record.Settings.LoadLimit != c.record.Settings.LoadLimit {
+		for _, m := range c.members {
+			m.wake()
+		}
+	}
+	c.record = record
+}
+
+// Learn takes in a courier's record, unless a newer one is known. A suspension
+// ends their session.
+func (c *City) Learn(record courier.Courier) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.learn(record)
+}
+
+func (c *City) learn(record courier.Courier) *member {
+	m := c.member(record.ID)
+	if record.Version > m.record.Version {
+		m.record = record
+		c.reindex(m)
+	}
+	if m.record.Suspended && m.session != nil {
+		m.session.end(errSuspended)
+	}
+	return m
+}
+
+var errSuspended = refusal.New(refusal.CourierSuspended, "you are suspended")
+
+func (c *City) member(id string) *member {
+	m := c.members[id]
+	if m == nil {
+		m = &member{}
+		c.members[id] = m
+	}
+	return m
+}
+
+func (c *City) reindex(m *member) {
+	if !m.record.Online || m.track.Last.Time.IsZero() || c.index.Set(m, m.track.Last.Point) != nil {
+		c.index.Remove(m)
+	}
+}
+
+func (c *City) wake(courierIDs []string) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	for _, id := range courierIDs {
+		if m := c.members[id]; m != nil {
+			m.wake()
+		}
+	}
+}
+
+// sweep drops stale couriers from the index, and returns the unsaved positions.
+func (c *City) sweep(now time.Time) map[string]courier.Fix {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	unsaved := make(map[string]courier.Fix)
+	for id, m := range c.members {
+		if !m.track.Last.Fresh(now, c.record.Settings.FixFreshFor.Duration) {
+			c.index.Remove(m)
+		}
+		if m.track.Last.Time.After(m.savedTime) {
+			unsaved[id] = m.track.Last
+		}
+	}
+	return unsaved
+}
+
+func (c *City) markSaved(fixes map[string]courier.Fix) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for id, fix := range fixes {
+		c.members[id].savedTime = fix.Time
+	}
+}

@@ -1,0 +1,90 @@
+package rest
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"google.golang.org/grpc/status"
+
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/server/internal/api"
+)
+
+// MaxBodyBytes limits a request, over REST and gRPC alike.
+const MaxBodyBytes = 1 << 20
+
+const bodyTimeout = 30 * time.Second
+
+// checkRequest refuses what is not text or not JSON, and keeps the query for checkQuery.
+func checkRequest(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, err := readBody(w, r)
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+			writeStatus(w, http.StatusRequestEntityTooLarge, invalid("", "the request's body is over the limit of 1 MiB"))
+			return
+		}
+		query, queryErr := parseQuery(r.URL)
+		if err = errors.Join(err, queryErr, checkJSON(body)); err != nil {
+			writeStatus(w, http.StatusBadRequest, invalid("", "%v", err))
+			return
+		}
+		r = r.WithContext(context.WithValue(r.Context(), queryKey{}, query))
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		// Every body is JSON, whatever curl calls it; the gateway would read a form as a query.
+		r.Header.Set("Content-Type", "application/json")
+		next.ServeHTTP(w, r)
+	})
+}
+
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	// A deadline for the whole request would also end a watch.
+	control := http.NewResponseController(w)
+	if err := control.SetReadDeadline(time.Now().Add(bodyTimeout)); err != nil {
+		return nil, err
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
+	if err != nil {
+		return nil, fmt.Errorf("reading the body: %w", err)
+	}
+	return bytes.TrimPrefix(body, []byte("\ufeff")), control.SetReadDeadline(time.Time{})
+}
+
+func parseQuery(address *url.URL) (url.Values, error) {
+	query, err := url.ParseQuery(address.RawQuery)
+	if err != nil {
+		return nil, fmt.Errorf("the query is malformed: %w", err)
+	}
+	if decoded, _ := url.QueryUnescape(address.RawQuery); !utf8.ValidString(address.Path) || !utf8.ValidString(decoded) {
+		return nil, errors.New("the URL is not UTF-8")
+	}
+	return query, nil
+}
+
+// checkJSON quotes the text up to a syntax error, which shows the field at fault.
+func checkJSON(body []byte) error {
+	if !utf8.Valid(body) {
+		return errors.New("the body is not UTF-8")
+	}
+	if len(bytes.TrimSpace(body)) == 0 {
+		return nil
+	}
+	err := json.Unmarshal(body, new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		near := body[max(0, syntax.Offset-40):min(int64(len(body)), syntax.Offset+3)]
+		return fmt.Errorf("the body is not JSON: %w, at byte %d, near: %s", err, syntax.Offset, strings.ToValidUTF8(string(near), ""))
+	}
+	return err
+}
+
+func invalid(field, format string, args ...any) *status.Status {
+	return api.Status(&refusal.Error{Reason: refusal.InvalidArgument, Field: field, Message: fmt.Sprintf(format, args...)})
+}

@@ -1,0 +1,110 @@
+// Package rest serves the API as JSON over HTTP. It calls the gRPC server as any
+// client would, so both share one set of rules. What grpc-gateway would drop in
+// silence, such as an unknown field or query parameter, is refused here.
+package rest
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"github.com/courierd/courierd/server/internal/api"
+	gateway "github.com/courierd/courierd/server/internal/rest/gateway/courierd/v1"
+)
+
+//go:embed courierd.swagger.json
+var openAPI []byte
+
+const readyTimeout = 2 * time.Second
+
+var marshaler = &runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{EmitDefaultValues: true}}
+
+// DialOptions must be given to the connection that NewHandler gets.
+func DialOptions() []grpc.DialOption {
+	return []grpc.DialOption{grpc.WithUnaryInterceptor(checkUnaryQuery), grpc.WithStreamInterceptor(checkStreamQuery)}
+}
+
+// NewHandler returns the handler of every route. ready says why the server cannot
+// take requests, or nil.
+func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.Context) error) (http.Handler, error) {
+	routes := runtime.NewServeMux(
+		runtime.WithMarshalerOption(runtime.MIMEWildcard, marshaler),
+		// Otherwise a POST with curl's default content type can be served as a GET.
+		runtime.WithDisablePathLengthFallback(),
+		runtime.WithIncomingHeaderMatcher(func(string) (string, bool) { return "", false }),
+		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
+		runtime.WithMetadata(func(_ context.Context, r *http.Request) metadata.MD {
+			return metadata.MD{api.RawIdempotencyKey: r.Header.Values("Idempotency-Key")}
+		}),
+		runtime.WithErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, err error) {
+			failure := status.Convert(err)
+			writeStatus(w, runtime.HTTPStatusFromCode(failure.Code()), failure)
+		}),
+		runtime.WithRoutingErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, code int) {
+			writeStatus(w, code, status.Newf(codes.NotFound, "there is no route %s %.200q; /openapi.json lists them", r.Method, r.URL.Path))
+		}),
+	)
+	if err := errors.Join(
+		gateway.RegisterCityServiceHandler(ctx, routes, conn),
+		gateway.RegisterMerchantServiceHandler(ctx, routes, conn),
+		gateway.RegisterCourierServiceHandler(ctx, routes, conn),
+		gateway.RegisterOrderServiceHandler(ctx, routes, conn),
+		gateway.RegisterTokenServiceHandler(ctx, routes, conn),
+	); err != nil {
+		return nil, fmt.Errorf("registering routes: %w", err)
+	}
+
+	mux := http.NewServeMux()
+	mux.Handle("/", checkRequest(routes))
+	mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) {
+		write(w, http.StatusOK, "application/json", openAPI)
+	})
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
+		write(w, http.StatusOK, "text/plain", []byte("ok\n"))
+	})
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
+		defer cancel()
+		if err := ready(ctx); err != nil {
+			write(w, http.StatusServiceUnavailable, "text/plain", []byte(err.Error()+"\n"))
+			return
+		}
+		write(w, http.StatusOK, "text/plain", []byte("ok\n"))
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// Answers hold users' text, which no browser may take for a page.
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		mux.ServeHTTP(w, r)
+	}), nil
+}
+
+func writeStatus(w http.ResponseWriter, code int, failure *status.Status) {
+	// The gateway's own refusals, of JSON or a parameter, come with no reason.
+	if failure.Code() == codes.InvalidArgument && len(failure.Details()) == 0 {
+		failure = invalid("", "%s", failure.Message())
+	}
+	if code == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	body, err := marshaler.Marshal(failure.Proto())
+	if err != nil {
+		body = fmt.Appendf(nil, `{"code":%d,"message":"the request has text that is not UTF-8"}`, failure.Code())
+	}
+	write(w, code, "application/json", body)
+}
+
+func write(w http.ResponseWriter, code int, contentType string, body []byte) {
+	w.Header().Set("Content-Type", contentType)
+	w.WriteHeader(code)
+	_, _ = w.Write(body) // It fails only if the client has gone.
+}

@@ -1,0 +1,170 @@
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/reflection"
+	"google.golang.org/grpc/test/bufconn"
+
+	"github.com/courierd/courierd/server/internal/api"
+	"github.com/courierd/courierd/server/internal/rest"
+)
+
+const (
+	// How long calls under way have to finish when the server stops.
+	drainTimeout = 4 * time.Second
+	// Static windows spare the ping with which gRPC would size them after each fix.
+	streamWindow     = 64 << 10
+	connectionWindow = 1 << 20
+	gatewayBuffer    = 256 << 10
+)
+
+type ports struct {
+	grpc, http net.Listener
+	// tls is nil for plain text.
+	tls *tls.Config
+}
+
+func listen(ctx context.Context, config Config) (*ports, error) {
+	p := &ports{}
+	if config.TLSCertFile != "" || config.TLSKeyFile != "" {
+		certificate, err := tls.LoadX509KeyPair(config.TLSCertFile, config.TLSKeyFile)
+		if err != nil {
+			return nil, fmt.Errorf("loading --tls-cert and --tls-key: %w", err)
+		}
+		p.tls = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+	}
+	var err error
+	var network net.ListenConfig
+	if p.grpc, err = network.Listen(ctx, "tcp", config.GRPCAddr); err != nil {
+		return nil, fmt.Errorf("%w; choose another --grpc-addr", err)
+	}
+	if p.http, err = network.Listen(ctx, "tcp", config.HTTPAddr); err != nil {
+		return nil, errors.Join(fmt.Errorf("%w; choose another --http-addr", err), p.grpc.Close())
+	}
+	return p, nil
+}
+
+// close is for a start that failed; serving closes the listeners itself.
+func (p *ports) close() {
+	_ = p.grpc.Close()
+	_ = p.http.Close()
+}
+
+// serve answers on both ports until ctx ends. If either fails, it calls stop.
+func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Config, handlers *api.API) error {
+	public := handlers.NewServer(p.grpcOptions()...)
+	status := health.NewServer()
+	for service := range public.GetServiceInfo() {
+		status.SetServingStatus(service, grpc_health_v1.HealthCheckResponse_SERVING)
+	}
+	grpc_health_v1.RegisterHealthServer(public, status)
+	reflection.Register(public)
+
+	// The gateway has a server of its own in memory, and so needs no certificate.
+	private, pipe := handlers.NewServer(), bufconn.Listen(gatewayBuffer)
+	conn, err := grpc.NewClient("passthrough:///gateway", append(rest.DialOptions(),
+		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return pipe.DialContext(ctx) }),
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
+	)...)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close() }() // It fails only if already closed.
+	routes, err := rest.NewHandler(ctx, conn, func(request context.Context) error {
+		if ctx.Err() != nil {
+			return errors.New("the server is stopping")
+		}
+		if handlers.Store.Ping(request) != nil {
+			return errors.New("the database does not answer")
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	web := &http.Server{
+		Handler: routes, TLSConfig: p.tls.Clone(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug),
+	}
+
+	var serving sync.WaitGroup
+	servers := []func() error{
+		func() error { return public.Serve(p.grpc) },
+		func() error { return private.Serve(pipe) },
+		func() error { return p.serveHTTP(web) },
+	}
+	failures := make([]error, len(servers))
+	for i, serve := range servers {
+		serving.Go(func() {
+			if err := serve(); ctx.Err() == nil {
+				failures[i] = err
+				stop()
+			}
+		})
+	}
+	if config.OnReady != nil {
+		config.OnReady(p.grpc.Addr(), p.http.Addr())
+	}
+
+	<-ctx.Done()
+	status.Shutdown()
+	drain(public, private, web)
+	serving.Wait()
+	return errors.Join(failures...)
+}
+
+func (p *ports) grpcOptions() []grpc.ServerOption {
+	options := []grpc.ServerOption{
+		grpc.MaxRecvMsgSize(rest.MaxBodyBytes),
+		grpc.StaticStreamWindowSize(streamWindow),
+		grpc.StaticConnWindowSize(connectionWindow),
+		// Stop waits for handshakes, so they must not outlast a drain by much.
+		grpc.ConnectionTimeout(2 * drainTimeout),
+		// A phone that vanishes is noticed, and one that pings often is let be.
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 30 * time.Second, Timeout: 15 * time.Second}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second, PermitWithoutStream: true}),
+	}
+	if p.tls != nil {
+		options = append(options, grpc.Creds(credentials.NewTLS(p.tls)))
+	}
+	return options
+}
+
+func (p *ports) serveHTTP(web *http.Server) error {
+	if p.tls != nil {
+		return web.ServeTLS(p.http, "", "")
+	}
+	return web.Serve(p.http)
+}
+
+// drain lets calls finish, then cuts off whatever is left. Left alone,
+// GracefulStop would wait for ever on a client that has stopped reading.
+func drain(public, private *grpc.Server, web *http.Server) {
+	ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
+	defer cancel()
+	context.AfterFunc(ctx, public.Stop)
+	var draining sync.WaitGroup
+	draining.Go(public.GracefulStop)
+	if web.Shutdown(ctx) != nil {
+		_ = web.Close() // Its error is that of listeners already closed.
+	}
+	private.Stop()
+	draining.Wait()
+}
