@@ -1,0 +1,120 @@
+// Package client is the Go client of courierd. A Client makes calls, and a Link
+// holds one courier's stream through lost connections and restarts of the server.
+package client
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"time"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/status"
+
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+)
+
+const (
+	// Static windows spare the ping with which gRPC would size them after each message.
+	streamWindow     = 64 << 10
+	connectionWindow = 1 << 20
+	// A page of 1,000 orders with long notes is more than gRPC's default of 4 MiB.
+	maxAnswerBytes = 64 << 20
+)
+
+// Config says how to reach a server.
+type Config struct {
+	// Token goes with every call. A Link can have its own.
+	Token string
+	// TLS is nil for plain text.
+	TLS *tls.Config
+	// DialOptions are applied after the client's own.
+	DialOptions []grpc.DialOption
+}
+
+// Client is one connection to a server, which any number of calls and links can share.
+type Client struct {
+	Cities    pb.CityServiceClient
+	Merchants pb.MerchantServiceClient
+	Couriers  pb.CourierServiceClient
+	Orders    pb.OrderServiceClient
+	Tokens    pb.TokenServiceClient
+
+	conn  *grpc.ClientConn
+	token string
+}
+
+// New returns a client of the server's gRPC address. It connects on first use.
+func New(address string, config Config) (*Client, error) {
+	transport := insecure.NewCredentials()
+	if config.TLS != nil {
+		transport = credentials.NewTLS(config.TLS)
+	}
+	conn, err := grpc.NewClient(address, append([]grpc.DialOption{
+		grpc.WithTransportCredentials(transport),
+		grpc.WithPerRPCCredentials(bearer(config.Token)),
+		grpc.WithStaticStreamWindowSize(streamWindow),
+		grpc.WithStaticConnWindowSize(connectionWindow),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxAnswerBytes)),
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 15 * time.Second, Timeout: 10 * time.Second}),
+		// gRPC's own backoff grows to two minutes, far longer than a restart takes.
+		grpc.WithConnectParams(grpc.ConnectParams{
+			Backoff:           backoff.Config{BaseDelay: minBackoff, Multiplier: 1.6, Jitter: 0.2, MaxDelay: maxBackoff},
+			MinConnectTimeout: 10 * time.Second,
+		}),
+	}, config.DialOptions...)...)
+	if err != nil {
+		return nil, fmt.Errorf("courierd at %q: %w", address, err)
+	}
+	return &Client{
+		Cities:    pb.NewCityServiceClient(conn),
+		Merchants: pb.NewMerchantServiceClient(conn),
+		Couriers:  pb.NewCourierServiceClient(conn),
+		Orders:    pb.NewOrderServiceClient(conn),
+		Tokens:    pb.NewTokenServiceClient(conn),
+		conn:      conn,
+		token:     config.Token,
+	}, nil
+}
+
+// Close disconnects, and ends the client's links.
+func (c *Client) Close() error { return c.conn.Close() }
+
+// WithToken returns a context whose calls carry this token in place of the client's.
+func WithToken(ctx context.Context, token string) context.Context {
+	return context.WithValue(ctx, tokenKey{}, token)
+}
+
+type tokenKey struct{}
+
+type bearer string
+
+func (b bearer) GetRequestMetadata(ctx context.Context, _ ...string) (map[string]string, error) {
+	token, overridden := ctx.Value(tokenKey{}).(string)
+	if !overridden {
+		token = string(b)
+	}
+	return map[string]string{"authorization": "Bearer " + token}, nil
+}
+
+// A server on loopback, or behind a proxy that ends TLS, has none.
+func (bearer) RequireTransportSecurity() bool { return false }
+
+// Reason returns the server's reason for an error, such as "ORDER_TAKEN", or ""
+// if it gave none.
+func Reason(err error) string {
+	for _, detail := range status.Convert(err).Details() {
+		if info, ok := detail.(*errdetails.ErrorInfo); ok {
+			return info.GetReason()
+		}
+	}
+	return ""
+}
+
+// Point returns the point at a WGS-84 latitude and longitude.
+func Point(lat, lng float64) *pb.Point { return &pb.Point{Lat: &lat, Lng: &lng} }

@@ -1,0 +1,178 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/connectivity"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+)
+
+const (
+	minBackoff = 100 * time.Millisecond
+	maxBackoff = 3 * time.Second
+)
+
+// ErrClosed is the error of a link after it, or its client, is closed.
+var ErrClosed = errors.New("the courier's link is closed")
+
+// LinkConfig says whose link to open.
+type LinkConfig struct {
+	// Token returns a new token for the courier: at the start, and again before
+	// each one expires. If it is nil, the link uses the client's token, and ends
+	// when that expires.
+	Token func(context.Context) (string, error)
+	// OnIgnored, if set, hears why the server ignored a fix. It must not block.
+	OnIgnored func(*pb.Refusal)
+}
+
+// Link is one courier's stream. It reconnects by itself, resends the last position
+// and any unanswered command, and renews its token. Its queue lives in memory.
+// It is safe for concurrent use.
+type Link struct {
+	client *Client
+	config LinkConfig
+	// token is "" when a new one is needed. Only the link's goroutine uses it.
+	token string
+
+	cancel  context.CancelCauseFunc
+	done    chan struct{}
+	err     error
+	changed chan struct{}
+	// outgoing receives when there is a new fix or command.
+	outgoing chan struct{}
+
+	mu        sync.Mutex
+	state     *pb.CourierState
+	connected bool
+	fix       *reportedFix
+	queue     []*queuedCommand
+}
+
+type reportedFix struct {
+	fix *pb.Fix
+	at  time.Time
+}
+
+// OpenLink starts a link, which runs until ctx ends, Close is called, or the
+// server turns the courier away for good.
+func (c *Client) OpenLink(ctx context.Context, config LinkConfig) *Link {
+	ctx, cancel := context.WithCancelCause(ctx)
+	l := &Link{
+		client: c, config: config, cancel: cancel,
+		done: make(chan struct{}), changed: make(chan struct{}, 1), outgoing: make(chan struct{}, 1),
+	}
+	go func() {
+		defer close(l.done)
+		l.err = l.run(ctx)
+		cancel(l.err)
+	}()
+	return l
+}
+
+// State returns the courier's offers and jobs as last received, or nil before the
+// first. The caller must not change it.
+func (l *Link) State() *pb.CourierState {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.state
+}
+
+// Connected reports whether the stream is open now, and so whether State is current.
+func (l *Link) Connected() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.connected
+}
+
+// Changed receives after State or Connected has changed. It serves one reader.
+func (l *Link) Changed() <-chan struct{} { return l.changed }
+
+// Report sends the courier's position, in place of any that is still unsent. It
+// never blocks. A fix with no time is taken to be from now.
+func (l *Link) Report(fix *pb.Fix) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.fix = &reportedFix{fix: proto.CloneOf(fix), at: time.Now()}
+	signal(l.outgoing)
+}
+
+// Done is closed when the link has ended.
+func (l *Link) Done() <-chan struct{} { return l.done }
+
+// Err says why the link ended, and is nil until it has.
+func (l *Link) Err() error {
+	select {
+	case <-l.done:
+		return l.err
+	default:
+		return nil
+	}
+}
+
+// Close ends the link, and drops any command that is still unanswered. The
+// courier stays online unless they went offline first.
+func (l *Link) Close() {
+	l.cancel(ErrClosed)
+	<-l.done
+}
+
+func (l *Link) run(ctx context.Context) error {
+	for pause := minBackoff; ; pause = min(2*pause, maxBackoff) {
+		tokenWasNew := l.token == ""
+		err := l.connect(ctx)
+		wasConnected := l.Connected()
+		if wasConnected {
+			l.publish(l.State(), false)
+			pause = minBackoff
+		}
+		switch code := status.Code(err); {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case l.client.conn.GetState() == connectivity.Shutdown:
+			return ErrClosed
+		case code == codes.Unauthenticated && l.config.Token != nil && (wasConnected || !tokenWasNew):
+			l.token = ""
+		case final(code):
+			return err
+		}
+		// The spread keeps a whole fleet from returning in the same instant.
+		select {
+		case <-time.After(pause + rand.N(pause)):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// final reports whether connecting again could only get the same answer, or, for
+// a stream that was replaced, would throw out the courier's other phone.
+func final(code codes.Code) bool {
+	switch code {
+	case codes.Unauthenticated, codes.PermissionDenied, codes.NotFound, codes.InvalidArgument, codes.Unimplemented, codes.Aborted:
+		return true
+	default:
+		return false
+	}
+}
+
+func (l *Link) publish(state *pb.CourierState, connected bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.state, l.connected = state, connected
+	signal(l.changed)
+}
+
+func signal(flag chan<- struct{}) {
+	select {
+	case flag <- struct{}{}:
+	default:
+	}
+}

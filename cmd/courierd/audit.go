@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/courierd/courierd/internal/audit"
+	"github.com/courierd/courierd/store"
+)
+
+type auditCommand struct {
+	dataFlags
+	databaseFlags
+	outputFlags
+}
+
+type auditResult struct {
+	Orders     int               `json:"orders"`
+	Violations int               `json:"violations"`
+	Details    []audit.Violation `json:"details"`
+}
+
+func (c *auditCommand) Run(ctx context.Context) error {
+	db, err := store.Open(ctx, store.Config{DataDir: c.Data, MySQL: c.MySQL, ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	report, err := db.Audit(ctx)
+	if err := errors.Join(err, db.Close()); err != nil {
+		return err
+	}
+	result := auditResult{report.Orders, len(report.Violations), append([]audit.Violation{}, report.Violations...)}
+	if err := c.print(result); err != nil || result.Violations == 0 {
+		return err
+	}
+	return errors.New("the stored data breaks a guarantee")
+}
+
+func (r auditResult) String() string {
+	var lines []string
+	for _, v := range r.Details {
+		lines = append(lines, fmt.Sprintf("%s  city %s, %s: %s", v.Kind, v.City, v.Subject, v.Detail))
+	}
+	return strings.Join(append(lines, fmt.Sprintf("%d orders checked, %d violations", r.Orders, r.Violations)), "\n")
+}

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/replay"
+	"github.com/courierd/courierd/internal/token"
+)
+
+// Beyond this, a vehicle's scaled speed limit is more than the settings allow.
+const maxSpeed = 5000
+
+type replayCommand struct {
+	Day    string `arg:"" help:"A folder with orders.csv and couriers.csv, or a Grubhub instance."`
+	Server string `default:"127.0.0.1:7420" placeholder:"HOST:PORT" help:"The server's gRPC address. Default: ${default}."`
+	Token  string `help:"An admin's token. Default: one signed with the key in the data folder."`
+	keyFlags
+	TLS      bool    `name:"tls" help:"Connect over TLS."`
+	TLSCA    string  `name:"tls-ca" placeholder:"FILE" help:"Connect over TLS, trusting this PEM certificate."`
+	From     string  `placeholder:"HH:MM" help:"Replay the orders placed from this time. Default: the first order's."`
+	To       string  `placeholder:"HH:MM" help:"Replay the orders placed before this time."`
+	Speed    float64 `default:"60" help:"How many times faster than real time."`
+	Decline  float64 `placeholder:"P" help:"The chance, from 0 to 1, that a courier declines an offer."`
+	Fleet    float64 `default:"1" help:"The share of the shifts to keep, the same ones on every run."`
+	Settings string  `placeholder:"FILE" help:"The city's settings as JSON, as the API takes them, in the day's own time."`
+	outputFlags
+}
+
+func (c *replayCommand) Validate() error {
+	switch {
+	case !(c.Speed >= 0.1 && c.Speed <= maxSpeed):
+		return fmt.Errorf("--speed must be from 0.1 to %d", maxSpeed)
+	case !(c.Decline >= 0 && c.Decline <= 1):
+		return errors.New("--decline must be from 0 to 1")
+	case !(c.Fleet > 0 && c.Fleet <= 1):
+		return errors.New("--fleet must be above 0 and at most 1")
+	}
+	return nil
+}
+
+func (c *replayCommand) Run(ctx context.Context) error {
+	config := replay.Config{Server: c.Server, Speed: c.Speed, Decline: c.Decline, Progress: os.Stderr}
+	var err error
+	if config.Day, config.From, err = c.readDay(); err != nil {
+		return err
+	}
+	if config.Settings, err = replay.ReadSettings(c.Settings); err != nil {
+		return err
+	}
+	if config.Client, err = c.clientConfig(); err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "Replaying %d orders and %d shifts at speed %g.\n", len(config.Day.Orders), len(config.Day.Shifts), c.Speed)
+	summary, err := replay.Run(ctx, config)
+	if err != nil {
+		return err
+	}
+	if err := c.printSummary(summary); err != nil || ctx.Err() == nil {
+		return err
+	}
+	return errors.New("stopped before the day was over")
+}
+
+func (f outputFlags) printSummary(summary replay.Summary) error {
+	if err := f.print(summary); err != nil || summary.Lost == 0 {
+		return err
+	}
+	return fmt.Errorf("the server no longer has %d orders that it acknowledged", summary.Lost)
+}
+
+// readDay returns the part of the day to replay, and when it starts.
+func (c *replayCommand) readDay() (day.Day, time.Duration, error) {
+	from, fromErr := timeFlag("--from", c.From, 0)
+	to, toErr := timeFlag("--to", c.To, math.MaxInt64)
+	if err := errors.Join(fromErr, toErr); err != nil {
+		return day.Day{}, 0, err
+	}
+	if to <= from {
+		return day.Day{}, 0, errors.New("--to must be later than --from; the day ends at 24:00")
+	}
+	whole, err := day.Read(c.Day)
+	if err != nil {
+		return day.Day{}, 0, err
+	}
+	part := whole.WithFleet(c.Fleet).Between(from, to)
+	if len(part.Orders) == 0 {
+		return day.Day{}, 0, fmt.Errorf("%s has %d orders, and none in the time to replay", c.Day, len(whole.Orders))
+	}
+	// Nothing is learnt by waiting for the first order.
+	from = part.Orders[0].Placed
+	return part.Between(from, to), from, nil
+}
+
+func timeFlag(name, given string, fallback time.Duration) (time.Duration, error) {
+	if given == "" {
+		return fallback, nil
+	}
+	at, err := day.ParseTimeOfDay(given)
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", name, err)
+	}
+	return at, nil
+}
+
+func (c *replayCommand) clientConfig() (client.Config, error) {
+	config := client.Config{Token: strings.TrimSpace(c.Token)}
+	if c.TLS || c.TLSCA != "" {
+		config.TLS = &tls.Config{MinVersion: tls.VersionTLS12}
+	}
+	if c.TLSCA != "" {
+		trusted, err := os.ReadFile(c.TLSCA)
+		if err != nil {
+			return config, fmt.Errorf("--tls-ca: %w", err)
+		}
+		if config.TLS.RootCAs = x509.NewCertPool(); !config.TLS.RootCAs.AppendCertsFromPEM(trusted) {
+			return config, fmt.Errorf("--tls-ca: %s holds no PEM certificate", c.TLSCA)
+		}
+	}
+	if config.Token != "" {
+		return config, nil
+	}
+	if _, err := os.Stat(c.keyPath()); err != nil {
+		return config, fmt.Errorf("give an admin's --token, or the server's --data folder: %w", err)
+	}
+	key, _, err := token.LoadKey(c.keyPath())
+	if err != nil {
+		return config, err
+	}
+	config.Token, err = signFor(key, token.Admin, "replay", "")
+	return config, err
+}

@@ -1,0 +1,92 @@
+// Package day reads or generates a day of orders and courier shifts. A file that
+// cannot be read whole is an error that names its line; no row is skipped.
+package day
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+)
+
+// Day is a city's demand and fleet. Its times count from its first midnight.
+type Day struct {
+	Name string
+	// Orders are sorted by placement, and Shifts by start.
+	Orders []Order
+	Shifts []Shift
+	// SpeedKmh, if not 0, is the speed of every vehicle.
+	SpeedKmh float64
+	// The time that a courier spends at each kind of stop.
+	PickupService, DropoffService time.Duration
+}
+
+// Order is one delivery.
+type Order struct {
+	ID                      string
+	Pickup, Dropoff         geo.Point
+	Placed, Ready, Promised time.Duration
+}
+
+// Shift is one courier's stretch of work.
+type Shift struct {
+	CourierID string
+	Vehicle   courier.Vehicle
+	Start     geo.Point
+	On, Off   time.Duration
+}
+
+// Read reads the day in a folder, in either of the formats in docs/replay.md.
+func Read(folder string) (Day, error) {
+	read := readRappi
+	switch {
+	case exists(filepath.Join(folder, "orders.csv")):
+	case exists(filepath.Join(folder, "orders.txt")):
+		read = readGrubhub
+	default:
+		return Day{}, fmt.Errorf("%s is not a day: that is a folder with orders.csv and couriers.csv, or with orders.txt and its companions", folder)
+	}
+	d, err := read(folder)
+	if err != nil {
+		return Day{}, err
+	}
+	if absolute, err := filepath.Abs(folder); err == nil {
+		d.Name = filepath.Base(absolute)
+	}
+	slices.SortStableFunc(d.Orders, func(a, b Order) int { return cmp.Compare(a.Placed, b.Placed) })
+	slices.SortStableFunc(d.Shifts, func(a, b Shift) int { return cmp.Compare(a.On, b.On) })
+	return d, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Between keeps the orders placed at or after from and before to, and the shifts
+// that have some time left at from. Later shifts stay, to finish those orders.
+func (d Day) Between(from, to time.Duration) Day {
+	d.Orders = slices.DeleteFunc(slices.Clone(d.Orders), func(o Order) bool { return o.Placed < from || o.Placed >= to })
+	d.Shifts = slices.DeleteFunc(slices.Clone(d.Shifts), func(s Shift) bool { return s.Off <= max(from, s.On) })
+	return d
+}
+
+// WithFleet keeps a share of the shifts: the same ones on every run, and those of
+// any smaller share among them.
+func (d Day) WithFleet(share float64) Day {
+	kept := rand.New(rand.NewPCG(1, 1)).Perm(len(d.Shifts))[:int(math.Round(share*float64(len(d.Shifts))))]
+	slices.Sort(kept)
+	all := d.Shifts
+	d.Shifts = make([]Shift, len(kept))
+	for i, index := range kept {
+		d.Shifts[i] = all[index]
+	}
+	return d
+}

@@ -1,0 +1,84 @@
+package replay
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/geo"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+)
+
+// After the last order is placed, the replay ends when all are finished, when no
+// courier has held a job for idleDrain, or at longestDrain. Both are in the day's
+// time, with floors in real time.
+const (
+	idleDrain       = 30 * time.Minute
+	longestDrain    = 3 * time.Hour
+	minIdleDrain    = 20 * time.Second
+	minLongestDrain = time.Minute
+	drainPoll       = 250 * time.Millisecond
+)
+
+func (r *run) placeOrders(ctx context.Context) error {
+	placing, ctx := errgroup.WithContext(ctx)
+	placing.SetLimit(parallelOrders)
+	for i, o := range r.Day.Orders {
+		if r.clock.waitUntil(ctx, o.Placed) != nil {
+			break
+		}
+		placing.Go(func() error { return r.place(ctx, i) })
+	}
+	return placing.Wait()
+}
+
+func (r *run) place(ctx context.Context, index int) error {
+	o := r.Day.Orders[index]
+	placed, err := call(ctx, outagePatience, r.admin().Orders.CreateOrder, &pb.CreateOrderRequest{
+		City: r.city, IdempotencyKey: fmt.Sprintf("%s-%d", r.id, index), Reference: fmt.Sprintf("%.100s", o.ID),
+		Pickup: &pb.Stop{Point: pointProto(o.Pickup)}, Dropoff: &pb.Stop{Point: pointProto(o.Dropoff)},
+		ReadyTime: timestamppb.New(r.clock.when(o.Ready)), PromisedTime: timestamppb.New(r.clock.when(o.Promised)),
+	})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch status.Code(err) {
+	case codes.OK:
+		r.placed[placed.GetOrder().GetId()] = o
+	case codes.InvalidArgument:
+		r.refused = append(r.refused, Refused{Order: o.ID, Message: status.Convert(err).Message()})
+	default:
+		return failed("placing order "+o.ID, err)
+	}
+	return nil
+}
+
+// drain waits for the orders under way.
+func (r *run) drain(ctx context.Context) error {
+	unfinished := &pb.ListOrdersRequest{City: r.city, PageSize: 1, States: []pb.OrderState{
+		pb.OrderState_ORDER_STATE_PENDING_ASSIGN, pb.OrderState_ORDER_STATE_ASSIGNED,
+		pb.OrderState_ORDER_STATE_PICKED_UP, pb.OrderState_ORDER_STATE_IN_TRANSIT,
+	}}
+	// Counting polls, not reading the clock, leaves an outage out of both limits.
+	var waited, idle time.Duration
+	for r.shiftsLeft.Load() > 0 && waited < max(r.clock.real(longestDrain), minLongestDrain) && idle < max(r.clock.real(idleDrain), minIdleDrain) {
+		listed, err := call(ctx, outagePatience, r.admin().Orders.ListOrders, unfinished)
+		if err != nil || len(listed.GetOrders()) == 0 {
+			return failed("listing orders", err)
+		}
+		if err := sleep(ctx, drainPoll); err != nil {
+			return err
+		}
+		if waited, idle = waited+drainPoll, idle+drainPoll; r.jobsHeld.Load() > 0 {
+			idle = 0
+		}
+	}
+	return nil
+}
+
+func pointProto(p geo.Point) *pb.Point { return client.Point(p.Lat, p.Lng) }

@@ -1,0 +1,58 @@
+package replay
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+)
+
+const (
+	// How long to keep calling a server that has never answered, and one that has.
+	firstContactPatience = 5 * time.Second
+	outagePatience       = 2 * time.Minute
+	callTimeout          = 20 * time.Second
+	retryEvery           = 250 * time.Millisecond
+)
+
+// call repeats a request while the server cannot answer it, for as long as
+// patience lasts. Every request that a replay makes is safe to repeat.
+func call[Request, Response any](
+	ctx context.Context, patience time.Duration,
+	method func(context.Context, Request, ...grpc.CallOption) (Response, error), request Request,
+) (Response, error) {
+	giveUp := time.Now().Add(patience)
+	for {
+		attempt, cancel := context.WithTimeout(ctx, callTimeout)
+		response, err := method(attempt, request)
+		cancel()
+		switch code := status.Code(err); {
+		case code != codes.Unavailable && code != codes.DeadlineExceeded && code != codes.Internal && code != codes.Canceled:
+			return response, err
+		case time.Now().After(giveUp):
+			return response, fmt.Errorf("the server has not answered for %v: %s", patience, status.Convert(err).Message())
+		}
+		if err := sleep(ctx, retryEvery); err != nil {
+			return response, err
+		}
+	}
+}
+
+// unlessExists accepts what a repeated request, or an earlier run, has made.
+func unlessExists(err error) error {
+	if status.Code(err) == codes.AlreadyExists {
+		return nil
+	}
+	return err
+}
+
+// failed says what went wrong in the server's own words.
+func failed(doing string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %s", doing, status.Convert(err).Message())
+}

@@ -1,0 +1,204 @@
+package replay
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/day"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+)
+
+const (
+	// In real time.
+	reportWhileIdle   = 3 * time.Second
+	reportWhileRiding = time.Second
+	retryStopAfter    = time.Second
+	// In the day's time: how long a courier looks at an offer.
+	minThinking = 2 * time.Second
+	maxThinking = 10 * time.Second
+)
+
+// rider plays one courier: they answer offers, and ride their route in straight lines.
+type rider struct {
+	*run
+	shift           day.Shift
+	name            string
+	link            *client.Link
+	random          *rand.Rand
+	metersPerSecond float64
+
+	at        geo.Point
+	leg       *leg
+	reportDue time.Time
+	// answerDue holds, by offer, when to answer it. It is zero once answered.
+	answerDue map[string]time.Time
+	load      int
+}
+
+// leg is the ride to one stop, and the stay there.
+type leg struct {
+	orderID               string
+	kind                  pb.StopKind
+	from, to              geo.Point
+	leave, arrive, finish time.Time
+}
+
+func (r *rider) ride(ctx context.Context) error {
+	defer func() { r.jobsHeld.Add(int64(-r.load)) }()
+	// Spread over the interval, the fleet's fixes do not come in waves.
+	r.reportDue = time.Now().Add(time.Duration(r.random.Int64N(int64(reportWhileIdle))))
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		state, now := r.link.State(), time.Now()
+		r.jobsHeld.Add(int64(len(state.GetJobs()) - r.load))
+		r.load = len(state.GetJobs())
+		online := state.GetAvailability() == pb.Availability_AVAILABILITY_ONLINE
+		if !online && r.load == 0 {
+			return nil
+		}
+		job := r.follow(state, now)
+		offer, answerDue := r.nextOffer(state, now)
+		var err error
+		switch {
+		case online && r.clock.now() >= r.shift.Off:
+			err = r.link.GoOffline(ctx)
+		case job != nil && (job.GetState() == pb.OrderState_ORDER_STATE_PICKED_UP || !now.Before(r.leg.finish)):
+			err = r.finishStop(ctx, job)
+		case offer != "" && !now.Before(answerDue):
+			err = r.answer(ctx, offer)
+		default:
+			timer.Reset(r.nextWake(now, answerDue).Sub(now))
+			select {
+			case <-timer.C:
+			case <-r.link.Changed():
+			case <-r.link.Done():
+			}
+		}
+		if ended := r.link.Err(); ended != nil {
+			return ended
+		}
+		if err != nil {
+			// A refusal, such as of an order that was just cancelled. The state will say.
+			if err := r.awaitState(ctx, state); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// awaitState keeps a refused command from being repeated in a tight loop.
+func (r *rider) awaitState(ctx context.Context, seen *pb.CourierState) error {
+	if r.link.State() == seen {
+		select {
+		case <-r.link.Changed():
+		case <-time.After(retryStopAfter):
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
+}
+
+// follow moves along the route and reports the position. It returns the job of
+// the next stop, or nil.
+func (r *rider) follow(state *pb.CourierState, now time.Time) (job *pb.Job) {
+	if r.leg != nil {
+		r.at = r.leg.position(now)
+	}
+	before := r.leg
+	if route := state.GetRoute(); len(route) == 0 {
+		r.leg = nil
+	} else {
+		job = state.GetJobs()[slices.IndexFunc(state.GetJobs(), func(j *pb.Job) bool { return j.GetOrderId() == route[0].GetOrderId() })]
+		if r.leg == nil || r.leg.orderID != job.GetOrderId() || r.leg.kind != route[0].GetKind() {
+			r.leg = r.newLeg(job, route[0].GetKind(), now)
+		}
+	}
+	if r.leg == before && now.Before(r.reportDue) {
+		return job
+	}
+	fix := &pb.Fix{Point: pointProto(r.at)}
+	r.reportDue = now.Add(reportWhileIdle)
+	if r.leg != nil && now.Before(r.leg.arrive) {
+		fix.HeadingDegrees, r.reportDue = new(geo.Bearing(r.at, r.leg.to)), now.Add(reportWhileRiding)
+	}
+	r.link.Report(fix)
+	return job
+}
+
+func (r *rider) newLeg(job *pb.Job, kind pb.StopKind, now time.Time) *leg {
+	stop, service, ready := job.GetDropoff(), r.Day.DropoffService, now
+	if kind == pb.StopKind_STOP_KIND_PICKUP {
+		stop, service, ready = job.GetPickup(), r.Day.PickupService, job.GetReadyTime().AsTime()
+	}
+	to := geo.Point{Lat: stop.GetPoint().GetLat(), Lng: stop.GetPoint().GetLng()}
+	arrive := now.Add(time.Duration(geo.Distance(r.at, to) / r.metersPerSecond * float64(time.Second)))
+	return &leg{
+		orderID: job.GetOrderId(), kind: kind, from: r.at, to: to, leave: now, arrive: arrive,
+		finish: slices.MaxFunc([]time.Time{arrive.Add(r.clock.real(service)), ready}, time.Time.Compare),
+	}
+}
+
+func (l *leg) position(now time.Time) geo.Point {
+	if !now.Before(l.arrive) {
+		return l.to
+	}
+	done := float64(now.Sub(l.leave)) / float64(l.arrive.Sub(l.leave))
+	return geo.Destination(l.from, geo.Bearing(l.from, l.to), done*geo.Distance(l.from, l.to))
+}
+
+func (r *rider) finishStop(ctx context.Context, job *pb.Job) error {
+	switch job.GetState() {
+	case pb.OrderState_ORDER_STATE_ASSIGNED:
+		return r.link.PickUp(ctx, job.GetOrderId())
+	case pb.OrderState_ORDER_STATE_PICKED_UP:
+		return r.link.Depart(ctx, job.GetOrderId())
+	default:
+		if err := r.link.Deliver(ctx, job.GetOrderId()); err != nil {
+			return err
+		}
+		r.delivered.Add(1)
+		if r.OnDeliver != nil {
+			r.OnDeliver(r.name, job)
+		}
+		return nil
+	}
+}
+
+// nextOffer returns the unanswered offer that is due first, or "".
+func (r *rider) nextOffer(state *pb.CourierState, now time.Time) (id string, due time.Time) {
+	known := r.answerDue
+	r.answerDue = make(map[string]time.Time, len(state.GetOffers()))
+	for _, offer := range state.GetOffers() {
+		at, seen := known[offer.GetId()]
+		if !seen {
+			thinking := r.clock.real(minThinking + time.Duration(r.random.Int64N(int64(maxThinking-minThinking))))
+			at = now.Add(min(thinking, r.Settings.OfferTimeout.Duration/2))
+		}
+		r.answerDue[offer.GetId()] = at
+		if !at.IsZero() && (id == "" || at.Before(due)) {
+			id, due = offer.GetId(), at
+		}
+	}
+	return id, due
+}
+
+func (r *rider) answer(ctx context.Context, offerID string) error {
+	r.answerDue[offerID] = time.Time{}
+	if r.random.Float64() < r.Decline {
+		return r.link.Decline(ctx, offerID)
+	}
+	return r.link.Accept(ctx, offerID)
+}
+
+func (r *rider) nextWake(now, answerDue time.Time) time.Time {
+	times := []time.Time{r.reportDue, answerDue, now.Add(r.clock.real(r.shift.Off - r.clock.now()))}
+	if r.leg != nil {
+		times = append(times, r.leg.finish)
+	}
+	return slices.MinFunc(slices.DeleteFunc(times, func(t time.Time) bool { return !t.After(now) }), time.Time.Compare)
+}

@@ -1,0 +1,45 @@
+package replay
+
+import (
+	"fmt"
+
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/settings"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+)
+
+// ReadSettings returns the default settings with those in a JSON file applied. A
+// path of "" gives the defaults.
+func ReadSettings(path string) (settings.Settings, error) {
+	if path == "" {
+		return settings.Default(), nil
+	}
+	text, err := day.ReadText(path)
+	if err != nil {
+		return settings.Settings{}, err
+	}
+	read, err := parseSettings(text)
+	if err != nil {
+		return settings.Settings{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return read, nil
+}
+
+// parseSettings goes through the API's message, to take all that the API takes.
+func parseSettings(text string) (settings.Settings, error) {
+	given := &pb.Settings{}
+	if err := protojson.Unmarshal([]byte(text), given); err != nil {
+		return settings.Settings{}, err
+	}
+	patch, err := protojson.Marshal(given)
+	if err != nil {
+		return settings.Settings{}, err
+	}
+	read, err := settings.Default().Patch(patch)
+	if err != nil {
+		return settings.Settings{}, err
+	}
+	return read, read.Validate(currency)
+}

@@ -1,0 +1,137 @@
+package replay
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+)
+
+const (
+	progressEvery = 5 * time.Second
+	refusalsShown = 5
+)
+
+// Summary accounts for every order sent, from what the server has stored:
+// Orders = Delivered + Unfinished + Cancelled + Refused + Lost.
+type Summary struct {
+	City       string `json:"city"`
+	Orders     int    `json:"orders"`
+	Delivered  int    `json:"delivered"`
+	Unfinished int    `json:"unfinished"`
+	Cancelled  int    `json:"cancelled"`
+	Refused    int    `json:"refused"`
+	// Lost counts the orders that the server acknowledged and no longer has.
+	Lost              int            `json:"lost"`
+	UnfinishedByState map[string]int `json:"unfinished_by_state"`
+	Refusals          []Refused      `json:"refusals"`
+	Shifts            int            `json:"shifts"`
+	// These two are of the delivered orders, in the day's time.
+	ClickToDoorMinutes float64 `json:"click_to_door_minutes"`
+	OnTimeShare        float64 `json:"on_time_share"`
+	// Seconds is how long the day really took.
+	Seconds float64 `json:"seconds"`
+}
+
+// Refused is an order that the server would not take.
+type Refused struct {
+	Order   string `json:"order"`
+	Message string `json:"message"`
+}
+
+func (r *run) summarize(ctx context.Context) (Summary, error) {
+	patience := outagePatience
+	if ctx.Err() != nil {
+		// Whoever stopped the replay is waiting for it.
+		ctx, patience = context.WithoutCancel(ctx), 0
+	}
+	s := Summary{
+		City: r.city, Orders: len(r.placed) + len(r.refused), Refused: len(r.refused), Lost: len(r.placed),
+		UnfinishedByState: make(map[string]int), Refusals: append([]Refused{}, r.refused...), Shifts: len(r.Day.Shifts),
+		Seconds: rounded(time.Since(r.clock.startTime).Seconds(), 1),
+	}
+	var minutes, onTime float64
+	for request := (&pb.ListOrdersRequest{City: r.city, PageSize: 1000}); ; {
+		page, err := call(ctx, patience, r.admin().Orders.ListOrders, request)
+		if err != nil {
+			return Summary{}, failed("listing orders for the summary", err)
+		}
+		for _, stored := range page.GetOrders() {
+			sent, ours := r.placed[stored.GetId()]
+			if !ours {
+				continue
+			}
+			s.count(stored.GetState())
+			if finished := stored.GetFinishTime().AsTime(); stored.GetState() == pb.OrderState_ORDER_STATE_DELIVERED {
+				// Both times are the server's, whose clock may differ from this one.
+				took := r.clock.inDay(finished.Sub(stored.GetCreateTime().AsTime()))
+				if minutes += took.Minutes(); took <= sent.Promised-sent.Placed {
+					onTime++
+				}
+			}
+		}
+		if request.PageToken = page.GetNextPageToken(); request.GetPageToken() == "" {
+			break
+		}
+	}
+	if delivered := float64(s.Delivered); delivered > 0 {
+		s.ClickToDoorMinutes, s.OnTimeShare = rounded(minutes/delivered, 1), rounded(onTime/delivered, 3)
+	}
+	return s, nil
+}
+
+func (s *Summary) count(state pb.OrderState) {
+	s.Lost--
+	switch state {
+	case pb.OrderState_ORDER_STATE_DELIVERED:
+		s.Delivered++
+	case pb.OrderState_ORDER_STATE_CANCELLED:
+		s.Cancelled++
+	default:
+		s.Unfinished++
+		s.UnfinishedByState[strings.TrimPrefix(state.String(), "ORDER_STATE_")]++
+	}
+}
+
+func rounded(value float64, decimals int) float64 {
+	return math.Round(value*math.Pow10(decimals)) / math.Pow10(decimals)
+}
+
+// String is the summary for people.
+func (s Summary) String() string {
+	lines := []string{
+		fmt.Sprintf("City %s: %d orders and %d shifts in %.0f s", s.City, s.Orders, s.Shifts, s.Seconds),
+		fmt.Sprintf("  delivered   %d (%.2f%%), %.1f min from click to door, %.1f%% on time",
+			s.Delivered, 100*float64(s.Delivered)/float64(max(s.Orders, 1)), s.ClickToDoorMinutes, 100*s.OnTimeShare),
+		fmt.Sprintf("  unfinished  %d", s.Unfinished),
+	}
+	for _, state := range slices.Sorted(maps.Keys(s.UnfinishedByState)) {
+		lines = append(lines, fmt.Sprintf("    %d %s", s.UnfinishedByState[state], state))
+	}
+	lines = append(lines, fmt.Sprintf("  cancelled   %d", s.Cancelled), fmt.Sprintf("  refused     %d", s.Refused))
+	for _, refused := range s.Refusals[:min(len(s.Refusals), refusalsShown)] {
+		lines = append(lines, fmt.Sprintf("    order %q: %s", refused.Order, refused.Message))
+	}
+	return strings.Join(append(lines, fmt.Sprintf("  lost        %d", s.Lost)), "\n")
+}
+
+func (r *run) showProgress(ctx context.Context) {
+	for sleep(ctx, progressEvery) == nil {
+		r.mu.Lock()
+		placed := len(r.placed)
+		r.mu.Unlock()
+		r.printf("%s  %d placed, %d under way, %d delivered, %d couriers on shift",
+			time.Time{}.Add(r.clock.now()).Format("15:04"), placed, r.jobsHeld.Load(), r.delivered.Load(), r.riders.Load())
+	}
+}
+
+func (r *run) printf(format string, args ...any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	_, _ = fmt.Fprintf(r.Progress, format+"\n", args...) // Progress that cannot be shown stops nothing.
+}
