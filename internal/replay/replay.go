@@ -88,7 +88,7 @@ func Run(ctx context.Context, config Config) (summary Summary, err error) {
 	if err := r.makeCity(ctx); err != nil {
 		return Summary{}, err
 	}
-	if err := r.play(ctx); err != nil && ctx.Err() == nil {
+	if err := ignoreEnd(ctx, r.play(ctx)); err != nil {
 		return Summary{}, err
 	}
 	return r.summarize(ctx)
@@ -134,10 +134,12 @@ func (r *run) play(ctx context.Context) error {
 
 // ignoreEnd drops the errors that the end of the replay itself causes.
 func ignoreEnd(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
+	select {
+	case <-ctx.Done():
 		return nil
+	default:
+		return err
 	}
-	return err
 }
 
 func (r *run) admin() *client.Client { return r.clients[0] }

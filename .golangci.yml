@@ -1,0 +1,97 @@
+version: "2"
+
+run:
+  timeout: 10m
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/courierd/courierd]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - forbidigo
+    - gocritic
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  exclusions:
+    rules:
+      - linters: [forbidigo]
+        path-except: ^(geo|internal/(audit|courier|dispatch|order|pricing|refusal|settings))/
+  settings:
+    # Pure packages get the time as an argument.
+    forbidigo:
+      forbid:
+        - pattern: ^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$
+    # Imports run one way: cmd, server, store, the pure packages, geo.
+    depguard:
+      rules:
+        geo:
+          files: ["**/geo/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, github.com/tidwall/rtree]
+        pure:
+          files:
+            - "**/internal/{audit,courier,dispatch,order,pricing,refusal,settings}/*.go"
+            - "!**/store/**"
+            - "!$test"
+          list-mode: strict
+          allow:
+            - bytes$
+            - cmp$
+            - encoding/json$
+            - errors$
+            - fmt$
+            - maps$
+            - math$
+            - regexp$
+            - slices$
+            - strconv$
+            - strings$
+            - time$
+            - github.com/courierd/courierd/geo
+            - github.com/courierd/courierd/internal/courier
+            - github.com/courierd/courierd/internal/order
+            - github.com/courierd/courierd/internal/pricing
+            - github.com/courierd/courierd/internal/refusal
+            - github.com/courierd/courierd/internal/settings
+        store:
+          files: ["**/store/**", "!$test"]
+          deny:
+            - { pkg: github.com/courierd/courierd/server, desc: the server imports the store }
+            - { pkg: github.com/courierd/courierd/proto, desc: protobuf types stop at the server's edge }
+        ent:
+          files: ["!**/store/**"]
+          deny:
+            - { pkg: entgo.io, desc: ent types stop at the store's edge }
+        inner-server:
+          files: ["**/server/internal/{city,fleet,watch}/**"]
+          deny:
+            - { pkg: github.com/courierd/courierd/proto, desc: protobuf types stop at the server's edge }
+        client:
+          files: ["**/client/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, google.golang.org, github.com/courierd/courierd/proto]
+        replay:
+          files: ["**/internal/replay/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/courierd/courierd/server, desc: a replay uses the API alone }
+            - { pkg: github.com/courierd/courierd/store, desc: a replay uses the API alone }
+        test-helpers:
+          files: ["!$test"]
+          deny:
+            - { pkg: github.com/courierd/courierd/internal/test, desc: it is for tests }

@@ -1,0 +1,100 @@
+package client_test
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/testserver"
+	"github.com/courierd/courierd/internal/token"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server"
+)
+
+// lossyStream breaks when the answer to a command arrives, every other time.
+type lossyStream struct {
+	grpc.ClientStream
+	answers *atomic.Int64
+}
+
+func (s lossyStream) RecvMsg(message any) error {
+	err := s.ClientStream.RecvMsg(message)
+	if response, ok := message.(*pb.ConnectResponse); ok && response.GetResult() != nil && s.answers.Add(1)%2 == 1 {
+		return status.Error(codes.Unavailable, "the phone lost its signal")
+	}
+	return err
+}
+
+func TestACommandWhoseAnswerIsLostActsOnce(t *testing.T) {
+	var answers atomic.Int64
+	s := testserver.New(t, server.Config{}, client.Config{DialOptions: []grpc.DialOption{grpc.WithStreamInterceptor(
+		func(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
+			stream, err := open(ctx, desc, conn, method, options...)
+			return lossyStream{stream, &answers}, err
+		},
+	)}})
+	link, id, ctx := s.Courier("c", 0), s.Place(), s.Context()
+	s.Check(errors.Join(link.Accept(ctx, s.AwaitOffers(link, 1)[0].GetId()), link.PickUp(ctx, id), link.Depart(ctx, id), link.Deliver(ctx, id)))
+	if answers.Load() != 10 {
+		t.Errorf("five commands were answered %d times, not twice each", answers.Load())
+	}
+	s.RequireCleanAudit()
+}
+
+func TestCommandsQueuedInAnOutageRunInOrderAfterIt(t *testing.T) {
+	s := testserver.New(t, server.Config{}, client.Config{})
+	link, id := s.Courier("c", 0), s.Place()
+	s.Check(link.Accept(s.Context(), s.AwaitOffers(link, 1)[0].GetId()))
+	s.Stop()
+	impatient, giveUp := context.WithCancel(t.Context())
+	giveUp()
+	for _, step := range []func(context.Context, string) error{link.PickUp, link.Depart} {
+		if err := step(impatient, id); !errors.Is(err, context.Canceled) {
+			t.Fatalf("with no server: %v", err)
+		}
+	}
+	s.Start()
+	s.Check(link.Deliver(s.Context(), id))
+}
+
+func TestALinkRenewsItsTokenAndReplacesAnExpiredOne(t *testing.T) {
+	s := testserver.New(t, server.Config{}, client.Config{})
+	s.Register("c")
+	link := s.Admin.OpenLink(t.Context(), client.LinkConfig{Token: func(context.Context) (string, error) {
+		return s.TokenFor(2*time.Second, token.Courier, "c", testserver.City), nil
+	}})
+	defer link.Close()
+	first := s.Await(link, func(*pb.CourierState) bool { return true }).GetTokenExpireTime().AsTime()
+	s.Await(link, func(state *pb.CourierState) bool { return state.GetServerTime().AsTime().After(first) })
+
+	s.Stop()
+	<-time.After(time.Until(link.State().GetTokenExpireTime().AsTime()) + time.Second)
+	s.Start()
+	s.Check(link.GoOnline(s.Context()))
+}
+
+func TestALinkThatCannotSucceedEndsWithTheReason(t *testing.T) {
+	s := testserver.New(t, server.Config{}, client.Config{})
+	for want, signed := range map[string]string{
+		"NOT_FOUND":         s.Token(token.Courier, "unregistered", testserver.City),
+		"TOKEN_INVALID":     "nonsense",
+		"PERMISSION_DENIED": s.Token(token.Merchant, "shop", ""),
+	} {
+		link := s.Admin.OpenLink(t.Context(), client.LinkConfig{Token: func(context.Context) (string, error) { return signed, nil }})
+		if err := link.GoOnline(s.Context()); client.Reason(err) != want {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+	link := s.Courier("c", 0)
+	s.Check(s.Admin.Close())
+	if err := link.GoOffline(s.Context()); !errors.Is(err, client.ErrClosed) {
+		t.Errorf("after closing the client: %v", err)
+	}
+}

@@ -1,0 +1,240 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/replay"
+	"github.com/courierd/courierd/internal/testdb"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+)
+
+// The test binary doubles as the command, so that tests start and kill real processes.
+func TestMain(m *testing.M) {
+	if os.Getenv("RUN_AS_COURIERD") != "" {
+		main()
+		return
+	}
+	defer testdb.Stop()
+	m.Run()
+}
+
+type process struct {
+	*exec.Cmd
+	t      *testing.T
+	stdout bytes.Buffer
+	stderr *bufio.Reader
+	said   strings.Builder
+}
+
+func launch(t *testing.T, env []string, args ...string) *process {
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	p := &process{Cmd: exec.CommandContext(ctx, must(os.Executable()), args...), t: t}
+	p.Dir, p.Stdout, p.Env = t.TempDir(), &p.stdout, append(append(os.Environ(), "RUN_AS_COURIERD=1"), env...)
+	p.stderr = bufio.NewReader(must(p.StderrPipe()))
+	if err := p.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		cancel()
+		_ = p.Wait()
+	})
+	return p
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// await reads standard error up to a line that matches.
+func (p *process) await(pattern string) []string {
+	p.t.Helper()
+	for {
+		line, err := p.stderr.ReadString('\n')
+		p.said.WriteString(line)
+		if match := regexp.MustCompile(pattern).FindStringSubmatch(line); match != nil {
+			return match
+		}
+		if err != nil {
+			p.t.Fatalf("%v never said %s:\n%s", p.Args[1:], pattern, &p.said)
+		}
+	}
+}
+
+// finish waits for an exit code, and returns standard output.
+func (p *process) finish(code int) string {
+	p.t.Helper()
+	_, _ = io.Copy(&p.said, p.stderr)
+	if _ = p.Wait(); p.ProcessState.ExitCode() != code {
+		p.t.Fatalf("%v: %v, want exit code %d\n%s%s", p.Args[1:], p.ProcessState, code, &p.stdout, &p.said)
+	}
+	return p.stdout.String()
+}
+
+func decode[T any](t *testing.T, text string) (result T) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), &result); err != nil {
+		t.Fatalf("%v in %q", err, text)
+	}
+	return result
+}
+
+func serve(t *testing.T, env []string, grpcAddr string) (*process, string) {
+	p := launch(t, env, "serve", "--grpc-addr", grpcAddr, "--http-addr", "127.0.0.1:0")
+	return p, p.await(`serving grpc=(\S+)`)[1]
+}
+
+// writeDay returns a folder with a generated day, and its number of valid orders.
+func writeDay(t *testing.T) (string, int) {
+	d := day.Generate(day.Recipe{Center: geo.Point{Lat: 7.1, Lng: -73.1}, Length: 20 * time.Minute, Couriers: 20, OrdersPerHour: 120, Seed: 5})
+	clock := func(at time.Duration) string { return time.Time{}.Add(at).Format(time.TimeOnly) }
+	orders := "order_id,pick_up_lat,pick_up_lng,drop_off_lat,drop_off_lng,placement_time,ready_time,expected_drop_off_time\n" +
+		"too-far,7.1,-73.1,4.6,-74.1,00:01:00,00:01:00,00:30:00\n"
+	for _, o := range d.Orders {
+		orders += fmt.Sprintf("%s,%f,%f,%f,%f,%s,%s,%s\n", o.ID, o.Pickup.Lat, o.Pickup.Lng, o.Dropoff.Lat, o.Dropoff.Lng, clock(o.Placed), clock(o.Ready), clock(o.Promised))
+	}
+	couriers := "courier_id,vehicle,on_lat,on_lng,on_time,off_time\nshort,car,7.1,-73.1,00:02:00,00:06:00\n"
+	for _, s := range d.Shifts {
+		couriers += fmt.Sprintf("%s,%s,%f,%f,%s,%s\n", s.CourierID, s.Vehicle, s.Start.Lat, s.Start.Lng, clock(s.On), clock(s.Off))
+	}
+	folder := t.TempDir()
+	for name, text := range map[string]string{"orders.csv": orders, "couriers.csv": couriers} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return folder, len(d.Orders)
+}
+
+func TestADayFinishesAfterTheServerIsKilled(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, dsn string) {
+		t.Parallel()
+		env := []string{"COURIERD_DATA=" + t.TempDir(), "COURIERD_MYSQL=" + dsn}
+		server, address := serve(t, env, "127.0.0.1:0")
+		folder, valid := writeDay(t)
+		replaying := launch(t, env, "replay", folder, "--server", address, "--speed", "100", "--decline", "0.1", "--json")
+		replaying.await(`placed, [1-9]\d* under way`)
+		if err := server.Process.Kill(); err != nil {
+			t.Fatal(err)
+		}
+		server.finish(-1)
+		serve(t, env, address)
+
+		summary := decode[replay.Summary](t, replaying.finish(0))
+		if summary.Orders != valid+1 || summary.Delivered != valid || summary.Refused != 1 || summary.Refusals[0].Order != "too-far" {
+			t.Errorf("of %d valid orders: %+v", valid, summary)
+		}
+		if audit := decode[auditResult](t, launch(t, env, "audit", "--json").finish(0)); audit.Orders != valid || audit.Violations != 0 {
+			t.Errorf("audit: %+v", audit)
+		}
+	})
+}
+
+func TestSIGTERMEndsTwoHundredStreamsAndExitsCleanly(t *testing.T) {
+	t.Parallel()
+	env := []string{"COURIERD_DATA=" + t.TempDir()}
+	server, address := serve(t, env, "127.0.0.1:0")
+	c := must(client.New(address, client.Config{Token: strings.TrimSpace(launch(t, env, "token", "--role", "admin").finish(0))}))
+	defer func() { _ = c.Close() }()
+	must(c.Cities.CreateCity(t.Context(), &pb.CreateCityRequest{City: &pb.City{Id: "x", TimeZone: "UTC", Currency: "EUR"}}))
+	for i := range 200 {
+		id := fmt.Sprint("c", i)
+		must(c.Couriers.CreateCourier(t.Context(), &pb.CreateCourierRequest{City: "x", Courier: &pb.Courier{Id: id}}))
+		signed := must(c.Tokens.CreateToken(t.Context(), &pb.CreateTokenRequest{Role: pb.Role_ROLE_COURIER, Subject: id, City: "x"}))
+		link := c.OpenLink(t.Context(), client.LinkConfig{Token: func(context.Context) (string, error) { return signed.GetToken(), nil }})
+		link.Report(&pb.Fix{Point: client.Point(48.1, 11.6)})
+		if err := link.GoOnline(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := server.Process.Signal(syscall.SIGTERM); err != nil {
+		t.Fatal(err)
+	}
+	server.finish(0)
+
+	// On another port no courier finds it, so these positions are the saved ones.
+	_, address = serve(t, env, "127.0.0.1:0")
+	again := must(client.New(address, client.Config{Token: strings.TrimSpace(launch(t, env, "token", "--role", "admin").finish(0))}))
+	defer func() { _ = again.Close() }()
+	if last := must(again.Couriers.GetCourier(t.Context(), &pb.GetCourierRequest{City: "x", Id: "c199"})).GetCourier(); last.GetPosition().GetPoint().GetLat() != 48.1 {
+		t.Errorf("after a restart: %v", last)
+	}
+}
+
+func TestTheDemosPrintedLinesWork(t *testing.T) {
+	testdb.Require(t, "grpcurl", "install it from conda-forge, or from github.com/fullstorydev/grpcurl")
+	testdb.Require(t, "curl", "install it with the system's package manager")
+	t.Parallel()
+	data := t.TempDir()
+	demo := launch(t, nil, "demo", "--data", data, "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0", "--json")
+	demo.await("SearchNearbyCouriers")
+	_, pasted, _ := strings.Cut(demo.said.String(), "terminal:")
+	out, err := exec.CommandContext(t.Context(), "sh", "-ec", pasted).CombinedOutput()
+	if text := string(out); err != nil || strings.Count(text, `"mine"`) != 2 || strings.Count(text, `"Courier `) < 3 {
+		t.Errorf("%v\n%s", err, out)
+	}
+	demo.await("delivered order")
+	if err := demo.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	if s := decode[replay.Summary](t, demo.finish(0)); s.Delivered == 0 || s.Delivered+s.Unfinished != s.Orders {
+		t.Errorf("the summary: %+v", s)
+	}
+	launch(t, nil, "audit", "--data", data).finish(0)
+}
+
+func TestMistakesStopWithALineThatSaysWhatToDo(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	_, taken := serve(t, []string{"COURIERD_DATA=" + data}, "127.0.0.1:0")
+	folder, _ := writeDay(t)
+	const ports = " --grpc-addr 127.0.0.1:0 --http-addr 127.0.0.1:0"
+	for args, want := range map[string]string{
+		"serve --grpc-addr " + taken:                             "choose another --grpc-addr",
+		"serve --data " + data + ports:                           "another courierd is serving",
+		"serve --mysql nonsense" + ports:                         "user:password@tcp",
+		"serve --tls-cert missing --tls-key missing" + ports:     "--tls-cert",
+		"token --role courier --subject c":                       "--city",
+		"token --role merchant":                                  "--subject",
+		"audit":                                                  "no database to read",
+		"replay .":                                               "is not a day",
+		"replay " + folder + " --from 13:00 --to 12:00":          "--to must be later",
+		"replay " + folder + " --from 13:00":                     "none in the time to replay",
+		"replay " + folder + " --server " + taken + " --token x": "the token is not valid",
+	} {
+		p := launch(t, nil, strings.Fields(args)...)
+		if out := p.finish(1); out != "" || !strings.Contains(p.said.String(), want) {
+			t.Errorf("%s printed %q and said %q, want %q", args, out, &p.said, want)
+		}
+	}
+}
+
+func TestEveryFlagHasAVariable(t *testing.T) {
+	for _, command := range must(kong.New(&commands{}, options(t.Context())...)).Model.Children {
+		for _, flag := range command.Flags {
+			if want := "COURIERD_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")); len(flag.Envs) != 1 || flag.Envs[0] != want {
+				t.Errorf("%s --%s has %v, want %s", command.Name, flag.Name, flag.Envs, want)
+			}
+		}
+	}
+}

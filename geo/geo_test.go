@@ -1,0 +1,123 @@
+package geo_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/courierd/courierd/geo"
+)
+
+func TestDistanceAndBearingOfKnownTrips(t *testing.T) {
+	const degree = 111_195.08
+	for _, trip := range []struct {
+		from, to        geo.Point
+		meters, bearing float64
+	}{
+		{geo.Point{Lat: 10, Lng: 20}, geo.Point{Lat: 11, Lng: 20}, degree, 0},
+		{geo.Point{Lng: 179.5}, geo.Point{Lng: -179.5}, degree, 90},
+		{geo.Point{Lat: 60, Lng: 0.001}, geo.Point{Lat: 60}, degree / 2000, 270},
+		{geo.Point{Lat: 89, Lng: 0}, geo.Point{Lat: 89, Lng: 180}, 2 * degree, 0},
+	} {
+		if got := geo.Distance(trip.from, trip.to); math.Abs(got-trip.meters) > 0.1 {
+			t.Errorf("Distance(%v, %v) = %v, want %v", trip.from, trip.to, got, trip.meters)
+		}
+		if got := geo.Bearing(trip.from, trip.to); math.Abs(math.Remainder(got-trip.bearing, 360)) > 0.01 {
+			t.Errorf("Bearing(%v, %v) = %v, want %v", trip.from, trip.to, got, trip.bearing)
+		}
+		if got := geo.Destination(trip.from, trip.bearing, trip.meters); geo.Distance(got, trip.to) > 0.1 {
+			t.Errorf("Destination from %v = %v, want %v", trip.from, got, trip.to)
+		}
+	}
+}
+
+func TestNearestAgreesWithBruteForce(t *testing.T) {
+	for name, center := range map[string]geo.Point{
+		"equator": {Lat: 0.01, Lng: 32}, "60 north": {Lat: 60, Lng: 25}, "antimeridian": {Lat: -16.8, Lng: 180},
+		"antimeridian at 65 north": {Lat: 65, Lng: -179.99}, "pole": {Lat: 89.99, Lng: 10},
+	} {
+		t.Run(name, func(t *testing.T) {
+			random := rand.New(rand.NewPCG(1, 2))
+			somewhere := func() geo.Point {
+				if random.IntN(10) == 0 {
+					return center
+				}
+				return geo.Destination(center, 360*random.Float64(), 20_000*random.Float64())
+			}
+			var index geo.Index[int]
+			points := make(map[int]geo.Point)
+			for range 150 {
+				for range 30 {
+					if key := random.IntN(1000); random.IntN(5) == 0 {
+						index.Remove(key)
+						delete(points, key)
+					} else if points[key] = somewhere(); index.Set(key, points[key]) != nil {
+						t.Fatalf("Set refused %v", points[key])
+					}
+				}
+				from, radius := somewhere(), 15_000*random.Float64()
+				var got, want []float64
+				for _, p := range points {
+					if meters := geo.Distance(from, p); meters <= radius {
+						want = append(want, meters)
+					}
+				}
+				slices.Sort(want)
+				for key, meters := range index.Nearest(from, radius) {
+					if meters != geo.Distance(from, points[key]) {
+						t.Fatalf("key %d is said to be %v m from %v, but is at %v", key, meters, from, points[key])
+					}
+					got = append(got, meters)
+				}
+				if !slices.Equal(got, want) || index.Len() != len(points) {
+					t.Fatalf("within %.0f m of %v: got %v, want %v", radius, from, got, want)
+				}
+			}
+		})
+	}
+}
+
+func TestIndexRefusesWhatIsNoPoint(t *testing.T) {
+	var index geo.Index[string]
+	home := geo.Point{Lat: 1, Lng: 1}
+	if err := index.Set("a", home); err != nil {
+		t.Fatal(err)
+	}
+	for _, bad := range []geo.Point{{Lat: math.NaN()}, {Lng: math.NaN()}, {Lat: 91}, {Lng: math.Inf(1)}} {
+		if index.Set("a", bad) == nil {
+			t.Errorf("Set took %v", bad)
+		}
+		for range index.Nearest(bad, math.Inf(1)) {
+			t.Errorf("something is near %v", bad)
+		}
+	}
+	var found []string
+	for key := range index.Nearest(home, 0) {
+		found = append(found, key)
+	}
+	if !slices.Equal(found, []string{"a"}) {
+		t.Errorf("after the refusals, found %v at home", found)
+	}
+}
+
+// Compare the two: a fleet parked on one point should cost about the same to move.
+func BenchmarkMove(b *testing.B) {
+	for name, spread := range map[string]float64{"spread": 10_000, "depot": 0} {
+		b.Run(name, func(b *testing.B) {
+			random := rand.New(rand.NewPCG(1, 2))
+			center := geo.Point{Lat: 40, Lng: 116}
+			var index geo.Index[int]
+			points := make([]geo.Point, 20_000)
+			for key := range points {
+				points[key] = geo.Destination(center, 360*random.Float64(), spread*random.Float64())
+				_ = index.Set(key, points[key])
+			}
+			for b.Loop() {
+				key := random.IntN(len(points))
+				_ = index.Set(key, geo.Point{Lat: 40.01, Lng: 116})
+				_ = index.Set(key, points[key])
+			}
+		})
+	}
+}

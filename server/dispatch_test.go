@@ -1,0 +1,196 @@
+package server_test
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/testserver"
+	"github.com/courierd/courierd/internal/token"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+)
+
+var brief = durationpb.New(200 * time.Millisecond)
+
+func TestAnOrderFromOfferToDoorAsItsMerchantWatches(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, n node) {
+		winner, loser := n.Courier("winner", 100), n.Courier("loser", 200)
+		ctx := client.WithToken(n.Context(), n.Token(token.Merchant, "shop", ""))
+		placed, err := n.Admin.Orders.CreateOrder(ctx, testserver.NewOrder())
+		n.Check(err)
+		id := placed.GetOrder().GetId()
+		watch, err := n.Admin.Orders.WatchOrder(ctx, &pb.WatchOrderRequest{City: city, Id: id})
+		n.Check(err)
+		var states []string
+		watchUntil := func(passes func(*pb.Order) bool) *pb.Order {
+			for {
+				message, err := watch.Recv()
+				n.Check(err)
+				for _, event := range message.GetEvents() {
+					states = append(states, strings.TrimPrefix(event.GetState().String(), "ORDER_STATE_")+event.GetReason())
+				}
+				if passes(message.GetOrder()) {
+					return message.GetOrder()
+				}
+			}
+		}
+
+		n.AwaitOffers(loser, 1)
+		offer := n.AwaitOffers(winner, 1)[0]
+		if offer.GetPickupDistanceMeters() != 100 || offer.GetJobs()[0].GetDropoff().GetContact() != nil {
+			t.Errorf("the offer: %v", offer)
+		}
+		n.Check(winner.Accept(ctx, offer.GetId()))
+		if job := winner.State().GetJobs()[0]; job.GetDropoff().GetContact().GetName() != "收件人" {
+			t.Errorf("the job: %v", job)
+		}
+		n.AwaitOffers(loser, 0)
+		assigned := watchUntil(func(o *pb.Order) bool { return o.GetCourier() != nil })
+		if c := assigned.GetCourier(); c.GetDisplayName() != "骑手 winner" || c.GetVehicle() != pb.Vehicle_VEHICLE_MOTORCYCLE {
+			t.Errorf("the courier: %v", c)
+		}
+		winner.Report(&pb.Fix{Point: testserver.North(50)})
+		watchUntil(func(o *pb.Order) bool {
+			return o.GetCourier().GetPosition().GetPoint().GetLat() == testserver.North(50).GetLat()
+		})
+
+		expectReason(t, "deliver before pickup", winner.Deliver(ctx, id), "ILLEGAL_TRANSITION")
+		n.Check(winner.PickUp(ctx, id))
+		_, err = n.Admin.Orders.CancelOrder(ctx, &pb.CancelOrderRequest{City: city, Id: id})
+		expectReason(t, "cancel after pickup", err, "ILLEGAL_TRANSITION")
+		n.Check(winner.Depart(ctx, id))
+		n.Check(winner.Deliver(ctx, id))
+		delivered := watchUntil(func(o *pb.Order) bool { return o.GetFinishTime() != nil })
+		if _, err := watch.Recv(); !errors.Is(err, io.EOF) || delivered.GetCourier().GetPosition() != nil {
+			t.Errorf("the watch went on with %v, after %v", err, delivered)
+		}
+		if got := strings.Join(states, " "); got != "CREATED PAID PENDING_ASSIGN ASSIGNED PICKED_UP IN_TRANSIT DELIVERED" {
+			t.Errorf("the watch showed %s", got)
+		}
+		n.RequireCleanAudit()
+	})
+}
+
+func TestAWatchOverRESTResumesFromAVersion(t *testing.T) {
+	n := onSQLite(t)
+	order := orders + "/" + n.Place()
+	response, err := http.DefaultClient.Do(n.request("GET "+order+":watch?afterVersion=2", ""))
+	n.Check(err)
+	defer func() { _ = response.Body.Close() }()
+	lines := bufio.NewScanner(response.Body)
+	next := func() reply {
+		lines.Scan()
+		return reply{response.StatusCode, lines.Text()}
+	}
+	n.expect(next(), 200, "result.order.version", "3", "result.events.#", "1", "result.events.0.version", "3")
+	n.rest("POST "+order+":cancel", "")
+	n.expect(next(), 200, "result.events.#", "1", "result.events.0.state", "ORDER_STATE_CANCELLED")
+	if lines.Scan() {
+		t.Errorf("after the end: %s", lines.Text())
+	}
+	n.expect(n.rest("GET "+order+":watch?afterVersion=4", ""), 200, "result.events.#", "0")
+	n.expect(n.rest("GET "+order+":watch?afterVersion=5", ""), 400)
+}
+
+func TestAnOrderNobodyTakesReachesTheQueueAndIsStillOffered(t *testing.T) {
+	onEachDatabase(t, func(_ *testing.T, n node) {
+		n.Configure(&pb.Settings{Ladder: []*pb.Rung{{RadiusMeters: 2000, Duration: brief}, {RadiusMeters: 3000, Duration: brief}, {RadiusMeters: 5000}}})
+		n.Courier("beyond", 5100)
+		id := n.Place()
+		n.AwaitOrder(id, func(o *pb.Order) bool {
+			return o.GetAttention() == pb.Attention_ATTENTION_NO_COURIER && o.GetRung() == 3
+		})
+		n.expect(n.rest("GET "+orders+"?needsAttention=true", ""), 200, "orders.#", "1")
+
+		late := n.Courier("late", 4900)
+		n.AwaitOffers(late, 1)
+		for range 2 {
+			n.expect(n.rest("POST "+orders+"/"+id+":assign", `{"courierId":"beyond","reason":"on the way home"}`), 200, "courier.id", "beyond")
+		}
+		n.AwaitOffers(late, 0)
+		n.expect(n.rest("POST "+orders+"/"+id+":assign", `{"courierId":"late"}`), 400, "details.0.reason", "ILLEGAL_TRANSITION")
+		n.expect(n.rest("GET "+orders+"?needsAttention=true", ""), 200, "orders.#", "0")
+		n.RequireCleanAudit()
+	})
+}
+
+func TestOffersAndDeadlinesSurviveARestart(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, n node) {
+		n.Configure(&pb.Settings{OfferTimeout: longEnough, PaymentTimeout: durationpb.New(time.Second)})
+		link := n.Courier("c", 0)
+		n.Place()
+		offer := n.AwaitOffers(link, 1)[0].GetId()
+		request := testserver.NewOrder()
+		request.CustomerId = "never-pays"
+		unpaid, err := n.Admin.Orders.CreateOrder(t.Context(), request)
+		n.Check(err)
+
+		n.Stop()
+		accepted := make(chan error)
+		go func() { accepted <- link.Accept(n.Context(), offer) }()
+		n.Start()
+		n.Check(<-accepted)
+		n.AwaitOrder(unpaid.GetOrder().GetId(), func(o *pb.Order) bool { return o.GetCancelReason() == "not paid in time" })
+		n.RequireCleanAudit()
+	})
+}
+
+func TestSearchNearbyAgreesWithBruteForce(t *testing.T) {
+	for name, center := range map[string]geo.Point{"60 north": {Lat: 60, Lng: 25}, "antimeridian": {Lat: -16.8, Lng: 180}} {
+		t.Run(name, func(t *testing.T) {
+			n := onSQLite(t)
+			n.Configure(&pb.Settings{FixFreshFor: durationpb.New(time.Hour)})
+			random := rand.New(rand.NewPCG(3, 4))
+			somewhere := func() geo.Point { return geo.Destination(center, 360*random.Float64(), 5000*random.Float64()) }
+			var findable []geo.Point
+			for i := range 40 {
+				at, stream := somewhere(), n.connect(n.Register(fmt.Sprint("c", i)))
+				fix := &pb.Fix{Point: client.Point(at.Lat, at.Lng)}
+				action := &pb.Command{Id: "1", Action: &pb.Command_GoOnline{GoOnline: &pb.GoOnline{}}}
+				switch i % 8 {
+				case 0:
+					fix.Time = timestamppb.New(time.Now().Add(-2 * time.Hour))
+				case 1:
+					action.Action = &pb.Command_GoOffline{GoOffline: &pb.GoOffline{}}
+				default:
+					findable = append(findable, at)
+				}
+				stream.fix(fix)
+				stream.command(action)
+				stream.answer()
+			}
+			for range 50 {
+				from, radius, limit := somewhere(), 1+6000*random.Float64(), 1+random.IntN(20)
+				var got, want []float64
+				for _, at := range findable {
+					if meters := geo.Distance(from, at); meters <= radius {
+						want = append(want, meters)
+					}
+				}
+				slices.Sort(want)
+				found, err := n.Admin.Couriers.SearchNearbyCouriers(t.Context(), &pb.SearchNearbyCouriersRequest{
+					City: city, Point: client.Point(from.Lat, from.Lng), RadiusMeters: radius, Limit: int32(limit),
+				})
+				n.Check(err)
+				for _, c := range found.GetCouriers() {
+					got = append(got, c.GetDistanceMeters())
+				}
+				if want = want[:min(limit, len(want))]; !slices.Equal(got, want) {
+					t.Fatalf("%d within %.0f m of %v: got %v, want %v", limit, radius, from, got, want)
+				}
+			}
+		})
+	}
+}

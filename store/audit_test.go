@@ -1,0 +1,86 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/courierd/courierd/internal/audit"
+	"github.com/courierd/courierd/internal/order"
+)
+
+// Each case gets a sound city of its own, and damages it with SQL. $done is a paid
+// and delivered order, $held an assigned one, and $waiting one with an open offer.
+func TestAuditCatchesEachKindOfViolation(t *testing.T) {
+	cases := []struct {
+		want   audit.Kind
+		damage string
+	}{
+		{audit.TwoCouriers, "UPDATE offers SET state = 'ACCEPTED' WHERE order_id = $held"},
+		{audit.TwoCouriers, "UPDATE orders SET courier_id = $loser WHERE id = $held"},
+		{audit.TwoCouriers, "UPDATE order_events SET courier_id = $loser WHERE order_id = $done AND state = 'DELIVERED'"},
+		{audit.OverLoadLimit, "UPDATE order_events SET load_limit = 1 WHERE order_id = $held"},
+		{audit.JobMismatch, "DELETE FROM jobs WHERE order_id = $held"},
+		{audit.JobMismatch, "INSERT INTO jobs (city, order_id, courier_id, slot) VALUES ($city, $done, $loser, 1)"},
+		{audit.JobMismatch, "UPDATE couriers SET route = '[]' WHERE city = $city"},
+		{audit.JobMismatch, "DELETE FROM couriers WHERE city = $city"},
+		{audit.LostOrder, "DELETE FROM orders WHERE id = $done"},
+		{audit.LostOrder, "DELETE FROM orders WHERE id = $waiting"},
+		{audit.LostCommand, "UPDATE commands SET refusal_reason = '' WHERE city = $city"},
+		{audit.LostCommand, "DELETE FROM commands WHERE city = $city AND kind = 'DELIVER'"},
+		{audit.Repeated, "UPDATE order_events SET command_id = 'twice' WHERE order_id = $done AND command_id <> ''"},
+		{audit.Repeated, "UPDATE commands SET refusal_reason = 'ORDER_TAKEN' WHERE city = $city"},
+		{audit.Repeated, "UPDATE orders SET idempotency_key = 'same' WHERE city = $city"},
+		{audit.Forgotten, "UPDATE orders SET due_at = NULL WHERE id = $waiting"},
+		{audit.Forgotten, "UPDATE orders SET due_at = NULL WHERE id = $held"},
+		{audit.StrayOffer, "UPDATE offers SET state = 'OPEN' WHERE order_id = $done AND state = 'WITHDRAWN'"},
+		{audit.BrokenHistory, "DELETE FROM order_events WHERE order_id = $done AND kind = 'OFFERED'"},
+		{audit.BrokenHistory, "UPDATE orders SET state = 'CANCELLED' WHERE id = $done"},
+		{audit.IllegalTransition, "UPDATE order_events SET state = 'RETURNED' WHERE order_id = $done AND state = 'IN_TRANSIT'"},
+		{audit.Unexplained, "UPDATE order_events SET reason = '' WHERE order_id = $waiting"},
+		{audit.Unexplained, "UPDATE offers SET explanation = '' WHERE order_id = $held"},
+		{audit.MoneyMismatch, "UPDATE payments SET minor = minor - 1 WHERE order_id = $done"},
+		{audit.MoneyMismatch, "DELETE FROM payments WHERE order_id = $done"},
+		{audit.MoneyMismatch, "UPDATE orders SET price_currency = 'USD' WHERE id = $held"},
+	}
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		statements := make([]string, len(cases))
+		for i, c := range cases {
+			f.newCity(fmt.Sprint("city", i))
+			statements[i] = f.soundCity().Replace(c.damage)
+		}
+		f.requireCleanAudit()
+		// The index would refuse the repeated key.
+		drop := "DROP INDEX orders_request"
+		if f.config.MySQL != "" {
+			drop += " ON orders"
+		}
+		for _, statement := range append([]string{drop}, statements...) {
+			must(f.writers.ExecContext(t.Context(), statement))
+		}
+		found := must(f.Audit(t.Context())).Violations
+		for i, c := range cases {
+			if !slices.ContainsFunc(found, func(v audit.Violation) bool { return v.City == fmt.Sprint("city", i) && v.Kind == c.want }) {
+				t.Errorf("no %s after %s", c.want, c.damage)
+			}
+		}
+	})
+}
+
+func (f *fixture) soundCity() *strings.Replacer {
+	winner, loser := f.onlineCourier(), f.onlineCourier()
+	done, held, waiting := f.placeUnpaid(), f.place(), f.place()
+	expect(f.t, "pay", f.pay(done, "event", fare), "OK")
+	for _, id := range []string{done, held} {
+		offers := f.offer(id, winner, loser)
+		expect(f.t, "winner", f.command(winner, order.Accept, offers[0]), "OK")
+		expect(f.t, "loser", f.command(loser, order.Accept, offers[1]), "ORDER_TAKEN")
+	}
+	for _, step := range []order.CommandKind{order.PickUp, order.Depart, order.Deliver} {
+		expect(f.t, string(step), f.command(winner, step, done), "OK")
+	}
+	f.offer(waiting, loser)
+	quote := func(text string) string { return "'" + text + "'" }
+	return strings.NewReplacer("$city", quote(f.city.ID), "$done", quote(done), "$held", quote(held), "$waiting", quote(waiting), "$loser", quote(loser))
+}

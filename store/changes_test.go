@@ -1,0 +1,135 @@
+package store
+
+import (
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/pricing"
+)
+
+func TestAnOrderComesBackAsItWasStored(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		text := "北京 🛵 '\"\\%_\x00 "
+		placed := must(f.placeAs(order.Request{Caller: "me", Key: text, Fingerprint: "f"}, order.Order{
+			Reference: text, Dropoff: order.Stop{Point: geo.Point{Lat: 0.1 + 0.2, Lng: -1e-9}, Address: text, Note: text},
+			GoodsValue: pricing.Money{Currency: "KWD", Minor: 999_999_999_999_999},
+			ReadyTime:  time.Date(2050, 1, 1, 0, 0, 0, 123_456_000, time.UTC),
+		}))
+		if got := must(f.Order(t.Context(), f.city.ID, placed.ID)); !reflect.DeepEqual(got, placed) {
+			t.Errorf("got  %+v\nwant %+v", got, placed)
+		}
+		if found := must(f.Orders(t.Context(), f.city.ID, OrderFilter{Reference: text}, Page{Size: 9})); len(found) != 1 {
+			t.Errorf("by reference: %v", found)
+		}
+	})
+}
+
+func TestKeysDifferByCaseSpaceAndCaller(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		ids := make(map[string]bool)
+		for _, request := range []order.Request{{Key: "key"}, {Key: "KEY"}, {Key: "key "}, {Key: "kéy"}, {Caller: "other", Key: "key"}} {
+			ids[must(f.placeAs(request, order.Order{})).ID] = true
+		}
+		if len(ids) != 5 {
+			t.Errorf("five keys made %d orders", len(ids))
+		}
+	})
+}
+
+func TestARepeatedCommandGetsItsFirstAnswer(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		c, id := f.onlineCourier(), f.place()
+		run := func(commandID string, kind order.CommandKind, target string) error {
+			return f.RunCommand(t.Context(), f.city.ID, order.Command{CourierID: c, ID: commandID, Kind: kind, Target: target})
+		}
+		offer := f.offer(id, c)[0]
+		expect(t, "accept", run("1", order.Accept, offer), "OK")
+		expect(t, "depart too soon", run("2", order.Depart, id), "ILLEGAL_TRANSITION")
+		expect(t, "pick up", run("3", order.PickUp, id), "OK")
+		expect(t, "the refused depart again", run("2", order.Depart, id), "ILLEGAL_TRANSITION")
+		expect(t, "accept again", run("1", order.Accept, offer), "OK")
+		expect(t, "accept anew", run("4", order.Accept, offer), "OFFER_CLOSED")
+		expect(t, "an ID used again", run("3", order.Depart, id), "IDEMPOTENCY_KEY_REUSED")
+		expect(t, "offline", run("5", order.GoOffline, ""), "OK")
+		expect(t, "online", run("6", order.GoOnline, ""), "OK")
+		expect(t, "the old offline again", run("5", order.GoOffline, ""), "OK")
+		if work := must(f.Work(t.Context(), f.city.ID, c)); !work.Courier.Online || work.Orders[id].State != order.PickedUp {
+			t.Errorf("got %+v", work)
+		}
+		f.requireCleanAudit()
+	})
+}
+
+func TestACourierReachesOnlyTheirOwnWork(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		owner, other, id := f.onlineCourier(), f.onlineCourier(), f.place()
+		offer := f.offer(id, owner)[0]
+		expect(t, "accept", f.command(other, order.Accept, offer), "NOT_FOUND")
+		expect(t, "decline", f.command(other, order.Decline, offer), "NOT_FOUND")
+		expect(t, "the owner", f.command(owner, order.Accept, offer), "OK")
+		expect(t, "pick up", f.command(other, order.PickUp, id), "NOT_FOUND")
+	})
+}
+
+func TestAnOfferEndsAtItsTimeEvenBeforeTheScannerSeesIt(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		c := f.onlineCourier()
+		offer := f.offer(f.place(), c)[0]
+		f.ahead.Add(int64(time.Hour))
+		expect(t, "accept", f.command(c, order.Accept, offer), "OFFER_EXPIRED")
+		if work := must(f.Work(t.Context(), f.city.ID, c)); len(work.Offers) != 0 {
+			t.Errorf("still offered: %v", work.Offers)
+		}
+	})
+}
+
+func TestTheSlotKeyHoldsTheLimitWhenTheRouteIsWrong(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		c := f.onlineCourier()
+		for range 3 {
+			must(f.AssignOrder(t.Context(), f.city, f.place(), c, "", admin))
+		}
+		must(f.writers.ExecContext(t.Context(), "UPDATE couriers SET route = '[]'"))
+		fourth := f.place()
+		if _, err := f.AssignOrder(t.Context(), f.city, fourth, c, "", admin); !duplicateKey(err) || f.draft(fourth).State != order.PendingAssign {
+			t.Errorf("got %v, and the order is %s", err, f.draft(fourth).State)
+		}
+	})
+}
+
+func TestTheAgendaFindsWhatWaitsOrIsDueAfterAReopen(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		waiting, unpaid, cancelled := f.place(), f.placeUnpaid(), f.place()
+		expect(t, "cancel", f.cancel(cancelled), "OK")
+		expect(t, "close", f.Close(), "OK")
+		f.Store = must(Open(t.Context(), f.config))
+		agenda := f.Agenda(f.city.ID)
+		if got := must(agenda.Read(t.Context())); len(got) != 1 || got[0].ID != waiting {
+			t.Fatalf("at first: %v", got)
+		}
+		f.offer(waiting, f.onlineCourier())
+		f.ahead.Add(int64(30 * time.Minute))
+		if got := must(agenda.Read(t.Context())); len(got) != 2 || !got[0].HasOpenOffers() || got[1].ID != unpaid {
+			t.Fatalf("half an hour on: %v", got)
+		}
+	})
+}
+
+func TestPositionsKeepTheLastSaved(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		want := make(map[string]courier.Fix)
+		for round := range 2 {
+			for i := range batchSize + 1 {
+				want[string(rune('一'+i))] = courier.Fix{Point: geo.Point{Lat: float64(round), Lng: 0.1 * float64(i)}, Time: f.Now()}
+			}
+			expect(t, "save", f.SavePositions(t.Context(), f.city.ID, want), "OK")
+		}
+		if got := must(f.Positions(t.Context(), f.city.ID)); !reflect.DeepEqual(got, want) {
+			t.Errorf("got %d positions, which differ from the %d saved", len(got), len(want))
+		}
+	})
+}

@@ -1,0 +1,80 @@
+package store
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"entgo.io/ent/dialect/sql/schema"
+
+	"github.com/courierd/courierd/internal/testdb"
+	generated "github.com/courierd/courierd/store/internal/ent/migrate"
+)
+
+func TestMigrationsMakeTheColumnsThatEntKnows(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		for _, table := range generated.Tables {
+			rows := must(f.readers.QueryContext(t.Context(), "SELECT * FROM "+table.Name))
+			got := must(rows.Columns())
+			expect(t, table.Name, rows.Close(), "OK")
+			if want := mapAll(table.Columns, func(c *schema.Column) string { return c.Name }); !slices.Equal(got, want) {
+				t.Errorf("%s has %v, and ent expects %v", table.Name, got, want)
+			}
+		}
+	})
+}
+
+func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
+	config := Config{MySQL: testdb.MySQL(t)}
+	got := race(4, func(int) error {
+		s, err := Open(t.Context(), config)
+		if err != nil {
+			return err
+		}
+		return s.Close()
+	})
+	f := newFixture(t, config.MySQL)
+	var applied int
+	err := f.readers.QueryRowContext(t.Context(), "SELECT COUNT(*) FROM schema_versions WHERE version_id = 1").Scan(&applied)
+	if got["OK"] != 4 || applied != 1 {
+		t.Errorf("starts: %v; applied %d times, %v", got, applied, err)
+	}
+}
+
+func TestAMigrationCutShortIsFinishedOnTheNextStart(t *testing.T) {
+	f := newFixture(t, testdb.MySQL(t))
+	must(f.writers.ExecContext(t.Context(), "DELETE FROM schema_versions WHERE version_id > 0"))
+	must(f.writers.ExecContext(t.Context(), "DROP TABLE payments"))
+	expect(t, "close", must(Open(t.Context(), f.config)).Close(), "OK")
+	expect(t, "pay", f.pay(f.placeUnpaid(), "event", fare), "OK")
+}
+
+func TestANewerDatabaseIsRefused(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		must(f.writers.ExecContext(t.Context(), "INSERT INTO schema_versions (version_id, is_applied) VALUES (9999, TRUE)"))
+		expect(t, "close", f.Close(), "OK")
+		for _, f.config.ReadOnly = range []bool{false, true} {
+			if _, err := Open(t.Context(), f.config); err == nil || !strings.Contains(err.Error(), "upgrade courierd") {
+				t.Errorf("read-only %v: got %v", f.config.ReadOnly, err)
+			}
+		}
+	})
+}
+
+func TestASQLiteFolderHasOneServerAndAnyNumberOfReaders(t *testing.T) {
+	config := Config{DataDir: filepath.Join(t.TempDir(), "数据 100% #1?")}
+	reader := config
+	reader.ReadOnly = true
+	if _, err := Open(t.Context(), reader); err == nil {
+		t.Error("a reader opened a database that does not exist")
+	}
+	server := must(Open(t.Context(), config))
+	if _, err := Open(t.Context(), config); err == nil || !strings.Contains(err.Error(), "another courierd") {
+		t.Errorf("a second server: %v", err)
+	}
+	expect(t, "a reader", must(Open(t.Context(), reader)).Close(), "OK")
+	expect(t, "close", server.Close(), "OK")
+	must(os.Stat(filepath.Join(config.DataDir, sqliteFile)))
+}

@@ -1,0 +1,159 @@
+package store
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/pricing"
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/internal/settings"
+	"github.com/courierd/courierd/internal/testdb"
+)
+
+func TestMain(m *testing.M) {
+	defer testdb.Stop()
+	m.Run()
+}
+
+var (
+	admin = order.Actor{Role: "admin", ID: "root"}
+	fare  = pricing.Money{Currency: "CNY", Minor: 1000}
+)
+
+// fixture is a store with one city, and a clock that a test can move on.
+type fixture struct {
+	*Store
+	t       *testing.T
+	config  Config
+	city    City
+	ahead   atomic.Int64
+	counter atomic.Int64
+}
+
+func onEachDatabase(t *testing.T, test func(*testing.T, *fixture)) {
+	testdb.Each(t, func(t *testing.T, dsn string) { test(t, newFixture(t, dsn)) })
+}
+
+func newFixture(t *testing.T, dsn string) *fixture {
+	f := &fixture{t: t}
+	f.config = Config{MySQL: dsn, DataDir: t.TempDir(), Clock: func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }}
+	f.Store = must(Open(t.Context(), f.config))
+	t.Cleanup(func() { _ = f.Close() })
+	f.newCity("beijing")
+	return f
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func (f *fixture) newCity(id string) {
+	f.city = must(f.CreateCity(f.t.Context(), City{ID: id, Currency: "CNY", TimeZone: "UTC", Settings: settings.Default()}))
+}
+
+func (f *fixture) unique() string { return fmt.Sprint("u", f.counter.Add(1)) }
+
+func (f *fixture) onlineCourier() string {
+	id := f.unique()
+	must(f.CreateCourier(f.t.Context(), courier.Courier{City: f.city.ID, ID: id, Vehicle: courier.Bicycle, Online: true}))
+	return id
+}
+
+func (f *fixture) placeAs(request order.Request, o order.Order) (order.Order, error) {
+	o.Price, o.Pickup.Point = fare, geo.Point{Lat: 39.9, Lng: 116.4}
+	return f.PlaceOrder(f.t.Context(), f.city, request, admin, func() (order.Order, error) { return o, nil })
+}
+
+func (f *fixture) place() string {
+	return must(f.placeAs(order.Request{Key: f.unique()}, order.Order{})).ID
+}
+
+func (f *fixture) placeUnpaid() string {
+	return must(f.placeAs(order.Request{Key: f.unique()}, order.Order{CustomerID: "customer"})).ID
+}
+
+func (f *fixture) draft(id string) *order.Draft {
+	return must(readDrafts(f.t.Context(), f.reader, f.city.ID, []string{id}))[0]
+}
+
+// offer returns the IDs of the offers, in the couriers' order.
+func (f *fixture) offer(orderID string, courierIDs ...string) []string {
+	d := f.draft(orderID)
+	d.MakeOffers(mapAll(courierIDs, func(id string) order.Offer { return order.Offer{CourierID: id, Explanation: "near"} }),
+		time.Hour, order.Cause{Actor: order.System, Time: f.Now()}, "offered")
+	if err := f.Commit(f.t.Context(), d); err != nil {
+		panic(err)
+	}
+	return mapAll(d.Offers[len(d.Offers)-len(courierIDs):], func(o order.Offer) string { return o.ID })
+}
+
+func (f *fixture) command(courierID string, kind order.CommandKind, target string) error {
+	return f.RunCommand(f.t.Context(), f.city.ID, order.Command{CourierID: courierID, ID: f.unique(), Kind: kind, Target: target})
+}
+
+func (f *fixture) pay(orderID, eventID string, amount pricing.Money) error {
+	_, err := f.RecordPayment(f.t.Context(), f.city, order.Payment{OrderID: orderID, EventID: eventID, Amount: amount}, admin)
+	return err
+}
+
+func (f *fixture) cancel(orderID string) error {
+	_, err := f.CancelOrder(f.t.Context(), f.city.ID, orderID, "changed my mind", admin)
+	return err
+}
+
+func (f *fixture) load(courierID string) int {
+	return must(f.Courier(f.t.Context(), f.city.ID, courierID)).Route.Load()
+}
+
+func (f *fixture) requireCleanAudit() {
+	f.t.Helper()
+	if report := must(f.Audit(f.t.Context())); len(report.Violations) > 0 || report.Orders == 0 {
+		f.t.Errorf("audit: %+v", report)
+	}
+}
+
+// outcome is "OK", a refusal's reason, or a failure's text.
+func outcome(err error) string {
+	switch {
+	case err == nil:
+		return "OK"
+	case refusal.ReasonOf(err) != "":
+		return string(refusal.ReasonOf(err))
+	}
+	return err.Error()
+}
+
+func expect(t *testing.T, what string, err error, want string) {
+	t.Helper()
+	if outcome(err) != want {
+		t.Errorf("%s: got %v, want %s", what, err, want)
+	}
+}
+
+// race starts n calls together and counts their outcomes.
+func race(n int, call func(i int) error) map[string]int {
+	start, results := make(chan struct{}), make([]error, n)
+	var racing sync.WaitGroup
+	for i := range n {
+		racing.Go(func() {
+			<-start
+			results[i] = call(i)
+		})
+	}
+	close(start)
+	racing.Wait()
+	counts := make(map[string]int)
+	for _, err := range results {
+		counts[outcome(err)]++
+	}
+	return counts
+}
