@@ -58,10 +58,7 @@ func connectSQLite(path, options string, connections int) *sql.DB {
 	uri := url.URL{
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: sqliteOptions + options,
 	}
-	db, err := sql.Open("sqlite", uri.String())
-	if err != nil {
-		panic(err) // Only an unregistered driver fails before the first query.
-	}
+	db := sql.OpenDB(sqliteConnector(uri.String()))
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
 	return db
