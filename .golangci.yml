@@ -31,7 +31,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(geo|internal/(audit|courier|dispatch|order|pricing|refusal|settings))/
+        path-except: ^(geo|internal/(audit|courier|dispatch|order|pricing|refusal|settings|zone))/
   settings:
     # Pure packages get the time as an argument.
     forbidigo:
@@ -46,7 +46,7 @@ linters:
           allow: [$gostd, github.com/tidwall/rtree]
         pure:
           files:
-            - "**/internal/{audit,courier,dispatch,order,pricing,refusal,settings}/*.go"
+            - "**/internal/{audit,courier,dispatch,order,pricing,refusal,settings,zone}/*.go"
             - "!**/store/**"
             - "!$test"
           list-mode: strict
@@ -56,6 +56,7 @@ linters:
             - encoding/json$
             - errors$
             - fmt$
+            - iter$
             - maps$
             - math$
             - regexp$
@@ -63,6 +64,9 @@ linters:
             - strconv$
             - strings$
             - time$
+            - unicode$
+            - github.com/paulmach/orb
+            - golang.org/x/text/unicode/norm
             - github.com/courierd/courierd/geo
             - github.com/courierd/courierd/internal/courier
             - github.com/courierd/courierd/internal/order

@@ -33,6 +33,8 @@ type Config struct {
 	Token string
 	// TLS is nil for plain text.
 	TLS *tls.Config
+	// CoordinateSystem, if set, is that of the points in all answers.
+	CoordinateSystem pb.CoordinateSystem
 	// DialOptions are applied after the client's own.
 	DialOptions []grpc.DialOption
 }
@@ -43,6 +45,9 @@ type Client struct {
 	Merchants pb.MerchantServiceClient
 	Couriers  pb.CourierServiceClient
 	Orders    pb.OrderServiceClient
+	Dispatch  pb.DispatchServiceClient
+	Zones     pb.ZoneServiceClient
+	Work      pb.WorkServiceClient
 	Tokens    pb.TokenServiceClient
 
 	conn  *grpc.ClientConn
@@ -57,7 +62,7 @@ func New(address string, config Config) (*Client, error) {
 	}
 	conn, err := grpc.NewClient(address, append([]grpc.DialOption{
 		grpc.WithTransportCredentials(transport),
-		grpc.WithPerRPCCredentials(bearer(config.Token)),
+		grpc.WithPerRPCCredentials(headers{config.Token, config.CoordinateSystem}),
 		grpc.WithStaticStreamWindowSize(streamWindow),
 		grpc.WithStaticConnWindowSize(connectionWindow),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxAnswerBytes)),
@@ -76,6 +81,9 @@ func New(address string, config Config) (*Client, error) {
 		Merchants: pb.NewMerchantServiceClient(conn),
 		Couriers:  pb.NewCourierServiceClient(conn),
 		Orders:    pb.NewOrderServiceClient(conn),
+		Dispatch:  pb.NewDispatchServiceClient(conn),
+		Zones:     pb.NewZoneServiceClient(conn),
+		Work:      pb.NewWorkServiceClient(conn),
 		Tokens:    pb.NewTokenServiceClient(conn),
 		conn:      conn,
 		token:     config.Token,
@@ -92,18 +100,25 @@ func WithToken(ctx context.Context, token string) context.Context {
 
 type tokenKey struct{}
 
-type bearer string
+type headers struct {
+	token  string
+	system pb.CoordinateSystem
+}
 
-func (b bearer) GetRequestMetadata(ctx context.Context, _ ...string) (map[string]string, error) {
+func (h headers) GetRequestMetadata(ctx context.Context, _ ...string) (map[string]string, error) {
 	token, overridden := ctx.Value(tokenKey{}).(string)
 	if !overridden {
-		token = string(b)
+		token = h.token
 	}
-	return map[string]string{"authorization": "Bearer " + token}, nil
+	sent := map[string]string{"authorization": "Bearer " + token}
+	if h.system != pb.CoordinateSystem_COORDINATE_SYSTEM_UNSPECIFIED {
+		sent["coordinate-system"] = h.system.String()
+	}
+	return sent, nil
 }
 
 // A server on loopback, or behind a proxy that ends TLS, has none.
-func (bearer) RequireTransportSecurity() bool { return false }
+func (headers) RequireTransportSecurity() bool { return false }
 
 // Reason returns the server's reason for an error, such as "ORDER_TAKEN", or ""
 // if it gave none.

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"time"
@@ -123,15 +124,14 @@ func (c *connection) sendPending() {
 	reported, queued := c.pending()
 	if reported != c.sentFix {
 		c.sentFix = reported
-		fix := &pb.Fix{Time: timestamppb.New(reported.at.Add(c.skew))}
-		if reported.fix.GetTime() != nil {
-			fix.Time = nil
-		}
+		fix := &pb.Fix{}
 		proto.Merge(fix, reported.fix)
+		fix.Time = cmp.Or(fix.GetTime(), timestamppb.New(reported.at.Add(c.skew)))
 		c.send(&pb.ConnectRequest{Message: &pb.ConnectRequest_Fix{Fix: fix}})
 	}
 	if queued != nil && c.sentCommand == nil {
 		c.sentCommand = queued
+		queued.command.Time = cmp.Or(queued.command.GetTime(), timestamppb.New(queued.at.Add(c.skew)))
 		c.sendCommand(queued.command)
 	}
 }

@@ -121,3 +121,26 @@ func BenchmarkMove(b *testing.B) {
 		})
 	}
 }
+
+func TestChineseSystems(t *testing.T) {
+	// The example in the README of wandergis/coordtransform.
+	given := geo.Point{Lat: 39.915, Lng: 116.404}
+	for name, pair := range map[string][2]geo.Point{
+		"WGS-84 to GCJ-02": {given.In(geo.GCJ02), {Lat: 39.91640428150164, Lng: 116.41024449916938}},
+		"GCJ-02 to BD-09":  {given.From(geo.GCJ02).In(geo.BD09), {Lat: 39.92133699351021, Lng: 116.41036949371029}},
+		"abroad":           {geo.Point{Lat: 4.6, Lng: -74.1}.From(geo.BD09), {Lat: 4.6, Lng: -74.1}},
+	} {
+		if meters := geo.Distance(pair[0], pair[1]); meters > 0.01 {
+			t.Errorf("%s: %v is %v m from %v", name, pair[0], meters, pair[1])
+		}
+	}
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 2000 {
+		p := geo.Point{Lat: 18 + 35*random.Float64(), Lng: 74 + 61*random.Float64()}
+		for _, system := range []geo.System{geo.WGS84, geo.GCJ02, geo.BD09} {
+			if meters := geo.Distance(p, p.In(system).From(system)); meters > 0.01 {
+				t.Fatalf("%v comes back from system %d %v m away", p, system, meters)
+			}
+		}
+	}
+}

@@ -37,6 +37,11 @@ var rolesOf = map[protoreflect.Name]string{
 	"CreateQuote": senders, "CreateOrder": senders, "GetOrder": senders, "ListOrders": senders,
 	"ListOrderEvents": senders, "WatchOrder": senders, "CancelOrder": senders,
 	"AssignOrder": staff, "RecordPayment": "admin payments",
+	"ConfirmOrder": staff + " merchant", "RateOrder": senders, "ListSettingsVersions": staff,
+	"ReassignOrder": staff, "UnassignOrder": staff, "AdvanceOrder": staff, "DismissAttention": staff,
+	"BatchUpdateOrders": staff, "ExplainOrder": staff,
+	"ImportZones": staff, "GetZone": staff, "ListZones": staff, "UpdateZone": staff, "DeleteZone": staff,
+	"GetWork": "courier", "WatchWork": "courier", "RunCommand": "courier", "ReportFixes": "courier", "ListPool": "courier",
 	"CreateToken": "admin",
 }
 

@@ -85,23 +85,22 @@ func TestAnOrderFromOfferToDoorAsItsMerchantWatches(t *testing.T) {
 
 func TestAWatchOverRESTResumesFromAVersion(t *testing.T) {
 	n := onSQLite(t)
-	order := orders + "/" + n.Place()
-	response, err := http.DefaultClient.Do(n.request("GET "+order+":watch?afterVersion=2", ""))
+	shop := append(n.as(token.Merchant, "shop"), "Idempotency-Key", "1")
+	order := orders + "/" + n.rest("POST "+orders, `{`+trip+`}`, shop...).at("id")
+	response, err := http.DefaultClient.Do(n.request("GET "+order+":watch?afterVersion=2", "", shop...))
 	n.Check(err)
 	defer func() { _ = response.Body.Close() }()
 	lines := bufio.NewScanner(response.Body)
-	next := func() reply {
-		lines.Scan()
-		return reply{response.StatusCode, lines.Text()}
+	lines.Scan()
+	last := n.expect(reply{response.StatusCode, lines.Text()}, 200, "result.events.#", "1", "result.events.0.version", "3")
+	version := n.rest("POST "+order+":cancel", "").at("version")
+	for lines.Scan() {
+		last.body = lines.Text()
 	}
-	n.expect(next(), 200, "result.order.version", "3", "result.events.#", "1", "result.events.0.version", "3")
-	n.rest("POST "+order+":cancel", "")
-	n.expect(next(), 200, "result.events.#", "1", "result.events.0.state", "ORDER_STATE_CANCELLED")
-	if lines.Scan() {
-		t.Errorf("after the end: %s", lines.Text())
-	}
-	n.expect(n.rest("GET "+order+":watch?afterVersion=4", ""), 200, "result.events.#", "0")
-	n.expect(n.rest("GET "+order+":watch?afterVersion=5", ""), 400)
+	n.Check(lines.Err())
+	n.expect(last, 200, "result.events.#", "1", "result.events.0.state", "ORDER_STATE_CANCELLED")
+	n.expect(n.rest("GET "+order+":watch?afterVersion="+version, ""), 200, "result.events.#", "0")
+	n.expect(n.rest("GET "+order+":watch?afterVersion=99", ""), 400)
 }
 
 func TestAnOrderNobodyTakesReachesTheQueueAndIsStillOffered(t *testing.T) {
@@ -110,7 +109,7 @@ func TestAnOrderNobodyTakesReachesTheQueueAndIsStillOffered(t *testing.T) {
 		n.Courier("beyond", 5100)
 		id := n.Place()
 		n.AwaitOrder(id, func(o *pb.Order) bool {
-			return o.GetAttention() == pb.Attention_ATTENTION_NO_COURIER && o.GetRung() == 3
+			return slices.Contains(o.GetAttention(), pb.Attention_ATTENTION_NO_COURIER) && o.GetRung() == 3
 		})
 		n.expect(n.rest("GET "+orders+"?needsAttention=true", ""), 200, "orders.#", "1")
 

@@ -38,7 +38,7 @@ func TestMain(m *testing.M) {
 
 type node struct {
 	*testserver.Server
-	t *testing.T
+	t testing.TB
 }
 
 func start(t *testing.T, config server.Config) node {

@@ -64,7 +64,7 @@ func TestTenAssignmentsToOneCourierAtOnce(t *testing.T) {
 			orders[i] = n.Place()
 		}
 		got := race(10, func(i int) string {
-			_, err := n.Admin.Orders.AssignOrder(t.Context(), &pb.AssignOrderRequest{City: city, Id: orders[i], CourierId: "c"})
+			_, err := n.Admin.Dispatch.AssignOrder(t.Context(), &pb.AssignOrderRequest{City: city, Id: orders[i], CourierId: "c"})
 			return outcome(err)
 		})
 		if !maps.Equal(got, map[string]int{"OK": 3, "COURIER_FULL": 7}) {

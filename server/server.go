@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/token"
 	"github.com/courierd/courierd/server/internal/api"
 	"github.com/courierd/courierd/server/internal/city"
@@ -48,22 +49,26 @@ func Run(ctx context.Context, config Config) (err error) {
 	}
 	defer ports.close()
 
-	var listeners []func(store.Change)
-	db, err := store.Open(ctx, store.Config{DataDir: config.DataDir, MySQL: config.MySQL, OnChange: func(change store.Change) {
-		for _, notice := range listeners {
-			notice(change)
-		}
-	}})
+	var couriers *fleet.Fleet
+	var loops *city.Loops
+	watches := &watch.Hub{}
+	db, err := store.Open(ctx, store.Config{
+		DataDir: config.DataDir, MySQL: config.MySQL,
+		Locate: func(city, courierID string) courier.Fix { return couriers.Locate(city, courierID) },
+		OnChange: func(change store.Change) {
+			// The fleet comes first, so that the round that a change starts can see it.
+			couriers.Notice(change)
+			loops.Notice(change)
+			watches.Notice(change)
+		},
+	})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 
-	couriers := fleet.New(db, config.Log)
-	loops := city.NewLoops(db, couriers, config.Log)
-	watches := &watch.Hub{}
-	// The fleet comes first, so that the round that a change starts can see it.
-	listeners = append(listeners, couriers.Notice, loops.Notice, watches.Notice)
+	couriers = fleet.New(db, config.Log)
+	loops = city.NewLoops(db, couriers, config.Log)
 
 	var background sync.WaitGroup
 	defer background.Wait()

@@ -3,6 +3,7 @@ package server_test
 import (
 	"errors"
 	"io"
+	"maps"
 	"math"
 	"strings"
 	"testing"
@@ -37,12 +38,13 @@ func TestBadMessagesAreAnsweredAndTheStreamGoesOn(t *testing.T) {
 		t.Errorf("the batch: %v", got)
 	}
 	for want, fix := range map[string]*pb.Fix{
-		"not NaN":         {Point: client.Point(math.NaN(), 116)},
-		"look swapped":    {Point: client.Point(116.4, 39.9)},
-		"no position":     {Point: client.Point(0, 0)},
-		"heading_degrees": {Point: testserver.North(300), HeadingDegrees: new(math.NaN())},
-		"older":           {Point: testserver.North(310), Time: ago(20)},
-		"faster":          {Point: testserver.North(50_000)},
+		"not NaN":          {Point: client.Point(math.NaN(), 116)},
+		"look swapped":     {Point: client.Point(116.4, 39.9)},
+		"no position":      {Point: client.Point(0, 0)},
+		"heading_degrees":  {Point: testserver.North(300), HeadingDegrees: new(math.NaN())},
+		"may be 500 m off": {Point: testserver.North(300), AccuracyMeters: 500},
+		"older":            {Point: testserver.North(310), Time: ago(20)},
+		"faster":           {Point: testserver.North(50_000)},
 	} {
 		stream.fix(fix)
 		if got := stream.answer().GetIgnored(); !strings.Contains(got.GetMessage(), want) {
@@ -52,10 +54,22 @@ func TestBadMessagesAreAnsweredAndTheStreamGoesOn(t *testing.T) {
 	if got := n.courier("c").GetPosition().GetPoint(); got.GetLat() != testserver.North(300).GetLat() {
 		t.Errorf("the position is %v", got)
 	}
+	if got := n.courier("c").GetIgnoredFixes(); !maps.Equal(got, map[string]int32{
+		"INVALID_ARGUMENT": 5, "FIX_INACCURATE": 1, "FIX_OUTDATED": 1, "FIX_IMPLAUSIBLE": 1,
+	}) {
+		t.Errorf("counted %v", got)
+	}
+	// A fix from next year must not outdate the ones after it.
+	stream.fix(&pb.Fix{Point: testserver.North(320), Time: timestamppb.New(time.Now().AddDate(1, 0, 0))})
+	stream.goOnline(testserver.North(340))
+	if got := n.courier("c").GetPosition().GetPoint(); got.GetLat() != testserver.North(340).GetLat() {
+		t.Errorf("the position is %v", got)
+	}
 	for want, command := range map[string]*pb.Command{
-		"command.id":              {Action: &pb.Command_GoOnline{GoOnline: &pb.GoOnline{}}},
-		"command.action":          {Id: "1"},
-		"command.accept.offer_id": {Id: "2", Action: &pb.Command_Accept{Accept: &pb.Accept{}}},
+		"command.id":               {Action: &pb.Command_GoOnline{GoOnline: &pb.GoOnline{}}},
+		"command.give_back.reason": {Id: "4", Action: &pb.Command_GiveBack{GiveBack: &pb.GiveBack{OrderId: "x"}}},
+		"command.action":           {Id: "1"},
+		"command.accept.offer_id":  {Id: "2", Action: &pb.Command_Accept{Accept: &pb.Accept{}}},
 	} {
 		stream.command(command)
 		if got := stream.answer().GetResult(); got.GetOk() || got.GetRefusal().GetRetryable() || !strings.HasPrefix(got.GetRefusal().GetMessage(), want) {
@@ -93,6 +107,9 @@ func TestSuspensionEndsTheStreamAndQueuesTheJobs(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, n node) {
 		link, id := n.Courier("c", 0), n.Place()
 		n.Check(link.Accept(n.Context(), n.AwaitOffers(link, 1)[0].GetId()))
+		n.Check(link.PickUp(n.Context(), id))
+		unstarted := n.Place()
+		n.Check(link.Accept(n.Context(), n.AwaitOffers(link, 1)[0].GetId()))
 		const courier = "/v1/cities/beijing/couriers/c"
 		n.expect(n.rest("POST "+courier+":suspend", `{"reason":"under review"}`), 200, "availability", "AVAILABILITY_OFFLINE")
 		<-link.Done()
@@ -100,7 +117,9 @@ func TestSuspensionEndsTheStreamAndQueuesTheJobs(t *testing.T) {
 		signed := n.Token(token.Courier, "c", city)
 		expectReason(t, "a new stream", n.connect(signed).end(), "COURIER_SUSPENDED")
 		n.expect(n.rest("GET "+courier, "", "Authorization", "Bearer "+signed), 200, "suspended", "true", "suspensionReason", "")
-		n.expect(n.rest("GET "+orders+"/"+id, ""), 200, "attention", "ATTENTION_COURIER_SUSPENDED")
+		n.expect(n.rest("GET "+orders+"/"+id, ""), 200, "attention.0", "ATTENTION_COURIER_SUSPENDED")
+		n.expect(n.rest("GET "+orders+"/"+unstarted, ""), 200, "state", "ORDER_STATE_PENDING_ASSIGN", "attempt", "2")
+		n.expect(n.rest("GET /v1/cities/beijing/work", "", "Authorization", "Bearer "+signed), 403)
 
 		n.expect(n.rest("POST "+courier+":reinstate", ""), 200, "load", "1")
 		n.connect(signed).goOnline(testserver.North(0))

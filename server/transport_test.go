@@ -74,7 +74,7 @@ func TestGrpcurlAloneDeliversAnOrder(t *testing.T) {
 	n.expect(grpcurl("", "grpc.health.v1.Health/Check", `{}`), 200, "status", "SERVING")
 	grpcurl(admin, "courierd.v1.CourierService/CreateCourier", `{"city":"beijing","courier":{"id":"c"}}`)
 	id := grpcurl(admin, "courierd.v1.OrderService/CreateOrder", `{"city":"beijing","idempotencyKey":"1",`+trip+`}`).at("order.id")
-	grpcurl(admin, "courierd.v1.OrderService/AssignOrder", `{"city":"beijing","id":"`+id+`","courierId":"c"}`)
+	grpcurl(admin, "courierd.v1.DispatchService/AssignOrder", `{"city":"beijing","id":"`+id+`","courierId":"c"}`)
 	grpcurl(courier, "courierd.v1.CourierStreamService/Connect", strings.ReplaceAll(`
 		{"command":{"id":"1","pickUp":{"orderId":"ID"}}}
 		{"command":{"id":"2","depart":{"orderId":"ID"}}}

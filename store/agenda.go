@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
@@ -22,9 +24,9 @@ type Agenda struct {
 // Agenda returns a new agenda for a city.
 func (s *Store) Agenda(city string) *Agenda { return &Agenda{store: s, city: city} }
 
-// Read returns the orders that wait for a courier or are past their deadline,
-// oldest first. The caller must not change them.
-func (a *Agenda) Read(ctx context.Context) ([]*order.Draft, error) {
+// Read returns the orders that wait for a courier or are past their deadline, and
+// those with the given IDs, oldest first. The caller must not change them.
+func (a *Agenda) Read(ctx context.Context, also []string) ([]*order.Draft, error) {
 	db := a.store.reader
 	waiting, err := db.Order.Query().Where(orders.City(a.city), orders.State(order.PendingAssign)).
 		Select(orders.FieldVersion).All(ctx)
@@ -36,7 +38,15 @@ func (a *Agenda) Read(ctx context.Context) ([]*order.Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	current, err := a.refresh(ctx, slices.Concat(waiting, due))
+	rows := slices.Concat(waiting, due)
+	for ids := range slices.Chunk(also, batchSize) {
+		named, err := db.Order.Query().Where(orders.IDIn(ids...)).Select(orders.FieldVersion).All(ctx)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, named...)
+	}
+	current, err := a.refresh(ctx, rows)
 	if err != nil {
 		return nil, err
 	}
@@ -67,8 +77,21 @@ func (a *Agenda) refresh(ctx context.Context, rows []*ent.Order) (map[string]*or
 	return current, nil
 }
 
-// Commit stores a decision of dispatch, which never takes or frees a job. It
-// fails with ErrConflict if the order has changed since it was read.
-func (s *Store) Commit(ctx context.Context, d *order.Draft) error {
-	return s.attempt(ctx, d.City, func(tx *transaction) error { return tx.saveOrder(ctx, d) })
+// Commit stores a decision of dispatch. It fails with ErrConflict if the order has
+// changed since it was read, and with a refusal if the courier has.
+func (s *Store) Commit(ctx context.Context, decision dispatch.Decision) error {
+	return s.attempt(ctx, decision.Draft.City, func(tx *transaction) error {
+		if decision.Finish != nil {
+			if err := tx.lockCouriers(ctx, decision.CourierID); err != nil {
+				return err
+			}
+			if tx.couriers[decision.CourierID] == nil {
+				return courier.NotFound(decision.CourierID)
+			}
+			if err := decision.Finish(tx.couriers[decision.CourierID]); err != nil {
+				return err
+			}
+		}
+		return tx.saveOrder(ctx, decision.Draft)
+	})
 }

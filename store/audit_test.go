@@ -11,7 +11,8 @@ import (
 )
 
 // Each case gets a sound city of its own, and damages it with SQL. $done is a paid
-// and delivered order, $held an assigned one, and $waiting one with an open offer.
+// and delivered order, $held an assigned one, $moved a reassigned one, and $waiting
+// one with an open offer.
 func TestAuditCatchesEachKindOfViolation(t *testing.T) {
 	cases := []struct {
 		want   audit.Kind
@@ -35,6 +36,13 @@ func TestAuditCatchesEachKindOfViolation(t *testing.T) {
 		{audit.Forgotten, "UPDATE orders SET due_at = NULL WHERE id = $waiting"},
 		{audit.Forgotten, "UPDATE orders SET due_at = NULL WHERE id = $held"},
 		{audit.StrayOffer, "UPDATE offers SET state = 'OPEN' WHERE order_id = $done AND state = 'WITHDRAWN'"},
+		{audit.StrayOffer, "UPDATE orders SET pool_radius_meters = 3000 WHERE id = $held"},
+		{audit.BrokenLadder, "UPDATE order_events SET kind = 'ESCALATED' WHERE order_id = $waiting AND kind = 'OFFERED'"},
+		{audit.BrokenLadder, "UPDATE orders SET unconfirmed = TRUE WHERE id = $waiting"},
+		{audit.BrokenLadder, "UPDATE orders SET release_at = due_at WHERE id = $waiting"},
+		{audit.Unexplained, "UPDATE order_events SET way = 'ASSIGNMENT' WHERE order_id = $held AND way <> ''"},
+		{audit.TwoCouriers, "UPDATE order_events SET kind = 'FLAGGED' WHERE order_id = $moved AND kind = 'HANDED_OFF'"},
+		{audit.MoneyMismatch, "UPDATE orders SET tip_minor = pay_minor + 1 WHERE id = $held"},
 		{audit.BrokenHistory, "DELETE FROM order_events WHERE order_id = $done AND kind = 'OFFERED'"},
 		{audit.BrokenHistory, "UPDATE orders SET state = 'CANCELLED' WHERE id = $done"},
 		{audit.IllegalTransition, "UPDATE order_events SET state = 'RETURNED' WHERE order_id = $done AND state = 'IN_TRANSIT'"},
@@ -81,6 +89,9 @@ func (f *fixture) soundCity() *strings.Replacer {
 		expect(f.t, string(step), f.command(winner, step, done), "OK")
 	}
 	f.offer(waiting, loser)
+	moved := f.place()
+	expect(f.t, "assign", f.assign(moved, f.onlineCourier()), "OK")
+	expect(f.t, "reassign", f.act(order.Act{Kind: order.ActReassign, OrderID: moved, CourierID: f.onlineCourier(), Reason: "nearer"}), "OK")
 	quote := func(text string) string { return "'" + text + "'" }
-	return strings.NewReplacer("$city", quote(f.city.ID), "$done", quote(done), "$held", quote(held), "$waiting", quote(waiting), "$loser", quote(loser))
+	return strings.NewReplacer("$moved", quote(moved), "$city", quote(f.city.ID), "$done", quote(done), "$held", quote(held), "$waiting", quote(waiting), "$loser", quote(loser))
 }

@@ -44,7 +44,7 @@ func TestARepeatedCommandGetsItsFirstAnswer(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		c, id := f.onlineCourier(), f.place()
 		run := func(commandID string, kind order.CommandKind, target string) error {
-			return f.RunCommand(t.Context(), f.city.ID, order.Command{CourierID: c, ID: commandID, Kind: kind, Target: target})
+			return f.RunCommand(t.Context(), f.city.ID, order.Command{CourierID: c, ID: commandID, Kind: kind, Target: target}, time.Time{})
 		}
 		offer := f.offer(id, c)[0]
 		expect(t, "accept", run("1", order.Accept, offer), "OK")
@@ -52,12 +52,12 @@ func TestARepeatedCommandGetsItsFirstAnswer(t *testing.T) {
 		expect(t, "pick up", run("3", order.PickUp, id), "OK")
 		expect(t, "the refused depart again", run("2", order.Depart, id), "ILLEGAL_TRANSITION")
 		expect(t, "accept again", run("1", order.Accept, offer), "OK")
-		expect(t, "accept anew", run("4", order.Accept, offer), "OFFER_CLOSED")
+		expect(t, "accept anew", run("4", order.Accept, offer), "ALREADY_YOURS")
 		expect(t, "an ID used again", run("3", order.Depart, id), "IDEMPOTENCY_KEY_REUSED")
 		expect(t, "offline", run("5", order.GoOffline, ""), "OK")
 		expect(t, "online", run("6", order.GoOnline, ""), "OK")
 		expect(t, "the old offline again", run("5", order.GoOffline, ""), "OK")
-		if work := must(f.Work(t.Context(), f.city.ID, c)); !work.Courier.Online || work.Orders[id].State != order.PickedUp {
+		if work := must(f.Work(t.Context(), f.city.ID, c)); work.Courier.Availability != courier.Online || work.Orders[id].State != order.PickedUp {
 			t.Errorf("got %+v", work)
 		}
 		f.requireCleanAudit()
@@ -87,15 +87,28 @@ func TestAnOfferEndsAtItsTimeEvenBeforeTheScannerSeesIt(t *testing.T) {
 	})
 }
 
+func TestAClosedTransferSaysWhyItClosed(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		holder, colleague, id := f.onlineCourier(), f.onlineCourier(), f.place()
+		expect(t, "assign", f.assign(id, holder), "OK")
+		transfer := order.Command{CourierID: holder, ID: "1", Kind: order.Transfer, Target: id, Colleague: colleague, Reason: "tired"}
+		expect(t, "transfer", f.RunCommand(t.Context(), f.city.ID, transfer, time.Time{}), "OK")
+		offer := must(f.Work(t.Context(), f.city.ID, colleague)).Offers[0].ID
+		expect(t, "the holder goes on", f.command(holder, order.PickUp, id), "OK")
+		expect(t, "accept", f.command(colleague, order.Accept, offer), "OFFER_CLOSED")
+		f.requireCleanAudit()
+	})
+}
+
 func TestTheSlotKeyHoldsTheLimitWhenTheRouteIsWrong(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		c := f.onlineCourier()
 		for range 3 {
-			must(f.AssignOrder(t.Context(), f.city, f.place(), c, "", admin))
+			expect(t, "assign", f.assign(f.place(), c), "OK")
 		}
 		must(f.writers.ExecContext(t.Context(), "UPDATE couriers SET route = '[]'"))
 		fourth := f.place()
-		if _, err := f.AssignOrder(t.Context(), f.city, fourth, c, "", admin); !duplicateKey(err) || f.draft(fourth).State != order.PendingAssign {
+		if err := f.assign(fourth, c); !duplicateKey(err) || f.draft(fourth).State != order.PendingAssign {
 			t.Errorf("got %v, and the order is %s", err, f.draft(fourth).State)
 		}
 	})
@@ -108,12 +121,12 @@ func TestTheAgendaFindsWhatWaitsOrIsDueAfterAReopen(t *testing.T) {
 		expect(t, "close", f.Close(), "OK")
 		f.Store = must(Open(t.Context(), f.config))
 		agenda := f.Agenda(f.city.ID)
-		if got := must(agenda.Read(t.Context())); len(got) != 1 || got[0].ID != waiting {
+		if got := must(agenda.Read(t.Context(), nil)); len(got) != 1 || got[0].ID != waiting {
 			t.Fatalf("at first: %v", got)
 		}
 		f.offer(waiting, f.onlineCourier())
 		f.ahead.Add(int64(30 * time.Minute))
-		if got := must(agenda.Read(t.Context())); len(got) != 2 || !got[0].HasOpenOffers() || got[1].ID != unpaid {
+		if got := must(agenda.Read(t.Context(), nil)); len(got) != 2 || !got[0].HasOpenOffers() || got[1].ID != unpaid {
 			t.Fatalf("half an hour on: %v", got)
 		}
 	})

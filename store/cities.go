@@ -5,37 +5,53 @@ import (
 	"encoding/json"
 	"fmt"
 	"time"
+	_ "time/tzdata" // A bare machine or container has no time zones of its own.
 
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/settings"
+	"github.com/courierd/courierd/internal/zone"
 	"github.com/courierd/courierd/store/internal/ent"
 	cities "github.com/courierd/courierd/store/internal/ent/city"
 )
 
-// City is an area with its own couriers, orders, currency and settings.
+// City is an area with its own couriers, orders, currency, settings and zones.
+// Copies share their slices, which must not be edited.
 type City struct {
-	ID       string
+	ID string
+	// Version rises with every change, to the settings and zones too.
 	Version  int64
 	Name     string
-	TimeZone string
+	TimeZone *time.Location
 	Currency string
 	// Center may be nil.
 	Center     *geo.Point
 	Settings   settings.Settings
+	Zones      zone.Set
 	CreateTime time.Time
+
+	// zonesVersion is the Version at which the zones last changed.
+	zonesVersion int64
+}
+
+// Rules returns the settings that hold at a moment for an order with this pickup.
+func (c City) Rules(pickup geo.Point, now time.Time) settings.Rules {
+	return c.Settings.For(c.Zones.At(pickup), now.In(c.TimeZone))
 }
 
 // CreateCity stores a new city.
-func (s *Store) CreateCity(ctx context.Context, c City) (City, error) {
+func (s *Store) CreateCity(ctx context.Context, c City, by order.Actor) (City, error) {
 	err := s.update(ctx, c.ID, func(tx *transaction) error {
 		c.Version, c.CreateTime = 1, tx.now
 		create := tx.db.City.Create().SetID(c.ID).SetCurrency(c.Currency).SetCreatedAt(c.CreateTime)
 		if err := setCity(create.Mutation(), c); err != nil {
 			return err
 		}
-		tx.change.City = &c
-		return create.Exec(ctx)
+		if err := create.Exec(ctx); err != nil {
+			return err
+		}
+		return tx.recordSettings(ctx, c.Settings, by, "the city was created")
 	})
 	if duplicateKey(err) {
 		err = refusal.New(refusal.AlreadyExists, "city %q already exists", c.ID)
@@ -43,75 +59,87 @@ func (s *Store) CreateCity(ctx context.Context, c City) (City, error) {
 	return c, err
 }
 
-// UpdateCity applies edit to a city. edit may run more than once.
-func (s *Store) UpdateCity(ctx context.Context, id string, edit func(*City) error) (c City, err error) {
+// UpdateCity applies edit to a city's own fields. edit may run more than once.
+func (s *Store) UpdateCity(ctx context.Context, id string, edit func(*City) error) (City, error) {
+	return s.withCity(ctx, id, func(_ *transaction, c *City) error { return edit(c) })
+}
+
+// withCity runs body in a transaction with the city locked, and saves the city.
+func (s *Store) withCity(ctx context.Context, id string, body func(*transaction, *City) error) (c City, err error) {
 	err = s.update(ctx, id, func(tx *transaction) error {
-		if c, err = readCity(ctx, tx.db, id); err != nil {
+		if c, err = s.readCity(ctx, tx.db, id); err != nil {
 			return err
 		}
-		if err := edit(&c); err != nil {
+		if err := exactlyOne(tx.db.City.Update().Where(cities.ID(id), cities.Version(c.Version)).AddVersion(1).Save(ctx)); err != nil {
 			return err
 		}
-		update := tx.db.City.Update().Where(cities.ID(id), cities.Version(c.Version))
 		c.Version++
+		if err := body(tx, &c); err != nil {
+			return err
+		}
+		update := tx.db.City.Update().Where(cities.ID(id))
 		if err := setCity(update.Mutation(), c); err != nil {
 			return err
 		}
 		tx.change.City = &c
-		return exactlyOne(update.Save(ctx))
+		return update.Exec(ctx)
 	})
 	return c, err
 }
 
 // City returns one city.
 func (s *Store) City(ctx context.Context, id string) (City, error) {
-	return readCity(ctx, s.reader, id)
+	return s.readCity(ctx, s.reader, id)
 }
 
-// Cities lists cities by ID. A page of size 0 has them all.
-func (s *Store) Cities(ctx context.Context, page Page) ([]City, error) {
+// CityIDs lists the cities' IDs in order. A page of size 0 has them all.
+func (s *Store) CityIDs(ctx context.Context, page Page) ([]string, error) {
 	query := s.reader.City.Query().Where(cities.IDGT(page.After)).Order(cities.ByID())
 	if page.Size > 0 {
 		query.Limit(page.Size)
 	}
-	rows, err := query.All(ctx)
-	if err != nil {
-		return nil, err
+	return query.IDs(ctx)
+}
+
+// readCity asks the database every time, but for no more than what has changed.
+func (s *Store) readCity(ctx context.Context, db *ent.Client, id string) (City, error) {
+	cached, _ := s.cities.Load(id)
+	known, _ := cached.(City)
+	rows, err := db.City.Query().Where(cities.ID(id), cities.VersionGT(known.Version)).All(ctx)
+	switch {
+	case err != nil:
+		return City{}, err
+	case len(rows) == 0 && known.Version == 0:
+		return City{}, refusal.New(refusal.NotFound, "city %.64q is not found", id)
+	case len(rows) == 0:
+		return known, nil
 	}
-	listed := make([]City, len(rows))
-	for i, row := range rows {
-		if listed[i], err = cityOf(row); err != nil {
-			return nil, err
+	c, err := cityOf(rows[0])
+	if err != nil {
+		return City{}, fmt.Errorf("city %s: %w", id, err)
+	}
+	if c.Zones = known.Zones; c.zonesVersion != known.zonesVersion {
+		if c.Zones, err = readZones(ctx, db, id); err != nil {
+			return City{}, err
 		}
 	}
-	return listed, nil
+	s.cities.Store(id, c)
+	return c, nil
 }
 
-func readCity(ctx context.Context, db *ent.Client, id string) (City, error) {
-	row, err := db.City.Get(ctx, id)
-	if ent.IsNotFound(err) {
-		return City{}, refusal.New(refusal.NotFound, "city %.64q is not found", id)
-	}
-	if err != nil {
-		return City{}, err
-	}
-	return cityOf(row)
-}
-
-func cityOf(row *ent.City) (City, error) {
-	// Starting from the defaults gives a value to settings newer than the row.
-	stored, err := settings.Default().Patch([]byte(row.Settings))
-	if err != nil {
-		return City{}, fmt.Errorf("city %s: %w", row.ID, err)
-	}
-	c := City{
-		ID: row.ID, Version: row.Version, Name: row.Name, TimeZone: row.TimeZone, Currency: row.Currency,
-		Settings: stored, CreateTime: row.CreatedAt.UTC(),
+func cityOf(row *ent.City) (c City, err error) {
+	c = City{
+		ID: row.ID, Version: row.Version, Name: row.Name, Currency: row.Currency,
+		CreateTime: row.CreatedAt.UTC(), zonesVersion: row.ZonesVersion,
 	}
 	if row.CenterLat != nil && row.CenterLng != nil {
 		c.Center = &geo.Point{Lat: *row.CenterLat, Lng: *row.CenterLng}
 	}
-	return c, nil
+	if c.TimeZone, err = time.LoadLocation(row.TimeZone); err != nil {
+		return City{}, err
+	}
+	c.Settings, err = settingsOf(row.Settings)
+	return c, err
 }
 
 func setCity(m *ent.CityMutation, c City) error {
@@ -120,8 +148,9 @@ func setCity(m *ent.CityMutation, c City) error {
 		return fmt.Errorf("encoding settings: %w", err)
 	}
 	m.SetVersion(c.Version)
+	m.SetZonesVersion(c.zonesVersion)
 	m.SetName(c.Name)
-	m.SetTimeZone(c.TimeZone)
+	m.SetTimeZone(c.TimeZone.String())
 	m.SetSettings(string(encoded))
 	if c.Center == nil {
 		m.ClearCenterLat()

@@ -3,57 +3,78 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
+	"time"
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
-	"github.com/courierd/courierd/internal/settings"
-	"github.com/courierd/courierd/internal/token"
 	"github.com/courierd/courierd/store/internal/ent"
 	commands "github.com/courierd/courierd/store/internal/ent/command"
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
 )
 
 // RunCommand carries out a courier's command, or refuses it. The answer is stored
-// with the change, and a repeat of the command gets that answer again.
-func (s *Store) RunCommand(ctx context.Context, city string, command order.Command) error {
+// with the change, and a repeat of the command gets that answer again. claimed is
+// when the courier says that they did it, or zero.
+func (s *Store) RunCommand(ctx context.Context, city string, command order.Command, claimed time.Time) error {
 	var answer error
-	_, err := s.withCourier(ctx, city, command.CourierID, func(tx *transaction, c *courier.Courier) error {
-		row, err := tx.db.Command.Query().
-			Where(commands.City(city), commands.CourierID(c.ID), commands.CommandID(command.ID)).Only(ctx)
-		switch {
-		case err == nil:
-			answer = firstAnswer(row, command)
-			return nil
-		case !ent.IsNotFound(err):
-			return err
-		case c.Suspended:
-			return refusal.New(refusal.CourierSuspended, "you are suspended")
-		}
-		edited := *c
-		var drafts []*order.Draft
-		drafts, answer = tx.decide(ctx, command, &edited)
-		refused, isRefusal := errors.AsType[*refusal.Error](answer)
-		switch {
-		case answer == nil:
-			*c, refused = edited, &refusal.Error{}
-		case !isRefusal:
-			return answer
-		}
-		for _, d := range drafts {
-			if err := tx.saveOrder(ctx, d); err != nil {
-				return err
-			}
-		}
-		return tx.db.Command.Create().SetCity(city).SetCourierID(c.ID).SetCommandID(command.ID).
-			SetKind(command.Kind).SetTarget(command.Target).SetCreatedAt(tx.now).
-			SetRefusalReason(refused.Reason).SetRefusalMessage(refused.Message).Exec(ctx)
+	err := s.update(ctx, city, func(tx *transaction) (err error) {
+		answer, err = tx.runCommand(ctx, command, claimed)
+		return err
 	})
 	if err != nil {
 		return err
 	}
 	return answer
+}
+
+// runCommand returns an answer to commit, or an error to roll back on.
+func (tx *transaction) runCommand(ctx context.Context, command order.Command, claimed time.Time) (answer, err error) {
+	drafts, err := tx.draftsOf(ctx, command)
+	if err != nil {
+		return nil, err
+	}
+	parties := []string{command.CourierID, command.Colleague}
+	for _, d := range drafts {
+		if d.TransferTo == command.CourierID {
+			parties = append(parties, d.CourierID)
+		}
+	}
+	if err := tx.lockCouriers(ctx, parties...); err != nil {
+		return nil, err
+	}
+	c := tx.couriers[command.CourierID]
+	row, err := tx.db.Command.Query().
+		Where(commands.City(tx.city()), commands.CourierID(command.CourierID), commands.CommandID(command.ID)).Only(ctx)
+	switch {
+	case err == nil:
+		return firstAnswer(row, command), nil
+	case !ent.IsNotFound(err):
+		return nil, err
+	case c == nil:
+		return nil, courier.NotFound(command.CourierID)
+	case c.Suspended:
+		return nil, refusal.New(refusal.CourierSuspended, "you are suspended")
+	case command.Availability() != "":
+		c.Availability = command.Availability()
+	case len(drafts) == 0:
+		answer = refusal.New(refusal.NotFound, "%q is not found", command.Target)
+	default:
+		answer = tx.obey(ctx, command, claimed, drafts)
+	}
+	refused, isRefusal := errors.AsType[*refusal.Error](answer)
+	if answer != nil && !isRefusal {
+		return nil, answer
+	}
+	create := tx.db.Command.Create().SetCity(tx.city()).SetCourierID(c.ID).SetCommandID(command.ID).SetCreatedAt(tx.now).
+		SetKind(command.Kind).SetTarget(command.Target).SetColleague(command.Colleague).SetReason(command.Reason).
+		SetRefusalReason("").SetRefusalMessage("")
+	if isRefusal {
+		// The field goes into the message, so that a repeat reads the same.
+		answer = &refusal.Error{Reason: refused.Reason, Message: refused.Error()}
+		create.SetRefusalReason(refused.Reason).SetRefusalMessage(refused.Error())
+	}
+	return answer, create.Exec(ctx)
 }
 
 func firstAnswer(row *ent.Command, repeat order.Command) error {
@@ -66,68 +87,73 @@ func firstAnswer(row *ent.Command, repeat order.Command) error {
 	return nil
 }
 
-// decide applies a command to the courier and to drafts of its orders. It writes
-// nothing, so that an offer's orders change all together or not at all.
-func (tx *transaction) decide(ctx context.Context, command order.Command, c *courier.Courier) ([]*order.Draft, error) {
-	if !command.ChangesOrder() {
-		c.Online = command.Kind == order.GoOnline
+// obey changes all of a command's orders, or none.
+func (tx *transaction) obey(ctx context.Context, command order.Command, claimed time.Time, drafts []*order.Draft) error {
+	city, err := tx.store.readCity(ctx, tx.db, tx.city())
+	if err != nil {
+		return err
+	}
+	by := order.Cause{Actor: order.Actor{Role: order.CourierRole, ID: command.CourierID}, CommandID: command.ID, ClaimedTime: claimed}
+	for _, d := range drafts {
+		if refused := d.Obey(command, tx.scene(city, &d.Order, by)); refused != nil {
+			tx.undoCourierEdits()
+			if len(d.Events) == 0 {
+				return tx.unlessStale(ctx, d, refused)
+			}
+			// The refusal has flagged the order.
+			if err := tx.saveOrder(ctx, d); err != nil {
+				return err
+			}
+			return refused
+		}
+	}
+	for _, d := range drafts {
+		if err := tx.saveOrder(ctx, d); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// draftsOf returns the orders that a command names, by ID.
+func (tx *transaction) draftsOf(ctx context.Context, command order.Command) ([]*order.Draft, error) {
+	switch {
+	case command.Availability() != "":
 		return nil, nil
+	case command.Kind == order.Accept || command.Kind == order.Decline:
+		return tx.draftsOfOffer(ctx, command)
+	case command.Kind == order.Grab:
+		return readDrafts(ctx, tx.db, tx.city(), []string{order.OrderOfListing(command.Target)})
 	}
-	city, err := readCity(ctx, tx.db, tx.city())
+	return readDrafts(ctx, tx.db, tx.city(), []string{command.Target})
+}
+
+func (tx *transaction) draftsOfOffer(ctx context.Context, command order.Command) ([]*order.Draft, error) {
+	rows, err := tx.db.Offer.Query().Where(offers.City(tx.city()), offers.OfferID(command.Target), offers.CourierID(command.CourierID)).All(ctx)
 	if err != nil {
 		return nil, err
 	}
-	orderIDs, err := tx.ordersOf(ctx, command)
+	drafts, err := readDrafts(ctx, tx.db, tx.city(), mapAll(rows, func(row *ent.Offer) string { return row.OrderID }))
+	// A transfer that has closed is no longer read with its order, but tells why it closed.
+	if len(drafts) == 1 && len(drafts[0].Offers) == 0 && rows[0].Transfer && rows[0].State != order.Open {
+		drafts[0].Offers = oldestFirst(rows)
+	}
+	return drafts, err
+}
+
+// Grabbers returns the couriers for whom "taken" may not be the answer to a grab of
+// a listing that is taken: those with a stored answer, and the order's own courier.
+func (s *Store) Grabbers(ctx context.Context, city, listingID string) ([]string, error) {
+	o, err := s.Order(ctx, city, order.OrderOfListing(listingID))
 	if err != nil {
 		return nil, err
 	}
-	by := order.Cause{Actor: order.Actor{Role: string(token.Courier), ID: c.ID}, Time: tx.now, CommandID: command.ID}
-	drafts := make([]*order.Draft, len(orderIDs))
-	for i, id := range orderIDs {
-		if drafts[i], err = tx.readDraft(ctx, id); err != nil {
-			return nil, err
-		}
-		if err := apply(command, drafts[i], c, by, city.Settings); err != nil {
-			return nil, err
-		}
-	}
-	return drafts, nil
-}
-
-// ordersOf returns the IDs of the orders that a command names, ascending.
-func (tx *transaction) ordersOf(ctx context.Context, command order.Command) ([]string, error) {
-	if command.Kind != order.Accept && command.Kind != order.Decline {
-		return []string{command.Target}, nil
-	}
-	ids, err := tx.db.Offer.Query().
-		Where(offers.City(tx.city()), offers.OfferID(command.Target), offers.CourierID(command.CourierID)).
-		Order(offers.ByOrderID()).Select(offers.FieldOrderID).Strings(ctx)
-	if err == nil && len(ids) == 0 {
-		err = refusal.New(refusal.NotFound, "offer %q is not found", command.Target)
-	}
-	return ids, err
-}
-
-func apply(command order.Command, d *order.Draft, c *courier.Courier, by order.Cause, city settings.Settings) error {
-	switch command.Kind {
-	case order.Accept:
-		return d.Accept(command.Target, c, by, city)
-	case order.Decline:
-		return d.Decline(command.Target, c, by)
-	case order.PickUp:
-		return d.PickUp(c, by, city)
-	case order.Depart:
-		return d.Depart(c, by, city)
-	case order.Deliver:
-		return d.Deliver(c, by)
-	default:
-		return fmt.Errorf("command %s does not apply to an order", command.Kind)
-	}
+	ids, err := s.reader.Command.Query().Where(commands.City(city), commands.Target(listingID)).Select(commands.FieldCourierID).Strings(ctx)
+	return append(ids, o.CourierID), err
 }
 
 func commandOf(row *ent.Command) order.AnsweredCommand {
-	return order.AnsweredCommand{
-		Command: order.Command{CourierID: row.CourierID, ID: row.CommandID, Kind: row.Kind, Target: row.Target},
-		Refused: row.RefusalReason,
-	}
+	return order.AnsweredCommand{Refused: row.RefusalReason, Command: order.Command{
+		CourierID: row.CourierID, ID: row.CommandID, Kind: row.Kind, Target: row.Target, Colleague: row.Colleague, Reason: row.Reason,
+	}}
 }

@@ -18,6 +18,7 @@ func (s *Store) CreateCourier(ctx context.Context, c courier.Courier) (courier.C
 		c.Version, c.CreateTime = 1, tx.now
 		create := tx.db.Courier.Create().SetCity(c.City).SetCourierID(c.ID).SetVersion(c.Version).SetCreatedAt(c.CreateTime)
 		setCourier(create.Mutation(), c)
+		tx.change.Couriers = []courier.Courier{c}
 		return create.Exec(ctx)
 	})
 	if duplicateKey(err) {
@@ -31,17 +32,20 @@ func (s *Store) UpdateCourier(ctx context.Context, city, id string, edit func(*c
 	return s.withCourier(ctx, city, id, func(_ *transaction, c *courier.Courier) error { return edit(c) })
 }
 
-// SuspendCourier keeps a courier out, and puts their jobs in the dispatchers' queue.
-func (s *Store) SuspendCourier(ctx context.Context, city, id, reason string, by order.Actor) (courier.Courier, error) {
-	return s.withCourier(ctx, city, id, func(tx *transaction, c *courier.Courier) error {
-		c.Suspended, c.SuspensionReason, c.Online = true, reason, false
-		for _, orderID := range slices.Sorted(slices.Values(c.Route.OrderIDs())) {
-			d, err := tx.readDraft(ctx, orderID)
-			if err != nil {
-				return err
-			}
-			if d.Attention != order.CourierSuspended {
-				d.Flag(order.CourierSuspended, "its courier was suspended", tx.cause(by))
+// SuspendCourier keeps a courier out. Their jobs are dispatched again, or if they
+// have the goods, put in the dispatchers' queue.
+func (s *Store) SuspendCourier(ctx context.Context, city City, id, reason string, by order.Actor) (courier.Courier, error) {
+	const why = "its courier was suspended"
+	return s.withCourier(ctx, city.ID, id, func(tx *transaction, c *courier.Courier) error {
+		c.Suspended, c.SuspensionReason, c.Availability = true, reason, courier.Offline
+		drafts, err := readDrafts(ctx, tx.db, city.ID, c.Route.OrderIDs())
+		if err != nil {
+			return err
+		}
+		for _, d := range drafts {
+			scene := tx.scene(city, &d.Order, order.Cause{Actor: by})
+			if d.TakeBack(why, scene) != nil && !d.Attention.Has(order.CourierSuspended) {
+				d.Flag(order.CourierSuspended, id, why, scene.By)
 			}
 			if err := tx.saveOrder(ctx, d); err != nil {
 				return err
@@ -58,9 +62,9 @@ func (s *Store) Courier(ctx context.Context, city, id string) (courier.Courier, 
 
 // CourierFilter narrows a list of couriers. Its zero value passes all.
 type CourierFilter struct {
-	Online    *bool
-	Suspended *bool
-	Vehicle   courier.Vehicle
+	Availability courier.Availability
+	Suspended    *bool
+	Vehicle      courier.Vehicle
 }
 
 // Couriers lists couriers by ID. A page of size 0 has them all.
@@ -70,8 +74,8 @@ func (s *Store) Couriers(ctx context.Context, city string, filter CourierFilter,
 
 func listCouriers(ctx context.Context, db *ent.Client, city string, filter CourierFilter, page Page) ([]courier.Courier, error) {
 	query := db.Courier.Query().Where(couriers.City(city), couriers.CourierIDGT(page.After)).Order(couriers.ByCourierID())
-	if filter.Online != nil {
-		query.Where(couriers.Online(*filter.Online))
+	if filter.Availability != "" {
+		query.Where(couriers.Availability(filter.Availability))
 	}
 	if filter.Suspended != nil {
 		query.Where(couriers.Suspended(*filter.Suspended))
@@ -86,45 +90,73 @@ func listCouriers(ctx context.Context, db *ent.Client, city string, filter Couri
 	return mapAll(rows, courierOf), err
 }
 
-// withCourier runs body in a transaction with the courier locked, and saves them.
+// withCourier runs body in a transaction with the courier locked.
 func (s *Store) withCourier(ctx context.Context, city, id string, body func(*transaction, *courier.Courier) error) (c courier.Courier, err error) {
 	err = s.update(ctx, city, func(tx *transaction) error {
-		c, err = tx.changeCourier(ctx, id, func(c *courier.Courier) error { return body(tx, c) })
+		if err := tx.lockCouriers(ctx, id); err != nil {
+			return err
+		}
+		if tx.couriers[id] == nil {
+			return courier.NotFound(id)
+		}
+		err := body(tx, tx.couriers[id])
+		c = *tx.couriers[id]
 		return err
 	})
 	return c, err
 }
 
-// changeCourier locks a courier, lets edit change them, and saves any change.
-func (tx *transaction) changeCourier(ctx context.Context, id string, edit func(*courier.Courier) error) (courier.Courier, error) {
-	row := couriers.And(couriers.City(tx.city()), couriers.CourierID(id))
-	// Raising the version is the lock, since SQLite has no FOR UPDATE.
-	locked, err := tx.db.Courier.Update().Where(row).AddVersion(1).Save(ctx)
-	if err != nil {
-		return courier.Courier{}, err
+// lockCouriers locks, by ascending ID, those of the couriers who exist. A
+// transaction calls it once.
+func (tx *transaction) lockCouriers(ctx context.Context, ids ...string) error {
+	tx.couriers, tx.unedited = make(map[string]*courier.Courier), make(map[string]courier.Courier)
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		if id == "" {
+			continue
+		}
+		// Raising the version is the lock, since SQLite has no FOR UPDATE.
+		locked, err := tx.db.Courier.Update().Where(couriers.City(tx.city()), couriers.CourierID(id)).AddVersion(1).Save(ctx)
+		if err != nil {
+			return err
+		}
+		if locked == 0 {
+			continue
+		}
+		if tx.unedited[id], err = readCourier(ctx, tx.db, tx.city(), id); err != nil {
+			return err
+		}
+		tx.couriers[id] = new(tx.unedited[id])
 	}
-	if locked == 0 {
-		return courier.Courier{}, courierNotFound(id)
+	return nil
+}
+
+func (tx *transaction) undoCourierEdits() {
+	for id, c := range tx.couriers {
+		*c = tx.unedited[id]
 	}
-	before, err := readCourier(ctx, tx.db, tx.city(), id)
-	if err != nil {
-		return courier.Courier{}, err
+}
+
+func (tx *transaction) saveCouriers(ctx context.Context) error {
+	for id, c := range tx.couriers {
+		if reflect.DeepEqual(*c, tx.unedited[id]) {
+			continue
+		}
+		tx.change.Couriers = append(tx.change.Couriers, *c)
+		tx.change.CourierIDs = append(tx.change.CourierIDs, id)
+		update := tx.db.Courier.Update().Where(couriers.City(tx.city()), couriers.CourierID(id))
+		setCourier(update.Mutation(), *c)
+		if err := update.Exec(ctx); err != nil {
+			return err
+		}
 	}
-	c := before
-	if err := edit(&c); err != nil || reflect.DeepEqual(c, before) {
-		return c, err
-	}
-	tx.change.Couriers = append(tx.change.Couriers, c)
-	tx.change.CourierIDs = append(tx.change.CourierIDs, id)
-	update := tx.db.Courier.Update().Where(row)
-	setCourier(update.Mutation(), c)
-	return c, update.Exec(ctx)
+	return nil
 }
 
 func readCourier(ctx context.Context, db *ent.Client, city, id string) (courier.Courier, error) {
 	row, err := db.Courier.Query().Where(couriers.City(city), couriers.CourierID(id)).Only(ctx)
 	if ent.IsNotFound(err) {
-		return courier.Courier{}, courierNotFound(id)
+		return courier.Courier{}, courier.NotFound(id)
 	}
 	if err != nil {
 		return courier.Courier{}, err
@@ -132,14 +164,11 @@ func readCourier(ctx context.Context, db *ent.Client, city, id string) (courier.
 	return courierOf(row), nil
 }
 
-func courierNotFound(id string) error {
-	return refusal.New(refusal.NotFound, "courier %.128q is not registered in this city", id)
-}
-
 func courierOf(row *ent.Courier) courier.Courier {
 	return courier.Courier{
 		City: row.City, ID: row.CourierID, Version: row.Version, Name: row.Name, Phone: row.Phone,
-		Vehicle: row.Vehicle, Rating: row.Rating, Online: row.Online, Suspended: row.Suspended,
+		Vehicle: row.Vehicle, Rating: row.Rating, Availability: row.Availability, Suspended: row.Suspended,
+		RatingCount: row.RatingCount, LoadLimit: row.LoadLimit, ZoneIDs: row.ZoneIds,
 		SuspensionReason: row.SuspensionReason, Route: row.Route, CreateTime: row.CreatedAt.UTC(),
 	}
 }
@@ -149,7 +178,10 @@ func setCourier(m *ent.CourierMutation, c courier.Courier) {
 	m.SetPhone(c.Phone)
 	m.SetVehicle(c.Vehicle)
 	m.SetRating(c.Rating)
-	m.SetOnline(c.Online)
+	m.SetRatingCount(c.RatingCount)
+	m.SetLoadLimit(c.LoadLimit)
+	m.SetZoneIds(c.ZoneIDs)
+	m.SetAvailability(c.Availability)
 	m.SetSuspended(c.Suspended)
 	m.SetSuspensionReason(c.SuspensionReason)
 	m.SetRoute(c.Route)

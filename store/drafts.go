@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -11,8 +12,8 @@ import (
 	orders "github.com/courierd/courierd/store/internal/ent/order"
 )
 
-func (tx *transaction) readDraft(ctx context.Context, id string) (*order.Draft, error) {
-	drafts, err := readDrafts(ctx, tx.db, tx.city(), []string{id})
+func readDraft(ctx context.Context, db *ent.Client, city, id string) (*order.Draft, error) {
+	drafts, err := readDrafts(ctx, db, city, []string{id})
 	if err != nil {
 		return nil, err
 	}
@@ -29,25 +30,25 @@ func readDrafts(ctx context.Context, db *ent.Client, city string, ids []string) 
 		return nil, err
 	}
 	drafts := make([]*order.Draft, len(rows))
-	waiting := make(map[string]*order.Draft)
-	var waitingIDs []string
+	offered := make(map[string]*order.Draft)
+	var offeredIDs []string
 	for i, row := range rows {
 		drafts[i] = &order.Draft{Order: orderOf(row)}
-		if row.State == order.PendingAssign {
-			waiting[row.ID], waitingIDs = drafts[i], append(waitingIDs, row.ID)
+		if drafts[i].CanHaveOpenOffers() {
+			offered[row.ID], offeredIDs = drafts[i], append(offeredIDs, row.ID)
 		}
 	}
-	if len(waiting) == 0 {
+	if len(offered) == 0 {
 		return drafts, nil
 	}
-	offerRows, err := db.Offer.Query().Where(offers.City(city), offers.OrderIDIn(waitingIDs...)).All(ctx)
+	offerRows, err := db.Offer.Query().Where(offers.City(city), offers.OrderIDIn(offeredIDs...)).All(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, offer := range oldestFirst(offerRows) {
 		// The offers were read after their order. Undoing what happened in between
 		// keeps the draft true of one version.
-		d := waiting[offer.OrderID]
+		d := offered[offer.OrderID]
 		if offer.CloseVersion > d.Version {
 			offer.State, offer.CloseVersion = order.Open, 0
 		}
@@ -76,6 +77,14 @@ func (tx *transaction) saveOrder(ctx context.Context, d *order.Draft) error {
 	tx.change.OrderIDs = append(tx.change.OrderIDs, d.ID)
 	if d.CourierID != "" {
 		tx.change.CourierIDs = append(tx.change.CourierIDs, d.CourierID)
+	}
+	// An open offer shows the order's tip, which a new rung may have raised.
+	if slices.ContainsFunc(d.Events, func(e order.Event) bool { return e.Kind == order.Escalated }) {
+		for _, offer := range d.Offers {
+			if offer.State == order.Open {
+				tx.change.CourierIDs = append(tx.change.CourierIDs, offer.CourierID)
+			}
+		}
 	}
 	err := tx.db.OrderEvent.MapCreateBulk(d.Events, func(create *ent.OrderEventCreate, i int) {
 		setEvent(create.SetCity(d.City), d.Events[i])
@@ -165,4 +174,14 @@ func (tx *transaction) takeSlot(ctx context.Context, event order.Event) error {
 		slot++
 	}
 	return tx.db.Job.Create().SetCity(tx.city()).SetOrderID(event.OrderID).SetCourierID(event.CourierID).SetSlot(slot).Exec(ctx)
+}
+
+// unlessStale returns a refusal only if the order is still as it was read. Waiting
+// for a courier's lock takes time, and the order may have changed with the courier.
+func (tx *transaction) unlessStale(ctx context.Context, d *order.Draft, refused error) error {
+	current, err := tx.db.Order.Query().Where(orders.ID(d.ID), orders.Version(d.BaseVersion())).Exist(ctx)
+	if err == nil && !current {
+		err = ErrConflict
+	}
+	return cmp.Or(err, refused)
 }

@@ -18,8 +18,10 @@ type Merchant struct {
 	ID   string
 	Name string
 	// Pickup may be nil.
-	Pickup     *order.Stop
-	CreateTime time.Time
+	Pickup *order.Stop
+	// ConfirmsOrders holds the orders that others place until the merchant confirms them.
+	ConfirmsOrders bool
+	CreateTime     time.Time
 }
 
 // CreateMerchant stores a new merchant.
@@ -80,11 +82,15 @@ func readMerchant(ctx context.Context, db *ent.Client, city, id string) (*ent.Me
 }
 
 func merchantOf(row *ent.Merchant) Merchant {
-	return Merchant{City: row.City, ID: row.MerchantID, Name: row.Name, Pickup: row.Pickup, CreateTime: row.CreatedAt.UTC()}
+	return Merchant{
+		City: row.City, ID: row.MerchantID, Name: row.Name, Pickup: row.Pickup,
+		ConfirmsOrders: row.ConfirmsOrders, CreateTime: row.CreatedAt.UTC(),
+	}
 }
 
 func setMerchant(mutation *ent.MerchantMutation, m Merchant) {
 	mutation.SetName(m.Name)
+	mutation.SetConfirmsOrders(m.ConfirmsOrders)
 	mutation.SetNameFolded(fold(m.Name))
 	if m.Pickup == nil {
 		mutation.ClearPickup()

@@ -2,12 +2,13 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 
 	"github.com/google/uuid"
 
-	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/store/internal/ent"
@@ -56,52 +57,52 @@ func (s *Store) placeOnce(
 	}
 	o.City, o.ID, o.Number, o.Request = city.ID, id.String(), order.NewNumber(rand.Uint64()), request
 	err = s.attempt(ctx, city.ID, func(tx *transaction) error {
-		d := order.Place(o, tx.cause(by), city.Settings)
-		o = d.Order
+		d := order.Place(o, tx.scene(city, &o, order.Cause{Actor: by}))
 		return tx.saveOrder(ctx, d)
 	})
-	return o, err
+	if err != nil {
+		return order.Order{}, err
+	}
+	// As stored, so that a repeat gets the same to the microsecond.
+	return s.Order(ctx, city.ID, o.ID)
 }
 
-// CancelOrder cancels an order. The same actor repeating the same reason gets
-// the order again.
-func (s *Store) CancelOrder(ctx context.Context, city, id, reason string, by order.Actor) (order.Order, error) {
-	return s.withOrder(ctx, city, id, func(tx *transaction, d *order.Draft) error {
-		if d.State == order.Cancelled && d.CancelReason == reason {
-			repeated, err := tx.db.OrderEvent.Query().Where(events.City(city), events.OrderID(id),
-				events.State(order.Cancelled), events.ActorRole(by.Role), events.ActorID(by.ID)).Exist(ctx)
-			if repeated || err != nil {
-				return err
-			}
-		}
-		if !d.State.Held() {
-			return d.Cancel(reason, nil, tx.cause(by))
-		}
-		_, err := tx.changeCourier(ctx, d.CourierID, func(holder *courier.Courier) error {
-			return d.Cancel(reason, holder, tx.cause(by))
-		})
-		return err
-	})
-}
-
-// AssignOrder gives a waiting order to a courier. If it is already theirs,
-// nothing changes.
-func (s *Store) AssignOrder(ctx context.Context, city City, id, courierID, reason string, by order.Actor) (order.Order, error) {
-	var assigned order.Order
-	_, err := s.withCourier(ctx, city.ID, courierID, func(tx *transaction, c *courier.Courier) error {
-		d, err := tx.readDraft(ctx, id)
-		if err != nil {
+// Act carries out what a dispatcher, merchant or customer does to an order. A
+// repeat by the same actor changes nothing, and gets the order as it stands.
+func (s *Store) Act(ctx context.Context, city City, act order.Act, by order.Actor) (order.Order, error) {
+	encoded, err := json.Marshal(act)
+	if err != nil {
+		return order.Order{}, err
+	}
+	cause := order.Cause{Actor: by, CommandID: fmt.Sprintf("%x", sha256.Sum256(encoded))}
+	return s.withOrder(ctx, city.ID, act.OrderID, func(tx *transaction, d *order.Draft) error {
+		if repeated, err := tx.repeats(ctx, act, cause, d); repeated || err != nil {
 			return err
 		}
-		if repeated := d.CourierID == courierID && d.State != order.Cancelled; !repeated {
-			if err := d.Assign(c, reason, tx.cause(by), city.Settings); err != nil {
-				return err
-			}
+		if err := tx.lockCouriers(ctx, d.CourierID, act.CourierID); err != nil {
+			return err
 		}
-		assigned = d.Order
-		return tx.saveOrder(ctx, d)
+		if err := d.Undergo(act, tx.scene(city, &d.Order, cause)); err != nil {
+			return tx.unlessStale(ctx, d, err)
+		}
+		return nil
 	})
-	return assigned, err
+}
+
+// repeats reports whether an act has been carried out. The version that it expects
+// makes it unique. Without one it may be meant anew, once the order has moved on.
+func (tx *transaction) repeats(ctx context.Context, act order.Act, cause order.Cause, d *order.Draft) (bool, error) {
+	since := d.EditVersion
+	switch {
+	case act.ExpectedVersion != 0 || act.Kind == order.ActConfirm:
+		since = 0
+	case act.Kind == order.ActDismiss:
+		since = d.Version
+	}
+	return tx.db.OrderEvent.Query().Where(
+		events.City(d.City), events.OrderID(d.ID), events.VersionGTE(since), events.VersionLTE(d.Version),
+		events.CommandID(cause.CommandID), events.ActorRole(cause.Actor.Role), events.ActorID(cause.Actor.ID),
+	).Exist(ctx)
 }
 
 // RecordPayment pays an order, once for each event ID. A zero OccurTime is now.
@@ -117,7 +118,7 @@ func (s *Store) RecordPayment(ctx context.Context, city City, payment order.Paym
 		case !ent.IsNotFound(err):
 			return err
 		}
-		if err := d.Pay(payment, tx.cause(by), city.Settings); err != nil {
+		if err := d.Pay(payment, tx.scene(city, &d.Order, order.Cause{Actor: by})); err != nil {
 			return err
 		}
 		create := tx.db.Payment.Create().SetCity(city.ID).SetEventID(payment.EventID).SetOrderID(d.ID).SetKind("CAPTURED").
@@ -132,7 +133,7 @@ func (s *Store) RecordPayment(ctx context.Context, city City, payment order.Paym
 // withOrder runs body on an order in a transaction, and saves the order.
 func (s *Store) withOrder(ctx context.Context, city, id string, body func(*transaction, *order.Draft) error) (o order.Order, err error) {
 	err = s.update(ctx, city, func(tx *transaction) error {
-		d, err := tx.readDraft(ctx, id)
+		d, err := readDraft(ctx, tx.db, city, id)
 		if err != nil {
 			return err
 		}

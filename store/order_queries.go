@@ -2,10 +2,12 @@ package store
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
+	offers "github.com/courierd/courierd/store/internal/ent/offer"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
 	events "github.com/courierd/courierd/store/internal/ent/orderevent"
 	"github.com/courierd/courierd/store/internal/ent/predicate"
@@ -79,4 +81,25 @@ func (s *Store) Events(ctx context.Context, city, orderID string, filter EventFi
 	}
 	rows, err := query.Order(events.ByVersion()).Limit(filter.Limit).All(ctx)
 	return mapAll(rows, eventOf), err
+}
+
+// History is an order with all that has happened to it.
+type History struct {
+	Draft  *order.Draft
+	Offers []order.Offer
+	Events []order.Event
+}
+
+// History reads an order's history.
+func (s *Store) History(ctx context.Context, city, id string) (h History, err error) {
+	if h.Draft, err = readDraft(ctx, s.reader, city, id); err != nil {
+		return h, err
+	}
+	rows, err := s.reader.Offer.Query().Where(offers.City(city), offers.OrderID(id), offers.OpenVersionLTE(h.Draft.Version)).All(ctx)
+	if err != nil {
+		return h, err
+	}
+	h.Offers = oldestFirst(rows)
+	h.Events, err = s.Events(ctx, city, id, EventFilter{Through: h.Draft.Version, Limit: math.MaxInt32})
+	return h, err
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"strings"
 	"time"
 
 	"github.com/courierd/courierd/internal/order"
@@ -19,10 +20,25 @@ func orderOf(row *ent.Order) order.Order {
 		ReadyTime:  row.ReadyAt.UTC(), PromisedTime: row.PromisedAt.UTC(),
 		CourierID: row.CourierID, CourierName: row.CourierName, CourierVehicle: row.CourierVehicle,
 		Attempt: row.Attempt, Rung: row.Rung, RungEndTime: row.RungEndsAt.UTC(), DueTime: row.DueAt.UTC(),
-		Attention: row.Attention, CancelReason: row.CancelReason,
+		Attention: attentionsOf(row.Attention), CancelReason: row.CancelReason,
 		CreateTime: row.CreatedAt.UTC(), UpdateTime: row.UpdatedAt.UTC(),
 		AssignTime: row.AssignedAt.UTC(), PickupTime: row.PickedUpAt.UTC(), FinishTime: row.FinishedAt.UTC(),
+		ClaimedPickupTime: row.ClaimedPickupAt.UTC(), ClaimedFinishTime: row.ClaimedFinishAt.UTC(),
+		CourierPay:      pricing.Money{Currency: row.PriceCurrency, Minor: row.PayMinor},
+		Tip:             pricing.Money{Currency: row.PriceCurrency, Minor: row.TipMinor},
+		WindowStartTime: row.WindowStartsAt.UTC(), ReleaseTime: row.ReleaseAt.UTC(), Unconfirmed: row.Unconfirmed,
+		EditVersion: row.EditVersion, Stage: row.Stage, HighestRung: row.HighestRung, PoolRadiusMeters: row.PoolRadiusMeters,
+		Trigger: row.SearchTrigger, Urgent: row.Urgent, Assignments: row.Assignments, PastCouriers: row.PastCouriers,
+		TransferTo: row.TransferTo, Handover: row.Handover, FailedAttempts: row.FailedAttempts, FailureReason: row.FailureReason,
+		Stars: row.Stars, RatingComment: row.RatingComment, StepEndTime: row.StepEndsAt.UTC(),
 	}
+}
+
+func attentionsOf(column string) (set order.Attentions) {
+	for name := range strings.FieldsFuncSeq(column, func(r rune) bool { return r == ',' }) {
+		set = append(set, order.Attention(name))
+	}
+	return set
 }
 
 // setOrderTerms sets what is fixed when an order is placed.
@@ -33,7 +49,11 @@ func setOrderTerms(create *ent.OrderCreate, o *order.Order) {
 		SetPickup(o.Pickup).SetDropoff(o.Dropoff).SetWeightGrams(o.WeightGrams).SetDistanceMeters(o.DistanceMeters).
 		SetGoodsCurrency(o.GoodsValue.Currency).SetGoodsMinor(o.GoodsValue.Minor).
 		SetPriceCurrency(o.Price.Currency).SetPriceMinor(o.Price.Minor).
-		SetReadyAt(Storable(o.ReadyTime)).SetPromisedAt(Storable(o.PromisedTime)).SetCreatedAt(o.CreateTime)
+		SetReadyAt(Storable(o.ReadyTime)).SetPromisedAt(Storable(o.PromisedTime)).SetCreatedAt(o.CreateTime).
+		SetPayMinor(o.CourierPay.Minor)
+	m := create.Mutation()
+	setOrClear(o.WindowStartTime, m.SetWindowStartsAt, m.ClearWindowStartsAt)
+	setOrClear(o.ReleaseTime, m.SetReleaseAt, m.ClearReleaseAt)
 }
 
 // setOrderProgress sets what changes afterwards.
@@ -45,7 +65,21 @@ func setOrderProgress(m *ent.OrderMutation, o *order.Order) {
 	m.SetCourierVehicle(o.CourierVehicle)
 	m.SetAttempt(o.Attempt)
 	m.SetRung(o.Rung)
-	m.SetAttention(o.Attention)
+	m.SetAttention(strings.Join(mapAll(o.Attention, func(a order.Attention) string { return string(a) }), ","))
+	m.SetEditVersion(o.EditVersion)
+	m.SetTipMinor(o.Tip.Minor)
+	m.SetUnconfirmed(o.Unconfirmed)
+	m.SetStage(o.Stage)
+	m.SetHighestRung(o.HighestRung)
+	m.SetPoolRadiusMeters(o.PoolRadiusMeters)
+	m.SetSearchTrigger(o.Trigger)
+	m.SetUrgent(o.Urgent)
+	m.SetAssignments(o.Assignments)
+	m.SetTransferTo(o.TransferTo)
+	m.SetFailedAttempts(o.FailedAttempts)
+	m.SetFailureReason(o.FailureReason)
+	m.SetStars(o.Stars)
+	m.SetRatingComment(o.RatingComment)
 	m.SetCancelReason(o.CancelReason)
 	m.SetUpdatedAt(o.UpdateTime)
 	setOrClear(o.RungEndTime, m.SetRungEndsAt, m.ClearRungEndsAt)
@@ -53,6 +87,16 @@ func setOrderProgress(m *ent.OrderMutation, o *order.Order) {
 	setOrClear(o.AssignTime, m.SetAssignedAt, m.ClearAssignedAt)
 	setOrClear(o.PickupTime, m.SetPickedUpAt, m.ClearPickedUpAt)
 	setOrClear(o.FinishTime, m.SetFinishedAt, m.ClearFinishedAt)
+	setOrClear(o.StepEndTime, m.SetStepEndsAt, m.ClearStepEndsAt)
+	setOrClear(o.ClaimedPickupTime, m.SetClaimedPickupAt, m.ClearClaimedPickupAt)
+	setOrClear(o.ClaimedFinishTime, m.SetClaimedFinishAt, m.ClearClaimedFinishAt)
+	// Neither of these is ever taken away.
+	if o.PastCouriers != nil {
+		m.SetPastCouriers(o.PastCouriers)
+	}
+	if o.Handover != nil {
+		m.SetHandover(o.Handover)
+	}
 }
 
 func setOrClear(t time.Time, set func(time.Time), setNull func()) {
@@ -67,22 +111,31 @@ func eventOf(row *ent.OrderEvent) order.Event {
 	return order.Event{
 		Cause: order.Cause{
 			Actor: order.Actor{Role: row.ActorRole, ID: row.ActorID}, Time: row.CreatedAt.UTC(), CommandID: row.CommandID,
+			ClaimedTime: row.ClaimedAt.UTC(),
 		},
 		OrderID: row.OrderID, Version: row.Version, State: row.State, Kind: row.Kind, Reason: row.Reason,
 		CourierID: row.CourierID, CourierVersion: row.CourierVersion, LoadLimit: row.LoadLimit,
+		Attempt: row.Attempt, Rung: row.Rung, Way: row.Way, Search: row.Search,
 	}
 }
 
 func setEvent(create *ent.OrderEventCreate, e order.Event) {
 	create.SetOrderID(e.OrderID).SetVersion(e.Version).SetState(e.State).SetKind(e.Kind).SetReason(e.Reason).
 		SetActorRole(e.Actor.Role).SetActorID(e.Actor.ID).SetCreatedAt(e.Time).SetCommandID(e.CommandID).
-		SetCourierID(e.CourierID).SetCourierVersion(e.CourierVersion).SetLoadLimit(e.LoadLimit)
+		SetCourierID(e.CourierID).SetCourierVersion(e.CourierVersion).SetLoadLimit(e.LoadLimit).
+		SetAttempt(e.Attempt).SetRung(e.Rung).SetWay(e.Way)
+	if !e.ClaimedTime.IsZero() {
+		create.SetClaimedAt(Storable(e.ClaimedTime))
+	}
+	if e.Search != nil {
+		create.SetSearch(e.Search)
+	}
 }
 
 func offerOf(row *ent.Offer) order.Offer {
 	return order.Offer{
 		ID: row.OfferID, OrderID: row.OrderID, CourierID: row.CourierID, Attempt: row.Attempt, State: row.State,
-		DistanceMeters: row.DistanceMeters, Explanation: row.Explanation,
+		DistanceMeters: row.DistanceMeters, Explanation: row.Explanation, Transfer: row.Transfer,
 		CreateTime: row.CreatedAt.UTC(), ExpireTime: row.ExpiresAt.UTC(),
 		OpenVersion: row.OpenVersion, CloseVersion: row.CloseVersion,
 	}
@@ -90,7 +143,7 @@ func offerOf(row *ent.Offer) order.Offer {
 
 func setOffer(create *ent.OfferCreate, o order.Offer) {
 	create.SetOfferID(o.ID).SetOrderID(o.OrderID).SetCourierID(o.CourierID).SetAttempt(o.Attempt).SetState(o.State).
-		SetDistanceMeters(o.DistanceMeters).SetExplanation(o.Explanation).
+		SetDistanceMeters(o.DistanceMeters).SetExplanation(o.Explanation).SetTransfer(o.Transfer).
 		SetCreatedAt(o.CreateTime).SetExpiresAt(Storable(o.ExpireTime)).
 		SetOpenVersion(o.OpenVersion).SetCloseVersion(o.CloseVersion)
 }

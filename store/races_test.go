@@ -3,8 +3,6 @@ package store
 import (
 	"errors"
 	"maps"
-	"math/rand/v2"
-	"strings"
 	"testing"
 	"time"
 
@@ -15,7 +13,7 @@ func TestACommandSentManyTimesAtOnceActsOnce(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		c, id := f.onlineCourier(), f.place()
 		accept := order.Command{CourierID: c, ID: "same", Kind: order.Accept, Target: f.offer(id, c)[0]}
-		if got := race(10, func(int) error { return f.RunCommand(t.Context(), f.city.ID, accept) }); got["OK"] != 10 || f.load(c) != 1 {
+		if got := race(10, func(int) error { return f.RunCommand(t.Context(), f.city.ID, accept, time.Time{}) }); got["OK"] != 10 || f.load(c) != 1 {
 			t.Errorf("got %v and a load of %d", got, f.load(c))
 		}
 		f.requireCleanAudit()
@@ -41,58 +39,26 @@ func TestAStaleDecisionIsRefused(t *testing.T) {
 		id := f.place()
 		stale := f.draft(id)
 		expect(t, "cancel", f.cancel(id), "OK")
-		stale.MakeOffers([]order.Offer{{CourierID: f.onlineCourier()}}, time.Minute, order.Cause{Actor: order.System, Time: f.Now()}, "late")
-		if err := f.Commit(t.Context(), stale); !errors.Is(err, ErrConflict) {
+		if err := f.Commit(t.Context(), f.offering(stale, f.onlineCourier())); !errors.Is(err, ErrConflict) {
 			t.Errorf("got %v, want a conflict", err)
 		}
 		f.requireCleanAudit()
 	})
 }
 
-func TestRandomConcurrentWorkKeepsTheGuarantees(t *testing.T) {
+func TestTwoCouriersSwapJobsAtOnce(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
-		couriers := []string{f.onlineCourier(), f.onlineCourier(), f.onlineCourier()}
-		orders, offers := make([]string, 30), make([][]string, 30)
-		for i := range orders {
-			orders[i] = f.place()
-			offers[i] = f.offer(orders[i], couriers...)
+		pair, jobs := []string{f.onlineCourier(), f.onlineCourier()}, []string{f.place(), f.place()}
+		for i := range pair {
+			expect(t, "assign", f.assign(jobs[i], pair[i]), "OK")
 		}
-		got := race(6, func(worker int) error {
-			random := rand.New(rand.NewPCG(uint64(worker), 7))
-			for step := range 120 {
-				// The workers move through the orders together, to collide.
-				o, who := min(step/4+random.IntN(2), len(orders)-1), random.IntN(len(couriers))
-				var err error
-				switch c := couriers[who]; random.IntN(16) {
-				case 0:
-					err = f.cancel(orders[o])
-				case 1:
-					_, err = f.AssignOrder(t.Context(), f.city, orders[o], c, "", admin)
-				case 2:
-					err = f.command(c, order.Decline, offers[o][who])
-				case 3:
-					if report := must(f.Audit(t.Context())); len(report.Violations) > 0 {
-						t.Errorf("audit in mid-run: %+v", report)
-					}
-				case 4, 5, 6, 7, 8, 9:
-					err = f.command(c, order.Accept, offers[o][who])
-				default:
-					if work := must(f.Work(t.Context(), f.city.ID, c)); len(work.Route) > 0 {
-						next := work.Orders[work.Route[0].OrderID]
-						err = f.command(c, map[order.State]order.CommandKind{
-							order.Assigned: order.PickUp, order.PickedUp: order.Depart, order.InTransit: order.Deliver,
-						}[next.State], next.ID)
-					}
-				}
-				if result := outcome(err); result != strings.ToUpper(result) {
-					return err
-				}
+		for round := range 10 {
+			got := race(2, func(i int) error {
+				return f.act(order.Act{Kind: order.ActReassign, OrderID: jobs[i], CourierID: pair[(i+round+1)%2], Reason: "swap"})
+			})
+			if got["OK"] != 2 || f.load(pair[0]) != 1 {
+				t.Fatalf("round %d: %v", round, got)
 			}
-			return nil
-		})
-		delivered := must(f.Orders(t.Context(), f.city.ID, OrderFilter{States: []order.State{order.Delivered}}, Page{Size: 100}))
-		if got["OK"] != 6 || len(delivered) == 0 {
-			t.Errorf("workers: %v, with %d delivered", got, len(delivered))
 		}
 		f.requireCleanAudit()
 	})

@@ -10,6 +10,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"sync"
 	"time"
 
 	entsql "entgo.io/ent/dialect/sql"
@@ -29,6 +30,8 @@ type Config struct {
 	// OnChange hears of each transaction that was, or may have been, committed. It
 	// must not block.
 	OnChange func(Change)
+	// Locate returns a courier's last known position, or the zero Fix.
+	Locate func(city, courierID string) courier.Fix
 	// Clock defaults to time.Now.
 	Clock func() time.Time
 }
@@ -50,7 +53,10 @@ type Store struct {
 	database
 	reader, writer *ent.Client
 	onChange       func(Change)
+	locate         func(city, courierID string) courier.Fix
 	clock          func() time.Time
+	// cities holds a City by ID, to use again while its version stands.
+	cities sync.Map
 }
 
 // database is what differs between MySQL and SQLite.
@@ -78,10 +84,14 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		reader:   ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.readers))),
 		writer:   ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.writers))),
 		onChange: config.OnChange,
+		locate:   config.Locate,
 		clock:    config.Clock,
 	}
 	if s.onChange == nil {
 		s.onChange = func(Change) {}
+	}
+	if s.locate == nil {
+		s.locate = func(string, string) courier.Fix { return courier.Fix{} }
 	}
 	if s.clock == nil {
 		s.clock = time.Now

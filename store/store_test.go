@@ -9,6 +9,7 @@ import (
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
@@ -57,19 +58,19 @@ func must[T any](value T, err error) T {
 }
 
 func (f *fixture) newCity(id string) {
-	f.city = must(f.CreateCity(f.t.Context(), City{ID: id, Currency: "CNY", TimeZone: "UTC", Settings: settings.Default()}))
+	f.city = must(f.CreateCity(f.t.Context(), City{ID: id, Currency: "CNY", TimeZone: time.UTC, Settings: settings.Default()}, admin))
 }
 
 func (f *fixture) unique() string { return fmt.Sprint("u", f.counter.Add(1)) }
 
 func (f *fixture) onlineCourier() string {
 	id := f.unique()
-	must(f.CreateCourier(f.t.Context(), courier.Courier{City: f.city.ID, ID: id, Vehicle: courier.Bicycle, Online: true}))
+	must(f.CreateCourier(f.t.Context(), courier.Courier{City: f.city.ID, ID: id, Vehicle: courier.Bicycle, Availability: courier.Online}))
 	return id
 }
 
 func (f *fixture) placeAs(request order.Request, o order.Order) (order.Order, error) {
-	o.Price, o.Pickup.Point = fare, geo.Point{Lat: 39.9, Lng: 116.4}
+	o.Price, o.CourierPay, o.Pickup.Point = fare, fare, geo.Point{Lat: 39.9, Lng: 116.4}
 	return f.PlaceOrder(f.t.Context(), f.city, request, admin, func() (order.Order, error) { return o, nil })
 }
 
@@ -88,16 +89,14 @@ func (f *fixture) draft(id string) *order.Draft {
 // offer returns the IDs of the offers, in the couriers' order.
 func (f *fixture) offer(orderID string, courierIDs ...string) []string {
 	d := f.draft(orderID)
-	d.MakeOffers(mapAll(courierIDs, func(id string) order.Offer { return order.Offer{CourierID: id, Explanation: "near"} }),
-		time.Hour, order.Cause{Actor: order.System, Time: f.Now()}, "offered")
-	if err := f.Commit(f.t.Context(), d); err != nil {
+	if err := f.Commit(f.t.Context(), f.offering(d, courierIDs...)); err != nil {
 		panic(err)
 	}
 	return mapAll(d.Offers[len(d.Offers)-len(courierIDs):], func(o order.Offer) string { return o.ID })
 }
 
 func (f *fixture) command(courierID string, kind order.CommandKind, target string) error {
-	return f.RunCommand(f.t.Context(), f.city.ID, order.Command{CourierID: courierID, ID: f.unique(), Kind: kind, Target: target})
+	return f.RunCommand(f.t.Context(), f.city.ID, order.Command{CourierID: courierID, ID: f.unique(), Kind: kind, Target: target}, time.Time{})
 }
 
 func (f *fixture) pay(orderID, eventID string, amount pricing.Money) error {
@@ -106,7 +105,15 @@ func (f *fixture) pay(orderID, eventID string, amount pricing.Money) error {
 }
 
 func (f *fixture) cancel(orderID string) error {
-	_, err := f.CancelOrder(f.t.Context(), f.city.ID, orderID, "changed my mind", admin)
+	return f.act(order.Act{Kind: order.ActCancel, OrderID: orderID, Reason: "changed my mind"})
+}
+
+func (f *fixture) assign(orderID, courierID string) error {
+	return f.act(order.Act{Kind: order.ActAssign, OrderID: orderID, CourierID: courierID})
+}
+
+func (f *fixture) act(act order.Act) error {
+	_, err := f.Act(f.t.Context(), f.city, act, admin)
 	return err
 }
 
@@ -156,4 +163,13 @@ func race(n int, call func(i int) error) map[string]int {
 		counts[outcome(err)]++
 	}
 	return counts
+}
+
+func (f *fixture) offering(d *order.Draft, courierIDs ...string) dispatch.Decision {
+	scene := order.Scene{By: order.Cause{Actor: order.System, Time: f.Now()}}
+	scene.Rules.OfferTimeout.Duration = time.Hour
+	d.MakeOffers(&order.Search{Candidates: mapAll(courierIDs, func(id string) order.Candidate {
+		return order.Candidate{CourierID: id, Chosen: true}
+	})}, scene)
+	return dispatch.Decision{Draft: d}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
 )
@@ -14,12 +15,16 @@ import (
 // needed. The limit only keeps a fault from spinning.
 const maxAttempts = 50
 
-// transaction changes one city. Couriers are locked as they are read, and orders
-// only as they are saved, so locks are always taken in that order.
+// transaction changes one city. It locks all its couriers at once, and orders only
+// as they are saved, so locks are always taken in that order.
 type transaction struct {
+	store  *Store
 	db     *ent.Client
 	now    time.Time
 	change Change
+	// couriers are those locked, to edit in place, and unedited is how they were.
+	couriers map[string]*courier.Courier
+	unedited map[string]courier.Courier
 }
 
 // update runs body in a transaction, again if it loses a race.
@@ -39,8 +44,11 @@ func (s *Store) attempt(ctx context.Context, city string, body func(*transaction
 	}
 	// It does nothing after a commit. If it fails, so has the connection.
 	defer func() { _ = handle.Rollback() }()
-	tx := &transaction{db: handle.Client(), now: s.Now(), change: Change{CityID: city}}
+	tx := &transaction{store: s, db: handle.Client(), now: s.Now(), change: Change{CityID: city}}
 	if err := body(tx); err != nil {
+		return err
+	}
+	if err := tx.saveCouriers(ctx); err != nil {
 		return err
 	}
 	if err = handle.Commit(); err != nil {
@@ -56,6 +64,12 @@ func (s *Store) attempt(ctx context.Context, city string, body func(*transaction
 
 func (tx *transaction) city() string { return tx.change.CityID }
 
-func (tx *transaction) cause(actor order.Actor) order.Cause {
-	return order.Cause{Actor: actor, Time: tx.now}
+// scene returns what a change to an order needs, with the couriers locked so far.
+func (tx *transaction) scene(city City, o *order.Order, by order.Cause) order.Scene {
+	by.Time = tx.now
+	s := order.Scene{By: by, Rules: city.Rules(o.Pickup.Point, tx.now), Couriers: tx.couriers, Fixes: make(map[string]courier.Fix)}
+	for id := range tx.couriers {
+		s.Fixes[id] = tx.store.locate(city.ID, id)
+	}
+	return s
 }

@@ -30,7 +30,7 @@ func (s *Store) Work(ctx context.Context, city, courierID string) (Work, error) 
 	}
 	work := Work{Courier: c, Route: c.Route, Orders: make(map[string]order.Order)}
 	ids := c.Route.OrderIDs()
-	if c.Online {
+	if c.Availability == courier.Online {
 		rows, err := s.reader.Offer.Query().Where(
 			offers.City(city), offers.CourierID(courierID), offers.State(order.Open), offers.ExpiresAtGT(s.Now()),
 		).All(ctx)
@@ -50,6 +50,9 @@ func (s *Store) Work(ctx context.Context, city, courierID string) (Work, error) 
 		}
 	}
 	work.Offers = slices.DeleteFunc(work.Offers, func(o order.Offer) bool {
+		if o.Transfer {
+			return work.Orders[o.OrderID].TransferTo != courierID
+		}
 		return work.Orders[o.OrderID].State != order.PendingAssign
 	})
 	for _, id := range c.Route.OrderIDs() {

@@ -132,7 +132,7 @@ func TestADayFinishesAfterTheServerIsKilled(t *testing.T) {
 		env := []string{"COURIERD_DATA=" + t.TempDir(), "COURIERD_MYSQL=" + dsn}
 		server, address := serve(t, env, "127.0.0.1:0")
 		folder, valid := writeDay(t)
-		replaying := launch(t, env, "replay", folder, "--server", address, "--speed", "100", "--decline", "0.1", "--json")
+		replaying := launch(t, env, "replay", folder, "--server", address, "--speed", "100", "--decline", "0.1", "--flaky", "0.2", "--json")
 		replaying.await(`placed, [1-9]\d* under way`)
 		if err := server.Process.Kill(); err != nil {
 			t.Fatal(err)

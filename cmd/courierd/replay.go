@@ -14,6 +14,7 @@ import (
 	"github.com/courierd/courierd/client"
 	"github.com/courierd/courierd/internal/day"
 	"github.com/courierd/courierd/internal/replay"
+	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/internal/token"
 )
 
@@ -30,7 +31,9 @@ type replayCommand struct {
 	From     string  `placeholder:"HH:MM" help:"Replay the orders placed from this time. Default: the first order's."`
 	To       string  `placeholder:"HH:MM" help:"Replay the orders placed before this time."`
 	Speed    float64 `default:"60" help:"How many times faster than real time."`
-	Decline  float64 `placeholder:"P" help:"The chance, from 0 to 1, that a courier declines an offer."`
+	Decline  float64 `placeholder:"P" help:"The chance, from 0 to 1, that a courier declines or ignores an offer."`
+	Flaky    float64 `placeholder:"P" help:"The share of couriers, from 0 to 1, who drop their link, repeat commands and send them late."`
+	Mode     string  `enum:",offer,grab,assign" default:"" placeholder:"MODE" help:"The mode of the ladder's first rung: offer, grab or assign."`
 	Fleet    float64 `default:"1" help:"The share of the shifts to keep, the same ones on every run."`
 	Settings string  `placeholder:"FILE" help:"The city's settings as JSON, as the API takes them, in the day's own time."`
 	outputFlags
@@ -42,6 +45,8 @@ func (c *replayCommand) Validate() error {
 		return fmt.Errorf("--speed must be from 0.1 to %d", maxSpeed)
 	case !(c.Decline >= 0 && c.Decline <= 1):
 		return errors.New("--decline must be from 0 to 1")
+	case !(c.Flaky >= 0 && c.Flaky <= 1):
+		return errors.New("--flaky must be from 0 to 1")
 	case !(c.Fleet > 0 && c.Fleet <= 1):
 		return errors.New("--fleet must be above 0 and at most 1")
 	}
@@ -49,13 +54,17 @@ func (c *replayCommand) Validate() error {
 }
 
 func (c *replayCommand) Run(ctx context.Context) error {
-	config := replay.Config{Server: c.Server, Speed: c.Speed, Decline: c.Decline, Progress: os.Stderr}
+	config := replay.Config{Server: c.Server, Speed: c.Speed, Decline: c.Decline, Flaky: c.Flaky, Progress: os.Stderr}
 	var err error
 	if config.Day, config.From, err = c.readDay(); err != nil {
 		return err
 	}
 	if config.Settings, err = replay.ReadSettings(c.Settings); err != nil {
 		return err
+	}
+	if c.Mode != "" {
+		first := &config.Settings.Ladder[0]
+		first.Mode, first.Urgent = settings.Mode("DISPATCH_MODE_"+strings.ToUpper(c.Mode)), false
 	}
 	if config.Client, err = c.clientConfig(); err != nil {
 		return err
@@ -72,10 +81,14 @@ func (c *replayCommand) Run(ctx context.Context) error {
 }
 
 func (f outputFlags) printSummary(summary replay.Summary) error {
-	if err := f.print(summary); err != nil || summary.Lost == 0 {
+	switch err := f.print(summary); {
+	case summary.Lost > 0:
+		return fmt.Errorf("the server no longer has %d orders that it acknowledged", summary.Lost)
+	case summary.ChangedAnswers > 0:
+		return fmt.Errorf("%d repeated commands got another answer than the first", summary.ChangedAnswers)
+	default:
 		return err
 	}
-	return fmt.Errorf("the server no longer has %d orders that it acknowledged", summary.Lost)
 }
 
 // readDay returns the part of the day to replay, and when it starts.

@@ -21,6 +21,7 @@ const (
 	Repeated          Kind = "REPEATED"
 	Forgotten         Kind = "FORGOTTEN"
 	StrayOffer        Kind = "STRAY_OFFER"
+	BrokenLadder      Kind = "BROKEN_LADDER"
 	BrokenHistory     Kind = "BROKEN_HISTORY"
 	IllegalTransition Kind = "ILLEGAL_TRANSITION"
 	Unexplained       Kind = "UNEXPLAINED"

@@ -41,7 +41,7 @@ func (c *Checker) Command(command order.AnsweredCommand) {
 	delete(c.commands, key)
 	subject := "courier " + command.CourierID
 	switch {
-	case command.Refused == "" && command.ChangesOrder() && !acted:
+	case command.Refused == "" && command.Availability() == "" && !acted:
 		c.flag(LostCommand, subject, "%s command %q was acknowledged, but no order has its event", command.Kind, command.ID)
 	case command.Refused != "" && acted:
 		c.flag(Repeated, subject, "%s command %q was refused, and yet took effect", command.Kind, command.ID)

@@ -21,12 +21,14 @@ func (c *Checker) Order(r Records) {
 		c.flag(Repeated, subject, "it has the caller and idempotency key of order %s", other)
 	}
 	c.requests[request] = o.ID
-	if !o.State.Final() && o.DueTime.IsZero() && o.Attention == "" {
+	if !o.State.Final() && o.DueTime.IsZero() && len(o.Attention) == 0 {
 		c.flag(Forgotten, subject, "it is %s with no deadline, and is not in the dispatchers' queue", o.State)
 	}
 	c.checkHistory(subject, r)
 	c.checkHolder(subject, r)
 	c.checkOffers(subject, r)
+	c.checkAssignments(subject, r)
+	c.checkLadder(subject, r)
 	c.checkMoney(subject, r)
 }
 
@@ -44,9 +46,10 @@ func (c *Checker) checkHistory(subject string, r Records) {
 		if event.Actor.Role == "" || event.Actor.ID == "" || event.Time.IsZero() || event.Reason == "" {
 			c.flag(Unexplained, subject, "event %d does not say who, when and why", event.Version)
 		}
-		if event.CommandID != "" {
+		if event.CommandID != "" && event.Actor.Role == order.CourierRole {
 			key := commandKey{event.Actor.ID, event.CommandID}
-			if acted[key] {
+			// One command may write several events, but only all at once.
+			if acted[key] && (last.CommandID != event.CommandID || !last.Time.Equal(event.Time)) {
 				c.flag(Repeated, subject, "command %q took effect again in event %d", event.CommandID, event.Version)
 			}
 			acted[key], c.commands[key] = true, struct{}{}
@@ -59,71 +62,13 @@ func (c *Checker) checkHistory(subject string, r Records) {
 	}
 }
 
-// checkHolder replays who held the order, and notes it in each courier's workload.
-func (c *Checker) checkHolder(subject string, r Records) {
-	var holder, lastHolder string
-	for _, event := range r.Events {
-		switch {
-		case event.Kind != order.StateChanged:
-		case event.State == order.Assigned:
-			if holder != "" {
-				c.flag(TwoCouriers, subject, "event %d gives it to %s while %s holds it", event.Version, event.CourierID, holder)
-			}
-			holder, lastHolder = event.CourierID, event.CourierID
-			c.workloadOf(holder).add(event, +1)
-		case holder != "":
-			if event.CourierID != holder {
-				c.flag(TwoCouriers, subject, "event %d names courier %q while %s holds it", event.Version, event.CourierID, holder)
-			}
-			if !event.State.Held() {
-				c.workloadOf(holder).add(event, -1)
-				holder = ""
-			}
-		}
-	}
-	if r.Order.CourierID != lastHolder {
-		c.flag(TwoCouriers, subject, "it names courier %q, but its events gave it to %q", r.Order.CourierID, lastHolder)
-	}
-	var want []string
-	if holder != "" {
-		want = []string{holder}
-		c.workloadOf(holder).held = append(c.workloadOf(holder).held, r.OrderID)
-	}
-	if !slices.Equal(r.JobHolders, want) {
-		c.flag(JobMismatch, subject, "it takes a slot of %v, but is held by %v", r.JobHolders, want)
-	}
-}
-
-func (c *Checker) checkOffers(subject string, r Records) {
-	winners := make(map[int]string)
-	for _, offer := range r.Offers {
-		if offer.State == order.Open && r.Order.State != order.PendingAssign {
-			c.flag(StrayOffer, subject, "it is %s, but offer %s is open", r.Order.State, offer.ID)
-		}
-		if offer.State == order.Accepted {
-			if other, seen := winners[offer.Attempt]; seen {
-				c.flag(TwoCouriers, subject, "both %s and %s accepted it", other, offer.CourierID)
-			}
-			winners[offer.Attempt] = offer.CourierID
-		}
-	}
-	for _, event := range r.Events {
-		if event.Kind != order.StateChanged || event.State != order.Assigned || event.CommandID == "" {
-			continue
-		}
-		if !slices.ContainsFunc(r.Offers, func(o order.Offer) bool {
-			return o.State == order.Accepted && o.CloseVersion == event.Version &&
-				o.CourierID == event.CourierID && o.Explanation != ""
-		}) {
-			c.flag(Unexplained, subject, "no accepted offer says why it went to %s", event.CourierID)
-		}
-	}
-}
-
 func (c *Checker) checkMoney(subject string, r Records) {
 	o := r.Order
 	if o.Price.Currency != c.currency || o.Price.Minor < 0 {
 		c.flag(MoneyMismatch, subject, "its price is %v in a city that charges %s", o.Price, c.currency)
+	}
+	if o.CourierPay.Currency != c.currency || o.Tip.Minor < 0 || o.Tip.Minor > o.CourierPay.Minor {
+		c.flag(MoneyMismatch, subject, "its courier's pay is %v, with a tip of %v", o.CourierPay, o.Tip)
 	}
 	want := 0
 	if o.CustomerID != "" && slices.ContainsFunc(r.Events, func(e order.Event) bool { return e.State == order.Paid }) {

@@ -2,9 +2,11 @@
 package courier
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/settings"
 )
 
@@ -42,70 +44,49 @@ type Courier struct {
 	ID   string
 	// Version rises with every transaction that locks the courier, so it orders
 	// their changes without a clock.
-	Version          int64
-	Name             string
-	Phone            string
-	Vehicle          Vehicle
-	Rating           float64
-	Online           bool
+	Version     int64
+	Name        string
+	Phone       string
+	Vehicle     Vehicle
+	Rating      float64
+	RatingCount int
+	// LoadLimit is 0 for the city's.
+	LoadLimit int
+	// ZoneIDs, if there are any, are the only zones in which the courier picks up.
+	ZoneIDs          []string
+	Availability     Availability
 	Suspended        bool
 	SuspensionReason string
 	Route            Route
 	CreateTime       time.Time
 }
 
-// StopKind says which end of a job a stop is.
-type StopKind string
+// Availability says whether a courier wants work.
+type Availability string
 
-// The ends of a job.
+// The availabilities.
 const (
-	Pickup  StopKind = "PICKUP"
-	Dropoff StopKind = "DROPOFF"
+	Offline Availability = "OFFLINE"
+	Online  Availability = "ONLINE"
+	OnBreak Availability = "BREAK"
 )
 
-// Stop is one stop of a Route. Its JSON is stored.
-type Stop struct {
-	OrderID string   `json:"orderId"`
-	Kind    StopKind `json:"kind"`
+// Limit returns how many jobs the courier may hold, where others may hold cityLimit.
+func (c *Courier) Limit(cityLimit int) int { return cmp.Or(c.LoadLimit, cityLimit) }
+
+// WorksIn reports whether the courier may pick up at a point in the given zones.
+func (c *Courier) WorksIn(zones []string) bool {
+	return len(c.ZoneIDs) == 0 || slices.ContainsFunc(zones, func(id string) bool { return slices.Contains(c.ZoneIDs, id) })
 }
 
-// Route lists the stops that a courier has still to make, in order. Its methods
-// return new routes, so that copies of a Courier stay independent.
-type Route []Stop
-
-// Load returns the number of jobs.
-func (r Route) Load() int {
-	load := 0
-	for _, stop := range r {
-		if stop.Kind == Dropoff {
-			load++
-		}
-	}
-	return load
+// Rate takes in a customer's rating. The starting one counts as five, so that a first
+// bad day ruins nobody, and the past as at most 99, so that the rating keeps moving.
+func (c *Courier) Rate(stars int) {
+	c.RatingCount++
+	c.Rating += (float64(stars) - c.Rating) / float64(min(c.RatingCount+5, 100))
 }
 
-// OrderIDs returns the jobs' orders, in the order of their drop-offs.
-func (r Route) OrderIDs() []string {
-	var ids []string
-	for _, stop := range r {
-		if stop.Kind == Dropoff {
-			ids = append(ids, stop.OrderID)
-		}
-	}
-	return ids
-}
-
-// WithJob returns the route with both stops of an order at its end.
-func (r Route) WithJob(orderID string) Route {
-	return slices.Concat(r, Route{{orderID, Pickup}, {orderID, Dropoff}})
-}
-
-// WithoutPickup returns the route without an order's pickup.
-func (r Route) WithoutPickup(orderID string) Route {
-	return slices.DeleteFunc(slices.Clone(r), func(s Stop) bool { return s == Stop{orderID, Pickup} })
-}
-
-// WithoutJob returns the route without any stop of an order.
-func (r Route) WithoutJob(orderID string) Route {
-	return slices.DeleteFunc(slices.Clone(r), func(s Stop) bool { return s.OrderID == orderID })
+// NotFound is the refusal for a courier who has no record.
+func NotFound(id string) error {
+	return refusal.New(refusal.NotFound, "courier %.128q is not registered in this city", id)
 }

@@ -22,6 +22,8 @@ type Fix struct {
 	// Heading is in degrees clockwise from north, if HasHeading.
 	Heading    float64
 	HasHeading bool
+	// ErrorMeters is how wrong the device says that it may be, or 0.
+	ErrorMeters float64
 }
 
 // Fresh reports whether there is a fix, and it is at most maxAge old.

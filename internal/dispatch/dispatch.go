@@ -1,10 +1,10 @@
 // Package dispatch decides what happens next to an order: timeouts, the ladder,
-// and whom to offer it to. It is pure. Its decisions rest on a snapshot, so the
-// store may refuse one; the next round then decides again.
+// and whom to offer or assign it to. It is pure. Its decisions rest on a snapshot,
+// so the store may refuse one; the next round then decides again.
 package dispatch
 
 import (
-	"fmt"
+	"iter"
 	"time"
 
 	"github.com/courierd/courierd/geo"
@@ -13,69 +13,85 @@ import (
 	"github.com/courierd/courierd/internal/settings"
 )
 
-// Courier is what dispatch knows of an online courier.
+// Courier is what dispatch knows of a courier.
 type Courier struct {
-	ID        string
-	Rating    float64
-	Load      int
+	// Courier is never changed once it is shown here.
+	*courier.Courier
 	Fix       courier.Fix
 	Connected bool
+	// HeardTime is when they last sent anything.
+	HeardTime time.Time
 }
 
 // Fleet shows a city's couriers.
 type Fleet interface {
-	// Within returns the online couriers whose last fix is within the radius.
-	Within(center geo.Point, radiusMeters float64) []Courier
-	// Unavailable reports whether a courier is known to be offline or at the limit.
-	Unavailable(courierID string, loadLimit int) bool
+	// Within yields the online couriers whose last fix is within the radius, with
+	// their distance, nearest first. The caller must not use the fleet meanwhile.
+	Within(center geo.Point, radiusMeters float64) iter.Seq2[Courier, float64]
+	// Courier returns one courier, if they are known.
+	Courier(id string) (Courier, bool)
 }
 
 // Snapshot is a city at one moment.
 type Snapshot struct {
-	Now      time.Time
-	Settings settings.Settings
-	// Orders holds those that wait for a courier or are past their deadline.
-	Orders []*order.Draft
-	Fleet  Fleet
+	Now time.Time
+	// Rules returns the rules now, for an order with the given pickup.
+	Rules func(pickup geo.Point, now time.Time) settings.Rules
+	Fleet Fleet
+	// Settling is true while couriers may still be reconnecting after a start, so
+	// that finding nobody near means little.
+	Settling bool
 }
 
-// Plan returns a changed copy of each order that should change.
-func Plan(s Snapshot) []*order.Draft {
-	var changed []*order.Draft
-	for _, stored := range s.Orders {
-		d := stored.Clone()
-		s.decide(d)
-		if len(d.Events) > 0 {
-			changed = append(changed, d)
+// Decision is a change to one order.
+type Decision struct {
+	Draft *order.Draft
+	// Finish, if set, makes the last part of the change, which takes or frees a job
+	// of the courier with CourierID. It needs them locked, and may refuse.
+	Finish    func(*courier.Courier) error
+	CourierID string
+}
+
+// Plan decides on orders that wait for a courier, are past their deadline, or are
+// held by a silent courier. It changes none of those given.
+func (s Snapshot) Plan(orders []*order.Draft) []Decision {
+	var decisions []Decision
+	promised := make(map[string]int)
+	for _, stored := range orders {
+		p := s.planFor(stored.Clone())
+		p.promised = promised
+		if p.Draft.State == order.PendingAssign {
+			p.seekCourier()
+		} else {
+			p.checkDeadlines()
+		}
+		if len(p.Draft.Events) > 0 || p.Finish != nil {
+			decisions = append(decisions, p.Decision)
 		}
 	}
-	return changed
+	return decisions
 }
 
-func (s Snapshot) decide(d *order.Draft) {
-	by := order.Cause{Actor: order.System, Time: s.Now}
-	switch {
-	case d.State == order.PendingAssign:
-		s.seekCourier(d, by)
-	case !s.reached(d.DueTime):
-	case d.State == order.Created && d.Cancel("not paid in time", nil, by) == nil:
-	default:
-		d.Flag(order.Overdue, fmt.Sprintf("still %s at its deadline", d.State), by)
-	}
+// plan is the work on one order.
+type plan struct {
+	Snapshot
+	Decision
+	scene order.Scene
+	// promised counts, by courier, the jobs assigned earlier in the same Plan.
+	promised map[string]int
 }
 
-func (s Snapshot) seekCourier(d *order.Draft, by order.Cause) {
-	d.ExpireOffers(by)
-	d.WithdrawOffers(by, func(id string) bool { return s.Fleet.Unavailable(id, s.Settings.LoadLimit) })
-	if s.reached(d.RungEndTime) {
-		d.Escalate(by, s.Settings.Ladder, "no courier yet; "+s.search(d).String())
-	}
-	if d.HasOpenOffers() {
-		return
-	}
-	if found := s.search(d); len(found.eligible) > 0 {
-		offers, reason := found.best(s.Settings)
-		d.MakeOffers(offers, s.Settings.OfferTimeout.Duration, by, reason)
+func (s Snapshot) planFor(d *order.Draft) *plan {
+	return &plan{Snapshot: s, Decision: Decision{Draft: d}, scene: order.Scene{
+		By: order.Cause{Actor: order.System, Time: s.Now}, Rules: s.Rules(d.Pickup.Point, s.Now),
+	}}
+}
+
+func (p *plan) finishWith(courierID string, change func(order.Scene) error) {
+	p.CourierID, p.Finish = courierID, func(c *courier.Courier) error {
+		scene := p.scene
+		scene.Couriers = map[string]*courier.Courier{c.ID: c}
+		return change(scene)
 	}
 }
 

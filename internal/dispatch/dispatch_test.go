@@ -1,8 +1,10 @@
 package dispatch
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,6 +15,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/audit"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/settings"
@@ -21,7 +24,8 @@ import (
 var update = flag.Bool("update", false, "rewrite the transcripts' indented lines")
 
 // Each transcript is a story of one order. Its unindented lines are what happens,
-// and the indented ones are the events that follow. Couriers stand south of the pickup.
+// and the indented ones are the events that follow. It starts at noon, couriers stand
+// south of the pickup, which is in the zone "center", and the audit must pass it.
 func TestTranscripts(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.txt")
 	if len(paths) == 0 {
@@ -40,10 +44,11 @@ func TestTranscripts(t *testing.T) {
 				}
 				s.out.WriteString(line)
 				if words := strings.Fields(line); len(words) > 0 && words[0] != "#" {
-					s.do(words[0], words[1:])
+					s.do(words[0], parseArguments(words[1:]))
 					s.plan()
 				}
 			}
+			s.audit()
 			if *update {
 				err = os.WriteFile(path, []byte(s.out.String()), 0o600)
 			}
@@ -63,8 +68,10 @@ type story struct {
 	t        *testing.T
 	now      time.Time
 	settings settings.Settings
+	settling bool
 	couriers map[string]*storyCourier
 	order    *order.Draft
+	records  audit.Records
 	out      strings.Builder
 }
 
@@ -73,86 +80,171 @@ type storyCourier struct {
 	silent bool
 }
 
-func (s *story) do(verb string, args []string) {
-	by := order.Cause{Actor: order.System, Time: s.now}
+// arguments are a line's first word after its verb, and its words of the form key=value.
+type arguments struct {
+	first  string
+	values map[string]string
+}
+
+func parseArguments(words []string) arguments {
+	args := arguments{values: make(map[string]string)}
+	for _, word := range words {
+		key, value, _ := strings.Cut(word, "=")
+		args.first, args.values[key] = cmp.Or(args.first, word), cmp.Or(value, "yes")
+	}
+	return args
+}
+
+func (a arguments) has(key string) bool { return a.values[key] != "" }
+
+func (a arguments) text(key string) string { return strings.ReplaceAll(a.values[key], "_", " ") }
+
+func (a arguments) number(key string) float64 {
+	value, _ := strconv.ParseFloat(a.values[key], 64)
+	return value
+}
+
+// at reads a time as a duration from the story's start.
+func (a arguments) at(key string) time.Time {
+	d, err := time.ParseDuration(a.values[key])
+	if err != nil {
+		return time.Time{}
+	}
+	return storyStart.Add(d)
+}
+
+func (s *story) do(verb string, args arguments) {
 	var err error
 	switch verb {
 	case "settings":
-		s.settings, err = s.settings.Patch([]byte(args[0]))
+		if s.settings, err = s.settings.Patch([]byte(args.first)); err == nil {
+			err = s.settings.Validate("CNY")
+		}
+	case "settling":
+		s.settling = args.first == "on"
 	case "courier":
-		s.couriers[args[0]] = s.newCourier(args[0], args[1:])
-	case "offline":
-		delete(s.couriers, args[0])
+		s.setCourier(args)
 	case "order":
-		s.order = order.Place(order.Order{
-			ID: "o", Number: "N", Pickup: order.Stop{Point: storyPickup}, CustomerID: strings.Join(args, ""),
-		}, by, s.settings)
-	case "accept":
-		err = s.order.Accept(s.lastOffer(args[0]), &courier.Courier{ID: args[0], Online: true}, by, s.settings)
-	case "decline":
-		err = s.order.Decline(s.lastOffer(args[0]), &courier.Courier{ID: args[0]}, by)
+		o := order.Order{
+			ID: "o", Number: "N", Pickup: order.Stop{Point: storyPickup}, DistanceMeters: 10_000, CustomerID: args.values["customer"],
+			Unconfirmed: args.has("unconfirmed"), WindowStartTime: args.at("window"), ReadyTime: args.at("ready"),
+		}
+		scene := s.scene(order.Actor{Role: "merchant", ID: "shop"})
+		o.Price, o.CourierPay, err = scene.Rules.Prices("CNY")
+		s.order = order.Place(o, scene)
 	case "wait", "outage":
 		var d time.Duration
-		d, err = time.ParseDuration(args[0])
+		d, err = time.ParseDuration(args.first)
 		for end := s.now.Add(d); s.now.Before(end); {
 			if s.now = s.now.Add(time.Second); verb == "wait" {
 				s.plan()
 			}
 		}
+	case "explain":
+		e := s.snapshot().Explain(s.order, s.records.Offers, s.records.Events, args.first)
+		if e.Verdict != nil {
+			e.Summary = e.Verdict.Summary
+		}
+		s.say("%s", strings.ReplaceAll(e.Summary, "2026-01-01T", ""))
+	case "show":
+		s.show()
+	case "staff":
+		err = s.order.Undergo(order.Act{
+			Kind: order.ActKind(strings.ToUpper(args.first)), CourierID: args.values["to"], State: order.State(args.values["state"]),
+			Reason: args.text("why"), Stars: int(args.number("stars")), ExpectedVersion: int64(args.number("seen")),
+		}, s.scene(order.Actor{Role: "dispatcher", ID: "desk"}))
 	default:
-		s.t.Fatalf("unknown step %q", verb)
+		err = s.command(verb, args)
 	}
 	if err != nil {
-		fmt.Fprintf(&s.out, "  refused: %v\n", err)
+		s.say("refused: %v", err)
 	}
 }
 
-func (s *story) newCourier(id string, traits []string) *storyCourier {
-	c := &storyCourier{Courier: Courier{ID: id, Rating: 5, Connected: true, Fix: courier.Fix{Time: s.now}}}
-	for _, trait := range traits {
-		name, text, _ := strings.Cut(trait, "=")
-		value, _ := strconv.ParseFloat(text, 64)
-		switch name {
-		case "meters":
-			c.Fix.Point = geo.Destination(storyPickup, 180, value)
-		case "rating":
-			c.Rating = value
-		case "load":
-			c.Load = int(value)
-		case "heading":
-			c.Fix.Heading, c.Fix.HasHeading = value, true
-		case "silent":
-			c.silent = true
-		case "disconnected":
-			c.Connected = false
-		default:
-			s.t.Fatalf("unknown trait %q", trait)
+// command runs a line such as "a give_back why=flat_tyre".
+func (s *story) command(id string, args arguments) error {
+	command := order.Command{CourierID: id, Kind: order.CommandKind(strings.ToUpper(args.first)), Colleague: args.values["to"], Reason: args.text("why")}
+	if s.couriers[id] == nil {
+		s.t.Fatalf("%q is no step and no courier", id)
+	}
+	if availability := command.Availability(); availability != "" {
+		s.couriers[id].Availability = availability
+		return nil
+	}
+	for _, offer := range s.records.Offers {
+		if offer.CourierID == id {
+			command.Target = offer.ID
 		}
 	}
-	return c
+	if command.Kind == order.Grab {
+		command.Target = (&order.Order{ID: "o", Assignments: int(args.number("listing"))}).ListingID()
+	}
+	scene := s.scene(order.Actor{Role: order.CourierRole, ID: id})
+	scene.By.ClaimedTime = args.at("at")
+	return s.order.Obey(command, scene)
 }
 
-func (s *story) lastOffer(courierID string) (id string) {
-	for _, offer := range s.order.Offers {
-		if offer.CourierID == courierID {
-			id = offer.ID
+func (s *story) setCourier(args arguments) {
+	c := s.couriers[args.first]
+	if c == nil {
+		c = &storyCourier{Courier: Courier{Courier: &courier.Courier{ID: args.first, Name: args.first, Availability: courier.Online}}}
+		s.couriers[args.first] = c
+	}
+	c.Rating, c.LoadLimit = cmp.Or(args.number("rating"), 5), int(args.number("limit"))
+	c.silent, c.Connected, c.ZoneIDs = args.has("silent"), !args.has("disconnected"), strings.Fields(args.values["zone"])
+	c.HeardTime, c.Fix = s.now, courier.Fix{
+		Point: geo.Destination(storyPickup, 180, args.number("meters")), Time: s.now,
+		Heading: args.number("heading"), HasHeading: args.has("heading"),
+	}
+	for range int(args.number("load")) {
+		c.Route = c.Route.With("other", courier.Dropoff)
+	}
+}
+
+func (s *story) scene(actor order.Actor) order.Scene {
+	scene := order.Scene{
+		By: order.Cause{Actor: actor, Time: s.now}, Rules: s.snapshot().Rules(storyPickup, s.now),
+		Couriers: make(map[string]*courier.Courier), Fixes: make(map[string]courier.Fix),
+	}
+	for id, c := range s.couriers {
+		c.Version++
+		scene.Couriers[id], scene.Fixes[id] = c.Courier.Courier, c.Fix
+	}
+	return scene
+}
+
+func (s *story) snapshot() Snapshot {
+	for _, c := range s.couriers {
+		if !c.silent {
+			c.Fix.Time, c.HeardTime = s.now, s.now
 		}
 	}
-	return id
+	return Snapshot{Now: s.now, Fleet: s, Settling: s.settling, Rules: func(_ geo.Point, now time.Time) settings.Rules {
+		return s.settings.For([]string{"center"}, now)
+	}}
 }
 
+// plan runs rounds until one changes nothing, as the loop's nudges do.
 func (s *story) plan() {
 	if s.order == nil {
 		return
 	}
-	s.commit()
-	for _, changed := range Plan(Snapshot{Now: s.now, Settings: s.settings, Orders: []*order.Draft{s.order}, Fleet: s}) {
-		s.order = changed
+	for range 5 {
+		s.commit()
+		decisions := s.snapshot().Plan([]*order.Draft{s.order})
+		if len(decisions) == 0 {
+			if o := s.order; !o.State.Final() && len(o.Attention) == 0 && !o.DueTime.After(s.now) {
+				s.t.Fatalf("at %v the order is %s, with no deadline ahead", s.now.Sub(storyStart), o.State)
+			}
+			return
+		}
+		if s.order = decisions[0].Draft; decisions[0].Finish != nil {
+			if err := decisions[0].Finish(s.scene(order.System).Couriers[decisions[0].CourierID]); err != nil {
+				s.t.Fatal(err)
+			}
+		}
 	}
-	s.commit()
-	if o := s.order; !o.State.Final() && o.Attention == "" && !o.DueTime.After(s.now) {
-		s.t.Fatalf("at %v the order is %s, with no deadline ahead", s.now.Sub(storyStart), o.State)
-	}
+	s.t.Fatalf("dispatch does not come to rest:\n%s", &s.out)
 }
 
 func (s *story) commit() {
@@ -161,24 +253,70 @@ func (s *story) commit() {
 		if event.Kind == order.StateChanged {
 			what = string(event.State)
 		}
-		fmt.Fprintf(&s.out, "  %v %s: %s\n", event.Time.Sub(storyStart), what, event.Reason)
-	}
-	s.order.Events = nil
-}
-
-// Within returns the couriers in map order, which must not matter.
-func (s *story) Within(center geo.Point, radiusMeters float64) (near []Courier) {
-	for _, c := range slices.Collect(maps.Values(s.couriers)) {
-		if !c.silent {
-			c.Fix.Time = s.now
-		}
-		if geo.Distance(center, c.Fix.Point) <= radiusMeters {
-			near = append(near, c.Courier)
+		// Every story starts with these two.
+		if event.Version > 2 || s.order.CustomerID != "" {
+			s.say("%v %s: %s", event.Time.Sub(storyStart), what, event.Reason)
 		}
 	}
-	return near
+	s.records.Events, s.order.Events = append(s.records.Events, s.order.Events...), nil
+	for _, offer := range s.order.Offers {
+		s.records.Offers = append(slices.DeleteFunc(s.records.Offers, func(o order.Offer) bool { return o.ID == offer.ID }), offer)
+	}
+	s.order.Offers = slices.DeleteFunc(s.order.Offers, func(o order.Offer) bool {
+		return o.Attempt != s.order.Attempt || !s.order.CanHaveOpenOffers() && !o.Transfer
+	})
 }
 
-func (s *story) Unavailable(id string, loadLimit int) bool {
-	return s.couriers[id] == nil || s.couriers[id].Load >= loadLimit
+func (s *story) show() {
+	o := s.order
+	s.say("%s at version %d, stage %q, tip %v, attention %v", o.State, o.Version, o.Stage, o.Tip, o.Attention)
+	if o.Handover != nil {
+		s.say("the goods were with %s, %.0f m from the pickup", o.Handover.ContactName, geo.Distance(o.Handover.Point, storyPickup))
+	}
+	if !o.ClaimedFinishTime.IsZero() {
+		s.say("finished at %v, by the courier's account at %v", o.FinishTime.Sub(storyStart), o.ClaimedFinishTime.Sub(storyStart))
+	}
+	var pushed map[string][]Listing
+	if o.PoolRadiusMeters > 0 {
+		pushed = s.snapshot().Push([]*order.Order{&o.Order})
+		s.say("pushed to %v", slices.Sorted(maps.Keys(pushed)))
+	}
+	if c := s.couriers[o.CourierID]; c != nil {
+		s.say("%s has the route %v and the rating %.2f; urgent: %v", c.ID, c.Route, c.Rating, o.Urgent)
+	}
 }
+
+func (s *story) say(format string, args ...any) { fmt.Fprintf(&s.out, "  "+format+"\n", args...) }
+
+func (s *story) audit() {
+	s.records.OrderID, s.records.Order = "o", &s.order.Order
+	for id, c := range s.couriers {
+		if c.Route = c.Route.WithoutJob("other"); len(c.Route) > 0 {
+			s.records.JobHolders = append(s.records.JobHolders, id)
+		}
+	}
+	var report audit.Report
+	checker := audit.NewChecker(&report, "city", "CNY")
+	checker.Order(s.records)
+	for _, c := range s.couriers {
+		checker.Courier(*c.Courier.Courier)
+	}
+	if checker.Finish(); len(report.Violations) > 0 {
+		s.t.Errorf("audit: %+v", report.Violations)
+	}
+}
+
+func (s *story) Within(center geo.Point, radiusMeters float64) iter.Seq2[Courier, float64] {
+	return func(yield func(Courier, float64) bool) {
+		// Ties come in map order, which must not matter.
+		for _, c := range slices.SortedFunc(maps.Values(s.couriers), func(a, b *storyCourier) int {
+			return cmp.Compare(geo.Distance(center, a.Fix.Point), geo.Distance(center, b.Fix.Point))
+		}) {
+			if meters := geo.Distance(center, c.Fix.Point); meters <= radiusMeters && c.Availability == courier.Online && !yield(c.Courier, meters) {
+				return
+			}
+		}
+	}
+}
+
+func (s *story) Courier(id string) (Courier, bool) { return s.couriers[id].Courier, true }

@@ -1,37 +1,118 @@
 package order
 
-import "github.com/courierd/courierd/internal/refusal"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/refusal"
+)
 
 // CommandKind says what a courier's command does.
 type CommandKind string
 
-// The commands.
+// The commands. command.proto describes each.
 const (
-	GoOnline  CommandKind = "GO_ONLINE"
-	GoOffline CommandKind = "GO_OFFLINE"
-	Accept    CommandKind = "ACCEPT"
-	Decline   CommandKind = "DECLINE"
-	PickUp    CommandKind = "PICK_UP"
-	Depart    CommandKind = "DEPART"
-	Deliver   CommandKind = "DELIVER"
+	GoOnline     CommandKind = "GO_ONLINE"
+	GoOffline    CommandKind = "GO_OFFLINE"
+	TakeBreak    CommandKind = "TAKE_BREAK"
+	Accept       CommandKind = "ACCEPT"
+	Decline      CommandKind = "DECLINE"
+	Grab         CommandKind = "GRAB"
+	Acknowledge  CommandKind = "ACKNOWLEDGE"
+	GiveBack     CommandKind = "GIVE_BACK"
+	Transfer     CommandKind = "TRANSFER"
+	PickUp       CommandKind = "PICK_UP"
+	Depart       CommandKind = "DEPART"
+	Deliver      CommandKind = "DELIVER"
+	FailAttempt  CommandKind = "FAIL_ATTEMPT"
+	StartReturn  CommandKind = "START_RETURN"
+	FinishReturn CommandKind = "FINISH_RETURN"
+	ReportLoss   CommandKind = "REPORT_LOSS"
 )
 
-// Command is something that a courier does.
+// Command is something that a courier does. Two are the same if they are equal.
 type Command struct {
 	CourierID string
 	// ID is the courier's own, and makes a repeat act no more.
 	ID   string
 	Kind CommandKind
-	// Target is the offer to accept or decline, or the order to move on.
+	// Target is the offer, listing or order.
 	Target string
+	// Colleague is whom a transfer asks.
+	Colleague string
+	Reason    string
 }
 
-// ChangesOrder reports whether the command, if it takes effect, leaves an event.
-func (c Command) ChangesOrder() bool { return c.Kind != GoOnline && c.Kind != GoOffline }
+// Availability returns what the command makes its courier, or "" if it is about an order.
+func (c Command) Availability() courier.Availability {
+	return map[CommandKind]courier.Availability{GoOnline: courier.Online, GoOffline: courier.Offline, TakeBreak: courier.OnBreak}[c.Kind]
+}
 
 // AnsweredCommand is a command with its first answer.
 type AnsweredCommand struct {
 	Command
 	// Refused is empty if the command took effect.
 	Refused refusal.Reason
+}
+
+// Obey carries out a courier's command. A refusal changes nothing, except that it
+// may flag the order for a dispatcher.
+func (d *Draft) Obey(command Command, s Scene) error {
+	c := s.Couriers[command.CourierID]
+	switch command.Kind {
+	case Accept:
+		return d.accept(command.Target, c, s)
+	case Decline:
+		return d.decline(command.Target, c, s.By)
+	case Grab:
+		return d.grab(command.Target, c, s)
+	}
+	if err := d.checkHolder(command, s); err != nil {
+		return err
+	}
+	switch command.Kind {
+	case Acknowledge:
+		return d.acknowledge(s)
+	case GiveBack:
+		return d.TakeBack("given back: "+command.Reason, s)
+	case Transfer:
+		return d.offerTransfer(command.Colleague, command.Reason, s)
+	case PickUp:
+		return d.advance(PickedUp, "picked up", s)
+	case Depart:
+		return d.advance(InTransit, "left for the drop-off", s)
+	case Deliver:
+		return d.advance(Delivered, "handed over", s)
+	case FailAttempt:
+		return d.failAttempt(command.Reason, s)
+	case StartReturn:
+		return d.advance(Returning, command.Reason, s)
+	case FinishReturn:
+		return d.advance(Returned, "back at the pickup", s)
+	case ReportLoss:
+		return d.advance(Failed, command.Reason, s)
+	}
+	return fmt.Errorf("command %s does not apply to an order", command.Kind)
+}
+
+// checkHolder refuses a command about a job that is not, or no longer, the courier's.
+func (d *Draft) checkHolder(command Command, s Scene) (refused error) {
+	switch id := command.CourierID; {
+	case d.CourierID == id && d.State != Cancelled:
+		return nil
+	case d.CourierID == id:
+		refused = refusal.New(refusal.OrderCancelled, "order %s was cancelled", d.Number)
+	case slices.Contains(d.PastCouriers, id):
+		refused = refusal.New(refusal.JobReassigned, "order %s is no longer your job", d.Number)
+	default:
+		return NotFound(d.ID)
+	}
+	// Any other command means that the courier has, or has had, the goods.
+	if command.Kind != Acknowledge && command.Kind != GiveBack && command.Kind != Transfer {
+		by := s.By
+		by.CommandID = "" // The command itself has no effect.
+		d.Flag(LateCommand, command.CourierID, fmt.Sprintf("%s sent %s when the job was no longer theirs", command.CourierID, command.Kind), by)
+	}
+	return refused
 }

@@ -1,6 +1,11 @@
 package order
 
-import "time"
+import (
+	"time"
+
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/settings"
+)
 
 // Actor is who makes a change: a token's role and subject.
 type Actor struct {
@@ -11,12 +16,28 @@ type Actor struct {
 // System is the actor of timeouts and dispatch.
 var System = Actor{Role: "system", ID: "courierd"}
 
+// CourierRole is the role of an actor who is a courier.
+const CourierRole = "courier"
+
 // Cause says who makes a change, and when.
 type Cause struct {
 	Actor Actor
 	Time  time.Time
-	// CommandID is set when a courier's command makes the change.
+	// CommandID identifies the command or act that makes the change, if one does.
 	CommandID string
+	// ClaimedTime is when a courier says that it happened, if they say.
+	ClaimedTime time.Time
+}
+
+// Scene is what a change needs to know beyond its order.
+type Scene struct {
+	By    Cause
+	Rules settings.Rules
+	// Couriers holds, locked and by ID, the order's holder and any courier whom the
+	// change names and who exists. A change edits them in place.
+	Couriers map[string]*courier.Courier
+	// Fixes holds their last known positions.
+	Fixes map[string]courier.Fix
 }
 
 // EventKind says what happened to an order.
@@ -31,26 +52,51 @@ const (
 	OfferWithdrawn EventKind = "OFFER_WITHDRAWN"
 	Escalated      EventKind = "ESCALATED"
 	Flagged        EventKind = "FLAGGED"
+	Searched       EventKind = "SEARCHED"
+	Confirmed      EventKind = "CONFIRMED"
+	Acknowledged   EventKind = "ACKNOWLEDGED"
+	HandedOff      EventKind = "HANDED_OFF"
+	TakenOver      EventKind = "TAKEN_OVER"
+	AttemptFailed  EventKind = "ATTEMPT_FAILED"
+	Dismissed      EventKind = "DISMISSED"
+	Rated          EventKind = "RATED"
+)
+
+// Way says how a courier came by a job.
+type Way string
+
+// The ways.
+const (
+	ByOffer      Way = "OFFER"
+	ByGrab       Way = "GRAB"
+	ByAssignment Way = "ASSIGNMENT"
+	ByHand       Way = "HAND"
+	ByTransfer   Way = "TRANSFER"
 )
 
 // Event records one change to an order.
 type Event struct {
 	Cause
 	OrderID string
-	// Version and State are the order's after the change.
+	// Version, State, Attempt and Rung are the order's after the change.
 	Version   int64
 	State     State
+	Attempt   int
+	Rung      int
 	Kind      EventKind
 	Reason    string
 	CourierID string
-	// CourierVersion is set where a job is taken or freed, and LoadLimit where one
-	// is taken. They let an audit replay a courier's load without trusting clocks.
+	// CourierVersion is set where a job is taken or freed, and LoadLimit and Way where
+	// one is taken. They let an audit replay a courier's load without trusting clocks.
 	CourierVersion int64
 	LoadLimit      int
+	Way            Way
+	// Search is set where dispatch looked for couriers.
+	Search *Search
 }
 
 // TakesJob reports whether the event adds to its courier's load.
-func (e Event) TakesJob() bool { return e.CourierVersion != 0 && e.State.Held() }
+func (e Event) TakesJob() bool { return e.Way != "" }
 
 // FreesJob reports whether the event takes from its courier's load.
-func (e Event) FreesJob() bool { return e.CourierVersion != 0 && !e.State.Held() }
+func (e Event) FreesJob() bool { return e.CourierVersion != 0 && e.Way == "" }

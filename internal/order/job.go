@@ -2,98 +2,138 @@ package order
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
+	"time"
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/refusal"
-	"github.com/courierd/courierd/internal/settings"
 )
 
-// Assign gives a waiting order to the courier whom a dispatcher chose.
-func (d *Draft) Assign(c *courier.Courier, reason string, by Cause, city settings.Settings) error {
+// AssignBest gives a waiting order to the first candidate of a search, who must
+// acknowledge it. Until then the order keeps its place on the ladder.
+func (d *Draft) AssignBest(search *Search, s Scene) error {
+	c, err := d.taker(search.Candidates[0].CourierID, s)
+	if err != nil {
+		return err
+	}
+	urgent, rung, rungEnd := d.Climbed(s.Rules.Ladder).Top().Urgent, d.Rung, d.RungEndTime
+	if c.Availability != courier.Online || urgent && c.Route.Load() > 0 {
+		return refusal.New(refusal.NotEligible, "courier %s is no longer free", c.ID)
+	}
+	event := d.enter(Assigned, s.By, fmt.Sprintf("assigned directly: %s; %v", search.Standing(0), search))
+	event.Rung = rung
+	d.note(event, search)
+	d.take(event, c, ByAssignment, s)
+	d.Stage, d.Urgent, d.Rung, d.RungEndTime = StageAcknowledgement, urgent, rung, rungEnd
+	d.setStepEnd(s.By.Time.Add(s.Rules.AcknowledgeTimeout.Duration))
+	return nil
+}
+
+// acknowledge does no harm to a job that needs none, since an app may always send it.
+func (d *Draft) acknowledge(s Scene) error {
+	if err := d.require("acknowledged", Assigned); err != nil {
+		return err
+	}
+	if d.Stage == StageAcknowledgement {
+		d.Stage, d.Rung, d.RungEndTime = "", 0, time.Time{}
+		d.scheduleStep(s)
+	}
+	d.record(Acknowledged, s.By, "acknowledged").CourierID = d.CourierID
+	return nil
+}
+
+// assign gives a waiting order to the courier whom a dispatcher chose.
+func (d *Draft) assign(courierID, reason string, s Scene) error {
 	if err := d.allow(Assigned); err != nil {
 		return err
 	}
-	if c.Suspended {
-		return refusal.New(refusal.CourierSuspended, "courier %s is suspended", c.ID)
-	}
-	if err := checkRoom(c, city); err != nil {
-		return err
-	}
-	d.take(c, by, city, "assigned by hand: "+cmp.Or(reason, "no reason given"))
-	return nil
-}
-
-// PickUp records that the courier has the goods.
-func (d *Draft) PickUp(c *courier.Courier, by Cause, city settings.Settings) error {
-	event, err := d.advance(PickedUp, c, by, "picked up")
+	c, err := d.taker(courierID, s)
 	if err != nil {
 		return err
 	}
-	d.PickupTime = event.Time
-	c.Route = c.Route.WithoutPickup(d.ID)
-	d.scheduleDropoff(city)
+	d.take(d.enter(Assigned, s.By, "assigned by hand: "+cmp.Or(reason, "no reason given")), c, ByHand, s)
 	return nil
 }
 
-// Depart records that the courier has left the pickup.
-func (d *Draft) Depart(c *courier.Courier, by Cause, city settings.Settings) error {
-	if _, err := d.advance(InTransit, c, by, "left the pickup"); err != nil {
+// TakeBack frees the courier of an order not yet picked up, and dispatches it again.
+// An assignment that was never acknowledged was no more than an offer, so the order
+// goes on from its rung; if it started anew, it might never reach a dispatcher.
+func (d *Draft) TakeBack(reason string, s Scene) error {
+	if err := d.require("taken back", Assigned); err != nil {
 		return err
 	}
-	d.scheduleDropoff(city)
+	rung, rungEnd := d.Rung, d.RungEndTime
+	event := d.enter(PendingAssign, s.By, reason)
+	d.dropCourier(event, s)
+	d.AssignTime, d.Urgent = time.Time{}, false
+	if rung == 0 {
+		event.Reason += "; back to " + d.startAttempt(event, OnComingBack, s)
+		return nil
+	}
+	d.Rung, d.RungEndTime, d.Trigger, event.Rung = rung, rungEnd, OnComingBack, rung
+	d.occupyRung(s.Rules.Ladder)
 	return nil
 }
 
-// Deliver records that the courier has handed the goods over.
-func (d *Draft) Deliver(c *courier.Courier, by Cause) error {
-	event, err := d.advance(Delivered, c, by, "handed over")
-	if err != nil {
-		return err
+// taker returns the courier if they can be given one more job.
+func (d *Draft) taker(id string, s Scene) (*courier.Courier, error) {
+	switch c := s.Couriers[id]; {
+	case c == nil:
+		return nil, courier.NotFound(id)
+	case c.Suspended:
+		return nil, refusal.New(refusal.CourierSuspended, "courier %s is suspended", id)
+	case id == d.CourierID:
+		return nil, refusal.Invalid("courier_id", "courier %s already has order %s", id, d.Number)
+	default:
+		return c, checkRoom(c, s)
 	}
-	d.free(c, event)
-	return nil
 }
 
-// NotFound is the refusal for an order that does not exist, and equally for one
-// that the caller may not see.
-func NotFound(id string) error {
-	return refusal.New(refusal.NotFound, "order %.64q is not found", id)
-}
-
-func (d *Draft) advance(next State, c *courier.Courier, by Cause, reason string) (*Event, error) {
-	if d.CourierID != c.ID {
-		return nil, NotFound(d.ID)
-	}
-	if err := d.allow(next); err != nil {
-		return nil, err
-	}
-	event := d.enter(next, by, reason)
-	event.CourierID = c.ID
-	return event, nil
-}
-
-func checkRoom(c *courier.Courier, city settings.Settings) error {
-	if load := c.Route.Load(); load >= city.LoadLimit {
-		return refusal.New(refusal.CourierFull, "courier %s holds %d jobs, and the limit is %d", c.ID, load, city.LoadLimit)
+func checkRoom(c *courier.Courier, s Scene) error {
+	if load, limit := c.Route.Load(), c.Limit(s.Rules.LoadLimit); load >= limit {
+		return refusal.New(refusal.CourierFull, "courier %s holds %d jobs, and the limit is %d", c.ID, load, limit)
 	}
 	return nil
 }
 
-func (d *Draft) take(c *courier.Courier, by Cause, city settings.Settings, reason string) {
-	event := d.enter(Assigned, by, reason)
-	event.CourierID, event.CourierVersion, event.LoadLimit = c.ID, c.Version, city.LoadLimit
-	d.CourierID, d.CourierName, d.CourierVehicle = c.ID, c.Name, c.Vehicle
-	d.AssignTime = event.Time
-	d.DueTime = later(d.AssignTime, d.ReadyTime).Add(city.OverdueAfter.Duration)
-	c.Route = c.Route.WithJob(d.ID)
+// take gives a courier the job, in the event that says why.
+func (d *Draft) take(event *Event, c *courier.Courier, way Way, s Scene) {
+	event.CourierID, event.CourierVersion, event.LoadLimit, event.Way = c.ID, c.Version, c.Limit(s.Rules.LoadLimit), way
+	d.CourierID, d.CourierName, d.CourierVehicle, d.AssignTime = c.ID, c.Name, c.Vehicle, event.Time
+	if event.Kind == StateChanged {
+		d.Assignments++
+	}
+	c.Route = c.Route.With(d.ID, stopsLeft[d.State]...)
+	d.scheduleStep(s)
 }
 
-func (d *Draft) free(c *courier.Courier, event *Event) {
+var stopsLeft = map[State][]courier.StopKind{
+	Assigned: {courier.Pickup, courier.Dropoff}, PickedUp: {courier.Dropoff}, InTransit: {courier.Dropoff}, Returning: {courier.Return},
+}
+
+// free ends the job of the order's courier, whom the order goes on naming.
+func (d *Draft) free(event *Event, s Scene) {
+	c := s.Couriers[d.CourierID]
 	event.CourierID, event.CourierVersion = c.ID, c.Version
 	c.Route = c.Route.WithoutJob(d.ID)
 }
 
-func (d *Draft) scheduleDropoff(city settings.Settings) {
-	ride := d.CourierVehicle.Speed(city.Vehicles).RideTime(float64(d.DistanceMeters))
-	d.DueTime = d.PickupTime.Add(ride + city.OverdueAfter.Duration)
+// dropCourier frees a courier who is not to finish the order.
+func (d *Draft) dropCourier(event *Event, s Scene) {
+	d.free(event, s)
+	if !slices.Contains(d.PastCouriers, d.CourierID) {
+		d.PastCouriers = append(slices.Clone(d.PastCouriers), d.CourierID)
+	}
+	d.CourierID, d.CourierName, d.CourierVehicle = "", "", ""
+}
+
+// scheduleStep sets the deadline of the courier's next stop.
+func (d *Draft) scheduleStep(s Scene) {
+	if d.State == Assigned {
+		d.setStepEnd(later(s.By.Time, d.ReadyTime).Add(s.Rules.PickupTimeout.Duration))
+		return
+	}
+	ride := d.CourierVehicle.Speed(s.Rules.Vehicles).RideTime(float64(d.DistanceMeters))
+	d.setStepEnd(later(s.By.Time.Add(ride), d.WindowStartTime).Add(s.Rules.OverdueAfter.Duration))
 }

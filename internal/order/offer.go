@@ -8,7 +8,6 @@ import (
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/refusal"
-	"github.com/courierd/courierd/internal/settings"
 )
 
 // OfferState says what became of an offer.
@@ -31,7 +30,9 @@ type Offer struct {
 	CourierID string
 	Attempt   int
 	State     OfferState
-	// DistanceMeters is from the courier to the pickup.
+	// Transfer is true if the order's courier made the offer.
+	Transfer bool
+	// DistanceMeters is from the courier to the goods.
 	DistanceMeters int
 	// Explanation says why this courier.
 	Explanation string
@@ -43,23 +44,40 @@ type Offer struct {
 	CloseVersion int64
 }
 
+// ErrTaken is the refusal for all who come too late. It says nothing that would
+// need the order to be read.
+var ErrTaken = refusal.New(refusal.OrderTaken, "the order went to another courier")
+
+// CanHaveOpenOffers reports whether a draft of the order needs its offers.
+func (o *Order) CanHaveOpenOffers() bool { return o.State == PendingAssign || o.TransferTo != "" }
+
 // HasOpenOffers reports whether some courier may still accept.
 func (d *Draft) HasOpenOffers() bool {
 	return slices.ContainsFunc(d.Offers, func(o Offer) bool { return o.State == Open })
 }
 
-// MakeOffers offers a waiting order to couriers. Each of offers needs only its
-// courier, distance and explanation.
-func (d *Draft) MakeOffers(offers []Offer, timeout time.Duration, by Cause, reason string) {
-	d.record(Offered, by, reason)
-	for i, offer := range offers {
-		// An order commits each version once, which makes the ID unique.
-		offer.ID = fmt.Sprintf("%s.%d.%d", d.ID, d.Version, i+1)
-		offer.OrderID, offer.Attempt, offer.State, offer.OpenVersion = d.ID, d.Attempt, Open, d.Version
-		offer.CreateTime, offer.ExpireTime = by.Time, by.Time.Add(timeout)
-		d.Offers = append(d.Offers, offer)
+// MakeOffers offers a waiting order to the candidates whom a search chose.
+func (d *Draft) MakeOffers(search *Search, s Scene) {
+	event := d.record(Offered, s.By, "")
+	var names []string
+	for i, c := range search.Candidates {
+		if c.Chosen {
+			names = append(names, c.CourierID)
+			d.open(Offer{CourierID: c.CourierID, DistanceMeters: c.Meters, Explanation: search.Standing(i)}, len(names), s.Rules.OfferTimeout.Duration, s.By)
+		}
 	}
-	d.scheduleWait()
+	event.Reason = fmt.Sprintf("offered to %s; %v", strings.Join(names, ", "), search)
+	d.note(event, search)
+}
+
+// open adds the nth offer of the last event.
+func (d *Draft) open(offer Offer, nth int, timeout time.Duration, by Cause) {
+	// An order commits each version once, which makes the ID unique.
+	offer.ID = fmt.Sprintf("%s.%d.%d", d.ID, d.Version, nth)
+	offer.OrderID, offer.Attempt, offer.State, offer.OpenVersion = d.ID, d.Attempt, Open, d.Version
+	offer.CreateTime, offer.ExpireTime = by.Time, by.Time.Add(timeout)
+	d.Offers = append(d.Offers, offer)
+	d.schedule()
 }
 
 // ExpireOffers closes the offers that have run out.
@@ -72,59 +90,66 @@ func (d *Draft) WithdrawOffers(by Cause, unable func(courierID string) bool) {
 	d.endOffers(Withdrawn, OfferWithdrawn, by, "now full or offline: ", func(o Offer) bool { return unable(o.CourierID) })
 }
 
-// Decline closes an offer for its courier. One that has closed meanwhile is
+// decline closes an offer for its courier. One that has closed meanwhile is
 // refused with the reason.
-func (d *Draft) Decline(offerID string, c *courier.Courier, by Cause) error {
-	if err := d.checkOpen(offerID, c, by.Time); err != nil {
+func (d *Draft) decline(offerID string, c *courier.Courier, by Cause) error {
+	if _, err := d.openOffer(offerID, c, by.Time); err != nil {
 		return err
 	}
 	d.endOffers(Declined, OfferDeclined, by, "declined by ", func(o Offer) bool { return o.ID == offerID })
 	return nil
 }
 
-// Accept gives the order to the offer's courier, and withdraws the other offers.
-func (d *Draft) Accept(offerID string, c *courier.Courier, by Cause, city settings.Settings) error {
+// accept gives the order to the offer's courier, and withdraws the other offers.
+func (d *Draft) accept(offerID string, c *courier.Courier, s Scene) error {
+	offer, err := d.openOffer(offerID, c, s.By.Time)
 	// Filling up withdraws a courier's offers; they should hear the cause.
-	if err := checkRoom(c, city); err != nil && d.State == PendingAssign {
+	if full := checkRoom(c, s); full != nil && (err == nil || d.State == PendingAssign) {
+		return full
+	}
+	switch {
+	case err != nil:
 		return err
+	case c.Availability != courier.Online:
+		return refusal.New(refusal.OfferClosed, "the offer closed when you stopped being online")
+	case offer.Transfer:
+		d.handOver(c, ByTransfer, offer.Explanation, s)
+	default:
+		d.take(d.enter(Assigned, s.By, "accepted an offer: "+offer.Explanation), c, ByOffer, s)
 	}
-	if err := d.checkOpen(offerID, c, by.Time); err != nil {
-		return err
-	}
-	if !c.Online {
-		return refusal.New(refusal.OfferClosed, "the offer closed when you went offline")
-	}
-	offer := &d.Offers[d.offerIndex(offerID)]
-	d.take(c, by, city, "accepted an offer: "+offer.Explanation)
-	// Leaving PendingAssign has just withdrawn this offer with the rest.
-	offer.State = Accepted
+	// The change has just withdrawn this offer with the rest.
+	offer.State, offer.CloseVersion = Accepted, d.Version
 	return nil
 }
 
-func (d *Draft) checkOpen(offerID string, c *courier.Courier, now time.Time) error {
+// openOffer returns a courier's offer, or says why it is gone.
+func (d *Draft) openOffer(id string, c *courier.Courier, now time.Time) (*Offer, error) {
+	var offer *Offer
+	if i := slices.IndexFunc(d.Offers, func(o Offer) bool { return o.ID == id && o.CourierID == c.ID }); i >= 0 {
+		offer = &d.Offers[i]
+	}
+	switch {
+	case offer != nil && offer.State == Open && now.Before(offer.ExpireTime):
+		return offer, nil
+	case offer != nil && (offer.State == Open || offer.State == Expired && (offer.Transfer || d.State == PendingAssign)):
+		return nil, refusal.New(refusal.OfferExpired, "the offer ran out at %s", offer.ExpireTime.Format(time.RFC3339))
+	case d.State != PendingAssign && (offer == nil || !offer.Transfer || d.CourierID == c.ID):
+		return nil, d.goneFor(c)
+	case offer != nil && offer.State == Declined:
+		return nil, refusal.New(refusal.OfferClosed, "the offer was declined")
+	}
+	return nil, refusal.New(refusal.OfferClosed, "the offer was withdrawn")
+}
+
+// goneFor says why a courier cannot take an order that no longer waits.
+func (d *Draft) goneFor(c *courier.Courier) error {
 	switch {
 	case d.State == Cancelled:
 		return refusal.New(refusal.OrderCancelled, "order %s was cancelled", d.Number)
-	case d.State != PendingAssign && d.CourierID == c.ID:
-		return refusal.New(refusal.OfferClosed, "order %s is already yours", d.Number)
-	case d.State != PendingAssign:
-		return refusal.New(refusal.OrderTaken, "order %s went to another courier", d.Number)
+	case d.CourierID == c.ID:
+		return refusal.New(refusal.AlreadyYours, "order %s is already yours", d.Number)
 	}
-	i := d.offerIndex(offerID)
-	if i < 0 || d.Offers[i].CourierID != c.ID {
-		return refusal.New(refusal.OfferClosed, "the offer was withdrawn")
-	}
-	switch offer := d.Offers[i]; {
-	case offer.State == Expired || offer.State == Open && !now.Before(offer.ExpireTime):
-		return refusal.New(refusal.OfferExpired, "the offer ran out at %s", offer.ExpireTime.Format(time.RFC3339))
-	case offer.State != Open:
-		return refusal.New(refusal.OfferClosed, "the offer was %s", strings.ToLower(string(offer.State)))
-	}
-	return nil
-}
-
-func (d *Draft) offerIndex(id string) int {
-	return slices.IndexFunc(d.Offers, func(o Offer) bool { return o.ID == id })
+	return ErrTaken
 }
 
 // endOffers closes the open offers that match, with one event, if there are any.
@@ -143,13 +168,16 @@ func (d *Draft) endOffers(state OfferState, kind EventKind, by Cause, reason str
 		event.CourierID = couriers[0]
 	}
 	d.closeOffers(state, func(o Offer) bool { return slices.Contains(couriers, o.CourierID) })
-	d.scheduleWait()
+	if d.State == PendingAssign && d.Trigger == "" && !d.HasOpenOffers() {
+		d.Trigger = OnOffersEnded
+	}
+	d.schedule()
 }
 
 func (d *Draft) closeOffers(state OfferState, match func(Offer) bool) {
 	for i, offer := range d.Offers {
 		if offer.State == Open && match(offer) {
-			d.Offers[i].State, d.Offers[i].CloseVersion = state, d.Version
+			d.Offers[i].State, d.Offers[i].CloseVersion, d.TransferTo = state, d.Version, ""
 		}
 	}
 }

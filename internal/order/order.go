@@ -15,7 +15,9 @@ type Order struct {
 	Number string
 	// Version is the number of events.
 	Version int64
-	State   State
+	// EditVersion is the version at which the state or the courier last changed.
+	EditVersion int64
+	State       State
 
 	Request    Request
 	MerchantID string
@@ -28,29 +30,61 @@ type Order struct {
 	GoodsValue     pricing.Money
 	DistanceMeters int
 	Price          pricing.Money
+	CourierPay     pricing.Money
 	ReadyTime      time.Time
 	PromisedTime   time.Time
+	// WindowStartTime and ReleaseTime are set for a scheduled order.
+	WindowStartTime time.Time
+	ReleaseTime     time.Time
+	// Unconfirmed is true while the merchant's confirmation is still needed.
+	Unconfirmed bool
+
+	Stage Stage
+	// Attempt counts the times that the order has started up the ladder.
+	Attempt int
+	// Rung counts from 1 until a courier has firmly taken the order, and is then 0.
+	Rung        int
+	HighestRung int
+	// RungEndTime is zero on the last rung.
+	RungEndTime time.Time
+	// PoolRadiusMeters is 0 unless the order is in the pool.
+	PoolRadiusMeters int
+	// Tip is what the ladder adds to CourierPay.
+	Tip pricing.Money
+	// Trigger is set when dispatch owes the order a recorded search.
+	Trigger Trigger
 
 	CourierID      string
 	CourierName    string
 	CourierVehicle courier.Vehicle
+	Urgent         bool
+	// Assignments counts the times that the order has become Assigned.
+	Assignments int
+	// PastCouriers have held the order and lost it or given it up.
+	PastCouriers []string
+	// TransferTo is the colleague with an open offer to take the order over.
+	TransferTo string
+	// Handover says where the goods were when they last changed courier, or is nil.
+	Handover       *Stop
+	FailedAttempts int
+	FailureReason  string
+	CancelReason   string
+	Stars          int
+	RatingComment  string
 
-	// Attempt counts the times that the order has started up the ladder.
-	Attempt int
-	// Rung counts from 1 while the order waits for a courier, and is 0 otherwise.
-	Rung int
-	// RungEndTime is zero on the last rung.
-	RungEndTime time.Time
-	// DueTime is when the scanner must next look at the order.
-	DueTime      time.Time
-	Attention    Attention
-	CancelReason string
+	// StepEndTime is the deadline of any state but PendingAssign.
+	StepEndTime time.Time
+	// DueTime is when the scanner must next look: the first of all the deadlines.
+	DueTime   time.Time
+	Attention Attentions
 
-	CreateTime time.Time
-	UpdateTime time.Time
-	AssignTime time.Time
-	PickupTime time.Time
-	FinishTime time.Time
+	CreateTime        time.Time
+	UpdateTime        time.Time
+	AssignTime        time.Time
+	PickupTime        time.Time
+	FinishTime        time.Time
+	ClaimedPickupTime time.Time
+	ClaimedFinishTime time.Time
 }
 
 // Request identifies the call that placed an order, so that a repeat finds it.
@@ -70,14 +104,19 @@ type Stop struct {
 	Note         string    `json:"note,omitempty"`
 }
 
-// Attention says why an order is in the dispatchers' queue; "" if it is not.
-type Attention string
+// Stage says how far the search for a courier has come; "" if there is none.
+type Stage string
 
-// The reasons for attention.
+// The stages.
 const (
-	NoCourier        Attention = "NO_COURIER"
-	Overdue          Attention = "OVERDUE"
-	CourierSuspended Attention = "COURIER_SUSPENDED"
+	StageConfirmation    Stage = "CONFIRMATION"
+	StageScheduled       Stage = "SCHEDULED"
+	StageOffer           Stage = "OFFER"
+	StagePool            Stage = "POOL"
+	StageAssign          Stage = "ASSIGN"
+	StageUrgent          Stage = "URGENT"
+	StageQueue           Stage = "QUEUE"
+	StageAcknowledgement Stage = "ACKNOWLEDGEMENT"
 )
 
 // Payment is a capture that the operator's payment provider reported.

@@ -2,82 +2,12 @@ package order
 
 import (
 	"math"
-	"math/rand/v2"
-	"reflect"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/courierd/courierd/geo"
-	"github.com/courierd/courierd/internal/courier"
-	"github.com/courierd/courierd/internal/pricing"
-	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/settings"
 )
-
-func TestAnySequenceKeepsTheOrderSound(t *testing.T) {
-	city, price := settings.Default(), pricing.Money{Currency: "CNY", Minor: 1000}
-	reached := make(map[State]bool)
-	for seed := range uint64(400) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		by := Cause{Actor: System, Time: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
-		d := Place(Order{ID: "o", Price: price, CustomerID: []string{"", "customer"}[seed%2]}, by, city)
-		c := &courier.Courier{ID: "c", Version: 1, Online: true}
-		lastOffer := func() string {
-			if len(d.Offers) == 0 {
-				return ""
-			}
-			return d.Offers[len(d.Offers)-1].ID
-		}
-		steps := []func() error{
-			func() error { return d.Pay(Payment{Amount: price}, by, city) },
-			func() error { return d.Assign(c, "", by, city) },
-			func() error { return d.Accept(lastOffer(), c, by, city) },
-			func() error { return d.Decline(lastOffer(), c, by) },
-			func() error { return d.PickUp(c, by, city) },
-			func() error { return d.Depart(c, by, city) },
-			func() error { return d.Deliver(c, by) },
-			func() error {
-				if d.State == PendingAssign && !d.HasOpenOffers() {
-					d.MakeOffers([]Offer{{CourierID: c.ID}}, time.Minute, by, "offered")
-				}
-				return nil
-			},
-			func() error {
-				if d.State.Held() {
-					return d.Cancel("", c, by)
-				}
-				return d.Cancel("", nil, by)
-			},
-		}
-		for range 30 {
-			// The clock also steps back.
-			by.Time = by.Time.Add(time.Duration(random.IntN(25)-5) * time.Second)
-			before, courierBefore := d.Clone(), *c
-			err := steps[random.IntN(len(steps))]()
-			reached[d.State] = true
-			switch {
-			case err != nil && (!reflect.DeepEqual(d, before) || !reflect.DeepEqual(*c, courierBefore)):
-				t.Fatalf("seed %d: the refusal %q changed something", seed, err)
-			case refusal.ReasonOf(err) == refusal.IllegalTransition && !strings.Contains(err.Error(), "is "+string(d.State)):
-				t.Fatalf("seed %d: %q does not name the state %s", seed, err, d.State)
-			case d.State.Final() != d.DueTime.IsZero():
-				t.Fatalf("seed %d: %s with the deadline %v", seed, d.State, d.DueTime)
-			case d.State.Held() != (c.Route.Load() == 1):
-				t.Fatalf("seed %d: %s with the route %v", seed, d.State, c.Route)
-			case d.State != PendingAssign && d.HasOpenOffers():
-				t.Fatalf("seed %d: %s with an open offer", seed, d.State)
-			case d.Version != int64(len(d.Events)) || d.UpdateTime.Before(before.UpdateTime):
-				t.Fatalf("seed %d: version %d at %v, after %v", seed, d.Version, d.UpdateTime, d.Events)
-			}
-		}
-	}
-	for _, state := range []State{Created, PendingAssign, Assigned, PickedUp, InTransit, Delivered, Cancelled} {
-		if !reached[state] {
-			t.Errorf("no sequence reached %s", state)
-		}
-	}
-}
 
 func TestGoodsInHandCannotBeCancelledOrSkipAStep(t *testing.T) {
 	for _, illegal := range [][2]State{

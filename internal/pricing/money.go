@@ -57,3 +57,8 @@ func (m Money) Amount() string {
 }
 
 func (m Money) String() string { return m.Amount() + " " + m.Currency }
+
+// Percent returns a share of an amount that is not negative, rounded half up.
+func (m Money) Percent(percent int) Money {
+	return Money{Currency: m.Currency, Minor: (m.Minor*int64(percent) + 50) / 100}
+}

@@ -41,6 +41,7 @@ func (r *run) makeCity(ctx context.Context) error {
 	if err := errors.Join(err, protojson.Unmarshal(encoded, scaled)); err != nil {
 		return fmt.Errorf("encoding settings: %w", err)
 	}
+	scaled.Version = nil
 	_, err = call(ctx, firstContactPatience, r.admin().Cities.CreateCity, &pb.CreateCityRequest{City: city})
 	if unlessExists(err) != nil {
 		return failed("creating a city at "+r.Server, err)
@@ -53,7 +54,10 @@ func (r *run) makeCity(ctx context.Context) error {
 func (r *run) scaledSettings() settings.Settings {
 	s := r.Settings
 	s.Ladder = slices.Clone(s.Ladder)
-	timeouts := []*settings.Duration{&s.OfferTimeout, &s.ReofferAfter, &s.PaymentTimeout, &s.OverdueAfter, &s.DefaultPromise}
+	timeouts := []*settings.Duration{
+		&s.OfferTimeout, &s.ReofferAfter, &s.PaymentTimeout, &s.OverdueAfter, &s.DefaultPromise,
+		&s.AcknowledgeTimeout, &s.PickupTimeout, &s.TransferTimeout, &s.ConfirmTimeout, &s.ScheduleLead,
+	}
 	for i := range len(s.Ladder) - 1 {
 		timeouts = append(timeouts, &s.Ladder[i].Duration)
 	}
@@ -61,6 +65,7 @@ func (r *run) scaledSettings() settings.Settings {
 		timeout.Duration = max(r.clock.real(timeout.Duration), minTimeout)
 	}
 	s.FixFreshFor.Duration = max(r.clock.real(s.FixFreshFor.Duration), minFixFresh)
+	s.SilentAfter.Duration = max(r.clock.real(s.SilentAfter.Duration), minFixFresh)
 	for _, vehicle := range []*settings.Speed{&s.Vehicles.Walking, &s.Vehicles.Bicycle, &s.Vehicles.Motorcycle, &s.Vehicles.Car} {
 		if r.Day.SpeedKmh > 0 {
 			vehicle.SpeedKmh, vehicle.LimitKmh = r.Day.SpeedKmh, max(vehicle.LimitKmh, 2*r.Day.SpeedKmh)

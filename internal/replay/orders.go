@@ -62,7 +62,7 @@ func (r *run) place(ctx context.Context, index int) error {
 func (r *run) drain(ctx context.Context) error {
 	unfinished := &pb.ListOrdersRequest{City: r.city, PageSize: 1, States: []pb.OrderState{
 		pb.OrderState_ORDER_STATE_PENDING_ASSIGN, pb.OrderState_ORDER_STATE_ASSIGNED,
-		pb.OrderState_ORDER_STATE_PICKED_UP, pb.OrderState_ORDER_STATE_IN_TRANSIT,
+		pb.OrderState_ORDER_STATE_PICKED_UP, pb.OrderState_ORDER_STATE_IN_TRANSIT, pb.OrderState_ORDER_STATE_RETURNING,
 	}}
 	// Counting polls, not reading the clock, leaves an outage out of both limits.
 	var waited, idle time.Duration

@@ -38,8 +38,10 @@ type Config struct {
 	// From is the time of day at which the replay starts.
 	From  time.Duration
 	Speed float64
-	// Decline is the chance that a courier turns an offer down.
+	// Decline is the chance that a courier declines or ignores work.
 	Decline float64
+	// Flaky is the share of couriers whose link drops.
+	Flaky float64
 	// Settings are the city's in the day's own time. The replay scales them.
 	Settings settings.Settings
 	// City is made unless it exists. If it is nil, the replay makes a new one.
@@ -63,7 +65,7 @@ type run struct {
 	clock   *clock
 	signOns *semaphore.Weighted
 
-	riders, shiftsLeft, jobsHeld, delivered atomic.Int64
+	riders, shiftsLeft, jobsHeld, delivered, drops, changedAnswers atomic.Int64
 
 	mu sync.Mutex
 	// placed holds the acknowledged orders by the server's ID.

@@ -17,16 +17,15 @@ const (
 	reportWhileIdle   = 3 * time.Second
 	reportWhileRiding = time.Second
 	retryStopAfter    = time.Second
-	// In the day's time: how long a courier looks at an offer.
-	minThinking = 2 * time.Second
-	maxThinking = 10 * time.Second
 )
 
-// rider plays one courier: they answer offers, and ride their route in straight lines.
+// rider plays one courier: they answer for work, and ride their route in straight lines.
 type rider struct {
 	*run
 	shift           day.Shift
-	name            string
+	id, name        string
+	flaky           bool
+	server          *client.Client
 	link            *client.Link
 	random          *rand.Rand
 	metersPerSecond float64
@@ -34,7 +33,7 @@ type rider struct {
 	at        geo.Point
 	leg       *leg
 	reportDue time.Time
-	// answerDue holds, by offer, when to answer it. It is zero once answered.
+	// answerDue holds, by question, when to answer it. It is zero once answered.
 	answerDue map[string]time.Time
 	load      int
 }
@@ -62,15 +61,15 @@ func (r *rider) ride(ctx context.Context) error {
 			return nil
 		}
 		job := r.follow(state, now)
-		offer, answerDue := r.nextOffer(state, now)
+		asked, answerDue := r.nextQuestion(state, now)
 		var err error
 		switch {
 		case online && r.clock.now() >= r.shift.Off:
 			err = r.link.GoOffline(ctx)
 		case job != nil && (job.GetState() == pb.OrderState_ORDER_STATE_PICKED_UP || !now.Before(r.leg.finish)):
 			err = r.finishStop(ctx, job)
-		case offer != "" && !now.Before(answerDue):
-			err = r.answer(ctx, offer)
+		case asked != nil && !now.Before(answerDue):
+			err = r.answer(ctx, asked)
 		default:
 			timer.Reset(r.nextWake(now, answerDue).Sub(now))
 			select {
@@ -105,18 +104,16 @@ func (r *rider) awaitState(ctx context.Context, seen *pb.CourierState) error {
 
 // follow moves along the route and reports the position. It returns the job of
 // the next stop, or nil.
-func (r *rider) follow(state *pb.CourierState, now time.Time) (job *pb.Job) {
+func (r *rider) follow(state *pb.CourierState, now time.Time) *pb.Job {
 	if r.leg != nil {
 		r.at = r.leg.position(now)
 	}
 	before := r.leg
-	if route := state.GetRoute(); len(route) == 0 {
+	job, kind := nextStop(state)
+	if job == nil {
 		r.leg = nil
-	} else {
-		job = state.GetJobs()[slices.IndexFunc(state.GetJobs(), func(j *pb.Job) bool { return j.GetOrderId() == route[0].GetOrderId() })]
-		if r.leg == nil || r.leg.orderID != job.GetOrderId() || r.leg.kind != route[0].GetKind() {
-			r.leg = r.newLeg(job, route[0].GetKind(), now)
-		}
+	} else if r.leg == nil || r.leg.orderID != job.GetOrderId() || r.leg.kind != kind {
+		r.leg = r.newLeg(job, kind, now)
 	}
 	if r.leg == before && now.Before(r.reportDue) {
 		return job
@@ -130,9 +127,21 @@ func (r *rider) follow(state *pb.CourierState, now time.Time) (job *pb.Job) {
 	return job
 }
 
+// nextStop passes over the jobs that the courier has not acknowledged.
+func nextStop(state *pb.CourierState) (*pb.Job, pb.StopKind) {
+	for _, stop := range state.GetRoute() {
+		for _, job := range state.GetJobs() {
+			if job.GetOrderId() == stop.GetOrderId() && job.GetAcknowledgeDeadline() == nil {
+				return job, stop.GetKind()
+			}
+		}
+	}
+	return nil, pb.StopKind_STOP_KIND_UNSPECIFIED
+}
+
 func (r *rider) newLeg(job *pb.Job, kind pb.StopKind, now time.Time) *leg {
 	stop, service, ready := job.GetDropoff(), r.Day.DropoffService, now
-	if kind == pb.StopKind_STOP_KIND_PICKUP {
+	if kind != pb.StopKind_STOP_KIND_DROPOFF {
 		stop, service, ready = job.GetPickup(), r.Day.PickupService, job.GetReadyTime().AsTime()
 	}
 	to := geo.Point{Lat: stop.GetPoint().GetLat(), Lng: stop.GetPoint().GetLng()}
@@ -152,13 +161,15 @@ func (l *leg) position(now time.Time) geo.Point {
 }
 
 func (r *rider) finishStop(ctx context.Context, job *pb.Job) error {
-	switch job.GetState() {
+	switch id := job.GetOrderId(); job.GetState() {
 	case pb.OrderState_ORDER_STATE_ASSIGNED:
-		return r.link.PickUp(ctx, job.GetOrderId())
+		return r.do(ctx, &pb.Command{Action: &pb.Command_PickUp{PickUp: &pb.PickUp{OrderId: id}}})
 	case pb.OrderState_ORDER_STATE_PICKED_UP:
-		return r.link.Depart(ctx, job.GetOrderId())
+		return r.do(ctx, &pb.Command{Action: &pb.Command_Depart{Depart: &pb.Depart{OrderId: id}}})
+	case pb.OrderState_ORDER_STATE_RETURNING:
+		return r.do(ctx, &pb.Command{Action: &pb.Command_FinishReturn{FinishReturn: &pb.FinishReturn{OrderId: id}}})
 	default:
-		if err := r.link.Deliver(ctx, job.GetOrderId()); err != nil {
+		if err := r.do(ctx, &pb.Command{Action: &pb.Command_Deliver{Deliver: &pb.Deliver{OrderId: id}}}); err != nil {
 			return err
 		}
 		r.delivered.Add(1)
@@ -167,32 +178,6 @@ func (r *rider) finishStop(ctx context.Context, job *pb.Job) error {
 		}
 		return nil
 	}
-}
-
-// nextOffer returns the unanswered offer that is due first, or "".
-func (r *rider) nextOffer(state *pb.CourierState, now time.Time) (id string, due time.Time) {
-	known := r.answerDue
-	r.answerDue = make(map[string]time.Time, len(state.GetOffers()))
-	for _, offer := range state.GetOffers() {
-		at, seen := known[offer.GetId()]
-		if !seen {
-			thinking := r.clock.real(minThinking + time.Duration(r.random.Int64N(int64(maxThinking-minThinking))))
-			at = now.Add(min(thinking, r.Settings.OfferTimeout.Duration/2))
-		}
-		r.answerDue[offer.GetId()] = at
-		if !at.IsZero() && (id == "" || at.Before(due)) {
-			id, due = offer.GetId(), at
-		}
-	}
-	return id, due
-}
-
-func (r *rider) answer(ctx context.Context, offerID string) error {
-	r.answerDue[offerID] = time.Time{}
-	if r.random.Float64() < r.Decline {
-		return r.link.Decline(ctx, offerID)
-	}
-	return r.link.Accept(ctx, offerID)
 }
 
 func (r *rider) nextWake(now, answerDue time.Time) time.Time {

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"errors"
 	"fmt"
 
 	"google.golang.org/protobuf/encoding/protojson"
@@ -40,6 +41,9 @@ func parseSettings(text string) (settings.Settings, error) {
 	read, err := settings.Default().Patch(patch)
 	if err != nil {
 		return settings.Settings{}, err
+	}
+	if len(read.Overrides.Rules) > 0 {
+		return settings.Settings{}, errors.New("overrides: a replay's city has no zones, and its clock is not the day's; leave them out")
 	}
 	return read, read.Validate(currency)
 }

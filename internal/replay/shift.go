@@ -21,12 +21,13 @@ func (r *run) workShift(ctx context.Context, index int, signedOn func()) error {
 		metersPerSecond: shift.Vehicle.Speed(r.Settings.Vehicles).SpeedKmh / 3.6,
 	}
 	// A day's own IDs may repeat, or hold any text.
-	id := fmt.Sprintf("c%d", index+1)
-	err := rider.signOn(ctx, r.clients[index%len(r.clients)], id)
+	rider.id, rider.server = fmt.Sprintf("c%d", index+1), r.clients[index%len(r.clients)]
+	rider.flaky = rider.random.Float64() < r.Flaky
+	err := rider.signOn(ctx)
 	if rider.link == nil {
 		return failed("registering courier "+shift.CourierID, err)
 	}
-	defer rider.link.Close()
+	defer func() { rider.link.Close() }()
 	if signedOn(); err == nil {
 		r.riders.Add(1)
 		defer r.riders.Add(-1)
@@ -40,23 +41,27 @@ func (r *run) workShift(ctx context.Context, index int, signedOn func()) error {
 	return failed("courier "+shift.CourierID, err)
 }
 
-func (r *rider) signOn(ctx context.Context, server *client.Client, id string) error {
+func (r *rider) signOn(ctx context.Context) error {
 	if err := r.signOns.Acquire(ctx, 1); err != nil {
 		return err
 	}
 	defer r.signOns.Release(1)
-	_, err := call(ctx, outagePatience, server.Couriers.CreateCourier, &pb.CreateCourierRequest{City: r.city, Courier: &pb.Courier{
-		Id: id, DisplayName: r.name, Vehicle: pb.Vehicle(pb.Vehicle_value["VEHICLE_"+string(r.shift.Vehicle)]),
+	_, err := call(ctx, outagePatience, r.server.Couriers.CreateCourier, &pb.CreateCourierRequest{City: r.city, Courier: &pb.Courier{
+		Id: r.id, DisplayName: r.name, Vehicle: pb.Vehicle(pb.Vehicle_value["VEHICLE_"+string(r.shift.Vehicle)]),
 	}})
 	if unlessExists(err) != nil {
 		return err
 	}
-	r.link = server.OpenLink(ctx, client.LinkConfig{Token: func(ctx context.Context) (string, error) {
-		signed, err := server.Tokens.CreateToken(ctx, &pb.CreateTokenRequest{Role: pb.Role_ROLE_COURIER, Subject: id, City: r.city})
-		return signed.GetToken(), err
-	}})
-	r.link.Report(&pb.Fix{Point: pointProto(r.at)})
+	r.openLink(ctx)
 	online, cancel := context.WithTimeout(ctx, outagePatience)
 	defer cancel()
 	return r.link.GoOnline(online)
+}
+
+func (r *rider) openLink(ctx context.Context) {
+	r.link = r.server.OpenLink(ctx, client.LinkConfig{Token: func(ctx context.Context) (string, error) {
+		signed, err := r.server.Tokens.CreateToken(ctx, &pb.CreateTokenRequest{Role: pb.Role_ROLE_COURIER, Subject: r.id, City: r.city})
+		return signed.GetToken(), err
+	}})
+	r.link.Report(&pb.Fix{Point: pointProto(r.at)})
 }

@@ -18,19 +18,30 @@ const (
 )
 
 // Summary accounts for every order sent, from what the server has stored:
-// Orders = Delivered + Unfinished + Cancelled + Refused + Lost.
+// Orders = Delivered + Unfinished + Cancelled + Returned + Failed + Refused + Lost.
 type Summary struct {
 	City       string `json:"city"`
 	Orders     int    `json:"orders"`
 	Delivered  int    `json:"delivered"`
 	Unfinished int    `json:"unfinished"`
 	Cancelled  int    `json:"cancelled"`
+	Returned   int    `json:"returned"`
+	Failed     int    `json:"failed"`
 	Refused    int    `json:"refused"`
 	// Lost counts the orders that the server acknowledged and no longer has.
 	Lost              int            `json:"lost"`
 	UnfinishedByState map[string]int `json:"unfinished_by_state"`
-	Refusals          []Refused      `json:"refusals"`
-	Shifts            int            `json:"shifts"`
+	// InQueue counts the unfinished orders that are in the dispatchers' queue.
+	InQueue int `json:"in_queue"`
+	// Rungs counts, for each rung of the ladder, the orders that reached it.
+	Rungs []int `json:"rungs"`
+	// Redispatched counts the orders that came back from a courier.
+	Redispatched int `json:"redispatched"`
+	DroppedLinks int `json:"dropped_links"`
+	// ChangedAnswers counts the repeats of a command that got another answer than the first.
+	ChangedAnswers int       `json:"changed_answers"`
+	Refusals       []Refused `json:"refusals"`
+	Shifts         int       `json:"shifts"`
 	// These two are of the delivered orders, in the day's time.
 	ClickToDoorMinutes float64 `json:"click_to_door_minutes"`
 	OnTimeShare        float64 `json:"on_time_share"`
@@ -53,6 +64,7 @@ func (r *run) summarize(ctx context.Context) (Summary, error) {
 	s := Summary{
 		City: r.city, Orders: len(r.placed) + len(r.refused), Refused: len(r.refused), Lost: len(r.placed),
 		UnfinishedByState: make(map[string]int), Refusals: append([]Refused{}, r.refused...), Shifts: len(r.Day.Shifts),
+		Rungs: make([]int, len(r.Settings.Ladder)), DroppedLinks: int(r.drops.Load()), ChangedAnswers: int(r.changedAnswers.Load()),
 		Seconds: rounded(time.Since(r.clock.startTime).Seconds(), 1),
 	}
 	var minutes, onTime float64
@@ -66,7 +78,7 @@ func (r *run) summarize(ctx context.Context) (Summary, error) {
 			if !ours {
 				continue
 			}
-			s.count(stored.GetState())
+			s.count(stored)
 			if finished := stored.GetFinishTime().AsTime(); stored.GetState() == pb.OrderState_ORDER_STATE_DELIVERED {
 				// Both times are the server's, whose clock may differ from this one.
 				took := r.clock.inDay(finished.Sub(stored.GetCreateTime().AsTime()))
@@ -85,15 +97,28 @@ func (r *run) summarize(ctx context.Context) (Summary, error) {
 	return s, nil
 }
 
-func (s *Summary) count(state pb.OrderState) {
+func (s *Summary) count(stored *pb.Order) {
 	s.Lost--
-	switch state {
+	for rung := range min(int(stored.GetHighestRung()), len(s.Rungs)) {
+		s.Rungs[rung]++
+	}
+	if stored.GetAttempt() > 1 {
+		s.Redispatched++
+	}
+	switch state := stored.GetState(); state {
 	case pb.OrderState_ORDER_STATE_DELIVERED:
 		s.Delivered++
 	case pb.OrderState_ORDER_STATE_CANCELLED:
 		s.Cancelled++
+	case pb.OrderState_ORDER_STATE_RETURNED:
+		s.Returned++
+	case pb.OrderState_ORDER_STATE_FAILED:
+		s.Failed++
 	default:
 		s.Unfinished++
+		if len(stored.GetAttention()) > 0 {
+			s.InQueue++
+		}
 		s.UnfinishedByState[strings.TrimPrefix(state.String(), "ORDER_STATE_")]++
 	}
 }
@@ -108,16 +133,22 @@ func (s Summary) String() string {
 		fmt.Sprintf("City %s: %d orders and %d shifts in %.0f s", s.City, s.Orders, s.Shifts, s.Seconds),
 		fmt.Sprintf("  delivered   %d (%.2f%%), %.1f min from click to door, %.1f%% on time",
 			s.Delivered, 100*float64(s.Delivered)/float64(max(s.Orders, 1)), s.ClickToDoorMinutes, 100*s.OnTimeShare),
-		fmt.Sprintf("  unfinished  %d", s.Unfinished),
+		fmt.Sprintf("  unfinished  %d, of which %d in the dispatchers' queue", s.Unfinished, s.InQueue),
 	}
 	for _, state := range slices.Sorted(maps.Keys(s.UnfinishedByState)) {
 		lines = append(lines, fmt.Sprintf("    %d %s", s.UnfinishedByState[state], state))
 	}
-	lines = append(lines, fmt.Sprintf("  cancelled   %d", s.Cancelled), fmt.Sprintf("  refused     %d", s.Refused))
+	lines = append(lines, fmt.Sprintf("  cancelled   %d", s.Cancelled), fmt.Sprintf("  returned    %d", s.Returned),
+		fmt.Sprintf("  failed      %d", s.Failed), fmt.Sprintf("  refused     %d", s.Refused))
 	for _, refused := range s.Refusals[:min(len(s.Refusals), refusalsShown)] {
 		lines = append(lines, fmt.Sprintf("    order %q: %s", refused.Order, refused.Message))
 	}
-	return strings.Join(append(lines, fmt.Sprintf("  lost        %d", s.Lost)), "\n")
+	lines = append(lines, fmt.Sprintf("  lost        %d", s.Lost),
+		fmt.Sprintf("Orders that reached each rung: %v; %d were dispatched again", s.Rungs, s.Redispatched))
+	if s.DroppedLinks > 0 {
+		lines = append(lines, fmt.Sprintf("Links dropped %d times; %d repeated commands got another answer", s.DroppedLinks, s.ChangedAnswers))
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (r *run) showProgress(ctx context.Context) {

@@ -12,21 +12,45 @@ import (
 
 // Settings says how one city dispatches.
 type Settings struct {
-	MaxTripMeters       int      `json:"maxTripMeters"`
-	ServiceRadiusMeters int      `json:"serviceRadiusMeters"`
-	FlatFare            string   `json:"flatFare"`
-	LoadLimit           int      `json:"loadLimit"`
-	FixFreshFor         Duration `json:"fixFreshFor"`
-	OfferFanout         int      `json:"offerFanout"`
-	OfferTimeout        Duration `json:"offerTimeout"`
-	ReofferAfter        Duration `json:"reofferAfter"`
-	Score               Score    `json:"score"`
-	Ladder              Ladder   `json:"ladder"`
-	PaymentTimeout      Duration `json:"paymentTimeout"`
-	OverdueAfter        Duration `json:"overdueAfter"`
-	DefaultPromise      Duration `json:"defaultPromise"`
-	Vehicles            Vehicles `json:"vehicles"`
+	Version             int           `json:"version"`
+	MaxTripMeters       int           `json:"maxTripMeters"`
+	ServiceRadiusMeters int           `json:"serviceRadiusMeters"`
+	FlatFare            string        `json:"flatFare"`
+	LoadLimit           int           `json:"loadLimit"`
+	FixFreshFor         Duration      `json:"fixFreshFor"`
+	OfferFanout         int           `json:"offerFanout"`
+	OfferTimeout        Duration      `json:"offerTimeout"`
+	ReofferAfter        Duration      `json:"reofferAfter"`
+	Score               Score         `json:"score"`
+	Ladder              Ladder        `json:"ladder"`
+	PaymentTimeout      Duration      `json:"paymentTimeout"`
+	OverdueAfter        Duration      `json:"overdueAfter"`
+	DefaultPromise      Duration      `json:"defaultPromise"`
+	Vehicles            Vehicles      `json:"vehicles"`
+	FlatPay             string        `json:"flatPay"`
+	TipCap              string        `json:"tipCap"`
+	PoolFanout          int           `json:"poolFanout"`
+	AcknowledgeTimeout  Duration      `json:"acknowledgeTimeout"`
+	PickupTimeout       Duration      `json:"pickupTimeout"`
+	LostJobAction       TimeoutAction `json:"lostJobAction"`
+	SilentAfter         Duration      `json:"silentAfter"`
+	TransferTimeout     Duration      `json:"transferTimeout"`
+	DeliveryAttempts    int           `json:"deliveryAttempts"`
+	ConfirmTimeout      Duration      `json:"confirmTimeout"`
+	UnconfirmedAction   TimeoutAction `json:"unconfirmedAction"`
+	ScheduleLead        Duration      `json:"scheduleLead"`
+	MaxFixErrorMeters   int           `json:"maxFixErrorMeters"`
+	Overrides           Overrides     `json:"overrides"`
 }
+
+// TimeoutAction says what becomes of an order when time runs out.
+type TimeoutAction string
+
+// The actions.
+const (
+	ThenDispatch TimeoutAction = "TIMEOUT_ACTION_DISPATCH"
+	ThenCancel   TimeoutAction = "TIMEOUT_ACTION_CANCEL"
+)
 
 // Score holds the weights that rank candidates.
 type Score struct {
@@ -57,9 +81,15 @@ func (s Speed) RideTime(meters float64) time.Duration {
 	return time.Duration(meters / 1000 / s.SpeedKmh * float64(time.Hour))
 }
 
+// ShortestTime returns how long the distance takes at the speed limit.
+func (s Speed) ShortestTime(meters float64) time.Duration {
+	return Speed{SpeedKmh: s.LimitKmh}.RideTime(meters)
+}
+
 // Default returns the settings of a new city.
 func Default() Settings {
 	return Settings{
+		Version:             1,
 		MaxTripMeters:       30_000,
 		ServiceRadiusMeters: 100_000,
 		FlatFare:            "10",
@@ -74,10 +104,10 @@ func Default() Settings {
 		},
 		Ladder: Ladder{
 			{Mode: ModeOffer, RadiusMeters: 2000, Duration: Duration{time.Minute}},
-			{Mode: ModeOffer, RadiusMeters: 3000, Duration: Duration{time.Minute}},
-			{Mode: ModeOffer, RadiusMeters: 5000, Duration: Duration{time.Minute}},
-			{Mode: ModeOffer, RadiusMeters: 5000, Duration: Duration{30 * time.Second}},
-			{Mode: ModeOffer, RadiusMeters: 5000},
+			{Mode: ModeGrab, RadiusMeters: 3000, Duration: Duration{time.Minute}, TipPercent: 10},
+			{Mode: ModeGrab, RadiusMeters: 5000, Duration: Duration{time.Minute}, TipPercent: 20},
+			{Mode: ModeAssign, RadiusMeters: 5000, Duration: Duration{30 * time.Second}, TipPercent: 20, Urgent: true},
+			{Mode: ModeGrab, RadiusMeters: 5000, TipPercent: 20},
 		},
 		PaymentTimeout: Duration{30 * time.Minute},
 		OverdueAfter:   Duration{30 * time.Minute},
@@ -88,11 +118,24 @@ func Default() Settings {
 			Motorcycle: Speed{SpeedKmh: 25, LimitKmh: 150},
 			Car:        Speed{SpeedKmh: 22, LimitKmh: 180},
 		},
+		FlatPay:            "7",
+		TipCap:             "5",
+		PoolFanout:         50,
+		AcknowledgeTimeout: Duration{30 * time.Second},
+		PickupTimeout:      Duration{30 * time.Minute},
+		LostJobAction:      ThenDispatch,
+		SilentAfter:        Duration{5 * time.Minute},
+		TransferTimeout:    Duration{15 * time.Minute},
+		DeliveryAttempts:   2,
+		ConfirmTimeout:     Duration{5 * time.Minute},
+		UnconfirmedAction:  ThenCancel,
+		ScheduleLead:       Duration{20 * time.Minute},
+		MaxFixErrorMeters:  200,
 	}
 }
 
-// Patch returns s with the fields that the JSON object names replaced. A ladder
-// is replaced whole. The result still needs Validate.
+// Patch returns s with the fields that the JSON object names replaced. The ladder
+// and the overrides are replaced whole. The result still needs Validate.
 func (s Settings) Patch(object []byte) (Settings, error) {
 	// Decoding into the old rungs would mix them with the new ones.
 	ladder := s.Ladder
@@ -113,19 +156,9 @@ func (s Settings) Patch(object []byte) (Settings, error) {
 	return s, nil
 }
 
-// Mode says how a rung looks for a courier.
-type Mode string
-
-// ModeOffer offers the order to the best candidates.
-const ModeOffer Mode = "DISPATCH_MODE_OFFER"
-
-// Ladder lists the rungs that a waiting order climbs. The last one is the
-// dispatchers' queue, and has no duration.
-type Ladder []Rung
-
-// Rung is one step of a Ladder.
-type Rung struct {
-	Mode         Mode     `json:"mode"`
-	RadiusMeters int      `json:"radiusMeters"`
-	Duration     Duration `json:"duration,omitzero"`
+// UnmarshalJSON replaces all overrides, so that an empty object removes them.
+func (o *Overrides) UnmarshalJSON(object []byte) error {
+	type plain Overrides
+	*o = Overrides{}
+	return json.Unmarshal(object, (*plain)(o))
 }

@@ -31,12 +31,21 @@ func TestValidateNamesTheField(t *testing.T) {
 		t.Fatalf("the defaults are refused: %v", err)
 	}
 	for patch, field := range map[string]string{
-		`{"loadLimit":0}`:                                                    "load_limit",
-		`{"flatFare":"9.5"}`:                                                 "flat_fare",
-		`{"offerTimeout":"-30s"}`:                                            "offer_timeout",
-		`{"score":{"ratingWeight":-1}}`:                                      "score.rating_weight",
-		`{"vehicles":{"car":{"limitKmh":5}}}`:                                "vehicles.car.limit_kmh",
-		`{"ladder":[]}`:                                                      "ladder",
+		`{"loadLimit":0}`:                               "load_limit",
+		`{"flatFare":"9.5"}`:                            "flat_fare",
+		`{"offerTimeout":"-30s"}`:                       "offer_timeout",
+		`{"score":{"ratingWeight":-1}}`:                 "score.rating_weight",
+		`{"vehicles":{"car":{"limitKmh":5}}}`:           "vehicles.car.limit_kmh",
+		`{"tipCap":"x"}`:                                "tip_cap",
+		`{"ladder":[{"radiusMeters":9,"urgent":true}]}`: "ladder[0].urgent",
+		`{"ladder":[{"radiusMeters":9,"duration":"5s","tipPercent":9},{"radiusMeters":9}]}`:   "ladder[1].tip_percent",
+		`{"overrides":{"rules":[{"name":"a","settings":{"loadLimit":1}}]}}`:                   "overrides.rules[0].zone_id",
+		`{"overrides":{"rules":[{"name":"a","zoneId":"z"}]}}`:                                 "overrides.rules[0].settings",
+		`{"overrides":{"rules":[{"name":"a","zoneId":"z","settings":{"loadLimit":0}}]}}`:      "overrides.rules[0].settings.load_limit",
+		`{"overrides":{"rules":[{"name":"a","zoneId":"z","settings":{"silentAfter":"1s"}}]}}`: "overrides.rules[0].settings",
+		`{"overrides":{"rules":[{"name":"a","startTime":"9:00","endTime":"11:00"}]}}`:         "overrides.rules[0].start_time",
+		`{"overrides":{"rules":[{"name":"a","startTime":"09:00"}]}}`:                          "overrides.rules[0].end_time",
+		`{"ladder":[]}`: "ladder",
 		`{"ladder":[{"radiusMeters":9,"duration":"5s"}]}`:                    "ladder[0].duration",
 		`{"ladder":[{"radiusMeters":9},{"radiusMeters":9}]}`:                 "ladder[0].duration",
 		`{"ladder":[{"radiusMeters":9,"duration":"5s"},{"radiusMeters":8}]}`: "ladder[1].radius_meters",
@@ -48,5 +57,30 @@ func TestValidateNamesTheField(t *testing.T) {
 		if err := patched.Validate("JPY"); err == nil || !strings.HasPrefix(err.Error(), "settings."+field+":") {
 			t.Errorf("%s: got %v, want a refusal of %s", patch, err, field)
 		}
+	}
+}
+
+func TestOverridesApplyByZoneAndLocalTimeInOrder(t *testing.T) {
+	s, err := Default().Patch([]byte(`{"overrides":{"rules":[
+		{"name":"night","startTime":"22:00","endTime":"06:00","settings":{"loadLimit":1,"offerFanout":9}},
+		{"name":"lunch downtown","zoneId":"downtown","startTime":"11:30","endTime":"13:00","settings":{"loadLimit":5}},
+		{"name":"hills","zoneId":"hills","settings":{"loadLimit":2}}]}}`))
+	if err != nil || s.Validate("CNY") != nil {
+		t.Fatal(err, s.Validate("CNY"))
+	}
+	for _, c := range []struct {
+		zone, clock       string
+		loadLimit, fanout int
+	}{
+		{"", "21:59", 3, 3}, {"", "22:00", 1, 9}, {"", "05:59", 1, 9}, {"", "06:00", 3, 3}, {"", "12:00", 3, 3},
+		{"downtown", "11:30", 5, 3}, {"downtown", "13:00", 3, 3}, {"hills", "12:00", 2, 3}, {"hills", "00:00", 2, 9},
+	} {
+		local, _ := time.Parse(clockLayout, c.clock)
+		if got := s.For([]string{c.zone}, local); got.LoadLimit != c.loadLimit || got.OfferFanout != c.fanout {
+			t.Errorf("%+v: got %d and %d from %v", c, got.LoadLimit, got.OfferFanout, got.Applied)
+		}
+	}
+	if cleared, err := s.Patch([]byte(`{"overrides":{}}`)); err != nil || len(cleared.Overrides.Rules) != 0 || len(s.Overrides.Rules) != 3 {
+		t.Errorf("clearing: %v, %v", cleared.Overrides, err)
 	}
 }

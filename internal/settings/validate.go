@@ -2,7 +2,6 @@ package settings
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/courierd/courierd/internal/pricing"
@@ -14,7 +13,6 @@ const (
 	maxWeight   = 1000.0
 	minDuration = 100 * time.Millisecond
 	maxDuration = 30 * 24 * time.Hour
-	maxRungs    = 20
 	// Far beyond any vehicle, because a replay multiplies speeds.
 	maxKmh = 1e6
 )
@@ -22,11 +20,13 @@ const (
 // Validate refuses settings that make no sense in a city with this currency,
 // and names the first field at fault.
 func (s Settings) Validate(currency string) error {
-	_, fareErr := s.Fare(currency)
+	_, _, pricesErr := s.Prices(currency)
+	_, capErr := money("tip_cap", currency, s.TipCap)
 	return cmp.Or(
 		within("max_trip_meters", s.MaxTripMeters, 1, maxMeters),
 		within("service_radius_meters", s.ServiceRadiusMeters, 1, maxMeters),
-		fareErr,
+		pricesErr,
+		capErr,
 		within("load_limit", s.LoadLimit, 1, 100),
 		s.FixFreshFor.validate("fix_fresh_for"),
 		within("offer_fanout", s.OfferFanout, 1, 200),
@@ -46,44 +46,41 @@ func (s Settings) Validate(currency string) error {
 		s.Vehicles.Bicycle.validate("vehicles.bicycle"),
 		s.Vehicles.Motorcycle.validate("vehicles.motorcycle"),
 		s.Vehicles.Car.validate("vehicles.car"),
+		within("pool_fanout", s.PoolFanout, 1, 200),
+		s.AcknowledgeTimeout.validate("acknowledge_timeout"),
+		s.PickupTimeout.validate("pickup_timeout"),
+		s.SilentAfter.validate("silent_after"),
+		s.TransferTimeout.validate("transfer_timeout"),
+		within("delivery_attempts", s.DeliveryAttempts, 1, 10),
+		s.ConfirmTimeout.validate("confirm_timeout"),
+		s.ScheduleLead.validate("schedule_lead"),
+		within("max_fix_error_meters", s.MaxFixErrorMeters, 1, maxMeters),
+		s.validateOverrides(currency),
 	)
 }
 
-// Fare returns the price of an order.
-func (s Settings) Fare(currency string) (pricing.Money, error) {
-	fare, err := pricing.Parse(currency, s.FlatFare)
-	if err != nil {
-		return pricing.Money{}, refusal.Invalid("settings.flat_fare", "%v", err)
-	}
-	return fare, nil
+// Prices returns what an order costs, and what its courier is paid.
+func (s Settings) Prices(currency string) (fare, pay pricing.Money, err error) {
+	fare, fareErr := money("flat_fare", currency, s.FlatFare)
+	pay, payErr := money("flat_pay", currency, s.FlatPay)
+	return fare, pay, cmp.Or(fareErr, payErr)
 }
 
-func (l Ladder) validate() error {
-	if len(l) == 0 || len(l) > maxRungs {
-		return refusal.Invalid("settings.ladder", "has %d rungs; it needs from 1 to %d", len(l), maxRungs)
+// Tip returns what a rung adds to a courier's pay.
+func (s Settings) Tip(pay pricing.Money, rung Rung) pricing.Money {
+	// A cap that cannot be read, which Validate prevents, is zero.
+	limit, _ := pricing.Parse(pay.Currency, s.TipCap)
+	tip := pay.Percent(rung.TipPercent)
+	tip.Minor = min(tip.Minor, limit.Minor)
+	return tip
+}
+
+func money(field, currency, amount string) (pricing.Money, error) {
+	parsed, err := pricing.Parse(currency, amount)
+	if err != nil {
+		return pricing.Money{}, refusal.Invalid("settings."+field, "%v", err)
 	}
-	for i, rung := range l {
-		field := fmt.Sprintf("ladder[%d]", i)
-		if rung.Mode != ModeOffer {
-			return refusal.Invalid("settings."+field+".mode", "%q is not a mode", rung.Mode)
-		}
-		if err := within(field+".radius_meters", rung.RadiusMeters, 1, maxMeters); err != nil {
-			return err
-		}
-		if i > 0 && rung.RadiusMeters < l[i-1].RadiusMeters {
-			return refusal.Invalid("settings."+field+".radius_meters",
-				"%d is smaller than the %d of the rung before", rung.RadiusMeters, l[i-1].RadiusMeters)
-		}
-		if i < len(l)-1 {
-			if err := rung.Duration.validate(field + ".duration"); err != nil {
-				return err
-			}
-		} else if rung.Duration.Duration != 0 {
-			return refusal.Invalid("settings."+field+".duration",
-				"the last rung is the dispatchers' queue and has no end; leave its duration out")
-		}
-	}
-	return nil
+	return parsed, nil
 }
 
 func (d Duration) validate(field string) error {

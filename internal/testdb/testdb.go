@@ -37,7 +37,7 @@ func Each(t *testing.T, test func(t *testing.T, mysqlDSN string)) {
 
 // MySQL returns the DSN of a database that does not exist yet. The package's
 // TestMain must call Stop.
-func MySQL(t *testing.T) string {
+func MySQL(t testing.TB) string {
 	t.Helper()
 	Require(t, "mysqld", "install MySQL 8.4 or later, such as conda-forge's mysql-server")
 	server, err := shared()
@@ -48,7 +48,7 @@ func MySQL(t *testing.T) string {
 }
 
 // Require skips the test if a program is not on the PATH. In CI it fails instead.
-func Require(t *testing.T, program, howToGetIt string) {
+func Require(t testing.TB, program, howToGetIt string) {
 	t.Helper()
 	if _, err := exec.LookPath(program); err == nil {
 		return

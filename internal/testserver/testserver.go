@@ -36,11 +36,11 @@ type Server struct {
 	// Stop ends the node. Start then runs it again, on the same data and ports.
 	Stop func()
 
-	t *testing.T
+	t testing.TB
 }
 
 // New starts a node with one city, until the test ends.
-func New(t *testing.T, config server.Config, connect client.Config) *Server {
+func New(t testing.TB, config server.Config, connect client.Config) *Server {
 	t.Helper()
 	config.DataDir, config.GRPCAddr, config.HTTPAddr = t.TempDir(), "127.0.0.1:0", "127.0.0.1:0"
 	config.Log = slog.New(slog.NewTextHandler(t.Output(), nil))

@@ -618,7 +618,9 @@ type UpdateSettingsRequest struct {
 	// The city's ID.
 	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
 	// The settings to change.
-	Settings      *Settings `protobuf:"bytes,2,opt,name=settings,proto3" json:"settings,omitempty"`
+	Settings *Settings `protobuf:"bytes,2,opt,name=settings,proto3" json:"settings,omitempty"`
+	// Why, for the history, in up to 500 characters.
+	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -667,6 +669,13 @@ func (x *UpdateSettingsRequest) GetSettings() *Settings {
 	return nil
 }
 
+func (x *UpdateSettingsRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 // The answer of UpdateSettings.
 type UpdateSettingsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -713,6 +722,281 @@ func (x *UpdateSettingsResponse) GetSettings() *Settings {
 	return nil
 }
 
+// The request of ListSettingsVersions.
+type ListSettingsVersionsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The city's ID.
+	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
+	// At most this many; 50 by default, and never more than 1,000.
+	PageSize int32 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The next_page_token of the page before.
+	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListSettingsVersionsRequest) Reset() {
+	*x = ListSettingsVersionsRequest{}
+	mi := &file_courierd_v1_city_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListSettingsVersionsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListSettingsVersionsRequest) ProtoMessage() {}
+
+func (x *ListSettingsVersionsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_city_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListSettingsVersionsRequest.ProtoReflect.Descriptor instead.
+func (*ListSettingsVersionsRequest) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_city_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ListSettingsVersionsRequest) GetCity() string {
+	if x != nil {
+		return x.City
+	}
+	return ""
+}
+
+func (x *ListSettingsVersionsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListSettingsVersionsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+// The answer of ListSettingsVersions.
+type ListSettingsVersionsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One page.
+	Versions []*SettingsVersion `protobuf:"bytes,1,rep,name=versions,proto3" json:"versions,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListSettingsVersionsResponse) Reset() {
+	*x = ListSettingsVersionsResponse{}
+	mi := &file_courierd_v1_city_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListSettingsVersionsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListSettingsVersionsResponse) ProtoMessage() {}
+
+func (x *ListSettingsVersionsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_city_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListSettingsVersionsResponse.ProtoReflect.Descriptor instead.
+func (*ListSettingsVersionsResponse) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_city_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ListSettingsVersionsResponse) GetVersions() []*SettingsVersion {
+	if x != nil {
+		return x.Versions
+	}
+	return nil
+}
+
+func (x *ListSettingsVersionsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+// One version of a city's settings.
+type SettingsVersion struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Every setting as it then was, with the version. To go back to it, send it to
+	// UpdateSettings without the version.
+	Settings *Settings `protobuf:"bytes,1,opt,name=settings,proto3" json:"settings,omitempty"`
+	// What differs from the version before.
+	Changes []*SettingChange `protobuf:"bytes,2,rep,name=changes,proto3" json:"changes,omitempty"`
+	// The role of who made it.
+	ActorRole string `protobuf:"bytes,3,opt,name=actor_role,json=actorRole,proto3" json:"actor_role,omitempty"`
+	// The subject of their token.
+	ActorId string `protobuf:"bytes,4,opt,name=actor_id,json=actorId,proto3" json:"actor_id,omitempty"`
+	// Why, if they said.
+	Reason string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
+	// When.
+	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SettingsVersion) Reset() {
+	*x = SettingsVersion{}
+	mi := &file_courierd_v1_city_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SettingsVersion) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SettingsVersion) ProtoMessage() {}
+
+func (x *SettingsVersion) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_city_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SettingsVersion.ProtoReflect.Descriptor instead.
+func (*SettingsVersion) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_city_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *SettingsVersion) GetSettings() *Settings {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
+func (x *SettingsVersion) GetChanges() []*SettingChange {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
+func (x *SettingsVersion) GetActorRole() string {
+	if x != nil {
+		return x.ActorRole
+	}
+	return ""
+}
+
+func (x *SettingsVersion) GetActorId() string {
+	if x != nil {
+		return x.ActorId
+	}
+	return ""
+}
+
+func (x *SettingsVersion) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *SettingsVersion) GetCreateTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreateTime
+	}
+	return nil
+}
+
+// One setting's change.
+type SettingChange struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as "score.ratingWeight".
+	Field string `protobuf:"bytes,1,opt,name=field,proto3" json:"field,omitempty"`
+	// The old value, as JSON.
+	Before string `protobuf:"bytes,2,opt,name=before,proto3" json:"before,omitempty"`
+	// The new value, as JSON.
+	After         string `protobuf:"bytes,3,opt,name=after,proto3" json:"after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SettingChange) Reset() {
+	*x = SettingChange{}
+	mi := &file_courierd_v1_city_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SettingChange) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SettingChange) ProtoMessage() {}
+
+func (x *SettingChange) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_city_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SettingChange.ProtoReflect.Descriptor instead.
+func (*SettingChange) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_city_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *SettingChange) GetField() string {
+	if x != nil {
+		return x.Field
+	}
+	return ""
+}
+
+func (x *SettingChange) GetBefore() string {
+	if x != nil {
+		return x.Before
+	}
+	return ""
+}
+
+func (x *SettingChange) GetAfter() string {
+	if x != nil {
+		return x.After
+	}
+	return ""
+}
+
 var File_courierd_v1_city_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_city_proto_rawDesc = "" +
@@ -752,12 +1036,34 @@ const file_courierd_v1_city_proto_rawDesc = "" +
 	"\x12GetSettingsRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\"H\n" +
 	"\x13GetSettingsResponse\x121\n" +
-	"\bsettings\x18\x01 \x01(\v2\x15.courierd.v1.SettingsR\bsettings\"n\n" +
+	"\bsettings\x18\x01 \x01(\v2\x15.courierd.v1.SettingsR\bsettings\"\x90\x01\n" +
 	"\x15UpdateSettingsRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x129\n" +
-	"\bsettings\x18\x02 \x01(\v2\x15.courierd.v1.SettingsB\x06\xbaH\x03\xc8\x01\x01R\bsettings\"K\n" +
+	"\bsettings\x18\x02 \x01(\v2\x15.courierd.v1.SettingsB\x06\xbaH\x03\xc8\x01\x01R\bsettings\x12 \n" +
+	"\x06reason\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03R\x06reason\"K\n" +
 	"\x16UpdateSettingsResponse\x121\n" +
-	"\bsettings\x18\x01 \x01(\v2\x15.courierd.v1.SettingsR\bsettings2\xd3\x05\n" +
+	"\bsettings\x18\x01 \x01(\v2\x15.courierd.v1.SettingsR\bsettings\"~\n" +
+	"\x1bListSettingsVersionsRequest\x12\x1a\n" +
+	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12$\n" +
+	"\tpage_size\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"\x80\x01\n" +
+	"\x1cListSettingsVersionsResponse\x128\n" +
+	"\bversions\x18\x01 \x03(\v2\x1c.courierd.v1.SettingsVersionR\bversions\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x89\x02\n" +
+	"\x0fSettingsVersion\x121\n" +
+	"\bsettings\x18\x01 \x01(\v2\x15.courierd.v1.SettingsR\bsettings\x124\n" +
+	"\achanges\x18\x02 \x03(\v2\x1a.courierd.v1.SettingChangeR\achanges\x12\x1d\n" +
+	"\n" +
+	"actor_role\x18\x03 \x01(\tR\tactorRole\x12\x19\n" +
+	"\bactor_id\x18\x04 \x01(\tR\aactorId\x12\x16\n" +
+	"\x06reason\x18\x05 \x01(\tR\x06reason\x12;\n" +
+	"\vcreate_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"createTime\"S\n" +
+	"\rSettingChange\x12\x14\n" +
+	"\x05field\x18\x01 \x01(\tR\x05field\x12\x16\n" +
+	"\x06before\x18\x02 \x01(\tR\x06before\x12\x14\n" +
+	"\x05after\x18\x03 \x01(\tR\x05after2\xee\x06\n" +
 	"\vCityService\x12m\n" +
 	"\n" +
 	"CreateCity\x12\x1e.courierd.v1.CreateCityRequest\x1a\x1f.courierd.v1.CreateCityResponse\"\x1e\x82\xd3\xe4\x93\x02\x18:\x04cityb\x04city\"\n" +
@@ -769,7 +1075,8 @@ const file_courierd_v1_city_proto_rawDesc = "" +
 	"\n" +
 	"UpdateCity\x12\x1e.courierd.v1.UpdateCityRequest\x1a\x1f.courierd.v1.UpdateCityResponse\"(\x82\xd3\xe4\x93\x02\":\achangesb\x04city2\x11/v1/cities/{city}\x12~\n" +
 	"\vGetSettings\x12\x1f.courierd.v1.GetSettingsRequest\x1a .courierd.v1.GetSettingsResponse\",\x82\xd3\xe4\x93\x02&b\bsettings\x12\x1a/v1/cities/{city}/settings\x12\x91\x01\n" +
-	"\x0eUpdateSettings\x12\".courierd.v1.UpdateSettingsRequest\x1a#.courierd.v1.UpdateSettingsResponse\"6\x82\xd3\xe4\x93\x020:\bsettingsb\bsettings2\x1a/v1/cities/{city}/settingsB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
+	"\x0eUpdateSettings\x12\".courierd.v1.UpdateSettingsRequest\x1a#.courierd.v1.UpdateSettingsResponse\"6\x82\xd3\xe4\x93\x020:\bsettingsb\bsettings2\x1a/v1/cities/{city}/settings\x12\x98\x01\n" +
+	"\x14ListSettingsVersions\x12(.courierd.v1.ListSettingsVersionsRequest\x1a).courierd.v1.ListSettingsVersionsResponse\"+\x82\xd3\xe4\x93\x02%\x12#/v1/cities/{city}/settings/versionsB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
 
 var (
 	file_courierd_v1_city_proto_rawDescOnce sync.Once
@@ -783,56 +1090,66 @@ func file_courierd_v1_city_proto_rawDescGZIP() []byte {
 	return file_courierd_v1_city_proto_rawDescData
 }
 
-var file_courierd_v1_city_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_courierd_v1_city_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_courierd_v1_city_proto_goTypes = []any{
-	(*City)(nil),                   // 0: courierd.v1.City
-	(*CreateCityRequest)(nil),      // 1: courierd.v1.CreateCityRequest
-	(*CreateCityResponse)(nil),     // 2: courierd.v1.CreateCityResponse
-	(*GetCityRequest)(nil),         // 3: courierd.v1.GetCityRequest
-	(*GetCityResponse)(nil),        // 4: courierd.v1.GetCityResponse
-	(*ListCitiesRequest)(nil),      // 5: courierd.v1.ListCitiesRequest
-	(*ListCitiesResponse)(nil),     // 6: courierd.v1.ListCitiesResponse
-	(*UpdateCityRequest)(nil),      // 7: courierd.v1.UpdateCityRequest
-	(*UpdateCityResponse)(nil),     // 8: courierd.v1.UpdateCityResponse
-	(*GetSettingsRequest)(nil),     // 9: courierd.v1.GetSettingsRequest
-	(*GetSettingsResponse)(nil),    // 10: courierd.v1.GetSettingsResponse
-	(*UpdateSettingsRequest)(nil),  // 11: courierd.v1.UpdateSettingsRequest
-	(*UpdateSettingsResponse)(nil), // 12: courierd.v1.UpdateSettingsResponse
-	(*Point)(nil),                  // 13: courierd.v1.Point
-	(*timestamppb.Timestamp)(nil),  // 14: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),  // 15: google.protobuf.FieldMask
-	(*Settings)(nil),               // 16: courierd.v1.Settings
+	(*City)(nil),                         // 0: courierd.v1.City
+	(*CreateCityRequest)(nil),            // 1: courierd.v1.CreateCityRequest
+	(*CreateCityResponse)(nil),           // 2: courierd.v1.CreateCityResponse
+	(*GetCityRequest)(nil),               // 3: courierd.v1.GetCityRequest
+	(*GetCityResponse)(nil),              // 4: courierd.v1.GetCityResponse
+	(*ListCitiesRequest)(nil),            // 5: courierd.v1.ListCitiesRequest
+	(*ListCitiesResponse)(nil),           // 6: courierd.v1.ListCitiesResponse
+	(*UpdateCityRequest)(nil),            // 7: courierd.v1.UpdateCityRequest
+	(*UpdateCityResponse)(nil),           // 8: courierd.v1.UpdateCityResponse
+	(*GetSettingsRequest)(nil),           // 9: courierd.v1.GetSettingsRequest
+	(*GetSettingsResponse)(nil),          // 10: courierd.v1.GetSettingsResponse
+	(*UpdateSettingsRequest)(nil),        // 11: courierd.v1.UpdateSettingsRequest
+	(*UpdateSettingsResponse)(nil),       // 12: courierd.v1.UpdateSettingsResponse
+	(*ListSettingsVersionsRequest)(nil),  // 13: courierd.v1.ListSettingsVersionsRequest
+	(*ListSettingsVersionsResponse)(nil), // 14: courierd.v1.ListSettingsVersionsResponse
+	(*SettingsVersion)(nil),              // 15: courierd.v1.SettingsVersion
+	(*SettingChange)(nil),                // 16: courierd.v1.SettingChange
+	(*Point)(nil),                        // 17: courierd.v1.Point
+	(*timestamppb.Timestamp)(nil),        // 18: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),        // 19: google.protobuf.FieldMask
+	(*Settings)(nil),                     // 20: courierd.v1.Settings
 }
 var file_courierd_v1_city_proto_depIdxs = []int32{
-	13, // 0: courierd.v1.City.center:type_name -> courierd.v1.Point
-	14, // 1: courierd.v1.City.create_time:type_name -> google.protobuf.Timestamp
+	17, // 0: courierd.v1.City.center:type_name -> courierd.v1.Point
+	18, // 1: courierd.v1.City.create_time:type_name -> google.protobuf.Timestamp
 	0,  // 2: courierd.v1.CreateCityRequest.city:type_name -> courierd.v1.City
 	0,  // 3: courierd.v1.CreateCityResponse.city:type_name -> courierd.v1.City
 	0,  // 4: courierd.v1.GetCityResponse.city:type_name -> courierd.v1.City
 	0,  // 5: courierd.v1.ListCitiesResponse.cities:type_name -> courierd.v1.City
 	0,  // 6: courierd.v1.UpdateCityRequest.changes:type_name -> courierd.v1.City
-	15, // 7: courierd.v1.UpdateCityRequest.update_mask:type_name -> google.protobuf.FieldMask
+	19, // 7: courierd.v1.UpdateCityRequest.update_mask:type_name -> google.protobuf.FieldMask
 	0,  // 8: courierd.v1.UpdateCityResponse.city:type_name -> courierd.v1.City
-	16, // 9: courierd.v1.GetSettingsResponse.settings:type_name -> courierd.v1.Settings
-	16, // 10: courierd.v1.UpdateSettingsRequest.settings:type_name -> courierd.v1.Settings
-	16, // 11: courierd.v1.UpdateSettingsResponse.settings:type_name -> courierd.v1.Settings
-	1,  // 12: courierd.v1.CityService.CreateCity:input_type -> courierd.v1.CreateCityRequest
-	3,  // 13: courierd.v1.CityService.GetCity:input_type -> courierd.v1.GetCityRequest
-	5,  // 14: courierd.v1.CityService.ListCities:input_type -> courierd.v1.ListCitiesRequest
-	7,  // 15: courierd.v1.CityService.UpdateCity:input_type -> courierd.v1.UpdateCityRequest
-	9,  // 16: courierd.v1.CityService.GetSettings:input_type -> courierd.v1.GetSettingsRequest
-	11, // 17: courierd.v1.CityService.UpdateSettings:input_type -> courierd.v1.UpdateSettingsRequest
-	2,  // 18: courierd.v1.CityService.CreateCity:output_type -> courierd.v1.CreateCityResponse
-	4,  // 19: courierd.v1.CityService.GetCity:output_type -> courierd.v1.GetCityResponse
-	6,  // 20: courierd.v1.CityService.ListCities:output_type -> courierd.v1.ListCitiesResponse
-	8,  // 21: courierd.v1.CityService.UpdateCity:output_type -> courierd.v1.UpdateCityResponse
-	10, // 22: courierd.v1.CityService.GetSettings:output_type -> courierd.v1.GetSettingsResponse
-	12, // 23: courierd.v1.CityService.UpdateSettings:output_type -> courierd.v1.UpdateSettingsResponse
-	18, // [18:24] is the sub-list for method output_type
-	12, // [12:18] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	20, // 9: courierd.v1.GetSettingsResponse.settings:type_name -> courierd.v1.Settings
+	20, // 10: courierd.v1.UpdateSettingsRequest.settings:type_name -> courierd.v1.Settings
+	20, // 11: courierd.v1.UpdateSettingsResponse.settings:type_name -> courierd.v1.Settings
+	15, // 12: courierd.v1.ListSettingsVersionsResponse.versions:type_name -> courierd.v1.SettingsVersion
+	20, // 13: courierd.v1.SettingsVersion.settings:type_name -> courierd.v1.Settings
+	16, // 14: courierd.v1.SettingsVersion.changes:type_name -> courierd.v1.SettingChange
+	18, // 15: courierd.v1.SettingsVersion.create_time:type_name -> google.protobuf.Timestamp
+	1,  // 16: courierd.v1.CityService.CreateCity:input_type -> courierd.v1.CreateCityRequest
+	3,  // 17: courierd.v1.CityService.GetCity:input_type -> courierd.v1.GetCityRequest
+	5,  // 18: courierd.v1.CityService.ListCities:input_type -> courierd.v1.ListCitiesRequest
+	7,  // 19: courierd.v1.CityService.UpdateCity:input_type -> courierd.v1.UpdateCityRequest
+	9,  // 20: courierd.v1.CityService.GetSettings:input_type -> courierd.v1.GetSettingsRequest
+	11, // 21: courierd.v1.CityService.UpdateSettings:input_type -> courierd.v1.UpdateSettingsRequest
+	13, // 22: courierd.v1.CityService.ListSettingsVersions:input_type -> courierd.v1.ListSettingsVersionsRequest
+	2,  // 23: courierd.v1.CityService.CreateCity:output_type -> courierd.v1.CreateCityResponse
+	4,  // 24: courierd.v1.CityService.GetCity:output_type -> courierd.v1.GetCityResponse
+	6,  // 25: courierd.v1.CityService.ListCities:output_type -> courierd.v1.ListCitiesResponse
+	8,  // 26: courierd.v1.CityService.UpdateCity:output_type -> courierd.v1.UpdateCityResponse
+	10, // 27: courierd.v1.CityService.GetSettings:output_type -> courierd.v1.GetSettingsResponse
+	12, // 28: courierd.v1.CityService.UpdateSettings:output_type -> courierd.v1.UpdateSettingsResponse
+	14, // 29: courierd.v1.CityService.ListSettingsVersions:output_type -> courierd.v1.ListSettingsVersionsResponse
+	23, // [23:30] is the sub-list for method output_type
+	16, // [16:23] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_city_proto_init() }
@@ -848,7 +1165,7 @@ func file_courierd_v1_city_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_city_proto_rawDesc), len(file_courierd_v1_city_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,12 +19,13 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	CityService_CreateCity_FullMethodName     = "/courierd.v1.CityService/CreateCity"
-	CityService_GetCity_FullMethodName        = "/courierd.v1.CityService/GetCity"
-	CityService_ListCities_FullMethodName     = "/courierd.v1.CityService/ListCities"
-	CityService_UpdateCity_FullMethodName     = "/courierd.v1.CityService/UpdateCity"
-	CityService_GetSettings_FullMethodName    = "/courierd.v1.CityService/GetSettings"
-	CityService_UpdateSettings_FullMethodName = "/courierd.v1.CityService/UpdateSettings"
+	CityService_CreateCity_FullMethodName           = "/courierd.v1.CityService/CreateCity"
+	CityService_GetCity_FullMethodName              = "/courierd.v1.CityService/GetCity"
+	CityService_ListCities_FullMethodName           = "/courierd.v1.CityService/ListCities"
+	CityService_UpdateCity_FullMethodName           = "/courierd.v1.CityService/UpdateCity"
+	CityService_GetSettings_FullMethodName          = "/courierd.v1.CityService/GetSettings"
+	CityService_UpdateSettings_FullMethodName       = "/courierd.v1.CityService/UpdateSettings"
+	CityService_ListSettingsVersions_FullMethodName = "/courierd.v1.CityService/ListSettingsVersions"
 )
 
 // CityServiceClient is the client API for CityService service.
@@ -46,6 +47,8 @@ type CityServiceClient interface {
 	// Changes the settings that the request names, with no restart. Deadlines
 	// already stored stay as they are. Roles: admin, dispatcher.
 	UpdateSettings(ctx context.Context, in *UpdateSettingsRequest, opts ...grpc.CallOption) (*UpdateSettingsResponse, error)
+	// Lists who changed which settings, newest first. Roles: admin, dispatcher.
+	ListSettingsVersions(ctx context.Context, in *ListSettingsVersionsRequest, opts ...grpc.CallOption) (*ListSettingsVersionsResponse, error)
 }
 
 type cityServiceClient struct {
@@ -116,6 +119,16 @@ func (c *cityServiceClient) UpdateSettings(ctx context.Context, in *UpdateSettin
 	return out, nil
 }
 
+func (c *cityServiceClient) ListSettingsVersions(ctx context.Context, in *ListSettingsVersionsRequest, opts ...grpc.CallOption) (*ListSettingsVersionsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListSettingsVersionsResponse)
+	err := c.cc.Invoke(ctx, CityService_ListSettingsVersions_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // CityServiceServer is the server API for CityService service.
 // All implementations must embed UnimplementedCityServiceServer
 // for forward compatibility.
@@ -135,6 +148,8 @@ type CityServiceServer interface {
 	// Changes the settings that the request names, with no restart. Deadlines
 	// already stored stay as they are. Roles: admin, dispatcher.
 	UpdateSettings(context.Context, *UpdateSettingsRequest) (*UpdateSettingsResponse, error)
+	// Lists who changed which settings, newest first. Roles: admin, dispatcher.
+	ListSettingsVersions(context.Context, *ListSettingsVersionsRequest) (*ListSettingsVersionsResponse, error)
 	mustEmbedUnimplementedCityServiceServer()
 }
 
@@ -162,6 +177,9 @@ func (UnimplementedCityServiceServer) GetSettings(context.Context, *GetSettingsR
 }
 func (UnimplementedCityServiceServer) UpdateSettings(context.Context, *UpdateSettingsRequest) (*UpdateSettingsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method UpdateSettings not implemented")
+}
+func (UnimplementedCityServiceServer) ListSettingsVersions(context.Context, *ListSettingsVersionsRequest) (*ListSettingsVersionsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListSettingsVersions not implemented")
 }
 func (UnimplementedCityServiceServer) mustEmbedUnimplementedCityServiceServer() {}
 func (UnimplementedCityServiceServer) testEmbeddedByValue()                     {}
@@ -292,6 +310,24 @@ func _CityService_UpdateSettings_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _CityService_ListSettingsVersions_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListSettingsVersionsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CityServiceServer).ListSettingsVersions(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CityService_ListSettingsVersions_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CityServiceServer).ListSettingsVersions(ctx, req.(*ListSettingsVersionsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // CityService_ServiceDesc is the grpc.ServiceDesc for CityService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -322,6 +358,10 @@ var CityService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "UpdateSettings",
 			Handler:    _CityService_UpdateSettings_Handler,
+		},
+		{
+			MethodName: "ListSettingsVersions",
+			Handler:    _CityService_ListSettingsVersions_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

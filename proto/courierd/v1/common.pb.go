@@ -23,6 +23,63 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// How a point's degrees are to be read. In Beijing they differ by 550 m or more.
+type CoordinateSystem int32
+
+const (
+	// The same as COORDINATE_SYSTEM_WGS84.
+	CoordinateSystem_COORDINATE_SYSTEM_UNSPECIFIED CoordinateSystem = 0
+	// GPS, and maps outside mainland China.
+	CoordinateSystem_COORDINATE_SYSTEM_WGS84 CoordinateSystem = 1
+	// Amap and Tencent maps.
+	CoordinateSystem_COORDINATE_SYSTEM_GCJ02 CoordinateSystem = 2
+	// Baidu maps.
+	CoordinateSystem_COORDINATE_SYSTEM_BD09 CoordinateSystem = 3
+)
+
+// Enum value maps for CoordinateSystem.
+var (
+	CoordinateSystem_name = map[int32]string{
+		0: "COORDINATE_SYSTEM_UNSPECIFIED",
+		1: "COORDINATE_SYSTEM_WGS84",
+		2: "COORDINATE_SYSTEM_GCJ02",
+		3: "COORDINATE_SYSTEM_BD09",
+	}
+	CoordinateSystem_value = map[string]int32{
+		"COORDINATE_SYSTEM_UNSPECIFIED": 0,
+		"COORDINATE_SYSTEM_WGS84":       1,
+		"COORDINATE_SYSTEM_GCJ02":       2,
+		"COORDINATE_SYSTEM_BD09":        3,
+	}
+)
+
+func (x CoordinateSystem) Enum() *CoordinateSystem {
+	p := new(CoordinateSystem)
+	*p = x
+	return p
+}
+
+func (x CoordinateSystem) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (CoordinateSystem) Descriptor() protoreflect.EnumDescriptor {
+	return file_courierd_v1_common_proto_enumTypes[0].Descriptor()
+}
+
+func (CoordinateSystem) Type() protoreflect.EnumType {
+	return &file_courierd_v1_common_proto_enumTypes[0]
+}
+
+func (x CoordinateSystem) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use CoordinateSystem.Descriptor instead.
+func (CoordinateSystem) EnumDescriptor() ([]byte, []int) {
+	return file_courierd_v1_common_proto_rawDescGZIP(), []int{0}
+}
+
 // How a courier travels.
 type Vehicle int32
 
@@ -68,11 +125,11 @@ func (x Vehicle) String() string {
 }
 
 func (Vehicle) Descriptor() protoreflect.EnumDescriptor {
-	return file_courierd_v1_common_proto_enumTypes[0].Descriptor()
+	return file_courierd_v1_common_proto_enumTypes[1].Descriptor()
 }
 
 func (Vehicle) Type() protoreflect.EnumType {
-	return &file_courierd_v1_common_proto_enumTypes[0]
+	return &file_courierd_v1_common_proto_enumTypes[1]
 }
 
 func (x Vehicle) Number() protoreflect.EnumNumber {
@@ -81,17 +138,20 @@ func (x Vehicle) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Vehicle.Descriptor instead.
 func (Vehicle) EnumDescriptor() ([]byte, []int) {
-	return file_courierd_v1_common_proto_rawDescGZIP(), []int{0}
+	return file_courierd_v1_common_proto_rawDescGZIP(), []int{1}
 }
 
-// A place on Earth, in WGS-84 degrees. Both fields are required. (0, 0) is
-// refused, because it is what a device with no fix reports.
+// A place on Earth, in degrees. (0, 0) is refused, because it is what a device
+// with no fix reports.
 type Point struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Latitude, from -90 to 90.
+	// Latitude, from -90 to 90. Required.
 	Lat *float64 `protobuf:"fixed64,1,opt,name=lat,proto3,oneof" json:"lat,omitempty"`
-	// Longitude, from -180 to 180.
-	Lng           *float64 `protobuf:"fixed64,2,opt,name=lng,proto3,oneof" json:"lng,omitempty"`
+	// Longitude, from -180 to 180. Required.
+	Lng *float64 `protobuf:"fixed64,2,opt,name=lng,proto3,oneof" json:"lng,omitempty"`
+	// The system of lat and lng; WGS-84 if left out. Answers are in WGS-84 unless
+	// the call has a Coordinate-System header, such as "GCJ02".
+	System        *CoordinateSystem `protobuf:"varint,3,opt,name=system,proto3,enum=courierd.v1.CoordinateSystem,oneof" json:"system,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -138,6 +198,13 @@ func (x *Point) GetLng() float64 {
 		return *x.Lng
 	}
 	return 0
+}
+
+func (x *Point) GetSystem() CoordinateSystem {
+	if x != nil && x.System != nil {
+		return *x.System
+	}
+	return CoordinateSystem_COORDINATE_SYSTEM_UNSPECIFIED
 }
 
 // An exact amount of money.
@@ -334,6 +401,8 @@ type Fix struct {
 	// Direction of travel, clockwise from north, from 0 to 360. Leave it out when
 	// the courier stands still.
 	HeadingDegrees *float64 `protobuf:"fixed64,3,opt,name=heading_degrees,json=headingDegrees,proto3,oneof" json:"heading_degrees,omitempty"`
+	// The radius within which the device thinks it is, if it says.
+	AccuracyMeters float64 `protobuf:"fixed64,4,opt,name=accuracy_meters,json=accuracyMeters,proto3" json:"accuracy_meters,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -389,16 +458,99 @@ func (x *Fix) GetHeadingDegrees() float64 {
 	return 0
 }
 
+func (x *Fix) GetAccuracyMeters() float64 {
+	if x != nil {
+		return x.AccuracyMeters
+	}
+	return 0
+}
+
+// Why the server did not do one part of what was asked.
+type Refusal struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The gRPC status code that a call would have had.
+	Code int32 `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
+	// For programs, such as "ORDER_TAKEN".
+	Reason string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	// For people.
+	Message string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
+	// The server could not decide. Send the same again, a command with the same ID,
+	// before anything that depends on it.
+	Retryable     bool `protobuf:"varint,4,opt,name=retryable,proto3" json:"retryable,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Refusal) Reset() {
+	*x = Refusal{}
+	mi := &file_courierd_v1_common_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Refusal) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Refusal) ProtoMessage() {}
+
+func (x *Refusal) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_common_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Refusal.ProtoReflect.Descriptor instead.
+func (*Refusal) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_common_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Refusal) GetCode() int32 {
+	if x != nil {
+		return x.Code
+	}
+	return 0
+}
+
+func (x *Refusal) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Refusal) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *Refusal) GetRetryable() bool {
+	if x != nil {
+		return x.Retryable
+	}
+	return false
+}
+
 var File_courierd_v1_common_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_common_proto_rawDesc = "" +
 	"\n" +
-	"\x18courierd/v1/common.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"E\n" +
+	"\x18courierd/v1/common.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8c\x01\n" +
 	"\x05Point\x12\x15\n" +
 	"\x03lat\x18\x01 \x01(\x01H\x00R\x03lat\x88\x01\x01\x12\x15\n" +
-	"\x03lng\x18\x02 \x01(\x01H\x01R\x03lng\x88\x01\x01B\x06\n" +
+	"\x03lng\x18\x02 \x01(\x01H\x01R\x03lng\x88\x01\x01\x12:\n" +
+	"\x06system\x18\x03 \x01(\x0e2\x1d.courierd.v1.CoordinateSystemH\x02R\x06system\x88\x01\x01B\x06\n" +
 	"\x04_latB\x06\n" +
-	"\x04_lng\";\n" +
+	"\x04_lngB\t\n" +
+	"\a_system\";\n" +
 	"\x05Money\x12\x1a\n" +
 	"\bcurrency\x18\x01 \x01(\tR\bcurrency\x12\x16\n" +
 	"\x06amount\x18\x02 \x01(\tR\x06amount\"E\n" +
@@ -409,12 +561,23 @@ const file_courierd_v1_common_proto_rawDesc = "" +
 	"\x05point\x18\x01 \x01(\v2\x12.courierd.v1.PointR\x05point\x12\"\n" +
 	"\aaddress\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03R\aaddress\x12.\n" +
 	"\acontact\x18\x03 \x01(\v2\x14.courierd.v1.ContactR\acontact\x12\x1c\n" +
-	"\x04note\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x04note\"\xa1\x01\n" +
+	"\x04note\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x04note\"\xca\x01\n" +
 	"\x03Fix\x12(\n" +
 	"\x05point\x18\x01 \x01(\v2\x12.courierd.v1.PointR\x05point\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12,\n" +
-	"\x0fheading_degrees\x18\x03 \x01(\x01H\x00R\x0eheadingDegrees\x88\x01\x01B\x12\n" +
-	"\x10_heading_degrees*u\n" +
+	"\x0fheading_degrees\x18\x03 \x01(\x01H\x00R\x0eheadingDegrees\x88\x01\x01\x12'\n" +
+	"\x0faccuracy_meters\x18\x04 \x01(\x01R\x0eaccuracyMetersB\x12\n" +
+	"\x10_heading_degrees\"m\n" +
+	"\aRefusal\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x16\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
+	"\amessage\x18\x03 \x01(\tR\amessage\x12\x1c\n" +
+	"\tretryable\x18\x04 \x01(\bR\tretryable*\x8b\x01\n" +
+	"\x10CoordinateSystem\x12!\n" +
+	"\x1dCOORDINATE_SYSTEM_UNSPECIFIED\x10\x00\x12\x1b\n" +
+	"\x17COORDINATE_SYSTEM_WGS84\x10\x01\x12\x1b\n" +
+	"\x17COORDINATE_SYSTEM_GCJ02\x10\x02\x12\x1a\n" +
+	"\x16COORDINATE_SYSTEM_BD09\x10\x03*u\n" +
 	"\aVehicle\x12\x17\n" +
 	"\x13VEHICLE_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fVEHICLE_WALKING\x10\x01\x12\x13\n" +
@@ -434,27 +597,30 @@ func file_courierd_v1_common_proto_rawDescGZIP() []byte {
 	return file_courierd_v1_common_proto_rawDescData
 }
 
-var file_courierd_v1_common_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_courierd_v1_common_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_courierd_v1_common_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_courierd_v1_common_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_courierd_v1_common_proto_goTypes = []any{
-	(Vehicle)(0),                  // 0: courierd.v1.Vehicle
-	(*Point)(nil),                 // 1: courierd.v1.Point
-	(*Money)(nil),                 // 2: courierd.v1.Money
-	(*Contact)(nil),               // 3: courierd.v1.Contact
-	(*Stop)(nil),                  // 4: courierd.v1.Stop
-	(*Fix)(nil),                   // 5: courierd.v1.Fix
-	(*timestamppb.Timestamp)(nil), // 6: google.protobuf.Timestamp
+	(CoordinateSystem)(0),         // 0: courierd.v1.CoordinateSystem
+	(Vehicle)(0),                  // 1: courierd.v1.Vehicle
+	(*Point)(nil),                 // 2: courierd.v1.Point
+	(*Money)(nil),                 // 3: courierd.v1.Money
+	(*Contact)(nil),               // 4: courierd.v1.Contact
+	(*Stop)(nil),                  // 5: courierd.v1.Stop
+	(*Fix)(nil),                   // 6: courierd.v1.Fix
+	(*Refusal)(nil),               // 7: courierd.v1.Refusal
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
 }
 var file_courierd_v1_common_proto_depIdxs = []int32{
-	1, // 0: courierd.v1.Stop.point:type_name -> courierd.v1.Point
-	3, // 1: courierd.v1.Stop.contact:type_name -> courierd.v1.Contact
-	1, // 2: courierd.v1.Fix.point:type_name -> courierd.v1.Point
-	6, // 3: courierd.v1.Fix.time:type_name -> google.protobuf.Timestamp
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	0, // 0: courierd.v1.Point.system:type_name -> courierd.v1.CoordinateSystem
+	2, // 1: courierd.v1.Stop.point:type_name -> courierd.v1.Point
+	4, // 2: courierd.v1.Stop.contact:type_name -> courierd.v1.Contact
+	2, // 3: courierd.v1.Fix.point:type_name -> courierd.v1.Point
+	8, // 4: courierd.v1.Fix.time:type_name -> google.protobuf.Timestamp
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_common_proto_init() }
@@ -469,8 +635,8 @@ func file_courierd_v1_common_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_common_proto_rawDesc), len(file_courierd_v1_common_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   5,
+			NumEnums:      2,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

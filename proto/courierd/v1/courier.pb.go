@@ -35,6 +35,8 @@ const (
 	Availability_AVAILABILITY_OFFLINE Availability = 1
 	// Gets offers.
 	Availability_AVAILABILITY_ONLINE Availability = 2
+	// On shift but resting. Gets no offers, and can finish the jobs in hand.
+	Availability_AVAILABILITY_BREAK Availability = 3
 )
 
 // Enum value maps for Availability.
@@ -43,11 +45,13 @@ var (
 		0: "AVAILABILITY_UNSPECIFIED",
 		1: "AVAILABILITY_OFFLINE",
 		2: "AVAILABILITY_ONLINE",
+		3: "AVAILABILITY_BREAK",
 	}
 	Availability_value = map[string]int32{
 		"AVAILABILITY_UNSPECIFIED": 0,
 		"AVAILABILITY_OFFLINE":     1,
 		"AVAILABILITY_ONLINE":      2,
+		"AVAILABILITY_BREAK":       3,
 	}
 )
 
@@ -89,7 +93,8 @@ type Courier struct {
 	Phone string `protobuf:"bytes,3,opt,name=phone,proto3" json:"phone,omitempty"`
 	// Defaults to a motorcycle.
 	Vehicle Vehicle `protobuf:"varint,4,opt,name=vehicle,proto3,enum=courierd.v1.Vehicle" json:"vehicle,omitempty"`
-	// From 0 to 5. Defaults to 5.
+	// From 0 to 5; 5 at first. Customers' ratings move it: the first by a sixth of
+	// the difference, and later ones by less, down to a hundredth.
 	Rating *float64 `protobuf:"fixed64,5,opt,name=rating,proto3,oneof" json:"rating,omitempty"`
 	// Whether the courier wants work.
 	Availability Availability `protobuf:"varint,6,opt,name=availability,proto3,enum=courierd.v1.Availability" json:"availability,omitempty"`
@@ -104,7 +109,15 @@ type Courier struct {
 	// Whether the courier has a stream open.
 	Connected bool `protobuf:"varint,11,opt,name=connected,proto3" json:"connected,omitempty"`
 	// When the courier was registered.
-	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	// How many jobs this courier may hold, in place of the city's limit. 0 for the city's.
+	LoadLimit int32 `protobuf:"varint,13,opt,name=load_limit,json=loadLimit,proto3" json:"load_limit,omitempty"`
+	// If set, the courier gets only orders that are picked up in one of these zones.
+	ZoneIds []string `protobuf:"bytes,14,rep,name=zone_ids,json=zoneIds,proto3" json:"zone_ids,omitempty"`
+	// How many ratings customers have given.
+	RatingCount int32 `protobuf:"varint,15,opt,name=rating_count,json=ratingCount,proto3" json:"rating_count,omitempty"`
+	// How many fixes this node has ignored since it started, by reason.
+	IgnoredFixes  map[string]int32 `protobuf:"bytes,16,rep,name=ignored_fixes,json=ignoredFixes,proto3" json:"ignored_fixes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -219,6 +232,34 @@ func (x *Courier) GetConnected() bool {
 func (x *Courier) GetCreateTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.CreateTime
+	}
+	return nil
+}
+
+func (x *Courier) GetLoadLimit() int32 {
+	if x != nil {
+		return x.LoadLimit
+	}
+	return 0
+}
+
+func (x *Courier) GetZoneIds() []string {
+	if x != nil {
+		return x.ZoneIds
+	}
+	return nil
+}
+
+func (x *Courier) GetRatingCount() int32 {
+	if x != nil {
+		return x.RatingCount
+	}
+	return 0
+}
+
+func (x *Courier) GetIgnoredFixes() map[string]int32 {
+	if x != nil {
+		return x.IgnoredFixes
 	}
 	return nil
 }
@@ -1088,7 +1129,7 @@ var File_courierd_v1_courier_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_courier_proto_rawDesc = "" +
 	"\n" +
-	"\x19courierd/v1/courier.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe3\x04\n" +
+	"\x19courierd/v1/courier.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xef\x06\n" +
 	"\aCourier\x12@\n" +
 	"\x02id\x18\x01 \x01(\tB0\xe2A\x01\x05\xbaH)r'2%^[A-Za-z0-9][A-Za-z0-9_.@+|-]{0,127}$R\x02id\x12+\n" +
 	"\fdisplay_name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\vdisplayName\x12\x1d\n" +
@@ -1103,7 +1144,15 @@ const file_courierd_v1_courier_proto_rawDesc = "" +
 	" \x01(\v2\x10.courierd.v1.FixB\x04\xe2A\x01\x03R\bposition\x12\"\n" +
 	"\tconnected\x18\v \x01(\bB\x04\xe2A\x01\x03R\tconnected\x12A\n" +
 	"\vcreate_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
-	"createTimeB\t\n" +
+	"createTime\x12(\n" +
+	"\n" +
+	"load_limit\x18\r \x01(\x05B\t\xbaH\x06\x1a\x04\x18d(\x00R\tloadLimit\x12#\n" +
+	"\bzone_ids\x18\x0e \x03(\tB\b\xbaH\x05\x92\x01\x02\x10dR\azoneIds\x12'\n" +
+	"\frating_count\x18\x0f \x01(\x05B\x04\xe2A\x01\x03R\vratingCount\x12Q\n" +
+	"\rignored_fixes\x18\x10 \x03(\v2&.courierd.v1.Courier.IgnoredFixesEntryB\x04\xe2A\x01\x03R\fignoredFixes\x1a?\n" +
+	"\x11IgnoredFixesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01B\t\n" +
 	"\a_rating\"j\n" +
 	"\x14CreateCourierRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x126\n" +
@@ -1158,11 +1207,12 @@ const file_courierd_v1_courier_proto_rawDesc = "" +
 	"\bcouriers\x18\x01 \x03(\v2\x1a.courierd.v1.NearbyCourierR\bcouriers\"h\n" +
 	"\rNearbyCourier\x12.\n" +
 	"\acourier\x18\x01 \x01(\v2\x14.courierd.v1.CourierR\acourier\x12'\n" +
-	"\x0fdistance_meters\x18\x02 \x01(\x01R\x0edistanceMeters*_\n" +
+	"\x0fdistance_meters\x18\x02 \x01(\x01R\x0edistanceMeters*w\n" +
 	"\fAvailability\x12\x1c\n" +
 	"\x18AVAILABILITY_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14AVAILABILITY_OFFLINE\x10\x01\x12\x17\n" +
-	"\x13AVAILABILITY_ONLINE\x10\x022\x86\b\n" +
+	"\x13AVAILABILITY_ONLINE\x10\x02\x12\x16\n" +
+	"\x12AVAILABILITY_BREAK\x10\x032\x86\b\n" +
 	"\x0eCourierService\x12\x8c\x01\n" +
 	"\rCreateCourier\x12!.courierd.v1.CreateCourierRequest\x1a\".courierd.v1.CreateCourierResponse\"4\x82\xd3\xe4\x93\x02.:\acourierb\acourier\"\x1a/v1/cities/{city}/couriers\x12\x7f\n" +
 	"\n" +
@@ -1186,7 +1236,7 @@ func file_courierd_v1_courier_proto_rawDescGZIP() []byte {
 }
 
 var file_courierd_v1_courier_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_courierd_v1_courier_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_courierd_v1_courier_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_courierd_v1_courier_proto_goTypes = []any{
 	(Availability)(0),                    // 0: courierd.v1.Availability
 	(*Courier)(nil),                      // 1: courierd.v1.Courier
@@ -1205,50 +1255,52 @@ var file_courierd_v1_courier_proto_goTypes = []any{
 	(*SearchNearbyCouriersRequest)(nil),  // 14: courierd.v1.SearchNearbyCouriersRequest
 	(*SearchNearbyCouriersResponse)(nil), // 15: courierd.v1.SearchNearbyCouriersResponse
 	(*NearbyCourier)(nil),                // 16: courierd.v1.NearbyCourier
-	(Vehicle)(0),                         // 17: courierd.v1.Vehicle
-	(*Fix)(nil),                          // 18: courierd.v1.Fix
-	(*timestamppb.Timestamp)(nil),        // 19: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),        // 20: google.protobuf.FieldMask
-	(*Point)(nil),                        // 21: courierd.v1.Point
+	nil,                                  // 17: courierd.v1.Courier.IgnoredFixesEntry
+	(Vehicle)(0),                         // 18: courierd.v1.Vehicle
+	(*Fix)(nil),                          // 19: courierd.v1.Fix
+	(*timestamppb.Timestamp)(nil),        // 20: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),        // 21: google.protobuf.FieldMask
+	(*Point)(nil),                        // 22: courierd.v1.Point
 }
 var file_courierd_v1_courier_proto_depIdxs = []int32{
-	17, // 0: courierd.v1.Courier.vehicle:type_name -> courierd.v1.Vehicle
+	18, // 0: courierd.v1.Courier.vehicle:type_name -> courierd.v1.Vehicle
 	0,  // 1: courierd.v1.Courier.availability:type_name -> courierd.v1.Availability
-	18, // 2: courierd.v1.Courier.position:type_name -> courierd.v1.Fix
-	19, // 3: courierd.v1.Courier.create_time:type_name -> google.protobuf.Timestamp
-	1,  // 4: courierd.v1.CreateCourierRequest.courier:type_name -> courierd.v1.Courier
-	1,  // 5: courierd.v1.CreateCourierResponse.courier:type_name -> courierd.v1.Courier
-	1,  // 6: courierd.v1.GetCourierResponse.courier:type_name -> courierd.v1.Courier
-	0,  // 7: courierd.v1.ListCouriersRequest.availability:type_name -> courierd.v1.Availability
-	17, // 8: courierd.v1.ListCouriersRequest.vehicle:type_name -> courierd.v1.Vehicle
-	1,  // 9: courierd.v1.ListCouriersResponse.couriers:type_name -> courierd.v1.Courier
-	1,  // 10: courierd.v1.UpdateCourierRequest.changes:type_name -> courierd.v1.Courier
-	20, // 11: courierd.v1.UpdateCourierRequest.update_mask:type_name -> google.protobuf.FieldMask
-	1,  // 12: courierd.v1.UpdateCourierResponse.courier:type_name -> courierd.v1.Courier
-	1,  // 13: courierd.v1.SuspendCourierResponse.courier:type_name -> courierd.v1.Courier
-	1,  // 14: courierd.v1.ReinstateCourierResponse.courier:type_name -> courierd.v1.Courier
-	21, // 15: courierd.v1.SearchNearbyCouriersRequest.point:type_name -> courierd.v1.Point
-	16, // 16: courierd.v1.SearchNearbyCouriersResponse.couriers:type_name -> courierd.v1.NearbyCourier
-	1,  // 17: courierd.v1.NearbyCourier.courier:type_name -> courierd.v1.Courier
-	2,  // 18: courierd.v1.CourierService.CreateCourier:input_type -> courierd.v1.CreateCourierRequest
-	4,  // 19: courierd.v1.CourierService.GetCourier:input_type -> courierd.v1.GetCourierRequest
-	6,  // 20: courierd.v1.CourierService.ListCouriers:input_type -> courierd.v1.ListCouriersRequest
-	8,  // 21: courierd.v1.CourierService.UpdateCourier:input_type -> courierd.v1.UpdateCourierRequest
-	10, // 22: courierd.v1.CourierService.SuspendCourier:input_type -> courierd.v1.SuspendCourierRequest
-	12, // 23: courierd.v1.CourierService.ReinstateCourier:input_type -> courierd.v1.ReinstateCourierRequest
-	14, // 24: courierd.v1.CourierService.SearchNearbyCouriers:input_type -> courierd.v1.SearchNearbyCouriersRequest
-	3,  // 25: courierd.v1.CourierService.CreateCourier:output_type -> courierd.v1.CreateCourierResponse
-	5,  // 26: courierd.v1.CourierService.GetCourier:output_type -> courierd.v1.GetCourierResponse
-	7,  // 27: courierd.v1.CourierService.ListCouriers:output_type -> courierd.v1.ListCouriersResponse
-	9,  // 28: courierd.v1.CourierService.UpdateCourier:output_type -> courierd.v1.UpdateCourierResponse
-	11, // 29: courierd.v1.CourierService.SuspendCourier:output_type -> courierd.v1.SuspendCourierResponse
-	13, // 30: courierd.v1.CourierService.ReinstateCourier:output_type -> courierd.v1.ReinstateCourierResponse
-	15, // 31: courierd.v1.CourierService.SearchNearbyCouriers:output_type -> courierd.v1.SearchNearbyCouriersResponse
-	25, // [25:32] is the sub-list for method output_type
-	18, // [18:25] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	19, // 2: courierd.v1.Courier.position:type_name -> courierd.v1.Fix
+	20, // 3: courierd.v1.Courier.create_time:type_name -> google.protobuf.Timestamp
+	17, // 4: courierd.v1.Courier.ignored_fixes:type_name -> courierd.v1.Courier.IgnoredFixesEntry
+	1,  // 5: courierd.v1.CreateCourierRequest.courier:type_name -> courierd.v1.Courier
+	1,  // 6: courierd.v1.CreateCourierResponse.courier:type_name -> courierd.v1.Courier
+	1,  // 7: courierd.v1.GetCourierResponse.courier:type_name -> courierd.v1.Courier
+	0,  // 8: courierd.v1.ListCouriersRequest.availability:type_name -> courierd.v1.Availability
+	18, // 9: courierd.v1.ListCouriersRequest.vehicle:type_name -> courierd.v1.Vehicle
+	1,  // 10: courierd.v1.ListCouriersResponse.couriers:type_name -> courierd.v1.Courier
+	1,  // 11: courierd.v1.UpdateCourierRequest.changes:type_name -> courierd.v1.Courier
+	21, // 12: courierd.v1.UpdateCourierRequest.update_mask:type_name -> google.protobuf.FieldMask
+	1,  // 13: courierd.v1.UpdateCourierResponse.courier:type_name -> courierd.v1.Courier
+	1,  // 14: courierd.v1.SuspendCourierResponse.courier:type_name -> courierd.v1.Courier
+	1,  // 15: courierd.v1.ReinstateCourierResponse.courier:type_name -> courierd.v1.Courier
+	22, // 16: courierd.v1.SearchNearbyCouriersRequest.point:type_name -> courierd.v1.Point
+	16, // 17: courierd.v1.SearchNearbyCouriersResponse.couriers:type_name -> courierd.v1.NearbyCourier
+	1,  // 18: courierd.v1.NearbyCourier.courier:type_name -> courierd.v1.Courier
+	2,  // 19: courierd.v1.CourierService.CreateCourier:input_type -> courierd.v1.CreateCourierRequest
+	4,  // 20: courierd.v1.CourierService.GetCourier:input_type -> courierd.v1.GetCourierRequest
+	6,  // 21: courierd.v1.CourierService.ListCouriers:input_type -> courierd.v1.ListCouriersRequest
+	8,  // 22: courierd.v1.CourierService.UpdateCourier:input_type -> courierd.v1.UpdateCourierRequest
+	10, // 23: courierd.v1.CourierService.SuspendCourier:input_type -> courierd.v1.SuspendCourierRequest
+	12, // 24: courierd.v1.CourierService.ReinstateCourier:input_type -> courierd.v1.ReinstateCourierRequest
+	14, // 25: courierd.v1.CourierService.SearchNearbyCouriers:input_type -> courierd.v1.SearchNearbyCouriersRequest
+	3,  // 26: courierd.v1.CourierService.CreateCourier:output_type -> courierd.v1.CreateCourierResponse
+	5,  // 27: courierd.v1.CourierService.GetCourier:output_type -> courierd.v1.GetCourierResponse
+	7,  // 28: courierd.v1.CourierService.ListCouriers:output_type -> courierd.v1.ListCouriersResponse
+	9,  // 29: courierd.v1.CourierService.UpdateCourier:output_type -> courierd.v1.UpdateCourierResponse
+	11, // 30: courierd.v1.CourierService.SuspendCourier:output_type -> courierd.v1.SuspendCourierResponse
+	13, // 31: courierd.v1.CourierService.ReinstateCourier:output_type -> courierd.v1.ReinstateCourierResponse
+	15, // 32: courierd.v1.CourierService.SearchNearbyCouriers:output_type -> courierd.v1.SearchNearbyCouriersResponse
+	26, // [26:33] is the sub-list for method output_type
+	19, // [19:26] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_courier_proto_init() }
@@ -1265,7 +1317,7 @@ func file_courierd_v1_courier_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_courier_proto_rawDesc), len(file_courierd_v1_courier_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   16,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

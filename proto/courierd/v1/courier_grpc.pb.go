@@ -40,10 +40,11 @@ type CourierServiceClient interface {
 	GetCourier(ctx context.Context, in *GetCourierRequest, opts ...grpc.CallOption) (*GetCourierResponse, error)
 	// Lists a city's couriers by ID. Roles: admin, dispatcher.
 	ListCouriers(ctx context.Context, in *ListCouriersRequest, opts ...grpc.CallOption) (*ListCouriersResponse, error)
-	// Changes a courier's name, phone, vehicle or rating. Roles: admin, dispatcher.
+	// Changes a courier's record. Roles: admin, dispatcher.
 	UpdateCourier(ctx context.Context, in *UpdateCourierRequest, opts ...grpc.CallOption) (*UpdateCourierResponse, error)
-	// Takes a courier offline, ends their stream and keeps them out. The orders
-	// that they hold enter the dispatchers' queue. Roles: admin, dispatcher.
+	// Takes a courier offline, ends their stream and keeps them out. Their jobs
+	// are dispatched again, or if picked up enter the dispatchers' queue.
+	// Roles: admin, dispatcher.
 	SuspendCourier(ctx context.Context, in *SuspendCourierRequest, opts ...grpc.CallOption) (*SuspendCourierResponse, error)
 	// Lets a suspended courier connect again. Roles: admin, dispatcher.
 	ReinstateCourier(ctx context.Context, in *ReinstateCourierRequest, opts ...grpc.CallOption) (*ReinstateCourierResponse, error)
@@ -142,10 +143,11 @@ type CourierServiceServer interface {
 	GetCourier(context.Context, *GetCourierRequest) (*GetCourierResponse, error)
 	// Lists a city's couriers by ID. Roles: admin, dispatcher.
 	ListCouriers(context.Context, *ListCouriersRequest) (*ListCouriersResponse, error)
-	// Changes a courier's name, phone, vehicle or rating. Roles: admin, dispatcher.
+	// Changes a courier's record. Roles: admin, dispatcher.
 	UpdateCourier(context.Context, *UpdateCourierRequest) (*UpdateCourierResponse, error)
-	// Takes a courier offline, ends their stream and keeps them out. The orders
-	// that they hold enter the dispatchers' queue. Roles: admin, dispatcher.
+	// Takes a courier offline, ends their stream and keeps them out. Their jobs
+	// are dispatched again, or if picked up enter the dispatchers' queue.
+	// Roles: admin, dispatcher.
 	SuspendCourier(context.Context, *SuspendCourierRequest) (*SuspendCourierResponse, error)
 	// Lets a suspended courier connect again. Roles: admin, dispatcher.
 	ReinstateCourier(context.Context, *ReinstateCourierRequest) (*ReinstateCourierResponse, error)

@@ -32,6 +32,8 @@ const (
 	StopKind_STOP_KIND_PICKUP StopKind = 1
 	// The drop-off.
 	StopKind_STOP_KIND_DROPOFF StopKind = 2
+	// The pickup again, to give the goods back.
+	StopKind_STOP_KIND_RETURN StopKind = 3
 )
 
 // Enum value maps for StopKind.
@@ -40,11 +42,13 @@ var (
 		0: "STOP_KIND_UNSPECIFIED",
 		1: "STOP_KIND_PICKUP",
 		2: "STOP_KIND_DROPOFF",
+		3: "STOP_KIND_RETURN",
 	}
 	StopKind_value = map[string]int32{
 		"STOP_KIND_UNSPECIFIED": 0,
 		"STOP_KIND_PICKUP":      1,
 		"STOP_KIND_DROPOFF":     2,
+		"STOP_KIND_RETURN":      3,
 	}
 )
 
@@ -225,557 +229,6 @@ func (x *FixBatch) GetFixes() []*Fix {
 	return nil
 }
 
-// Something that a courier does. Commands run in the order sent.
-type Command struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Up to 128 bytes that this courier uses for this command alone, such as a
-	// UUID. Sent again, a command acts no more and gets its first answer, so
-	// after a lost connection resend whatever was not answered.
-	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// Exactly one.
-	//
-	// Types that are valid to be assigned to Action:
-	//
-	//	*Command_GoOnline
-	//	*Command_GoOffline
-	//	*Command_Accept
-	//	*Command_Decline
-	//	*Command_PickUp
-	//	*Command_Depart
-	//	*Command_Deliver
-	//	*Command_RenewToken
-	Action        isCommand_Action `protobuf_oneof:"action"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Command) Reset() {
-	*x = Command{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[2]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Command) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Command) ProtoMessage() {}
-
-func (x *Command) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[2]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Command.ProtoReflect.Descriptor instead.
-func (*Command) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{2}
-}
-
-func (x *Command) GetId() string {
-	if x != nil {
-		return x.Id
-	}
-	return ""
-}
-
-func (x *Command) GetAction() isCommand_Action {
-	if x != nil {
-		return x.Action
-	}
-	return nil
-}
-
-func (x *Command) GetGoOnline() *GoOnline {
-	if x != nil {
-		if x, ok := x.Action.(*Command_GoOnline); ok {
-			return x.GoOnline
-		}
-	}
-	return nil
-}
-
-func (x *Command) GetGoOffline() *GoOffline {
-	if x != nil {
-		if x, ok := x.Action.(*Command_GoOffline); ok {
-			return x.GoOffline
-		}
-	}
-	return nil
-}
-
-func (x *Command) GetAccept() *Accept {
-	if x != nil {
-		if x, ok := x.Action.(*Command_Accept); ok {
-			return x.Accept
-		}
-	}
-	return nil
-}
-
-func (x *Command) GetDecline() *Decline {
-	if x != nil {
-		if x, ok := x.Action.(*Command_Decline); ok {
-			return x.Decline
-		}
-	}
-	return nil
-}
-
-func (x *Command) GetPickUp() *PickUp {
-	if x != nil {
-		if x, ok := x.Action.(*Command_PickUp); ok {
-			return x.PickUp
-		}
-	}
-	return nil
-}
-
-func (x *Command) GetDepart() *Depart {
-	if x != nil {
-		if x, ok := x.Action.(*Command_Depart); ok {
-			return x.Depart
-		}
-	}
-	return nil
-}
-
-func (x *Command) GetDeliver() *Deliver {
-	if x != nil {
-		if x, ok := x.Action.(*Command_Deliver); ok {
-			return x.Deliver
-		}
-	}
-	return nil
-}
-
-func (x *Command) GetRenewToken() *RenewToken {
-	if x != nil {
-		if x, ok := x.Action.(*Command_RenewToken); ok {
-			return x.RenewToken
-		}
-	}
-	return nil
-}
-
-type isCommand_Action interface {
-	isCommand_Action()
-}
-
-type Command_GoOnline struct {
-	// Start getting offers.
-	GoOnline *GoOnline `protobuf:"bytes,2,opt,name=go_online,json=goOnline,proto3,oneof"`
-}
-
-type Command_GoOffline struct {
-	// Stop getting offers. Jobs in hand stay.
-	GoOffline *GoOffline `protobuf:"bytes,3,opt,name=go_offline,json=goOffline,proto3,oneof"`
-}
-
-type Command_Accept struct {
-	// Take an offer.
-	Accept *Accept `protobuf:"bytes,4,opt,name=accept,proto3,oneof"`
-}
-
-type Command_Decline struct {
-	// Turn an offer down.
-	Decline *Decline `protobuf:"bytes,5,opt,name=decline,proto3,oneof"`
-}
-
-type Command_PickUp struct {
-	// ASSIGNED to PICKED_UP.
-	PickUp *PickUp `protobuf:"bytes,6,opt,name=pick_up,json=pickUp,proto3,oneof"`
-}
-
-type Command_Depart struct {
-	// PICKED_UP to IN_TRANSIT.
-	Depart *Depart `protobuf:"bytes,7,opt,name=depart,proto3,oneof"`
-}
-
-type Command_Deliver struct {
-	// IN_TRANSIT to DELIVERED.
-	Deliver *Deliver `protobuf:"bytes,8,opt,name=deliver,proto3,oneof"`
-}
-
-type Command_RenewToken struct {
-	// Keep the stream open past its token's expiry.
-	RenewToken *RenewToken `protobuf:"bytes,9,opt,name=renew_token,json=renewToken,proto3,oneof"`
-}
-
-func (*Command_GoOnline) isCommand_Action() {}
-
-func (*Command_GoOffline) isCommand_Action() {}
-
-func (*Command_Accept) isCommand_Action() {}
-
-func (*Command_Decline) isCommand_Action() {}
-
-func (*Command_PickUp) isCommand_Action() {}
-
-func (*Command_Depart) isCommand_Action() {}
-
-func (*Command_Deliver) isCommand_Action() {}
-
-func (*Command_RenewToken) isCommand_Action() {}
-
-// Start getting offers.
-type GoOnline struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *GoOnline) Reset() {
-	*x = GoOnline{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[3]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *GoOnline) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*GoOnline) ProtoMessage() {}
-
-func (x *GoOnline) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[3]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use GoOnline.ProtoReflect.Descriptor instead.
-func (*GoOnline) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{3}
-}
-
-// Stop getting offers.
-type GoOffline struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *GoOffline) Reset() {
-	*x = GoOffline{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *GoOffline) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*GoOffline) ProtoMessage() {}
-
-func (x *GoOffline) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[4]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use GoOffline.ProtoReflect.Descriptor instead.
-func (*GoOffline) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{4}
-}
-
-// Take every order of an offer, or none. It may be refused with ORDER_TAKEN,
-// ORDER_CANCELLED, COURIER_FULL, OFFER_EXPIRED or OFFER_CLOSED.
-type Accept struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The offer's ID.
-	OfferId       string `protobuf:"bytes,1,opt,name=offer_id,json=offerId,proto3" json:"offer_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Accept) Reset() {
-	*x = Accept{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Accept) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Accept) ProtoMessage() {}
-
-func (x *Accept) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Accept.ProtoReflect.Descriptor instead.
-func (*Accept) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{5}
-}
-
-func (x *Accept) GetOfferId() string {
-	if x != nil {
-		return x.OfferId
-	}
-	return ""
-}
-
-// Turn an offer down. Its orders are not offered to this courier again.
-type Decline struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The offer's ID.
-	OfferId       string `protobuf:"bytes,1,opt,name=offer_id,json=offerId,proto3" json:"offer_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Decline) Reset() {
-	*x = Decline{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[6]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Decline) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Decline) ProtoMessage() {}
-
-func (x *Decline) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[6]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Decline.ProtoReflect.Descriptor instead.
-func (*Decline) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{6}
-}
-
-func (x *Decline) GetOfferId() string {
-	if x != nil {
-		return x.OfferId
-	}
-	return ""
-}
-
-// The courier has the goods.
-type PickUp struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The job's order.
-	OrderId       string `protobuf:"bytes,1,opt,name=order_id,json=orderId,proto3" json:"order_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *PickUp) Reset() {
-	*x = PickUp{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[7]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *PickUp) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*PickUp) ProtoMessage() {}
-
-func (x *PickUp) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[7]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use PickUp.ProtoReflect.Descriptor instead.
-func (*PickUp) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{7}
-}
-
-func (x *PickUp) GetOrderId() string {
-	if x != nil {
-		return x.OrderId
-	}
-	return ""
-}
-
-// The courier has left the pickup.
-type Depart struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The job's order.
-	OrderId       string `protobuf:"bytes,1,opt,name=order_id,json=orderId,proto3" json:"order_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Depart) Reset() {
-	*x = Depart{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[8]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Depart) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Depart) ProtoMessage() {}
-
-func (x *Depart) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[8]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Depart.ProtoReflect.Descriptor instead.
-func (*Depart) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{8}
-}
-
-func (x *Depart) GetOrderId() string {
-	if x != nil {
-		return x.OrderId
-	}
-	return ""
-}
-
-// The courier has handed the goods over.
-type Deliver struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The job's order.
-	OrderId       string `protobuf:"bytes,1,opt,name=order_id,json=orderId,proto3" json:"order_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Deliver) Reset() {
-	*x = Deliver{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[9]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Deliver) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Deliver) ProtoMessage() {}
-
-func (x *Deliver) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[9]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Deliver.ProtoReflect.Descriptor instead.
-func (*Deliver) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{9}
-}
-
-func (x *Deliver) GetOrderId() string {
-	if x != nil {
-		return x.OrderId
-	}
-	return ""
-}
-
-// Replace the stream's token.
-type RenewToken struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// A valid token for the same courier.
-	Token         string `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *RenewToken) Reset() {
-	*x = RenewToken{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[10]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *RenewToken) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*RenewToken) ProtoMessage() {}
-
-func (x *RenewToken) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[10]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use RenewToken.ProtoReflect.Descriptor instead.
-func (*RenewToken) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{10}
-}
-
-func (x *RenewToken) GetToken() string {
-	if x != nil {
-		return x.Token
-	}
-	return ""
-}
-
 // A message from the server.
 type ConnectResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -793,7 +246,7 @@ type ConnectResponse struct {
 
 func (x *ConnectResponse) Reset() {
 	*x = ConnectResponse{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[11]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -805,7 +258,7 @@ func (x *ConnectResponse) String() string {
 func (*ConnectResponse) ProtoMessage() {}
 
 func (x *ConnectResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[11]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -818,7 +271,7 @@ func (x *ConnectResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConnectResponse.ProtoReflect.Descriptor instead.
 func (*ConnectResponse) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{11}
+	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *ConnectResponse) GetMessage() isConnectResponse_Message {
@@ -898,13 +351,16 @@ type CourierState struct {
 	ServerTime *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=server_time,json=serverTime,proto3" json:"server_time,omitempty"`
 	// When the stream ends unless its token is renewed.
 	TokenExpireTime *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=token_expire_time,json=tokenExpireTime,proto3" json:"token_expire_time,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Up to 20 orders in the pool to which this courier is among the nearest,
+	// nearest first.
+	Pool          []*Listing `protobuf:"bytes,8,rep,name=pool,proto3" json:"pool,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CourierState) Reset() {
 	*x = CourierState{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[12]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -916,7 +372,7 @@ func (x *CourierState) String() string {
 func (*CourierState) ProtoMessage() {}
 
 func (x *CourierState) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[12]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -929,7 +385,7 @@ func (x *CourierState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CourierState.ProtoReflect.Descriptor instead.
 func (*CourierState) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{12}
+	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *CourierState) GetAvailability() Availability {
@@ -981,6 +437,77 @@ func (x *CourierState) GetTokenExpireTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *CourierState) GetPool() []*Listing {
+	if x != nil {
+		return x.Pool
+	}
+	return nil
+}
+
+// An order in the pool.
+type Listing struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The ID to grab. An order that comes back to the pool has a new one.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The job that grabbing gives, without its contacts and notes.
+	Job *Job `protobuf:"bytes,2,opt,name=job,proto3" json:"job,omitempty"`
+	// From the courier to the pickup.
+	PickupDistanceMeters int32 `protobuf:"varint,3,opt,name=pickup_distance_meters,json=pickupDistanceMeters,proto3" json:"pickup_distance_meters,omitempty"`
+	unknownFields        protoimpl.UnknownFields
+	sizeCache            protoimpl.SizeCache
+}
+
+func (x *Listing) Reset() {
+	*x = Listing{}
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Listing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Listing) ProtoMessage() {}
+
+func (x *Listing) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Listing.ProtoReflect.Descriptor instead.
+func (*Listing) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Listing) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Listing) GetJob() *Job {
+	if x != nil {
+		return x.Job
+	}
+	return nil
+}
+
+func (x *Listing) GetPickupDistanceMeters() int32 {
+	if x != nil {
+		return x.PickupDistanceMeters
+	}
+	return 0
+}
+
 // Work that a courier may take.
 type Offer struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -992,13 +519,15 @@ type Offer struct {
 	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
 	// How far the courier was from the first pickup when it was made.
 	PickupDistanceMeters int32 `protobuf:"varint,4,opt,name=pickup_distance_meters,json=pickupDistanceMeters,proto3" json:"pickup_distance_meters,omitempty"`
-	unknownFields        protoimpl.UnknownFields
-	sizeCache            protoimpl.SizeCache
+	// Set if a colleague asks this courier to take their job over.
+	Transfer      bool `protobuf:"varint,5,opt,name=transfer,proto3" json:"transfer,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Offer) Reset() {
 	*x = Offer{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[13]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1010,7 +539,7 @@ func (x *Offer) String() string {
 func (*Offer) ProtoMessage() {}
 
 func (x *Offer) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[13]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1023,7 +552,7 @@ func (x *Offer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Offer.ProtoReflect.Descriptor instead.
 func (*Offer) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{13}
+	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Offer) GetId() string {
@@ -1054,6 +583,13 @@ func (x *Offer) GetPickupDistanceMeters() int32 {
 	return 0
 }
 
+func (x *Offer) GetTransfer() bool {
+	if x != nil {
+		return x.Transfer
+	}
+	return false
+}
+
 // An order, as its courier sees it.
 type Job struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1076,14 +612,32 @@ type Job struct {
 	// When the goods can be collected.
 	ReadyTime *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=ready_time,json=readyTime,proto3" json:"ready_time,omitempty"`
 	// When the recipient expects them.
-	PromisedTime  *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=promised_time,json=promisedTime,proto3" json:"promised_time,omitempty"`
+	PromisedTime *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=promised_time,json=promisedTime,proto3" json:"promised_time,omitempty"`
+	// What the courier gets for it, the tip included.
+	Pay *Money `protobuf:"bytes,11,opt,name=pay,proto3" json:"pay,omitempty"`
+	// The part of that which the ladder added.
+	Tip *Money `protobuf:"bytes,12,opt,name=tip,proto3" json:"tip,omitempty"`
+	// Whether it was assigned as urgent.
+	Urgent bool `protobuf:"varint,13,opt,name=urgent,proto3" json:"urgent,omitempty"`
+	// If set, the job is taken back unless it is acknowledged by then.
+	AcknowledgeDeadline *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=acknowledge_deadline,json=acknowledgeDeadline,proto3" json:"acknowledge_deadline,omitempty"`
+	// If set, the job is taken back unless it is picked up by then.
+	PickupDeadline *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=pickup_deadline,json=pickupDeadline,proto3" json:"pickup_deadline,omitempty"`
+	// For a scheduled order, the time before which it should not arrive.
+	WindowStartTime *timestamppb.Timestamp `protobuf:"bytes,16,opt,name=window_start_time,json=windowStartTime,proto3" json:"window_start_time,omitempty"`
+	// How often it could not be handed over.
+	FailedAttempts int32 `protobuf:"varint,17,opt,name=failed_attempts,json=failedAttempts,proto3" json:"failed_attempts,omitempty"`
+	// The colleague who has been asked to take it over, while they may still accept.
+	TransferTo string `protobuf:"bytes,18,opt,name=transfer_to,json=transferTo,proto3" json:"transfer_to,omitempty"`
+	// If another courier picked the goods up: who, and where they last were.
+	Handover      *Stop `protobuf:"bytes,19,opt,name=handover,proto3" json:"handover,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[14]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1095,7 +649,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[14]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1108,7 +662,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{14}
+	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Job) GetOrderId() string {
@@ -1181,6 +735,69 @@ func (x *Job) GetPromisedTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Job) GetPay() *Money {
+	if x != nil {
+		return x.Pay
+	}
+	return nil
+}
+
+func (x *Job) GetTip() *Money {
+	if x != nil {
+		return x.Tip
+	}
+	return nil
+}
+
+func (x *Job) GetUrgent() bool {
+	if x != nil {
+		return x.Urgent
+	}
+	return false
+}
+
+func (x *Job) GetAcknowledgeDeadline() *timestamppb.Timestamp {
+	if x != nil {
+		return x.AcknowledgeDeadline
+	}
+	return nil
+}
+
+func (x *Job) GetPickupDeadline() *timestamppb.Timestamp {
+	if x != nil {
+		return x.PickupDeadline
+	}
+	return nil
+}
+
+func (x *Job) GetWindowStartTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.WindowStartTime
+	}
+	return nil
+}
+
+func (x *Job) GetFailedAttempts() int32 {
+	if x != nil {
+		return x.FailedAttempts
+	}
+	return 0
+}
+
+func (x *Job) GetTransferTo() string {
+	if x != nil {
+		return x.TransferTo
+	}
+	return ""
+}
+
+func (x *Job) GetHandover() *Stop {
+	if x != nil {
+		return x.Handover
+	}
+	return nil
+}
+
 // One stop of a courier's route.
 type RouteStop struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1194,7 +811,7 @@ type RouteStop struct {
 
 func (x *RouteStop) Reset() {
 	*x = RouteStop{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[15]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1206,7 +823,7 @@ func (x *RouteStop) String() string {
 func (*RouteStop) ProtoMessage() {}
 
 func (x *RouteStop) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[15]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1219,7 +836,7 @@ func (x *RouteStop) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RouteStop.ProtoReflect.Descriptor instead.
 func (*RouteStop) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{15}
+	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *RouteStop) GetOrderId() string {
@@ -1251,7 +868,7 @@ type CommandResult struct {
 
 func (x *CommandResult) Reset() {
 	*x = CommandResult{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[16]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1263,7 +880,7 @@ func (x *CommandResult) String() string {
 func (*CommandResult) ProtoMessage() {}
 
 func (x *CommandResult) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[16]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1276,7 +893,7 @@ func (x *CommandResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommandResult.ProtoReflect.Descriptor instead.
 func (*CommandResult) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{16}
+	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *CommandResult) GetCommandId() string {
@@ -1300,126 +917,23 @@ func (x *CommandResult) GetRefusal() *Refusal {
 	return nil
 }
 
-// Why the server did not do what a message asked.
-type Refusal struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The gRPC status code that a call would have had.
-	Code int32 `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
-	// For programs, such as "ORDER_TAKEN".
-	Reason string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
-	// For people.
-	Message string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
-	// The server could not decide. Send the same command again, with the same ID,
-	// before any command that depends on it.
-	Retryable     bool `protobuf:"varint,4,opt,name=retryable,proto3" json:"retryable,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Refusal) Reset() {
-	*x = Refusal{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[17]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Refusal) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Refusal) ProtoMessage() {}
-
-func (x *Refusal) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[17]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Refusal.ProtoReflect.Descriptor instead.
-func (*Refusal) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{17}
-}
-
-func (x *Refusal) GetCode() int32 {
-	if x != nil {
-		return x.Code
-	}
-	return 0
-}
-
-func (x *Refusal) GetReason() string {
-	if x != nil {
-		return x.Reason
-	}
-	return ""
-}
-
-func (x *Refusal) GetMessage() string {
-	if x != nil {
-		return x.Message
-	}
-	return ""
-}
-
-func (x *Refusal) GetRetryable() bool {
-	if x != nil {
-		return x.Retryable
-	}
-	return false
-}
-
 var File_courierd_v1_courier_stream_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_courier_stream_proto_rawDesc = "" +
 	"\n" +
-	" courierd/v1/courier_stream.proto\x12\vcourierd.v1\x1a\x18courierd/v1/common.proto\x1a\x19courierd/v1/courier.proto\x1a\x17courierd/v1/order.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa2\x01\n" +
+	" courierd/v1/courier_stream.proto\x12\vcourierd.v1\x1a\x19courierd/v1/command.proto\x1a\x18courierd/v1/common.proto\x1a\x19courierd/v1/courier.proto\x1a\x17courierd/v1/order.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa2\x01\n" +
 	"\x0eConnectRequest\x12$\n" +
 	"\x03fix\x18\x01 \x01(\v2\x10.courierd.v1.FixH\x00R\x03fix\x12-\n" +
 	"\x05fixes\x18\x02 \x01(\v2\x15.courierd.v1.FixBatchH\x00R\x05fixes\x120\n" +
 	"\acommand\x18\x03 \x01(\v2\x14.courierd.v1.CommandH\x00R\acommandB\t\n" +
 	"\amessage\"2\n" +
 	"\bFixBatch\x12&\n" +
-	"\x05fixes\x18\x01 \x03(\v2\x10.courierd.v1.FixR\x05fixes\"\xc0\x03\n" +
-	"\aCommand\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\x124\n" +
-	"\tgo_online\x18\x02 \x01(\v2\x15.courierd.v1.GoOnlineH\x00R\bgoOnline\x127\n" +
-	"\n" +
-	"go_offline\x18\x03 \x01(\v2\x16.courierd.v1.GoOfflineH\x00R\tgoOffline\x12-\n" +
-	"\x06accept\x18\x04 \x01(\v2\x13.courierd.v1.AcceptH\x00R\x06accept\x120\n" +
-	"\adecline\x18\x05 \x01(\v2\x14.courierd.v1.DeclineH\x00R\adecline\x12.\n" +
-	"\apick_up\x18\x06 \x01(\v2\x13.courierd.v1.PickUpH\x00R\x06pickUp\x12-\n" +
-	"\x06depart\x18\a \x01(\v2\x13.courierd.v1.DepartH\x00R\x06depart\x120\n" +
-	"\adeliver\x18\b \x01(\v2\x14.courierd.v1.DeliverH\x00R\adeliver\x12:\n" +
-	"\vrenew_token\x18\t \x01(\v2\x17.courierd.v1.RenewTokenH\x00R\n" +
-	"renewTokenB\b\n" +
-	"\x06action\"\n" +
-	"\n" +
-	"\bGoOnline\"\v\n" +
-	"\tGoOffline\"#\n" +
-	"\x06Accept\x12\x19\n" +
-	"\boffer_id\x18\x01 \x01(\tR\aofferId\"$\n" +
-	"\aDecline\x12\x19\n" +
-	"\boffer_id\x18\x01 \x01(\tR\aofferId\"#\n" +
-	"\x06PickUp\x12\x19\n" +
-	"\border_id\x18\x01 \x01(\tR\aorderId\"#\n" +
-	"\x06Depart\x12\x19\n" +
-	"\border_id\x18\x01 \x01(\tR\aorderId\"$\n" +
-	"\aDeliver\x12\x19\n" +
-	"\border_id\x18\x01 \x01(\tR\aorderId\"\"\n" +
-	"\n" +
-	"RenewToken\x12\x14\n" +
-	"\x05token\x18\x01 \x01(\tR\x05token\"\xb7\x01\n" +
+	"\x05fixes\x18\x01 \x03(\v2\x10.courierd.v1.FixR\x05fixes\"\xb7\x01\n" +
 	"\x0fConnectResponse\x121\n" +
 	"\x05state\x18\x01 \x01(\v2\x19.courierd.v1.CourierStateH\x00R\x05state\x124\n" +
 	"\x06result\x18\x02 \x01(\v2\x1a.courierd.v1.CommandResultH\x00R\x06result\x120\n" +
 	"\aignored\x18\x03 \x01(\v2\x14.courierd.v1.RefusalH\x00R\aignoredB\t\n" +
-	"\amessage\"\xf1\x02\n" +
+	"\amessage\"\x9b\x03\n" +
 	"\fCourierState\x12=\n" +
 	"\favailability\x18\x01 \x01(\x0e2\x19.courierd.v1.AvailabilityR\favailability\x12*\n" +
 	"\x06offers\x18\x02 \x03(\v2\x12.courierd.v1.OfferR\x06offers\x12$\n" +
@@ -1429,13 +943,19 @@ const file_courierd_v1_courier_stream_proto_rawDesc = "" +
 	"load_limit\x18\x05 \x01(\x05R\tloadLimit\x12;\n" +
 	"\vserver_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"serverTime\x12F\n" +
-	"\x11token_expire_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x0ftokenExpireTime\"\xb0\x01\n" +
+	"\x11token_expire_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x0ftokenExpireTime\x12(\n" +
+	"\x04pool\x18\b \x03(\v2\x14.courierd.v1.ListingR\x04pool\"s\n" +
+	"\aListing\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\"\n" +
+	"\x03job\x18\x02 \x01(\v2\x10.courierd.v1.JobR\x03job\x124\n" +
+	"\x16pickup_distance_meters\x18\x03 \x01(\x05R\x14pickupDistanceMeters\"\xcc\x01\n" +
 	"\x05Offer\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12$\n" +
 	"\x04jobs\x18\x02 \x03(\v2\x10.courierd.v1.JobR\x04jobs\x12;\n" +
 	"\vexpire_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"expireTime\x124\n" +
-	"\x16pickup_distance_meters\x18\x04 \x01(\x05R\x14pickupDistanceMeters\"\xa5\x03\n" +
+	"\x16pickup_distance_meters\x18\x04 \x01(\x05R\x14pickupDistanceMeters\x12\x1a\n" +
+	"\btransfer\x18\x05 \x01(\bR\btransfer\"\xde\x06\n" +
 	"\x03Job\x12\x19\n" +
 	"\border_id\x18\x01 \x01(\tR\aorderId\x12\x16\n" +
 	"\x06number\x18\x02 \x01(\tR\x06number\x12\x1c\n" +
@@ -1448,7 +968,17 @@ const file_courierd_v1_courier_stream_proto_rawDesc = "" +
 	"\n" +
 	"ready_time\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\treadyTime\x12?\n" +
 	"\rpromised_time\x18\n" +
-	" \x01(\v2\x1a.google.protobuf.TimestampR\fpromisedTime\"Q\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\fpromisedTime\x12$\n" +
+	"\x03pay\x18\v \x01(\v2\x12.courierd.v1.MoneyR\x03pay\x12$\n" +
+	"\x03tip\x18\f \x01(\v2\x12.courierd.v1.MoneyR\x03tip\x12\x16\n" +
+	"\x06urgent\x18\r \x01(\bR\x06urgent\x12M\n" +
+	"\x14acknowledge_deadline\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\x13acknowledgeDeadline\x12C\n" +
+	"\x0fpickup_deadline\x18\x0f \x01(\v2\x1a.google.protobuf.TimestampR\x0epickupDeadline\x12F\n" +
+	"\x11window_start_time\x18\x10 \x01(\v2\x1a.google.protobuf.TimestampR\x0fwindowStartTime\x12'\n" +
+	"\x0ffailed_attempts\x18\x11 \x01(\x05R\x0efailedAttempts\x12\x1f\n" +
+	"\vtransfer_to\x18\x12 \x01(\tR\n" +
+	"transferTo\x12-\n" +
+	"\bhandover\x18\x13 \x01(\v2\x11.courierd.v1.StopR\bhandover\"Q\n" +
 	"\tRouteStop\x12\x19\n" +
 	"\border_id\x18\x01 \x01(\tR\aorderId\x12)\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x15.courierd.v1.StopKindR\x04kind\"n\n" +
@@ -1456,16 +986,12 @@ const file_courierd_v1_courier_stream_proto_rawDesc = "" +
 	"\n" +
 	"command_id\x18\x01 \x01(\tR\tcommandId\x12\x0e\n" +
 	"\x02ok\x18\x02 \x01(\bR\x02ok\x12.\n" +
-	"\arefusal\x18\x03 \x01(\v2\x14.courierd.v1.RefusalR\arefusal\"m\n" +
-	"\aRefusal\x12\x12\n" +
-	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
-	"\amessage\x18\x03 \x01(\tR\amessage\x12\x1c\n" +
-	"\tretryable\x18\x04 \x01(\bR\tretryable*R\n" +
+	"\arefusal\x18\x03 \x01(\v2\x14.courierd.v1.RefusalR\arefusal*h\n" +
 	"\bStopKind\x12\x19\n" +
 	"\x15STOP_KIND_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10STOP_KIND_PICKUP\x10\x01\x12\x15\n" +
-	"\x11STOP_KIND_DROPOFF\x10\x022`\n" +
+	"\x11STOP_KIND_DROPOFF\x10\x02\x12\x14\n" +
+	"\x10STOP_KIND_RETURN\x10\x032`\n" +
 	"\x14CourierStreamService\x12H\n" +
 	"\aConnect\x12\x1b.courierd.v1.ConnectRequest\x1a\x1c.courierd.v1.ConnectResponse(\x010\x01B;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
 
@@ -1482,66 +1008,60 @@ func file_courierd_v1_courier_stream_proto_rawDescGZIP() []byte {
 }
 
 var file_courierd_v1_courier_stream_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_courierd_v1_courier_stream_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_courierd_v1_courier_stream_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_courierd_v1_courier_stream_proto_goTypes = []any{
 	(StopKind)(0),                 // 0: courierd.v1.StopKind
 	(*ConnectRequest)(nil),        // 1: courierd.v1.ConnectRequest
 	(*FixBatch)(nil),              // 2: courierd.v1.FixBatch
-	(*Command)(nil),               // 3: courierd.v1.Command
-	(*GoOnline)(nil),              // 4: courierd.v1.GoOnline
-	(*GoOffline)(nil),             // 5: courierd.v1.GoOffline
-	(*Accept)(nil),                // 6: courierd.v1.Accept
-	(*Decline)(nil),               // 7: courierd.v1.Decline
-	(*PickUp)(nil),                // 8: courierd.v1.PickUp
-	(*Depart)(nil),                // 9: courierd.v1.Depart
-	(*Deliver)(nil),               // 10: courierd.v1.Deliver
-	(*RenewToken)(nil),            // 11: courierd.v1.RenewToken
-	(*ConnectResponse)(nil),       // 12: courierd.v1.ConnectResponse
-	(*CourierState)(nil),          // 13: courierd.v1.CourierState
-	(*Offer)(nil),                 // 14: courierd.v1.Offer
-	(*Job)(nil),                   // 15: courierd.v1.Job
-	(*RouteStop)(nil),             // 16: courierd.v1.RouteStop
-	(*CommandResult)(nil),         // 17: courierd.v1.CommandResult
-	(*Refusal)(nil),               // 18: courierd.v1.Refusal
-	(*Fix)(nil),                   // 19: courierd.v1.Fix
-	(Availability)(0),             // 20: courierd.v1.Availability
-	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
-	(OrderState)(0),               // 22: courierd.v1.OrderState
-	(*Stop)(nil),                  // 23: courierd.v1.Stop
+	(*ConnectResponse)(nil),       // 3: courierd.v1.ConnectResponse
+	(*CourierState)(nil),          // 4: courierd.v1.CourierState
+	(*Listing)(nil),               // 5: courierd.v1.Listing
+	(*Offer)(nil),                 // 6: courierd.v1.Offer
+	(*Job)(nil),                   // 7: courierd.v1.Job
+	(*RouteStop)(nil),             // 8: courierd.v1.RouteStop
+	(*CommandResult)(nil),         // 9: courierd.v1.CommandResult
+	(*Fix)(nil),                   // 10: courierd.v1.Fix
+	(*Command)(nil),               // 11: courierd.v1.Command
+	(*Refusal)(nil),               // 12: courierd.v1.Refusal
+	(Availability)(0),             // 13: courierd.v1.Availability
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(OrderState)(0),               // 15: courierd.v1.OrderState
+	(*Stop)(nil),                  // 16: courierd.v1.Stop
+	(*Money)(nil),                 // 17: courierd.v1.Money
 }
 var file_courierd_v1_courier_stream_proto_depIdxs = []int32{
-	19, // 0: courierd.v1.ConnectRequest.fix:type_name -> courierd.v1.Fix
+	10, // 0: courierd.v1.ConnectRequest.fix:type_name -> courierd.v1.Fix
 	2,  // 1: courierd.v1.ConnectRequest.fixes:type_name -> courierd.v1.FixBatch
-	3,  // 2: courierd.v1.ConnectRequest.command:type_name -> courierd.v1.Command
-	19, // 3: courierd.v1.FixBatch.fixes:type_name -> courierd.v1.Fix
-	4,  // 4: courierd.v1.Command.go_online:type_name -> courierd.v1.GoOnline
-	5,  // 5: courierd.v1.Command.go_offline:type_name -> courierd.v1.GoOffline
-	6,  // 6: courierd.v1.Command.accept:type_name -> courierd.v1.Accept
-	7,  // 7: courierd.v1.Command.decline:type_name -> courierd.v1.Decline
-	8,  // 8: courierd.v1.Command.pick_up:type_name -> courierd.v1.PickUp
-	9,  // 9: courierd.v1.Command.depart:type_name -> courierd.v1.Depart
-	10, // 10: courierd.v1.Command.deliver:type_name -> courierd.v1.Deliver
-	11, // 11: courierd.v1.Command.renew_token:type_name -> courierd.v1.RenewToken
-	13, // 12: courierd.v1.ConnectResponse.state:type_name -> courierd.v1.CourierState
-	17, // 13: courierd.v1.ConnectResponse.result:type_name -> courierd.v1.CommandResult
-	18, // 14: courierd.v1.ConnectResponse.ignored:type_name -> courierd.v1.Refusal
-	20, // 15: courierd.v1.CourierState.availability:type_name -> courierd.v1.Availability
-	14, // 16: courierd.v1.CourierState.offers:type_name -> courierd.v1.Offer
-	15, // 17: courierd.v1.CourierState.jobs:type_name -> courierd.v1.Job
-	16, // 18: courierd.v1.CourierState.route:type_name -> courierd.v1.RouteStop
-	21, // 19: courierd.v1.CourierState.server_time:type_name -> google.protobuf.Timestamp
-	21, // 20: courierd.v1.CourierState.token_expire_time:type_name -> google.protobuf.Timestamp
-	15, // 21: courierd.v1.Offer.jobs:type_name -> courierd.v1.Job
-	21, // 22: courierd.v1.Offer.expire_time:type_name -> google.protobuf.Timestamp
-	22, // 23: courierd.v1.Job.state:type_name -> courierd.v1.OrderState
-	23, // 24: courierd.v1.Job.pickup:type_name -> courierd.v1.Stop
-	23, // 25: courierd.v1.Job.dropoff:type_name -> courierd.v1.Stop
-	21, // 26: courierd.v1.Job.ready_time:type_name -> google.protobuf.Timestamp
-	21, // 27: courierd.v1.Job.promised_time:type_name -> google.protobuf.Timestamp
+	11, // 2: courierd.v1.ConnectRequest.command:type_name -> courierd.v1.Command
+	10, // 3: courierd.v1.FixBatch.fixes:type_name -> courierd.v1.Fix
+	4,  // 4: courierd.v1.ConnectResponse.state:type_name -> courierd.v1.CourierState
+	9,  // 5: courierd.v1.ConnectResponse.result:type_name -> courierd.v1.CommandResult
+	12, // 6: courierd.v1.ConnectResponse.ignored:type_name -> courierd.v1.Refusal
+	13, // 7: courierd.v1.CourierState.availability:type_name -> courierd.v1.Availability
+	6,  // 8: courierd.v1.CourierState.offers:type_name -> courierd.v1.Offer
+	7,  // 9: courierd.v1.CourierState.jobs:type_name -> courierd.v1.Job
+	8,  // 10: courierd.v1.CourierState.route:type_name -> courierd.v1.RouteStop
+	14, // 11: courierd.v1.CourierState.server_time:type_name -> google.protobuf.Timestamp
+	14, // 12: courierd.v1.CourierState.token_expire_time:type_name -> google.protobuf.Timestamp
+	5,  // 13: courierd.v1.CourierState.pool:type_name -> courierd.v1.Listing
+	7,  // 14: courierd.v1.Listing.job:type_name -> courierd.v1.Job
+	7,  // 15: courierd.v1.Offer.jobs:type_name -> courierd.v1.Job
+	14, // 16: courierd.v1.Offer.expire_time:type_name -> google.protobuf.Timestamp
+	15, // 17: courierd.v1.Job.state:type_name -> courierd.v1.OrderState
+	16, // 18: courierd.v1.Job.pickup:type_name -> courierd.v1.Stop
+	16, // 19: courierd.v1.Job.dropoff:type_name -> courierd.v1.Stop
+	14, // 20: courierd.v1.Job.ready_time:type_name -> google.protobuf.Timestamp
+	14, // 21: courierd.v1.Job.promised_time:type_name -> google.protobuf.Timestamp
+	17, // 22: courierd.v1.Job.pay:type_name -> courierd.v1.Money
+	17, // 23: courierd.v1.Job.tip:type_name -> courierd.v1.Money
+	14, // 24: courierd.v1.Job.acknowledge_deadline:type_name -> google.protobuf.Timestamp
+	14, // 25: courierd.v1.Job.pickup_deadline:type_name -> google.protobuf.Timestamp
+	14, // 26: courierd.v1.Job.window_start_time:type_name -> google.protobuf.Timestamp
+	16, // 27: courierd.v1.Job.handover:type_name -> courierd.v1.Stop
 	0,  // 28: courierd.v1.RouteStop.kind:type_name -> courierd.v1.StopKind
-	18, // 29: courierd.v1.CommandResult.refusal:type_name -> courierd.v1.Refusal
+	12, // 29: courierd.v1.CommandResult.refusal:type_name -> courierd.v1.Refusal
 	1,  // 30: courierd.v1.CourierStreamService.Connect:input_type -> courierd.v1.ConnectRequest
-	12, // 31: courierd.v1.CourierStreamService.Connect:output_type -> courierd.v1.ConnectResponse
+	3,  // 31: courierd.v1.CourierStreamService.Connect:output_type -> courierd.v1.ConnectResponse
 	31, // [31:32] is the sub-list for method output_type
 	30, // [30:31] is the sub-list for method input_type
 	30, // [30:30] is the sub-list for extension type_name
@@ -1554,6 +1074,7 @@ func file_courierd_v1_courier_stream_proto_init() {
 	if File_courierd_v1_courier_stream_proto != nil {
 		return
 	}
+	file_courierd_v1_command_proto_init()
 	file_courierd_v1_common_proto_init()
 	file_courierd_v1_courier_proto_init()
 	file_courierd_v1_order_proto_init()
@@ -1563,16 +1084,6 @@ func file_courierd_v1_courier_stream_proto_init() {
 		(*ConnectRequest_Command)(nil),
 	}
 	file_courierd_v1_courier_stream_proto_msgTypes[2].OneofWrappers = []any{
-		(*Command_GoOnline)(nil),
-		(*Command_GoOffline)(nil),
-		(*Command_Accept)(nil),
-		(*Command_Decline)(nil),
-		(*Command_PickUp)(nil),
-		(*Command_Depart)(nil),
-		(*Command_Deliver)(nil),
-		(*Command_RenewToken)(nil),
-	}
-	file_courierd_v1_courier_stream_proto_msgTypes[11].OneofWrappers = []any{
 		(*ConnectResponse_State)(nil),
 		(*ConnectResponse_Result)(nil),
 		(*ConnectResponse_Ignored)(nil),
@@ -1583,7 +1094,7 @@ func file_courierd_v1_courier_stream_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_courier_stream_proto_rawDesc), len(file_courierd_v1_courier_stream_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   18,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -35,9 +35,11 @@ type Merchant struct {
 	// The pickup of this merchant's orders that name none.
 	Pickup *Stop `protobuf:"bytes,3,opt,name=pickup,proto3" json:"pickup,omitempty"`
 	// When the record was created.
-	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	// Whether orders that others place for this merchant wait for ConfirmOrder.
+	ConfirmsOrders bool `protobuf:"varint,5,opt,name=confirms_orders,json=confirmsOrders,proto3" json:"confirms_orders,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Merchant) Reset() {
@@ -96,6 +98,13 @@ func (x *Merchant) GetCreateTime() *timestamppb.Timestamp {
 		return x.CreateTime
 	}
 	return nil
+}
+
+func (x *Merchant) GetConfirmsOrders() bool {
+	if x != nil {
+		return x.ConfirmsOrders
+	}
+	return false
 }
 
 // The request of CreateMerchant.
@@ -551,13 +560,14 @@ var File_courierd_v1_merchant_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_merchant_proto_rawDesc = "" +
 	"\n" +
-	"\x1acourierd/v1/merchant.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe7\x01\n" +
+	"\x1acourierd/v1/merchant.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x90\x02\n" +
 	"\bMerchant\x12@\n" +
 	"\x02id\x18\x01 \x01(\tB0\xe2A\x01\x05\xbaH)r'2%^[A-Za-z0-9][A-Za-z0-9_.@+|-]{0,127}$R\x02id\x12+\n" +
 	"\fdisplay_name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\vdisplayName\x12)\n" +
 	"\x06pickup\x18\x03 \x01(\v2\x11.courierd.v1.StopR\x06pickup\x12A\n" +
 	"\vcreate_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
-	"createTime\"n\n" +
+	"createTime\x12'\n" +
+	"\x0fconfirms_orders\x18\x05 \x01(\bR\x0econfirmsOrders\"n\n" +
 	"\x15CreateMerchantRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x129\n" +
 	"\bmerchant\x18\x02 \x01(\v2\x15.courierd.v1.MerchantB\x06\xbaH\x03\xc8\x01\x01R\bmerchant\"K\n" +

@@ -31,7 +31,7 @@ const (
 	OrderState_ORDER_STATE_UNSPECIFIED OrderState = 0
 	// Waiting for payment. Next: PAID, CANCELLED.
 	OrderState_ORDER_STATE_CREATED OrderState = 1
-	// Paid, or on account. Next: PENDING_ASSIGN, CANCELLED.
+	// Paid, or on account. It waits here for its merchant or its time. Next: PENDING_ASSIGN, CANCELLED.
 	OrderState_ORDER_STATE_PAID OrderState = 2
 	// Waiting for a courier. Next: ASSIGNED, CANCELLED.
 	OrderState_ORDER_STATE_PENDING_ASSIGN OrderState = 3
@@ -112,18 +112,27 @@ func (OrderState) EnumDescriptor() ([]byte, []int) {
 	return file_courierd_v1_order_proto_rawDescGZIP(), []int{0}
 }
 
-// Why an order is in the dispatchers' queue.
+// Why an order is in the dispatchers' queue. The first four end when the order
+// moves on. The others stay, even on a finished order, until DismissAttention.
 type Attention int32
 
 const (
-	// It is not.
+	// Not given.
 	Attention_ATTENTION_UNSPECIFIED Attention = 0
 	// It reached the ladder's last rung with no courier.
 	Attention_ATTENTION_NO_COURIER Attention = 1
-	// Its pickup or drop-off is overdue.
+	// Its drop-off or return is overdue.
 	Attention_ATTENTION_OVERDUE Attention = 2
-	// Its courier was suspended.
+	// Its courier was suspended with the goods in hand.
 	Attention_ATTENTION_COURIER_SUSPENDED Attention = 3
+	// Its courier has gone silent with the goods in hand.
+	Attention_ATTENTION_COURIER_SILENT Attention = 4
+	// Its courier claimed a time that cannot be true.
+	Attention_ATTENTION_IMPOSSIBLE_TIME Attention = 5
+	// A courier who no longer had the job reported working on it, and may have the goods.
+	Attention_ATTENTION_LATE_COMMAND Attention = 6
+	// Its courier reported the goods lost or damaged.
+	Attention_ATTENTION_LOST_OR_DAMAGED Attention = 7
 )
 
 // Enum value maps for Attention.
@@ -133,12 +142,20 @@ var (
 		1: "ATTENTION_NO_COURIER",
 		2: "ATTENTION_OVERDUE",
 		3: "ATTENTION_COURIER_SUSPENDED",
+		4: "ATTENTION_COURIER_SILENT",
+		5: "ATTENTION_IMPOSSIBLE_TIME",
+		6: "ATTENTION_LATE_COMMAND",
+		7: "ATTENTION_LOST_OR_DAMAGED",
 	}
 	Attention_value = map[string]int32{
 		"ATTENTION_UNSPECIFIED":       0,
 		"ATTENTION_NO_COURIER":        1,
 		"ATTENTION_OVERDUE":           2,
 		"ATTENTION_COURIER_SUSPENDED": 3,
+		"ATTENTION_COURIER_SILENT":    4,
+		"ATTENTION_IMPOSSIBLE_TIME":   5,
+		"ATTENTION_LATE_COMMAND":      6,
+		"ATTENTION_LOST_OR_DAMAGED":   7,
 	}
 )
 
@@ -169,6 +186,83 @@ func (Attention) EnumDescriptor() ([]byte, []int) {
 	return file_courierd_v1_order_proto_rawDescGZIP(), []int{1}
 }
 
+// How far the search for a courier has come.
+type DispatchStage int32
+
+const (
+	// There is no search: the order is unpaid, has its courier, or is finished.
+	DispatchStage_DISPATCH_STAGE_UNSPECIFIED DispatchStage = 0
+	// Its merchant has still to confirm it.
+	DispatchStage_DISPATCH_STAGE_CONFIRMATION DispatchStage = 1
+	// It waits for its release time.
+	DispatchStage_DISPATCH_STAGE_SCHEDULED DispatchStage = 2
+	// It is being offered.
+	DispatchStage_DISPATCH_STAGE_OFFER DispatchStage = 3
+	// It is in the pool.
+	DispatchStage_DISPATCH_STAGE_POOL DispatchStage = 4
+	// It is to be assigned directly.
+	DispatchStage_DISPATCH_STAGE_ASSIGN DispatchStage = 5
+	// It is to be assigned to an idle courier, as urgent.
+	DispatchStage_DISPATCH_STAGE_URGENT DispatchStage = 6
+	// It is on the last rung, in the dispatchers' queue.
+	DispatchStage_DISPATCH_STAGE_QUEUE DispatchStage = 7
+	// It is assigned, and its courier has still to acknowledge it.
+	DispatchStage_DISPATCH_STAGE_ACKNOWLEDGEMENT DispatchStage = 8
+)
+
+// Enum value maps for DispatchStage.
+var (
+	DispatchStage_name = map[int32]string{
+		0: "DISPATCH_STAGE_UNSPECIFIED",
+		1: "DISPATCH_STAGE_CONFIRMATION",
+		2: "DISPATCH_STAGE_SCHEDULED",
+		3: "DISPATCH_STAGE_OFFER",
+		4: "DISPATCH_STAGE_POOL",
+		5: "DISPATCH_STAGE_ASSIGN",
+		6: "DISPATCH_STAGE_URGENT",
+		7: "DISPATCH_STAGE_QUEUE",
+		8: "DISPATCH_STAGE_ACKNOWLEDGEMENT",
+	}
+	DispatchStage_value = map[string]int32{
+		"DISPATCH_STAGE_UNSPECIFIED":     0,
+		"DISPATCH_STAGE_CONFIRMATION":    1,
+		"DISPATCH_STAGE_SCHEDULED":       2,
+		"DISPATCH_STAGE_OFFER":           3,
+		"DISPATCH_STAGE_POOL":            4,
+		"DISPATCH_STAGE_ASSIGN":          5,
+		"DISPATCH_STAGE_URGENT":          6,
+		"DISPATCH_STAGE_QUEUE":           7,
+		"DISPATCH_STAGE_ACKNOWLEDGEMENT": 8,
+	}
+)
+
+func (x DispatchStage) Enum() *DispatchStage {
+	p := new(DispatchStage)
+	*p = x
+	return p
+}
+
+func (x DispatchStage) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (DispatchStage) Descriptor() protoreflect.EnumDescriptor {
+	return file_courierd_v1_order_proto_enumTypes[2].Descriptor()
+}
+
+func (DispatchStage) Type() protoreflect.EnumType {
+	return &file_courierd_v1_order_proto_enumTypes[2]
+}
+
+func (x DispatchStage) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use DispatchStage.Descriptor instead.
+func (DispatchStage) EnumDescriptor() ([]byte, []int) {
+	return file_courierd_v1_order_proto_rawDescGZIP(), []int{2}
+}
+
 // What happened to an order.
 type OrderEventKind int32
 
@@ -187,21 +281,45 @@ const (
 	OrderEventKind_ORDER_EVENT_KIND_OFFER_WITHDRAWN OrderEventKind = 5
 	// It climbed a rung of the ladder.
 	OrderEventKind_ORDER_EVENT_KIND_ESCALATED OrderEventKind = 6
-	// It entered the dispatchers' queue while a courier held it.
+	// It entered the dispatchers' queue, for another reason than the ladder.
 	OrderEventKind_ORDER_EVENT_KIND_FLAGGED OrderEventKind = 7
+	// Dispatch looked for couriers, and pushed it to the pool or made no new offer.
+	OrderEventKind_ORDER_EVENT_KIND_SEARCHED OrderEventKind = 8
+	// Its merchant confirmed it.
+	OrderEventKind_ORDER_EVENT_KIND_CONFIRMED OrderEventKind = 9
+	// Its courier acknowledged it.
+	OrderEventKind_ORDER_EVENT_KIND_ACKNOWLEDGED OrderEventKind = 10
+	// Its courier gave it up to another. ORDER_EVENT_KIND_TAKEN_OVER follows.
+	OrderEventKind_ORDER_EVENT_KIND_HANDED_OFF OrderEventKind = 11
+	// A courier took it over from another.
+	OrderEventKind_ORDER_EVENT_KIND_TAKEN_OVER OrderEventKind = 12
+	// Its courier could not hand it over.
+	OrderEventKind_ORDER_EVENT_KIND_ATTEMPT_FAILED OrderEventKind = 13
+	// A dispatcher took it out of the queue.
+	OrderEventKind_ORDER_EVENT_KIND_DISMISSED OrderEventKind = 14
+	// It was rated.
+	OrderEventKind_ORDER_EVENT_KIND_RATED OrderEventKind = 15
 )
 
 // Enum value maps for OrderEventKind.
 var (
 	OrderEventKind_name = map[int32]string{
-		0: "ORDER_EVENT_KIND_UNSPECIFIED",
-		1: "ORDER_EVENT_KIND_STATE_CHANGED",
-		2: "ORDER_EVENT_KIND_OFFERED",
-		3: "ORDER_EVENT_KIND_OFFER_DECLINED",
-		4: "ORDER_EVENT_KIND_OFFER_EXPIRED",
-		5: "ORDER_EVENT_KIND_OFFER_WITHDRAWN",
-		6: "ORDER_EVENT_KIND_ESCALATED",
-		7: "ORDER_EVENT_KIND_FLAGGED",
+		0:  "ORDER_EVENT_KIND_UNSPECIFIED",
+		1:  "ORDER_EVENT_KIND_STATE_CHANGED",
+		2:  "ORDER_EVENT_KIND_OFFERED",
+		3:  "ORDER_EVENT_KIND_OFFER_DECLINED",
+		4:  "ORDER_EVENT_KIND_OFFER_EXPIRED",
+		5:  "ORDER_EVENT_KIND_OFFER_WITHDRAWN",
+		6:  "ORDER_EVENT_KIND_ESCALATED",
+		7:  "ORDER_EVENT_KIND_FLAGGED",
+		8:  "ORDER_EVENT_KIND_SEARCHED",
+		9:  "ORDER_EVENT_KIND_CONFIRMED",
+		10: "ORDER_EVENT_KIND_ACKNOWLEDGED",
+		11: "ORDER_EVENT_KIND_HANDED_OFF",
+		12: "ORDER_EVENT_KIND_TAKEN_OVER",
+		13: "ORDER_EVENT_KIND_ATTEMPT_FAILED",
+		14: "ORDER_EVENT_KIND_DISMISSED",
+		15: "ORDER_EVENT_KIND_RATED",
 	}
 	OrderEventKind_value = map[string]int32{
 		"ORDER_EVENT_KIND_UNSPECIFIED":     0,
@@ -212,6 +330,14 @@ var (
 		"ORDER_EVENT_KIND_OFFER_WITHDRAWN": 5,
 		"ORDER_EVENT_KIND_ESCALATED":       6,
 		"ORDER_EVENT_KIND_FLAGGED":         7,
+		"ORDER_EVENT_KIND_SEARCHED":        8,
+		"ORDER_EVENT_KIND_CONFIRMED":       9,
+		"ORDER_EVENT_KIND_ACKNOWLEDGED":    10,
+		"ORDER_EVENT_KIND_HANDED_OFF":      11,
+		"ORDER_EVENT_KIND_TAKEN_OVER":      12,
+		"ORDER_EVENT_KIND_ATTEMPT_FAILED":  13,
+		"ORDER_EVENT_KIND_DISMISSED":       14,
+		"ORDER_EVENT_KIND_RATED":           15,
 	}
 )
 
@@ -226,11 +352,11 @@ func (x OrderEventKind) String() string {
 }
 
 func (OrderEventKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_courierd_v1_order_proto_enumTypes[2].Descriptor()
+	return file_courierd_v1_order_proto_enumTypes[3].Descriptor()
 }
 
 func (OrderEventKind) Type() protoreflect.EnumType {
-	return &file_courierd_v1_order_proto_enumTypes[2]
+	return &file_courierd_v1_order_proto_enumTypes[3]
 }
 
 func (x OrderEventKind) Number() protoreflect.EnumNumber {
@@ -239,7 +365,7 @@ func (x OrderEventKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use OrderEventKind.Descriptor instead.
 func (OrderEventKind) EnumDescriptor() ([]byte, []int) {
-	return file_courierd_v1_order_proto_rawDescGZIP(), []int{2}
+	return file_courierd_v1_order_proto_rawDescGZIP(), []int{3}
 }
 
 // One delivery, from a pickup to a drop-off.
@@ -281,8 +407,8 @@ type Order struct {
 	Courier *OrderCourier `protobuf:"bytes,17,opt,name=courier,proto3" json:"courier,omitempty"`
 	// The ladder's rung, from 1, while the order waits for a courier.
 	Rung int32 `protobuf:"varint,18,opt,name=rung,proto3" json:"rung,omitempty"`
-	// Set while the order is in the dispatchers' queue.
-	Attention Attention `protobuf:"varint,19,opt,name=attention,proto3,enum=courierd.v1.Attention" json:"attention,omitempty"`
+	// Why the order is in the dispatchers' queue; empty if it is not.
+	Attention []Attention `protobuf:"varint,19,rep,packed,name=attention,proto3,enum=courierd.v1.Attention" json:"attention,omitempty"`
 	// Why it was cancelled.
 	CancelReason string `protobuf:"bytes,20,opt,name=cancel_reason,json=cancelReason,proto3" json:"cancel_reason,omitempty"`
 	// When it was placed.
@@ -294,7 +420,33 @@ type Order struct {
 	// When it was picked up.
 	PickupTime *timestamppb.Timestamp `protobuf:"bytes,24,opt,name=pickup_time,json=pickupTime,proto3" json:"pickup_time,omitempty"`
 	// When it reached a final state.
-	FinishTime    *timestamppb.Timestamp `protobuf:"bytes,25,opt,name=finish_time,json=finishTime,proto3" json:"finish_time,omitempty"`
+	FinishTime *timestamppb.Timestamp `protobuf:"bytes,25,opt,name=finish_time,json=finishTime,proto3" json:"finish_time,omitempty"`
+	// How far the search for a courier has come.
+	Stage DispatchStage `protobuf:"varint,26,opt,name=stage,proto3,enum=courierd.v1.DispatchStage" json:"stage,omitempty"`
+	// How many times it has started up the ladder.
+	Attempt int32 `protobuf:"varint,27,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	// The highest rung that it has reached in any attempt.
+	HighestRung int32 `protobuf:"varint,28,opt,name=highest_rung,json=highestRung,proto3" json:"highest_rung,omitempty"`
+	// For a scheduled order, the start of its window. The promised time is the end.
+	WindowStartTime *timestamppb.Timestamp `protobuf:"bytes,29,opt,name=window_start_time,json=windowStartTime,proto3" json:"window_start_time,omitempty"`
+	// For a scheduled order, when the search for a courier starts.
+	ReleaseTime *timestamppb.Timestamp `protobuf:"bytes,30,opt,name=release_time,json=releaseTime,proto3" json:"release_time,omitempty"`
+	// What its courier is paid, without the tip. Only admins and dispatchers see it.
+	CourierPay *Money `protobuf:"bytes,31,opt,name=courier_pay,json=courierPay,proto3" json:"courier_pay,omitempty"`
+	// What the platform adds to that. Only admins and dispatchers see it.
+	LadderTip *Money `protobuf:"bytes,32,opt,name=ladder_tip,json=ladderTip,proto3" json:"ladder_tip,omitempty"`
+	// How often the courier could not hand it over.
+	FailedAttempts int32 `protobuf:"varint,33,opt,name=failed_attempts,json=failedAttempts,proto3" json:"failed_attempts,omitempty"`
+	// Why the last attempt failed, or why it is being returned or was lost.
+	FailureReason string `protobuf:"bytes,34,opt,name=failure_reason,json=failureReason,proto3" json:"failure_reason,omitempty"`
+	// When it was picked up by the courier's own account, if that can be true.
+	ClaimedPickupTime *timestamppb.Timestamp `protobuf:"bytes,35,opt,name=claimed_pickup_time,json=claimedPickupTime,proto3" json:"claimed_pickup_time,omitempty"`
+	// When it was finished by the courier's own account, if that can be true.
+	ClaimedFinishTime *timestamppb.Timestamp `protobuf:"bytes,36,opt,name=claimed_finish_time,json=claimedFinishTime,proto3" json:"claimed_finish_time,omitempty"`
+	// The stars given, from 1 to 5; 0 if it is not rated.
+	Stars int32 `protobuf:"varint,37,opt,name=stars,proto3" json:"stars,omitempty"`
+	// What was said with them.
+	RatingComment string `protobuf:"bytes,38,opt,name=rating_comment,json=ratingComment,proto3" json:"rating_comment,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -455,11 +607,11 @@ func (x *Order) GetRung() int32 {
 	return 0
 }
 
-func (x *Order) GetAttention() Attention {
+func (x *Order) GetAttention() []Attention {
 	if x != nil {
 		return x.Attention
 	}
-	return Attention_ATTENTION_UNSPECIFIED
+	return nil
 }
 
 func (x *Order) GetCancelReason() string {
@@ -502,6 +654,97 @@ func (x *Order) GetFinishTime() *timestamppb.Timestamp {
 		return x.FinishTime
 	}
 	return nil
+}
+
+func (x *Order) GetStage() DispatchStage {
+	if x != nil {
+		return x.Stage
+	}
+	return DispatchStage_DISPATCH_STAGE_UNSPECIFIED
+}
+
+func (x *Order) GetAttempt() int32 {
+	if x != nil {
+		return x.Attempt
+	}
+	return 0
+}
+
+func (x *Order) GetHighestRung() int32 {
+	if x != nil {
+		return x.HighestRung
+	}
+	return 0
+}
+
+func (x *Order) GetWindowStartTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.WindowStartTime
+	}
+	return nil
+}
+
+func (x *Order) GetReleaseTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ReleaseTime
+	}
+	return nil
+}
+
+func (x *Order) GetCourierPay() *Money {
+	if x != nil {
+		return x.CourierPay
+	}
+	return nil
+}
+
+func (x *Order) GetLadderTip() *Money {
+	if x != nil {
+		return x.LadderTip
+	}
+	return nil
+}
+
+func (x *Order) GetFailedAttempts() int32 {
+	if x != nil {
+		return x.FailedAttempts
+	}
+	return 0
+}
+
+func (x *Order) GetFailureReason() string {
+	if x != nil {
+		return x.FailureReason
+	}
+	return ""
+}
+
+func (x *Order) GetClaimedPickupTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ClaimedPickupTime
+	}
+	return nil
+}
+
+func (x *Order) GetClaimedFinishTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ClaimedFinishTime
+	}
+	return nil
+}
+
+func (x *Order) GetStars() int32 {
+	if x != nil {
+		return x.Stars
+	}
+	return 0
+}
+
+func (x *Order) GetRatingComment() string {
+	if x != nil {
+		return x.RatingComment
+	}
+	return ""
 }
 
 // What an order shows of its courier.
@@ -596,7 +839,9 @@ type OrderEvent struct {
 	// Why, in a sentence for people. An assignment says why this courier.
 	Reason string `protobuf:"bytes,7,opt,name=reason,proto3" json:"reason,omitempty"`
 	// The courier concerned, if there is one.
-	CourierId     string `protobuf:"bytes,8,opt,name=courier_id,json=courierId,proto3" json:"courier_id,omitempty"`
+	CourierId string `protobuf:"bytes,8,opt,name=courier_id,json=courierId,proto3" json:"courier_id,omitempty"`
+	// When it happened by the courier's own account, whether or not that can be true.
+	ClaimedTime   *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=claimed_time,json=claimedTime,proto3" json:"claimed_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -687,11 +932,18 @@ func (x *OrderEvent) GetCourierId() string {
 	return ""
 }
 
+func (x *OrderEvent) GetClaimedTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ClaimedTime
+	}
+	return nil
+}
+
 var File_courierd_v1_order_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_order_proto_rawDesc = "" +
 	"\n" +
-	"\x17courierd/v1/order.proto\x12\vcourierd.v1\x1a\x18courierd/v1/common.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc0\b\n" +
+	"\x17courierd/v1/order.proto\x12\vcourierd.v1\x1a\x18courierd/v1/common.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc3\r\n" +
 	"\x05Order\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04city\x18\x02 \x01(\tR\x04city\x12\x16\n" +
@@ -716,7 +968,7 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\rpromised_time\x18\x10 \x01(\v2\x1a.google.protobuf.TimestampR\fpromisedTime\x123\n" +
 	"\acourier\x18\x11 \x01(\v2\x19.courierd.v1.OrderCourierR\acourier\x12\x12\n" +
 	"\x04rung\x18\x12 \x01(\x05R\x04rung\x124\n" +
-	"\tattention\x18\x13 \x01(\x0e2\x16.courierd.v1.AttentionR\tattention\x12#\n" +
+	"\tattention\x18\x13 \x03(\x0e2\x16.courierd.v1.AttentionR\tattention\x12#\n" +
 	"\rcancel_reason\x18\x14 \x01(\tR\fcancelReason\x12;\n" +
 	"\vcreate_time\x18\x15 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12;\n" +
@@ -727,12 +979,27 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\vpickup_time\x18\x18 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"pickupTime\x12;\n" +
 	"\vfinish_time\x18\x19 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"finishTime\"\x9f\x01\n" +
+	"finishTime\x120\n" +
+	"\x05stage\x18\x1a \x01(\x0e2\x1a.courierd.v1.DispatchStageR\x05stage\x12\x18\n" +
+	"\aattempt\x18\x1b \x01(\x05R\aattempt\x12!\n" +
+	"\fhighest_rung\x18\x1c \x01(\x05R\vhighestRung\x12F\n" +
+	"\x11window_start_time\x18\x1d \x01(\v2\x1a.google.protobuf.TimestampR\x0fwindowStartTime\x12=\n" +
+	"\frelease_time\x18\x1e \x01(\v2\x1a.google.protobuf.TimestampR\vreleaseTime\x123\n" +
+	"\vcourier_pay\x18\x1f \x01(\v2\x12.courierd.v1.MoneyR\n" +
+	"courierPay\x121\n" +
+	"\n" +
+	"ladder_tip\x18  \x01(\v2\x12.courierd.v1.MoneyR\tladderTip\x12'\n" +
+	"\x0ffailed_attempts\x18! \x01(\x05R\x0efailedAttempts\x12%\n" +
+	"\x0efailure_reason\x18\" \x01(\tR\rfailureReason\x12J\n" +
+	"\x13claimed_pickup_time\x18# \x01(\v2\x1a.google.protobuf.TimestampR\x11claimedPickupTime\x12J\n" +
+	"\x13claimed_finish_time\x18$ \x01(\v2\x1a.google.protobuf.TimestampR\x11claimedFinishTime\x12\x14\n" +
+	"\x05stars\x18% \x01(\x05R\x05stars\x12%\n" +
+	"\x0erating_comment\x18& \x01(\tR\rratingComment\"\x9f\x01\n" +
 	"\fOrderCourier\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x12.\n" +
 	"\avehicle\x18\x03 \x01(\x0e2\x14.courierd.v1.VehicleR\avehicle\x12,\n" +
-	"\bposition\x18\x04 \x01(\v2\x10.courierd.v1.FixR\bposition\"\xa7\x02\n" +
+	"\bposition\x18\x04 \x01(\v2\x10.courierd.v1.FixR\bposition\"\xe6\x02\n" +
 	"\n" +
 	"OrderEvent\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\x03R\aversion\x12/\n" +
@@ -744,7 +1011,8 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\bactor_id\x18\x06 \x01(\tR\aactorId\x12\x16\n" +
 	"\x06reason\x18\a \x01(\tR\x06reason\x12\x1d\n" +
 	"\n" +
-	"courier_id\x18\b \x01(\tR\tcourierId*\xcc\x02\n" +
+	"courier_id\x18\b \x01(\tR\tcourierId\x12=\n" +
+	"\fclaimed_time\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\vclaimedTime*\xcc\x02\n" +
 	"\n" +
 	"OrderState\x12\x1b\n" +
 	"\x17ORDER_STATE_UNSPECIFIED\x10\x00\x12\x17\n" +
@@ -759,12 +1027,26 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x15ORDER_STATE_RETURNING\x10\t\x12\x18\n" +
 	"\x14ORDER_STATE_RETURNED\x10\n" +
 	"\x12\x16\n" +
-	"\x12ORDER_STATE_FAILED\x10\v*x\n" +
+	"\x12ORDER_STATE_FAILED\x10\v*\xf0\x01\n" +
 	"\tAttention\x12\x19\n" +
 	"\x15ATTENTION_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14ATTENTION_NO_COURIER\x10\x01\x12\x15\n" +
 	"\x11ATTENTION_OVERDUE\x10\x02\x12\x1f\n" +
-	"\x1bATTENTION_COURIER_SUSPENDED\x10\x03*\xa1\x02\n" +
+	"\x1bATTENTION_COURIER_SUSPENDED\x10\x03\x12\x1c\n" +
+	"\x18ATTENTION_COURIER_SILENT\x10\x04\x12\x1d\n" +
+	"\x19ATTENTION_IMPOSSIBLE_TIME\x10\x05\x12\x1a\n" +
+	"\x16ATTENTION_LATE_COMMAND\x10\x06\x12\x1d\n" +
+	"\x19ATTENTION_LOST_OR_DAMAGED\x10\a*\x95\x02\n" +
+	"\rDispatchStage\x12\x1e\n" +
+	"\x1aDISPATCH_STAGE_UNSPECIFIED\x10\x00\x12\x1f\n" +
+	"\x1bDISPATCH_STAGE_CONFIRMATION\x10\x01\x12\x1c\n" +
+	"\x18DISPATCH_STAGE_SCHEDULED\x10\x02\x12\x18\n" +
+	"\x14DISPATCH_STAGE_OFFER\x10\x03\x12\x17\n" +
+	"\x13DISPATCH_STAGE_POOL\x10\x04\x12\x19\n" +
+	"\x15DISPATCH_STAGE_ASSIGN\x10\x05\x12\x19\n" +
+	"\x15DISPATCH_STAGE_URGENT\x10\x06\x12\x18\n" +
+	"\x14DISPATCH_STAGE_QUEUE\x10\a\x12\"\n" +
+	"\x1eDISPATCH_STAGE_ACKNOWLEDGEMENT\x10\b*\xa6\x04\n" +
 	"\x0eOrderEventKind\x12 \n" +
 	"\x1cORDER_EVENT_KIND_UNSPECIFIED\x10\x00\x12\"\n" +
 	"\x1eORDER_EVENT_KIND_STATE_CHANGED\x10\x01\x12\x1c\n" +
@@ -773,7 +1055,16 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x1eORDER_EVENT_KIND_OFFER_EXPIRED\x10\x04\x12$\n" +
 	" ORDER_EVENT_KIND_OFFER_WITHDRAWN\x10\x05\x12\x1e\n" +
 	"\x1aORDER_EVENT_KIND_ESCALATED\x10\x06\x12\x1c\n" +
-	"\x18ORDER_EVENT_KIND_FLAGGED\x10\aB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
+	"\x18ORDER_EVENT_KIND_FLAGGED\x10\a\x12\x1d\n" +
+	"\x19ORDER_EVENT_KIND_SEARCHED\x10\b\x12\x1e\n" +
+	"\x1aORDER_EVENT_KIND_CONFIRMED\x10\t\x12!\n" +
+	"\x1dORDER_EVENT_KIND_ACKNOWLEDGED\x10\n" +
+	"\x12\x1f\n" +
+	"\x1bORDER_EVENT_KIND_HANDED_OFF\x10\v\x12\x1f\n" +
+	"\x1bORDER_EVENT_KIND_TAKEN_OVER\x10\f\x12#\n" +
+	"\x1fORDER_EVENT_KIND_ATTEMPT_FAILED\x10\r\x12\x1e\n" +
+	"\x1aORDER_EVENT_KIND_DISMISSED\x10\x0e\x12\x1a\n" +
+	"\x16ORDER_EVENT_KIND_RATED\x10\x0fB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
 
 var (
 	file_courierd_v1_order_proto_rawDescOnce sync.Once
@@ -787,46 +1078,55 @@ func file_courierd_v1_order_proto_rawDescGZIP() []byte {
 	return file_courierd_v1_order_proto_rawDescData
 }
 
-var file_courierd_v1_order_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_courierd_v1_order_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
 var file_courierd_v1_order_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_courierd_v1_order_proto_goTypes = []any{
 	(OrderState)(0),               // 0: courierd.v1.OrderState
 	(Attention)(0),                // 1: courierd.v1.Attention
-	(OrderEventKind)(0),           // 2: courierd.v1.OrderEventKind
-	(*Order)(nil),                 // 3: courierd.v1.Order
-	(*OrderCourier)(nil),          // 4: courierd.v1.OrderCourier
-	(*OrderEvent)(nil),            // 5: courierd.v1.OrderEvent
-	(*Stop)(nil),                  // 6: courierd.v1.Stop
-	(*Money)(nil),                 // 7: courierd.v1.Money
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
-	(Vehicle)(0),                  // 9: courierd.v1.Vehicle
-	(*Fix)(nil),                   // 10: courierd.v1.Fix
+	(DispatchStage)(0),            // 2: courierd.v1.DispatchStage
+	(OrderEventKind)(0),           // 3: courierd.v1.OrderEventKind
+	(*Order)(nil),                 // 4: courierd.v1.Order
+	(*OrderCourier)(nil),          // 5: courierd.v1.OrderCourier
+	(*OrderEvent)(nil),            // 6: courierd.v1.OrderEvent
+	(*Stop)(nil),                  // 7: courierd.v1.Stop
+	(*Money)(nil),                 // 8: courierd.v1.Money
+	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
+	(Vehicle)(0),                  // 10: courierd.v1.Vehicle
+	(*Fix)(nil),                   // 11: courierd.v1.Fix
 }
 var file_courierd_v1_order_proto_depIdxs = []int32{
 	0,  // 0: courierd.v1.Order.state:type_name -> courierd.v1.OrderState
-	6,  // 1: courierd.v1.Order.pickup:type_name -> courierd.v1.Stop
-	6,  // 2: courierd.v1.Order.dropoff:type_name -> courierd.v1.Stop
-	7,  // 3: courierd.v1.Order.goods_value:type_name -> courierd.v1.Money
-	7,  // 4: courierd.v1.Order.price:type_name -> courierd.v1.Money
-	8,  // 5: courierd.v1.Order.ready_time:type_name -> google.protobuf.Timestamp
-	8,  // 6: courierd.v1.Order.promised_time:type_name -> google.protobuf.Timestamp
-	4,  // 7: courierd.v1.Order.courier:type_name -> courierd.v1.OrderCourier
+	7,  // 1: courierd.v1.Order.pickup:type_name -> courierd.v1.Stop
+	7,  // 2: courierd.v1.Order.dropoff:type_name -> courierd.v1.Stop
+	8,  // 3: courierd.v1.Order.goods_value:type_name -> courierd.v1.Money
+	8,  // 4: courierd.v1.Order.price:type_name -> courierd.v1.Money
+	9,  // 5: courierd.v1.Order.ready_time:type_name -> google.protobuf.Timestamp
+	9,  // 6: courierd.v1.Order.promised_time:type_name -> google.protobuf.Timestamp
+	5,  // 7: courierd.v1.Order.courier:type_name -> courierd.v1.OrderCourier
 	1,  // 8: courierd.v1.Order.attention:type_name -> courierd.v1.Attention
-	8,  // 9: courierd.v1.Order.create_time:type_name -> google.protobuf.Timestamp
-	8,  // 10: courierd.v1.Order.update_time:type_name -> google.protobuf.Timestamp
-	8,  // 11: courierd.v1.Order.assign_time:type_name -> google.protobuf.Timestamp
-	8,  // 12: courierd.v1.Order.pickup_time:type_name -> google.protobuf.Timestamp
-	8,  // 13: courierd.v1.Order.finish_time:type_name -> google.protobuf.Timestamp
-	9,  // 14: courierd.v1.OrderCourier.vehicle:type_name -> courierd.v1.Vehicle
-	10, // 15: courierd.v1.OrderCourier.position:type_name -> courierd.v1.Fix
-	2,  // 16: courierd.v1.OrderEvent.kind:type_name -> courierd.v1.OrderEventKind
-	0,  // 17: courierd.v1.OrderEvent.state:type_name -> courierd.v1.OrderState
-	8,  // 18: courierd.v1.OrderEvent.time:type_name -> google.protobuf.Timestamp
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	9,  // 9: courierd.v1.Order.create_time:type_name -> google.protobuf.Timestamp
+	9,  // 10: courierd.v1.Order.update_time:type_name -> google.protobuf.Timestamp
+	9,  // 11: courierd.v1.Order.assign_time:type_name -> google.protobuf.Timestamp
+	9,  // 12: courierd.v1.Order.pickup_time:type_name -> google.protobuf.Timestamp
+	9,  // 13: courierd.v1.Order.finish_time:type_name -> google.protobuf.Timestamp
+	2,  // 14: courierd.v1.Order.stage:type_name -> courierd.v1.DispatchStage
+	9,  // 15: courierd.v1.Order.window_start_time:type_name -> google.protobuf.Timestamp
+	9,  // 16: courierd.v1.Order.release_time:type_name -> google.protobuf.Timestamp
+	8,  // 17: courierd.v1.Order.courier_pay:type_name -> courierd.v1.Money
+	8,  // 18: courierd.v1.Order.ladder_tip:type_name -> courierd.v1.Money
+	9,  // 19: courierd.v1.Order.claimed_pickup_time:type_name -> google.protobuf.Timestamp
+	9,  // 20: courierd.v1.Order.claimed_finish_time:type_name -> google.protobuf.Timestamp
+	10, // 21: courierd.v1.OrderCourier.vehicle:type_name -> courierd.v1.Vehicle
+	11, // 22: courierd.v1.OrderCourier.position:type_name -> courierd.v1.Fix
+	3,  // 23: courierd.v1.OrderEvent.kind:type_name -> courierd.v1.OrderEventKind
+	0,  // 24: courierd.v1.OrderEvent.state:type_name -> courierd.v1.OrderState
+	9,  // 25: courierd.v1.OrderEvent.time:type_name -> google.protobuf.Timestamp
+	9,  // 26: courierd.v1.OrderEvent.claimed_time:type_name -> google.protobuf.Timestamp
+	27, // [27:27] is the sub-list for method output_type
+	27, // [27:27] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_order_proto_init() }
@@ -840,7 +1140,7 @@ func file_courierd_v1_order_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_order_proto_rawDesc), len(file_courierd_v1_order_proto_rawDesc)),
-			NumEnums:      3,
+			NumEnums:      4,
 			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,

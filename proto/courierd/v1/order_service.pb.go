@@ -267,9 +267,13 @@ type CreateOrderRequest struct {
 	ReadyTime *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=ready_time,json=readyTime,proto3" json:"ready_time,omitempty"`
 	// When the recipient expects them. Defaults to the ready time plus the city's
 	// default_promise. It may be earlier than the ready time: kitchens run late.
-	PromisedTime  *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=promised_time,json=promisedTime,proto3" json:"promised_time,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	PromisedTime *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=promised_time,json=promisedTime,proto3" json:"promised_time,omitempty"`
+	// To schedule the order, the start of the window in which it should arrive. The
+	// promised time is then the window's end, and the ready time defaults to one
+	// ride before its start.
+	WindowStartTime *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=window_start_time,json=windowStartTime,proto3" json:"window_start_time,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *CreateOrderRequest) Reset() {
@@ -375,6 +379,13 @@ func (x *CreateOrderRequest) GetReadyTime() *timestamppb.Timestamp {
 func (x *CreateOrderRequest) GetPromisedTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.PromisedTime
+	}
+	return nil
+}
+
+func (x *CreateOrderRequest) GetWindowStartTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.WindowStartTime
 	}
 	return nil
 }
@@ -982,9 +993,12 @@ type CancelOrderRequest struct {
 	// The order's ID.
 	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	// Why, in up to 500 characters. Everyone who sees the order sees it.
-	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Reason string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The order's version as the caller saw it. If its state or courier has changed
+	// since, the request is refused with VERSION_CONFLICT. 0 skips the check.
+	ExpectedVersion int64 `protobuf:"varint,4,opt,name=expected_version,json=expectedVersion,proto3" json:"expected_version,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *CancelOrderRequest) Reset() {
@@ -1038,6 +1052,13 @@ func (x *CancelOrderRequest) GetReason() string {
 	return ""
 }
 
+func (x *CancelOrderRequest) GetExpectedVersion() int64 {
+	if x != nil {
+		return x.ExpectedVersion
+	}
+	return 0
+}
+
 // The answer of CancelOrder.
 type CancelOrderResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1084,35 +1105,31 @@ func (x *CancelOrderResponse) GetOrder() *Order {
 	return nil
 }
 
-// The request of AssignOrder.
-type AssignOrderRequest struct {
+// The request of ConfirmOrder.
+type ConfirmOrderRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The city's ID.
 	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
 	// The order's ID.
-	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
-	// Who gets it.
-	CourierId string `protobuf:"bytes,3,opt,name=courier_id,json=courierId,proto3" json:"courier_id,omitempty"`
-	// Why this courier, in up to 500 characters.
-	Reason        string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *AssignOrderRequest) Reset() {
-	*x = AssignOrderRequest{}
+func (x *ConfirmOrderRequest) Reset() {
+	*x = ConfirmOrderRequest{}
 	mi := &file_courierd_v1_order_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *AssignOrderRequest) String() string {
+func (x *ConfirmOrderRequest) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*AssignOrderRequest) ProtoMessage() {}
+func (*ConfirmOrderRequest) ProtoMessage() {}
 
-func (x *AssignOrderRequest) ProtoReflect() protoreflect.Message {
+func (x *ConfirmOrderRequest) ProtoReflect() protoreflect.Message {
 	mi := &file_courierd_v1_order_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1124,62 +1141,48 @@ func (x *AssignOrderRequest) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use AssignOrderRequest.ProtoReflect.Descriptor instead.
-func (*AssignOrderRequest) Descriptor() ([]byte, []int) {
+// Deprecated: Use ConfirmOrderRequest.ProtoReflect.Descriptor instead.
+func (*ConfirmOrderRequest) Descriptor() ([]byte, []int) {
 	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{15}
 }
 
-func (x *AssignOrderRequest) GetCity() string {
+func (x *ConfirmOrderRequest) GetCity() string {
 	if x != nil {
 		return x.City
 	}
 	return ""
 }
 
-func (x *AssignOrderRequest) GetId() string {
+func (x *ConfirmOrderRequest) GetId() string {
 	if x != nil {
 		return x.Id
 	}
 	return ""
 }
 
-func (x *AssignOrderRequest) GetCourierId() string {
-	if x != nil {
-		return x.CourierId
-	}
-	return ""
-}
-
-func (x *AssignOrderRequest) GetReason() string {
-	if x != nil {
-		return x.Reason
-	}
-	return ""
-}
-
-// The answer of AssignOrder.
-type AssignOrderResponse struct {
+// The answer of ConfirmOrder.
+type ConfirmOrderResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The assigned order.
+	// The order after the change.
 	Order         *Order `protobuf:"bytes,1,opt,name=order,proto3" json:"order,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *AssignOrderResponse) Reset() {
-	*x = AssignOrderResponse{}
+func (x *ConfirmOrderResponse) Reset() {
+	*x = ConfirmOrderResponse{}
 	mi := &file_courierd_v1_order_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *AssignOrderResponse) String() string {
+func (x *ConfirmOrderResponse) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*AssignOrderResponse) ProtoMessage() {}
+func (*ConfirmOrderResponse) ProtoMessage() {}
 
-func (x *AssignOrderResponse) ProtoReflect() protoreflect.Message {
+func (x *ConfirmOrderResponse) ProtoReflect() protoreflect.Message {
 	mi := &file_courierd_v1_order_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1191,12 +1194,131 @@ func (x *AssignOrderResponse) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use AssignOrderResponse.ProtoReflect.Descriptor instead.
-func (*AssignOrderResponse) Descriptor() ([]byte, []int) {
+// Deprecated: Use ConfirmOrderResponse.ProtoReflect.Descriptor instead.
+func (*ConfirmOrderResponse) Descriptor() ([]byte, []int) {
 	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{16}
 }
 
-func (x *AssignOrderResponse) GetOrder() *Order {
+func (x *ConfirmOrderResponse) GetOrder() *Order {
+	if x != nil {
+		return x.Order
+	}
+	return nil
+}
+
+// The request of RateOrder.
+type RateOrderRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The city's ID.
+	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
+	// The order's ID.
+	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// From 1 to 5.
+	Stars int32 `protobuf:"varint,3,opt,name=stars,proto3" json:"stars,omitempty"`
+	// Up to 500 characters.
+	Comment       string `protobuf:"bytes,4,opt,name=comment,proto3" json:"comment,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RateOrderRequest) Reset() {
+	*x = RateOrderRequest{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RateOrderRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RateOrderRequest) ProtoMessage() {}
+
+func (x *RateOrderRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RateOrderRequest.ProtoReflect.Descriptor instead.
+func (*RateOrderRequest) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *RateOrderRequest) GetCity() string {
+	if x != nil {
+		return x.City
+	}
+	return ""
+}
+
+func (x *RateOrderRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *RateOrderRequest) GetStars() int32 {
+	if x != nil {
+		return x.Stars
+	}
+	return 0
+}
+
+func (x *RateOrderRequest) GetComment() string {
+	if x != nil {
+		return x.Comment
+	}
+	return ""
+}
+
+// The answer of RateOrder.
+type RateOrderResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The order after the change.
+	Order         *Order `protobuf:"bytes,1,opt,name=order,proto3" json:"order,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RateOrderResponse) Reset() {
+	*x = RateOrderResponse{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RateOrderResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RateOrderResponse) ProtoMessage() {}
+
+func (x *RateOrderResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RateOrderResponse.ProtoReflect.Descriptor instead.
+func (*RateOrderResponse) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *RateOrderResponse) GetOrder() *Order {
 	if x != nil {
 		return x.Order
 	}
@@ -1224,7 +1346,7 @@ type RecordPaymentRequest struct {
 
 func (x *RecordPaymentRequest) Reset() {
 	*x = RecordPaymentRequest{}
-	mi := &file_courierd_v1_order_service_proto_msgTypes[17]
+	mi := &file_courierd_v1_order_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1236,7 +1358,7 @@ func (x *RecordPaymentRequest) String() string {
 func (*RecordPaymentRequest) ProtoMessage() {}
 
 func (x *RecordPaymentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_order_service_proto_msgTypes[17]
+	mi := &file_courierd_v1_order_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1249,7 +1371,7 @@ func (x *RecordPaymentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RecordPaymentRequest.ProtoReflect.Descriptor instead.
 func (*RecordPaymentRequest) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{17}
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RecordPaymentRequest) GetCity() string {
@@ -1305,7 +1427,7 @@ type RecordPaymentResponse struct {
 
 func (x *RecordPaymentResponse) Reset() {
 	*x = RecordPaymentResponse{}
-	mi := &file_courierd_v1_order_service_proto_msgTypes[18]
+	mi := &file_courierd_v1_order_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1317,7 +1439,7 @@ func (x *RecordPaymentResponse) String() string {
 func (*RecordPaymentResponse) ProtoMessage() {}
 
 func (x *RecordPaymentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_order_service_proto_msgTypes[18]
+	mi := &file_courierd_v1_order_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1330,7 +1452,7 @@ func (x *RecordPaymentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RecordPaymentResponse.ProtoReflect.Descriptor instead.
 func (*RecordPaymentResponse) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{18}
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RecordPaymentResponse) GetOrder() *Order {
@@ -1353,7 +1475,7 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\x06pickup\x18\x02 \x01(\v2\x11.courierd.v1.StopR\x06pickup\x12+\n" +
 	"\adropoff\x18\x03 \x01(\v2\x11.courierd.v1.StopR\adropoff\"?\n" +
 	"\x13CreateQuoteResponse\x12(\n" +
-	"\x05quote\x18\x01 \x01(\v2\x12.courierd.v1.QuoteR\x05quote\"\xdd\x04\n" +
+	"\x05quote\x18\x01 \x01(\v2\x12.courierd.v1.QuoteR\x05quote\"\xa5\x05\n" +
 	"\x12CreateOrderRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12)\n" +
 	"\x06pickup\x18\x02 \x01(\v2\x11.courierd.v1.StopR\x06pickup\x12+\n" +
@@ -1370,7 +1492,8 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\n" +
 	"ready_time\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\treadyTime\x12?\n" +
-	"\rpromised_time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\fpromisedTime\"?\n" +
+	"\rpromised_time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\fpromisedTime\x12F\n" +
+	"\x11window_start_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\x0fwindowStartTime\"?\n" +
 	"\x13CreateOrderResponse\x12(\n" +
 	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"E\n" +
 	"\x0fGetOrderRequest\x12\x1a\n" +
@@ -1415,20 +1538,25 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\rafter_version\x18\x03 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\fafterVersion\"o\n" +
 	"\x12WatchOrderResponse\x12(\n" +
 	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\x12/\n" +
-	"\x06events\x18\x02 \x03(\v2\x17.courierd.v1.OrderEventR\x06events\"j\n" +
+	"\x06events\x18\x02 \x03(\v2\x17.courierd.v1.OrderEventR\x06events\"\x9e\x01\n" +
 	"\x12CancelOrderRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
 	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12 \n" +
-	"\x06reason\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03R\x06reason\"?\n" +
+	"\x06reason\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03R\x06reason\x122\n" +
+	"\x10expected_version\x18\x04 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x0fexpectedVersion\"?\n" +
 	"\x13CancelOrderResponse\x12(\n" +
-	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\x91\x01\n" +
-	"\x12AssignOrderRequest\x12\x1a\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"I\n" +
+	"\x13ConfirmOrderRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
-	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12%\n" +
-	"\n" +
-	"courier_id\x18\x03 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\tcourierId\x12 \n" +
-	"\x06reason\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03R\x06reason\"?\n" +
-	"\x13AssignOrderResponse\x12(\n" +
+	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\"@\n" +
+	"\x14ConfirmOrderResponse\x12(\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\x8b\x01\n" +
+	"\x10RateOrderRequest\x12\x1a\n" +
+	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
+	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12\x1f\n" +
+	"\x05stars\x18\x03 \x01(\x05B\t\xbaH\x06\x1a\x04\x18\x05(\x01R\x05stars\x12\"\n" +
+	"\acomment\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03R\acomment\"=\n" +
+	"\x11RateOrderResponse\x12(\n" +
 	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\x9e\x02\n" +
 	"\x14RecordPaymentRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
@@ -1442,7 +1570,8 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order*F\n" +
 	"\vPaymentKind\x12\x1c\n" +
 	"\x18PAYMENT_KIND_UNSPECIFIED\x10\x00\x12\x19\n" +
-	"\x15PAYMENT_KIND_CAPTURED\x10\x012\xab\t\n" +
+	"\x15PAYMENT_KIND_CAPTURED\x10\x012\xb2\n" +
+	"\n" +
 	"\fOrderService\x12|\n" +
 	"\vCreateQuote\x12\x1f.courierd.v1.CreateQuoteRequest\x1a .courierd.v1.CreateQuoteResponse\"*\x82\xd3\xe4\x93\x02$:\x01*b\x05quote\"\x18/v1/cities/{city}/quotes\x12|\n" +
 	"\vCreateOrder\x12\x1f.courierd.v1.CreateOrderRequest\x1a .courierd.v1.CreateOrderResponse\"*\x82\xd3\xe4\x93\x02$:\x01*b\x05order\"\x18/v1/cities/{city}/orders\x12u\n" +
@@ -1452,8 +1581,9 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\x0fListOrderEvents\x12#.courierd.v1.ListOrderEventsRequest\x1a$.courierd.v1.ListOrderEventsResponse\",\x82\xd3\xe4\x93\x02&\x12$/v1/cities/{city}/orders/{id}/events\x12|\n" +
 	"\n" +
 	"WatchOrder\x12\x1e.courierd.v1.WatchOrderRequest\x1a\x1f.courierd.v1.WatchOrderResponse\"+\x82\xd3\xe4\x93\x02%\x12#/v1/cities/{city}/orders/{id}:watch0\x01\x12\x88\x01\n" +
-	"\vCancelOrder\x12\x1f.courierd.v1.CancelOrderRequest\x1a .courierd.v1.CancelOrderResponse\"6\x82\xd3\xe4\x93\x020:\x01*b\x05order\"$/v1/cities/{city}/orders/{id}:cancel\x12\x88\x01\n" +
-	"\vAssignOrder\x12\x1f.courierd.v1.AssignOrderRequest\x1a .courierd.v1.AssignOrderResponse\"6\x82\xd3\xe4\x93\x020:\x01*b\x05order\"$/v1/cities/{city}/orders/{id}:assign\x12\x95\x01\n" +
+	"\vCancelOrder\x12\x1f.courierd.v1.CancelOrderRequest\x1a .courierd.v1.CancelOrderResponse\"6\x82\xd3\xe4\x93\x020:\x01*b\x05order\"$/v1/cities/{city}/orders/{id}:cancel\x12\x8c\x01\n" +
+	"\fConfirmOrder\x12 .courierd.v1.ConfirmOrderRequest\x1a!.courierd.v1.ConfirmOrderResponse\"7\x82\xd3\xe4\x93\x021:\x01*b\x05order\"%/v1/cities/{city}/orders/{id}:confirm\x12\x80\x01\n" +
+	"\tRateOrder\x12\x1d.courierd.v1.RateOrderRequest\x1a\x1e.courierd.v1.RateOrderResponse\"4\x82\xd3\xe4\x93\x02.:\x01*b\x05order\"\"/v1/cities/{city}/orders/{id}:rate\x12\x95\x01\n" +
 	"\rRecordPayment\x12!.courierd.v1.RecordPaymentRequest\x1a\".courierd.v1.RecordPaymentResponse\"=\x82\xd3\xe4\x93\x027:\x01*b\x05order\"+/v1/cities/{city}/orders/{id}:recordPaymentB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
 
 var (
@@ -1469,7 +1599,7 @@ func file_courierd_v1_order_service_proto_rawDescGZIP() []byte {
 }
 
 var file_courierd_v1_order_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_courierd_v1_order_service_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_courierd_v1_order_service_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_courierd_v1_order_service_proto_goTypes = []any{
 	(PaymentKind)(0),                // 0: courierd.v1.PaymentKind
 	(*Quote)(nil),                   // 1: courierd.v1.Quote
@@ -1487,65 +1617,71 @@ var file_courierd_v1_order_service_proto_goTypes = []any{
 	(*WatchOrderResponse)(nil),      // 13: courierd.v1.WatchOrderResponse
 	(*CancelOrderRequest)(nil),      // 14: courierd.v1.CancelOrderRequest
 	(*CancelOrderResponse)(nil),     // 15: courierd.v1.CancelOrderResponse
-	(*AssignOrderRequest)(nil),      // 16: courierd.v1.AssignOrderRequest
-	(*AssignOrderResponse)(nil),     // 17: courierd.v1.AssignOrderResponse
-	(*RecordPaymentRequest)(nil),    // 18: courierd.v1.RecordPaymentRequest
-	(*RecordPaymentResponse)(nil),   // 19: courierd.v1.RecordPaymentResponse
-	(*Money)(nil),                   // 20: courierd.v1.Money
-	(*Stop)(nil),                    // 21: courierd.v1.Stop
-	(*timestamppb.Timestamp)(nil),   // 22: google.protobuf.Timestamp
-	(*Order)(nil),                   // 23: courierd.v1.Order
-	(OrderState)(0),                 // 24: courierd.v1.OrderState
-	(*OrderEvent)(nil),              // 25: courierd.v1.OrderEvent
+	(*ConfirmOrderRequest)(nil),     // 16: courierd.v1.ConfirmOrderRequest
+	(*ConfirmOrderResponse)(nil),    // 17: courierd.v1.ConfirmOrderResponse
+	(*RateOrderRequest)(nil),        // 18: courierd.v1.RateOrderRequest
+	(*RateOrderResponse)(nil),       // 19: courierd.v1.RateOrderResponse
+	(*RecordPaymentRequest)(nil),    // 20: courierd.v1.RecordPaymentRequest
+	(*RecordPaymentResponse)(nil),   // 21: courierd.v1.RecordPaymentResponse
+	(*Money)(nil),                   // 22: courierd.v1.Money
+	(*Stop)(nil),                    // 23: courierd.v1.Stop
+	(*timestamppb.Timestamp)(nil),   // 24: google.protobuf.Timestamp
+	(*Order)(nil),                   // 25: courierd.v1.Order
+	(OrderState)(0),                 // 26: courierd.v1.OrderState
+	(*OrderEvent)(nil),              // 27: courierd.v1.OrderEvent
 }
 var file_courierd_v1_order_service_proto_depIdxs = []int32{
-	20, // 0: courierd.v1.Quote.price:type_name -> courierd.v1.Money
-	21, // 1: courierd.v1.CreateQuoteRequest.pickup:type_name -> courierd.v1.Stop
-	21, // 2: courierd.v1.CreateQuoteRequest.dropoff:type_name -> courierd.v1.Stop
+	22, // 0: courierd.v1.Quote.price:type_name -> courierd.v1.Money
+	23, // 1: courierd.v1.CreateQuoteRequest.pickup:type_name -> courierd.v1.Stop
+	23, // 2: courierd.v1.CreateQuoteRequest.dropoff:type_name -> courierd.v1.Stop
 	1,  // 3: courierd.v1.CreateQuoteResponse.quote:type_name -> courierd.v1.Quote
-	21, // 4: courierd.v1.CreateOrderRequest.pickup:type_name -> courierd.v1.Stop
-	21, // 5: courierd.v1.CreateOrderRequest.dropoff:type_name -> courierd.v1.Stop
-	20, // 6: courierd.v1.CreateOrderRequest.goods_value:type_name -> courierd.v1.Money
-	22, // 7: courierd.v1.CreateOrderRequest.ready_time:type_name -> google.protobuf.Timestamp
-	22, // 8: courierd.v1.CreateOrderRequest.promised_time:type_name -> google.protobuf.Timestamp
-	23, // 9: courierd.v1.CreateOrderResponse.order:type_name -> courierd.v1.Order
-	23, // 10: courierd.v1.GetOrderResponse.order:type_name -> courierd.v1.Order
-	24, // 11: courierd.v1.ListOrdersRequest.states:type_name -> courierd.v1.OrderState
-	22, // 12: courierd.v1.ListOrdersRequest.start_time:type_name -> google.protobuf.Timestamp
-	22, // 13: courierd.v1.ListOrdersRequest.end_time:type_name -> google.protobuf.Timestamp
-	23, // 14: courierd.v1.ListOrdersResponse.orders:type_name -> courierd.v1.Order
-	25, // 15: courierd.v1.ListOrderEventsResponse.events:type_name -> courierd.v1.OrderEvent
-	23, // 16: courierd.v1.WatchOrderResponse.order:type_name -> courierd.v1.Order
-	25, // 17: courierd.v1.WatchOrderResponse.events:type_name -> courierd.v1.OrderEvent
-	23, // 18: courierd.v1.CancelOrderResponse.order:type_name -> courierd.v1.Order
-	23, // 19: courierd.v1.AssignOrderResponse.order:type_name -> courierd.v1.Order
-	0,  // 20: courierd.v1.RecordPaymentRequest.kind:type_name -> courierd.v1.PaymentKind
-	20, // 21: courierd.v1.RecordPaymentRequest.amount:type_name -> courierd.v1.Money
-	22, // 22: courierd.v1.RecordPaymentRequest.occurred_at:type_name -> google.protobuf.Timestamp
-	23, // 23: courierd.v1.RecordPaymentResponse.order:type_name -> courierd.v1.Order
-	2,  // 24: courierd.v1.OrderService.CreateQuote:input_type -> courierd.v1.CreateQuoteRequest
-	4,  // 25: courierd.v1.OrderService.CreateOrder:input_type -> courierd.v1.CreateOrderRequest
-	6,  // 26: courierd.v1.OrderService.GetOrder:input_type -> courierd.v1.GetOrderRequest
-	8,  // 27: courierd.v1.OrderService.ListOrders:input_type -> courierd.v1.ListOrdersRequest
-	10, // 28: courierd.v1.OrderService.ListOrderEvents:input_type -> courierd.v1.ListOrderEventsRequest
-	12, // 29: courierd.v1.OrderService.WatchOrder:input_type -> courierd.v1.WatchOrderRequest
-	14, // 30: courierd.v1.OrderService.CancelOrder:input_type -> courierd.v1.CancelOrderRequest
-	16, // 31: courierd.v1.OrderService.AssignOrder:input_type -> courierd.v1.AssignOrderRequest
-	18, // 32: courierd.v1.OrderService.RecordPayment:input_type -> courierd.v1.RecordPaymentRequest
-	3,  // 33: courierd.v1.OrderService.CreateQuote:output_type -> courierd.v1.CreateQuoteResponse
-	5,  // 34: courierd.v1.OrderService.CreateOrder:output_type -> courierd.v1.CreateOrderResponse
-	7,  // 35: courierd.v1.OrderService.GetOrder:output_type -> courierd.v1.GetOrderResponse
-	9,  // 36: courierd.v1.OrderService.ListOrders:output_type -> courierd.v1.ListOrdersResponse
-	11, // 37: courierd.v1.OrderService.ListOrderEvents:output_type -> courierd.v1.ListOrderEventsResponse
-	13, // 38: courierd.v1.OrderService.WatchOrder:output_type -> courierd.v1.WatchOrderResponse
-	15, // 39: courierd.v1.OrderService.CancelOrder:output_type -> courierd.v1.CancelOrderResponse
-	17, // 40: courierd.v1.OrderService.AssignOrder:output_type -> courierd.v1.AssignOrderResponse
-	19, // 41: courierd.v1.OrderService.RecordPayment:output_type -> courierd.v1.RecordPaymentResponse
-	33, // [33:42] is the sub-list for method output_type
-	24, // [24:33] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	23, // 4: courierd.v1.CreateOrderRequest.pickup:type_name -> courierd.v1.Stop
+	23, // 5: courierd.v1.CreateOrderRequest.dropoff:type_name -> courierd.v1.Stop
+	22, // 6: courierd.v1.CreateOrderRequest.goods_value:type_name -> courierd.v1.Money
+	24, // 7: courierd.v1.CreateOrderRequest.ready_time:type_name -> google.protobuf.Timestamp
+	24, // 8: courierd.v1.CreateOrderRequest.promised_time:type_name -> google.protobuf.Timestamp
+	24, // 9: courierd.v1.CreateOrderRequest.window_start_time:type_name -> google.protobuf.Timestamp
+	25, // 10: courierd.v1.CreateOrderResponse.order:type_name -> courierd.v1.Order
+	25, // 11: courierd.v1.GetOrderResponse.order:type_name -> courierd.v1.Order
+	26, // 12: courierd.v1.ListOrdersRequest.states:type_name -> courierd.v1.OrderState
+	24, // 13: courierd.v1.ListOrdersRequest.start_time:type_name -> google.protobuf.Timestamp
+	24, // 14: courierd.v1.ListOrdersRequest.end_time:type_name -> google.protobuf.Timestamp
+	25, // 15: courierd.v1.ListOrdersResponse.orders:type_name -> courierd.v1.Order
+	27, // 16: courierd.v1.ListOrderEventsResponse.events:type_name -> courierd.v1.OrderEvent
+	25, // 17: courierd.v1.WatchOrderResponse.order:type_name -> courierd.v1.Order
+	27, // 18: courierd.v1.WatchOrderResponse.events:type_name -> courierd.v1.OrderEvent
+	25, // 19: courierd.v1.CancelOrderResponse.order:type_name -> courierd.v1.Order
+	25, // 20: courierd.v1.ConfirmOrderResponse.order:type_name -> courierd.v1.Order
+	25, // 21: courierd.v1.RateOrderResponse.order:type_name -> courierd.v1.Order
+	0,  // 22: courierd.v1.RecordPaymentRequest.kind:type_name -> courierd.v1.PaymentKind
+	22, // 23: courierd.v1.RecordPaymentRequest.amount:type_name -> courierd.v1.Money
+	24, // 24: courierd.v1.RecordPaymentRequest.occurred_at:type_name -> google.protobuf.Timestamp
+	25, // 25: courierd.v1.RecordPaymentResponse.order:type_name -> courierd.v1.Order
+	2,  // 26: courierd.v1.OrderService.CreateQuote:input_type -> courierd.v1.CreateQuoteRequest
+	4,  // 27: courierd.v1.OrderService.CreateOrder:input_type -> courierd.v1.CreateOrderRequest
+	6,  // 28: courierd.v1.OrderService.GetOrder:input_type -> courierd.v1.GetOrderRequest
+	8,  // 29: courierd.v1.OrderService.ListOrders:input_type -> courierd.v1.ListOrdersRequest
+	10, // 30: courierd.v1.OrderService.ListOrderEvents:input_type -> courierd.v1.ListOrderEventsRequest
+	12, // 31: courierd.v1.OrderService.WatchOrder:input_type -> courierd.v1.WatchOrderRequest
+	14, // 32: courierd.v1.OrderService.CancelOrder:input_type -> courierd.v1.CancelOrderRequest
+	16, // 33: courierd.v1.OrderService.ConfirmOrder:input_type -> courierd.v1.ConfirmOrderRequest
+	18, // 34: courierd.v1.OrderService.RateOrder:input_type -> courierd.v1.RateOrderRequest
+	20, // 35: courierd.v1.OrderService.RecordPayment:input_type -> courierd.v1.RecordPaymentRequest
+	3,  // 36: courierd.v1.OrderService.CreateQuote:output_type -> courierd.v1.CreateQuoteResponse
+	5,  // 37: courierd.v1.OrderService.CreateOrder:output_type -> courierd.v1.CreateOrderResponse
+	7,  // 38: courierd.v1.OrderService.GetOrder:output_type -> courierd.v1.GetOrderResponse
+	9,  // 39: courierd.v1.OrderService.ListOrders:output_type -> courierd.v1.ListOrdersResponse
+	11, // 40: courierd.v1.OrderService.ListOrderEvents:output_type -> courierd.v1.ListOrderEventsResponse
+	13, // 41: courierd.v1.OrderService.WatchOrder:output_type -> courierd.v1.WatchOrderResponse
+	15, // 42: courierd.v1.OrderService.CancelOrder:output_type -> courierd.v1.CancelOrderResponse
+	17, // 43: courierd.v1.OrderService.ConfirmOrder:output_type -> courierd.v1.ConfirmOrderResponse
+	19, // 44: courierd.v1.OrderService.RateOrder:output_type -> courierd.v1.RateOrderResponse
+	21, // 45: courierd.v1.OrderService.RecordPayment:output_type -> courierd.v1.RecordPaymentResponse
+	36, // [36:46] is the sub-list for method output_type
+	26, // [26:36] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_order_service_proto_init() }
@@ -1561,7 +1697,7 @@ func file_courierd_v1_order_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_order_service_proto_rawDesc), len(file_courierd_v1_order_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   19,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

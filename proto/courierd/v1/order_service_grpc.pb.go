@@ -26,7 +26,8 @@ const (
 	OrderService_ListOrderEvents_FullMethodName = "/courierd.v1.OrderService/ListOrderEvents"
 	OrderService_WatchOrder_FullMethodName      = "/courierd.v1.OrderService/WatchOrder"
 	OrderService_CancelOrder_FullMethodName     = "/courierd.v1.OrderService/CancelOrder"
-	OrderService_AssignOrder_FullMethodName     = "/courierd.v1.OrderService/AssignOrder"
+	OrderService_ConfirmOrder_FullMethodName    = "/courierd.v1.OrderService/ConfirmOrder"
+	OrderService_RateOrder_FullMethodName       = "/courierd.v1.OrderService/RateOrder"
 	OrderService_RecordPayment_FullMethodName   = "/courierd.v1.OrderService/RecordPayment"
 )
 
@@ -41,7 +42,7 @@ type OrderServiceClient interface {
 	// Roles: admin, dispatcher, merchant, customer.
 	CreateQuote(ctx context.Context, in *CreateQuoteRequest, opts ...grpc.CallOption) (*CreateQuoteResponse, error)
 	// Places an order. One with a customer waits for RecordPayment; any other is
-	// on account and is dispatched at once. Repeating the request with the same
+	// on account. Repeating the request with the same
 	// idempotency key returns the same order, as it now stands.
 	// Roles: admin, dispatcher, merchant, customer.
 	CreateOrder(ctx context.Context, in *CreateOrderRequest, opts ...grpc.CallOption) (*CreateOrderResponse, error)
@@ -59,9 +60,12 @@ type OrderServiceClient interface {
 	// Cancels an order that has not been picked up. The same caller repeating the
 	// same reason gets the order again. Roles: admin, dispatcher, merchant, customer.
 	CancelOrder(ctx context.Context, in *CancelOrderRequest, opts ...grpc.CallOption) (*CancelOrderResponse, error)
-	// Gives a waiting order to a courier who is under the load limit, wherever
-	// they are and even if offline. Roles: admin, dispatcher.
-	AssignOrder(ctx context.Context, in *AssignOrderRequest, opts ...grpc.CallOption) (*AssignOrderResponse, error)
+	// Lets an order that waits for its merchant go on. To reject it, cancel it.
+	// Roles: admin, dispatcher, merchant.
+	ConfirmOrder(ctx context.Context, in *ConfirmOrderRequest, opts ...grpc.CallOption) (*ConfirmOrderResponse, error)
+	// Rates a delivered order's courier, once. It is for the customer to do, or on an
+	// order with none for the merchant. Roles: admin, dispatcher, merchant, customer.
+	RateOrder(ctx context.Context, in *RateOrderRequest, opts ...grpc.CallOption) (*RateOrderResponse, error)
 	// Records that a customer paid an order's price, which starts its dispatch.
 	// An event takes effect once, however often it is sent. Roles: admin, payments.
 	RecordPayment(ctx context.Context, in *RecordPaymentRequest, opts ...grpc.CallOption) (*RecordPaymentResponse, error)
@@ -154,10 +158,20 @@ func (c *orderServiceClient) CancelOrder(ctx context.Context, in *CancelOrderReq
 	return out, nil
 }
 
-func (c *orderServiceClient) AssignOrder(ctx context.Context, in *AssignOrderRequest, opts ...grpc.CallOption) (*AssignOrderResponse, error) {
+func (c *orderServiceClient) ConfirmOrder(ctx context.Context, in *ConfirmOrderRequest, opts ...grpc.CallOption) (*ConfirmOrderResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(AssignOrderResponse)
-	err := c.cc.Invoke(ctx, OrderService_AssignOrder_FullMethodName, in, out, cOpts...)
+	out := new(ConfirmOrderResponse)
+	err := c.cc.Invoke(ctx, OrderService_ConfirmOrder_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *orderServiceClient) RateOrder(ctx context.Context, in *RateOrderRequest, opts ...grpc.CallOption) (*RateOrderResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RateOrderResponse)
+	err := c.cc.Invoke(ctx, OrderService_RateOrder_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -185,7 +199,7 @@ type OrderServiceServer interface {
 	// Roles: admin, dispatcher, merchant, customer.
 	CreateQuote(context.Context, *CreateQuoteRequest) (*CreateQuoteResponse, error)
 	// Places an order. One with a customer waits for RecordPayment; any other is
-	// on account and is dispatched at once. Repeating the request with the same
+	// on account. Repeating the request with the same
 	// idempotency key returns the same order, as it now stands.
 	// Roles: admin, dispatcher, merchant, customer.
 	CreateOrder(context.Context, *CreateOrderRequest) (*CreateOrderResponse, error)
@@ -203,9 +217,12 @@ type OrderServiceServer interface {
 	// Cancels an order that has not been picked up. The same caller repeating the
 	// same reason gets the order again. Roles: admin, dispatcher, merchant, customer.
 	CancelOrder(context.Context, *CancelOrderRequest) (*CancelOrderResponse, error)
-	// Gives a waiting order to a courier who is under the load limit, wherever
-	// they are and even if offline. Roles: admin, dispatcher.
-	AssignOrder(context.Context, *AssignOrderRequest) (*AssignOrderResponse, error)
+	// Lets an order that waits for its merchant go on. To reject it, cancel it.
+	// Roles: admin, dispatcher, merchant.
+	ConfirmOrder(context.Context, *ConfirmOrderRequest) (*ConfirmOrderResponse, error)
+	// Rates a delivered order's courier, once. It is for the customer to do, or on an
+	// order with none for the merchant. Roles: admin, dispatcher, merchant, customer.
+	RateOrder(context.Context, *RateOrderRequest) (*RateOrderResponse, error)
 	// Records that a customer paid an order's price, which starts its dispatch.
 	// An event takes effect once, however often it is sent. Roles: admin, payments.
 	RecordPayment(context.Context, *RecordPaymentRequest) (*RecordPaymentResponse, error)
@@ -240,8 +257,11 @@ func (UnimplementedOrderServiceServer) WatchOrder(*WatchOrderRequest, grpc.Serve
 func (UnimplementedOrderServiceServer) CancelOrder(context.Context, *CancelOrderRequest) (*CancelOrderResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CancelOrder not implemented")
 }
-func (UnimplementedOrderServiceServer) AssignOrder(context.Context, *AssignOrderRequest) (*AssignOrderResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method AssignOrder not implemented")
+func (UnimplementedOrderServiceServer) ConfirmOrder(context.Context, *ConfirmOrderRequest) (*ConfirmOrderResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ConfirmOrder not implemented")
+}
+func (UnimplementedOrderServiceServer) RateOrder(context.Context, *RateOrderRequest) (*RateOrderResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RateOrder not implemented")
 }
 func (UnimplementedOrderServiceServer) RecordPayment(context.Context, *RecordPaymentRequest) (*RecordPaymentResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RecordPayment not implemented")
@@ -386,20 +406,38 @@ func _OrderService_CancelOrder_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
-func _OrderService_AssignOrder_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(AssignOrderRequest)
+func _OrderService_ConfirmOrder_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ConfirmOrderRequest)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
 	if interceptor == nil {
-		return srv.(OrderServiceServer).AssignOrder(ctx, in)
+		return srv.(OrderServiceServer).ConfirmOrder(ctx, in)
 	}
 	info := &grpc.UnaryServerInfo{
 		Server:     srv,
-		FullMethod: OrderService_AssignOrder_FullMethodName,
+		FullMethod: OrderService_ConfirmOrder_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(OrderServiceServer).AssignOrder(ctx, req.(*AssignOrderRequest))
+		return srv.(OrderServiceServer).ConfirmOrder(ctx, req.(*ConfirmOrderRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OrderService_RateOrder_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RateOrderRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrderServiceServer).RateOrder(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrderService_RateOrder_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrderServiceServer).RateOrder(ctx, req.(*RateOrderRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -454,8 +492,12 @@ var OrderService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _OrderService_CancelOrder_Handler,
 		},
 		{
-			MethodName: "AssignOrder",
-			Handler:    _OrderService_AssignOrder_Handler,
+			MethodName: "ConfirmOrder",
+			Handler:    _OrderService_ConfirmOrder_Handler,
+		},
+		{
+			MethodName: "RateOrder",
+			Handler:    _OrderService_RateOrder_Handler,
 		},
 		{
 			MethodName: "RecordPayment",

@@ -22,6 +22,59 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// What becomes of an order when time runs out.
+type TimeoutAction int32
+
+const (
+	// Not given.
+	TimeoutAction_TIMEOUT_ACTION_UNSPECIFIED TimeoutAction = 0
+	// Look for a courier.
+	TimeoutAction_TIMEOUT_ACTION_DISPATCH TimeoutAction = 1
+	// Cancel it.
+	TimeoutAction_TIMEOUT_ACTION_CANCEL TimeoutAction = 2
+)
+
+// Enum value maps for TimeoutAction.
+var (
+	TimeoutAction_name = map[int32]string{
+		0: "TIMEOUT_ACTION_UNSPECIFIED",
+		1: "TIMEOUT_ACTION_DISPATCH",
+		2: "TIMEOUT_ACTION_CANCEL",
+	}
+	TimeoutAction_value = map[string]int32{
+		"TIMEOUT_ACTION_UNSPECIFIED": 0,
+		"TIMEOUT_ACTION_DISPATCH":    1,
+		"TIMEOUT_ACTION_CANCEL":      2,
+	}
+)
+
+func (x TimeoutAction) Enum() *TimeoutAction {
+	p := new(TimeoutAction)
+	*p = x
+	return p
+}
+
+func (x TimeoutAction) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (TimeoutAction) Descriptor() protoreflect.EnumDescriptor {
+	return file_courierd_v1_settings_proto_enumTypes[0].Descriptor()
+}
+
+func (TimeoutAction) Type() protoreflect.EnumType {
+	return &file_courierd_v1_settings_proto_enumTypes[0]
+}
+
+func (x TimeoutAction) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use TimeoutAction.Descriptor instead.
+func (TimeoutAction) EnumDescriptor() ([]byte, []int) {
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{0}
+}
+
 // How a rung looks for a courier.
 type DispatchMode int32
 
@@ -30,6 +83,11 @@ const (
 	DispatchMode_DISPATCH_MODE_UNSPECIFIED DispatchMode = 0
 	// Offer the order to the best candidates; the first to accept gets it.
 	DispatchMode_DISPATCH_MODE_OFFER DispatchMode = 1
+	// Put the order in the pool, where the first courier to grab it gets it. It
+	// stays there on later rungs.
+	DispatchMode_DISPATCH_MODE_GRAB DispatchMode = 2
+	// Give the order to the best candidate, who must acknowledge it.
+	DispatchMode_DISPATCH_MODE_ASSIGN DispatchMode = 3
 )
 
 // Enum value maps for DispatchMode.
@@ -37,10 +95,14 @@ var (
 	DispatchMode_name = map[int32]string{
 		0: "DISPATCH_MODE_UNSPECIFIED",
 		1: "DISPATCH_MODE_OFFER",
+		2: "DISPATCH_MODE_GRAB",
+		3: "DISPATCH_MODE_ASSIGN",
 	}
 	DispatchMode_value = map[string]int32{
 		"DISPATCH_MODE_UNSPECIFIED": 0,
 		"DISPATCH_MODE_OFFER":       1,
+		"DISPATCH_MODE_GRAB":        2,
+		"DISPATCH_MODE_ASSIGN":      3,
 	}
 )
 
@@ -55,11 +117,11 @@ func (x DispatchMode) String() string {
 }
 
 func (DispatchMode) Descriptor() protoreflect.EnumDescriptor {
-	return file_courierd_v1_settings_proto_enumTypes[0].Descriptor()
+	return file_courierd_v1_settings_proto_enumTypes[1].Descriptor()
 }
 
 func (DispatchMode) Type() protoreflect.EnumType {
-	return &file_courierd_v1_settings_proto_enumTypes[0]
+	return &file_courierd_v1_settings_proto_enumTypes[1]
 }
 
 func (x DispatchMode) Number() protoreflect.EnumNumber {
@@ -68,7 +130,7 @@ func (x DispatchMode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use DispatchMode.Descriptor instead.
 func (DispatchMode) EnumDescriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{0}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{1}
 }
 
 // How one city dispatches. Answers carry every field. In a request, a field
@@ -82,8 +144,8 @@ type Settings struct {
 	ServiceRadiusMeters *int32 `protobuf:"varint,2,opt,name=service_radius_meters,json=serviceRadiusMeters,proto3,oneof" json:"service_radius_meters,omitempty"`
 	// The price of every order, as a decimal in the city's currency. Default "10".
 	FlatFare *string `protobuf:"bytes,3,opt,name=flat_fare,json=flatFare,proto3,oneof" json:"flat_fare,omitempty"`
-	// How many jobs a courier may hold at once. Default 3. Lowering it takes no
-	// job away.
+	// How many jobs a courier with no limit of their own may hold at once. Default 3.
+	// Lowering it takes no job away.
 	LoadLimit *int32 `protobuf:"varint,4,opt,name=load_limit,json=loadLimit,proto3,oneof" json:"load_limit,omitempty"`
 	// How long after their last fix a courier is still a candidate. Default 60s.
 	FixFreshFor *durationpb.Duration `protobuf:"bytes,5,opt,name=fix_fresh_for,json=fixFreshFor,proto3" json:"fix_fresh_for,omitempty"`
@@ -97,21 +159,54 @@ type Settings struct {
 	// How candidates are ranked.
 	Score *ScoreSettings `protobuf:"bytes,9,opt,name=score,proto3" json:"score,omitempty"`
 	// The rungs that a waiting order climbs. A request replaces the whole list.
-	// Default: 2 km for 60s, 3 km for 60s, 5 km for 60s, 5 km for 30s, then 5 km
-	// in the dispatchers' queue.
+	// Default: offers within 2 km for 60s; the pool within 3 km for 60s with a 10% tip;
+	// within 5 km for 60s with 20%; urgent assignment for 30s; the dispatchers' queue.
 	Ladder []*Rung `protobuf:"bytes,10,rep,name=ladder,proto3" json:"ladder,omitempty"`
 	// How long a customer's order waits for payment before it is cancelled.
 	// Default 1800s.
 	PaymentTimeout *durationpb.Duration `protobuf:"bytes,11,opt,name=payment_timeout,json=paymentTimeout,proto3" json:"payment_timeout,omitempty"`
-	// How late a pickup or drop-off may be before the order enters the
-	// dispatchers' queue. A pickup is expected at the assignment or the ready
-	// time, whichever is later; a drop-off one ride after the pickup. Default 1800s.
+	// How much longer than the ride a drop-off or return may take before the order
+	// enters the dispatchers' queue. Default 1800s.
 	OverdueAfter *durationpb.Duration `protobuf:"bytes,12,opt,name=overdue_after,json=overdueAfter,proto3" json:"overdue_after,omitempty"`
 	// The time from ready to promised, for an order that names no promised time.
 	// Default 2700s.
 	DefaultPromise *durationpb.Duration `protobuf:"bytes,13,opt,name=default_promise,json=defaultPromise,proto3" json:"default_promise,omitempty"`
 	// How fast each vehicle goes.
-	Vehicles      *VehicleSettings `protobuf:"bytes,14,opt,name=vehicles,proto3" json:"vehicles,omitempty"`
+	Vehicles *VehicleSettings `protobuf:"bytes,14,opt,name=vehicles,proto3" json:"vehicles,omitempty"`
+	// Rises by one with every change. If a request has it, it must be the current
+	// one, or the request is refused with VERSION_CONFLICT.
+	Version *int32 `protobuf:"varint,15,opt,name=version,proto3,oneof" json:"version,omitempty"`
+	// What a courier is paid for an order, as a decimal in the city's currency. Default "7".
+	FlatPay *string `protobuf:"bytes,16,opt,name=flat_pay,json=flatPay,proto3,oneof" json:"flat_pay,omitempty"`
+	// The most that the ladder adds to the pay, as a decimal. Default "5".
+	TipCap *string `protobuf:"bytes,17,opt,name=tip_cap,json=tipCap,proto3,oneof" json:"tip_cap,omitempty"`
+	// To how many of the nearest couriers an order in the pool is pushed. Default 50.
+	PoolFanout *int32 `protobuf:"varint,18,opt,name=pool_fanout,json=poolFanout,proto3,oneof" json:"pool_fanout,omitempty"`
+	// How long a courier has to acknowledge an order assigned by the ladder. Default 30s.
+	AcknowledgeTimeout *durationpb.Duration `protobuf:"bytes,19,opt,name=acknowledge_timeout,json=acknowledgeTimeout,proto3" json:"acknowledge_timeout,omitempty"`
+	// How long after the assignment or the ready time, whichever is later, a courier
+	// who has not picked up loses the job. Default 1800s.
+	PickupTimeout *durationpb.Duration `protobuf:"bytes,20,opt,name=pickup_timeout,json=pickupTimeout,proto3" json:"pickup_timeout,omitempty"`
+	// What then becomes of the order, and of one whose courier goes silent before
+	// pickup. Default TIMEOUT_ACTION_DISPATCH.
+	LostJobAction TimeoutAction `protobuf:"varint,21,opt,name=lost_job_action,json=lostJobAction,proto3,enum=courierd.v1.TimeoutAction" json:"lost_job_action,omitempty"`
+	// How long a courier with a job may send nothing. Default 300s.
+	SilentAfter *durationpb.Duration `protobuf:"bytes,22,opt,name=silent_after,json=silentAfter,proto3" json:"silent_after,omitempty"`
+	// How long a colleague has to accept a transfer or handover. Default 900s.
+	TransferTimeout *durationpb.Duration `protobuf:"bytes,23,opt,name=transfer_timeout,json=transferTimeout,proto3" json:"transfer_timeout,omitempty"`
+	// After this many failed attempts at the door, the goods go back. Default 2.
+	DeliveryAttempts *int32 `protobuf:"varint,24,opt,name=delivery_attempts,json=deliveryAttempts,proto3,oneof" json:"delivery_attempts,omitempty"`
+	// How long a merchant who confirms orders has to do so. A scheduled order waits
+	// at least until its release. Default 300s.
+	ConfirmTimeout *durationpb.Duration `protobuf:"bytes,25,opt,name=confirm_timeout,json=confirmTimeout,proto3" json:"confirm_timeout,omitempty"`
+	// What then becomes of the order. Default TIMEOUT_ACTION_CANCEL.
+	UnconfirmedAction TimeoutAction `protobuf:"varint,26,opt,name=unconfirmed_action,json=unconfirmedAction,proto3,enum=courierd.v1.TimeoutAction" json:"unconfirmed_action,omitempty"`
+	// A scheduled order is released this long, and one ride, before its window. Default 1200s.
+	ScheduleLead *durationpb.Duration `protobuf:"bytes,27,opt,name=schedule_lead,json=scheduleLead,proto3" json:"schedule_lead,omitempty"`
+	// A fix less accurate than this is ignored. Default 200.
+	MaxFixErrorMeters *int32 `protobuf:"varint,28,opt,name=max_fix_error_meters,json=maxFixErrorMeters,proto3,oneof" json:"max_fix_error_meters,omitempty"`
+	// Other values for some zones or times of day. A request replaces them all.
+	Overrides     *Overrides `protobuf:"bytes,29,opt,name=overrides,proto3" json:"overrides,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -244,6 +339,240 @@ func (x *Settings) GetVehicles() *VehicleSettings {
 	return nil
 }
 
+func (x *Settings) GetVersion() int32 {
+	if x != nil && x.Version != nil {
+		return *x.Version
+	}
+	return 0
+}
+
+func (x *Settings) GetFlatPay() string {
+	if x != nil && x.FlatPay != nil {
+		return *x.FlatPay
+	}
+	return ""
+}
+
+func (x *Settings) GetTipCap() string {
+	if x != nil && x.TipCap != nil {
+		return *x.TipCap
+	}
+	return ""
+}
+
+func (x *Settings) GetPoolFanout() int32 {
+	if x != nil && x.PoolFanout != nil {
+		return *x.PoolFanout
+	}
+	return 0
+}
+
+func (x *Settings) GetAcknowledgeTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.AcknowledgeTimeout
+	}
+	return nil
+}
+
+func (x *Settings) GetPickupTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.PickupTimeout
+	}
+	return nil
+}
+
+func (x *Settings) GetLostJobAction() TimeoutAction {
+	if x != nil {
+		return x.LostJobAction
+	}
+	return TimeoutAction_TIMEOUT_ACTION_UNSPECIFIED
+}
+
+func (x *Settings) GetSilentAfter() *durationpb.Duration {
+	if x != nil {
+		return x.SilentAfter
+	}
+	return nil
+}
+
+func (x *Settings) GetTransferTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.TransferTimeout
+	}
+	return nil
+}
+
+func (x *Settings) GetDeliveryAttempts() int32 {
+	if x != nil && x.DeliveryAttempts != nil {
+		return *x.DeliveryAttempts
+	}
+	return 0
+}
+
+func (x *Settings) GetConfirmTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.ConfirmTimeout
+	}
+	return nil
+}
+
+func (x *Settings) GetUnconfirmedAction() TimeoutAction {
+	if x != nil {
+		return x.UnconfirmedAction
+	}
+	return TimeoutAction_TIMEOUT_ACTION_UNSPECIFIED
+}
+
+func (x *Settings) GetScheduleLead() *durationpb.Duration {
+	if x != nil {
+		return x.ScheduleLead
+	}
+	return nil
+}
+
+func (x *Settings) GetMaxFixErrorMeters() int32 {
+	if x != nil && x.MaxFixErrorMeters != nil {
+		return *x.MaxFixErrorMeters
+	}
+	return 0
+}
+
+func (x *Settings) GetOverrides() *Overrides {
+	if x != nil {
+		return x.Overrides
+	}
+	return nil
+}
+
+// A city's overrides. An empty message removes them all.
+type Overrides struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Up to 50. All that match apply, later ones over earlier ones.
+	Rules         []*Override `protobuf:"bytes,1,rep,name=rules,proto3" json:"rules,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Overrides) Reset() {
+	*x = Overrides{}
+	mi := &file_courierd_v1_settings_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Overrides) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Overrides) ProtoMessage() {}
+
+func (x *Overrides) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_settings_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Overrides.ProtoReflect.Descriptor instead.
+func (*Overrides) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Overrides) GetRules() []*Override {
+	if x != nil {
+		return x.Rules
+	}
+	return nil
+}
+
+// Settings for the orders picked up in a zone, at a time of day, or both.
+type Override struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required, and unique in the city. Explanations cite it.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The zone of the pickup. Empty for the whole city.
+	ZoneId string `protobuf:"bytes,2,opt,name=zone_id,json=zoneId,proto3" json:"zone_id,omitempty"`
+	// From when, as "11:30" in the city's time zone. Empty for all day.
+	StartTime string `protobuf:"bytes,3,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
+	// Until when. An end before the start crosses midnight.
+	EndTime string `protobuf:"bytes,4,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	// The settings that differ. It cannot hold version, service_radius_meters,
+	// fix_fresh_for, silent_after, max_fix_error_meters, vehicles or overrides.
+	Settings      *Settings `protobuf:"bytes,5,opt,name=settings,proto3" json:"settings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Override) Reset() {
+	*x = Override{}
+	mi := &file_courierd_v1_settings_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Override) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Override) ProtoMessage() {}
+
+func (x *Override) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_settings_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Override.ProtoReflect.Descriptor instead.
+func (*Override) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Override) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Override) GetZoneId() string {
+	if x != nil {
+		return x.ZoneId
+	}
+	return ""
+}
+
+func (x *Override) GetStartTime() string {
+	if x != nil {
+		return x.StartTime
+	}
+	return ""
+}
+
+func (x *Override) GetEndTime() string {
+	if x != nil {
+		return x.EndTime
+	}
+	return ""
+}
+
+func (x *Override) GetSettings() *Settings {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
 // A candidate's score is
 // distance_weight / max(km, min_distance) + rating_weight * rating / 5 +
 // load_weight / (load + 1), plus heading_bonus if the pickup lies ahead.
@@ -267,7 +596,7 @@ type ScoreSettings struct {
 
 func (x *ScoreSettings) Reset() {
 	*x = ScoreSettings{}
-	mi := &file_courierd_v1_settings_proto_msgTypes[1]
+	mi := &file_courierd_v1_settings_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -279,7 +608,7 @@ func (x *ScoreSettings) String() string {
 func (*ScoreSettings) ProtoMessage() {}
 
 func (x *ScoreSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_settings_proto_msgTypes[1]
+	mi := &file_courierd_v1_settings_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -292,7 +621,7 @@ func (x *ScoreSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreSettings.ProtoReflect.Descriptor instead.
 func (*ScoreSettings) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{1}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ScoreSettings) GetDistanceWeight() float64 {
@@ -346,14 +675,19 @@ type Rung struct {
 	RadiusMeters int32 `protobuf:"varint,2,opt,name=radius_meters,json=radiusMeters,proto3" json:"radius_meters,omitempty"`
 	// How long the order stays on this rung. The last rung has none: it is the
 	// dispatchers' queue, and lasts until the order is taken or cancelled.
-	Duration      *durationpb.Duration `protobuf:"bytes,3,opt,name=duration,proto3" json:"duration,omitempty"`
+	Duration *durationpb.Duration `protobuf:"bytes,3,opt,name=duration,proto3" json:"duration,omitempty"`
+	// What the platform adds to the courier's pay, from 0 to 100. No smaller than on
+	// the rung before.
+	TipPercent int32 `protobuf:"varint,4,opt,name=tip_percent,json=tipPercent,proto3" json:"tip_percent,omitempty"`
+	// With DISPATCH_MODE_ASSIGN: choose only among idle couriers, and mark the job urgent.
+	Urgent        bool `protobuf:"varint,5,opt,name=urgent,proto3" json:"urgent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Rung) Reset() {
 	*x = Rung{}
-	mi := &file_courierd_v1_settings_proto_msgTypes[2]
+	mi := &file_courierd_v1_settings_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -365,7 +699,7 @@ func (x *Rung) String() string {
 func (*Rung) ProtoMessage() {}
 
 func (x *Rung) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_settings_proto_msgTypes[2]
+	mi := &file_courierd_v1_settings_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -378,7 +712,7 @@ func (x *Rung) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rung.ProtoReflect.Descriptor instead.
 func (*Rung) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{2}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Rung) GetMode() DispatchMode {
@@ -402,6 +736,20 @@ func (x *Rung) GetDuration() *durationpb.Duration {
 	return nil
 }
 
+func (x *Rung) GetTipPercent() int32 {
+	if x != nil {
+		return x.TipPercent
+	}
+	return 0
+}
+
+func (x *Rung) GetUrgent() bool {
+	if x != nil {
+		return x.Urgent
+	}
+	return false
+}
+
 // Speeds by vehicle.
 type VehicleSettings struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -419,7 +767,7 @@ type VehicleSettings struct {
 
 func (x *VehicleSettings) Reset() {
 	*x = VehicleSettings{}
-	mi := &file_courierd_v1_settings_proto_msgTypes[3]
+	mi := &file_courierd_v1_settings_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -431,7 +779,7 @@ func (x *VehicleSettings) String() string {
 func (*VehicleSettings) ProtoMessage() {}
 
 func (x *VehicleSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_settings_proto_msgTypes[3]
+	mi := &file_courierd_v1_settings_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -444,7 +792,7 @@ func (x *VehicleSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VehicleSettings.ProtoReflect.Descriptor instead.
 func (*VehicleSettings) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{3}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *VehicleSettings) GetWalking() *VehicleSpeed {
@@ -478,7 +826,7 @@ func (x *VehicleSettings) GetCar() *VehicleSpeed {
 // How fast one kind of vehicle goes, along the straight line.
 type VehicleSpeed struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The usual speed, used to tell when a drop-off is overdue.
+	// The usual speed, used to time deadlines and releases.
 	SpeedKmh *float64 `protobuf:"fixed64,1,opt,name=speed_kmh,json=speedKmh,proto3,oneof" json:"speed_kmh,omitempty"`
 	// A fix that implies more than this is ignored as a GPS error.
 	LimitKmh      *float64 `protobuf:"fixed64,2,opt,name=limit_kmh,json=limitKmh,proto3,oneof" json:"limit_kmh,omitempty"`
@@ -488,7 +836,7 @@ type VehicleSpeed struct {
 
 func (x *VehicleSpeed) Reset() {
 	*x = VehicleSpeed{}
-	mi := &file_courierd_v1_settings_proto_msgTypes[4]
+	mi := &file_courierd_v1_settings_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -500,7 +848,7 @@ func (x *VehicleSpeed) String() string {
 func (*VehicleSpeed) ProtoMessage() {}
 
 func (x *VehicleSpeed) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_settings_proto_msgTypes[4]
+	mi := &file_courierd_v1_settings_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -513,7 +861,7 @@ func (x *VehicleSpeed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VehicleSpeed.ProtoReflect.Descriptor instead.
 func (*VehicleSpeed) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{4}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *VehicleSpeed) GetSpeedKmh() float64 {
@@ -534,7 +882,7 @@ var File_courierd_v1_settings_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_settings_proto_rawDesc = "" +
 	"\n" +
-	"\x1acourierd/v1/settings.proto\x12\vcourierd.v1\x1a\x1egoogle/protobuf/duration.proto\"\xd8\x06\n" +
+	"\x1acourierd/v1/settings.proto\x12\vcourierd.v1\x1a\x1egoogle/protobuf/duration.proto\"\x82\x0e\n" +
 	"\bSettings\x12+\n" +
 	"\x0fmax_trip_meters\x18\x01 \x01(\x05H\x00R\rmaxTripMeters\x88\x01\x01\x127\n" +
 	"\x15service_radius_meters\x18\x02 \x01(\x05H\x01R\x13serviceRadiusMeters\x88\x01\x01\x12 \n" +
@@ -551,13 +899,47 @@ const file_courierd_v1_settings_proto_rawDesc = "" +
 	"\x0fpayment_timeout\x18\v \x01(\v2\x19.google.protobuf.DurationR\x0epaymentTimeout\x12>\n" +
 	"\roverdue_after\x18\f \x01(\v2\x19.google.protobuf.DurationR\foverdueAfter\x12B\n" +
 	"\x0fdefault_promise\x18\r \x01(\v2\x19.google.protobuf.DurationR\x0edefaultPromise\x128\n" +
-	"\bvehicles\x18\x0e \x01(\v2\x1c.courierd.v1.VehicleSettingsR\bvehiclesB\x12\n" +
+	"\bvehicles\x18\x0e \x01(\v2\x1c.courierd.v1.VehicleSettingsR\bvehicles\x12\x1d\n" +
+	"\aversion\x18\x0f \x01(\x05H\x05R\aversion\x88\x01\x01\x12\x1e\n" +
+	"\bflat_pay\x18\x10 \x01(\tH\x06R\aflatPay\x88\x01\x01\x12\x1c\n" +
+	"\atip_cap\x18\x11 \x01(\tH\aR\x06tipCap\x88\x01\x01\x12$\n" +
+	"\vpool_fanout\x18\x12 \x01(\x05H\bR\n" +
+	"poolFanout\x88\x01\x01\x12J\n" +
+	"\x13acknowledge_timeout\x18\x13 \x01(\v2\x19.google.protobuf.DurationR\x12acknowledgeTimeout\x12@\n" +
+	"\x0epickup_timeout\x18\x14 \x01(\v2\x19.google.protobuf.DurationR\rpickupTimeout\x12B\n" +
+	"\x0flost_job_action\x18\x15 \x01(\x0e2\x1a.courierd.v1.TimeoutActionR\rlostJobAction\x12<\n" +
+	"\fsilent_after\x18\x16 \x01(\v2\x19.google.protobuf.DurationR\vsilentAfter\x12D\n" +
+	"\x10transfer_timeout\x18\x17 \x01(\v2\x19.google.protobuf.DurationR\x0ftransferTimeout\x120\n" +
+	"\x11delivery_attempts\x18\x18 \x01(\x05H\tR\x10deliveryAttempts\x88\x01\x01\x12B\n" +
+	"\x0fconfirm_timeout\x18\x19 \x01(\v2\x19.google.protobuf.DurationR\x0econfirmTimeout\x12I\n" +
+	"\x12unconfirmed_action\x18\x1a \x01(\x0e2\x1a.courierd.v1.TimeoutActionR\x11unconfirmedAction\x12>\n" +
+	"\rschedule_lead\x18\x1b \x01(\v2\x19.google.protobuf.DurationR\fscheduleLead\x124\n" +
+	"\x14max_fix_error_meters\x18\x1c \x01(\x05H\n" +
+	"R\x11maxFixErrorMeters\x88\x01\x01\x124\n" +
+	"\toverrides\x18\x1d \x01(\v2\x16.courierd.v1.OverridesR\toverridesB\x12\n" +
 	"\x10_max_trip_metersB\x18\n" +
 	"\x16_service_radius_metersB\f\n" +
 	"\n" +
 	"_flat_fareB\r\n" +
 	"\v_load_limitB\x0f\n" +
-	"\r_offer_fanout\"\xab\x03\n" +
+	"\r_offer_fanoutB\n" +
+	"\n" +
+	"\b_versionB\v\n" +
+	"\t_flat_payB\n" +
+	"\n" +
+	"\b_tip_capB\x0e\n" +
+	"\f_pool_fanoutB\x14\n" +
+	"\x12_delivery_attemptsB\x17\n" +
+	"\x15_max_fix_error_meters\"8\n" +
+	"\tOverrides\x12+\n" +
+	"\x05rules\x18\x01 \x03(\v2\x15.courierd.v1.OverrideR\x05rules\"\xa4\x01\n" +
+	"\bOverride\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x17\n" +
+	"\azone_id\x18\x02 \x01(\tR\x06zoneId\x12\x1d\n" +
+	"\n" +
+	"start_time\x18\x03 \x01(\tR\tstartTime\x12\x19\n" +
+	"\bend_time\x18\x04 \x01(\tR\aendTime\x121\n" +
+	"\bsettings\x18\x05 \x01(\v2\x15.courierd.v1.SettingsR\bsettings\"\xab\x03\n" +
 	"\rScoreSettings\x12,\n" +
 	"\x0fdistance_weight\x18\x01 \x01(\x01H\x00R\x0edistanceWeight\x88\x01\x01\x12(\n" +
 	"\rrating_weight\x18\x02 \x01(\x01H\x01R\fratingWeight\x88\x01\x01\x12$\n" +
@@ -571,11 +953,14 @@ const file_courierd_v1_settings_proto_rawDesc = "" +
 	"\f_load_weightB\x10\n" +
 	"\x0e_heading_bonusB\x16\n" +
 	"\x14_min_distance_metersB\x1c\n" +
-	"\x1a_heading_tolerance_degrees\"\x91\x01\n" +
+	"\x1a_heading_tolerance_degrees\"\xca\x01\n" +
 	"\x04Rung\x12-\n" +
 	"\x04mode\x18\x01 \x01(\x0e2\x19.courierd.v1.DispatchModeR\x04mode\x12#\n" +
 	"\rradius_meters\x18\x02 \x01(\x05R\fradiusMeters\x125\n" +
-	"\bduration\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\bduration\"\xe3\x01\n" +
+	"\bduration\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\bduration\x12\x1f\n" +
+	"\vtip_percent\x18\x04 \x01(\x05R\n" +
+	"tipPercent\x12\x16\n" +
+	"\x06urgent\x18\x05 \x01(\bR\x06urgent\"\xe3\x01\n" +
 	"\x0fVehicleSettings\x123\n" +
 	"\awalking\x18\x01 \x01(\v2\x19.courierd.v1.VehicleSpeedR\awalking\x123\n" +
 	"\abicycle\x18\x02 \x01(\v2\x19.courierd.v1.VehicleSpeedR\abicycle\x129\n" +
@@ -589,10 +974,16 @@ const file_courierd_v1_settings_proto_rawDesc = "" +
 	"\n" +
 	"_speed_kmhB\f\n" +
 	"\n" +
-	"_limit_kmh*F\n" +
+	"_limit_kmh*g\n" +
+	"\rTimeoutAction\x12\x1e\n" +
+	"\x1aTIMEOUT_ACTION_UNSPECIFIED\x10\x00\x12\x1b\n" +
+	"\x17TIMEOUT_ACTION_DISPATCH\x10\x01\x12\x19\n" +
+	"\x15TIMEOUT_ACTION_CANCEL\x10\x02*x\n" +
 	"\fDispatchMode\x12\x1d\n" +
 	"\x19DISPATCH_MODE_UNSPECIFIED\x10\x00\x12\x17\n" +
-	"\x13DISPATCH_MODE_OFFER\x10\x01B;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
+	"\x13DISPATCH_MODE_OFFER\x10\x01\x12\x16\n" +
+	"\x12DISPATCH_MODE_GRAB\x10\x02\x12\x18\n" +
+	"\x14DISPATCH_MODE_ASSIGN\x10\x03B;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
 
 var (
 	file_courierd_v1_settings_proto_rawDescOnce sync.Once
@@ -606,38 +997,52 @@ func file_courierd_v1_settings_proto_rawDescGZIP() []byte {
 	return file_courierd_v1_settings_proto_rawDescData
 }
 
-var file_courierd_v1_settings_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_courierd_v1_settings_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_courierd_v1_settings_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_courierd_v1_settings_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_courierd_v1_settings_proto_goTypes = []any{
-	(DispatchMode)(0),           // 0: courierd.v1.DispatchMode
-	(*Settings)(nil),            // 1: courierd.v1.Settings
-	(*ScoreSettings)(nil),       // 2: courierd.v1.ScoreSettings
-	(*Rung)(nil),                // 3: courierd.v1.Rung
-	(*VehicleSettings)(nil),     // 4: courierd.v1.VehicleSettings
-	(*VehicleSpeed)(nil),        // 5: courierd.v1.VehicleSpeed
-	(*durationpb.Duration)(nil), // 6: google.protobuf.Duration
+	(TimeoutAction)(0),          // 0: courierd.v1.TimeoutAction
+	(DispatchMode)(0),           // 1: courierd.v1.DispatchMode
+	(*Settings)(nil),            // 2: courierd.v1.Settings
+	(*Overrides)(nil),           // 3: courierd.v1.Overrides
+	(*Override)(nil),            // 4: courierd.v1.Override
+	(*ScoreSettings)(nil),       // 5: courierd.v1.ScoreSettings
+	(*Rung)(nil),                // 6: courierd.v1.Rung
+	(*VehicleSettings)(nil),     // 7: courierd.v1.VehicleSettings
+	(*VehicleSpeed)(nil),        // 8: courierd.v1.VehicleSpeed
+	(*durationpb.Duration)(nil), // 9: google.protobuf.Duration
 }
 var file_courierd_v1_settings_proto_depIdxs = []int32{
-	6,  // 0: courierd.v1.Settings.fix_fresh_for:type_name -> google.protobuf.Duration
-	6,  // 1: courierd.v1.Settings.offer_timeout:type_name -> google.protobuf.Duration
-	6,  // 2: courierd.v1.Settings.reoffer_after:type_name -> google.protobuf.Duration
-	2,  // 3: courierd.v1.Settings.score:type_name -> courierd.v1.ScoreSettings
-	3,  // 4: courierd.v1.Settings.ladder:type_name -> courierd.v1.Rung
-	6,  // 5: courierd.v1.Settings.payment_timeout:type_name -> google.protobuf.Duration
-	6,  // 6: courierd.v1.Settings.overdue_after:type_name -> google.protobuf.Duration
-	6,  // 7: courierd.v1.Settings.default_promise:type_name -> google.protobuf.Duration
-	4,  // 8: courierd.v1.Settings.vehicles:type_name -> courierd.v1.VehicleSettings
-	0,  // 9: courierd.v1.Rung.mode:type_name -> courierd.v1.DispatchMode
-	6,  // 10: courierd.v1.Rung.duration:type_name -> google.protobuf.Duration
-	5,  // 11: courierd.v1.VehicleSettings.walking:type_name -> courierd.v1.VehicleSpeed
-	5,  // 12: courierd.v1.VehicleSettings.bicycle:type_name -> courierd.v1.VehicleSpeed
-	5,  // 13: courierd.v1.VehicleSettings.motorcycle:type_name -> courierd.v1.VehicleSpeed
-	5,  // 14: courierd.v1.VehicleSettings.car:type_name -> courierd.v1.VehicleSpeed
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	9,  // 0: courierd.v1.Settings.fix_fresh_for:type_name -> google.protobuf.Duration
+	9,  // 1: courierd.v1.Settings.offer_timeout:type_name -> google.protobuf.Duration
+	9,  // 2: courierd.v1.Settings.reoffer_after:type_name -> google.protobuf.Duration
+	5,  // 3: courierd.v1.Settings.score:type_name -> courierd.v1.ScoreSettings
+	6,  // 4: courierd.v1.Settings.ladder:type_name -> courierd.v1.Rung
+	9,  // 5: courierd.v1.Settings.payment_timeout:type_name -> google.protobuf.Duration
+	9,  // 6: courierd.v1.Settings.overdue_after:type_name -> google.protobuf.Duration
+	9,  // 7: courierd.v1.Settings.default_promise:type_name -> google.protobuf.Duration
+	7,  // 8: courierd.v1.Settings.vehicles:type_name -> courierd.v1.VehicleSettings
+	9,  // 9: courierd.v1.Settings.acknowledge_timeout:type_name -> google.protobuf.Duration
+	9,  // 10: courierd.v1.Settings.pickup_timeout:type_name -> google.protobuf.Duration
+	0,  // 11: courierd.v1.Settings.lost_job_action:type_name -> courierd.v1.TimeoutAction
+	9,  // 12: courierd.v1.Settings.silent_after:type_name -> google.protobuf.Duration
+	9,  // 13: courierd.v1.Settings.transfer_timeout:type_name -> google.protobuf.Duration
+	9,  // 14: courierd.v1.Settings.confirm_timeout:type_name -> google.protobuf.Duration
+	0,  // 15: courierd.v1.Settings.unconfirmed_action:type_name -> courierd.v1.TimeoutAction
+	9,  // 16: courierd.v1.Settings.schedule_lead:type_name -> google.protobuf.Duration
+	3,  // 17: courierd.v1.Settings.overrides:type_name -> courierd.v1.Overrides
+	4,  // 18: courierd.v1.Overrides.rules:type_name -> courierd.v1.Override
+	2,  // 19: courierd.v1.Override.settings:type_name -> courierd.v1.Settings
+	1,  // 20: courierd.v1.Rung.mode:type_name -> courierd.v1.DispatchMode
+	9,  // 21: courierd.v1.Rung.duration:type_name -> google.protobuf.Duration
+	8,  // 22: courierd.v1.VehicleSettings.walking:type_name -> courierd.v1.VehicleSpeed
+	8,  // 23: courierd.v1.VehicleSettings.bicycle:type_name -> courierd.v1.VehicleSpeed
+	8,  // 24: courierd.v1.VehicleSettings.motorcycle:type_name -> courierd.v1.VehicleSpeed
+	8,  // 25: courierd.v1.VehicleSettings.car:type_name -> courierd.v1.VehicleSpeed
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_settings_proto_init() }
@@ -646,15 +1051,15 @@ func file_courierd_v1_settings_proto_init() {
 		return
 	}
 	file_courierd_v1_settings_proto_msgTypes[0].OneofWrappers = []any{}
-	file_courierd_v1_settings_proto_msgTypes[1].OneofWrappers = []any{}
-	file_courierd_v1_settings_proto_msgTypes[4].OneofWrappers = []any{}
+	file_courierd_v1_settings_proto_msgTypes[3].OneofWrappers = []any{}
+	file_courierd_v1_settings_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_settings_proto_rawDesc), len(file_courierd_v1_settings_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   5,
+			NumEnums:      2,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -38,6 +38,9 @@ func (a *API) NewServer(options ...grpc.ServerOption) *grpc.Server {
 	pb.RegisterCourierServiceServer(server, courierService{API: a})
 	pb.RegisterCourierStreamServiceServer(server, streamService{API: a})
 	pb.RegisterOrderServiceServer(server, orderService{API: a})
+	pb.RegisterDispatchServiceServer(server, dispatchService{API: a})
+	pb.RegisterZoneServiceServer(server, zoneService{API: a})
+	pb.RegisterWorkServiceServer(server, workService{API: a})
 	pb.RegisterTokenServiceServer(server, tokenService{API: a})
 	return server
 }

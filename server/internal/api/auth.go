@@ -14,20 +14,22 @@ import (
 )
 
 var (
-	admins  = []token.Role{token.Admin}
-	staff   = []token.Role{token.Admin, token.Dispatcher}
-	senders = []token.Role{token.Admin, token.Dispatcher, token.Merchant, token.Customer}
+	admins   = []token.Role{token.Admin}
+	staff    = []token.Role{token.Admin, token.Dispatcher}
+	couriers = []token.Role{token.Courier}
+	senders  = []token.Role{token.Admin, token.Dispatcher, token.Merchant, token.Customer}
 )
 
 // rolesByMethod says who may call what. Nobody may call a method that is missing.
 // Handlers narrow it further, to what is the caller's own.
 var rolesByMethod = map[string][]token.Role{
-	pb.CityService_CreateCity_FullMethodName:     admins,
-	pb.CityService_GetCity_FullMethodName:        token.Roles,
-	pb.CityService_ListCities_FullMethodName:     token.Roles,
-	pb.CityService_UpdateCity_FullMethodName:     admins,
-	pb.CityService_GetSettings_FullMethodName:    staff,
-	pb.CityService_UpdateSettings_FullMethodName: staff,
+	pb.CityService_CreateCity_FullMethodName:           admins,
+	pb.CityService_GetCity_FullMethodName:              token.Roles,
+	pb.CityService_ListCities_FullMethodName:           token.Roles,
+	pb.CityService_UpdateCity_FullMethodName:           admins,
+	pb.CityService_GetSettings_FullMethodName:          staff,
+	pb.CityService_UpdateSettings_FullMethodName:       staff,
+	pb.CityService_ListSettingsVersions_FullMethodName: staff,
 
 	pb.MerchantService_CreateMerchant_FullMethodName: staff,
 	pb.MerchantService_GetMerchant_FullMethodName:    {token.Admin, token.Dispatcher, token.Merchant},
@@ -42,7 +44,12 @@ var rolesByMethod = map[string][]token.Role{
 	pb.CourierService_ReinstateCourier_FullMethodName:     staff,
 	pb.CourierService_SearchNearbyCouriers_FullMethodName: staff,
 
-	pb.CourierStreamService_Connect_FullMethodName: {token.Courier},
+	pb.CourierStreamService_Connect_FullMethodName: couriers,
+	pb.WorkService_GetWork_FullMethodName:          couriers,
+	pb.WorkService_WatchWork_FullMethodName:        couriers,
+	pb.WorkService_RunCommand_FullMethodName:       couriers,
+	pb.WorkService_ReportFixes_FullMethodName:      couriers,
+	pb.WorkService_ListPool_FullMethodName:         couriers,
 
 	pb.OrderService_CreateQuote_FullMethodName:     senders,
 	pb.OrderService_CreateOrder_FullMethodName:     senders,
@@ -51,8 +58,23 @@ var rolesByMethod = map[string][]token.Role{
 	pb.OrderService_ListOrderEvents_FullMethodName: senders,
 	pb.OrderService_WatchOrder_FullMethodName:      senders,
 	pb.OrderService_CancelOrder_FullMethodName:     senders,
-	pb.OrderService_AssignOrder_FullMethodName:     staff,
+	pb.OrderService_RateOrder_FullMethodName:       senders,
+	pb.OrderService_ConfirmOrder_FullMethodName:    {token.Admin, token.Dispatcher, token.Merchant},
 	pb.OrderService_RecordPayment_FullMethodName:   {token.Admin, token.Payments},
+
+	pb.DispatchService_AssignOrder_FullMethodName:       staff,
+	pb.DispatchService_ReassignOrder_FullMethodName:     staff,
+	pb.DispatchService_UnassignOrder_FullMethodName:     staff,
+	pb.DispatchService_AdvanceOrder_FullMethodName:      staff,
+	pb.DispatchService_DismissAttention_FullMethodName:  staff,
+	pb.DispatchService_BatchUpdateOrders_FullMethodName: staff,
+	pb.DispatchService_ExplainOrder_FullMethodName:      staff,
+
+	pb.ZoneService_ImportZones_FullMethodName: staff,
+	pb.ZoneService_GetZone_FullMethodName:     staff,
+	pb.ZoneService_ListZones_FullMethodName:   staff,
+	pb.ZoneService_UpdateZone_FullMethodName:  staff,
+	pb.ZoneService_DeleteZone_FullMethodName:  staff,
 
 	pb.TokenService_CreateToken_FullMethodName: admins,
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"time"
-	_ "time/tzdata" // A bare machine or container has no time zones of its own.
 
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
@@ -30,7 +29,7 @@ func (s cityService) CreateCity(ctx context.Context, request *pb.CreateCityReque
 	if err := editCity(&city, "city", given); err != nil {
 		return nil, err
 	}
-	city, err := s.Store.CreateCity(ctx, city)
+	city, err := s.Store.CreateCity(ctx, city, callerOf(ctx).actor())
 	if err != nil {
 		return nil, err
 	}
@@ -46,21 +45,25 @@ func (s cityService) GetCity(ctx context.Context, request *pb.GetCityRequest) (*
 }
 
 func (s cityService) ListCities(ctx context.Context, request *pb.ListCitiesRequest) (*pb.ListCitiesResponse, error) {
-	cities, next, err := listPage(request, func(page store.Page) ([]store.City, error) {
-		only := callerOf(ctx).City
-		if only == "" {
-			return s.Store.Cities(ctx, page)
+	ids, next, err := listPage(request, func(page store.Page) ([]string, error) {
+		if only := callerOf(ctx).City; only != "" {
+			return []string{only}, nil
 		}
-		city, err := s.Store.City(ctx, only)
-		if refusal.ReasonOf(err) == refusal.NotFound {
-			return nil, nil
-		}
-		return []store.City{city}, err
-	}, func(city store.City) string { return city.ID })
+		return s.Store.CityIDs(ctx, page)
+	}, func(id string) string { return id })
 	if err != nil {
 		return nil, err
 	}
-	return &pb.ListCitiesResponse{Cities: mapAll(cities, cityProto), NextPageToken: next}, nil
+	response := &pb.ListCitiesResponse{NextPageToken: next}
+	for _, id := range ids {
+		// A token may name a city that does not exist yet.
+		if city, err := s.Store.City(ctx, id); err == nil {
+			response.Cities = append(response.Cities, cityProto(city))
+		} else if refusal.ReasonOf(err) != refusal.NotFound {
+			return nil, err
+		}
+	}
+	return response, nil
 }
 
 func (s cityService) UpdateCity(ctx context.Context, request *pb.UpdateCityRequest) (*pb.UpdateCityResponse, error) {
@@ -80,10 +83,11 @@ func (s cityService) UpdateCity(ctx context.Context, request *pb.UpdateCityReque
 // editCity sets the fields that an operator may change.
 func editCity(city *store.City, field string, given *pb.City) error {
 	zone := given.GetTimeZone()
-	if _, err := time.LoadLocation(zone); err != nil || zone == "Local" {
+	location, err := time.LoadLocation(zone)
+	if err != nil || zone == "Local" {
 		return refusal.Invalid(field+".time_zone", `%.100q is not an IANA time zone, such as "Asia/Shanghai"`, zone)
 	}
-	city.Name, city.TimeZone, city.Center = cmp.Or(given.GetDisplayName(), city.ID), zone, nil
+	city.Name, city.TimeZone, city.Center = cmp.Or(given.GetDisplayName(), city.ID), location, nil
 	if given.GetCenter() == nil {
 		return nil
 	}
@@ -94,7 +98,7 @@ func editCity(city *store.City, field string, given *pb.City) error {
 
 func cityProto(city store.City) *pb.City {
 	shown := &pb.City{
-		Id: city.ID, DisplayName: city.Name, TimeZone: city.TimeZone, Currency: city.Currency,
+		Id: city.ID, DisplayName: city.Name, TimeZone: city.TimeZone.String(), Currency: city.Currency,
 		CreateTime: timeProto(city.CreateTime),
 	}
 	if city.Center != nil {

@@ -3,10 +3,10 @@ package api
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/refusal"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server/internal/fleet"
 	"github.com/courierd/courierd/store"
@@ -23,9 +23,11 @@ type courierService struct {
 }
 
 func (s courierService) CreateCourier(ctx context.Context, request *pb.CreateCourierRequest) (*pb.CreateCourierResponse, error) {
-	shown, err := s.showCourier(ctx, request.GetCity(), func() (courier.Courier, error) {
-		record := courier.Courier{City: request.GetCity(), ID: request.GetCourier().GetId()}
-		editCourier(&record, request.GetCourier())
+	shown, err := s.showCourier(ctx, request.GetCity(), func(city store.City) (courier.Courier, error) {
+		record := courier.Courier{City: request.GetCity(), ID: request.GetCourier().GetId(), Availability: courier.Offline}
+		if err := editCourier(&record, city, "courier", request.GetCourier()); err != nil {
+			return record, err
+		}
 		return s.Store.CreateCourier(ctx, record)
 	})
 	return &pb.CreateCourierResponse{Courier: shown}, err
@@ -36,8 +38,8 @@ func (s courierService) GetCourier(ctx context.Context, request *pb.GetCourierRe
 	if err := who.checkSelf(request.GetId()); err != nil {
 		return nil, err
 	}
-	shown, err := s.showCourier(ctx, request.GetCity(), func() (courier.Courier, error) {
-		record, err := s.Store.Courier(ctx, request.GetCity(), request.GetId())
+	shown, err := s.showCourier(ctx, request.GetCity(), func(city store.City) (courier.Courier, error) {
+		record, err := s.Store.Courier(ctx, city.ID, request.GetId())
 		if !who.isStaff() {
 			record.SuspensionReason = ""
 		}
@@ -51,9 +53,9 @@ func (s courierService) ListCouriers(ctx context.Context, request *pb.ListCourie
 	if err != nil {
 		return nil, err
 	}
-	filter := store.CourierFilter{Suspended: request.Suspended, Vehicle: enumName[courier.Vehicle](request.GetVehicle())}
-	if request.GetAvailability() != pb.Availability_AVAILABILITY_UNSPECIFIED {
-		filter.Online = new(request.GetAvailability() == pb.Availability_AVAILABILITY_ONLINE)
+	filter := store.CourierFilter{
+		Suspended: request.Suspended, Vehicle: enumName[courier.Vehicle](request.GetVehicle()),
+		Availability: enumName[courier.Availability](request.GetAvailability()),
 	}
 	records, next, err := listPage(request, func(page store.Page) ([]courier.Courier, error) {
 		return s.Store.Couriers(ctx, request.GetCity(), filter, page)
@@ -61,34 +63,33 @@ func (s courierService) ListCouriers(ctx context.Context, request *pb.ListCourie
 	if err != nil {
 		return nil, err
 	}
-	shown := mapAll(records, func(c courier.Courier) *pb.Courier { return courierProto(c, city.Presence(c.ID)) })
+	shown := mapAll(records, func(c courier.Courier) *pb.Courier { return courierProto(&c, city) })
 	return &pb.ListCouriersResponse{Couriers: shown, NextPageToken: next}, nil
 }
 
 func (s courierService) UpdateCourier(ctx context.Context, request *pb.UpdateCourierRequest) (*pb.UpdateCourierResponse, error) {
-	shown, err := s.showCourier(ctx, request.GetCity(), func() (courier.Courier, error) {
-		return s.Store.UpdateCourier(ctx, request.GetCity(), request.GetId(), func(record *courier.Courier) error {
-			changed := courierProto(*record, fleet.Presence{})
+	shown, err := s.showCourier(ctx, request.GetCity(), func(city store.City) (courier.Courier, error) {
+		return s.Store.UpdateCourier(ctx, city.ID, request.GetId(), func(record *courier.Courier) error {
+			changed := recordProto(record)
 			if err := applyChanges(changed, request.GetChanges(), request.GetUpdateMask()); err != nil {
 				return err
 			}
-			editCourier(record, changed)
-			return nil
+			return editCourier(record, city, "changes", changed)
 		})
 	})
 	return &pb.UpdateCourierResponse{Courier: shown}, err
 }
 
 func (s courierService) SuspendCourier(ctx context.Context, request *pb.SuspendCourierRequest) (*pb.SuspendCourierResponse, error) {
-	shown, err := s.showCourier(ctx, request.GetCity(), func() (courier.Courier, error) {
-		return s.Store.SuspendCourier(ctx, request.GetCity(), request.GetId(), request.GetReason(), callerOf(ctx).actor())
+	shown, err := s.showCourier(ctx, request.GetCity(), func(city store.City) (courier.Courier, error) {
+		return s.Store.SuspendCourier(ctx, city, request.GetId(), request.GetReason(), callerOf(ctx).actor())
 	})
 	return &pb.SuspendCourierResponse{Courier: shown}, err
 }
 
 func (s courierService) ReinstateCourier(ctx context.Context, request *pb.ReinstateCourierRequest) (*pb.ReinstateCourierResponse, error) {
-	shown, err := s.showCourier(ctx, request.GetCity(), func() (courier.Courier, error) {
-		return s.Store.UpdateCourier(ctx, request.GetCity(), request.GetId(), func(record *courier.Courier) error {
+	shown, err := s.showCourier(ctx, request.GetCity(), func(city store.City) (courier.Courier, error) {
+		return s.Store.UpdateCourier(ctx, city.ID, request.GetId(), func(record *courier.Courier) error {
 			record.Suspended, record.SuspensionReason = false, ""
 			return nil
 		})
@@ -109,53 +110,72 @@ func (s courierService) SearchNearbyCouriers(ctx context.Context, request *pb.Se
 	if err := order.CheckServed("point", point, record.Center, record.Settings); err != nil {
 		return nil, err
 	}
-	found := city.Nearest(fleet.Search{
-		Point:          point,
-		RadiusMeters:   cmp.Or(request.GetRadiusMeters(), defaultSearchMeters),
-		Limit:          int(cmp.Or(request.GetLimit(), defaultSearchLimit)),
-		UnderLoadLimit: request.GetUnderLoadLimit(),
-	}, time.Now())
-	return &pb.SearchNearbyCouriersResponse{Couriers: mapAll(found, func(f fleet.Found) *pb.NearbyCourier {
-		return &pb.NearbyCourier{Courier: courierProto(f.Courier, f.Presence), DistanceMeters: f.Meters}
-	})}, nil
+	now, limit := s.Store.Now(), int(cmp.Or(request.GetLimit(), defaultSearchLimit))
+	rules := record.Rules(point, now)
+	response := &pb.SearchNearbyCouriersResponse{}
+	for c, meters := range city.Within(point, cmp.Or(request.GetRadiusMeters(), defaultSearchMeters)) {
+		if !c.Fix.Fresh(now, rules.FixFreshFor.Duration) || request.GetUnderLoadLimit() && c.Route.Load() >= c.Limit(rules.LoadLimit) {
+			continue
+		}
+		shown := recordProto(c.Courier)
+		shown.Position, shown.Connected = fixProto(c.Fix), c.Connected
+		if response.Couriers = append(response.Couriers, &pb.NearbyCourier{Courier: shown, DistanceMeters: meters}); len(response.GetCouriers()) == limit {
+			break
+		}
+	}
+	return response, nil
 }
 
-// showCourier checks that the city exists, then shows the courier that get returns.
-func (s courierService) showCourier(ctx context.Context, cityID string, get func() (courier.Courier, error)) (*pb.Courier, error) {
+// showCourier shows the courier that get returns, in a city that exists.
+func (s courierService) showCourier(ctx context.Context, cityID string, get func(store.City) (courier.Courier, error)) (*pb.Courier, error) {
 	city, err := s.Fleet.City(ctx, cityID)
 	if err != nil {
 		return nil, err
 	}
-	record, err := get()
+	current, err := s.Store.City(ctx, cityID)
 	if err != nil {
 		return nil, err
 	}
-	return courierProto(record, city.Presence(record.ID)), nil
+	record, err := get(current)
+	if err != nil {
+		return nil, err
+	}
+	return courierProto(&record, city), nil
 }
 
 // editCourier sets the fields that an operator may change.
-func editCourier(record *courier.Courier, given *pb.Courier) {
+func editCourier(record *courier.Courier, city store.City, field string, given *pb.Courier) error {
 	record.Name, record.Phone = cmp.Or(given.GetDisplayName(), record.ID), given.GetPhone()
 	record.Vehicle = cmp.Or(enumName[courier.Vehicle](given.GetVehicle()), courier.Motorcycle)
-	record.Rating = courier.MaxRating
+	record.Rating, record.LoadLimit, record.ZoneIDs = courier.MaxRating, int(given.GetLoadLimit()), given.GetZoneIds()
 	if given.Rating != nil {
 		record.Rating = given.GetRating()
 	}
+	for _, id := range record.ZoneIDs {
+		if _, err := city.Zones.Find(id); err != nil {
+			return refusal.Invalid(field+".zone_ids", "%v", err)
+		}
+	}
+	return nil
 }
 
-func courierProto(record courier.Courier, presence fleet.Presence) *pb.Courier {
+// recordProto shows what is stored of a courier.
+func recordProto(record *courier.Courier) *pb.Courier {
 	return &pb.Courier{
-		Id: record.ID, DisplayName: record.Name, Phone: record.Phone,
-		Vehicle: enumProto[pb.Vehicle](record.Vehicle), Rating: new(record.Rating),
-		Availability: availabilityProto(record.Online), Suspended: record.Suspended, SuspensionReason: record.SuspensionReason,
-		Load: int32(record.Route.Load()), Position: fixProto(presence.Fix), Connected: presence.Connected,
-		CreateTime: timeProto(record.CreateTime),
+		Id: record.ID, DisplayName: record.Name, Phone: record.Phone, Vehicle: enumProto[pb.Vehicle](record.Vehicle),
+		Rating: new(record.Rating), RatingCount: int32(record.RatingCount), ZoneIds: record.ZoneIDs,
+		Availability: enumProto[pb.Availability](record.Availability), Suspended: record.Suspended, SuspensionReason: record.SuspensionReason,
+		Load: int32(record.Route.Load()), LoadLimit: int32(record.LoadLimit), CreateTime: timeProto(record.CreateTime),
 	}
 }
 
-func availabilityProto(online bool) pb.Availability {
-	if online {
-		return pb.Availability_AVAILABILITY_ONLINE
+// courierProto adds what the fleet knows.
+func courierProto(record *courier.Courier, city *fleet.City) *pb.Courier {
+	shown := recordProto(record)
+	known, _ := city.Courier(record.ID)
+	shown.Position, shown.Connected, shown.IgnoredFixes = fixProto(known.Fix), known.Connected, make(map[string]int32)
+	for reason, count := range city.IgnoredFixes(record.ID) {
+		shown.IgnoredFixes[string(reason)] = int32(count)
 	}
-	return pb.Availability_AVAILABILITY_OFFLINE
+	return shown
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/protoadapt"
@@ -33,6 +34,7 @@ var codesByReason = map[refusal.Reason]codes.Code{
 	refusal.TokenExpired:         codes.Unauthenticated,
 	refusal.PermissionDenied:     codes.PermissionDenied,
 	refusal.CourierSuspended:     codes.PermissionDenied,
+	refusal.VersionConflict:      codes.Aborted,
 	refusal.StreamReplaced:       codes.Aborted,
 	refusal.StreamStalled:        codes.ResourceExhausted,
 	refusal.ServerStopping:       codes.Unavailable,
@@ -89,9 +91,13 @@ func Status(refused *refusal.Error) *status.Status {
 	return plain
 }
 
-// refusalProto is statusOf for an answer inside the courier's stream.
-func (a *API) refusalProto(err error) *pb.Refusal {
-	refused := a.explain(pb.CourierStreamService_Connect_FullMethodName, err)
+// refusalProto is statusOf for one part of a call, such as a command on a stream.
+func (a *API) refusalProto(ctx context.Context, err error) *pb.Refusal {
+	if err == nil {
+		return nil
+	}
+	method, _ := grpc.Method(ctx)
+	refused := a.explain(method, err)
 	return &pb.Refusal{
 		Code: int32(codeOf(refused.Reason)), Reason: string(refused.Reason), Message: refused.Error(),
 		Retryable: refusal.ReasonOf(err) == "",

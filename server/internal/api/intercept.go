@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/courierd/courierd/internal/refusal"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
 func (a *API) interceptUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (response any, err error) {
@@ -22,10 +24,13 @@ func (a *API) interceptUnary(ctx context.Context, request any, info *grpc.UnaryS
 		if err != nil {
 			return err
 		}
-		if err := admit(ctx, request); err != nil {
+		system, err := wantedSystem(ctx)
+		if err := cmp.Or(err, admit(ctx, request)); err != nil {
 			return err
 		}
-		response, err = handler(ctx, request)
+		if response, err = handler(ctx, request); err == nil {
+			response, err = inSystem(response, system)
+		}
 		return err
 	})
 	return response, a.statusOf(ctx, info.FullMethod, err).Err()
@@ -40,14 +45,19 @@ func (a *API) interceptStream(service any, stream grpc.ServerStream, info *grpc.
 		if err != nil {
 			return err
 		}
-		return handler(service, &authorizedStream{ServerStream: stream, ctx: ctx, oneRequest: !info.IsClientStream})
+		system, err := wantedSystem(ctx)
+		if err != nil {
+			return err
+		}
+		return handler(service, &authorizedStream{ServerStream: stream, ctx: ctx, system: system, oneRequest: !info.IsClientStream})
 	})
 	return a.statusOf(stream.Context(), info.FullMethod, err).Err()
 }
 
 type authorizedStream struct {
 	grpc.ServerStream
-	ctx context.Context
+	ctx    context.Context
+	system pb.CoordinateSystem
 	// A stream of many requests answers a bad one itself, and carries on.
 	oneRequest bool
 }
@@ -59,6 +69,14 @@ func (s *authorizedStream) RecvMsg(request any) error {
 		return err
 	}
 	return admit(s.ctx, request)
+}
+
+func (s *authorizedStream) SendMsg(answer any) error {
+	answer, err := inSystem(answer, s.system)
+	if err != nil {
+		return err
+	}
+	return s.ServerStream.SendMsg(answer)
 }
 
 // admit checks a request against its field rules and the token's city.

@@ -18,6 +18,13 @@ import (
 func applyChanges(resource, changes proto.Message, mask *fieldmaskpb.FieldMask) error {
 	before := proto.Clone(resource).ProtoReflect()
 	if len(mask.GetPaths()) == 0 {
+		// Merging would append to a list.
+		changes.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, _ protoreflect.Value) bool {
+			if field.IsList() {
+				resource.ProtoReflect().Clear(field)
+			}
+			return true
+		})
 		proto.Merge(resource, changes)
 	}
 	for _, path := range mask.GetPaths() {
@@ -28,8 +35,7 @@ func applyChanges(resource, changes proto.Message, mask *fieldmaskpb.FieldMask) 
 	fields := before.Descriptor().Fields()
 	for i := range fields.Len() {
 		field := fields.Get(i)
-		behaviors, _ := proto.GetExtension(field.Options(), annotations.E_FieldBehavior).([]annotations.FieldBehavior)
-		if slices.Contains(behaviors, annotations.FieldBehavior_IMMUTABLE) && !before.Get(field).Equal(resource.ProtoReflect().Get(field)) {
+		if behaves(field, annotations.FieldBehavior_IMMUTABLE) && !before.Get(field).Equal(resource.ProtoReflect().Get(field)) {
 			return refusal.Invalid("changes."+string(field.Name()), "cannot be changed")
 		}
 	}
@@ -43,6 +49,7 @@ func copyField(to, from protoreflect.Message, path string) bool {
 	switch {
 	case field == nil:
 		return false
+	case behaves(field, annotations.FieldBehavior_OUTPUT_ONLY):
 	case nested:
 		return field.Message() != nil && field.Cardinality() != protoreflect.Repeated &&
 			copyField(to.Mutable(field).Message(), from.Get(field).Message(), rest)
@@ -52,4 +59,9 @@ func copyField(to, from protoreflect.Message, path string) bool {
 		to.Clear(field)
 	}
 	return true
+}
+
+func behaves(field protoreflect.FieldDescriptor, behavior annotations.FieldBehavior) bool {
+	behaviors, _ := proto.GetExtension(field.Options(), annotations.E_FieldBehavior).([]annotations.FieldBehavior)
+	return slices.Contains(behaviors, behavior)
 }

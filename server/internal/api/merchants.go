@@ -76,6 +76,7 @@ func (s merchantService) UpdateMerchant(ctx context.Context, request *pb.UpdateM
 
 // editMerchant sets the fields that can change.
 func editMerchant(merchant *store.Merchant, city store.City, field string, given *pb.Merchant) error {
+	merchant.ConfirmsOrders = given.GetConfirmsOrders()
 	merchant.Name, merchant.Pickup = cmp.Or(given.GetDisplayName(), merchant.ID), nil
 	if given.GetPickup() == nil {
 		return nil
@@ -89,7 +90,9 @@ func editMerchant(merchant *store.Merchant, city store.City, field string, given
 }
 
 func merchantProto(merchant store.Merchant) *pb.Merchant {
-	shown := &pb.Merchant{Id: merchant.ID, DisplayName: merchant.Name, CreateTime: timeProto(merchant.CreateTime)}
+	shown := &pb.Merchant{
+		Id: merchant.ID, DisplayName: merchant.Name, ConfirmsOrders: merchant.ConfirmsOrders, CreateTime: timeProto(merchant.CreateTime),
+	}
 	if merchant.Pickup != nil {
 		shown.Pickup = stopProto(*merchant.Pickup)
 	}

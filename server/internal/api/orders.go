@@ -64,29 +64,6 @@ func (s orderService) ListOrderEvents(ctx context.Context, request *pb.ListOrder
 	return &pb.ListOrderEventsResponse{Events: events, NextPageToken: next}, err
 }
 
-func (s orderService) CancelOrder(ctx context.Context, request *pb.CancelOrderRequest) (*pb.CancelOrderResponse, error) {
-	o, err := s.visibleOrder(ctx, request.GetCity(), request.GetId())
-	if err != nil {
-		return nil, err
-	}
-	if o, err = s.Store.CancelOrder(ctx, o.City, o.ID, request.GetReason(), callerOf(ctx).actor()); err != nil {
-		return nil, err
-	}
-	return &pb.CancelOrderResponse{Order: s.showOrder(ctx, o)}, nil
-}
-
-func (s orderService) AssignOrder(ctx context.Context, request *pb.AssignOrderRequest) (*pb.AssignOrderResponse, error) {
-	city, err := s.Store.City(ctx, request.GetCity())
-	if err != nil {
-		return nil, err
-	}
-	o, err := s.Store.AssignOrder(ctx, city, request.GetId(), request.GetCourierId(), request.GetReason(), callerOf(ctx).actor())
-	if err != nil {
-		return nil, err
-	}
-	return &pb.AssignOrderResponse{Order: s.showOrder(ctx, o)}, nil
-}
-
 func (s orderService) RecordPayment(ctx context.Context, request *pb.RecordPaymentRequest) (*pb.RecordPaymentResponse, error) {
 	amount, amountErr := parseMoney("amount", request.GetAmount())
 	occurred, occurredErr := parseTime("occurred_at", request.GetOccurredAt())

@@ -28,7 +28,7 @@ func (s orderService) CreateQuote(ctx context.Context, request *pb.CreateQuoteRe
 	if err != nil {
 		return nil, err
 	}
-	trip, err := priceTrip(city, request.GetPickup(), request.GetDropoff())
+	trip, err := s.priceTrip(city, request.GetPickup(), request.GetDropoff())
 	if err != nil {
 		return nil, err
 	}
@@ -101,35 +101,40 @@ func fingerprint(request *pb.CreateOrderRequest) (string, error) {
 
 // terms returns the order that a request asks for, or refuses it.
 func (s orderService) terms(ctx context.Context, city store.City, request *pb.CreateOrderRequest) (order.Order, error) {
-	pickup := request.GetPickup()
-	if pickup == nil && request.GetMerchantId() != "" {
-		merchant, err := s.Store.Merchant(ctx, city.ID, request.GetMerchantId())
-		if err != nil && refusal.ReasonOf(err) != refusal.NotFound {
+	var merchant store.Merchant
+	if request.GetMerchantId() != "" {
+		var err error
+		if merchant, err = s.Store.Merchant(ctx, city.ID, request.GetMerchantId()); err != nil && refusal.ReasonOf(err) != refusal.NotFound {
 			return order.Order{}, err
 		}
-		pickup = merchantProto(merchant).GetPickup()
 	}
-	o, tripErr := priceTrip(city, pickup, request.GetDropoff())
+	o, tripErr := s.priceTrip(city, cmp.Or(request.GetPickup(), merchantProto(merchant).GetPickup()), request.GetDropoff())
+	o.Unconfirmed = merchant.ConfirmsOrders && callerOf(ctx).Role != token.Merchant
 	o.MerchantID, o.CustomerID = request.GetMerchantId(), request.GetCustomerId()
 	o.Reference, o.WeightGrams = request.GetReference(), int(request.GetWeightGrams())
-	var valueErr, readyErr, promisedErr error
+	var valueErr, readyErr, promisedErr, windowErr error
 	o.GoodsValue, valueErr = parseMoney("goods_value", request.GetGoodsValue())
 	o.ReadyTime, readyErr = parseTime("ready_time", request.GetReadyTime())
 	o.PromisedTime, promisedErr = parseTime("promised_time", request.GetPromisedTime())
-	return o, cmp.Or(tripErr, valueErr, readyErr, promisedErr)
+	o.WindowStartTime, windowErr = parseTime("window_start_time", request.GetWindowStartTime())
+	if !o.PromisedTime.IsZero() && o.PromisedTime.Before(o.WindowStartTime) {
+		windowErr = refusal.Invalid("window_start_time", "is after promised_time, which is the window's end")
+	}
+	return o, cmp.Or(tripErr, valueErr, readyErr, promisedErr, windowErr)
 }
 
-// priceTrip returns an order with only its stops, distance and price.
-func priceTrip(city store.City, pickup, dropoff *pb.Stop) (o order.Order, err error) {
+// priceTrip returns an order with only its stops, distance, price and pay.
+func (s orderService) priceTrip(city store.City, pickup, dropoff *pb.Stop) (o order.Order, err error) {
 	if o.Pickup, err = parseStop("pickup", pickup); err != nil {
 		return o, err
 	}
 	if o.Dropoff, err = parseStop("dropoff", dropoff); err != nil {
 		return o, err
 	}
-	if o.DistanceMeters, err = order.MeasureTrip(o.Pickup.Point, o.Dropoff.Point, city.Center, city.Settings); err != nil {
+	rules := city.Rules(o.Pickup.Point, s.Store.Now())
+	if o.DistanceMeters, err = order.MeasureTrip(o.Pickup.Point, o.Dropoff.Point, city.Center, rules.Settings); err != nil {
 		return o, err
 	}
-	o.Price, err = city.Settings.Fare(city.Currency)
-	return o, err
+	o.Price, o.CourierPay, err = rules.Prices(city.Currency)
+	return o, cmp.Or(city.Zones.CheckOpen("pickup.point", o.Pickup.Point), city.Zones.CheckOpen("dropoff.point", o.Dropoff.Point), err)
 }

@@ -9,8 +9,8 @@ import (
 )
 
 // visibleOrder returns an order if the caller may see it.
-func (s orderService) visibleOrder(ctx context.Context, city, id string) (order.Order, error) {
-	o, err := s.Store.Order(ctx, city, id)
+func (a *API) visibleOrder(ctx context.Context, city, id string) (order.Order, error) {
+	o, err := a.Store.Order(ctx, city, id)
 	if err == nil && !callerOf(ctx).sees(o) {
 		return order.Order{}, order.NotFound(id)
 	}
@@ -26,7 +26,7 @@ func (s orderService) visibleEvents(ctx context.Context, o order.Order, after in
 	return mapAll(events, func(event order.Event) *pb.OrderEvent {
 		shown := &pb.OrderEvent{
 			Version: event.Version, Kind: enumProto[pb.OrderEventKind](event.Kind), State: enumProto[pb.OrderState](event.State),
-			Time: timeProto(event.Time), ActorRole: event.Actor.Role,
+			Time: timeProto(event.Time), ClaimedTime: timeProto(event.ClaimedTime), ActorRole: event.Actor.Role,
 		}
 		if whole {
 			shown.ActorId, shown.Reason, shown.CourierId = event.Actor.ID, event.Reason, event.CourierID
@@ -35,7 +35,7 @@ func (s orderService) visibleEvents(ctx context.Context, o order.Order, after in
 	}), err
 }
 
-func (s orderService) showOrder(ctx context.Context, o order.Order) *pb.Order {
+func (a *API) showOrder(ctx context.Context, o order.Order) *pb.Order {
 	shown := &pb.Order{
 		Id: o.ID, City: o.City, Number: o.Number, Version: o.Version, State: enumProto[pb.OrderState](o.State),
 		MerchantId: o.MerchantID, CustomerId: o.CustomerID, Reference: o.Reference,
@@ -43,17 +43,24 @@ func (s orderService) showOrder(ctx context.Context, o order.Order) *pb.Order {
 		WeightGrams: int32(o.WeightGrams), GoodsValue: moneyProto(o.GoodsValue),
 		DistanceMeters: int32(o.DistanceMeters), Price: moneyProto(o.Price),
 		ReadyTime: timeProto(o.ReadyTime), PromisedTime: timeProto(o.PromisedTime),
-		Rung: int32(o.Rung), Attention: enumProto[pb.Attention](o.Attention), CancelReason: o.CancelReason,
+		WindowStartTime: timeProto(o.WindowStartTime), ReleaseTime: timeProto(o.ReleaseTime),
+		Stage: enumProto[pb.DispatchStage](o.Stage), Attempt: int32(o.Attempt), Rung: int32(o.Rung), HighestRung: int32(o.HighestRung),
+		Attention: mapAll(o.Attention, enumProto[pb.Attention, order.Attention]), CancelReason: o.CancelReason,
+		FailedAttempts: int32(o.FailedAttempts), FailureReason: o.FailureReason, Stars: int32(o.Stars), RatingComment: o.RatingComment,
+		ClaimedPickupTime: timeProto(o.ClaimedPickupTime), ClaimedFinishTime: timeProto(o.ClaimedFinishTime),
 		CreateTime: timeProto(o.CreateTime), UpdateTime: timeProto(o.UpdateTime),
 		AssignTime: timeProto(o.AssignTime), PickupTime: timeProto(o.PickupTime), FinishTime: timeProto(o.FinishTime),
+	}
+	if callerOf(ctx).isStaff() {
+		shown.CourierPay, shown.LadderTip = moneyProto(o.CourierPay), moneyProto(o.Tip)
 	}
 	if o.CourierID != "" {
 		shown.Courier = &pb.OrderCourier{Id: o.CourierID, DisplayName: o.CourierName, Vehicle: enumProto[pb.Vehicle](o.CourierVehicle)}
 	}
 	if o.State.Held() {
 		// An order is worth showing even if its position cannot be had.
-		if city, err := s.Fleet.City(ctx, o.City); err == nil {
-			shown.Courier.Position = fixProto(city.Presence(o.CourierID).Fix)
+		if city, err := a.Fleet.City(ctx, o.City); err == nil {
+			shown.Courier.Position = fixProto(city.Fix(o.CourierID))
 		}
 	}
 	return shown

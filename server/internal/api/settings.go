@@ -1,11 +1,13 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+	"strconv"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/reflect/protopath"
@@ -33,17 +35,39 @@ func (s cityService) UpdateSettings(ctx context.Context, request *pb.UpdateSetti
 	if err != nil {
 		return nil, err
 	}
-	city, err := s.Store.UpdateCity(ctx, request.GetCity(), func(city *store.City) (err error) {
-		if city.Settings, err = city.Settings.Patch(patch); err != nil {
-			return refusal.Invalid("settings", "%v", err)
-		}
-		return city.Settings.Validate(city.Currency)
-	})
+	updated, err := s.Store.UpdateSettings(ctx, request.GetCity(), patch, callerOf(ctx).actor(), request.GetReason())
 	if err != nil {
 		return nil, err
 	}
-	shown, err := settingsProto(city.Settings)
+	shown, err := settingsProto(updated)
 	return &pb.UpdateSettingsResponse{Settings: shown}, err
+}
+
+func (s cityService) ListSettingsVersions(ctx context.Context, request *pb.ListSettingsVersionsRequest) (*pb.ListSettingsVersionsResponse, error) {
+	versions, next, err := listPage(request, func(page store.Page) ([]store.SettingsVersion, error) {
+		below, err := strconv.Atoi(cmp.Or(page.After, strconv.Itoa(math.MaxInt32)))
+		if err != nil {
+			return nil, errBadPageToken
+		}
+		return s.Store.SettingsVersions(ctx, request.GetCity(), below, page.Size)
+	}, func(v store.SettingsVersion) string { return strconv.Itoa(v.Settings.Version) })
+	if err := cmp.Or(err, s.requireCity(ctx, request.GetCity())); err != nil {
+		return nil, err
+	}
+	response := &pb.ListSettingsVersionsResponse{NextPageToken: next}
+	for _, v := range versions {
+		shown, err := settingsProto(v.Settings)
+		if err != nil {
+			return nil, err
+		}
+		response.Versions = append(response.Versions, &pb.SettingsVersion{
+			Settings: shown, ActorRole: v.Actor.Role, ActorId: v.Actor.ID, Reason: v.Reason, CreateTime: timeProto(v.CreateTime),
+			Changes: mapAll(v.Changes, func(c settings.Change) *pb.SettingChange {
+				return &pb.SettingChange{Field: c.Field, Before: c.Before, After: c.After}
+			}),
+		})
+	}
+	return response, nil
 }
 
 // settingsJSON first refuses, by name, the values that plain JSON cannot carry.

@@ -11,6 +11,7 @@ import (
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/store"
 )
 
 const (
@@ -27,20 +28,30 @@ type streamService struct {
 	*API
 }
 
+func (s streamService) Connect(stream grpc.BidiStreamingServer[pb.ConnectRequest, pb.ConnectResponse]) error {
+	c := &courierStream{transmit: stream.Send, receive: stream.Recv, inbox: make(chan inbound, inboxSize)}
+	return c.serve(stream.Context(), s.API)
+}
+
 // courierStream has a goroutine that reads and one that works and writes. Either
 // can block in gRPC until the handler returns, so the handler only waits to do so.
 type courierStream struct {
-	*API
-	stream  grpc.BidiStreamingServer[pb.ConnectRequest, pb.ConnectResponse]
-	city    *fleet.City
+	transmit func(*pb.ConnectResponse) error
+	// receive and inbox are nil if the app cannot send, and heartbeat if it can.
+	receive   func() (*pb.ConnectRequest, error)
+	inbox     chan inbound
+	heartbeat <-chan time.Time
+
+	rider
 	session *fleet.Session
-	inbox   chan inbound
 
 	// The rest belongs to the writer.
-	who        caller
+	expireTime time.Time
 	expiry     *time.Timer
 	stall      *time.Timer
-	stateStale bool
+	work       store.Work
+	// workStale is true if work must be read again, and unsent if it must be sent.
+	workStale, unsent bool
 }
 
 // inbound is a command to run, or the reason why a message was ignored.
@@ -49,42 +60,41 @@ type inbound struct {
 	ignored error
 }
 
-func (s streamService) Connect(stream grpc.BidiStreamingServer[pb.ConnectRequest, pb.ConnectResponse]) error {
-	ctx, end := context.WithCancelCause(stream.Context())
+func (c *courierStream) serve(ctx context.Context, a *API) (err error) {
+	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	who := callerOf(ctx)
-	city, err := s.Fleet.City(ctx, who.City)
+	if c.rider, err = a.riderOf(ctx); err != nil {
+		return err
+	}
+	record, err := a.Store.Courier(ctx, c.cityID, c.id)
 	if err != nil {
 		return err
 	}
-	record, err := s.Store.Courier(ctx, who.City, who.Subject)
-	if err != nil {
+	if c.session, err = c.city.Connect(record, end); err != nil {
 		return err
 	}
-	session, err := city.Connect(record, end)
-	if err != nil {
-		return err
-	}
-	defer session.Close()
+	defer c.session.Close()
 
-	c := &courierStream{API: s.API, stream: stream, city: city, session: session, inbox: make(chan inbound, inboxSize), who: who}
-	c.expiry = time.AfterFunc(time.Until(who.ExpireTime), func() { end(token.Expired(time.Now())) })
-	c.stall = time.AfterFunc(s.StallTimeout, func() {
-		end(refusal.New(refusal.StreamStalled, "the app read nothing for %v", s.StallTimeout))
+	c.expireTime = callerOf(ctx).ExpireTime
+	c.expiry = time.AfterFunc(time.Until(c.expireTime), func() { end(token.Expired(time.Now())) })
+	c.stall = time.AfterFunc(a.StallTimeout, func() {
+		end(refusal.New(refusal.StreamStalled, "the app read nothing for %v", a.StallTimeout))
 	})
 	c.stall.Stop()
-	go func() {
-		if err := survive(func() error { return c.read(ctx) }); err != nil {
-			end(err)
-		}
-	}()
+	if c.receive != nil {
+		go func() {
+			if err := survive(func() error { return c.read(ctx) }); err != nil {
+				end(err)
+			}
+		}()
+	}
 	go func() {
 		defer c.expiry.Stop()
 		end(survive(func() error { return c.write(ctx) }))
 	}()
 
 	select {
-	case <-s.Stopping:
+	case <-a.Stopping:
 		return errStopping
 	case <-ctx.Done():
 	}
@@ -100,12 +110,14 @@ func (c *courierStream) write(ctx context.Context) error {
 			return err
 		}
 		var retry <-chan time.Time
-		if c.stateStale {
+		if c.unsent {
 			retry = time.After(retryStateAfter)
 		}
 		select {
 		case <-c.session.Changed():
-			c.stateStale = true
+			c.unsent = true
+		case <-c.heartbeat:
+			c.unsent = true
 		case <-retry:
 		case in, open := <-c.inbox:
 			if !open {
@@ -122,48 +134,60 @@ func (c *courierStream) write(ctx context.Context) error {
 
 func (c *courierStream) answer(ctx context.Context, in inbound) error {
 	if in.ignored != nil {
-		return c.send(&pb.ConnectResponse{Message: &pb.ConnectResponse_Ignored{Ignored: c.refusalProto(in.ignored)}})
+		return c.send(&pb.ConnectResponse{Message: &pb.ConnectResponse_Ignored{Ignored: c.refusalProto(ctx, in.ignored)}})
 	}
-	err := c.run(ctx, in.command)
+	var err error
+	if renewal := in.command.GetRenewToken(); renewal != nil {
+		err = c.renew(renewal.GetToken())
+	} else {
+		err = c.run(ctx, in.command)
+	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	result := &pb.CommandResult{CommandId: in.command.GetId(), Ok: err == nil}
-	if err != nil {
-		result.Refusal = c.refusalProto(err)
-	}
+	result := &pb.CommandResult{CommandId: in.command.GetId(), Ok: err == nil, Refusal: c.refusalProto(ctx, err)}
 	if err := c.sendState(ctx); err != nil {
 		return err
 	}
 	return c.send(&pb.ConnectResponse{Message: &pb.ConnectResponse_Result{Result: result}})
 }
 
+func (c *courierStream) renew(signed string) error {
+	id, err := c.Key.Verify(signed)
+	if err != nil {
+		return err
+	}
+	if id.Role != token.Courier || id.Subject != c.id || id.City != c.cityID {
+		return refusal.New(refusal.PermissionDenied, "the new token is not for courier %q in city %q", c.id, c.cityID)
+	}
+	c.expireTime, c.unsent = id.ExpireTime, true
+	c.expiry.Reset(time.Until(id.ExpireTime))
+	return nil
+}
+
 // sendState sends the courier's state if it has changed. If the database fails,
-// the state stays stale and the stream open, so that positions still flow.
-func (c *courierStream) sendState(ctx context.Context) error {
+// the state stays unsent and the stream open, so that positions still flow.
+func (c *courierStream) sendState(ctx context.Context) (err error) {
 	select {
 	case <-c.session.Changed():
-		c.stateStale = true
+		c.unsent = true
 	default:
 	}
-	if !c.stateStale {
+	if !c.unsent {
 		return nil
 	}
-	work, err := c.Store.Work(ctx, c.who.City, c.who.Subject)
-	if err != nil {
-		c.Log.Debug("reading a courier's state failed", "city", c.who.City, "courier", c.who.Subject, "error", err)
-		return ctx.Err()
+	if c.workStale = c.session.WorkChanged() || c.workStale; c.workStale {
+		if c.work, err = c.readWork(ctx); err != nil {
+			c.Log.Debug("reading a courier's state failed", "city", c.cityID, "courier", c.id, "error", err)
+			return ctx.Err()
+		}
 	}
-	c.stateStale = false
-	c.city.Learn(work.Courier)
-	state := stateProto(work)
-	state.LoadLimit = int32(c.city.Record().Settings.LoadLimit)
-	state.ServerTime, state.TokenExpireTime = timeProto(time.Now()), timeProto(c.who.ExpireTime)
-	return c.send(&pb.ConnectResponse{Message: &pb.ConnectResponse_State{State: state}})
+	c.workStale, c.unsent = false, false
+	return c.send(&pb.ConnectResponse{Message: &pb.ConnectResponse_State{State: c.stateProto(c.work, c.expireTime)}})
 }
 
 func (c *courierStream) send(message *pb.ConnectResponse) error {
 	c.stall.Reset(c.StallTimeout)
 	defer c.stall.Stop()
-	return c.stream.Send(message)
+	return c.transmit(message)
 }

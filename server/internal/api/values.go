@@ -25,8 +25,12 @@ func parsePoint(field string, p *pb.Point) (geo.Point, error) {
 	case p.Lng == nil:
 		return geo.Point{}, refusal.Invalid(field+".lng", "is required")
 	}
+	system, known := systems[p.GetSystem()]
+	if !known {
+		return geo.Point{}, refusal.Invalid(field+".system", "%d is not one of its values", p.GetSystem())
+	}
 	point := geo.Point{Lat: p.GetLat(), Lng: p.GetLng()}
-	return point, order.CheckPoint(field, point)
+	return point.From(system), order.CheckPoint(field, point)
 }
 
 func pointProto(p geo.Point) *pb.Point { return &pb.Point{Lat: &p.Lat, Lng: &p.Lng} }
@@ -105,14 +109,19 @@ func parseFix(field string, f *pb.Fix, now time.Time) (courier.Fix, error) {
 	if heading := f.GetHeadingDegrees(); !(heading >= 0 && heading <= 360) {
 		return courier.Fix{}, refusal.Invalid(field+".heading_degrees", "%v is outside 0 to 360; leave out a heading that is unknown", heading)
 	}
-	return courier.Fix{Point: point, Time: taken, Heading: f.GetHeadingDegrees(), HasHeading: f.HeadingDegrees != nil}, nil
+	if accuracy := f.GetAccuracyMeters(); !(accuracy >= 0) {
+		return courier.Fix{}, refusal.Invalid(field+".accuracy_meters", "%v is not a distance; leave out an accuracy that is unknown", accuracy)
+	}
+	return courier.Fix{
+		Point: point, Time: taken, Heading: f.GetHeadingDegrees(), HasHeading: f.HeadingDegrees != nil, ErrorMeters: f.GetAccuracyMeters(),
+	}, nil
 }
 
 func fixProto(f courier.Fix) *pb.Fix {
 	if f.Time.IsZero() {
 		return nil
 	}
-	fix := &pb.Fix{Point: pointProto(f.Point), Time: timestamppb.New(f.Time)}
+	fix := &pb.Fix{Point: pointProto(f.Point), Time: timestamppb.New(f.Time), AccuracyMeters: f.ErrorMeters}
 	if f.HasHeading {
 		fix.HeadingDegrees = &f.Heading
 	}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/server/internal/fleet"
 	"github.com/courierd/courierd/store"
 )
 
@@ -23,13 +25,21 @@ const (
 	// Planning a few orders at a time keeps offers from ageing before they commit.
 	ordersPerPlan   = 32
 	parallelCommits = 4
+	// Silence, and who is nearest to an order in the pool, change without a nudge.
+	sweepEvery = time.Second
 )
 
 type loop struct {
 	*Loops
-	city   string
-	agenda *store.Agenda
-	nudge  <-chan struct{}
+	city    string
+	agenda  *store.Agenda
+	nudge   <-chan struct{}
+	settled time.Time
+
+	// What the last sweep found, and when it was.
+	swept      time.Time
+	silentJobs []string
+	pool       []*order.Order
 }
 
 func (l *loop) run(ctx context.Context) {
@@ -64,15 +74,25 @@ func (l *loop) round(ctx context.Context) (time.Duration, error) {
 		return pollWhileIdle, err
 	}
 	couriers.LearnCity(record)
-	orders, err := l.agenda.Read(ctx)
-	if err != nil || len(orders) == 0 {
+	now := l.store.Now()
+	sweep := now.Sub(l.swept).Abs() >= sweepEvery
+	if sweep {
+		l.swept, l.silentJobs = now, couriers.SilentJobs(now)
+	}
+	orders, err := l.agenda.Read(ctx, l.silentJobs)
+	if err != nil {
 		return pollWhileIdle, err
+	}
+	l.pushPool(couriers, orders, sweep)
+	if len(orders) == 0 {
+		return pollWhileIdle, nil
 	}
 	// An order that cannot be stored must not hold up those behind it.
 	var failure error
 	for some := range slices.Chunk(orders, ordersPerPlan) {
-		decisions := dispatch.Plan(dispatch.Snapshot{Now: l.store.Now(), Settings: record.Settings, Orders: some, Fleet: couriers})
-		if err := l.commit(ctx, decisions); err != nil {
+		snapshot := couriers.Snapshot(l.store.Now())
+		snapshot.Settling = snapshot.Now.Before(l.settled)
+		if err := l.commit(ctx, snapshot.Plan(some)); err != nil {
 			if failure = err; store.Unavailable(err) || ctx.Err() != nil {
 				break
 			}
@@ -81,13 +101,26 @@ func (l *loop) round(ctx context.Context) (time.Duration, error) {
 	return pollWhileWaiting, failure
 }
 
-func (l *loop) commit(ctx context.Context, decisions []*order.Draft) error {
+func (l *loop) pushPool(couriers *fleet.City, orders []*order.Draft, sweep bool) {
+	var pool []*order.Order
+	for _, d := range orders {
+		if d.PoolRadiusMeters > 0 {
+			pool = append(pool, &d.Order)
+		}
+	}
+	if sweep || !slices.EqualFunc(pool, l.pool, (*order.Order).ListsAs) {
+		l.pool = pool
+		couriers.SetPool(pool, l.store.Now())
+	}
+}
+
+func (l *loop) commit(ctx context.Context, decisions []dispatch.Decision) error {
 	var commits errgroup.Group
 	commits.SetLimit(parallelCommits)
 	for _, decision := range decisions {
 		commits.Go(func() error {
-			// Whatever changed the order first has nudged the loop to decide again.
-			if err := l.store.Commit(ctx, decision); !errors.Is(err, store.ErrConflict) {
+			// Whatever changed the order or its courier first has nudged the loop to decide again.
+			if err := l.store.Commit(ctx, decision); !errors.Is(err, store.ErrConflict) && refusal.ReasonOf(err) == "" {
 				return err
 			}
 			return nil

@@ -13,7 +13,11 @@ import (
 	"github.com/courierd/courierd/store"
 )
 
-const discoverEvery = 5 * time.Second
+const (
+	discoverEvery = 5 * time.Second
+	// How long couriers take to reconnect after a restart.
+	settleTime = 5 * time.Second
+)
 
 // Loops runs one loop for every city.
 type Loops struct {
@@ -35,21 +39,24 @@ func NewLoops(s *store.Store, f *fleet.Fleet, log *slog.Logger) *Loops {
 func (l *Loops) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
+	// Only the cities that were there at the start have couriers to wait for.
+	settled := time.Now().Add(settleTime)
 	for {
-		cities, err := l.store.Cities(ctx, store.Page{})
+		ids, err := l.store.CityIDs(ctx, store.Page{})
 		if err != nil && ctx.Err() == nil {
 			l.log.Warn("listing cities failed", "error", err)
 		}
 		l.mu.Lock()
-		for _, city := range cities {
-			if l.nudges[city.ID] == nil {
+		for _, id := range ids {
+			if l.nudges[id] == nil {
 				nudge := make(chan struct{}, 1)
-				l.nudges[city.ID] = nudge
-				one := &loop{Loops: l, city: city.ID, agenda: l.store.Agenda(city.ID), nudge: nudge}
+				l.nudges[id] = nudge
+				one := &loop{Loops: l, city: id, agenda: l.store.Agenda(id), nudge: nudge, settled: settled}
 				running.Go(func() { one.run(ctx) })
 			}
 		}
 		l.mu.Unlock()
+		settled = time.Time{}
 		if !wait(ctx, discoverEvery, l.discover) {
 			return
 		}

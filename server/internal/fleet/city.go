@@ -23,12 +23,17 @@ type City struct {
 	// index holds only those who can be candidates, since a search slows with
 	// every entry that it must reject.
 	index geo.Index[*member]
+	pool  pool
 }
 
 type member struct {
-	record  courier.Courier
+	// record is replaced and never edited, so that it can be shown without a copy.
+	record  *courier.Courier
 	track   courier.Track
 	session *Session
+	// heard starts when the courier is first known, which allows for a restart.
+	heard   time.Time
+	ignored map[refusal.Reason]int
 	// savedTime is the time of the fix that the database has.
 	savedTime time.Time
 }
@@ -42,7 +47,7 @@ func (c *City) load(ctx context.Context, s *store.Store, id string) error {
 	if c.loaded.Load() {
 		return nil
 	}
-	online, err := s.Couriers(ctx, id, store.CourierFilter{Online: new(true)}, store.Page{})
+	records, err := s.Couriers(ctx, id, store.CourierFilter{}, store.Page{})
 	if err != nil {
 		return err
 	}
@@ -51,14 +56,11 @@ func (c *City) load(ctx context.Context, s *store.Store, id string) error {
 		return err
 	}
 	c.mu.Lock()
-	for courierID, fix := range fixes {
-		m := c.member(courierID)
-		m.track.Last, m.savedTime = fix, fix.Time
+	defer c.mu.Unlock()
+	for _, record := range records {
+		m := c.learn(record)
+		m.track.Last, m.savedTime = fixes[record.ID], fixes[record.ID].Time
 		c.reindex(m)
-	}
-	c.mu.Unlock()
-	for _, record := range online {
-		c.Learn(record)
 	}
 	c.loaded.Store(true)
 	return nil
@@ -78,9 +80,9 @@ func (c *City) LearnCity(record store.City) {
 	if record.Version <= c.record.Version {
 		return
 	}
-	if record.Settings.LoadLimit != c.record.Settings.LoadLimit {
+	if record.Settings.Version != c.record.Settings.Version {
 		for _, m := range c.members {
-			m.wake()
+			m.signal()
 		}
 	}
 	c.record = record
@@ -95,30 +97,26 @@ func (c *City) Learn(record courier.Courier) {
 }
 
 func (c *City) learn(record courier.Courier) *member {
-	m := c.member(record.ID)
+	m := c.members[record.ID]
+	if m == nil {
+		m = &member{record: &record, heard: time.Now()}
+		c.members[record.ID] = m
+	}
 	if record.Version > m.record.Version {
-		m.record = record
+		m.record = &record
 		c.reindex(m)
 	}
 	if m.record.Suspended && m.session != nil {
-		m.session.end(errSuspended)
+		m.session.end(ErrSuspended)
 	}
 	return m
 }
 
-var errSuspended = refusal.New(refusal.CourierSuspended, "you are suspended")
-
-func (c *City) member(id string) *member {
-	m := c.members[id]
-	if m == nil {
-		m = &member{}
-		c.members[id] = m
-	}
-	return m
-}
+// ErrSuspended is what a suspended courier hears.
+var ErrSuspended = refusal.New(refusal.CourierSuspended, "you are suspended")
 
 func (c *City) reindex(m *member) {
-	if !m.record.Online || m.track.Last.Time.IsZero() || c.index.Set(m, m.track.Last.Point) != nil {
+	if m.record.Availability != courier.Online || m.track.Last.Time.IsZero() || c.index.Set(m, m.track.Last.Point) != nil {
 		c.index.Remove(m)
 	}
 }

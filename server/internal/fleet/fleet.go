@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/store"
 )
 
@@ -25,13 +26,15 @@ type Fleet struct {
 	store *store.Store
 	log   *slog.Logger
 
+	gates gates
+
 	mu     sync.RWMutex
 	cities map[string]*City
 }
 
 // New returns a fleet that loads each city when it is first needed.
 func New(s *store.Store, log *slog.Logger) *Fleet {
-	return &Fleet{store: s, log: log, cities: make(map[string]*City)}
+	return &Fleet{store: s, log: log, gates: gates{open: make(map[string]*gate)}, cities: make(map[string]*City)}
 }
 
 // City returns one city's couriers.
@@ -66,6 +69,14 @@ func (f *Fleet) Notice(change store.Change) {
 		city.Learn(record)
 	}
 	city.wake(change.CourierIDs)
+}
+
+// Locate returns a courier's last known position, or the zero Fix.
+func (f *Fleet) Locate(cityID, courierID string) courier.Fix {
+	if city := f.known(cityID); city != nil {
+		return city.Fix(courierID)
+	}
+	return courier.Fix{}
 }
 
 // SavePositions saves last known positions now and then, and once more when ctx ends.

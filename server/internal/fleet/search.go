@@ -1,81 +1,73 @@
 package fleet
 
 import (
+	"iter"
+	"maps"
 	"time"
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch"
+	"github.com/courierd/courierd/internal/refusal"
 )
 
-// Presence is what is known of a courier beyond their record.
-type Presence struct {
-	Fix       courier.Fix
-	Connected bool
+func (m *member) view() dispatch.Courier {
+	return dispatch.Courier{Courier: m.record, Fix: m.track.Last, Connected: m.session != nil, HeardTime: m.heard}
 }
 
-func (m *member) presence() Presence { return Presence{Fix: m.track.Last, Connected: m.session != nil} }
-
-// Presence returns a courier's presence, which is zero if they were never seen.
-func (c *City) Presence(courierID string) Presence {
+// Courier implements dispatch.Fleet.
+func (c *City) Courier(id string) (dispatch.Courier, bool) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	if m := c.members[courierID]; m != nil {
-		return m.presence()
+	if m := c.members[id]; m != nil {
+		return m.view(), true
 	}
-	return Presence{}
-}
-
-// Search asks for the online couriers with a fresh fix who are nearest a point.
-type Search struct {
-	Point          geo.Point
-	RadiusMeters   float64
-	Limit          int
-	UnderLoadLimit bool
-}
-
-// Found is one answer to a Search.
-type Found struct {
-	Courier courier.Courier
-	Presence
-	Meters float64
-}
-
-// Nearest answers a search, nearest first.
-func (c *City) Nearest(search Search, now time.Time) []Found {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	city := &c.record.Settings
-	var found []Found
-	for m, meters := range c.index.Nearest(search.Point, search.RadiusMeters) {
-		if !m.track.Last.Fresh(now, city.FixFreshFor.Duration) || search.UnderLoadLimit && m.record.Route.Load() >= city.LoadLimit {
-			continue
-		}
-		if found = append(found, Found{Courier: m.record, Presence: m.presence(), Meters: meters}); len(found) == search.Limit {
-			break
-		}
-	}
-	return found
+	return dispatch.Courier{}, false
 }
 
 // Within implements dispatch.Fleet.
-func (c *City) Within(center geo.Point, radiusMeters float64) []dispatch.Courier {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	var found []dispatch.Courier
-	for m := range c.index.Nearest(center, radiusMeters) {
-		found = append(found, dispatch.Courier{
-			ID: m.record.ID, Rating: m.record.Rating, Load: m.record.Route.Load(),
-			Fix: m.track.Last, Connected: m.session != nil,
-		})
+func (c *City) Within(center geo.Point, radiusMeters float64) iter.Seq2[dispatch.Courier, float64] {
+	return func(yield func(dispatch.Courier, float64) bool) {
+		c.mu.RLock()
+		defer c.mu.RUnlock()
+		for m, meters := range c.index.Nearest(center, radiusMeters) {
+			if !yield(m.view(), meters) {
+				return
+			}
+		}
 	}
-	return found
 }
 
-// Unavailable implements dispatch.Fleet.
-func (c *City) Unavailable(courierID string, loadLimit int) bool {
+// Fix returns a courier's last known position, or the zero Fix.
+func (c *City) Fix(courierID string) courier.Fix {
+	known, _ := c.Courier(courierID)
+	return known.Fix
+}
+
+// IgnoredFixes counts, by reason, a courier's fixes that were ignored.
+func (c *City) IgnoredFixes(courierID string) map[refusal.Reason]int {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	m := c.members[courierID]
-	return m != nil && m.record.Version > 0 && (!m.record.Online || m.record.Route.Load() >= loadLimit)
+	if m := c.members[courierID]; m != nil {
+		return maps.Clone(m.ignored)
+	}
+	return nil
+}
+
+// SilentJobs returns the orders of the couriers who have been silent too long.
+func (c *City) SilentJobs(now time.Time) []string {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	var ids []string
+	for _, m := range c.members {
+		if len(m.record.Route) > 0 && now.Sub(m.heard) >= c.record.Settings.SilentAfter.Duration {
+			ids = append(ids, m.record.Route.OrderIDs()...)
+		}
+	}
+	return ids
+}
+
+// Snapshot returns the city for dispatch to decide on.
+func (c *City) Snapshot(now time.Time) dispatch.Snapshot {
+	return dispatch.Snapshot{Now: now, Rules: c.Record().Rules, Fleet: c}
 }

@@ -65,20 +65,22 @@ func queryParameters(method protoreflect.MethodDescriptor) []parameter {
 		return nil
 	}
 	path := cmp.Or(rule.GetGet(), rule.GetPost(), rule.GetPatch(), rule.GetPut(), rule.GetDelete())
-	return slices.DeleteFunc(leafFields(method.Input(), parameter{}), func(p parameter) bool {
-		top, _, _ := strings.Cut(p.protoName, ".")
-		return top == rule.GetBody() || strings.Contains(path, "{"+top+"}")
+	return leafFields(method.Input(), parameter{}, func(protoName string) bool {
+		return protoName == rule.GetBody() || strings.Contains(path, "{"+protoName+"}")
 	})
 }
 
-func leafFields(message protoreflect.MessageDescriptor, prefix parameter) []parameter {
+func leafFields(message protoreflect.MessageDescriptor, prefix parameter, skip func(protoName string) bool) []parameter {
 	var leaves []parameter
 	for i := range message.Fields().Len() {
 		field := message.Fields().Get(i)
 		name := parameter{prefix.jsonName + field.JSONName(), prefix.protoName + string(field.Name())}
+		if skip(name.protoName) {
+			continue
+		}
 		// Timestamps, durations and masks are written as one value.
 		if inner := field.Message(); inner != nil && inner.ParentFile().Package() != "google.protobuf" {
-			leaves = append(leaves, leafFields(inner, parameter{name.jsonName + ".", name.protoName + "."})...)
+			leaves = append(leaves, leafFields(inner, parameter{name.jsonName + ".", name.protoName + "."}, skip)...)
 		} else {
 			leaves = append(leaves, name)
 		}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
@@ -41,7 +42,9 @@ func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.C
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, marshaler),
 		// Otherwise a POST with curl's default content type can be served as a GET.
 		runtime.WithDisablePathLengthFallback(),
-		runtime.WithIncomingHeaderMatcher(func(string) (string, bool) { return "", false }),
+		runtime.WithIncomingHeaderMatcher(func(name string) (string, bool) {
+			return api.CoordinateSystemHeader, strings.EqualFold(name, api.CoordinateSystemHeader)
+		}),
 		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
 		runtime.WithMetadata(func(_ context.Context, r *http.Request) metadata.MD {
 			return metadata.MD{api.RawIdempotencyKey: r.Header.Values("Idempotency-Key")}
@@ -59,6 +62,9 @@ func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.C
 		gateway.RegisterMerchantServiceHandler(ctx, routes, conn),
 		gateway.RegisterCourierServiceHandler(ctx, routes, conn),
 		gateway.RegisterOrderServiceHandler(ctx, routes, conn),
+		gateway.RegisterDispatchServiceHandler(ctx, routes, conn),
+		gateway.RegisterZoneServiceHandler(ctx, routes, conn),
+		gateway.RegisterWorkServiceHandler(ctx, routes, conn),
 		gateway.RegisterTokenServiceHandler(ctx, routes, conn),
 	); err != nil {
 		return nil, fmt.Errorf("registering routes: %w", err)

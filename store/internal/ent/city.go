@@ -31,6 +31,8 @@ type City struct {
 	CenterLng *float64 `json:"center_lng,omitempty"`
 	// Settings holds the value of the "settings" field.
 	Settings string `json:"settings,omitempty"`
+	// ZonesVersion holds the value of the "zones_version" field.
+	ZonesVersion int64 `json:"zones_version,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -43,7 +45,7 @@ func (*City) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case city.FieldCenterLat, city.FieldCenterLng:
 			values[i] = new(sql.NullFloat64)
-		case city.FieldVersion:
+		case city.FieldVersion, city.FieldZonesVersion:
 			values[i] = new(sql.NullInt64)
 		case city.FieldID, city.FieldName, city.FieldTimeZone, city.FieldCurrency, city.FieldSettings:
 			values[i] = new(sql.NullString)
@@ -114,6 +116,12 @@ func (_m *City) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Settings = value.String
 			}
+		case city.FieldZonesVersion:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field zones_version", values[i])
+			} else if value.Valid {
+				_m.ZonesVersion = value.Int64
+			}
 		case city.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field created_at", values[i])
@@ -180,6 +188,9 @@ func (_m *City) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("settings=")
 	builder.WriteString(_m.Settings)
+	builder.WriteString(", ")
+	builder.WriteString("zones_version=")
+	builder.WriteString(fmt.Sprintf("%v", _m.ZonesVersion))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

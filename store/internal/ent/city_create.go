@@ -81,6 +81,12 @@ func (_c *CityCreate) SetSettings(v string) *CityCreate {
 	return _c
 }
 
+// SetZonesVersion sets the "zones_version" field.
+func (_c *CityCreate) SetZonesVersion(v int64) *CityCreate {
+	_c.mutation.SetZonesVersion(v)
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *CityCreate) SetCreatedAt(v time.Time) *CityCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -141,6 +147,9 @@ func (_c *CityCreate) check() error {
 	}
 	if _, ok := _c.mutation.Settings(); !ok {
 		return &ValidationError{Name: "settings", err: errors.New(`ent: missing required field "City.settings"`)}
+	}
+	if _, ok := _c.mutation.ZonesVersion(); !ok {
+		return &ValidationError{Name: "zones_version", err: errors.New(`ent: missing required field "City.zones_version"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "City.created_at"`)}
@@ -208,6 +217,10 @@ func (_c *CityCreate) createSpec() (*City, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Settings(); ok {
 		_spec.SetField(city.FieldSettings, field.TypeString, value)
 		_node.Settings = value
+	}
+	if value, ok := _c.mutation.ZonesVersion(); ok {
+		_spec.SetField(city.FieldZonesVersion, field.TypeInt64, value)
+		_node.ZonesVersion = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(city.FieldCreatedAt, field.TypeTime, value)
@@ -376,6 +389,24 @@ func (u *CityUpsert) SetSettings(v string) *CityUpsert {
 // UpdateSettings sets the "settings" field to the value that was provided on create.
 func (u *CityUpsert) UpdateSettings() *CityUpsert {
 	u.SetExcluded(city.FieldSettings)
+	return u
+}
+
+// SetZonesVersion sets the "zones_version" field.
+func (u *CityUpsert) SetZonesVersion(v int64) *CityUpsert {
+	u.Set(city.FieldZonesVersion, v)
+	return u
+}
+
+// UpdateZonesVersion sets the "zones_version" field to the value that was provided on create.
+func (u *CityUpsert) UpdateZonesVersion() *CityUpsert {
+	u.SetExcluded(city.FieldZonesVersion)
+	return u
+}
+
+// AddZonesVersion adds v to the "zones_version" field.
+func (u *CityUpsert) AddZonesVersion(v int64) *CityUpsert {
+	u.Add(city.FieldZonesVersion, v)
 	return u
 }
 
@@ -569,6 +600,27 @@ func (u *CityUpsertOne) SetSettings(v string) *CityUpsertOne {
 func (u *CityUpsertOne) UpdateSettings() *CityUpsertOne {
 	return u.Update(func(s *CityUpsert) {
 		s.UpdateSettings()
+	})
+}
+
+// SetZonesVersion sets the "zones_version" field.
+func (u *CityUpsertOne) SetZonesVersion(v int64) *CityUpsertOne {
+	return u.Update(func(s *CityUpsert) {
+		s.SetZonesVersion(v)
+	})
+}
+
+// AddZonesVersion adds v to the "zones_version" field.
+func (u *CityUpsertOne) AddZonesVersion(v int64) *CityUpsertOne {
+	return u.Update(func(s *CityUpsert) {
+		s.AddZonesVersion(v)
+	})
+}
+
+// UpdateZonesVersion sets the "zones_version" field to the value that was provided on create.
+func (u *CityUpsertOne) UpdateZonesVersion() *CityUpsertOne {
+	return u.Update(func(s *CityUpsert) {
+		s.UpdateZonesVersion()
 	})
 }
 
@@ -930,6 +982,27 @@ func (u *CityUpsertBulk) SetSettings(v string) *CityUpsertBulk {
 func (u *CityUpsertBulk) UpdateSettings() *CityUpsertBulk {
 	return u.Update(func(s *CityUpsert) {
 		s.UpdateSettings()
+	})
+}
+
+// SetZonesVersion sets the "zones_version" field.
+func (u *CityUpsertBulk) SetZonesVersion(v int64) *CityUpsertBulk {
+	return u.Update(func(s *CityUpsert) {
+		s.SetZonesVersion(v)
+	})
+}
+
+// AddZonesVersion adds v to the "zones_version" field.
+func (u *CityUpsertBulk) AddZonesVersion(v int64) *CityUpsertBulk {
+	return u.Update(func(s *CityUpsert) {
+		s.AddZonesVersion(v)
+	})
+}
+
+// UpdateZonesVersion sets the "zones_version" field to the value that was provided on create.
+func (u *CityUpsertBulk) UpdateZonesVersion() *CityUpsertBulk {
+	return u.Update(func(s *CityUpsert) {
+		s.UpdateZonesVersion()
 	})
 }
 

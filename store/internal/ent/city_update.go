@@ -159,6 +159,27 @@ func (_u *CityUpdate) SetNillableSettings(v *string) *CityUpdate {
 	return _u
 }
 
+// SetZonesVersion sets the "zones_version" field.
+func (_u *CityUpdate) SetZonesVersion(v int64) *CityUpdate {
+	_u.mutation.ResetZonesVersion()
+	_u.mutation.SetZonesVersion(v)
+	return _u
+}
+
+// SetNillableZonesVersion sets the "zones_version" field if the given value is not nil.
+func (_u *CityUpdate) SetNillableZonesVersion(v *int64) *CityUpdate {
+	if v != nil {
+		_u.SetZonesVersion(*v)
+	}
+	return _u
+}
+
+// AddZonesVersion adds value to the "zones_version" field.
+func (_u *CityUpdate) AddZonesVersion(v int64) *CityUpdate {
+	_u.mutation.AddZonesVersion(v)
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *CityUpdate) SetCreatedAt(v time.Time) *CityUpdate {
 	_u.mutation.SetCreatedAt(v)
@@ -249,6 +270,12 @@ func (_u *CityUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.Settings(); ok {
 		_spec.SetField(city.FieldSettings, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.ZonesVersion(); ok {
+		_spec.SetField(city.FieldZonesVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedZonesVersion(); ok {
+		_spec.AddField(city.FieldZonesVersion, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(city.FieldCreatedAt, field.TypeTime, value)
@@ -404,6 +431,27 @@ func (_u *CityUpdateOne) SetNillableSettings(v *string) *CityUpdateOne {
 	return _u
 }
 
+// SetZonesVersion sets the "zones_version" field.
+func (_u *CityUpdateOne) SetZonesVersion(v int64) *CityUpdateOne {
+	_u.mutation.ResetZonesVersion()
+	_u.mutation.SetZonesVersion(v)
+	return _u
+}
+
+// SetNillableZonesVersion sets the "zones_version" field if the given value is not nil.
+func (_u *CityUpdateOne) SetNillableZonesVersion(v *int64) *CityUpdateOne {
+	if v != nil {
+		_u.SetZonesVersion(*v)
+	}
+	return _u
+}
+
+// AddZonesVersion adds value to the "zones_version" field.
+func (_u *CityUpdateOne) AddZonesVersion(v int64) *CityUpdateOne {
+	_u.mutation.AddZonesVersion(v)
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *CityUpdateOne) SetCreatedAt(v time.Time) *CityUpdateOne {
 	_u.mutation.SetCreatedAt(v)
@@ -524,6 +572,12 @@ func (_u *CityUpdateOne) sqlSave(ctx context.Context) (_node *City, err error) {
 	}
 	if value, ok := _u.mutation.Settings(); ok {
 		_spec.SetField(city.FieldSettings, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.ZonesVersion(); ok {
+		_spec.SetField(city.FieldZonesVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedZonesVersion(); ok {
+		_spec.AddField(city.FieldZonesVersion, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(city.FieldCreatedAt, field.TypeTime, value)

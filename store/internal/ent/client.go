@@ -24,6 +24,8 @@ import (
 	"github.com/courierd/courierd/store/internal/ent/orderevent"
 	"github.com/courierd/courierd/store/internal/ent/payment"
 	"github.com/courierd/courierd/store/internal/ent/position"
+	"github.com/courierd/courierd/store/internal/ent/settingsversion"
+	"github.com/courierd/courierd/store/internal/ent/zone"
 )
 
 // Client is the client that holds all ent builders.
@@ -51,6 +53,10 @@ type Client struct {
 	Payment *PaymentClient
 	// Position is the client for interacting with the Position builders.
 	Position *PositionClient
+	// SettingsVersion is the client for interacting with the SettingsVersion builders.
+	SettingsVersion *SettingsVersionClient
+	// Zone is the client for interacting with the Zone builders.
+	Zone *ZoneClient
 }
 
 // NewClient creates a new client configured with the given options.
@@ -72,6 +78,8 @@ func (c *Client) init() {
 	c.OrderEvent = NewOrderEventClient(c.config)
 	c.Payment = NewPaymentClient(c.config)
 	c.Position = NewPositionClient(c.config)
+	c.SettingsVersion = NewSettingsVersionClient(c.config)
+	c.Zone = NewZoneClient(c.config)
 }
 
 type (
@@ -162,18 +170,20 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 	cfg := c.config
 	cfg.driver = tx
 	return &Tx{
-		ctx:        ctx,
-		config:     cfg,
-		City:       NewCityClient(cfg),
-		Command:    NewCommandClient(cfg),
-		Courier:    NewCourierClient(cfg),
-		Job:        NewJobClient(cfg),
-		Merchant:   NewMerchantClient(cfg),
-		Offer:      NewOfferClient(cfg),
-		Order:      NewOrderClient(cfg),
-		OrderEvent: NewOrderEventClient(cfg),
-		Payment:    NewPaymentClient(cfg),
-		Position:   NewPositionClient(cfg),
+		ctx:             ctx,
+		config:          cfg,
+		City:            NewCityClient(cfg),
+		Command:         NewCommandClient(cfg),
+		Courier:         NewCourierClient(cfg),
+		Job:             NewJobClient(cfg),
+		Merchant:        NewMerchantClient(cfg),
+		Offer:           NewOfferClient(cfg),
+		Order:           NewOrderClient(cfg),
+		OrderEvent:      NewOrderEventClient(cfg),
+		Payment:         NewPaymentClient(cfg),
+		Position:        NewPositionClient(cfg),
+		SettingsVersion: NewSettingsVersionClient(cfg),
+		Zone:            NewZoneClient(cfg),
 	}, nil
 }
 
@@ -191,18 +201,20 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 	cfg := c.config
 	cfg.driver = &txDriver{tx: tx, drv: c.driver}
 	return &Tx{
-		ctx:        ctx,
-		config:     cfg,
-		City:       NewCityClient(cfg),
-		Command:    NewCommandClient(cfg),
-		Courier:    NewCourierClient(cfg),
-		Job:        NewJobClient(cfg),
-		Merchant:   NewMerchantClient(cfg),
-		Offer:      NewOfferClient(cfg),
-		Order:      NewOrderClient(cfg),
-		OrderEvent: NewOrderEventClient(cfg),
-		Payment:    NewPaymentClient(cfg),
-		Position:   NewPositionClient(cfg),
+		ctx:             ctx,
+		config:          cfg,
+		City:            NewCityClient(cfg),
+		Command:         NewCommandClient(cfg),
+		Courier:         NewCourierClient(cfg),
+		Job:             NewJobClient(cfg),
+		Merchant:        NewMerchantClient(cfg),
+		Offer:           NewOfferClient(cfg),
+		Order:           NewOrderClient(cfg),
+		OrderEvent:      NewOrderEventClient(cfg),
+		Payment:         NewPaymentClient(cfg),
+		Position:        NewPositionClient(cfg),
+		SettingsVersion: NewSettingsVersionClient(cfg),
+		Zone:            NewZoneClient(cfg),
 	}, nil
 }
 
@@ -233,7 +245,7 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.City, c.Command, c.Courier, c.Job, c.Merchant, c.Offer, c.Order, c.OrderEvent,
-		c.Payment, c.Position,
+		c.Payment, c.Position, c.SettingsVersion, c.Zone,
 	} {
 		n.Use(hooks...)
 	}
@@ -244,7 +256,7 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.City, c.Command, c.Courier, c.Job, c.Merchant, c.Offer, c.Order, c.OrderEvent,
-		c.Payment, c.Position,
+		c.Payment, c.Position, c.SettingsVersion, c.Zone,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -273,6 +285,10 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Payment.mutate(ctx, m)
 	case *PositionMutation:
 		return c.Position.mutate(ctx, m)
+	case *SettingsVersionMutation:
+		return c.SettingsVersion.mutate(ctx, m)
+	case *ZoneMutation:
+		return c.Zone.mutate(ctx, m)
 	default:
 		return nil, fmt.Errorf("ent: unknown mutation type %T", m)
 	}
@@ -1608,14 +1624,280 @@ func (c *PositionClient) mutate(ctx context.Context, m *PositionMutation) (Value
 	}
 }
 
+// SettingsVersionClient is a client for the SettingsVersion schema.
+type SettingsVersionClient struct {
+	config
+}
+
+// NewSettingsVersionClient returns a client for the SettingsVersion from the given config.
+func NewSettingsVersionClient(c config) *SettingsVersionClient {
+	return &SettingsVersionClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `settingsversion.Hooks(f(g(h())))`.
+func (c *SettingsVersionClient) Use(hooks ...Hook) {
+	c.hooks.SettingsVersion = append(c.hooks.SettingsVersion, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `settingsversion.Intercept(f(g(h())))`.
+func (c *SettingsVersionClient) Intercept(interceptors ...Interceptor) {
+	c.inters.SettingsVersion = append(c.inters.SettingsVersion, interceptors...)
+}
+
+// Create returns a builder for creating a SettingsVersion entity.
+func (c *SettingsVersionClient) Create() *SettingsVersionCreate {
+	mutation := newSettingsVersionMutation(c.config, OpCreate)
+	return &SettingsVersionCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of SettingsVersion entities.
+func (c *SettingsVersionClient) CreateBulk(builders ...*SettingsVersionCreate) *SettingsVersionCreateBulk {
+	return &SettingsVersionCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *SettingsVersionClient) MapCreateBulk(slice any, setFunc func(*SettingsVersionCreate, int)) *SettingsVersionCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &SettingsVersionCreateBulk{err: fmt.Errorf("calling to SettingsVersionClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*SettingsVersionCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &SettingsVersionCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for SettingsVersion.
+func (c *SettingsVersionClient) Update() *SettingsVersionUpdate {
+	mutation := newSettingsVersionMutation(c.config, OpUpdate)
+	return &SettingsVersionUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *SettingsVersionClient) UpdateOne(_m *SettingsVersion) *SettingsVersionUpdateOne {
+	mutation := newSettingsVersionMutation(c.config, OpUpdateOne, withSettingsVersion(_m))
+	return &SettingsVersionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *SettingsVersionClient) UpdateOneID(id int) *SettingsVersionUpdateOne {
+	mutation := newSettingsVersionMutation(c.config, OpUpdateOne, withSettingsVersionID(id))
+	return &SettingsVersionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for SettingsVersion.
+func (c *SettingsVersionClient) Delete() *SettingsVersionDelete {
+	mutation := newSettingsVersionMutation(c.config, OpDelete)
+	return &SettingsVersionDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *SettingsVersionClient) DeleteOne(_m *SettingsVersion) *SettingsVersionDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *SettingsVersionClient) DeleteOneID(id int) *SettingsVersionDeleteOne {
+	builder := c.Delete().Where(settingsversion.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &SettingsVersionDeleteOne{builder}
+}
+
+// Query returns a query builder for SettingsVersion.
+func (c *SettingsVersionClient) Query() *SettingsVersionQuery {
+	return &SettingsVersionQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeSettingsVersion},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a SettingsVersion entity by its id.
+func (c *SettingsVersionClient) Get(ctx context.Context, id int) (*SettingsVersion, error) {
+	return c.Query().Where(settingsversion.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *SettingsVersionClient) GetX(ctx context.Context, id int) *SettingsVersion {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *SettingsVersionClient) Hooks() []Hook {
+	return c.hooks.SettingsVersion
+}
+
+// Interceptors returns the client interceptors.
+func (c *SettingsVersionClient) Interceptors() []Interceptor {
+	return c.inters.SettingsVersion
+}
+
+func (c *SettingsVersionClient) mutate(ctx context.Context, m *SettingsVersionMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&SettingsVersionCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&SettingsVersionUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&SettingsVersionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&SettingsVersionDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown SettingsVersion mutation op: %q", m.Op())
+	}
+}
+
+// ZoneClient is a client for the Zone schema.
+type ZoneClient struct {
+	config
+}
+
+// NewZoneClient returns a client for the Zone from the given config.
+func NewZoneClient(c config) *ZoneClient {
+	return &ZoneClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `zone.Hooks(f(g(h())))`.
+func (c *ZoneClient) Use(hooks ...Hook) {
+	c.hooks.Zone = append(c.hooks.Zone, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `zone.Intercept(f(g(h())))`.
+func (c *ZoneClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Zone = append(c.inters.Zone, interceptors...)
+}
+
+// Create returns a builder for creating a Zone entity.
+func (c *ZoneClient) Create() *ZoneCreate {
+	mutation := newZoneMutation(c.config, OpCreate)
+	return &ZoneCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Zone entities.
+func (c *ZoneClient) CreateBulk(builders ...*ZoneCreate) *ZoneCreateBulk {
+	return &ZoneCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ZoneClient) MapCreateBulk(slice any, setFunc func(*ZoneCreate, int)) *ZoneCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ZoneCreateBulk{err: fmt.Errorf("calling to ZoneClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ZoneCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ZoneCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Zone.
+func (c *ZoneClient) Update() *ZoneUpdate {
+	mutation := newZoneMutation(c.config, OpUpdate)
+	return &ZoneUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ZoneClient) UpdateOne(_m *Zone) *ZoneUpdateOne {
+	mutation := newZoneMutation(c.config, OpUpdateOne, withZone(_m))
+	return &ZoneUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ZoneClient) UpdateOneID(id int) *ZoneUpdateOne {
+	mutation := newZoneMutation(c.config, OpUpdateOne, withZoneID(id))
+	return &ZoneUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Zone.
+func (c *ZoneClient) Delete() *ZoneDelete {
+	mutation := newZoneMutation(c.config, OpDelete)
+	return &ZoneDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ZoneClient) DeleteOne(_m *Zone) *ZoneDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ZoneClient) DeleteOneID(id int) *ZoneDeleteOne {
+	builder := c.Delete().Where(zone.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ZoneDeleteOne{builder}
+}
+
+// Query returns a query builder for Zone.
+func (c *ZoneClient) Query() *ZoneQuery {
+	return &ZoneQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeZone},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Zone entity by its id.
+func (c *ZoneClient) Get(ctx context.Context, id int) (*Zone, error) {
+	return c.Query().Where(zone.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ZoneClient) GetX(ctx context.Context, id int) *Zone {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *ZoneClient) Hooks() []Hook {
+	return c.hooks.Zone
+}
+
+// Interceptors returns the client interceptors.
+func (c *ZoneClient) Interceptors() []Interceptor {
+	return c.inters.Zone
+}
+
+func (c *ZoneClient) mutate(ctx context.Context, m *ZoneMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ZoneCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ZoneUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ZoneUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ZoneDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Zone mutation op: %q", m.Op())
+	}
+}
+
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
 		City, Command, Courier, Job, Merchant, Offer, Order, OrderEvent, Payment,
-		Position []ent.Hook
+		Position, SettingsVersion, Zone []ent.Hook
 	}
 	inters struct {
 		City, Command, Courier, Job, Merchant, Offer, Order, OrderEvent, Payment,
-		Position []ent.Interceptor
+		Position, SettingsVersion, Zone []ent.Interceptor
 	}
 )

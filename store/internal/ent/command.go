@@ -33,6 +33,10 @@ type Command struct {
 	RefusalReason refusal.Reason `json:"refusal_reason,omitempty"`
 	// RefusalMessage holds the value of the "refusal_message" field.
 	RefusalMessage string `json:"refusal_message,omitempty"`
+	// Colleague holds the value of the "colleague" field.
+	Colleague string `json:"colleague,omitempty"`
+	// Reason holds the value of the "reason" field.
+	Reason string `json:"reason,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -45,7 +49,7 @@ func (*Command) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case command.FieldID:
 			values[i] = new(sql.NullInt64)
-		case command.FieldCity, command.FieldCourierID, command.FieldCommandID, command.FieldKind, command.FieldTarget, command.FieldRefusalReason, command.FieldRefusalMessage:
+		case command.FieldCity, command.FieldCourierID, command.FieldCommandID, command.FieldKind, command.FieldTarget, command.FieldRefusalReason, command.FieldRefusalMessage, command.FieldColleague, command.FieldReason:
 			values[i] = new(sql.NullString)
 		case command.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -112,6 +116,18 @@ func (_m *Command) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.RefusalMessage = value.String
 			}
+		case command.FieldColleague:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field colleague", values[i])
+			} else if value.Valid {
+				_m.Colleague = value.String
+			}
+		case command.FieldReason:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field reason", values[i])
+			} else if value.Valid {
+				_m.Reason = value.String
+			}
 		case command.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field created_at", values[i])
@@ -174,6 +190,12 @@ func (_m *Command) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("refusal_message=")
 	builder.WriteString(_m.RefusalMessage)
+	builder.WriteString(", ")
+	builder.WriteString("colleague=")
+	builder.WriteString(_m.Colleague)
+	builder.WriteString(", ")
+	builder.WriteString("reason=")
+	builder.WriteString(_m.Reason)
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

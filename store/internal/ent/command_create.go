@@ -66,6 +66,18 @@ func (_c *CommandCreate) SetRefusalMessage(v string) *CommandCreate {
 	return _c
 }
 
+// SetColleague sets the "colleague" field.
+func (_c *CommandCreate) SetColleague(v string) *CommandCreate {
+	_c.mutation.SetColleague(v)
+	return _c
+}
+
+// SetReason sets the "reason" field.
+func (_c *CommandCreate) SetReason(v string) *CommandCreate {
+	_c.mutation.SetReason(v)
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *CommandCreate) SetCreatedAt(v time.Time) *CommandCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -127,6 +139,12 @@ func (_c *CommandCreate) check() error {
 	if _, ok := _c.mutation.RefusalMessage(); !ok {
 		return &ValidationError{Name: "refusal_message", err: errors.New(`ent: missing required field "Command.refusal_message"`)}
 	}
+	if _, ok := _c.mutation.Colleague(); !ok {
+		return &ValidationError{Name: "colleague", err: errors.New(`ent: missing required field "Command.colleague"`)}
+	}
+	if _, ok := _c.mutation.Reason(); !ok {
+		return &ValidationError{Name: "reason", err: errors.New(`ent: missing required field "Command.reason"`)}
+	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Command.created_at"`)}
 	}
@@ -184,6 +202,14 @@ func (_c *CommandCreate) createSpec() (*Command, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.RefusalMessage(); ok {
 		_spec.SetField(command.FieldRefusalMessage, field.TypeString, value)
 		_node.RefusalMessage = value
+	}
+	if value, ok := _c.mutation.Colleague(); ok {
+		_spec.SetField(command.FieldColleague, field.TypeString, value)
+		_node.Colleague = value
+	}
+	if value, ok := _c.mutation.Reason(); ok {
+		_spec.SetField(command.FieldReason, field.TypeString, value)
+		_node.Reason = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(command.FieldCreatedAt, field.TypeTime, value)
@@ -322,6 +348,30 @@ func (u *CommandUpsert) SetRefusalMessage(v string) *CommandUpsert {
 // UpdateRefusalMessage sets the "refusal_message" field to the value that was provided on create.
 func (u *CommandUpsert) UpdateRefusalMessage() *CommandUpsert {
 	u.SetExcluded(command.FieldRefusalMessage)
+	return u
+}
+
+// SetColleague sets the "colleague" field.
+func (u *CommandUpsert) SetColleague(v string) *CommandUpsert {
+	u.Set(command.FieldColleague, v)
+	return u
+}
+
+// UpdateColleague sets the "colleague" field to the value that was provided on create.
+func (u *CommandUpsert) UpdateColleague() *CommandUpsert {
+	u.SetExcluded(command.FieldColleague)
+	return u
+}
+
+// SetReason sets the "reason" field.
+func (u *CommandUpsert) SetReason(v string) *CommandUpsert {
+	u.Set(command.FieldReason, v)
+	return u
+}
+
+// UpdateReason sets the "reason" field to the value that was provided on create.
+func (u *CommandUpsert) UpdateReason() *CommandUpsert {
+	u.SetExcluded(command.FieldReason)
 	return u
 }
 
@@ -472,6 +522,34 @@ func (u *CommandUpsertOne) SetRefusalMessage(v string) *CommandUpsertOne {
 func (u *CommandUpsertOne) UpdateRefusalMessage() *CommandUpsertOne {
 	return u.Update(func(s *CommandUpsert) {
 		s.UpdateRefusalMessage()
+	})
+}
+
+// SetColleague sets the "colleague" field.
+func (u *CommandUpsertOne) SetColleague(v string) *CommandUpsertOne {
+	return u.Update(func(s *CommandUpsert) {
+		s.SetColleague(v)
+	})
+}
+
+// UpdateColleague sets the "colleague" field to the value that was provided on create.
+func (u *CommandUpsertOne) UpdateColleague() *CommandUpsertOne {
+	return u.Update(func(s *CommandUpsert) {
+		s.UpdateColleague()
+	})
+}
+
+// SetReason sets the "reason" field.
+func (u *CommandUpsertOne) SetReason(v string) *CommandUpsertOne {
+	return u.Update(func(s *CommandUpsert) {
+		s.SetReason(v)
+	})
+}
+
+// UpdateReason sets the "reason" field to the value that was provided on create.
+func (u *CommandUpsertOne) UpdateReason() *CommandUpsertOne {
+	return u.Update(func(s *CommandUpsert) {
+		s.UpdateReason()
 	})
 }
 
@@ -787,6 +865,34 @@ func (u *CommandUpsertBulk) SetRefusalMessage(v string) *CommandUpsertBulk {
 func (u *CommandUpsertBulk) UpdateRefusalMessage() *CommandUpsertBulk {
 	return u.Update(func(s *CommandUpsert) {
 		s.UpdateRefusalMessage()
+	})
+}
+
+// SetColleague sets the "colleague" field.
+func (u *CommandUpsertBulk) SetColleague(v string) *CommandUpsertBulk {
+	return u.Update(func(s *CommandUpsert) {
+		s.SetColleague(v)
+	})
+}
+
+// UpdateColleague sets the "colleague" field to the value that was provided on create.
+func (u *CommandUpsertBulk) UpdateColleague() *CommandUpsertBulk {
+	return u.Update(func(s *CommandUpsert) {
+		s.UpdateColleague()
+	})
+}
+
+// SetReason sets the "reason" field.
+func (u *CommandUpsertBulk) SetReason(v string) *CommandUpsertBulk {
+	return u.Update(func(s *CommandUpsert) {
+		s.SetReason(v)
+	})
+}
+
+// UpdateReason sets the "reason" field to the value that was provided on create.
+func (u *CommandUpsertBulk) UpdateReason() *CommandUpsertBulk {
+	return u.Update(func(s *CommandUpsert) {
+		s.UpdateReason()
 	})
 }
 

@@ -128,6 +128,34 @@ func (_u *CommandUpdate) SetNillableRefusalMessage(v *string) *CommandUpdate {
 	return _u
 }
 
+// SetColleague sets the "colleague" field.
+func (_u *CommandUpdate) SetColleague(v string) *CommandUpdate {
+	_u.mutation.SetColleague(v)
+	return _u
+}
+
+// SetNillableColleague sets the "colleague" field if the given value is not nil.
+func (_u *CommandUpdate) SetNillableColleague(v *string) *CommandUpdate {
+	if v != nil {
+		_u.SetColleague(*v)
+	}
+	return _u
+}
+
+// SetReason sets the "reason" field.
+func (_u *CommandUpdate) SetReason(v string) *CommandUpdate {
+	_u.mutation.SetReason(v)
+	return _u
+}
+
+// SetNillableReason sets the "reason" field if the given value is not nil.
+func (_u *CommandUpdate) SetNillableReason(v *string) *CommandUpdate {
+	if v != nil {
+		_u.SetReason(*v)
+	}
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *CommandUpdate) SetCreatedAt(v time.Time) *CommandUpdate {
 	_u.mutation.SetCreatedAt(v)
@@ -203,6 +231,12 @@ func (_u *CommandUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.RefusalMessage(); ok {
 		_spec.SetField(command.FieldRefusalMessage, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Colleague(); ok {
+		_spec.SetField(command.FieldColleague, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Reason(); ok {
+		_spec.SetField(command.FieldReason, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(command.FieldCreatedAt, field.TypeTime, value)
@@ -325,6 +359,34 @@ func (_u *CommandUpdateOne) SetNillableRefusalMessage(v *string) *CommandUpdateO
 	return _u
 }
 
+// SetColleague sets the "colleague" field.
+func (_u *CommandUpdateOne) SetColleague(v string) *CommandUpdateOne {
+	_u.mutation.SetColleague(v)
+	return _u
+}
+
+// SetNillableColleague sets the "colleague" field if the given value is not nil.
+func (_u *CommandUpdateOne) SetNillableColleague(v *string) *CommandUpdateOne {
+	if v != nil {
+		_u.SetColleague(*v)
+	}
+	return _u
+}
+
+// SetReason sets the "reason" field.
+func (_u *CommandUpdateOne) SetReason(v string) *CommandUpdateOne {
+	_u.mutation.SetReason(v)
+	return _u
+}
+
+// SetNillableReason sets the "reason" field if the given value is not nil.
+func (_u *CommandUpdateOne) SetNillableReason(v *string) *CommandUpdateOne {
+	if v != nil {
+		_u.SetReason(*v)
+	}
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *CommandUpdateOne) SetCreatedAt(v time.Time) *CommandUpdateOne {
 	_u.mutation.SetCreatedAt(v)
@@ -430,6 +492,12 @@ func (_u *CommandUpdateOne) sqlSave(ctx context.Context) (_node *Command, err er
 	}
 	if value, ok := _u.mutation.RefusalMessage(); ok {
 		_spec.SetField(command.FieldRefusalMessage, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Colleague(); ok {
+		_spec.SetField(command.FieldColleague, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Reason(); ok {
+		_spec.SetField(command.FieldReason, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(command.FieldCreatedAt, field.TypeTime, value)

@@ -33,14 +33,20 @@ type Courier struct {
 	Vehicle courier.Vehicle `json:"vehicle,omitempty"`
 	// Rating holds the value of the "rating" field.
 	Rating float64 `json:"rating,omitempty"`
-	// Online holds the value of the "online" field.
-	Online bool `json:"online,omitempty"`
+	// Availability holds the value of the "availability" field.
+	Availability courier.Availability `json:"availability,omitempty"`
 	// Suspended holds the value of the "suspended" field.
 	Suspended bool `json:"suspended,omitempty"`
 	// SuspensionReason holds the value of the "suspension_reason" field.
 	SuspensionReason string `json:"suspension_reason,omitempty"`
 	// Route holds the value of the "route" field.
 	Route courier.Route `json:"route,omitempty"`
+	// RatingCount holds the value of the "rating_count" field.
+	RatingCount int `json:"rating_count,omitempty"`
+	// LoadLimit holds the value of the "load_limit" field.
+	LoadLimit int `json:"load_limit,omitempty"`
+	// ZoneIds holds the value of the "zone_ids" field.
+	ZoneIds []string `json:"zone_ids,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -51,15 +57,15 @@ func (*Courier) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case entcourier.FieldRoute:
+		case entcourier.FieldRoute, entcourier.FieldZoneIds:
 			values[i] = new([]byte)
-		case entcourier.FieldOnline, entcourier.FieldSuspended:
+		case entcourier.FieldSuspended:
 			values[i] = new(sql.NullBool)
 		case entcourier.FieldRating:
 			values[i] = new(sql.NullFloat64)
-		case entcourier.FieldID, entcourier.FieldVersion:
+		case entcourier.FieldID, entcourier.FieldVersion, entcourier.FieldRatingCount, entcourier.FieldLoadLimit:
 			values[i] = new(sql.NullInt64)
-		case entcourier.FieldCity, entcourier.FieldCourierID, entcourier.FieldName, entcourier.FieldPhone, entcourier.FieldVehicle, entcourier.FieldSuspensionReason:
+		case entcourier.FieldCity, entcourier.FieldCourierID, entcourier.FieldName, entcourier.FieldPhone, entcourier.FieldVehicle, entcourier.FieldAvailability, entcourier.FieldSuspensionReason:
 			values[i] = new(sql.NullString)
 		case entcourier.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -126,11 +132,11 @@ func (_m *Courier) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Rating = value.Float64
 			}
-		case entcourier.FieldOnline:
-			if value, ok := values[i].(*sql.NullBool); !ok {
-				return fmt.Errorf("unexpected type %T for field online", values[i])
+		case entcourier.FieldAvailability:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field availability", values[i])
 			} else if value.Valid {
-				_m.Online = value.Bool
+				_m.Availability = courier.Availability(value.String)
 			}
 		case entcourier.FieldSuspended:
 			if value, ok := values[i].(*sql.NullBool); !ok {
@@ -150,6 +156,26 @@ func (_m *Courier) assignValues(columns []string, values []any) error {
 			} else if value != nil && len(*value) > 0 {
 				if err := json.Unmarshal(*value, &_m.Route); err != nil {
 					return fmt.Errorf("unmarshal field route: %w", err)
+				}
+			}
+		case entcourier.FieldRatingCount:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field rating_count", values[i])
+			} else if value.Valid {
+				_m.RatingCount = int(value.Int64)
+			}
+		case entcourier.FieldLoadLimit:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field load_limit", values[i])
+			} else if value.Valid {
+				_m.LoadLimit = int(value.Int64)
+			}
+		case entcourier.FieldZoneIds:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field zone_ids", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.ZoneIds); err != nil {
+					return fmt.Errorf("unmarshal field zone_ids: %w", err)
 				}
 			}
 		case entcourier.FieldCreatedAt:
@@ -215,8 +241,8 @@ func (_m *Courier) String() string {
 	builder.WriteString("rating=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Rating))
 	builder.WriteString(", ")
-	builder.WriteString("online=")
-	builder.WriteString(fmt.Sprintf("%v", _m.Online))
+	builder.WriteString("availability=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Availability))
 	builder.WriteString(", ")
 	builder.WriteString("suspended=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Suspended))
@@ -226,6 +252,15 @@ func (_m *Courier) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("route=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Route))
+	builder.WriteString(", ")
+	builder.WriteString("rating_count=")
+	builder.WriteString(fmt.Sprintf("%v", _m.RatingCount))
+	builder.WriteString(", ")
+	builder.WriteString("load_limit=")
+	builder.WriteString(fmt.Sprintf("%v", _m.LoadLimit))
+	builder.WriteString(", ")
+	builder.WriteString("zone_ids=")
+	builder.WriteString(fmt.Sprintf("%v", _m.ZoneIds))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

@@ -65,9 +65,9 @@ func (_c *CourierCreate) SetRating(v float64) *CourierCreate {
 	return _c
 }
 
-// SetOnline sets the "online" field.
-func (_c *CourierCreate) SetOnline(v bool) *CourierCreate {
-	_c.mutation.SetOnline(v)
+// SetAvailability sets the "availability" field.
+func (_c *CourierCreate) SetAvailability(v courier.Availability) *CourierCreate {
+	_c.mutation.SetAvailability(v)
 	return _c
 }
 
@@ -86,6 +86,24 @@ func (_c *CourierCreate) SetSuspensionReason(v string) *CourierCreate {
 // SetRoute sets the "route" field.
 func (_c *CourierCreate) SetRoute(v courier.Route) *CourierCreate {
 	_c.mutation.SetRoute(v)
+	return _c
+}
+
+// SetRatingCount sets the "rating_count" field.
+func (_c *CourierCreate) SetRatingCount(v int) *CourierCreate {
+	_c.mutation.SetRatingCount(v)
+	return _c
+}
+
+// SetLoadLimit sets the "load_limit" field.
+func (_c *CourierCreate) SetLoadLimit(v int) *CourierCreate {
+	_c.mutation.SetLoadLimit(v)
+	return _c
+}
+
+// SetZoneIds sets the "zone_ids" field.
+func (_c *CourierCreate) SetZoneIds(v []string) *CourierCreate {
+	_c.mutation.SetZoneIds(v)
 	return _c
 }
 
@@ -150,8 +168,8 @@ func (_c *CourierCreate) check() error {
 	if _, ok := _c.mutation.Rating(); !ok {
 		return &ValidationError{Name: "rating", err: errors.New(`ent: missing required field "Courier.rating"`)}
 	}
-	if _, ok := _c.mutation.Online(); !ok {
-		return &ValidationError{Name: "online", err: errors.New(`ent: missing required field "Courier.online"`)}
+	if _, ok := _c.mutation.Availability(); !ok {
+		return &ValidationError{Name: "availability", err: errors.New(`ent: missing required field "Courier.availability"`)}
 	}
 	if _, ok := _c.mutation.Suspended(); !ok {
 		return &ValidationError{Name: "suspended", err: errors.New(`ent: missing required field "Courier.suspended"`)}
@@ -161,6 +179,12 @@ func (_c *CourierCreate) check() error {
 	}
 	if _, ok := _c.mutation.Route(); !ok {
 		return &ValidationError{Name: "route", err: errors.New(`ent: missing required field "Courier.route"`)}
+	}
+	if _, ok := _c.mutation.RatingCount(); !ok {
+		return &ValidationError{Name: "rating_count", err: errors.New(`ent: missing required field "Courier.rating_count"`)}
+	}
+	if _, ok := _c.mutation.LoadLimit(); !ok {
+		return &ValidationError{Name: "load_limit", err: errors.New(`ent: missing required field "Courier.load_limit"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Courier.created_at"`)}
@@ -220,9 +244,9 @@ func (_c *CourierCreate) createSpec() (*Courier, *sqlgraph.CreateSpec) {
 		_spec.SetField(entcourier.FieldRating, field.TypeFloat64, value)
 		_node.Rating = value
 	}
-	if value, ok := _c.mutation.Online(); ok {
-		_spec.SetField(entcourier.FieldOnline, field.TypeBool, value)
-		_node.Online = value
+	if value, ok := _c.mutation.Availability(); ok {
+		_spec.SetField(entcourier.FieldAvailability, field.TypeString, value)
+		_node.Availability = value
 	}
 	if value, ok := _c.mutation.Suspended(); ok {
 		_spec.SetField(entcourier.FieldSuspended, field.TypeBool, value)
@@ -235,6 +259,18 @@ func (_c *CourierCreate) createSpec() (*Courier, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Route(); ok {
 		_spec.SetField(entcourier.FieldRoute, field.TypeJSON, value)
 		_node.Route = value
+	}
+	if value, ok := _c.mutation.RatingCount(); ok {
+		_spec.SetField(entcourier.FieldRatingCount, field.TypeInt, value)
+		_node.RatingCount = value
+	}
+	if value, ok := _c.mutation.LoadLimit(); ok {
+		_spec.SetField(entcourier.FieldLoadLimit, field.TypeInt, value)
+		_node.LoadLimit = value
+	}
+	if value, ok := _c.mutation.ZoneIds(); ok {
+		_spec.SetField(entcourier.FieldZoneIds, field.TypeJSON, value)
+		_node.ZoneIds = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(entcourier.FieldCreatedAt, field.TypeTime, value)
@@ -388,15 +424,15 @@ func (u *CourierUpsert) AddRating(v float64) *CourierUpsert {
 	return u
 }
 
-// SetOnline sets the "online" field.
-func (u *CourierUpsert) SetOnline(v bool) *CourierUpsert {
-	u.Set(entcourier.FieldOnline, v)
+// SetAvailability sets the "availability" field.
+func (u *CourierUpsert) SetAvailability(v courier.Availability) *CourierUpsert {
+	u.Set(entcourier.FieldAvailability, v)
 	return u
 }
 
-// UpdateOnline sets the "online" field to the value that was provided on create.
-func (u *CourierUpsert) UpdateOnline() *CourierUpsert {
-	u.SetExcluded(entcourier.FieldOnline)
+// UpdateAvailability sets the "availability" field to the value that was provided on create.
+func (u *CourierUpsert) UpdateAvailability() *CourierUpsert {
+	u.SetExcluded(entcourier.FieldAvailability)
 	return u
 }
 
@@ -433,6 +469,60 @@ func (u *CourierUpsert) SetRoute(v courier.Route) *CourierUpsert {
 // UpdateRoute sets the "route" field to the value that was provided on create.
 func (u *CourierUpsert) UpdateRoute() *CourierUpsert {
 	u.SetExcluded(entcourier.FieldRoute)
+	return u
+}
+
+// SetRatingCount sets the "rating_count" field.
+func (u *CourierUpsert) SetRatingCount(v int) *CourierUpsert {
+	u.Set(entcourier.FieldRatingCount, v)
+	return u
+}
+
+// UpdateRatingCount sets the "rating_count" field to the value that was provided on create.
+func (u *CourierUpsert) UpdateRatingCount() *CourierUpsert {
+	u.SetExcluded(entcourier.FieldRatingCount)
+	return u
+}
+
+// AddRatingCount adds v to the "rating_count" field.
+func (u *CourierUpsert) AddRatingCount(v int) *CourierUpsert {
+	u.Add(entcourier.FieldRatingCount, v)
+	return u
+}
+
+// SetLoadLimit sets the "load_limit" field.
+func (u *CourierUpsert) SetLoadLimit(v int) *CourierUpsert {
+	u.Set(entcourier.FieldLoadLimit, v)
+	return u
+}
+
+// UpdateLoadLimit sets the "load_limit" field to the value that was provided on create.
+func (u *CourierUpsert) UpdateLoadLimit() *CourierUpsert {
+	u.SetExcluded(entcourier.FieldLoadLimit)
+	return u
+}
+
+// AddLoadLimit adds v to the "load_limit" field.
+func (u *CourierUpsert) AddLoadLimit(v int) *CourierUpsert {
+	u.Add(entcourier.FieldLoadLimit, v)
+	return u
+}
+
+// SetZoneIds sets the "zone_ids" field.
+func (u *CourierUpsert) SetZoneIds(v []string) *CourierUpsert {
+	u.Set(entcourier.FieldZoneIds, v)
+	return u
+}
+
+// UpdateZoneIds sets the "zone_ids" field to the value that was provided on create.
+func (u *CourierUpsert) UpdateZoneIds() *CourierUpsert {
+	u.SetExcluded(entcourier.FieldZoneIds)
+	return u
+}
+
+// ClearZoneIds clears the value of the "zone_ids" field.
+func (u *CourierUpsert) ClearZoneIds() *CourierUpsert {
+	u.SetNull(entcourier.FieldZoneIds)
 	return u
 }
 
@@ -600,17 +690,17 @@ func (u *CourierUpsertOne) UpdateRating() *CourierUpsertOne {
 	})
 }
 
-// SetOnline sets the "online" field.
-func (u *CourierUpsertOne) SetOnline(v bool) *CourierUpsertOne {
+// SetAvailability sets the "availability" field.
+func (u *CourierUpsertOne) SetAvailability(v courier.Availability) *CourierUpsertOne {
 	return u.Update(func(s *CourierUpsert) {
-		s.SetOnline(v)
+		s.SetAvailability(v)
 	})
 }
 
-// UpdateOnline sets the "online" field to the value that was provided on create.
-func (u *CourierUpsertOne) UpdateOnline() *CourierUpsertOne {
+// UpdateAvailability sets the "availability" field to the value that was provided on create.
+func (u *CourierUpsertOne) UpdateAvailability() *CourierUpsertOne {
 	return u.Update(func(s *CourierUpsert) {
-		s.UpdateOnline()
+		s.UpdateAvailability()
 	})
 }
 
@@ -653,6 +743,69 @@ func (u *CourierUpsertOne) SetRoute(v courier.Route) *CourierUpsertOne {
 func (u *CourierUpsertOne) UpdateRoute() *CourierUpsertOne {
 	return u.Update(func(s *CourierUpsert) {
 		s.UpdateRoute()
+	})
+}
+
+// SetRatingCount sets the "rating_count" field.
+func (u *CourierUpsertOne) SetRatingCount(v int) *CourierUpsertOne {
+	return u.Update(func(s *CourierUpsert) {
+		s.SetRatingCount(v)
+	})
+}
+
+// AddRatingCount adds v to the "rating_count" field.
+func (u *CourierUpsertOne) AddRatingCount(v int) *CourierUpsertOne {
+	return u.Update(func(s *CourierUpsert) {
+		s.AddRatingCount(v)
+	})
+}
+
+// UpdateRatingCount sets the "rating_count" field to the value that was provided on create.
+func (u *CourierUpsertOne) UpdateRatingCount() *CourierUpsertOne {
+	return u.Update(func(s *CourierUpsert) {
+		s.UpdateRatingCount()
+	})
+}
+
+// SetLoadLimit sets the "load_limit" field.
+func (u *CourierUpsertOne) SetLoadLimit(v int) *CourierUpsertOne {
+	return u.Update(func(s *CourierUpsert) {
+		s.SetLoadLimit(v)
+	})
+}
+
+// AddLoadLimit adds v to the "load_limit" field.
+func (u *CourierUpsertOne) AddLoadLimit(v int) *CourierUpsertOne {
+	return u.Update(func(s *CourierUpsert) {
+		s.AddLoadLimit(v)
+	})
+}
+
+// UpdateLoadLimit sets the "load_limit" field to the value that was provided on create.
+func (u *CourierUpsertOne) UpdateLoadLimit() *CourierUpsertOne {
+	return u.Update(func(s *CourierUpsert) {
+		s.UpdateLoadLimit()
+	})
+}
+
+// SetZoneIds sets the "zone_ids" field.
+func (u *CourierUpsertOne) SetZoneIds(v []string) *CourierUpsertOne {
+	return u.Update(func(s *CourierUpsert) {
+		s.SetZoneIds(v)
+	})
+}
+
+// UpdateZoneIds sets the "zone_ids" field to the value that was provided on create.
+func (u *CourierUpsertOne) UpdateZoneIds() *CourierUpsertOne {
+	return u.Update(func(s *CourierUpsert) {
+		s.UpdateZoneIds()
+	})
+}
+
+// ClearZoneIds clears the value of the "zone_ids" field.
+func (u *CourierUpsertOne) ClearZoneIds() *CourierUpsertOne {
+	return u.Update(func(s *CourierUpsert) {
+		s.ClearZoneIds()
 	})
 }
 
@@ -985,17 +1138,17 @@ func (u *CourierUpsertBulk) UpdateRating() *CourierUpsertBulk {
 	})
 }
 
-// SetOnline sets the "online" field.
-func (u *CourierUpsertBulk) SetOnline(v bool) *CourierUpsertBulk {
+// SetAvailability sets the "availability" field.
+func (u *CourierUpsertBulk) SetAvailability(v courier.Availability) *CourierUpsertBulk {
 	return u.Update(func(s *CourierUpsert) {
-		s.SetOnline(v)
+		s.SetAvailability(v)
 	})
 }
 
-// UpdateOnline sets the "online" field to the value that was provided on create.
-func (u *CourierUpsertBulk) UpdateOnline() *CourierUpsertBulk {
+// UpdateAvailability sets the "availability" field to the value that was provided on create.
+func (u *CourierUpsertBulk) UpdateAvailability() *CourierUpsertBulk {
 	return u.Update(func(s *CourierUpsert) {
-		s.UpdateOnline()
+		s.UpdateAvailability()
 	})
 }
 
@@ -1038,6 +1191,69 @@ func (u *CourierUpsertBulk) SetRoute(v courier.Route) *CourierUpsertBulk {
 func (u *CourierUpsertBulk) UpdateRoute() *CourierUpsertBulk {
 	return u.Update(func(s *CourierUpsert) {
 		s.UpdateRoute()
+	})
+}
+
+// SetRatingCount sets the "rating_count" field.
+func (u *CourierUpsertBulk) SetRatingCount(v int) *CourierUpsertBulk {
+	return u.Update(func(s *CourierUpsert) {
+		s.SetRatingCount(v)
+	})
+}
+
+// AddRatingCount adds v to the "rating_count" field.
+func (u *CourierUpsertBulk) AddRatingCount(v int) *CourierUpsertBulk {
+	return u.Update(func(s *CourierUpsert) {
+		s.AddRatingCount(v)
+	})
+}
+
+// UpdateRatingCount sets the "rating_count" field to the value that was provided on create.
+func (u *CourierUpsertBulk) UpdateRatingCount() *CourierUpsertBulk {
+	return u.Update(func(s *CourierUpsert) {
+		s.UpdateRatingCount()
+	})
+}
+
+// SetLoadLimit sets the "load_limit" field.
+func (u *CourierUpsertBulk) SetLoadLimit(v int) *CourierUpsertBulk {
+	return u.Update(func(s *CourierUpsert) {
+		s.SetLoadLimit(v)
+	})
+}
+
+// AddLoadLimit adds v to the "load_limit" field.
+func (u *CourierUpsertBulk) AddLoadLimit(v int) *CourierUpsertBulk {
+	return u.Update(func(s *CourierUpsert) {
+		s.AddLoadLimit(v)
+	})
+}
+
+// UpdateLoadLimit sets the "load_limit" field to the value that was provided on create.
+func (u *CourierUpsertBulk) UpdateLoadLimit() *CourierUpsertBulk {
+	return u.Update(func(s *CourierUpsert) {
+		s.UpdateLoadLimit()
+	})
+}
+
+// SetZoneIds sets the "zone_ids" field.
+func (u *CourierUpsertBulk) SetZoneIds(v []string) *CourierUpsertBulk {
+	return u.Update(func(s *CourierUpsert) {
+		s.SetZoneIds(v)
+	})
+}
+
+// UpdateZoneIds sets the "zone_ids" field to the value that was provided on create.
+func (u *CourierUpsertBulk) UpdateZoneIds() *CourierUpsertBulk {
+	return u.Update(func(s *CourierUpsert) {
+		s.UpdateZoneIds()
+	})
+}
+
+// ClearZoneIds clears the value of the "zone_ids" field.
+func (u *CourierUpsertBulk) ClearZoneIds() *CourierUpsertBulk {
+	return u.Update(func(s *CourierUpsert) {
+		s.ClearZoneIds()
 	})
 }
 

@@ -142,16 +142,16 @@ func (_u *CourierUpdate) AddRating(v float64) *CourierUpdate {
 	return _u
 }
 
-// SetOnline sets the "online" field.
-func (_u *CourierUpdate) SetOnline(v bool) *CourierUpdate {
-	_u.mutation.SetOnline(v)
+// SetAvailability sets the "availability" field.
+func (_u *CourierUpdate) SetAvailability(v courier.Availability) *CourierUpdate {
+	_u.mutation.SetAvailability(v)
 	return _u
 }
 
-// SetNillableOnline sets the "online" field if the given value is not nil.
-func (_u *CourierUpdate) SetNillableOnline(v *bool) *CourierUpdate {
+// SetNillableAvailability sets the "availability" field if the given value is not nil.
+func (_u *CourierUpdate) SetNillableAvailability(v *courier.Availability) *CourierUpdate {
 	if v != nil {
-		_u.SetOnline(*v)
+		_u.SetAvailability(*v)
 	}
 	return _u
 }
@@ -193,6 +193,66 @@ func (_u *CourierUpdate) SetRoute(v courier.Route) *CourierUpdate {
 // AppendRoute appends value to the "route" field.
 func (_u *CourierUpdate) AppendRoute(v courier.Route) *CourierUpdate {
 	_u.mutation.AppendRoute(v)
+	return _u
+}
+
+// SetRatingCount sets the "rating_count" field.
+func (_u *CourierUpdate) SetRatingCount(v int) *CourierUpdate {
+	_u.mutation.ResetRatingCount()
+	_u.mutation.SetRatingCount(v)
+	return _u
+}
+
+// SetNillableRatingCount sets the "rating_count" field if the given value is not nil.
+func (_u *CourierUpdate) SetNillableRatingCount(v *int) *CourierUpdate {
+	if v != nil {
+		_u.SetRatingCount(*v)
+	}
+	return _u
+}
+
+// AddRatingCount adds value to the "rating_count" field.
+func (_u *CourierUpdate) AddRatingCount(v int) *CourierUpdate {
+	_u.mutation.AddRatingCount(v)
+	return _u
+}
+
+// SetLoadLimit sets the "load_limit" field.
+func (_u *CourierUpdate) SetLoadLimit(v int) *CourierUpdate {
+	_u.mutation.ResetLoadLimit()
+	_u.mutation.SetLoadLimit(v)
+	return _u
+}
+
+// SetNillableLoadLimit sets the "load_limit" field if the given value is not nil.
+func (_u *CourierUpdate) SetNillableLoadLimit(v *int) *CourierUpdate {
+	if v != nil {
+		_u.SetLoadLimit(*v)
+	}
+	return _u
+}
+
+// AddLoadLimit adds value to the "load_limit" field.
+func (_u *CourierUpdate) AddLoadLimit(v int) *CourierUpdate {
+	_u.mutation.AddLoadLimit(v)
+	return _u
+}
+
+// SetZoneIds sets the "zone_ids" field.
+func (_u *CourierUpdate) SetZoneIds(v []string) *CourierUpdate {
+	_u.mutation.SetZoneIds(v)
+	return _u
+}
+
+// AppendZoneIds appends value to the "zone_ids" field.
+func (_u *CourierUpdate) AppendZoneIds(v []string) *CourierUpdate {
+	_u.mutation.AppendZoneIds(v)
+	return _u
+}
+
+// ClearZoneIds clears the value of the "zone_ids" field.
+func (_u *CourierUpdate) ClearZoneIds() *CourierUpdate {
+	_u.mutation.ClearZoneIds()
 	return _u
 }
 
@@ -278,8 +338,8 @@ func (_u *CourierUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.AddedRating(); ok {
 		_spec.AddField(entcourier.FieldRating, field.TypeFloat64, value)
 	}
-	if value, ok := _u.mutation.Online(); ok {
-		_spec.SetField(entcourier.FieldOnline, field.TypeBool, value)
+	if value, ok := _u.mutation.Availability(); ok {
+		_spec.SetField(entcourier.FieldAvailability, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Suspended(); ok {
 		_spec.SetField(entcourier.FieldSuspended, field.TypeBool, value)
@@ -294,6 +354,29 @@ func (_u *CourierUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 		_spec.AddModifier(func(u *sql.UpdateBuilder) {
 			sqljson.Append(u, entcourier.FieldRoute, value)
 		})
+	}
+	if value, ok := _u.mutation.RatingCount(); ok {
+		_spec.SetField(entcourier.FieldRatingCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedRatingCount(); ok {
+		_spec.AddField(entcourier.FieldRatingCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.LoadLimit(); ok {
+		_spec.SetField(entcourier.FieldLoadLimit, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedLoadLimit(); ok {
+		_spec.AddField(entcourier.FieldLoadLimit, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.ZoneIds(); ok {
+		_spec.SetField(entcourier.FieldZoneIds, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedZoneIds(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, entcourier.FieldZoneIds, value)
+		})
+	}
+	if _u.mutation.ZoneIdsCleared() {
+		_spec.ClearField(entcourier.FieldZoneIds, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(entcourier.FieldCreatedAt, field.TypeTime, value)
@@ -430,16 +513,16 @@ func (_u *CourierUpdateOne) AddRating(v float64) *CourierUpdateOne {
 	return _u
 }
 
-// SetOnline sets the "online" field.
-func (_u *CourierUpdateOne) SetOnline(v bool) *CourierUpdateOne {
-	_u.mutation.SetOnline(v)
+// SetAvailability sets the "availability" field.
+func (_u *CourierUpdateOne) SetAvailability(v courier.Availability) *CourierUpdateOne {
+	_u.mutation.SetAvailability(v)
 	return _u
 }
 
-// SetNillableOnline sets the "online" field if the given value is not nil.
-func (_u *CourierUpdateOne) SetNillableOnline(v *bool) *CourierUpdateOne {
+// SetNillableAvailability sets the "availability" field if the given value is not nil.
+func (_u *CourierUpdateOne) SetNillableAvailability(v *courier.Availability) *CourierUpdateOne {
 	if v != nil {
-		_u.SetOnline(*v)
+		_u.SetAvailability(*v)
 	}
 	return _u
 }
@@ -481,6 +564,66 @@ func (_u *CourierUpdateOne) SetRoute(v courier.Route) *CourierUpdateOne {
 // AppendRoute appends value to the "route" field.
 func (_u *CourierUpdateOne) AppendRoute(v courier.Route) *CourierUpdateOne {
 	_u.mutation.AppendRoute(v)
+	return _u
+}
+
+// SetRatingCount sets the "rating_count" field.
+func (_u *CourierUpdateOne) SetRatingCount(v int) *CourierUpdateOne {
+	_u.mutation.ResetRatingCount()
+	_u.mutation.SetRatingCount(v)
+	return _u
+}
+
+// SetNillableRatingCount sets the "rating_count" field if the given value is not nil.
+func (_u *CourierUpdateOne) SetNillableRatingCount(v *int) *CourierUpdateOne {
+	if v != nil {
+		_u.SetRatingCount(*v)
+	}
+	return _u
+}
+
+// AddRatingCount adds value to the "rating_count" field.
+func (_u *CourierUpdateOne) AddRatingCount(v int) *CourierUpdateOne {
+	_u.mutation.AddRatingCount(v)
+	return _u
+}
+
+// SetLoadLimit sets the "load_limit" field.
+func (_u *CourierUpdateOne) SetLoadLimit(v int) *CourierUpdateOne {
+	_u.mutation.ResetLoadLimit()
+	_u.mutation.SetLoadLimit(v)
+	return _u
+}
+
+// SetNillableLoadLimit sets the "load_limit" field if the given value is not nil.
+func (_u *CourierUpdateOne) SetNillableLoadLimit(v *int) *CourierUpdateOne {
+	if v != nil {
+		_u.SetLoadLimit(*v)
+	}
+	return _u
+}
+
+// AddLoadLimit adds value to the "load_limit" field.
+func (_u *CourierUpdateOne) AddLoadLimit(v int) *CourierUpdateOne {
+	_u.mutation.AddLoadLimit(v)
+	return _u
+}
+
+// SetZoneIds sets the "zone_ids" field.
+func (_u *CourierUpdateOne) SetZoneIds(v []string) *CourierUpdateOne {
+	_u.mutation.SetZoneIds(v)
+	return _u
+}
+
+// AppendZoneIds appends value to the "zone_ids" field.
+func (_u *CourierUpdateOne) AppendZoneIds(v []string) *CourierUpdateOne {
+	_u.mutation.AppendZoneIds(v)
+	return _u
+}
+
+// ClearZoneIds clears the value of the "zone_ids" field.
+func (_u *CourierUpdateOne) ClearZoneIds() *CourierUpdateOne {
+	_u.mutation.ClearZoneIds()
 	return _u
 }
 
@@ -596,8 +739,8 @@ func (_u *CourierUpdateOne) sqlSave(ctx context.Context) (_node *Courier, err er
 	if value, ok := _u.mutation.AddedRating(); ok {
 		_spec.AddField(entcourier.FieldRating, field.TypeFloat64, value)
 	}
-	if value, ok := _u.mutation.Online(); ok {
-		_spec.SetField(entcourier.FieldOnline, field.TypeBool, value)
+	if value, ok := _u.mutation.Availability(); ok {
+		_spec.SetField(entcourier.FieldAvailability, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Suspended(); ok {
 		_spec.SetField(entcourier.FieldSuspended, field.TypeBool, value)
@@ -612,6 +755,29 @@ func (_u *CourierUpdateOne) sqlSave(ctx context.Context) (_node *Courier, err er
 		_spec.AddModifier(func(u *sql.UpdateBuilder) {
 			sqljson.Append(u, entcourier.FieldRoute, value)
 		})
+	}
+	if value, ok := _u.mutation.RatingCount(); ok {
+		_spec.SetField(entcourier.FieldRatingCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedRatingCount(); ok {
+		_spec.AddField(entcourier.FieldRatingCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.LoadLimit(); ok {
+		_spec.SetField(entcourier.FieldLoadLimit, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedLoadLimit(); ok {
+		_spec.AddField(entcourier.FieldLoadLimit, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.ZoneIds(); ok {
+		_spec.SetField(entcourier.FieldZoneIds, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedZoneIds(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, entcourier.FieldZoneIds, value)
+		})
+	}
+	if _u.mutation.ZoneIdsCleared() {
+		_spec.ClearField(entcourier.FieldZoneIds, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(entcourier.FieldCreatedAt, field.TypeTime, value)

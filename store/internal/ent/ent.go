@@ -24,6 +24,8 @@ import (
 	"github.com/courierd/courierd/store/internal/ent/orderevent"
 	"github.com/courierd/courierd/store/internal/ent/payment"
 	"github.com/courierd/courierd/store/internal/ent/position"
+	"github.com/courierd/courierd/store/internal/ent/settingsversion"
+	"github.com/courierd/courierd/store/internal/ent/zone"
 )
 
 // ent aliases to avoid import conflicts in user's code.
@@ -84,16 +86,18 @@ var (
 func checkColumn(t, c string) error {
 	initCheck.Do(func() {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
-			city.Table:       city.ValidColumn,
-			command.Table:    command.ValidColumn,
-			entcourier.Table: entcourier.ValidColumn,
-			job.Table:        job.ValidColumn,
-			merchant.Table:   merchant.ValidColumn,
-			offer.Table:      offer.ValidColumn,
-			entorder.Table:   entorder.ValidColumn,
-			orderevent.Table: orderevent.ValidColumn,
-			payment.Table:    payment.ValidColumn,
-			position.Table:   position.ValidColumn,
+			city.Table:            city.ValidColumn,
+			command.Table:         command.ValidColumn,
+			entcourier.Table:      entcourier.ValidColumn,
+			job.Table:             job.ValidColumn,
+			merchant.Table:        merchant.ValidColumn,
+			offer.Table:           offer.ValidColumn,
+			entorder.Table:        entorder.ValidColumn,
+			orderevent.Table:      orderevent.ValidColumn,
+			payment.Table:         payment.ValidColumn,
+			position.Table:        position.ValidColumn,
+			settingsversion.Table: settingsversion.ValidColumn,
+			zone.Table:            zone.ValidColumn,
 		})
 	})
 	return columnCheck(t, c)

@@ -31,6 +31,8 @@ type Merchant struct {
 	NameFolded string `json:"name_folded,omitempty"`
 	// Pickup holds the value of the "pickup" field.
 	Pickup *order.Stop `json:"pickup,omitempty"`
+	// ConfirmsOrders holds the value of the "confirms_orders" field.
+	ConfirmsOrders bool `json:"confirms_orders,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -43,6 +45,8 @@ func (*Merchant) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case merchant.FieldPickup:
 			values[i] = new([]byte)
+		case merchant.FieldConfirmsOrders:
+			values[i] = new(sql.NullBool)
 		case merchant.FieldID, merchant.FieldVersion:
 			values[i] = new(sql.NullInt64)
 		case merchant.FieldCity, merchant.FieldMerchantID, merchant.FieldName, merchant.FieldNameFolded:
@@ -108,6 +112,12 @@ func (_m *Merchant) assignValues(columns []string, values []any) error {
 					return fmt.Errorf("unmarshal field pickup: %w", err)
 				}
 			}
+		case merchant.FieldConfirmsOrders:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field confirms_orders", values[i])
+			} else if value.Valid {
+				_m.ConfirmsOrders = value.Bool
+			}
 		case merchant.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field created_at", values[i])
@@ -167,6 +177,9 @@ func (_m *Merchant) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("pickup=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Pickup))
+	builder.WriteString(", ")
+	builder.WriteString("confirms_orders=")
+	builder.WriteString(fmt.Sprintf("%v", _m.ConfirmsOrders))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

@@ -59,6 +59,12 @@ func (_c *MerchantCreate) SetPickup(v *order.Stop) *MerchantCreate {
 	return _c
 }
 
+// SetConfirmsOrders sets the "confirms_orders" field.
+func (_c *MerchantCreate) SetConfirmsOrders(v bool) *MerchantCreate {
+	_c.mutation.SetConfirmsOrders(v)
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *MerchantCreate) SetCreatedAt(v time.Time) *MerchantCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -114,6 +120,9 @@ func (_c *MerchantCreate) check() error {
 	if _, ok := _c.mutation.NameFolded(); !ok {
 		return &ValidationError{Name: "name_folded", err: errors.New(`ent: missing required field "Merchant.name_folded"`)}
 	}
+	if _, ok := _c.mutation.ConfirmsOrders(); !ok {
+		return &ValidationError{Name: "confirms_orders", err: errors.New(`ent: missing required field "Merchant.confirms_orders"`)}
+	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Merchant.created_at"`)}
 	}
@@ -167,6 +176,10 @@ func (_c *MerchantCreate) createSpec() (*Merchant, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Pickup(); ok {
 		_spec.SetField(merchant.FieldPickup, field.TypeJSON, value)
 		_node.Pickup = value
+	}
+	if value, ok := _c.mutation.ConfirmsOrders(); ok {
+		_spec.SetField(merchant.FieldConfirmsOrders, field.TypeBool, value)
+		_node.ConfirmsOrders = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(merchant.FieldCreatedAt, field.TypeTime, value)
@@ -305,6 +318,18 @@ func (u *MerchantUpsert) UpdatePickup() *MerchantUpsert {
 // ClearPickup clears the value of the "pickup" field.
 func (u *MerchantUpsert) ClearPickup() *MerchantUpsert {
 	u.SetNull(merchant.FieldPickup)
+	return u
+}
+
+// SetConfirmsOrders sets the "confirms_orders" field.
+func (u *MerchantUpsert) SetConfirmsOrders(v bool) *MerchantUpsert {
+	u.Set(merchant.FieldConfirmsOrders, v)
+	return u
+}
+
+// UpdateConfirmsOrders sets the "confirms_orders" field to the value that was provided on create.
+func (u *MerchantUpsert) UpdateConfirmsOrders() *MerchantUpsert {
+	u.SetExcluded(merchant.FieldConfirmsOrders)
 	return u
 }
 
@@ -455,6 +480,20 @@ func (u *MerchantUpsertOne) UpdatePickup() *MerchantUpsertOne {
 func (u *MerchantUpsertOne) ClearPickup() *MerchantUpsertOne {
 	return u.Update(func(s *MerchantUpsert) {
 		s.ClearPickup()
+	})
+}
+
+// SetConfirmsOrders sets the "confirms_orders" field.
+func (u *MerchantUpsertOne) SetConfirmsOrders(v bool) *MerchantUpsertOne {
+	return u.Update(func(s *MerchantUpsert) {
+		s.SetConfirmsOrders(v)
+	})
+}
+
+// UpdateConfirmsOrders sets the "confirms_orders" field to the value that was provided on create.
+func (u *MerchantUpsertOne) UpdateConfirmsOrders() *MerchantUpsertOne {
+	return u.Update(func(s *MerchantUpsert) {
+		s.UpdateConfirmsOrders()
 	})
 }
 
@@ -770,6 +809,20 @@ func (u *MerchantUpsertBulk) UpdatePickup() *MerchantUpsertBulk {
 func (u *MerchantUpsertBulk) ClearPickup() *MerchantUpsertBulk {
 	return u.Update(func(s *MerchantUpsert) {
 		s.ClearPickup()
+	})
+}
+
+// SetConfirmsOrders sets the "confirms_orders" field.
+func (u *MerchantUpsertBulk) SetConfirmsOrders(v bool) *MerchantUpsertBulk {
+	return u.Update(func(s *MerchantUpsert) {
+		s.SetConfirmsOrders(v)
+	})
+}
+
+// UpdateConfirmsOrders sets the "confirms_orders" field to the value that was provided on create.
+func (u *MerchantUpsertBulk) UpdateConfirmsOrders() *MerchantUpsertBulk {
+	return u.Update(func(s *MerchantUpsert) {
+		s.UpdateConfirmsOrders()
 	})
 }
 

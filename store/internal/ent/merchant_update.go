@@ -118,6 +118,20 @@ func (_u *MerchantUpdate) ClearPickup() *MerchantUpdate {
 	return _u
 }
 
+// SetConfirmsOrders sets the "confirms_orders" field.
+func (_u *MerchantUpdate) SetConfirmsOrders(v bool) *MerchantUpdate {
+	_u.mutation.SetConfirmsOrders(v)
+	return _u
+}
+
+// SetNillableConfirmsOrders sets the "confirms_orders" field if the given value is not nil.
+func (_u *MerchantUpdate) SetNillableConfirmsOrders(v *bool) *MerchantUpdate {
+	if v != nil {
+		_u.SetConfirmsOrders(*v)
+	}
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *MerchantUpdate) SetCreatedAt(v time.Time) *MerchantUpdate {
 	_u.mutation.SetCreatedAt(v)
@@ -196,6 +210,9 @@ func (_u *MerchantUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.PickupCleared() {
 		_spec.ClearField(merchant.FieldPickup, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.ConfirmsOrders(); ok {
+		_spec.SetField(merchant.FieldConfirmsOrders, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(merchant.FieldCreatedAt, field.TypeTime, value)
@@ -309,6 +326,20 @@ func (_u *MerchantUpdateOne) ClearPickup() *MerchantUpdateOne {
 	return _u
 }
 
+// SetConfirmsOrders sets the "confirms_orders" field.
+func (_u *MerchantUpdateOne) SetConfirmsOrders(v bool) *MerchantUpdateOne {
+	_u.mutation.SetConfirmsOrders(v)
+	return _u
+}
+
+// SetNillableConfirmsOrders sets the "confirms_orders" field if the given value is not nil.
+func (_u *MerchantUpdateOne) SetNillableConfirmsOrders(v *bool) *MerchantUpdateOne {
+	if v != nil {
+		_u.SetConfirmsOrders(*v)
+	}
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *MerchantUpdateOne) SetCreatedAt(v time.Time) *MerchantUpdateOne {
 	_u.mutation.SetCreatedAt(v)
@@ -417,6 +448,9 @@ func (_u *MerchantUpdateOne) sqlSave(ctx context.Context) (_node *Merchant, err 
 	}
 	if _u.mutation.PickupCleared() {
 		_spec.ClearField(merchant.FieldPickup, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.ConfirmsOrders(); ok {
+		_spec.SetField(merchant.FieldConfirmsOrders, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(merchant.FieldCreatedAt, field.TypeTime, value)

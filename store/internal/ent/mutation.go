@@ -25,6 +25,9 @@ import (
 	"github.com/courierd/courierd/store/internal/ent/payment"
 	"github.com/courierd/courierd/store/internal/ent/position"
 	"github.com/courierd/courierd/store/internal/ent/predicate"
+	"github.com/courierd/courierd/store/internal/ent/settingsversion"
+	"github.com/courierd/courierd/store/internal/ent/zone"
+	"github.com/paulmach/orb"
 )
 
 const (
@@ -36,39 +39,43 @@ const (
 	OpUpdateOne = ent.OpUpdateOne
 
 	// Node types.
-	TypeCity       = "City"
-	TypeCommand    = "Command"
-	TypeCourier    = "Courier"
-	TypeJob        = "Job"
-	TypeMerchant   = "Merchant"
-	TypeOffer      = "Offer"
-	TypeOrder      = "Order"
-	TypeOrderEvent = "OrderEvent"
-	TypePayment    = "Payment"
-	TypePosition   = "Position"
+	TypeCity            = "City"
+	TypeCommand         = "Command"
+	TypeCourier         = "Courier"
+	TypeJob             = "Job"
+	TypeMerchant        = "Merchant"
+	TypeOffer           = "Offer"
+	TypeOrder           = "Order"
+	TypeOrderEvent      = "OrderEvent"
+	TypePayment         = "Payment"
+	TypePosition        = "Position"
+	TypeSettingsVersion = "SettingsVersion"
+	TypeZone            = "Zone"
 )
 
 // CityMutation represents an operation that mutates the City nodes in the graph.
 type CityMutation struct {
 	config
-	op            Op
-	typ           string
-	id            *string
-	version       *int64
-	addversion    *int64
-	name          *string
-	time_zone     *string
-	currency      *string
-	center_lat    *float64
-	addcenter_lat *float64
-	center_lng    *float64
-	addcenter_lng *float64
-	settings      *string
-	created_at    *time.Time
-	clearedFields map[string]struct{}
-	done          bool
-	oldValue      func(context.Context) (*City, error)
-	predicates    []predicate.City
+	op               Op
+	typ              string
+	id               *string
+	version          *int64
+	addversion       *int64
+	name             *string
+	time_zone        *string
+	currency         *string
+	center_lat       *float64
+	addcenter_lat    *float64
+	center_lng       *float64
+	addcenter_lng    *float64
+	settings         *string
+	zones_version    *int64
+	addzones_version *int64
+	created_at       *time.Time
+	clearedFields    map[string]struct{}
+	done             bool
+	oldValue         func(context.Context) (*City, error)
+	predicates       []predicate.City
 }
 
 var _ ent.Mutation = (*CityMutation)(nil)
@@ -515,6 +522,62 @@ func (m *CityMutation) ResetSettings() {
 	m.settings = nil
 }
 
+// SetZonesVersion sets the "zones_version" field.
+func (m *CityMutation) SetZonesVersion(i int64) {
+	m.zones_version = &i
+	m.addzones_version = nil
+}
+
+// ZonesVersion returns the value of the "zones_version" field in the mutation.
+func (m *CityMutation) ZonesVersion() (r int64, exists bool) {
+	v := m.zones_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldZonesVersion returns the old "zones_version" field's value of the City entity.
+// If the City object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CityMutation) OldZonesVersion(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldZonesVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldZonesVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldZonesVersion: %w", err)
+	}
+	return oldValue.ZonesVersion, nil
+}
+
+// AddZonesVersion adds i to the "zones_version" field.
+func (m *CityMutation) AddZonesVersion(i int64) {
+	if m.addzones_version != nil {
+		*m.addzones_version += i
+	} else {
+		m.addzones_version = &i
+	}
+}
+
+// AddedZonesVersion returns the value that was added to the "zones_version" field in this mutation.
+func (m *CityMutation) AddedZonesVersion() (r int64, exists bool) {
+	v := m.addzones_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetZonesVersion resets all changes to the "zones_version" field.
+func (m *CityMutation) ResetZonesVersion() {
+	m.zones_version = nil
+	m.addzones_version = nil
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *CityMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -585,7 +648,7 @@ func (m *CityMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *CityMutation) Fields() []string {
-	fields := make([]string, 0, 8)
+	fields := make([]string, 0, 9)
 	if m.version != nil {
 		fields = append(fields, city.FieldVersion)
 	}
@@ -606,6 +669,9 @@ func (m *CityMutation) Fields() []string {
 	}
 	if m.settings != nil {
 		fields = append(fields, city.FieldSettings)
+	}
+	if m.zones_version != nil {
+		fields = append(fields, city.FieldZonesVersion)
 	}
 	if m.created_at != nil {
 		fields = append(fields, city.FieldCreatedAt)
@@ -632,6 +698,8 @@ func (m *CityMutation) Field(name string) (ent.Value, bool) {
 		return m.CenterLng()
 	case city.FieldSettings:
 		return m.Settings()
+	case city.FieldZonesVersion:
+		return m.ZonesVersion()
 	case city.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -657,6 +725,8 @@ func (m *CityMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldCenterLng(ctx)
 	case city.FieldSettings:
 		return m.OldSettings(ctx)
+	case city.FieldZonesVersion:
+		return m.OldZonesVersion(ctx)
 	case city.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -717,6 +787,13 @@ func (m *CityMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetSettings(v)
 		return nil
+	case city.FieldZonesVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetZonesVersion(v)
+		return nil
 	case city.FieldCreatedAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -741,6 +818,9 @@ func (m *CityMutation) AddedFields() []string {
 	if m.addcenter_lng != nil {
 		fields = append(fields, city.FieldCenterLng)
 	}
+	if m.addzones_version != nil {
+		fields = append(fields, city.FieldZonesVersion)
+	}
 	return fields
 }
 
@@ -755,6 +835,8 @@ func (m *CityMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedCenterLat()
 	case city.FieldCenterLng:
 		return m.AddedCenterLng()
+	case city.FieldZonesVersion:
+		return m.AddedZonesVersion()
 	}
 	return nil, false
 }
@@ -784,6 +866,13 @@ func (m *CityMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddCenterLng(v)
+		return nil
+	case city.FieldZonesVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddZonesVersion(v)
 		return nil
 	}
 	return fmt.Errorf("unknown City numeric field %s", name)
@@ -847,6 +936,9 @@ func (m *CityMutation) ResetField(name string) error {
 		return nil
 	case city.FieldSettings:
 		m.ResetSettings()
+		return nil
+	case city.FieldZonesVersion:
+		m.ResetZonesVersion()
 		return nil
 	case city.FieldCreatedAt:
 		m.ResetCreatedAt()
@@ -916,6 +1008,8 @@ type CommandMutation struct {
 	target          *string
 	refusal_reason  *refusal.Reason
 	refusal_message *string
+	colleague       *string
+	reason          *string
 	created_at      *time.Time
 	clearedFields   map[string]struct{}
 	done            bool
@@ -1273,6 +1367,78 @@ func (m *CommandMutation) ResetRefusalMessage() {
 	m.refusal_message = nil
 }
 
+// SetColleague sets the "colleague" field.
+func (m *CommandMutation) SetColleague(s string) {
+	m.colleague = &s
+}
+
+// Colleague returns the value of the "colleague" field in the mutation.
+func (m *CommandMutation) Colleague() (r string, exists bool) {
+	v := m.colleague
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldColleague returns the old "colleague" field's value of the Command entity.
+// If the Command object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CommandMutation) OldColleague(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldColleague is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldColleague requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldColleague: %w", err)
+	}
+	return oldValue.Colleague, nil
+}
+
+// ResetColleague resets all changes to the "colleague" field.
+func (m *CommandMutation) ResetColleague() {
+	m.colleague = nil
+}
+
+// SetReason sets the "reason" field.
+func (m *CommandMutation) SetReason(s string) {
+	m.reason = &s
+}
+
+// Reason returns the value of the "reason" field in the mutation.
+func (m *CommandMutation) Reason() (r string, exists bool) {
+	v := m.reason
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReason returns the old "reason" field's value of the Command entity.
+// If the Command object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CommandMutation) OldReason(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReason is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReason requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReason: %w", err)
+	}
+	return oldValue.Reason, nil
+}
+
+// ResetReason resets all changes to the "reason" field.
+func (m *CommandMutation) ResetReason() {
+	m.reason = nil
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *CommandMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -1343,7 +1509,7 @@ func (m *CommandMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *CommandMutation) Fields() []string {
-	fields := make([]string, 0, 8)
+	fields := make([]string, 0, 10)
 	if m.city != nil {
 		fields = append(fields, command.FieldCity)
 	}
@@ -1364,6 +1530,12 @@ func (m *CommandMutation) Fields() []string {
 	}
 	if m.refusal_message != nil {
 		fields = append(fields, command.FieldRefusalMessage)
+	}
+	if m.colleague != nil {
+		fields = append(fields, command.FieldColleague)
+	}
+	if m.reason != nil {
+		fields = append(fields, command.FieldReason)
 	}
 	if m.created_at != nil {
 		fields = append(fields, command.FieldCreatedAt)
@@ -1390,6 +1562,10 @@ func (m *CommandMutation) Field(name string) (ent.Value, bool) {
 		return m.RefusalReason()
 	case command.FieldRefusalMessage:
 		return m.RefusalMessage()
+	case command.FieldColleague:
+		return m.Colleague()
+	case command.FieldReason:
+		return m.Reason()
 	case command.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -1415,6 +1591,10 @@ func (m *CommandMutation) OldField(ctx context.Context, name string) (ent.Value,
 		return m.OldRefusalReason(ctx)
 	case command.FieldRefusalMessage:
 		return m.OldRefusalMessage(ctx)
+	case command.FieldColleague:
+		return m.OldColleague(ctx)
+	case command.FieldReason:
+		return m.OldReason(ctx)
 	case command.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -1474,6 +1654,20 @@ func (m *CommandMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetRefusalMessage(v)
+		return nil
+	case command.FieldColleague:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetColleague(v)
+		return nil
+	case command.FieldReason:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReason(v)
 		return nil
 	case command.FieldCreatedAt:
 		v, ok := value.(time.Time)
@@ -1552,6 +1746,12 @@ func (m *CommandMutation) ResetField(name string) error {
 	case command.FieldRefusalMessage:
 		m.ResetRefusalMessage()
 		return nil
+	case command.FieldColleague:
+		m.ResetColleague()
+		return nil
+	case command.FieldReason:
+		m.ResetReason()
+		return nil
 	case command.FieldCreatedAt:
 		m.ResetCreatedAt()
 		return nil
@@ -1622,11 +1822,17 @@ type CourierMutation struct {
 	vehicle           *courier.Vehicle
 	rating            *float64
 	addrating         *float64
-	online            *bool
+	availability      *courier.Availability
 	suspended         *bool
 	suspension_reason *string
 	route             *courier.Route
 	appendroute       courier.Route
+	rating_count      *int
+	addrating_count   *int
+	load_limit        *int
+	addload_limit     *int
+	zone_ids          *[]string
+	appendzone_ids    []string
 	created_at        *time.Time
 	clearedFields     map[string]struct{}
 	done              bool
@@ -2024,40 +2230,40 @@ func (m *CourierMutation) ResetRating() {
 	m.addrating = nil
 }
 
-// SetOnline sets the "online" field.
-func (m *CourierMutation) SetOnline(b bool) {
-	m.online = &b
+// SetAvailability sets the "availability" field.
+func (m *CourierMutation) SetAvailability(c courier.Availability) {
+	m.availability = &c
 }
 
-// Online returns the value of the "online" field in the mutation.
-func (m *CourierMutation) Online() (r bool, exists bool) {
-	v := m.online
+// Availability returns the value of the "availability" field in the mutation.
+func (m *CourierMutation) Availability() (r courier.Availability, exists bool) {
+	v := m.availability
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldOnline returns the old "online" field's value of the Courier entity.
+// OldAvailability returns the old "availability" field's value of the Courier entity.
 // If the Courier object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *CourierMutation) OldOnline(ctx context.Context) (v bool, err error) {
+func (m *CourierMutation) OldAvailability(ctx context.Context) (v courier.Availability, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldOnline is only allowed on UpdateOne operations")
+		return v, errors.New("OldAvailability is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldOnline requires an ID field in the mutation")
+		return v, errors.New("OldAvailability requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldOnline: %w", err)
+		return v, fmt.Errorf("querying old value for OldAvailability: %w", err)
 	}
-	return oldValue.Online, nil
+	return oldValue.Availability, nil
 }
 
-// ResetOnline resets all changes to the "online" field.
-func (m *CourierMutation) ResetOnline() {
-	m.online = nil
+// ResetAvailability resets all changes to the "availability" field.
+func (m *CourierMutation) ResetAvailability() {
+	m.availability = nil
 }
 
 // SetSuspended sets the "suspended" field.
@@ -2183,6 +2389,183 @@ func (m *CourierMutation) ResetRoute() {
 	m.appendroute = nil
 }
 
+// SetRatingCount sets the "rating_count" field.
+func (m *CourierMutation) SetRatingCount(i int) {
+	m.rating_count = &i
+	m.addrating_count = nil
+}
+
+// RatingCount returns the value of the "rating_count" field in the mutation.
+func (m *CourierMutation) RatingCount() (r int, exists bool) {
+	v := m.rating_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRatingCount returns the old "rating_count" field's value of the Courier entity.
+// If the Courier object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CourierMutation) OldRatingCount(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRatingCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRatingCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRatingCount: %w", err)
+	}
+	return oldValue.RatingCount, nil
+}
+
+// AddRatingCount adds i to the "rating_count" field.
+func (m *CourierMutation) AddRatingCount(i int) {
+	if m.addrating_count != nil {
+		*m.addrating_count += i
+	} else {
+		m.addrating_count = &i
+	}
+}
+
+// AddedRatingCount returns the value that was added to the "rating_count" field in this mutation.
+func (m *CourierMutation) AddedRatingCount() (r int, exists bool) {
+	v := m.addrating_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRatingCount resets all changes to the "rating_count" field.
+func (m *CourierMutation) ResetRatingCount() {
+	m.rating_count = nil
+	m.addrating_count = nil
+}
+
+// SetLoadLimit sets the "load_limit" field.
+func (m *CourierMutation) SetLoadLimit(i int) {
+	m.load_limit = &i
+	m.addload_limit = nil
+}
+
+// LoadLimit returns the value of the "load_limit" field in the mutation.
+func (m *CourierMutation) LoadLimit() (r int, exists bool) {
+	v := m.load_limit
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLoadLimit returns the old "load_limit" field's value of the Courier entity.
+// If the Courier object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CourierMutation) OldLoadLimit(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLoadLimit is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLoadLimit requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLoadLimit: %w", err)
+	}
+	return oldValue.LoadLimit, nil
+}
+
+// AddLoadLimit adds i to the "load_limit" field.
+func (m *CourierMutation) AddLoadLimit(i int) {
+	if m.addload_limit != nil {
+		*m.addload_limit += i
+	} else {
+		m.addload_limit = &i
+	}
+}
+
+// AddedLoadLimit returns the value that was added to the "load_limit" field in this mutation.
+func (m *CourierMutation) AddedLoadLimit() (r int, exists bool) {
+	v := m.addload_limit
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetLoadLimit resets all changes to the "load_limit" field.
+func (m *CourierMutation) ResetLoadLimit() {
+	m.load_limit = nil
+	m.addload_limit = nil
+}
+
+// SetZoneIds sets the "zone_ids" field.
+func (m *CourierMutation) SetZoneIds(s []string) {
+	m.zone_ids = &s
+	m.appendzone_ids = nil
+}
+
+// ZoneIds returns the value of the "zone_ids" field in the mutation.
+func (m *CourierMutation) ZoneIds() (r []string, exists bool) {
+	v := m.zone_ids
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldZoneIds returns the old "zone_ids" field's value of the Courier entity.
+// If the Courier object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CourierMutation) OldZoneIds(ctx context.Context) (v []string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldZoneIds is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldZoneIds requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldZoneIds: %w", err)
+	}
+	return oldValue.ZoneIds, nil
+}
+
+// AppendZoneIds adds s to the "zone_ids" field.
+func (m *CourierMutation) AppendZoneIds(s []string) {
+	m.appendzone_ids = append(m.appendzone_ids, s...)
+}
+
+// AppendedZoneIds returns the list of values that were appended to the "zone_ids" field in this mutation.
+func (m *CourierMutation) AppendedZoneIds() ([]string, bool) {
+	if len(m.appendzone_ids) == 0 {
+		return nil, false
+	}
+	return m.appendzone_ids, true
+}
+
+// ClearZoneIds clears the value of the "zone_ids" field.
+func (m *CourierMutation) ClearZoneIds() {
+	m.zone_ids = nil
+	m.appendzone_ids = nil
+	m.clearedFields[entcourier.FieldZoneIds] = struct{}{}
+}
+
+// ZoneIdsCleared returns if the "zone_ids" field was cleared in this mutation.
+func (m *CourierMutation) ZoneIdsCleared() bool {
+	_, ok := m.clearedFields[entcourier.FieldZoneIds]
+	return ok
+}
+
+// ResetZoneIds resets all changes to the "zone_ids" field.
+func (m *CourierMutation) ResetZoneIds() {
+	m.zone_ids = nil
+	m.appendzone_ids = nil
+	delete(m.clearedFields, entcourier.FieldZoneIds)
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *CourierMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -2253,7 +2636,7 @@ func (m *CourierMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *CourierMutation) Fields() []string {
-	fields := make([]string, 0, 12)
+	fields := make([]string, 0, 15)
 	if m.city != nil {
 		fields = append(fields, entcourier.FieldCity)
 	}
@@ -2275,8 +2658,8 @@ func (m *CourierMutation) Fields() []string {
 	if m.rating != nil {
 		fields = append(fields, entcourier.FieldRating)
 	}
-	if m.online != nil {
-		fields = append(fields, entcourier.FieldOnline)
+	if m.availability != nil {
+		fields = append(fields, entcourier.FieldAvailability)
 	}
 	if m.suspended != nil {
 		fields = append(fields, entcourier.FieldSuspended)
@@ -2286,6 +2669,15 @@ func (m *CourierMutation) Fields() []string {
 	}
 	if m.route != nil {
 		fields = append(fields, entcourier.FieldRoute)
+	}
+	if m.rating_count != nil {
+		fields = append(fields, entcourier.FieldRatingCount)
+	}
+	if m.load_limit != nil {
+		fields = append(fields, entcourier.FieldLoadLimit)
+	}
+	if m.zone_ids != nil {
+		fields = append(fields, entcourier.FieldZoneIds)
 	}
 	if m.created_at != nil {
 		fields = append(fields, entcourier.FieldCreatedAt)
@@ -2312,14 +2704,20 @@ func (m *CourierMutation) Field(name string) (ent.Value, bool) {
 		return m.Vehicle()
 	case entcourier.FieldRating:
 		return m.Rating()
-	case entcourier.FieldOnline:
-		return m.Online()
+	case entcourier.FieldAvailability:
+		return m.Availability()
 	case entcourier.FieldSuspended:
 		return m.Suspended()
 	case entcourier.FieldSuspensionReason:
 		return m.SuspensionReason()
 	case entcourier.FieldRoute:
 		return m.Route()
+	case entcourier.FieldRatingCount:
+		return m.RatingCount()
+	case entcourier.FieldLoadLimit:
+		return m.LoadLimit()
+	case entcourier.FieldZoneIds:
+		return m.ZoneIds()
 	case entcourier.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -2345,14 +2743,20 @@ func (m *CourierMutation) OldField(ctx context.Context, name string) (ent.Value,
 		return m.OldVehicle(ctx)
 	case entcourier.FieldRating:
 		return m.OldRating(ctx)
-	case entcourier.FieldOnline:
-		return m.OldOnline(ctx)
+	case entcourier.FieldAvailability:
+		return m.OldAvailability(ctx)
 	case entcourier.FieldSuspended:
 		return m.OldSuspended(ctx)
 	case entcourier.FieldSuspensionReason:
 		return m.OldSuspensionReason(ctx)
 	case entcourier.FieldRoute:
 		return m.OldRoute(ctx)
+	case entcourier.FieldRatingCount:
+		return m.OldRatingCount(ctx)
+	case entcourier.FieldLoadLimit:
+		return m.OldLoadLimit(ctx)
+	case entcourier.FieldZoneIds:
+		return m.OldZoneIds(ctx)
 	case entcourier.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -2413,12 +2817,12 @@ func (m *CourierMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetRating(v)
 		return nil
-	case entcourier.FieldOnline:
-		v, ok := value.(bool)
+	case entcourier.FieldAvailability:
+		v, ok := value.(courier.Availability)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetOnline(v)
+		m.SetAvailability(v)
 		return nil
 	case entcourier.FieldSuspended:
 		v, ok := value.(bool)
@@ -2441,6 +2845,27 @@ func (m *CourierMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetRoute(v)
 		return nil
+	case entcourier.FieldRatingCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRatingCount(v)
+		return nil
+	case entcourier.FieldLoadLimit:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLoadLimit(v)
+		return nil
+	case entcourier.FieldZoneIds:
+		v, ok := value.([]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetZoneIds(v)
+		return nil
 	case entcourier.FieldCreatedAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -2462,6 +2887,12 @@ func (m *CourierMutation) AddedFields() []string {
 	if m.addrating != nil {
 		fields = append(fields, entcourier.FieldRating)
 	}
+	if m.addrating_count != nil {
+		fields = append(fields, entcourier.FieldRatingCount)
+	}
+	if m.addload_limit != nil {
+		fields = append(fields, entcourier.FieldLoadLimit)
+	}
 	return fields
 }
 
@@ -2474,6 +2905,10 @@ func (m *CourierMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedVersion()
 	case entcourier.FieldRating:
 		return m.AddedRating()
+	case entcourier.FieldRatingCount:
+		return m.AddedRatingCount()
+	case entcourier.FieldLoadLimit:
+		return m.AddedLoadLimit()
 	}
 	return nil, false
 }
@@ -2497,6 +2932,20 @@ func (m *CourierMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddRating(v)
 		return nil
+	case entcourier.FieldRatingCount:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRatingCount(v)
+		return nil
+	case entcourier.FieldLoadLimit:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLoadLimit(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Courier numeric field %s", name)
 }
@@ -2504,7 +2953,11 @@ func (m *CourierMutation) AddField(name string, value ent.Value) error {
 // ClearedFields returns all nullable fields that were cleared during this
 // mutation.
 func (m *CourierMutation) ClearedFields() []string {
-	return nil
+	var fields []string
+	if m.FieldCleared(entcourier.FieldZoneIds) {
+		fields = append(fields, entcourier.FieldZoneIds)
+	}
+	return fields
 }
 
 // FieldCleared returns a boolean indicating if a field with the given name was
@@ -2517,6 +2970,11 @@ func (m *CourierMutation) FieldCleared(name string) bool {
 // ClearField clears the value of the field with the given name. It returns an
 // error if the field is not defined in the schema.
 func (m *CourierMutation) ClearField(name string) error {
+	switch name {
+	case entcourier.FieldZoneIds:
+		m.ClearZoneIds()
+		return nil
+	}
 	return fmt.Errorf("unknown Courier nullable field %s", name)
 }
 
@@ -2545,8 +3003,8 @@ func (m *CourierMutation) ResetField(name string) error {
 	case entcourier.FieldRating:
 		m.ResetRating()
 		return nil
-	case entcourier.FieldOnline:
-		m.ResetOnline()
+	case entcourier.FieldAvailability:
+		m.ResetAvailability()
 		return nil
 	case entcourier.FieldSuspended:
 		m.ResetSuspended()
@@ -2556,6 +3014,15 @@ func (m *CourierMutation) ResetField(name string) error {
 		return nil
 	case entcourier.FieldRoute:
 		m.ResetRoute()
+		return nil
+	case entcourier.FieldRatingCount:
+		m.ResetRatingCount()
+		return nil
+	case entcourier.FieldLoadLimit:
+		m.ResetLoadLimit()
+		return nil
+	case entcourier.FieldZoneIds:
+		m.ResetZoneIds()
 		return nil
 	case entcourier.FieldCreatedAt:
 		m.ResetCreatedAt()
@@ -3139,21 +3606,22 @@ func (m *JobMutation) ResetEdge(name string) error {
 // MerchantMutation represents an operation that mutates the Merchant nodes in the graph.
 type MerchantMutation struct {
 	config
-	op            Op
-	typ           string
-	id            *int
-	city          *string
-	merchant_id   *string
-	version       *int64
-	addversion    *int64
-	name          *string
-	name_folded   *string
-	pickup        **order.Stop
-	created_at    *time.Time
-	clearedFields map[string]struct{}
-	done          bool
-	oldValue      func(context.Context) (*Merchant, error)
-	predicates    []predicate.Merchant
+	op              Op
+	typ             string
+	id              *int
+	city            *string
+	merchant_id     *string
+	version         *int64
+	addversion      *int64
+	name            *string
+	name_folded     *string
+	pickup          **order.Stop
+	confirms_orders *bool
+	created_at      *time.Time
+	clearedFields   map[string]struct{}
+	done            bool
+	oldValue        func(context.Context) (*Merchant, error)
+	predicates      []predicate.Merchant
 }
 
 var _ ent.Mutation = (*MerchantMutation)(nil)
@@ -3503,6 +3971,42 @@ func (m *MerchantMutation) ResetPickup() {
 	delete(m.clearedFields, merchant.FieldPickup)
 }
 
+// SetConfirmsOrders sets the "confirms_orders" field.
+func (m *MerchantMutation) SetConfirmsOrders(b bool) {
+	m.confirms_orders = &b
+}
+
+// ConfirmsOrders returns the value of the "confirms_orders" field in the mutation.
+func (m *MerchantMutation) ConfirmsOrders() (r bool, exists bool) {
+	v := m.confirms_orders
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldConfirmsOrders returns the old "confirms_orders" field's value of the Merchant entity.
+// If the Merchant object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MerchantMutation) OldConfirmsOrders(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldConfirmsOrders is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldConfirmsOrders requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldConfirmsOrders: %w", err)
+	}
+	return oldValue.ConfirmsOrders, nil
+}
+
+// ResetConfirmsOrders resets all changes to the "confirms_orders" field.
+func (m *MerchantMutation) ResetConfirmsOrders() {
+	m.confirms_orders = nil
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *MerchantMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -3573,7 +4077,7 @@ func (m *MerchantMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *MerchantMutation) Fields() []string {
-	fields := make([]string, 0, 7)
+	fields := make([]string, 0, 8)
 	if m.city != nil {
 		fields = append(fields, merchant.FieldCity)
 	}
@@ -3591,6 +4095,9 @@ func (m *MerchantMutation) Fields() []string {
 	}
 	if m.pickup != nil {
 		fields = append(fields, merchant.FieldPickup)
+	}
+	if m.confirms_orders != nil {
+		fields = append(fields, merchant.FieldConfirmsOrders)
 	}
 	if m.created_at != nil {
 		fields = append(fields, merchant.FieldCreatedAt)
@@ -3615,6 +4122,8 @@ func (m *MerchantMutation) Field(name string) (ent.Value, bool) {
 		return m.NameFolded()
 	case merchant.FieldPickup:
 		return m.Pickup()
+	case merchant.FieldConfirmsOrders:
+		return m.ConfirmsOrders()
 	case merchant.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -3638,6 +4147,8 @@ func (m *MerchantMutation) OldField(ctx context.Context, name string) (ent.Value
 		return m.OldNameFolded(ctx)
 	case merchant.FieldPickup:
 		return m.OldPickup(ctx)
+	case merchant.FieldConfirmsOrders:
+		return m.OldConfirmsOrders(ctx)
 	case merchant.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -3690,6 +4201,13 @@ func (m *MerchantMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetPickup(v)
+		return nil
+	case merchant.FieldConfirmsOrders:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetConfirmsOrders(v)
 		return nil
 	case merchant.FieldCreatedAt:
 		v, ok := value.(time.Time)
@@ -3789,6 +4307,9 @@ func (m *MerchantMutation) ResetField(name string) error {
 	case merchant.FieldPickup:
 		m.ResetPickup()
 		return nil
+	case merchant.FieldConfirmsOrders:
+		m.ResetConfirmsOrders()
+		return nil
 	case merchant.FieldCreatedAt:
 		m.ResetCreatedAt()
 		return nil
@@ -3864,6 +4385,7 @@ type OfferMutation struct {
 	addopen_version    *int64
 	close_version      *int64
 	addclose_version   *int64
+	transfer           *bool
 	created_at         *time.Time
 	expires_at         *time.Time
 	clearedFields      map[string]struct{}
@@ -4410,6 +4932,42 @@ func (m *OfferMutation) ResetCloseVersion() {
 	m.addclose_version = nil
 }
 
+// SetTransfer sets the "transfer" field.
+func (m *OfferMutation) SetTransfer(b bool) {
+	m.transfer = &b
+}
+
+// Transfer returns the value of the "transfer" field in the mutation.
+func (m *OfferMutation) Transfer() (r bool, exists bool) {
+	v := m.transfer
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTransfer returns the old "transfer" field's value of the Offer entity.
+// If the Offer object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OfferMutation) OldTransfer(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTransfer is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTransfer requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTransfer: %w", err)
+	}
+	return oldValue.Transfer, nil
+}
+
+// ResetTransfer resets all changes to the "transfer" field.
+func (m *OfferMutation) ResetTransfer() {
+	m.transfer = nil
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *OfferMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -4516,7 +5074,7 @@ func (m *OfferMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *OfferMutation) Fields() []string {
-	fields := make([]string, 0, 12)
+	fields := make([]string, 0, 13)
 	if m.city != nil {
 		fields = append(fields, offer.FieldCity)
 	}
@@ -4546,6 +5104,9 @@ func (m *OfferMutation) Fields() []string {
 	}
 	if m.close_version != nil {
 		fields = append(fields, offer.FieldCloseVersion)
+	}
+	if m.transfer != nil {
+		fields = append(fields, offer.FieldTransfer)
 	}
 	if m.created_at != nil {
 		fields = append(fields, offer.FieldCreatedAt)
@@ -4581,6 +5142,8 @@ func (m *OfferMutation) Field(name string) (ent.Value, bool) {
 		return m.OpenVersion()
 	case offer.FieldCloseVersion:
 		return m.CloseVersion()
+	case offer.FieldTransfer:
+		return m.Transfer()
 	case offer.FieldCreatedAt:
 		return m.CreatedAt()
 	case offer.FieldExpiresAt:
@@ -4614,6 +5177,8 @@ func (m *OfferMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldOpenVersion(ctx)
 	case offer.FieldCloseVersion:
 		return m.OldCloseVersion(ctx)
+	case offer.FieldTransfer:
+		return m.OldTransfer(ctx)
 	case offer.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	case offer.FieldExpiresAt:
@@ -4696,6 +5261,13 @@ func (m *OfferMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetCloseVersion(v)
+		return nil
+	case offer.FieldTransfer:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTransfer(v)
 		return nil
 	case offer.FieldCreatedAt:
 		v, ok := value.(time.Time)
@@ -4841,6 +5413,9 @@ func (m *OfferMutation) ResetField(name string) error {
 	case offer.FieldCloseVersion:
 		m.ResetCloseVersion()
 		return nil
+	case offer.FieldTransfer:
+		m.ResetTransfer()
+		return nil
 	case offer.FieldCreatedAt:
 		m.ResetCreatedAt()
 		return nil
@@ -4902,54 +5477,85 @@ func (m *OfferMutation) ResetEdge(name string) error {
 // OrderMutation represents an operation that mutates the Order nodes in the graph.
 type OrderMutation struct {
 	config
-	op                 Op
-	typ                string
-	id                 *string
-	city               *string
-	number             *string
-	version            *int64
-	addversion         *int64
-	state              *order.State
-	caller             *string
-	idempotency_key    *string
-	fingerprint        *string
-	merchant_id        *string
-	customer_id        *string
-	reference          *string
-	pickup             *order.Stop
-	dropoff            *order.Stop
-	weight_grams       *int
-	addweight_grams    *int
-	goods_currency     *string
-	goods_minor        *int64
-	addgoods_minor     *int64
-	distance_meters    *int
-	adddistance_meters *int
-	price_currency     *string
-	price_minor        *int64
-	addprice_minor     *int64
-	ready_at           *time.Time
-	promised_at        *time.Time
-	courier_id         *string
-	courier_name       *string
-	courier_vehicle    *courier.Vehicle
-	attempt            *int
-	addattempt         *int
-	rung               *int
-	addrung            *int
-	rung_ends_at       *time.Time
-	due_at             *time.Time
-	attention          *order.Attention
-	cancel_reason      *string
-	created_at         *time.Time
-	updated_at         *time.Time
-	assigned_at        *time.Time
-	picked_up_at       *time.Time
-	finished_at        *time.Time
-	clearedFields      map[string]struct{}
-	done               bool
-	oldValue           func(context.Context) (*Order, error)
-	predicates         []predicate.Order
+	op                    Op
+	typ                   string
+	id                    *string
+	city                  *string
+	number                *string
+	version               *int64
+	addversion            *int64
+	state                 *order.State
+	caller                *string
+	idempotency_key       *string
+	fingerprint           *string
+	merchant_id           *string
+	customer_id           *string
+	reference             *string
+	pickup                *order.Stop
+	dropoff               *order.Stop
+	weight_grams          *int
+	addweight_grams       *int
+	goods_currency        *string
+	goods_minor           *int64
+	addgoods_minor        *int64
+	distance_meters       *int
+	adddistance_meters    *int
+	price_currency        *string
+	price_minor           *int64
+	addprice_minor        *int64
+	ready_at              *time.Time
+	promised_at           *time.Time
+	courier_id            *string
+	courier_name          *string
+	courier_vehicle       *courier.Vehicle
+	attempt               *int
+	addattempt            *int
+	rung                  *int
+	addrung               *int
+	rung_ends_at          *time.Time
+	due_at                *time.Time
+	attention             *string
+	cancel_reason         *string
+	edit_version          *int64
+	addedit_version       *int64
+	pay_minor             *int64
+	addpay_minor          *int64
+	tip_minor             *int64
+	addtip_minor          *int64
+	window_starts_at      *time.Time
+	release_at            *time.Time
+	unconfirmed           *bool
+	stage                 *order.Stage
+	highest_rung          *int
+	addhighest_rung       *int
+	pool_radius_meters    *int
+	addpool_radius_meters *int
+	search_trigger        *order.Trigger
+	urgent                *bool
+	assignments           *int
+	addassignments        *int
+	past_couriers         *[]string
+	appendpast_couriers   []string
+	transfer_to           *string
+	handover              **order.Stop
+	failed_attempts       *int
+	addfailed_attempts    *int
+	failure_reason        *string
+	stars                 *int
+	addstars              *int
+	rating_comment        *string
+	step_ends_at          *time.Time
+	claimed_pickup_at     *time.Time
+	claimed_finish_at     *time.Time
+	created_at            *time.Time
+	updated_at            *time.Time
+	assigned_at           *time.Time
+	picked_up_at          *time.Time
+	finished_at           *time.Time
+	clearedFields         map[string]struct{}
+	done                  bool
+	oldValue              func(context.Context) (*Order, error)
+	predicates            []predicate.Order
 }
 
 var _ ent.Mutation = (*OrderMutation)(nil)
@@ -6195,12 +6801,12 @@ func (m *OrderMutation) ResetDueAt() {
 }
 
 // SetAttention sets the "attention" field.
-func (m *OrderMutation) SetAttention(o order.Attention) {
-	m.attention = &o
+func (m *OrderMutation) SetAttention(s string) {
+	m.attention = &s
 }
 
 // Attention returns the value of the "attention" field in the mutation.
-func (m *OrderMutation) Attention() (r order.Attention, exists bool) {
+func (m *OrderMutation) Attention() (r string, exists bool) {
 	v := m.attention
 	if v == nil {
 		return
@@ -6211,7 +6817,7 @@ func (m *OrderMutation) Attention() (r order.Attention, exists bool) {
 // OldAttention returns the old "attention" field's value of the Order entity.
 // If the Order object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *OrderMutation) OldAttention(ctx context.Context) (v order.Attention, err error) {
+func (m *OrderMutation) OldAttention(ctx context.Context) (v string, err error) {
 	if !m.op.Is(OpUpdateOne) {
 		return v, errors.New("OldAttention is only allowed on UpdateOne operations")
 	}
@@ -6264,6 +6870,1065 @@ func (m *OrderMutation) OldCancelReason(ctx context.Context) (v string, err erro
 // ResetCancelReason resets all changes to the "cancel_reason" field.
 func (m *OrderMutation) ResetCancelReason() {
 	m.cancel_reason = nil
+}
+
+// SetEditVersion sets the "edit_version" field.
+func (m *OrderMutation) SetEditVersion(i int64) {
+	m.edit_version = &i
+	m.addedit_version = nil
+}
+
+// EditVersion returns the value of the "edit_version" field in the mutation.
+func (m *OrderMutation) EditVersion() (r int64, exists bool) {
+	v := m.edit_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEditVersion returns the old "edit_version" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldEditVersion(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEditVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEditVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEditVersion: %w", err)
+	}
+	return oldValue.EditVersion, nil
+}
+
+// AddEditVersion adds i to the "edit_version" field.
+func (m *OrderMutation) AddEditVersion(i int64) {
+	if m.addedit_version != nil {
+		*m.addedit_version += i
+	} else {
+		m.addedit_version = &i
+	}
+}
+
+// AddedEditVersion returns the value that was added to the "edit_version" field in this mutation.
+func (m *OrderMutation) AddedEditVersion() (r int64, exists bool) {
+	v := m.addedit_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetEditVersion resets all changes to the "edit_version" field.
+func (m *OrderMutation) ResetEditVersion() {
+	m.edit_version = nil
+	m.addedit_version = nil
+}
+
+// SetPayMinor sets the "pay_minor" field.
+func (m *OrderMutation) SetPayMinor(i int64) {
+	m.pay_minor = &i
+	m.addpay_minor = nil
+}
+
+// PayMinor returns the value of the "pay_minor" field in the mutation.
+func (m *OrderMutation) PayMinor() (r int64, exists bool) {
+	v := m.pay_minor
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPayMinor returns the old "pay_minor" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldPayMinor(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPayMinor is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPayMinor requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPayMinor: %w", err)
+	}
+	return oldValue.PayMinor, nil
+}
+
+// AddPayMinor adds i to the "pay_minor" field.
+func (m *OrderMutation) AddPayMinor(i int64) {
+	if m.addpay_minor != nil {
+		*m.addpay_minor += i
+	} else {
+		m.addpay_minor = &i
+	}
+}
+
+// AddedPayMinor returns the value that was added to the "pay_minor" field in this mutation.
+func (m *OrderMutation) AddedPayMinor() (r int64, exists bool) {
+	v := m.addpay_minor
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetPayMinor resets all changes to the "pay_minor" field.
+func (m *OrderMutation) ResetPayMinor() {
+	m.pay_minor = nil
+	m.addpay_minor = nil
+}
+
+// SetTipMinor sets the "tip_minor" field.
+func (m *OrderMutation) SetTipMinor(i int64) {
+	m.tip_minor = &i
+	m.addtip_minor = nil
+}
+
+// TipMinor returns the value of the "tip_minor" field in the mutation.
+func (m *OrderMutation) TipMinor() (r int64, exists bool) {
+	v := m.tip_minor
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTipMinor returns the old "tip_minor" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldTipMinor(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTipMinor is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTipMinor requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTipMinor: %w", err)
+	}
+	return oldValue.TipMinor, nil
+}
+
+// AddTipMinor adds i to the "tip_minor" field.
+func (m *OrderMutation) AddTipMinor(i int64) {
+	if m.addtip_minor != nil {
+		*m.addtip_minor += i
+	} else {
+		m.addtip_minor = &i
+	}
+}
+
+// AddedTipMinor returns the value that was added to the "tip_minor" field in this mutation.
+func (m *OrderMutation) AddedTipMinor() (r int64, exists bool) {
+	v := m.addtip_minor
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetTipMinor resets all changes to the "tip_minor" field.
+func (m *OrderMutation) ResetTipMinor() {
+	m.tip_minor = nil
+	m.addtip_minor = nil
+}
+
+// SetWindowStartsAt sets the "window_starts_at" field.
+func (m *OrderMutation) SetWindowStartsAt(t time.Time) {
+	m.window_starts_at = &t
+}
+
+// WindowStartsAt returns the value of the "window_starts_at" field in the mutation.
+func (m *OrderMutation) WindowStartsAt() (r time.Time, exists bool) {
+	v := m.window_starts_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWindowStartsAt returns the old "window_starts_at" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldWindowStartsAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWindowStartsAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWindowStartsAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWindowStartsAt: %w", err)
+	}
+	return oldValue.WindowStartsAt, nil
+}
+
+// ClearWindowStartsAt clears the value of the "window_starts_at" field.
+func (m *OrderMutation) ClearWindowStartsAt() {
+	m.window_starts_at = nil
+	m.clearedFields[entorder.FieldWindowStartsAt] = struct{}{}
+}
+
+// WindowStartsAtCleared returns if the "window_starts_at" field was cleared in this mutation.
+func (m *OrderMutation) WindowStartsAtCleared() bool {
+	_, ok := m.clearedFields[entorder.FieldWindowStartsAt]
+	return ok
+}
+
+// ResetWindowStartsAt resets all changes to the "window_starts_at" field.
+func (m *OrderMutation) ResetWindowStartsAt() {
+	m.window_starts_at = nil
+	delete(m.clearedFields, entorder.FieldWindowStartsAt)
+}
+
+// SetReleaseAt sets the "release_at" field.
+func (m *OrderMutation) SetReleaseAt(t time.Time) {
+	m.release_at = &t
+}
+
+// ReleaseAt returns the value of the "release_at" field in the mutation.
+func (m *OrderMutation) ReleaseAt() (r time.Time, exists bool) {
+	v := m.release_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReleaseAt returns the old "release_at" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldReleaseAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReleaseAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReleaseAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReleaseAt: %w", err)
+	}
+	return oldValue.ReleaseAt, nil
+}
+
+// ClearReleaseAt clears the value of the "release_at" field.
+func (m *OrderMutation) ClearReleaseAt() {
+	m.release_at = nil
+	m.clearedFields[entorder.FieldReleaseAt] = struct{}{}
+}
+
+// ReleaseAtCleared returns if the "release_at" field was cleared in this mutation.
+func (m *OrderMutation) ReleaseAtCleared() bool {
+	_, ok := m.clearedFields[entorder.FieldReleaseAt]
+	return ok
+}
+
+// ResetReleaseAt resets all changes to the "release_at" field.
+func (m *OrderMutation) ResetReleaseAt() {
+	m.release_at = nil
+	delete(m.clearedFields, entorder.FieldReleaseAt)
+}
+
+// SetUnconfirmed sets the "unconfirmed" field.
+func (m *OrderMutation) SetUnconfirmed(b bool) {
+	m.unconfirmed = &b
+}
+
+// Unconfirmed returns the value of the "unconfirmed" field in the mutation.
+func (m *OrderMutation) Unconfirmed() (r bool, exists bool) {
+	v := m.unconfirmed
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnconfirmed returns the old "unconfirmed" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldUnconfirmed(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnconfirmed is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnconfirmed requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnconfirmed: %w", err)
+	}
+	return oldValue.Unconfirmed, nil
+}
+
+// ResetUnconfirmed resets all changes to the "unconfirmed" field.
+func (m *OrderMutation) ResetUnconfirmed() {
+	m.unconfirmed = nil
+}
+
+// SetStage sets the "stage" field.
+func (m *OrderMutation) SetStage(o order.Stage) {
+	m.stage = &o
+}
+
+// Stage returns the value of the "stage" field in the mutation.
+func (m *OrderMutation) Stage() (r order.Stage, exists bool) {
+	v := m.stage
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStage returns the old "stage" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldStage(ctx context.Context) (v order.Stage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStage is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStage requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStage: %w", err)
+	}
+	return oldValue.Stage, nil
+}
+
+// ResetStage resets all changes to the "stage" field.
+func (m *OrderMutation) ResetStage() {
+	m.stage = nil
+}
+
+// SetHighestRung sets the "highest_rung" field.
+func (m *OrderMutation) SetHighestRung(i int) {
+	m.highest_rung = &i
+	m.addhighest_rung = nil
+}
+
+// HighestRung returns the value of the "highest_rung" field in the mutation.
+func (m *OrderMutation) HighestRung() (r int, exists bool) {
+	v := m.highest_rung
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHighestRung returns the old "highest_rung" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldHighestRung(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHighestRung is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHighestRung requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHighestRung: %w", err)
+	}
+	return oldValue.HighestRung, nil
+}
+
+// AddHighestRung adds i to the "highest_rung" field.
+func (m *OrderMutation) AddHighestRung(i int) {
+	if m.addhighest_rung != nil {
+		*m.addhighest_rung += i
+	} else {
+		m.addhighest_rung = &i
+	}
+}
+
+// AddedHighestRung returns the value that was added to the "highest_rung" field in this mutation.
+func (m *OrderMutation) AddedHighestRung() (r int, exists bool) {
+	v := m.addhighest_rung
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetHighestRung resets all changes to the "highest_rung" field.
+func (m *OrderMutation) ResetHighestRung() {
+	m.highest_rung = nil
+	m.addhighest_rung = nil
+}
+
+// SetPoolRadiusMeters sets the "pool_radius_meters" field.
+func (m *OrderMutation) SetPoolRadiusMeters(i int) {
+	m.pool_radius_meters = &i
+	m.addpool_radius_meters = nil
+}
+
+// PoolRadiusMeters returns the value of the "pool_radius_meters" field in the mutation.
+func (m *OrderMutation) PoolRadiusMeters() (r int, exists bool) {
+	v := m.pool_radius_meters
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPoolRadiusMeters returns the old "pool_radius_meters" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldPoolRadiusMeters(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPoolRadiusMeters is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPoolRadiusMeters requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPoolRadiusMeters: %w", err)
+	}
+	return oldValue.PoolRadiusMeters, nil
+}
+
+// AddPoolRadiusMeters adds i to the "pool_radius_meters" field.
+func (m *OrderMutation) AddPoolRadiusMeters(i int) {
+	if m.addpool_radius_meters != nil {
+		*m.addpool_radius_meters += i
+	} else {
+		m.addpool_radius_meters = &i
+	}
+}
+
+// AddedPoolRadiusMeters returns the value that was added to the "pool_radius_meters" field in this mutation.
+func (m *OrderMutation) AddedPoolRadiusMeters() (r int, exists bool) {
+	v := m.addpool_radius_meters
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetPoolRadiusMeters resets all changes to the "pool_radius_meters" field.
+func (m *OrderMutation) ResetPoolRadiusMeters() {
+	m.pool_radius_meters = nil
+	m.addpool_radius_meters = nil
+}
+
+// SetSearchTrigger sets the "search_trigger" field.
+func (m *OrderMutation) SetSearchTrigger(o order.Trigger) {
+	m.search_trigger = &o
+}
+
+// SearchTrigger returns the value of the "search_trigger" field in the mutation.
+func (m *OrderMutation) SearchTrigger() (r order.Trigger, exists bool) {
+	v := m.search_trigger
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSearchTrigger returns the old "search_trigger" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldSearchTrigger(ctx context.Context) (v order.Trigger, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSearchTrigger is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSearchTrigger requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSearchTrigger: %w", err)
+	}
+	return oldValue.SearchTrigger, nil
+}
+
+// ResetSearchTrigger resets all changes to the "search_trigger" field.
+func (m *OrderMutation) ResetSearchTrigger() {
+	m.search_trigger = nil
+}
+
+// SetUrgent sets the "urgent" field.
+func (m *OrderMutation) SetUrgent(b bool) {
+	m.urgent = &b
+}
+
+// Urgent returns the value of the "urgent" field in the mutation.
+func (m *OrderMutation) Urgent() (r bool, exists bool) {
+	v := m.urgent
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUrgent returns the old "urgent" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldUrgent(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUrgent is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUrgent requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUrgent: %w", err)
+	}
+	return oldValue.Urgent, nil
+}
+
+// ResetUrgent resets all changes to the "urgent" field.
+func (m *OrderMutation) ResetUrgent() {
+	m.urgent = nil
+}
+
+// SetAssignments sets the "assignments" field.
+func (m *OrderMutation) SetAssignments(i int) {
+	m.assignments = &i
+	m.addassignments = nil
+}
+
+// Assignments returns the value of the "assignments" field in the mutation.
+func (m *OrderMutation) Assignments() (r int, exists bool) {
+	v := m.assignments
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAssignments returns the old "assignments" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldAssignments(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAssignments is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAssignments requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAssignments: %w", err)
+	}
+	return oldValue.Assignments, nil
+}
+
+// AddAssignments adds i to the "assignments" field.
+func (m *OrderMutation) AddAssignments(i int) {
+	if m.addassignments != nil {
+		*m.addassignments += i
+	} else {
+		m.addassignments = &i
+	}
+}
+
+// AddedAssignments returns the value that was added to the "assignments" field in this mutation.
+func (m *OrderMutation) AddedAssignments() (r int, exists bool) {
+	v := m.addassignments
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetAssignments resets all changes to the "assignments" field.
+func (m *OrderMutation) ResetAssignments() {
+	m.assignments = nil
+	m.addassignments = nil
+}
+
+// SetPastCouriers sets the "past_couriers" field.
+func (m *OrderMutation) SetPastCouriers(s []string) {
+	m.past_couriers = &s
+	m.appendpast_couriers = nil
+}
+
+// PastCouriers returns the value of the "past_couriers" field in the mutation.
+func (m *OrderMutation) PastCouriers() (r []string, exists bool) {
+	v := m.past_couriers
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPastCouriers returns the old "past_couriers" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldPastCouriers(ctx context.Context) (v []string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPastCouriers is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPastCouriers requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPastCouriers: %w", err)
+	}
+	return oldValue.PastCouriers, nil
+}
+
+// AppendPastCouriers adds s to the "past_couriers" field.
+func (m *OrderMutation) AppendPastCouriers(s []string) {
+	m.appendpast_couriers = append(m.appendpast_couriers, s...)
+}
+
+// AppendedPastCouriers returns the list of values that were appended to the "past_couriers" field in this mutation.
+func (m *OrderMutation) AppendedPastCouriers() ([]string, bool) {
+	if len(m.appendpast_couriers) == 0 {
+		return nil, false
+	}
+	return m.appendpast_couriers, true
+}
+
+// ClearPastCouriers clears the value of the "past_couriers" field.
+func (m *OrderMutation) ClearPastCouriers() {
+	m.past_couriers = nil
+	m.appendpast_couriers = nil
+	m.clearedFields[entorder.FieldPastCouriers] = struct{}{}
+}
+
+// PastCouriersCleared returns if the "past_couriers" field was cleared in this mutation.
+func (m *OrderMutation) PastCouriersCleared() bool {
+	_, ok := m.clearedFields[entorder.FieldPastCouriers]
+	return ok
+}
+
+// ResetPastCouriers resets all changes to the "past_couriers" field.
+func (m *OrderMutation) ResetPastCouriers() {
+	m.past_couriers = nil
+	m.appendpast_couriers = nil
+	delete(m.clearedFields, entorder.FieldPastCouriers)
+}
+
+// SetTransferTo sets the "transfer_to" field.
+func (m *OrderMutation) SetTransferTo(s string) {
+	m.transfer_to = &s
+}
+
+// TransferTo returns the value of the "transfer_to" field in the mutation.
+func (m *OrderMutation) TransferTo() (r string, exists bool) {
+	v := m.transfer_to
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTransferTo returns the old "transfer_to" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldTransferTo(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTransferTo is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTransferTo requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTransferTo: %w", err)
+	}
+	return oldValue.TransferTo, nil
+}
+
+// ResetTransferTo resets all changes to the "transfer_to" field.
+func (m *OrderMutation) ResetTransferTo() {
+	m.transfer_to = nil
+}
+
+// SetHandover sets the "handover" field.
+func (m *OrderMutation) SetHandover(o *order.Stop) {
+	m.handover = &o
+}
+
+// Handover returns the value of the "handover" field in the mutation.
+func (m *OrderMutation) Handover() (r *order.Stop, exists bool) {
+	v := m.handover
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHandover returns the old "handover" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldHandover(ctx context.Context) (v *order.Stop, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHandover is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHandover requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHandover: %w", err)
+	}
+	return oldValue.Handover, nil
+}
+
+// ClearHandover clears the value of the "handover" field.
+func (m *OrderMutation) ClearHandover() {
+	m.handover = nil
+	m.clearedFields[entorder.FieldHandover] = struct{}{}
+}
+
+// HandoverCleared returns if the "handover" field was cleared in this mutation.
+func (m *OrderMutation) HandoverCleared() bool {
+	_, ok := m.clearedFields[entorder.FieldHandover]
+	return ok
+}
+
+// ResetHandover resets all changes to the "handover" field.
+func (m *OrderMutation) ResetHandover() {
+	m.handover = nil
+	delete(m.clearedFields, entorder.FieldHandover)
+}
+
+// SetFailedAttempts sets the "failed_attempts" field.
+func (m *OrderMutation) SetFailedAttempts(i int) {
+	m.failed_attempts = &i
+	m.addfailed_attempts = nil
+}
+
+// FailedAttempts returns the value of the "failed_attempts" field in the mutation.
+func (m *OrderMutation) FailedAttempts() (r int, exists bool) {
+	v := m.failed_attempts
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFailedAttempts returns the old "failed_attempts" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldFailedAttempts(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFailedAttempts is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFailedAttempts requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFailedAttempts: %w", err)
+	}
+	return oldValue.FailedAttempts, nil
+}
+
+// AddFailedAttempts adds i to the "failed_attempts" field.
+func (m *OrderMutation) AddFailedAttempts(i int) {
+	if m.addfailed_attempts != nil {
+		*m.addfailed_attempts += i
+	} else {
+		m.addfailed_attempts = &i
+	}
+}
+
+// AddedFailedAttempts returns the value that was added to the "failed_attempts" field in this mutation.
+func (m *OrderMutation) AddedFailedAttempts() (r int, exists bool) {
+	v := m.addfailed_attempts
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetFailedAttempts resets all changes to the "failed_attempts" field.
+func (m *OrderMutation) ResetFailedAttempts() {
+	m.failed_attempts = nil
+	m.addfailed_attempts = nil
+}
+
+// SetFailureReason sets the "failure_reason" field.
+func (m *OrderMutation) SetFailureReason(s string) {
+	m.failure_reason = &s
+}
+
+// FailureReason returns the value of the "failure_reason" field in the mutation.
+func (m *OrderMutation) FailureReason() (r string, exists bool) {
+	v := m.failure_reason
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFailureReason returns the old "failure_reason" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldFailureReason(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFailureReason is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFailureReason requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFailureReason: %w", err)
+	}
+	return oldValue.FailureReason, nil
+}
+
+// ResetFailureReason resets all changes to the "failure_reason" field.
+func (m *OrderMutation) ResetFailureReason() {
+	m.failure_reason = nil
+}
+
+// SetStars sets the "stars" field.
+func (m *OrderMutation) SetStars(i int) {
+	m.stars = &i
+	m.addstars = nil
+}
+
+// Stars returns the value of the "stars" field in the mutation.
+func (m *OrderMutation) Stars() (r int, exists bool) {
+	v := m.stars
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStars returns the old "stars" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldStars(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStars is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStars requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStars: %w", err)
+	}
+	return oldValue.Stars, nil
+}
+
+// AddStars adds i to the "stars" field.
+func (m *OrderMutation) AddStars(i int) {
+	if m.addstars != nil {
+		*m.addstars += i
+	} else {
+		m.addstars = &i
+	}
+}
+
+// AddedStars returns the value that was added to the "stars" field in this mutation.
+func (m *OrderMutation) AddedStars() (r int, exists bool) {
+	v := m.addstars
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetStars resets all changes to the "stars" field.
+func (m *OrderMutation) ResetStars() {
+	m.stars = nil
+	m.addstars = nil
+}
+
+// SetRatingComment sets the "rating_comment" field.
+func (m *OrderMutation) SetRatingComment(s string) {
+	m.rating_comment = &s
+}
+
+// RatingComment returns the value of the "rating_comment" field in the mutation.
+func (m *OrderMutation) RatingComment() (r string, exists bool) {
+	v := m.rating_comment
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRatingComment returns the old "rating_comment" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldRatingComment(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRatingComment is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRatingComment requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRatingComment: %w", err)
+	}
+	return oldValue.RatingComment, nil
+}
+
+// ResetRatingComment resets all changes to the "rating_comment" field.
+func (m *OrderMutation) ResetRatingComment() {
+	m.rating_comment = nil
+}
+
+// SetStepEndsAt sets the "step_ends_at" field.
+func (m *OrderMutation) SetStepEndsAt(t time.Time) {
+	m.step_ends_at = &t
+}
+
+// StepEndsAt returns the value of the "step_ends_at" field in the mutation.
+func (m *OrderMutation) StepEndsAt() (r time.Time, exists bool) {
+	v := m.step_ends_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStepEndsAt returns the old "step_ends_at" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldStepEndsAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStepEndsAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStepEndsAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStepEndsAt: %w", err)
+	}
+	return oldValue.StepEndsAt, nil
+}
+
+// ClearStepEndsAt clears the value of the "step_ends_at" field.
+func (m *OrderMutation) ClearStepEndsAt() {
+	m.step_ends_at = nil
+	m.clearedFields[entorder.FieldStepEndsAt] = struct{}{}
+}
+
+// StepEndsAtCleared returns if the "step_ends_at" field was cleared in this mutation.
+func (m *OrderMutation) StepEndsAtCleared() bool {
+	_, ok := m.clearedFields[entorder.FieldStepEndsAt]
+	return ok
+}
+
+// ResetStepEndsAt resets all changes to the "step_ends_at" field.
+func (m *OrderMutation) ResetStepEndsAt() {
+	m.step_ends_at = nil
+	delete(m.clearedFields, entorder.FieldStepEndsAt)
+}
+
+// SetClaimedPickupAt sets the "claimed_pickup_at" field.
+func (m *OrderMutation) SetClaimedPickupAt(t time.Time) {
+	m.claimed_pickup_at = &t
+}
+
+// ClaimedPickupAt returns the value of the "claimed_pickup_at" field in the mutation.
+func (m *OrderMutation) ClaimedPickupAt() (r time.Time, exists bool) {
+	v := m.claimed_pickup_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldClaimedPickupAt returns the old "claimed_pickup_at" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldClaimedPickupAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldClaimedPickupAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldClaimedPickupAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldClaimedPickupAt: %w", err)
+	}
+	return oldValue.ClaimedPickupAt, nil
+}
+
+// ClearClaimedPickupAt clears the value of the "claimed_pickup_at" field.
+func (m *OrderMutation) ClearClaimedPickupAt() {
+	m.claimed_pickup_at = nil
+	m.clearedFields[entorder.FieldClaimedPickupAt] = struct{}{}
+}
+
+// ClaimedPickupAtCleared returns if the "claimed_pickup_at" field was cleared in this mutation.
+func (m *OrderMutation) ClaimedPickupAtCleared() bool {
+	_, ok := m.clearedFields[entorder.FieldClaimedPickupAt]
+	return ok
+}
+
+// ResetClaimedPickupAt resets all changes to the "claimed_pickup_at" field.
+func (m *OrderMutation) ResetClaimedPickupAt() {
+	m.claimed_pickup_at = nil
+	delete(m.clearedFields, entorder.FieldClaimedPickupAt)
+}
+
+// SetClaimedFinishAt sets the "claimed_finish_at" field.
+func (m *OrderMutation) SetClaimedFinishAt(t time.Time) {
+	m.claimed_finish_at = &t
+}
+
+// ClaimedFinishAt returns the value of the "claimed_finish_at" field in the mutation.
+func (m *OrderMutation) ClaimedFinishAt() (r time.Time, exists bool) {
+	v := m.claimed_finish_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldClaimedFinishAt returns the old "claimed_finish_at" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldClaimedFinishAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldClaimedFinishAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldClaimedFinishAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldClaimedFinishAt: %w", err)
+	}
+	return oldValue.ClaimedFinishAt, nil
+}
+
+// ClearClaimedFinishAt clears the value of the "claimed_finish_at" field.
+func (m *OrderMutation) ClearClaimedFinishAt() {
+	m.claimed_finish_at = nil
+	m.clearedFields[entorder.FieldClaimedFinishAt] = struct{}{}
+}
+
+// ClaimedFinishAtCleared returns if the "claimed_finish_at" field was cleared in this mutation.
+func (m *OrderMutation) ClaimedFinishAtCleared() bool {
+	_, ok := m.clearedFields[entorder.FieldClaimedFinishAt]
+	return ok
+}
+
+// ResetClaimedFinishAt resets all changes to the "claimed_finish_at" field.
+func (m *OrderMutation) ResetClaimedFinishAt() {
+	m.claimed_finish_at = nil
+	delete(m.clearedFields, entorder.FieldClaimedFinishAt)
 }
 
 // SetCreatedAt sets the "created_at" field.
@@ -6519,7 +8184,7 @@ func (m *OrderMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *OrderMutation) Fields() []string {
-	fields := make([]string, 0, 34)
+	fields := make([]string, 0, 56)
 	if m.city != nil {
 		fields = append(fields, entorder.FieldCity)
 	}
@@ -6607,6 +8272,72 @@ func (m *OrderMutation) Fields() []string {
 	if m.cancel_reason != nil {
 		fields = append(fields, entorder.FieldCancelReason)
 	}
+	if m.edit_version != nil {
+		fields = append(fields, entorder.FieldEditVersion)
+	}
+	if m.pay_minor != nil {
+		fields = append(fields, entorder.FieldPayMinor)
+	}
+	if m.tip_minor != nil {
+		fields = append(fields, entorder.FieldTipMinor)
+	}
+	if m.window_starts_at != nil {
+		fields = append(fields, entorder.FieldWindowStartsAt)
+	}
+	if m.release_at != nil {
+		fields = append(fields, entorder.FieldReleaseAt)
+	}
+	if m.unconfirmed != nil {
+		fields = append(fields, entorder.FieldUnconfirmed)
+	}
+	if m.stage != nil {
+		fields = append(fields, entorder.FieldStage)
+	}
+	if m.highest_rung != nil {
+		fields = append(fields, entorder.FieldHighestRung)
+	}
+	if m.pool_radius_meters != nil {
+		fields = append(fields, entorder.FieldPoolRadiusMeters)
+	}
+	if m.search_trigger != nil {
+		fields = append(fields, entorder.FieldSearchTrigger)
+	}
+	if m.urgent != nil {
+		fields = append(fields, entorder.FieldUrgent)
+	}
+	if m.assignments != nil {
+		fields = append(fields, entorder.FieldAssignments)
+	}
+	if m.past_couriers != nil {
+		fields = append(fields, entorder.FieldPastCouriers)
+	}
+	if m.transfer_to != nil {
+		fields = append(fields, entorder.FieldTransferTo)
+	}
+	if m.handover != nil {
+		fields = append(fields, entorder.FieldHandover)
+	}
+	if m.failed_attempts != nil {
+		fields = append(fields, entorder.FieldFailedAttempts)
+	}
+	if m.failure_reason != nil {
+		fields = append(fields, entorder.FieldFailureReason)
+	}
+	if m.stars != nil {
+		fields = append(fields, entorder.FieldStars)
+	}
+	if m.rating_comment != nil {
+		fields = append(fields, entorder.FieldRatingComment)
+	}
+	if m.step_ends_at != nil {
+		fields = append(fields, entorder.FieldStepEndsAt)
+	}
+	if m.claimed_pickup_at != nil {
+		fields = append(fields, entorder.FieldClaimedPickupAt)
+	}
+	if m.claimed_finish_at != nil {
+		fields = append(fields, entorder.FieldClaimedFinishAt)
+	}
 	if m.created_at != nil {
 		fields = append(fields, entorder.FieldCreatedAt)
 	}
@@ -6688,6 +8419,50 @@ func (m *OrderMutation) Field(name string) (ent.Value, bool) {
 		return m.Attention()
 	case entorder.FieldCancelReason:
 		return m.CancelReason()
+	case entorder.FieldEditVersion:
+		return m.EditVersion()
+	case entorder.FieldPayMinor:
+		return m.PayMinor()
+	case entorder.FieldTipMinor:
+		return m.TipMinor()
+	case entorder.FieldWindowStartsAt:
+		return m.WindowStartsAt()
+	case entorder.FieldReleaseAt:
+		return m.ReleaseAt()
+	case entorder.FieldUnconfirmed:
+		return m.Unconfirmed()
+	case entorder.FieldStage:
+		return m.Stage()
+	case entorder.FieldHighestRung:
+		return m.HighestRung()
+	case entorder.FieldPoolRadiusMeters:
+		return m.PoolRadiusMeters()
+	case entorder.FieldSearchTrigger:
+		return m.SearchTrigger()
+	case entorder.FieldUrgent:
+		return m.Urgent()
+	case entorder.FieldAssignments:
+		return m.Assignments()
+	case entorder.FieldPastCouriers:
+		return m.PastCouriers()
+	case entorder.FieldTransferTo:
+		return m.TransferTo()
+	case entorder.FieldHandover:
+		return m.Handover()
+	case entorder.FieldFailedAttempts:
+		return m.FailedAttempts()
+	case entorder.FieldFailureReason:
+		return m.FailureReason()
+	case entorder.FieldStars:
+		return m.Stars()
+	case entorder.FieldRatingComment:
+		return m.RatingComment()
+	case entorder.FieldStepEndsAt:
+		return m.StepEndsAt()
+	case entorder.FieldClaimedPickupAt:
+		return m.ClaimedPickupAt()
+	case entorder.FieldClaimedFinishAt:
+		return m.ClaimedFinishAt()
 	case entorder.FieldCreatedAt:
 		return m.CreatedAt()
 	case entorder.FieldUpdatedAt:
@@ -6765,6 +8540,50 @@ func (m *OrderMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldAttention(ctx)
 	case entorder.FieldCancelReason:
 		return m.OldCancelReason(ctx)
+	case entorder.FieldEditVersion:
+		return m.OldEditVersion(ctx)
+	case entorder.FieldPayMinor:
+		return m.OldPayMinor(ctx)
+	case entorder.FieldTipMinor:
+		return m.OldTipMinor(ctx)
+	case entorder.FieldWindowStartsAt:
+		return m.OldWindowStartsAt(ctx)
+	case entorder.FieldReleaseAt:
+		return m.OldReleaseAt(ctx)
+	case entorder.FieldUnconfirmed:
+		return m.OldUnconfirmed(ctx)
+	case entorder.FieldStage:
+		return m.OldStage(ctx)
+	case entorder.FieldHighestRung:
+		return m.OldHighestRung(ctx)
+	case entorder.FieldPoolRadiusMeters:
+		return m.OldPoolRadiusMeters(ctx)
+	case entorder.FieldSearchTrigger:
+		return m.OldSearchTrigger(ctx)
+	case entorder.FieldUrgent:
+		return m.OldUrgent(ctx)
+	case entorder.FieldAssignments:
+		return m.OldAssignments(ctx)
+	case entorder.FieldPastCouriers:
+		return m.OldPastCouriers(ctx)
+	case entorder.FieldTransferTo:
+		return m.OldTransferTo(ctx)
+	case entorder.FieldHandover:
+		return m.OldHandover(ctx)
+	case entorder.FieldFailedAttempts:
+		return m.OldFailedAttempts(ctx)
+	case entorder.FieldFailureReason:
+		return m.OldFailureReason(ctx)
+	case entorder.FieldStars:
+		return m.OldStars(ctx)
+	case entorder.FieldRatingComment:
+		return m.OldRatingComment(ctx)
+	case entorder.FieldStepEndsAt:
+		return m.OldStepEndsAt(ctx)
+	case entorder.FieldClaimedPickupAt:
+		return m.OldClaimedPickupAt(ctx)
+	case entorder.FieldClaimedFinishAt:
+		return m.OldClaimedFinishAt(ctx)
 	case entorder.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	case entorder.FieldUpdatedAt:
@@ -6974,7 +8793,7 @@ func (m *OrderMutation) SetField(name string, value ent.Value) error {
 		m.SetDueAt(v)
 		return nil
 	case entorder.FieldAttention:
-		v, ok := value.(order.Attention)
+		v, ok := value.(string)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
@@ -6986,6 +8805,160 @@ func (m *OrderMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetCancelReason(v)
+		return nil
+	case entorder.FieldEditVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEditVersion(v)
+		return nil
+	case entorder.FieldPayMinor:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPayMinor(v)
+		return nil
+	case entorder.FieldTipMinor:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTipMinor(v)
+		return nil
+	case entorder.FieldWindowStartsAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWindowStartsAt(v)
+		return nil
+	case entorder.FieldReleaseAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReleaseAt(v)
+		return nil
+	case entorder.FieldUnconfirmed:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnconfirmed(v)
+		return nil
+	case entorder.FieldStage:
+		v, ok := value.(order.Stage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStage(v)
+		return nil
+	case entorder.FieldHighestRung:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHighestRung(v)
+		return nil
+	case entorder.FieldPoolRadiusMeters:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPoolRadiusMeters(v)
+		return nil
+	case entorder.FieldSearchTrigger:
+		v, ok := value.(order.Trigger)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSearchTrigger(v)
+		return nil
+	case entorder.FieldUrgent:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUrgent(v)
+		return nil
+	case entorder.FieldAssignments:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAssignments(v)
+		return nil
+	case entorder.FieldPastCouriers:
+		v, ok := value.([]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPastCouriers(v)
+		return nil
+	case entorder.FieldTransferTo:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTransferTo(v)
+		return nil
+	case entorder.FieldHandover:
+		v, ok := value.(*order.Stop)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHandover(v)
+		return nil
+	case entorder.FieldFailedAttempts:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFailedAttempts(v)
+		return nil
+	case entorder.FieldFailureReason:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFailureReason(v)
+		return nil
+	case entorder.FieldStars:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStars(v)
+		return nil
+	case entorder.FieldRatingComment:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRatingComment(v)
+		return nil
+	case entorder.FieldStepEndsAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStepEndsAt(v)
+		return nil
+	case entorder.FieldClaimedPickupAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetClaimedPickupAt(v)
+		return nil
+	case entorder.FieldClaimedFinishAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetClaimedFinishAt(v)
 		return nil
 	case entorder.FieldCreatedAt:
 		v, ok := value.(time.Time)
@@ -7051,6 +9024,30 @@ func (m *OrderMutation) AddedFields() []string {
 	if m.addrung != nil {
 		fields = append(fields, entorder.FieldRung)
 	}
+	if m.addedit_version != nil {
+		fields = append(fields, entorder.FieldEditVersion)
+	}
+	if m.addpay_minor != nil {
+		fields = append(fields, entorder.FieldPayMinor)
+	}
+	if m.addtip_minor != nil {
+		fields = append(fields, entorder.FieldTipMinor)
+	}
+	if m.addhighest_rung != nil {
+		fields = append(fields, entorder.FieldHighestRung)
+	}
+	if m.addpool_radius_meters != nil {
+		fields = append(fields, entorder.FieldPoolRadiusMeters)
+	}
+	if m.addassignments != nil {
+		fields = append(fields, entorder.FieldAssignments)
+	}
+	if m.addfailed_attempts != nil {
+		fields = append(fields, entorder.FieldFailedAttempts)
+	}
+	if m.addstars != nil {
+		fields = append(fields, entorder.FieldStars)
+	}
 	return fields
 }
 
@@ -7073,6 +9070,22 @@ func (m *OrderMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedAttempt()
 	case entorder.FieldRung:
 		return m.AddedRung()
+	case entorder.FieldEditVersion:
+		return m.AddedEditVersion()
+	case entorder.FieldPayMinor:
+		return m.AddedPayMinor()
+	case entorder.FieldTipMinor:
+		return m.AddedTipMinor()
+	case entorder.FieldHighestRung:
+		return m.AddedHighestRung()
+	case entorder.FieldPoolRadiusMeters:
+		return m.AddedPoolRadiusMeters()
+	case entorder.FieldAssignments:
+		return m.AddedAssignments()
+	case entorder.FieldFailedAttempts:
+		return m.AddedFailedAttempts()
+	case entorder.FieldStars:
+		return m.AddedStars()
 	}
 	return nil, false
 }
@@ -7131,6 +9144,62 @@ func (m *OrderMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddRung(v)
 		return nil
+	case entorder.FieldEditVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddEditVersion(v)
+		return nil
+	case entorder.FieldPayMinor:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPayMinor(v)
+		return nil
+	case entorder.FieldTipMinor:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddTipMinor(v)
+		return nil
+	case entorder.FieldHighestRung:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddHighestRung(v)
+		return nil
+	case entorder.FieldPoolRadiusMeters:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPoolRadiusMeters(v)
+		return nil
+	case entorder.FieldAssignments:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddAssignments(v)
+		return nil
+	case entorder.FieldFailedAttempts:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddFailedAttempts(v)
+		return nil
+	case entorder.FieldStars:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddStars(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Order numeric field %s", name)
 }
@@ -7144,6 +9213,27 @@ func (m *OrderMutation) ClearedFields() []string {
 	}
 	if m.FieldCleared(entorder.FieldDueAt) {
 		fields = append(fields, entorder.FieldDueAt)
+	}
+	if m.FieldCleared(entorder.FieldWindowStartsAt) {
+		fields = append(fields, entorder.FieldWindowStartsAt)
+	}
+	if m.FieldCleared(entorder.FieldReleaseAt) {
+		fields = append(fields, entorder.FieldReleaseAt)
+	}
+	if m.FieldCleared(entorder.FieldPastCouriers) {
+		fields = append(fields, entorder.FieldPastCouriers)
+	}
+	if m.FieldCleared(entorder.FieldHandover) {
+		fields = append(fields, entorder.FieldHandover)
+	}
+	if m.FieldCleared(entorder.FieldStepEndsAt) {
+		fields = append(fields, entorder.FieldStepEndsAt)
+	}
+	if m.FieldCleared(entorder.FieldClaimedPickupAt) {
+		fields = append(fields, entorder.FieldClaimedPickupAt)
+	}
+	if m.FieldCleared(entorder.FieldClaimedFinishAt) {
+		fields = append(fields, entorder.FieldClaimedFinishAt)
 	}
 	if m.FieldCleared(entorder.FieldAssignedAt) {
 		fields = append(fields, entorder.FieldAssignedAt)
@@ -7173,6 +9263,27 @@ func (m *OrderMutation) ClearField(name string) error {
 		return nil
 	case entorder.FieldDueAt:
 		m.ClearDueAt()
+		return nil
+	case entorder.FieldWindowStartsAt:
+		m.ClearWindowStartsAt()
+		return nil
+	case entorder.FieldReleaseAt:
+		m.ClearReleaseAt()
+		return nil
+	case entorder.FieldPastCouriers:
+		m.ClearPastCouriers()
+		return nil
+	case entorder.FieldHandover:
+		m.ClearHandover()
+		return nil
+	case entorder.FieldStepEndsAt:
+		m.ClearStepEndsAt()
+		return nil
+	case entorder.FieldClaimedPickupAt:
+		m.ClearClaimedPickupAt()
+		return nil
+	case entorder.FieldClaimedFinishAt:
+		m.ClearClaimedFinishAt()
 		return nil
 	case entorder.FieldAssignedAt:
 		m.ClearAssignedAt()
@@ -7278,6 +9389,72 @@ func (m *OrderMutation) ResetField(name string) error {
 	case entorder.FieldCancelReason:
 		m.ResetCancelReason()
 		return nil
+	case entorder.FieldEditVersion:
+		m.ResetEditVersion()
+		return nil
+	case entorder.FieldPayMinor:
+		m.ResetPayMinor()
+		return nil
+	case entorder.FieldTipMinor:
+		m.ResetTipMinor()
+		return nil
+	case entorder.FieldWindowStartsAt:
+		m.ResetWindowStartsAt()
+		return nil
+	case entorder.FieldReleaseAt:
+		m.ResetReleaseAt()
+		return nil
+	case entorder.FieldUnconfirmed:
+		m.ResetUnconfirmed()
+		return nil
+	case entorder.FieldStage:
+		m.ResetStage()
+		return nil
+	case entorder.FieldHighestRung:
+		m.ResetHighestRung()
+		return nil
+	case entorder.FieldPoolRadiusMeters:
+		m.ResetPoolRadiusMeters()
+		return nil
+	case entorder.FieldSearchTrigger:
+		m.ResetSearchTrigger()
+		return nil
+	case entorder.FieldUrgent:
+		m.ResetUrgent()
+		return nil
+	case entorder.FieldAssignments:
+		m.ResetAssignments()
+		return nil
+	case entorder.FieldPastCouriers:
+		m.ResetPastCouriers()
+		return nil
+	case entorder.FieldTransferTo:
+		m.ResetTransferTo()
+		return nil
+	case entorder.FieldHandover:
+		m.ResetHandover()
+		return nil
+	case entorder.FieldFailedAttempts:
+		m.ResetFailedAttempts()
+		return nil
+	case entorder.FieldFailureReason:
+		m.ResetFailureReason()
+		return nil
+	case entorder.FieldStars:
+		m.ResetStars()
+		return nil
+	case entorder.FieldRatingComment:
+		m.ResetRatingComment()
+		return nil
+	case entorder.FieldStepEndsAt:
+		m.ResetStepEndsAt()
+		return nil
+	case entorder.FieldClaimedPickupAt:
+		m.ResetClaimedPickupAt()
+		return nil
+	case entorder.FieldClaimedFinishAt:
+		m.ResetClaimedFinishAt()
+		return nil
 	case entorder.FieldCreatedAt:
 		m.ResetCreatedAt()
 		return nil
@@ -7366,6 +9543,13 @@ type OrderEventMutation struct {
 	addcourier_version *int64
 	load_limit         *int
 	addload_limit      *int
+	claimed_at         *time.Time
+	attempt            *int
+	addattempt         *int
+	rung               *int
+	addrung            *int
+	way                *order.Way
+	search             **order.Search
 	created_at         *time.Time
 	clearedFields      map[string]struct{}
 	done               bool
@@ -7963,6 +10147,252 @@ func (m *OrderEventMutation) ResetLoadLimit() {
 	m.addload_limit = nil
 }
 
+// SetClaimedAt sets the "claimed_at" field.
+func (m *OrderEventMutation) SetClaimedAt(t time.Time) {
+	m.claimed_at = &t
+}
+
+// ClaimedAt returns the value of the "claimed_at" field in the mutation.
+func (m *OrderEventMutation) ClaimedAt() (r time.Time, exists bool) {
+	v := m.claimed_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldClaimedAt returns the old "claimed_at" field's value of the OrderEvent entity.
+// If the OrderEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderEventMutation) OldClaimedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldClaimedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldClaimedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldClaimedAt: %w", err)
+	}
+	return oldValue.ClaimedAt, nil
+}
+
+// ClearClaimedAt clears the value of the "claimed_at" field.
+func (m *OrderEventMutation) ClearClaimedAt() {
+	m.claimed_at = nil
+	m.clearedFields[orderevent.FieldClaimedAt] = struct{}{}
+}
+
+// ClaimedAtCleared returns if the "claimed_at" field was cleared in this mutation.
+func (m *OrderEventMutation) ClaimedAtCleared() bool {
+	_, ok := m.clearedFields[orderevent.FieldClaimedAt]
+	return ok
+}
+
+// ResetClaimedAt resets all changes to the "claimed_at" field.
+func (m *OrderEventMutation) ResetClaimedAt() {
+	m.claimed_at = nil
+	delete(m.clearedFields, orderevent.FieldClaimedAt)
+}
+
+// SetAttempt sets the "attempt" field.
+func (m *OrderEventMutation) SetAttempt(i int) {
+	m.attempt = &i
+	m.addattempt = nil
+}
+
+// Attempt returns the value of the "attempt" field in the mutation.
+func (m *OrderEventMutation) Attempt() (r int, exists bool) {
+	v := m.attempt
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAttempt returns the old "attempt" field's value of the OrderEvent entity.
+// If the OrderEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderEventMutation) OldAttempt(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAttempt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAttempt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAttempt: %w", err)
+	}
+	return oldValue.Attempt, nil
+}
+
+// AddAttempt adds i to the "attempt" field.
+func (m *OrderEventMutation) AddAttempt(i int) {
+	if m.addattempt != nil {
+		*m.addattempt += i
+	} else {
+		m.addattempt = &i
+	}
+}
+
+// AddedAttempt returns the value that was added to the "attempt" field in this mutation.
+func (m *OrderEventMutation) AddedAttempt() (r int, exists bool) {
+	v := m.addattempt
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetAttempt resets all changes to the "attempt" field.
+func (m *OrderEventMutation) ResetAttempt() {
+	m.attempt = nil
+	m.addattempt = nil
+}
+
+// SetRung sets the "rung" field.
+func (m *OrderEventMutation) SetRung(i int) {
+	m.rung = &i
+	m.addrung = nil
+}
+
+// Rung returns the value of the "rung" field in the mutation.
+func (m *OrderEventMutation) Rung() (r int, exists bool) {
+	v := m.rung
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRung returns the old "rung" field's value of the OrderEvent entity.
+// If the OrderEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderEventMutation) OldRung(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRung is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRung requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRung: %w", err)
+	}
+	return oldValue.Rung, nil
+}
+
+// AddRung adds i to the "rung" field.
+func (m *OrderEventMutation) AddRung(i int) {
+	if m.addrung != nil {
+		*m.addrung += i
+	} else {
+		m.addrung = &i
+	}
+}
+
+// AddedRung returns the value that was added to the "rung" field in this mutation.
+func (m *OrderEventMutation) AddedRung() (r int, exists bool) {
+	v := m.addrung
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRung resets all changes to the "rung" field.
+func (m *OrderEventMutation) ResetRung() {
+	m.rung = nil
+	m.addrung = nil
+}
+
+// SetWay sets the "way" field.
+func (m *OrderEventMutation) SetWay(o order.Way) {
+	m.way = &o
+}
+
+// Way returns the value of the "way" field in the mutation.
+func (m *OrderEventMutation) Way() (r order.Way, exists bool) {
+	v := m.way
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWay returns the old "way" field's value of the OrderEvent entity.
+// If the OrderEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderEventMutation) OldWay(ctx context.Context) (v order.Way, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWay is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWay requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWay: %w", err)
+	}
+	return oldValue.Way, nil
+}
+
+// ResetWay resets all changes to the "way" field.
+func (m *OrderEventMutation) ResetWay() {
+	m.way = nil
+}
+
+// SetSearch sets the "search" field.
+func (m *OrderEventMutation) SetSearch(o *order.Search) {
+	m.search = &o
+}
+
+// Search returns the value of the "search" field in the mutation.
+func (m *OrderEventMutation) Search() (r *order.Search, exists bool) {
+	v := m.search
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSearch returns the old "search" field's value of the OrderEvent entity.
+// If the OrderEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderEventMutation) OldSearch(ctx context.Context) (v *order.Search, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSearch is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSearch requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSearch: %w", err)
+	}
+	return oldValue.Search, nil
+}
+
+// ClearSearch clears the value of the "search" field.
+func (m *OrderEventMutation) ClearSearch() {
+	m.search = nil
+	m.clearedFields[orderevent.FieldSearch] = struct{}{}
+}
+
+// SearchCleared returns if the "search" field was cleared in this mutation.
+func (m *OrderEventMutation) SearchCleared() bool {
+	_, ok := m.clearedFields[orderevent.FieldSearch]
+	return ok
+}
+
+// ResetSearch resets all changes to the "search" field.
+func (m *OrderEventMutation) ResetSearch() {
+	m.search = nil
+	delete(m.clearedFields, orderevent.FieldSearch)
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *OrderEventMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -8033,7 +10463,7 @@ func (m *OrderEventMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *OrderEventMutation) Fields() []string {
-	fields := make([]string, 0, 13)
+	fields := make([]string, 0, 18)
 	if m.city != nil {
 		fields = append(fields, orderevent.FieldCity)
 	}
@@ -8070,6 +10500,21 @@ func (m *OrderEventMutation) Fields() []string {
 	if m.load_limit != nil {
 		fields = append(fields, orderevent.FieldLoadLimit)
 	}
+	if m.claimed_at != nil {
+		fields = append(fields, orderevent.FieldClaimedAt)
+	}
+	if m.attempt != nil {
+		fields = append(fields, orderevent.FieldAttempt)
+	}
+	if m.rung != nil {
+		fields = append(fields, orderevent.FieldRung)
+	}
+	if m.way != nil {
+		fields = append(fields, orderevent.FieldWay)
+	}
+	if m.search != nil {
+		fields = append(fields, orderevent.FieldSearch)
+	}
 	if m.created_at != nil {
 		fields = append(fields, orderevent.FieldCreatedAt)
 	}
@@ -8105,6 +10550,16 @@ func (m *OrderEventMutation) Field(name string) (ent.Value, bool) {
 		return m.CourierVersion()
 	case orderevent.FieldLoadLimit:
 		return m.LoadLimit()
+	case orderevent.FieldClaimedAt:
+		return m.ClaimedAt()
+	case orderevent.FieldAttempt:
+		return m.Attempt()
+	case orderevent.FieldRung:
+		return m.Rung()
+	case orderevent.FieldWay:
+		return m.Way()
+	case orderevent.FieldSearch:
+		return m.Search()
 	case orderevent.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -8140,6 +10595,16 @@ func (m *OrderEventMutation) OldField(ctx context.Context, name string) (ent.Val
 		return m.OldCourierVersion(ctx)
 	case orderevent.FieldLoadLimit:
 		return m.OldLoadLimit(ctx)
+	case orderevent.FieldClaimedAt:
+		return m.OldClaimedAt(ctx)
+	case orderevent.FieldAttempt:
+		return m.OldAttempt(ctx)
+	case orderevent.FieldRung:
+		return m.OldRung(ctx)
+	case orderevent.FieldWay:
+		return m.OldWay(ctx)
+	case orderevent.FieldSearch:
+		return m.OldSearch(ctx)
 	case orderevent.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -8235,6 +10700,41 @@ func (m *OrderEventMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetLoadLimit(v)
 		return nil
+	case orderevent.FieldClaimedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetClaimedAt(v)
+		return nil
+	case orderevent.FieldAttempt:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAttempt(v)
+		return nil
+	case orderevent.FieldRung:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRung(v)
+		return nil
+	case orderevent.FieldWay:
+		v, ok := value.(order.Way)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWay(v)
+		return nil
+	case orderevent.FieldSearch:
+		v, ok := value.(*order.Search)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSearch(v)
+		return nil
 	case orderevent.FieldCreatedAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -8259,6 +10759,12 @@ func (m *OrderEventMutation) AddedFields() []string {
 	if m.addload_limit != nil {
 		fields = append(fields, orderevent.FieldLoadLimit)
 	}
+	if m.addattempt != nil {
+		fields = append(fields, orderevent.FieldAttempt)
+	}
+	if m.addrung != nil {
+		fields = append(fields, orderevent.FieldRung)
+	}
 	return fields
 }
 
@@ -8273,6 +10779,10 @@ func (m *OrderEventMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedCourierVersion()
 	case orderevent.FieldLoadLimit:
 		return m.AddedLoadLimit()
+	case orderevent.FieldAttempt:
+		return m.AddedAttempt()
+	case orderevent.FieldRung:
+		return m.AddedRung()
 	}
 	return nil, false
 }
@@ -8303,6 +10813,20 @@ func (m *OrderEventMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddLoadLimit(v)
 		return nil
+	case orderevent.FieldAttempt:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddAttempt(v)
+		return nil
+	case orderevent.FieldRung:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRung(v)
+		return nil
 	}
 	return fmt.Errorf("unknown OrderEvent numeric field %s", name)
 }
@@ -8310,7 +10834,14 @@ func (m *OrderEventMutation) AddField(name string, value ent.Value) error {
 // ClearedFields returns all nullable fields that were cleared during this
 // mutation.
 func (m *OrderEventMutation) ClearedFields() []string {
-	return nil
+	var fields []string
+	if m.FieldCleared(orderevent.FieldClaimedAt) {
+		fields = append(fields, orderevent.FieldClaimedAt)
+	}
+	if m.FieldCleared(orderevent.FieldSearch) {
+		fields = append(fields, orderevent.FieldSearch)
+	}
+	return fields
 }
 
 // FieldCleared returns a boolean indicating if a field with the given name was
@@ -8323,6 +10854,14 @@ func (m *OrderEventMutation) FieldCleared(name string) bool {
 // ClearField clears the value of the field with the given name. It returns an
 // error if the field is not defined in the schema.
 func (m *OrderEventMutation) ClearField(name string) error {
+	switch name {
+	case orderevent.FieldClaimedAt:
+		m.ClearClaimedAt()
+		return nil
+	case orderevent.FieldSearch:
+		m.ClearSearch()
+		return nil
+	}
 	return fmt.Errorf("unknown OrderEvent nullable field %s", name)
 }
 
@@ -8365,6 +10904,21 @@ func (m *OrderEventMutation) ResetField(name string) error {
 		return nil
 	case orderevent.FieldLoadLimit:
 		m.ResetLoadLimit()
+		return nil
+	case orderevent.FieldClaimedAt:
+		m.ResetClaimedAt()
+		return nil
+	case orderevent.FieldAttempt:
+		m.ResetAttempt()
+		return nil
+	case orderevent.FieldRung:
+		m.ResetRung()
+		return nil
+	case orderevent.FieldWay:
+		m.ResetWay()
+		return nil
+	case orderevent.FieldSearch:
+		m.ResetSearch()
 		return nil
 	case orderevent.FieldCreatedAt:
 		m.ResetCreatedAt()
@@ -9770,4 +12324,1248 @@ func (m *PositionMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *PositionMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Position edge %s", name)
+}
+
+// SettingsVersionMutation represents an operation that mutates the SettingsVersion nodes in the graph.
+type SettingsVersionMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int
+	city          *string
+	version       *int
+	addversion    *int
+	settings      *string
+	actor_role    *string
+	actor_id      *string
+	reason        *string
+	created_at    *time.Time
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*SettingsVersion, error)
+	predicates    []predicate.SettingsVersion
+}
+
+var _ ent.Mutation = (*SettingsVersionMutation)(nil)
+
+// settingsversionOption allows management of the mutation configuration using functional options.
+type settingsversionOption func(*SettingsVersionMutation)
+
+// newSettingsVersionMutation creates new mutation for the SettingsVersion entity.
+func newSettingsVersionMutation(c config, op Op, opts ...settingsversionOption) *SettingsVersionMutation {
+	m := &SettingsVersionMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeSettingsVersion,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withSettingsVersionID sets the ID field of the mutation.
+func withSettingsVersionID(id int) settingsversionOption {
+	return func(m *SettingsVersionMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *SettingsVersion
+		)
+		m.oldValue = func(ctx context.Context) (*SettingsVersion, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().SettingsVersion.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withSettingsVersion sets the old SettingsVersion of the mutation.
+func withSettingsVersion(node *SettingsVersion) settingsversionOption {
+	return func(m *SettingsVersionMutation) {
+		m.oldValue = func(context.Context) (*SettingsVersion, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m SettingsVersionMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m SettingsVersionMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *SettingsVersionMutation) ID() (id int, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *SettingsVersionMutation) IDs(ctx context.Context) ([]int, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().SettingsVersion.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetCity sets the "city" field.
+func (m *SettingsVersionMutation) SetCity(s string) {
+	m.city = &s
+}
+
+// City returns the value of the "city" field in the mutation.
+func (m *SettingsVersionMutation) City() (r string, exists bool) {
+	v := m.city
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCity returns the old "city" field's value of the SettingsVersion entity.
+// If the SettingsVersion object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SettingsVersionMutation) OldCity(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCity is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCity requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCity: %w", err)
+	}
+	return oldValue.City, nil
+}
+
+// ResetCity resets all changes to the "city" field.
+func (m *SettingsVersionMutation) ResetCity() {
+	m.city = nil
+}
+
+// SetVersion sets the "version" field.
+func (m *SettingsVersionMutation) SetVersion(i int) {
+	m.version = &i
+	m.addversion = nil
+}
+
+// Version returns the value of the "version" field in the mutation.
+func (m *SettingsVersionMutation) Version() (r int, exists bool) {
+	v := m.version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVersion returns the old "version" field's value of the SettingsVersion entity.
+// If the SettingsVersion object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SettingsVersionMutation) OldVersion(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVersion: %w", err)
+	}
+	return oldValue.Version, nil
+}
+
+// AddVersion adds i to the "version" field.
+func (m *SettingsVersionMutation) AddVersion(i int) {
+	if m.addversion != nil {
+		*m.addversion += i
+	} else {
+		m.addversion = &i
+	}
+}
+
+// AddedVersion returns the value that was added to the "version" field in this mutation.
+func (m *SettingsVersionMutation) AddedVersion() (r int, exists bool) {
+	v := m.addversion
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetVersion resets all changes to the "version" field.
+func (m *SettingsVersionMutation) ResetVersion() {
+	m.version = nil
+	m.addversion = nil
+}
+
+// SetSettings sets the "settings" field.
+func (m *SettingsVersionMutation) SetSettings(s string) {
+	m.settings = &s
+}
+
+// Settings returns the value of the "settings" field in the mutation.
+func (m *SettingsVersionMutation) Settings() (r string, exists bool) {
+	v := m.settings
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSettings returns the old "settings" field's value of the SettingsVersion entity.
+// If the SettingsVersion object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SettingsVersionMutation) OldSettings(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSettings is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSettings requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSettings: %w", err)
+	}
+	return oldValue.Settings, nil
+}
+
+// ResetSettings resets all changes to the "settings" field.
+func (m *SettingsVersionMutation) ResetSettings() {
+	m.settings = nil
+}
+
+// SetActorRole sets the "actor_role" field.
+func (m *SettingsVersionMutation) SetActorRole(s string) {
+	m.actor_role = &s
+}
+
+// ActorRole returns the value of the "actor_role" field in the mutation.
+func (m *SettingsVersionMutation) ActorRole() (r string, exists bool) {
+	v := m.actor_role
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldActorRole returns the old "actor_role" field's value of the SettingsVersion entity.
+// If the SettingsVersion object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SettingsVersionMutation) OldActorRole(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldActorRole is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldActorRole requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldActorRole: %w", err)
+	}
+	return oldValue.ActorRole, nil
+}
+
+// ResetActorRole resets all changes to the "actor_role" field.
+func (m *SettingsVersionMutation) ResetActorRole() {
+	m.actor_role = nil
+}
+
+// SetActorID sets the "actor_id" field.
+func (m *SettingsVersionMutation) SetActorID(s string) {
+	m.actor_id = &s
+}
+
+// ActorID returns the value of the "actor_id" field in the mutation.
+func (m *SettingsVersionMutation) ActorID() (r string, exists bool) {
+	v := m.actor_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldActorID returns the old "actor_id" field's value of the SettingsVersion entity.
+// If the SettingsVersion object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SettingsVersionMutation) OldActorID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldActorID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldActorID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldActorID: %w", err)
+	}
+	return oldValue.ActorID, nil
+}
+
+// ResetActorID resets all changes to the "actor_id" field.
+func (m *SettingsVersionMutation) ResetActorID() {
+	m.actor_id = nil
+}
+
+// SetReason sets the "reason" field.
+func (m *SettingsVersionMutation) SetReason(s string) {
+	m.reason = &s
+}
+
+// Reason returns the value of the "reason" field in the mutation.
+func (m *SettingsVersionMutation) Reason() (r string, exists bool) {
+	v := m.reason
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReason returns the old "reason" field's value of the SettingsVersion entity.
+// If the SettingsVersion object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SettingsVersionMutation) OldReason(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReason is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReason requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReason: %w", err)
+	}
+	return oldValue.Reason, nil
+}
+
+// ResetReason resets all changes to the "reason" field.
+func (m *SettingsVersionMutation) ResetReason() {
+	m.reason = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *SettingsVersionMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *SettingsVersionMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the SettingsVersion entity.
+// If the SettingsVersion object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SettingsVersionMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *SettingsVersionMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// Where appends a list predicates to the SettingsVersionMutation builder.
+func (m *SettingsVersionMutation) Where(ps ...predicate.SettingsVersion) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the SettingsVersionMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *SettingsVersionMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.SettingsVersion, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *SettingsVersionMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *SettingsVersionMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (SettingsVersion).
+func (m *SettingsVersionMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *SettingsVersionMutation) Fields() []string {
+	fields := make([]string, 0, 7)
+	if m.city != nil {
+		fields = append(fields, settingsversion.FieldCity)
+	}
+	if m.version != nil {
+		fields = append(fields, settingsversion.FieldVersion)
+	}
+	if m.settings != nil {
+		fields = append(fields, settingsversion.FieldSettings)
+	}
+	if m.actor_role != nil {
+		fields = append(fields, settingsversion.FieldActorRole)
+	}
+	if m.actor_id != nil {
+		fields = append(fields, settingsversion.FieldActorID)
+	}
+	if m.reason != nil {
+		fields = append(fields, settingsversion.FieldReason)
+	}
+	if m.created_at != nil {
+		fields = append(fields, settingsversion.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *SettingsVersionMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case settingsversion.FieldCity:
+		return m.City()
+	case settingsversion.FieldVersion:
+		return m.Version()
+	case settingsversion.FieldSettings:
+		return m.Settings()
+	case settingsversion.FieldActorRole:
+		return m.ActorRole()
+	case settingsversion.FieldActorID:
+		return m.ActorID()
+	case settingsversion.FieldReason:
+		return m.Reason()
+	case settingsversion.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *SettingsVersionMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case settingsversion.FieldCity:
+		return m.OldCity(ctx)
+	case settingsversion.FieldVersion:
+		return m.OldVersion(ctx)
+	case settingsversion.FieldSettings:
+		return m.OldSettings(ctx)
+	case settingsversion.FieldActorRole:
+		return m.OldActorRole(ctx)
+	case settingsversion.FieldActorID:
+		return m.OldActorID(ctx)
+	case settingsversion.FieldReason:
+		return m.OldReason(ctx)
+	case settingsversion.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown SettingsVersion field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SettingsVersionMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case settingsversion.FieldCity:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCity(v)
+		return nil
+	case settingsversion.FieldVersion:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVersion(v)
+		return nil
+	case settingsversion.FieldSettings:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSettings(v)
+		return nil
+	case settingsversion.FieldActorRole:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetActorRole(v)
+		return nil
+	case settingsversion.FieldActorID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetActorID(v)
+		return nil
+	case settingsversion.FieldReason:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReason(v)
+		return nil
+	case settingsversion.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown SettingsVersion field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *SettingsVersionMutation) AddedFields() []string {
+	var fields []string
+	if m.addversion != nil {
+		fields = append(fields, settingsversion.FieldVersion)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *SettingsVersionMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case settingsversion.FieldVersion:
+		return m.AddedVersion()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SettingsVersionMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case settingsversion.FieldVersion:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddVersion(v)
+		return nil
+	}
+	return fmt.Errorf("unknown SettingsVersion numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *SettingsVersionMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *SettingsVersionMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *SettingsVersionMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown SettingsVersion nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *SettingsVersionMutation) ResetField(name string) error {
+	switch name {
+	case settingsversion.FieldCity:
+		m.ResetCity()
+		return nil
+	case settingsversion.FieldVersion:
+		m.ResetVersion()
+		return nil
+	case settingsversion.FieldSettings:
+		m.ResetSettings()
+		return nil
+	case settingsversion.FieldActorRole:
+		m.ResetActorRole()
+		return nil
+	case settingsversion.FieldActorID:
+		m.ResetActorID()
+		return nil
+	case settingsversion.FieldReason:
+		m.ResetReason()
+		return nil
+	case settingsversion.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown SettingsVersion field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *SettingsVersionMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *SettingsVersionMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *SettingsVersionMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *SettingsVersionMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *SettingsVersionMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *SettingsVersionMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *SettingsVersionMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown SettingsVersion unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *SettingsVersionMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown SettingsVersion edge %s", name)
+}
+
+// ZoneMutation represents an operation that mutates the Zone nodes in the graph.
+type ZoneMutation struct {
+	config
+	op             Op
+	typ            string
+	id             *int
+	city           *string
+	zone_id        *string
+	name           *string
+	paused         *bool
+	polygons       *orb.MultiPolygon
+	appendpolygons orb.MultiPolygon
+	clearedFields  map[string]struct{}
+	done           bool
+	oldValue       func(context.Context) (*Zone, error)
+	predicates     []predicate.Zone
+}
+
+var _ ent.Mutation = (*ZoneMutation)(nil)
+
+// zoneOption allows management of the mutation configuration using functional options.
+type zoneOption func(*ZoneMutation)
+
+// newZoneMutation creates new mutation for the Zone entity.
+func newZoneMutation(c config, op Op, opts ...zoneOption) *ZoneMutation {
+	m := &ZoneMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeZone,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withZoneID sets the ID field of the mutation.
+func withZoneID(id int) zoneOption {
+	return func(m *ZoneMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Zone
+		)
+		m.oldValue = func(ctx context.Context) (*Zone, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Zone.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withZone sets the old Zone of the mutation.
+func withZone(node *Zone) zoneOption {
+	return func(m *ZoneMutation) {
+		m.oldValue = func(context.Context) (*Zone, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ZoneMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ZoneMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ZoneMutation) ID() (id int, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ZoneMutation) IDs(ctx context.Context) ([]int, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Zone.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetCity sets the "city" field.
+func (m *ZoneMutation) SetCity(s string) {
+	m.city = &s
+}
+
+// City returns the value of the "city" field in the mutation.
+func (m *ZoneMutation) City() (r string, exists bool) {
+	v := m.city
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCity returns the old "city" field's value of the Zone entity.
+// If the Zone object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ZoneMutation) OldCity(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCity is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCity requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCity: %w", err)
+	}
+	return oldValue.City, nil
+}
+
+// ResetCity resets all changes to the "city" field.
+func (m *ZoneMutation) ResetCity() {
+	m.city = nil
+}
+
+// SetZoneID sets the "zone_id" field.
+func (m *ZoneMutation) SetZoneID(s string) {
+	m.zone_id = &s
+}
+
+// ZoneID returns the value of the "zone_id" field in the mutation.
+func (m *ZoneMutation) ZoneID() (r string, exists bool) {
+	v := m.zone_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldZoneID returns the old "zone_id" field's value of the Zone entity.
+// If the Zone object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ZoneMutation) OldZoneID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldZoneID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldZoneID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldZoneID: %w", err)
+	}
+	return oldValue.ZoneID, nil
+}
+
+// ResetZoneID resets all changes to the "zone_id" field.
+func (m *ZoneMutation) ResetZoneID() {
+	m.zone_id = nil
+}
+
+// SetName sets the "name" field.
+func (m *ZoneMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *ZoneMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the Zone entity.
+// If the Zone object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ZoneMutation) OldName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *ZoneMutation) ResetName() {
+	m.name = nil
+}
+
+// SetPaused sets the "paused" field.
+func (m *ZoneMutation) SetPaused(b bool) {
+	m.paused = &b
+}
+
+// Paused returns the value of the "paused" field in the mutation.
+func (m *ZoneMutation) Paused() (r bool, exists bool) {
+	v := m.paused
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPaused returns the old "paused" field's value of the Zone entity.
+// If the Zone object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ZoneMutation) OldPaused(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPaused is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPaused requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPaused: %w", err)
+	}
+	return oldValue.Paused, nil
+}
+
+// ResetPaused resets all changes to the "paused" field.
+func (m *ZoneMutation) ResetPaused() {
+	m.paused = nil
+}
+
+// SetPolygons sets the "polygons" field.
+func (m *ZoneMutation) SetPolygons(op orb.MultiPolygon) {
+	m.polygons = &op
+	m.appendpolygons = nil
+}
+
+// Polygons returns the value of the "polygons" field in the mutation.
+func (m *ZoneMutation) Polygons() (r orb.MultiPolygon, exists bool) {
+	v := m.polygons
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPolygons returns the old "polygons" field's value of the Zone entity.
+// If the Zone object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ZoneMutation) OldPolygons(ctx context.Context) (v orb.MultiPolygon, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPolygons is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPolygons requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPolygons: %w", err)
+	}
+	return oldValue.Polygons, nil
+}
+
+// AppendPolygons adds op to the "polygons" field.
+func (m *ZoneMutation) AppendPolygons(op orb.MultiPolygon) {
+	m.appendpolygons = append(m.appendpolygons, op...)
+}
+
+// AppendedPolygons returns the list of values that were appended to the "polygons" field in this mutation.
+func (m *ZoneMutation) AppendedPolygons() (orb.MultiPolygon, bool) {
+	if len(m.appendpolygons) == 0 {
+		return nil, false
+	}
+	return m.appendpolygons, true
+}
+
+// ResetPolygons resets all changes to the "polygons" field.
+func (m *ZoneMutation) ResetPolygons() {
+	m.polygons = nil
+	m.appendpolygons = nil
+}
+
+// Where appends a list predicates to the ZoneMutation builder.
+func (m *ZoneMutation) Where(ps ...predicate.Zone) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ZoneMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ZoneMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Zone, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ZoneMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ZoneMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Zone).
+func (m *ZoneMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ZoneMutation) Fields() []string {
+	fields := make([]string, 0, 5)
+	if m.city != nil {
+		fields = append(fields, zone.FieldCity)
+	}
+	if m.zone_id != nil {
+		fields = append(fields, zone.FieldZoneID)
+	}
+	if m.name != nil {
+		fields = append(fields, zone.FieldName)
+	}
+	if m.paused != nil {
+		fields = append(fields, zone.FieldPaused)
+	}
+	if m.polygons != nil {
+		fields = append(fields, zone.FieldPolygons)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ZoneMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case zone.FieldCity:
+		return m.City()
+	case zone.FieldZoneID:
+		return m.ZoneID()
+	case zone.FieldName:
+		return m.Name()
+	case zone.FieldPaused:
+		return m.Paused()
+	case zone.FieldPolygons:
+		return m.Polygons()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ZoneMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case zone.FieldCity:
+		return m.OldCity(ctx)
+	case zone.FieldZoneID:
+		return m.OldZoneID(ctx)
+	case zone.FieldName:
+		return m.OldName(ctx)
+	case zone.FieldPaused:
+		return m.OldPaused(ctx)
+	case zone.FieldPolygons:
+		return m.OldPolygons(ctx)
+	}
+	return nil, fmt.Errorf("unknown Zone field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ZoneMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case zone.FieldCity:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCity(v)
+		return nil
+	case zone.FieldZoneID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetZoneID(v)
+		return nil
+	case zone.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
+	case zone.FieldPaused:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPaused(v)
+		return nil
+	case zone.FieldPolygons:
+		v, ok := value.(orb.MultiPolygon)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPolygons(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Zone field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ZoneMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ZoneMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ZoneMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Zone numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ZoneMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ZoneMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ZoneMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Zone nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ZoneMutation) ResetField(name string) error {
+	switch name {
+	case zone.FieldCity:
+		m.ResetCity()
+		return nil
+	case zone.FieldZoneID:
+		m.ResetZoneID()
+		return nil
+	case zone.FieldName:
+		m.ResetName()
+		return nil
+	case zone.FieldPaused:
+		m.ResetPaused()
+		return nil
+	case zone.FieldPolygons:
+		m.ResetPolygons()
+		return nil
+	}
+	return fmt.Errorf("unknown Zone field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ZoneMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ZoneMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ZoneMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ZoneMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ZoneMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ZoneMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ZoneMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Zone unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ZoneMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Zone edge %s", name)
 }

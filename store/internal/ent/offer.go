@@ -38,6 +38,8 @@ type Offer struct {
 	OpenVersion int64 `json:"open_version,omitempty"`
 	// CloseVersion holds the value of the "close_version" field.
 	CloseVersion int64 `json:"close_version,omitempty"`
+	// Transfer holds the value of the "transfer" field.
+	Transfer bool `json:"transfer,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt time.Time `json:"created_at,omitempty"`
 	// ExpiresAt holds the value of the "expires_at" field.
@@ -50,6 +52,8 @@ func (*Offer) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case offer.FieldTransfer:
+			values[i] = new(sql.NullBool)
 		case offer.FieldID, offer.FieldAttempt, offer.FieldDistanceMeters, offer.FieldOpenVersion, offer.FieldCloseVersion:
 			values[i] = new(sql.NullInt64)
 		case offer.FieldCity, offer.FieldOfferID, offer.FieldOrderID, offer.FieldCourierID, offer.FieldState, offer.FieldExplanation:
@@ -137,6 +141,12 @@ func (_m *Offer) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.CloseVersion = value.Int64
 			}
+		case offer.FieldTransfer:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field transfer", values[i])
+			} else if value.Valid {
+				_m.Transfer = value.Bool
+			}
 		case offer.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field created_at", values[i])
@@ -214,6 +224,9 @@ func (_m *Offer) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("close_version=")
 	builder.WriteString(fmt.Sprintf("%v", _m.CloseVersion))
+	builder.WriteString(", ")
+	builder.WriteString("transfer=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Transfer))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

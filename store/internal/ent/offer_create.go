@@ -83,6 +83,12 @@ func (_c *OfferCreate) SetCloseVersion(v int64) *OfferCreate {
 	return _c
 }
 
+// SetTransfer sets the "transfer" field.
+func (_c *OfferCreate) SetTransfer(v bool) *OfferCreate {
+	_c.mutation.SetTransfer(v)
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *OfferCreate) SetCreatedAt(v time.Time) *OfferCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -159,6 +165,9 @@ func (_c *OfferCreate) check() error {
 	if _, ok := _c.mutation.CloseVersion(); !ok {
 		return &ValidationError{Name: "close_version", err: errors.New(`ent: missing required field "Offer.close_version"`)}
 	}
+	if _, ok := _c.mutation.Transfer(); !ok {
+		return &ValidationError{Name: "transfer", err: errors.New(`ent: missing required field "Offer.transfer"`)}
+	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Offer.created_at"`)}
 	}
@@ -231,6 +240,10 @@ func (_c *OfferCreate) createSpec() (*Offer, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.CloseVersion(); ok {
 		_spec.SetField(offer.FieldCloseVersion, field.TypeInt64, value)
 		_node.CloseVersion = value
+	}
+	if value, ok := _c.mutation.Transfer(); ok {
+		_spec.SetField(offer.FieldTransfer, field.TypeBool, value)
+		_node.Transfer = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(offer.FieldCreatedAt, field.TypeTime, value)
@@ -433,6 +446,18 @@ func (u *OfferUpsert) UpdateCloseVersion() *OfferUpsert {
 // AddCloseVersion adds v to the "close_version" field.
 func (u *OfferUpsert) AddCloseVersion(v int64) *OfferUpsert {
 	u.Add(offer.FieldCloseVersion, v)
+	return u
+}
+
+// SetTransfer sets the "transfer" field.
+func (u *OfferUpsert) SetTransfer(v bool) *OfferUpsert {
+	u.Set(offer.FieldTransfer, v)
+	return u
+}
+
+// UpdateTransfer sets the "transfer" field to the value that was provided on create.
+func (u *OfferUpsert) UpdateTransfer() *OfferUpsert {
+	u.SetExcluded(offer.FieldTransfer)
 	return u
 }
 
@@ -665,6 +690,20 @@ func (u *OfferUpsertOne) AddCloseVersion(v int64) *OfferUpsertOne {
 func (u *OfferUpsertOne) UpdateCloseVersion() *OfferUpsertOne {
 	return u.Update(func(s *OfferUpsert) {
 		s.UpdateCloseVersion()
+	})
+}
+
+// SetTransfer sets the "transfer" field.
+func (u *OfferUpsertOne) SetTransfer(v bool) *OfferUpsertOne {
+	return u.Update(func(s *OfferUpsert) {
+		s.SetTransfer(v)
+	})
+}
+
+// UpdateTransfer sets the "transfer" field to the value that was provided on create.
+func (u *OfferUpsertOne) UpdateTransfer() *OfferUpsertOne {
+	return u.Update(func(s *OfferUpsert) {
+		s.UpdateTransfer()
 	})
 }
 
@@ -1064,6 +1103,20 @@ func (u *OfferUpsertBulk) AddCloseVersion(v int64) *OfferUpsertBulk {
 func (u *OfferUpsertBulk) UpdateCloseVersion() *OfferUpsertBulk {
 	return u.Update(func(s *OfferUpsert) {
 		s.UpdateCloseVersion()
+	})
+}
+
+// SetTransfer sets the "transfer" field.
+func (u *OfferUpsertBulk) SetTransfer(v bool) *OfferUpsertBulk {
+	return u.Update(func(s *OfferUpsert) {
+		s.SetTransfer(v)
+	})
+}
+
+// UpdateTransfer sets the "transfer" field to the value that was provided on create.
+func (u *OfferUpsertBulk) UpdateTransfer() *OfferUpsertBulk {
+	return u.Update(func(s *OfferUpsert) {
+		s.UpdateTransfer()
 	})
 }
 

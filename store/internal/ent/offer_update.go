@@ -197,6 +197,20 @@ func (_u *OfferUpdate) AddCloseVersion(v int64) *OfferUpdate {
 	return _u
 }
 
+// SetTransfer sets the "transfer" field.
+func (_u *OfferUpdate) SetTransfer(v bool) *OfferUpdate {
+	_u.mutation.SetTransfer(v)
+	return _u
+}
+
+// SetNillableTransfer sets the "transfer" field if the given value is not nil.
+func (_u *OfferUpdate) SetNillableTransfer(v *bool) *OfferUpdate {
+	if v != nil {
+		_u.SetTransfer(*v)
+	}
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *OfferUpdate) SetCreatedAt(v time.Time) *OfferUpdate {
 	_u.mutation.SetCreatedAt(v)
@@ -307,6 +321,9 @@ func (_u *OfferUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.AddedCloseVersion(); ok {
 		_spec.AddField(offer.FieldCloseVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Transfer(); ok {
+		_spec.SetField(offer.FieldTransfer, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(offer.FieldCreatedAt, field.TypeTime, value)
@@ -502,6 +519,20 @@ func (_u *OfferUpdateOne) AddCloseVersion(v int64) *OfferUpdateOne {
 	return _u
 }
 
+// SetTransfer sets the "transfer" field.
+func (_u *OfferUpdateOne) SetTransfer(v bool) *OfferUpdateOne {
+	_u.mutation.SetTransfer(v)
+	return _u
+}
+
+// SetNillableTransfer sets the "transfer" field if the given value is not nil.
+func (_u *OfferUpdateOne) SetNillableTransfer(v *bool) *OfferUpdateOne {
+	if v != nil {
+		_u.SetTransfer(*v)
+	}
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *OfferUpdateOne) SetCreatedAt(v time.Time) *OfferUpdateOne {
 	_u.mutation.SetCreatedAt(v)
@@ -642,6 +673,9 @@ func (_u *OfferUpdateOne) sqlSave(ctx context.Context) (_node *Offer, err error)
 	}
 	if value, ok := _u.mutation.AddedCloseVersion(); ok {
 		_spec.AddField(offer.FieldCloseVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Transfer(); ok {
+		_spec.SetField(offer.FieldTransfer, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(offer.FieldCreatedAt, field.TypeTime, value)

@@ -75,9 +75,53 @@ type Order struct {
 	// DueAt holds the value of the "due_at" field.
 	DueAt time.Time `json:"due_at,omitempty"`
 	// Attention holds the value of the "attention" field.
-	Attention order.Attention `json:"attention,omitempty"`
+	Attention string `json:"attention,omitempty"`
 	// CancelReason holds the value of the "cancel_reason" field.
 	CancelReason string `json:"cancel_reason,omitempty"`
+	// EditVersion holds the value of the "edit_version" field.
+	EditVersion int64 `json:"edit_version,omitempty"`
+	// PayMinor holds the value of the "pay_minor" field.
+	PayMinor int64 `json:"pay_minor,omitempty"`
+	// TipMinor holds the value of the "tip_minor" field.
+	TipMinor int64 `json:"tip_minor,omitempty"`
+	// WindowStartsAt holds the value of the "window_starts_at" field.
+	WindowStartsAt time.Time `json:"window_starts_at,omitempty"`
+	// ReleaseAt holds the value of the "release_at" field.
+	ReleaseAt time.Time `json:"release_at,omitempty"`
+	// Unconfirmed holds the value of the "unconfirmed" field.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
+	// Stage holds the value of the "stage" field.
+	Stage order.Stage `json:"stage,omitempty"`
+	// HighestRung holds the value of the "highest_rung" field.
+	HighestRung int `json:"highest_rung,omitempty"`
+	// PoolRadiusMeters holds the value of the "pool_radius_meters" field.
+	PoolRadiusMeters int `json:"pool_radius_meters,omitempty"`
+	// SearchTrigger holds the value of the "search_trigger" field.
+	SearchTrigger order.Trigger `json:"search_trigger,omitempty"`
+	// Urgent holds the value of the "urgent" field.
+	Urgent bool `json:"urgent,omitempty"`
+	// Assignments holds the value of the "assignments" field.
+	Assignments int `json:"assignments,omitempty"`
+	// PastCouriers holds the value of the "past_couriers" field.
+	PastCouriers []string `json:"past_couriers,omitempty"`
+	// TransferTo holds the value of the "transfer_to" field.
+	TransferTo string `json:"transfer_to,omitempty"`
+	// Handover holds the value of the "handover" field.
+	Handover *order.Stop `json:"handover,omitempty"`
+	// FailedAttempts holds the value of the "failed_attempts" field.
+	FailedAttempts int `json:"failed_attempts,omitempty"`
+	// FailureReason holds the value of the "failure_reason" field.
+	FailureReason string `json:"failure_reason,omitempty"`
+	// Stars holds the value of the "stars" field.
+	Stars int `json:"stars,omitempty"`
+	// RatingComment holds the value of the "rating_comment" field.
+	RatingComment string `json:"rating_comment,omitempty"`
+	// StepEndsAt holds the value of the "step_ends_at" field.
+	StepEndsAt time.Time `json:"step_ends_at,omitempty"`
+	// ClaimedPickupAt holds the value of the "claimed_pickup_at" field.
+	ClaimedPickupAt time.Time `json:"claimed_pickup_at,omitempty"`
+	// ClaimedFinishAt holds the value of the "claimed_finish_at" field.
+	ClaimedFinishAt time.Time `json:"claimed_finish_at,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt time.Time `json:"created_at,omitempty"`
 	// UpdatedAt holds the value of the "updated_at" field.
@@ -96,13 +140,15 @@ func (*Order) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case entorder.FieldPickup, entorder.FieldDropoff:
+		case entorder.FieldPickup, entorder.FieldDropoff, entorder.FieldPastCouriers, entorder.FieldHandover:
 			values[i] = new([]byte)
-		case entorder.FieldVersion, entorder.FieldWeightGrams, entorder.FieldGoodsMinor, entorder.FieldDistanceMeters, entorder.FieldPriceMinor, entorder.FieldAttempt, entorder.FieldRung:
+		case entorder.FieldUnconfirmed, entorder.FieldUrgent:
+			values[i] = new(sql.NullBool)
+		case entorder.FieldVersion, entorder.FieldWeightGrams, entorder.FieldGoodsMinor, entorder.FieldDistanceMeters, entorder.FieldPriceMinor, entorder.FieldAttempt, entorder.FieldRung, entorder.FieldEditVersion, entorder.FieldPayMinor, entorder.FieldTipMinor, entorder.FieldHighestRung, entorder.FieldPoolRadiusMeters, entorder.FieldAssignments, entorder.FieldFailedAttempts, entorder.FieldStars:
 			values[i] = new(sql.NullInt64)
-		case entorder.FieldID, entorder.FieldCity, entorder.FieldNumber, entorder.FieldState, entorder.FieldCaller, entorder.FieldIdempotencyKey, entorder.FieldFingerprint, entorder.FieldMerchantID, entorder.FieldCustomerID, entorder.FieldReference, entorder.FieldGoodsCurrency, entorder.FieldPriceCurrency, entorder.FieldCourierID, entorder.FieldCourierName, entorder.FieldCourierVehicle, entorder.FieldAttention, entorder.FieldCancelReason:
+		case entorder.FieldID, entorder.FieldCity, entorder.FieldNumber, entorder.FieldState, entorder.FieldCaller, entorder.FieldIdempotencyKey, entorder.FieldFingerprint, entorder.FieldMerchantID, entorder.FieldCustomerID, entorder.FieldReference, entorder.FieldGoodsCurrency, entorder.FieldPriceCurrency, entorder.FieldCourierID, entorder.FieldCourierName, entorder.FieldCourierVehicle, entorder.FieldAttention, entorder.FieldCancelReason, entorder.FieldStage, entorder.FieldSearchTrigger, entorder.FieldTransferTo, entorder.FieldFailureReason, entorder.FieldRatingComment:
 			values[i] = new(sql.NullString)
-		case entorder.FieldReadyAt, entorder.FieldPromisedAt, entorder.FieldRungEndsAt, entorder.FieldDueAt, entorder.FieldCreatedAt, entorder.FieldUpdatedAt, entorder.FieldAssignedAt, entorder.FieldPickedUpAt, entorder.FieldFinishedAt:
+		case entorder.FieldReadyAt, entorder.FieldPromisedAt, entorder.FieldRungEndsAt, entorder.FieldDueAt, entorder.FieldWindowStartsAt, entorder.FieldReleaseAt, entorder.FieldStepEndsAt, entorder.FieldClaimedPickupAt, entorder.FieldClaimedFinishAt, entorder.FieldCreatedAt, entorder.FieldUpdatedAt, entorder.FieldAssignedAt, entorder.FieldPickedUpAt, entorder.FieldFinishedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -295,13 +341,149 @@ func (_m *Order) assignValues(columns []string, values []any) error {
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field attention", values[i])
 			} else if value.Valid {
-				_m.Attention = order.Attention(value.String)
+				_m.Attention = value.String
 			}
 		case entorder.FieldCancelReason:
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field cancel_reason", values[i])
 			} else if value.Valid {
 				_m.CancelReason = value.String
+			}
+		case entorder.FieldEditVersion:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field edit_version", values[i])
+			} else if value.Valid {
+				_m.EditVersion = value.Int64
+			}
+		case entorder.FieldPayMinor:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field pay_minor", values[i])
+			} else if value.Valid {
+				_m.PayMinor = value.Int64
+			}
+		case entorder.FieldTipMinor:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field tip_minor", values[i])
+			} else if value.Valid {
+				_m.TipMinor = value.Int64
+			}
+		case entorder.FieldWindowStartsAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field window_starts_at", values[i])
+			} else if value.Valid {
+				_m.WindowStartsAt = value.Time
+			}
+		case entorder.FieldReleaseAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field release_at", values[i])
+			} else if value.Valid {
+				_m.ReleaseAt = value.Time
+			}
+		case entorder.FieldUnconfirmed:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field unconfirmed", values[i])
+			} else if value.Valid {
+				_m.Unconfirmed = value.Bool
+			}
+		case entorder.FieldStage:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field stage", values[i])
+			} else if value.Valid {
+				_m.Stage = order.Stage(value.String)
+			}
+		case entorder.FieldHighestRung:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field highest_rung", values[i])
+			} else if value.Valid {
+				_m.HighestRung = int(value.Int64)
+			}
+		case entorder.FieldPoolRadiusMeters:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field pool_radius_meters", values[i])
+			} else if value.Valid {
+				_m.PoolRadiusMeters = int(value.Int64)
+			}
+		case entorder.FieldSearchTrigger:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field search_trigger", values[i])
+			} else if value.Valid {
+				_m.SearchTrigger = order.Trigger(value.String)
+			}
+		case entorder.FieldUrgent:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field urgent", values[i])
+			} else if value.Valid {
+				_m.Urgent = value.Bool
+			}
+		case entorder.FieldAssignments:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field assignments", values[i])
+			} else if value.Valid {
+				_m.Assignments = int(value.Int64)
+			}
+		case entorder.FieldPastCouriers:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field past_couriers", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.PastCouriers); err != nil {
+					return fmt.Errorf("unmarshal field past_couriers: %w", err)
+				}
+			}
+		case entorder.FieldTransferTo:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field transfer_to", values[i])
+			} else if value.Valid {
+				_m.TransferTo = value.String
+			}
+		case entorder.FieldHandover:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field handover", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Handover); err != nil {
+					return fmt.Errorf("unmarshal field handover: %w", err)
+				}
+			}
+		case entorder.FieldFailedAttempts:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field failed_attempts", values[i])
+			} else if value.Valid {
+				_m.FailedAttempts = int(value.Int64)
+			}
+		case entorder.FieldFailureReason:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field failure_reason", values[i])
+			} else if value.Valid {
+				_m.FailureReason = value.String
+			}
+		case entorder.FieldStars:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field stars", values[i])
+			} else if value.Valid {
+				_m.Stars = int(value.Int64)
+			}
+		case entorder.FieldRatingComment:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field rating_comment", values[i])
+			} else if value.Valid {
+				_m.RatingComment = value.String
+			}
+		case entorder.FieldStepEndsAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field step_ends_at", values[i])
+			} else if value.Valid {
+				_m.StepEndsAt = value.Time
+			}
+		case entorder.FieldClaimedPickupAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field claimed_pickup_at", values[i])
+			} else if value.Valid {
+				_m.ClaimedPickupAt = value.Time
+			}
+		case entorder.FieldClaimedFinishAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field claimed_finish_at", values[i])
+			} else if value.Valid {
+				_m.ClaimedFinishAt = value.Time
 			}
 		case entorder.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -451,10 +633,76 @@ func (_m *Order) String() string {
 	builder.WriteString(_m.DueAt.Format(time.ANSIC))
 	builder.WriteString(", ")
 	builder.WriteString("attention=")
-	builder.WriteString(fmt.Sprintf("%v", _m.Attention))
+	builder.WriteString(_m.Attention)
 	builder.WriteString(", ")
 	builder.WriteString("cancel_reason=")
 	builder.WriteString(_m.CancelReason)
+	builder.WriteString(", ")
+	builder.WriteString("edit_version=")
+	builder.WriteString(fmt.Sprintf("%v", _m.EditVersion))
+	builder.WriteString(", ")
+	builder.WriteString("pay_minor=")
+	builder.WriteString(fmt.Sprintf("%v", _m.PayMinor))
+	builder.WriteString(", ")
+	builder.WriteString("tip_minor=")
+	builder.WriteString(fmt.Sprintf("%v", _m.TipMinor))
+	builder.WriteString(", ")
+	builder.WriteString("window_starts_at=")
+	builder.WriteString(_m.WindowStartsAt.Format(time.ANSIC))
+	builder.WriteString(", ")
+	builder.WriteString("release_at=")
+	builder.WriteString(_m.ReleaseAt.Format(time.ANSIC))
+	builder.WriteString(", ")
+	builder.WriteString("unconfirmed=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Unconfirmed))
+	builder.WriteString(", ")
+	builder.WriteString("stage=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Stage))
+	builder.WriteString(", ")
+	builder.WriteString("highest_rung=")
+	builder.WriteString(fmt.Sprintf("%v", _m.HighestRung))
+	builder.WriteString(", ")
+	builder.WriteString("pool_radius_meters=")
+	builder.WriteString(fmt.Sprintf("%v", _m.PoolRadiusMeters))
+	builder.WriteString(", ")
+	builder.WriteString("search_trigger=")
+	builder.WriteString(fmt.Sprintf("%v", _m.SearchTrigger))
+	builder.WriteString(", ")
+	builder.WriteString("urgent=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Urgent))
+	builder.WriteString(", ")
+	builder.WriteString("assignments=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Assignments))
+	builder.WriteString(", ")
+	builder.WriteString("past_couriers=")
+	builder.WriteString(fmt.Sprintf("%v", _m.PastCouriers))
+	builder.WriteString(", ")
+	builder.WriteString("transfer_to=")
+	builder.WriteString(_m.TransferTo)
+	builder.WriteString(", ")
+	builder.WriteString("handover=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Handover))
+	builder.WriteString(", ")
+	builder.WriteString("failed_attempts=")
+	builder.WriteString(fmt.Sprintf("%v", _m.FailedAttempts))
+	builder.WriteString(", ")
+	builder.WriteString("failure_reason=")
+	builder.WriteString(_m.FailureReason)
+	builder.WriteString(", ")
+	builder.WriteString("stars=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Stars))
+	builder.WriteString(", ")
+	builder.WriteString("rating_comment=")
+	builder.WriteString(_m.RatingComment)
+	builder.WriteString(", ")
+	builder.WriteString("step_ends_at=")
+	builder.WriteString(_m.StepEndsAt.Format(time.ANSIC))
+	builder.WriteString(", ")
+	builder.WriteString("claimed_pickup_at=")
+	builder.WriteString(_m.ClaimedPickupAt.Format(time.ANSIC))
+	builder.WriteString(", ")
+	builder.WriteString("claimed_finish_at=")
+	builder.WriteString(_m.ClaimedFinishAt.Format(time.ANSIC))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

@@ -204,7 +204,7 @@ func (_c *OrderCreate) SetNillableDueAt(v *time.Time) *OrderCreate {
 }
 
 // SetAttention sets the "attention" field.
-func (_c *OrderCreate) SetAttention(v order.Attention) *OrderCreate {
+func (_c *OrderCreate) SetAttention(v string) *OrderCreate {
 	_c.mutation.SetAttention(v)
 	return _c
 }
@@ -212,6 +212,178 @@ func (_c *OrderCreate) SetAttention(v order.Attention) *OrderCreate {
 // SetCancelReason sets the "cancel_reason" field.
 func (_c *OrderCreate) SetCancelReason(v string) *OrderCreate {
 	_c.mutation.SetCancelReason(v)
+	return _c
+}
+
+// SetEditVersion sets the "edit_version" field.
+func (_c *OrderCreate) SetEditVersion(v int64) *OrderCreate {
+	_c.mutation.SetEditVersion(v)
+	return _c
+}
+
+// SetPayMinor sets the "pay_minor" field.
+func (_c *OrderCreate) SetPayMinor(v int64) *OrderCreate {
+	_c.mutation.SetPayMinor(v)
+	return _c
+}
+
+// SetTipMinor sets the "tip_minor" field.
+func (_c *OrderCreate) SetTipMinor(v int64) *OrderCreate {
+	_c.mutation.SetTipMinor(v)
+	return _c
+}
+
+// SetWindowStartsAt sets the "window_starts_at" field.
+func (_c *OrderCreate) SetWindowStartsAt(v time.Time) *OrderCreate {
+	_c.mutation.SetWindowStartsAt(v)
+	return _c
+}
+
+// SetNillableWindowStartsAt sets the "window_starts_at" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableWindowStartsAt(v *time.Time) *OrderCreate {
+	if v != nil {
+		_c.SetWindowStartsAt(*v)
+	}
+	return _c
+}
+
+// SetReleaseAt sets the "release_at" field.
+func (_c *OrderCreate) SetReleaseAt(v time.Time) *OrderCreate {
+	_c.mutation.SetReleaseAt(v)
+	return _c
+}
+
+// SetNillableReleaseAt sets the "release_at" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableReleaseAt(v *time.Time) *OrderCreate {
+	if v != nil {
+		_c.SetReleaseAt(*v)
+	}
+	return _c
+}
+
+// SetUnconfirmed sets the "unconfirmed" field.
+func (_c *OrderCreate) SetUnconfirmed(v bool) *OrderCreate {
+	_c.mutation.SetUnconfirmed(v)
+	return _c
+}
+
+// SetStage sets the "stage" field.
+func (_c *OrderCreate) SetStage(v order.Stage) *OrderCreate {
+	_c.mutation.SetStage(v)
+	return _c
+}
+
+// SetHighestRung sets the "highest_rung" field.
+func (_c *OrderCreate) SetHighestRung(v int) *OrderCreate {
+	_c.mutation.SetHighestRung(v)
+	return _c
+}
+
+// SetPoolRadiusMeters sets the "pool_radius_meters" field.
+func (_c *OrderCreate) SetPoolRadiusMeters(v int) *OrderCreate {
+	_c.mutation.SetPoolRadiusMeters(v)
+	return _c
+}
+
+// SetSearchTrigger sets the "search_trigger" field.
+func (_c *OrderCreate) SetSearchTrigger(v order.Trigger) *OrderCreate {
+	_c.mutation.SetSearchTrigger(v)
+	return _c
+}
+
+// SetUrgent sets the "urgent" field.
+func (_c *OrderCreate) SetUrgent(v bool) *OrderCreate {
+	_c.mutation.SetUrgent(v)
+	return _c
+}
+
+// SetAssignments sets the "assignments" field.
+func (_c *OrderCreate) SetAssignments(v int) *OrderCreate {
+	_c.mutation.SetAssignments(v)
+	return _c
+}
+
+// SetPastCouriers sets the "past_couriers" field.
+func (_c *OrderCreate) SetPastCouriers(v []string) *OrderCreate {
+	_c.mutation.SetPastCouriers(v)
+	return _c
+}
+
+// SetTransferTo sets the "transfer_to" field.
+func (_c *OrderCreate) SetTransferTo(v string) *OrderCreate {
+	_c.mutation.SetTransferTo(v)
+	return _c
+}
+
+// SetHandover sets the "handover" field.
+func (_c *OrderCreate) SetHandover(v *order.Stop) *OrderCreate {
+	_c.mutation.SetHandover(v)
+	return _c
+}
+
+// SetFailedAttempts sets the "failed_attempts" field.
+func (_c *OrderCreate) SetFailedAttempts(v int) *OrderCreate {
+	_c.mutation.SetFailedAttempts(v)
+	return _c
+}
+
+// SetFailureReason sets the "failure_reason" field.
+func (_c *OrderCreate) SetFailureReason(v string) *OrderCreate {
+	_c.mutation.SetFailureReason(v)
+	return _c
+}
+
+// SetStars sets the "stars" field.
+func (_c *OrderCreate) SetStars(v int) *OrderCreate {
+	_c.mutation.SetStars(v)
+	return _c
+}
+
+// SetRatingComment sets the "rating_comment" field.
+func (_c *OrderCreate) SetRatingComment(v string) *OrderCreate {
+	_c.mutation.SetRatingComment(v)
+	return _c
+}
+
+// SetStepEndsAt sets the "step_ends_at" field.
+func (_c *OrderCreate) SetStepEndsAt(v time.Time) *OrderCreate {
+	_c.mutation.SetStepEndsAt(v)
+	return _c
+}
+
+// SetNillableStepEndsAt sets the "step_ends_at" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableStepEndsAt(v *time.Time) *OrderCreate {
+	if v != nil {
+		_c.SetStepEndsAt(*v)
+	}
+	return _c
+}
+
+// SetClaimedPickupAt sets the "claimed_pickup_at" field.
+func (_c *OrderCreate) SetClaimedPickupAt(v time.Time) *OrderCreate {
+	_c.mutation.SetClaimedPickupAt(v)
+	return _c
+}
+
+// SetNillableClaimedPickupAt sets the "claimed_pickup_at" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableClaimedPickupAt(v *time.Time) *OrderCreate {
+	if v != nil {
+		_c.SetClaimedPickupAt(*v)
+	}
+	return _c
+}
+
+// SetClaimedFinishAt sets the "claimed_finish_at" field.
+func (_c *OrderCreate) SetClaimedFinishAt(v time.Time) *OrderCreate {
+	_c.mutation.SetClaimedFinishAt(v)
+	return _c
+}
+
+// SetNillableClaimedFinishAt sets the "claimed_finish_at" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableClaimedFinishAt(v *time.Time) *OrderCreate {
+	if v != nil {
+		_c.SetClaimedFinishAt(*v)
+	}
 	return _c
 }
 
@@ -390,6 +562,51 @@ func (_c *OrderCreate) check() error {
 	if _, ok := _c.mutation.CancelReason(); !ok {
 		return &ValidationError{Name: "cancel_reason", err: errors.New(`ent: missing required field "Order.cancel_reason"`)}
 	}
+	if _, ok := _c.mutation.EditVersion(); !ok {
+		return &ValidationError{Name: "edit_version", err: errors.New(`ent: missing required field "Order.edit_version"`)}
+	}
+	if _, ok := _c.mutation.PayMinor(); !ok {
+		return &ValidationError{Name: "pay_minor", err: errors.New(`ent: missing required field "Order.pay_minor"`)}
+	}
+	if _, ok := _c.mutation.TipMinor(); !ok {
+		return &ValidationError{Name: "tip_minor", err: errors.New(`ent: missing required field "Order.tip_minor"`)}
+	}
+	if _, ok := _c.mutation.Unconfirmed(); !ok {
+		return &ValidationError{Name: "unconfirmed", err: errors.New(`ent: missing required field "Order.unconfirmed"`)}
+	}
+	if _, ok := _c.mutation.Stage(); !ok {
+		return &ValidationError{Name: "stage", err: errors.New(`ent: missing required field "Order.stage"`)}
+	}
+	if _, ok := _c.mutation.HighestRung(); !ok {
+		return &ValidationError{Name: "highest_rung", err: errors.New(`ent: missing required field "Order.highest_rung"`)}
+	}
+	if _, ok := _c.mutation.PoolRadiusMeters(); !ok {
+		return &ValidationError{Name: "pool_radius_meters", err: errors.New(`ent: missing required field "Order.pool_radius_meters"`)}
+	}
+	if _, ok := _c.mutation.SearchTrigger(); !ok {
+		return &ValidationError{Name: "search_trigger", err: errors.New(`ent: missing required field "Order.search_trigger"`)}
+	}
+	if _, ok := _c.mutation.Urgent(); !ok {
+		return &ValidationError{Name: "urgent", err: errors.New(`ent: missing required field "Order.urgent"`)}
+	}
+	if _, ok := _c.mutation.Assignments(); !ok {
+		return &ValidationError{Name: "assignments", err: errors.New(`ent: missing required field "Order.assignments"`)}
+	}
+	if _, ok := _c.mutation.TransferTo(); !ok {
+		return &ValidationError{Name: "transfer_to", err: errors.New(`ent: missing required field "Order.transfer_to"`)}
+	}
+	if _, ok := _c.mutation.FailedAttempts(); !ok {
+		return &ValidationError{Name: "failed_attempts", err: errors.New(`ent: missing required field "Order.failed_attempts"`)}
+	}
+	if _, ok := _c.mutation.FailureReason(); !ok {
+		return &ValidationError{Name: "failure_reason", err: errors.New(`ent: missing required field "Order.failure_reason"`)}
+	}
+	if _, ok := _c.mutation.Stars(); !ok {
+		return &ValidationError{Name: "stars", err: errors.New(`ent: missing required field "Order.stars"`)}
+	}
+	if _, ok := _c.mutation.RatingComment(); !ok {
+		return &ValidationError{Name: "rating_comment", err: errors.New(`ent: missing required field "Order.rating_comment"`)}
+	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Order.created_at"`)}
 	}
@@ -547,6 +764,94 @@ func (_c *OrderCreate) createSpec() (*Order, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.CancelReason(); ok {
 		_spec.SetField(entorder.FieldCancelReason, field.TypeString, value)
 		_node.CancelReason = value
+	}
+	if value, ok := _c.mutation.EditVersion(); ok {
+		_spec.SetField(entorder.FieldEditVersion, field.TypeInt64, value)
+		_node.EditVersion = value
+	}
+	if value, ok := _c.mutation.PayMinor(); ok {
+		_spec.SetField(entorder.FieldPayMinor, field.TypeInt64, value)
+		_node.PayMinor = value
+	}
+	if value, ok := _c.mutation.TipMinor(); ok {
+		_spec.SetField(entorder.FieldTipMinor, field.TypeInt64, value)
+		_node.TipMinor = value
+	}
+	if value, ok := _c.mutation.WindowStartsAt(); ok {
+		_spec.SetField(entorder.FieldWindowStartsAt, field.TypeTime, value)
+		_node.WindowStartsAt = value
+	}
+	if value, ok := _c.mutation.ReleaseAt(); ok {
+		_spec.SetField(entorder.FieldReleaseAt, field.TypeTime, value)
+		_node.ReleaseAt = value
+	}
+	if value, ok := _c.mutation.Unconfirmed(); ok {
+		_spec.SetField(entorder.FieldUnconfirmed, field.TypeBool, value)
+		_node.Unconfirmed = value
+	}
+	if value, ok := _c.mutation.Stage(); ok {
+		_spec.SetField(entorder.FieldStage, field.TypeString, value)
+		_node.Stage = value
+	}
+	if value, ok := _c.mutation.HighestRung(); ok {
+		_spec.SetField(entorder.FieldHighestRung, field.TypeInt, value)
+		_node.HighestRung = value
+	}
+	if value, ok := _c.mutation.PoolRadiusMeters(); ok {
+		_spec.SetField(entorder.FieldPoolRadiusMeters, field.TypeInt, value)
+		_node.PoolRadiusMeters = value
+	}
+	if value, ok := _c.mutation.SearchTrigger(); ok {
+		_spec.SetField(entorder.FieldSearchTrigger, field.TypeString, value)
+		_node.SearchTrigger = value
+	}
+	if value, ok := _c.mutation.Urgent(); ok {
+		_spec.SetField(entorder.FieldUrgent, field.TypeBool, value)
+		_node.Urgent = value
+	}
+	if value, ok := _c.mutation.Assignments(); ok {
+		_spec.SetField(entorder.FieldAssignments, field.TypeInt, value)
+		_node.Assignments = value
+	}
+	if value, ok := _c.mutation.PastCouriers(); ok {
+		_spec.SetField(entorder.FieldPastCouriers, field.TypeJSON, value)
+		_node.PastCouriers = value
+	}
+	if value, ok := _c.mutation.TransferTo(); ok {
+		_spec.SetField(entorder.FieldTransferTo, field.TypeString, value)
+		_node.TransferTo = value
+	}
+	if value, ok := _c.mutation.Handover(); ok {
+		_spec.SetField(entorder.FieldHandover, field.TypeJSON, value)
+		_node.Handover = value
+	}
+	if value, ok := _c.mutation.FailedAttempts(); ok {
+		_spec.SetField(entorder.FieldFailedAttempts, field.TypeInt, value)
+		_node.FailedAttempts = value
+	}
+	if value, ok := _c.mutation.FailureReason(); ok {
+		_spec.SetField(entorder.FieldFailureReason, field.TypeString, value)
+		_node.FailureReason = value
+	}
+	if value, ok := _c.mutation.Stars(); ok {
+		_spec.SetField(entorder.FieldStars, field.TypeInt, value)
+		_node.Stars = value
+	}
+	if value, ok := _c.mutation.RatingComment(); ok {
+		_spec.SetField(entorder.FieldRatingComment, field.TypeString, value)
+		_node.RatingComment = value
+	}
+	if value, ok := _c.mutation.StepEndsAt(); ok {
+		_spec.SetField(entorder.FieldStepEndsAt, field.TypeTime, value)
+		_node.StepEndsAt = value
+	}
+	if value, ok := _c.mutation.ClaimedPickupAt(); ok {
+		_spec.SetField(entorder.FieldClaimedPickupAt, field.TypeTime, value)
+		_node.ClaimedPickupAt = value
+	}
+	if value, ok := _c.mutation.ClaimedFinishAt(); ok {
+		_spec.SetField(entorder.FieldClaimedFinishAt, field.TypeTime, value)
+		_node.ClaimedFinishAt = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(entorder.FieldCreatedAt, field.TypeTime, value)
@@ -999,7 +1304,7 @@ func (u *OrderUpsert) ClearDueAt() *OrderUpsert {
 }
 
 // SetAttention sets the "attention" field.
-func (u *OrderUpsert) SetAttention(v order.Attention) *OrderUpsert {
+func (u *OrderUpsert) SetAttention(v string) *OrderUpsert {
 	u.Set(entorder.FieldAttention, v)
 	return u
 }
@@ -1019,6 +1324,360 @@ func (u *OrderUpsert) SetCancelReason(v string) *OrderUpsert {
 // UpdateCancelReason sets the "cancel_reason" field to the value that was provided on create.
 func (u *OrderUpsert) UpdateCancelReason() *OrderUpsert {
 	u.SetExcluded(entorder.FieldCancelReason)
+	return u
+}
+
+// SetEditVersion sets the "edit_version" field.
+func (u *OrderUpsert) SetEditVersion(v int64) *OrderUpsert {
+	u.Set(entorder.FieldEditVersion, v)
+	return u
+}
+
+// UpdateEditVersion sets the "edit_version" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateEditVersion() *OrderUpsert {
+	u.SetExcluded(entorder.FieldEditVersion)
+	return u
+}
+
+// AddEditVersion adds v to the "edit_version" field.
+func (u *OrderUpsert) AddEditVersion(v int64) *OrderUpsert {
+	u.Add(entorder.FieldEditVersion, v)
+	return u
+}
+
+// SetPayMinor sets the "pay_minor" field.
+func (u *OrderUpsert) SetPayMinor(v int64) *OrderUpsert {
+	u.Set(entorder.FieldPayMinor, v)
+	return u
+}
+
+// UpdatePayMinor sets the "pay_minor" field to the value that was provided on create.
+func (u *OrderUpsert) UpdatePayMinor() *OrderUpsert {
+	u.SetExcluded(entorder.FieldPayMinor)
+	return u
+}
+
+// AddPayMinor adds v to the "pay_minor" field.
+func (u *OrderUpsert) AddPayMinor(v int64) *OrderUpsert {
+	u.Add(entorder.FieldPayMinor, v)
+	return u
+}
+
+// SetTipMinor sets the "tip_minor" field.
+func (u *OrderUpsert) SetTipMinor(v int64) *OrderUpsert {
+	u.Set(entorder.FieldTipMinor, v)
+	return u
+}
+
+// UpdateTipMinor sets the "tip_minor" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateTipMinor() *OrderUpsert {
+	u.SetExcluded(entorder.FieldTipMinor)
+	return u
+}
+
+// AddTipMinor adds v to the "tip_minor" field.
+func (u *OrderUpsert) AddTipMinor(v int64) *OrderUpsert {
+	u.Add(entorder.FieldTipMinor, v)
+	return u
+}
+
+// SetWindowStartsAt sets the "window_starts_at" field.
+func (u *OrderUpsert) SetWindowStartsAt(v time.Time) *OrderUpsert {
+	u.Set(entorder.FieldWindowStartsAt, v)
+	return u
+}
+
+// UpdateWindowStartsAt sets the "window_starts_at" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateWindowStartsAt() *OrderUpsert {
+	u.SetExcluded(entorder.FieldWindowStartsAt)
+	return u
+}
+
+// ClearWindowStartsAt clears the value of the "window_starts_at" field.
+func (u *OrderUpsert) ClearWindowStartsAt() *OrderUpsert {
+	u.SetNull(entorder.FieldWindowStartsAt)
+	return u
+}
+
+// SetReleaseAt sets the "release_at" field.
+func (u *OrderUpsert) SetReleaseAt(v time.Time) *OrderUpsert {
+	u.Set(entorder.FieldReleaseAt, v)
+	return u
+}
+
+// UpdateReleaseAt sets the "release_at" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateReleaseAt() *OrderUpsert {
+	u.SetExcluded(entorder.FieldReleaseAt)
+	return u
+}
+
+// ClearReleaseAt clears the value of the "release_at" field.
+func (u *OrderUpsert) ClearReleaseAt() *OrderUpsert {
+	u.SetNull(entorder.FieldReleaseAt)
+	return u
+}
+
+// SetUnconfirmed sets the "unconfirmed" field.
+func (u *OrderUpsert) SetUnconfirmed(v bool) *OrderUpsert {
+	u.Set(entorder.FieldUnconfirmed, v)
+	return u
+}
+
+// UpdateUnconfirmed sets the "unconfirmed" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateUnconfirmed() *OrderUpsert {
+	u.SetExcluded(entorder.FieldUnconfirmed)
+	return u
+}
+
+// SetStage sets the "stage" field.
+func (u *OrderUpsert) SetStage(v order.Stage) *OrderUpsert {
+	u.Set(entorder.FieldStage, v)
+	return u
+}
+
+// UpdateStage sets the "stage" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateStage() *OrderUpsert {
+	u.SetExcluded(entorder.FieldStage)
+	return u
+}
+
+// SetHighestRung sets the "highest_rung" field.
+func (u *OrderUpsert) SetHighestRung(v int) *OrderUpsert {
+	u.Set(entorder.FieldHighestRung, v)
+	return u
+}
+
+// UpdateHighestRung sets the "highest_rung" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateHighestRung() *OrderUpsert {
+	u.SetExcluded(entorder.FieldHighestRung)
+	return u
+}
+
+// AddHighestRung adds v to the "highest_rung" field.
+func (u *OrderUpsert) AddHighestRung(v int) *OrderUpsert {
+	u.Add(entorder.FieldHighestRung, v)
+	return u
+}
+
+// SetPoolRadiusMeters sets the "pool_radius_meters" field.
+func (u *OrderUpsert) SetPoolRadiusMeters(v int) *OrderUpsert {
+	u.Set(entorder.FieldPoolRadiusMeters, v)
+	return u
+}
+
+// UpdatePoolRadiusMeters sets the "pool_radius_meters" field to the value that was provided on create.
+func (u *OrderUpsert) UpdatePoolRadiusMeters() *OrderUpsert {
+	u.SetExcluded(entorder.FieldPoolRadiusMeters)
+	return u
+}
+
+// AddPoolRadiusMeters adds v to the "pool_radius_meters" field.
+func (u *OrderUpsert) AddPoolRadiusMeters(v int) *OrderUpsert {
+	u.Add(entorder.FieldPoolRadiusMeters, v)
+	return u
+}
+
+// SetSearchTrigger sets the "search_trigger" field.
+func (u *OrderUpsert) SetSearchTrigger(v order.Trigger) *OrderUpsert {
+	u.Set(entorder.FieldSearchTrigger, v)
+	return u
+}
+
+// UpdateSearchTrigger sets the "search_trigger" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateSearchTrigger() *OrderUpsert {
+	u.SetExcluded(entorder.FieldSearchTrigger)
+	return u
+}
+
+// SetUrgent sets the "urgent" field.
+func (u *OrderUpsert) SetUrgent(v bool) *OrderUpsert {
+	u.Set(entorder.FieldUrgent, v)
+	return u
+}
+
+// UpdateUrgent sets the "urgent" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateUrgent() *OrderUpsert {
+	u.SetExcluded(entorder.FieldUrgent)
+	return u
+}
+
+// SetAssignments sets the "assignments" field.
+func (u *OrderUpsert) SetAssignments(v int) *OrderUpsert {
+	u.Set(entorder.FieldAssignments, v)
+	return u
+}
+
+// UpdateAssignments sets the "assignments" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateAssignments() *OrderUpsert {
+	u.SetExcluded(entorder.FieldAssignments)
+	return u
+}
+
+// AddAssignments adds v to the "assignments" field.
+func (u *OrderUpsert) AddAssignments(v int) *OrderUpsert {
+	u.Add(entorder.FieldAssignments, v)
+	return u
+}
+
+// SetPastCouriers sets the "past_couriers" field.
+func (u *OrderUpsert) SetPastCouriers(v []string) *OrderUpsert {
+	u.Set(entorder.FieldPastCouriers, v)
+	return u
+}
+
+// UpdatePastCouriers sets the "past_couriers" field to the value that was provided on create.
+func (u *OrderUpsert) UpdatePastCouriers() *OrderUpsert {
+	u.SetExcluded(entorder.FieldPastCouriers)
+	return u
+}
+
+// ClearPastCouriers clears the value of the "past_couriers" field.
+func (u *OrderUpsert) ClearPastCouriers() *OrderUpsert {
+	u.SetNull(entorder.FieldPastCouriers)
+	return u
+}
+
+// SetTransferTo sets the "transfer_to" field.
+func (u *OrderUpsert) SetTransferTo(v string) *OrderUpsert {
+	u.Set(entorder.FieldTransferTo, v)
+	return u
+}
+
+// UpdateTransferTo sets the "transfer_to" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateTransferTo() *OrderUpsert {
+	u.SetExcluded(entorder.FieldTransferTo)
+	return u
+}
+
+// SetHandover sets the "handover" field.
+func (u *OrderUpsert) SetHandover(v *order.Stop) *OrderUpsert {
+	u.Set(entorder.FieldHandover, v)
+	return u
+}
+
+// UpdateHandover sets the "handover" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateHandover() *OrderUpsert {
+	u.SetExcluded(entorder.FieldHandover)
+	return u
+}
+
+// ClearHandover clears the value of the "handover" field.
+func (u *OrderUpsert) ClearHandover() *OrderUpsert {
+	u.SetNull(entorder.FieldHandover)
+	return u
+}
+
+// SetFailedAttempts sets the "failed_attempts" field.
+func (u *OrderUpsert) SetFailedAttempts(v int) *OrderUpsert {
+	u.Set(entorder.FieldFailedAttempts, v)
+	return u
+}
+
+// UpdateFailedAttempts sets the "failed_attempts" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateFailedAttempts() *OrderUpsert {
+	u.SetExcluded(entorder.FieldFailedAttempts)
+	return u
+}
+
+// AddFailedAttempts adds v to the "failed_attempts" field.
+func (u *OrderUpsert) AddFailedAttempts(v int) *OrderUpsert {
+	u.Add(entorder.FieldFailedAttempts, v)
+	return u
+}
+
+// SetFailureReason sets the "failure_reason" field.
+func (u *OrderUpsert) SetFailureReason(v string) *OrderUpsert {
+	u.Set(entorder.FieldFailureReason, v)
+	return u
+}
+
+// UpdateFailureReason sets the "failure_reason" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateFailureReason() *OrderUpsert {
+	u.SetExcluded(entorder.FieldFailureReason)
+	return u
+}
+
+// SetStars sets the "stars" field.
+func (u *OrderUpsert) SetStars(v int) *OrderUpsert {
+	u.Set(entorder.FieldStars, v)
+	return u
+}
+
+// UpdateStars sets the "stars" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateStars() *OrderUpsert {
+	u.SetExcluded(entorder.FieldStars)
+	return u
+}
+
+// AddStars adds v to the "stars" field.
+func (u *OrderUpsert) AddStars(v int) *OrderUpsert {
+	u.Add(entorder.FieldStars, v)
+	return u
+}
+
+// SetRatingComment sets the "rating_comment" field.
+func (u *OrderUpsert) SetRatingComment(v string) *OrderUpsert {
+	u.Set(entorder.FieldRatingComment, v)
+	return u
+}
+
+// UpdateRatingComment sets the "rating_comment" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateRatingComment() *OrderUpsert {
+	u.SetExcluded(entorder.FieldRatingComment)
+	return u
+}
+
+// SetStepEndsAt sets the "step_ends_at" field.
+func (u *OrderUpsert) SetStepEndsAt(v time.Time) *OrderUpsert {
+	u.Set(entorder.FieldStepEndsAt, v)
+	return u
+}
+
+// UpdateStepEndsAt sets the "step_ends_at" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateStepEndsAt() *OrderUpsert {
+	u.SetExcluded(entorder.FieldStepEndsAt)
+	return u
+}
+
+// ClearStepEndsAt clears the value of the "step_ends_at" field.
+func (u *OrderUpsert) ClearStepEndsAt() *OrderUpsert {
+	u.SetNull(entorder.FieldStepEndsAt)
+	return u
+}
+
+// SetClaimedPickupAt sets the "claimed_pickup_at" field.
+func (u *OrderUpsert) SetClaimedPickupAt(v time.Time) *OrderUpsert {
+	u.Set(entorder.FieldClaimedPickupAt, v)
+	return u
+}
+
+// UpdateClaimedPickupAt sets the "claimed_pickup_at" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateClaimedPickupAt() *OrderUpsert {
+	u.SetExcluded(entorder.FieldClaimedPickupAt)
+	return u
+}
+
+// ClearClaimedPickupAt clears the value of the "claimed_pickup_at" field.
+func (u *OrderUpsert) ClearClaimedPickupAt() *OrderUpsert {
+	u.SetNull(entorder.FieldClaimedPickupAt)
+	return u
+}
+
+// SetClaimedFinishAt sets the "claimed_finish_at" field.
+func (u *OrderUpsert) SetClaimedFinishAt(v time.Time) *OrderUpsert {
+	u.Set(entorder.FieldClaimedFinishAt, v)
+	return u
+}
+
+// UpdateClaimedFinishAt sets the "claimed_finish_at" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateClaimedFinishAt() *OrderUpsert {
+	u.SetExcluded(entorder.FieldClaimedFinishAt)
+	return u
+}
+
+// ClearClaimedFinishAt clears the value of the "claimed_finish_at" field.
+func (u *OrderUpsert) ClearClaimedFinishAt() *OrderUpsert {
+	u.SetNull(entorder.FieldClaimedFinishAt)
 	return u
 }
 
@@ -1590,7 +2249,7 @@ func (u *OrderUpsertOne) ClearDueAt() *OrderUpsertOne {
 }
 
 // SetAttention sets the "attention" field.
-func (u *OrderUpsertOne) SetAttention(v order.Attention) *OrderUpsertOne {
+func (u *OrderUpsertOne) SetAttention(v string) *OrderUpsertOne {
 	return u.Update(func(s *OrderUpsert) {
 		s.SetAttention(v)
 	})
@@ -1614,6 +2273,419 @@ func (u *OrderUpsertOne) SetCancelReason(v string) *OrderUpsertOne {
 func (u *OrderUpsertOne) UpdateCancelReason() *OrderUpsertOne {
 	return u.Update(func(s *OrderUpsert) {
 		s.UpdateCancelReason()
+	})
+}
+
+// SetEditVersion sets the "edit_version" field.
+func (u *OrderUpsertOne) SetEditVersion(v int64) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetEditVersion(v)
+	})
+}
+
+// AddEditVersion adds v to the "edit_version" field.
+func (u *OrderUpsertOne) AddEditVersion(v int64) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.AddEditVersion(v)
+	})
+}
+
+// UpdateEditVersion sets the "edit_version" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateEditVersion() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateEditVersion()
+	})
+}
+
+// SetPayMinor sets the "pay_minor" field.
+func (u *OrderUpsertOne) SetPayMinor(v int64) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetPayMinor(v)
+	})
+}
+
+// AddPayMinor adds v to the "pay_minor" field.
+func (u *OrderUpsertOne) AddPayMinor(v int64) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.AddPayMinor(v)
+	})
+}
+
+// UpdatePayMinor sets the "pay_minor" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdatePayMinor() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdatePayMinor()
+	})
+}
+
+// SetTipMinor sets the "tip_minor" field.
+func (u *OrderUpsertOne) SetTipMinor(v int64) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetTipMinor(v)
+	})
+}
+
+// AddTipMinor adds v to the "tip_minor" field.
+func (u *OrderUpsertOne) AddTipMinor(v int64) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.AddTipMinor(v)
+	})
+}
+
+// UpdateTipMinor sets the "tip_minor" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateTipMinor() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateTipMinor()
+	})
+}
+
+// SetWindowStartsAt sets the "window_starts_at" field.
+func (u *OrderUpsertOne) SetWindowStartsAt(v time.Time) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetWindowStartsAt(v)
+	})
+}
+
+// UpdateWindowStartsAt sets the "window_starts_at" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateWindowStartsAt() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateWindowStartsAt()
+	})
+}
+
+// ClearWindowStartsAt clears the value of the "window_starts_at" field.
+func (u *OrderUpsertOne) ClearWindowStartsAt() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearWindowStartsAt()
+	})
+}
+
+// SetReleaseAt sets the "release_at" field.
+func (u *OrderUpsertOne) SetReleaseAt(v time.Time) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetReleaseAt(v)
+	})
+}
+
+// UpdateReleaseAt sets the "release_at" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateReleaseAt() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateReleaseAt()
+	})
+}
+
+// ClearReleaseAt clears the value of the "release_at" field.
+func (u *OrderUpsertOne) ClearReleaseAt() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearReleaseAt()
+	})
+}
+
+// SetUnconfirmed sets the "unconfirmed" field.
+func (u *OrderUpsertOne) SetUnconfirmed(v bool) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetUnconfirmed(v)
+	})
+}
+
+// UpdateUnconfirmed sets the "unconfirmed" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateUnconfirmed() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateUnconfirmed()
+	})
+}
+
+// SetStage sets the "stage" field.
+func (u *OrderUpsertOne) SetStage(v order.Stage) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetStage(v)
+	})
+}
+
+// UpdateStage sets the "stage" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateStage() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateStage()
+	})
+}
+
+// SetHighestRung sets the "highest_rung" field.
+func (u *OrderUpsertOne) SetHighestRung(v int) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetHighestRung(v)
+	})
+}
+
+// AddHighestRung adds v to the "highest_rung" field.
+func (u *OrderUpsertOne) AddHighestRung(v int) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.AddHighestRung(v)
+	})
+}
+
+// UpdateHighestRung sets the "highest_rung" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateHighestRung() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateHighestRung()
+	})
+}
+
+// SetPoolRadiusMeters sets the "pool_radius_meters" field.
+func (u *OrderUpsertOne) SetPoolRadiusMeters(v int) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetPoolRadiusMeters(v)
+	})
+}
+
+// AddPoolRadiusMeters adds v to the "pool_radius_meters" field.
+func (u *OrderUpsertOne) AddPoolRadiusMeters(v int) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.AddPoolRadiusMeters(v)
+	})
+}
+
+// UpdatePoolRadiusMeters sets the "pool_radius_meters" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdatePoolRadiusMeters() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdatePoolRadiusMeters()
+	})
+}
+
+// SetSearchTrigger sets the "search_trigger" field.
+func (u *OrderUpsertOne) SetSearchTrigger(v order.Trigger) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetSearchTrigger(v)
+	})
+}
+
+// UpdateSearchTrigger sets the "search_trigger" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateSearchTrigger() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateSearchTrigger()
+	})
+}
+
+// SetUrgent sets the "urgent" field.
+func (u *OrderUpsertOne) SetUrgent(v bool) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetUrgent(v)
+	})
+}
+
+// UpdateUrgent sets the "urgent" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateUrgent() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateUrgent()
+	})
+}
+
+// SetAssignments sets the "assignments" field.
+func (u *OrderUpsertOne) SetAssignments(v int) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetAssignments(v)
+	})
+}
+
+// AddAssignments adds v to the "assignments" field.
+func (u *OrderUpsertOne) AddAssignments(v int) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.AddAssignments(v)
+	})
+}
+
+// UpdateAssignments sets the "assignments" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateAssignments() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateAssignments()
+	})
+}
+
+// SetPastCouriers sets the "past_couriers" field.
+func (u *OrderUpsertOne) SetPastCouriers(v []string) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetPastCouriers(v)
+	})
+}
+
+// UpdatePastCouriers sets the "past_couriers" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdatePastCouriers() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdatePastCouriers()
+	})
+}
+
+// ClearPastCouriers clears the value of the "past_couriers" field.
+func (u *OrderUpsertOne) ClearPastCouriers() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearPastCouriers()
+	})
+}
+
+// SetTransferTo sets the "transfer_to" field.
+func (u *OrderUpsertOne) SetTransferTo(v string) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetTransferTo(v)
+	})
+}
+
+// UpdateTransferTo sets the "transfer_to" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateTransferTo() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateTransferTo()
+	})
+}
+
+// SetHandover sets the "handover" field.
+func (u *OrderUpsertOne) SetHandover(v *order.Stop) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetHandover(v)
+	})
+}
+
+// UpdateHandover sets the "handover" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateHandover() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateHandover()
+	})
+}
+
+// ClearHandover clears the value of the "handover" field.
+func (u *OrderUpsertOne) ClearHandover() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearHandover()
+	})
+}
+
+// SetFailedAttempts sets the "failed_attempts" field.
+func (u *OrderUpsertOne) SetFailedAttempts(v int) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetFailedAttempts(v)
+	})
+}
+
+// AddFailedAttempts adds v to the "failed_attempts" field.
+func (u *OrderUpsertOne) AddFailedAttempts(v int) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.AddFailedAttempts(v)
+	})
+}
+
+// UpdateFailedAttempts sets the "failed_attempts" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateFailedAttempts() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateFailedAttempts()
+	})
+}
+
+// SetFailureReason sets the "failure_reason" field.
+func (u *OrderUpsertOne) SetFailureReason(v string) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetFailureReason(v)
+	})
+}
+
+// UpdateFailureReason sets the "failure_reason" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateFailureReason() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateFailureReason()
+	})
+}
+
+// SetStars sets the "stars" field.
+func (u *OrderUpsertOne) SetStars(v int) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetStars(v)
+	})
+}
+
+// AddStars adds v to the "stars" field.
+func (u *OrderUpsertOne) AddStars(v int) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.AddStars(v)
+	})
+}
+
+// UpdateStars sets the "stars" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateStars() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateStars()
+	})
+}
+
+// SetRatingComment sets the "rating_comment" field.
+func (u *OrderUpsertOne) SetRatingComment(v string) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetRatingComment(v)
+	})
+}
+
+// UpdateRatingComment sets the "rating_comment" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateRatingComment() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateRatingComment()
+	})
+}
+
+// SetStepEndsAt sets the "step_ends_at" field.
+func (u *OrderUpsertOne) SetStepEndsAt(v time.Time) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetStepEndsAt(v)
+	})
+}
+
+// UpdateStepEndsAt sets the "step_ends_at" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateStepEndsAt() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateStepEndsAt()
+	})
+}
+
+// ClearStepEndsAt clears the value of the "step_ends_at" field.
+func (u *OrderUpsertOne) ClearStepEndsAt() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearStepEndsAt()
+	})
+}
+
+// SetClaimedPickupAt sets the "claimed_pickup_at" field.
+func (u *OrderUpsertOne) SetClaimedPickupAt(v time.Time) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetClaimedPickupAt(v)
+	})
+}
+
+// UpdateClaimedPickupAt sets the "claimed_pickup_at" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateClaimedPickupAt() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateClaimedPickupAt()
+	})
+}
+
+// ClearClaimedPickupAt clears the value of the "claimed_pickup_at" field.
+func (u *OrderUpsertOne) ClearClaimedPickupAt() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearClaimedPickupAt()
+	})
+}
+
+// SetClaimedFinishAt sets the "claimed_finish_at" field.
+func (u *OrderUpsertOne) SetClaimedFinishAt(v time.Time) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetClaimedFinishAt(v)
+	})
+}
+
+// UpdateClaimedFinishAt sets the "claimed_finish_at" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateClaimedFinishAt() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateClaimedFinishAt()
+	})
+}
+
+// ClearClaimedFinishAt clears the value of the "claimed_finish_at" field.
+func (u *OrderUpsertOne) ClearClaimedFinishAt() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearClaimedFinishAt()
 	})
 }
 
@@ -2364,7 +3436,7 @@ func (u *OrderUpsertBulk) ClearDueAt() *OrderUpsertBulk {
 }
 
 // SetAttention sets the "attention" field.
-func (u *OrderUpsertBulk) SetAttention(v order.Attention) *OrderUpsertBulk {
+func (u *OrderUpsertBulk) SetAttention(v string) *OrderUpsertBulk {
 	return u.Update(func(s *OrderUpsert) {
 		s.SetAttention(v)
 	})
@@ -2388,6 +3460,419 @@ func (u *OrderUpsertBulk) SetCancelReason(v string) *OrderUpsertBulk {
 func (u *OrderUpsertBulk) UpdateCancelReason() *OrderUpsertBulk {
 	return u.Update(func(s *OrderUpsert) {
 		s.UpdateCancelReason()
+	})
+}
+
+// SetEditVersion sets the "edit_version" field.
+func (u *OrderUpsertBulk) SetEditVersion(v int64) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetEditVersion(v)
+	})
+}
+
+// AddEditVersion adds v to the "edit_version" field.
+func (u *OrderUpsertBulk) AddEditVersion(v int64) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.AddEditVersion(v)
+	})
+}
+
+// UpdateEditVersion sets the "edit_version" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateEditVersion() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateEditVersion()
+	})
+}
+
+// SetPayMinor sets the "pay_minor" field.
+func (u *OrderUpsertBulk) SetPayMinor(v int64) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetPayMinor(v)
+	})
+}
+
+// AddPayMinor adds v to the "pay_minor" field.
+func (u *OrderUpsertBulk) AddPayMinor(v int64) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.AddPayMinor(v)
+	})
+}
+
+// UpdatePayMinor sets the "pay_minor" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdatePayMinor() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdatePayMinor()
+	})
+}
+
+// SetTipMinor sets the "tip_minor" field.
+func (u *OrderUpsertBulk) SetTipMinor(v int64) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetTipMinor(v)
+	})
+}
+
+// AddTipMinor adds v to the "tip_minor" field.
+func (u *OrderUpsertBulk) AddTipMinor(v int64) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.AddTipMinor(v)
+	})
+}
+
+// UpdateTipMinor sets the "tip_minor" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateTipMinor() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateTipMinor()
+	})
+}
+
+// SetWindowStartsAt sets the "window_starts_at" field.
+func (u *OrderUpsertBulk) SetWindowStartsAt(v time.Time) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetWindowStartsAt(v)
+	})
+}
+
+// UpdateWindowStartsAt sets the "window_starts_at" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateWindowStartsAt() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateWindowStartsAt()
+	})
+}
+
+// ClearWindowStartsAt clears the value of the "window_starts_at" field.
+func (u *OrderUpsertBulk) ClearWindowStartsAt() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearWindowStartsAt()
+	})
+}
+
+// SetReleaseAt sets the "release_at" field.
+func (u *OrderUpsertBulk) SetReleaseAt(v time.Time) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetReleaseAt(v)
+	})
+}
+
+// UpdateReleaseAt sets the "release_at" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateReleaseAt() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateReleaseAt()
+	})
+}
+
+// ClearReleaseAt clears the value of the "release_at" field.
+func (u *OrderUpsertBulk) ClearReleaseAt() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearReleaseAt()
+	})
+}
+
+// SetUnconfirmed sets the "unconfirmed" field.
+func (u *OrderUpsertBulk) SetUnconfirmed(v bool) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetUnconfirmed(v)
+	})
+}
+
+// UpdateUnconfirmed sets the "unconfirmed" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateUnconfirmed() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateUnconfirmed()
+	})
+}
+
+// SetStage sets the "stage" field.
+func (u *OrderUpsertBulk) SetStage(v order.Stage) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetStage(v)
+	})
+}
+
+// UpdateStage sets the "stage" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateStage() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateStage()
+	})
+}
+
+// SetHighestRung sets the "highest_rung" field.
+func (u *OrderUpsertBulk) SetHighestRung(v int) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetHighestRung(v)
+	})
+}
+
+// AddHighestRung adds v to the "highest_rung" field.
+func (u *OrderUpsertBulk) AddHighestRung(v int) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.AddHighestRung(v)
+	})
+}
+
+// UpdateHighestRung sets the "highest_rung" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateHighestRung() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateHighestRung()
+	})
+}
+
+// SetPoolRadiusMeters sets the "pool_radius_meters" field.
+func (u *OrderUpsertBulk) SetPoolRadiusMeters(v int) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetPoolRadiusMeters(v)
+	})
+}
+
+// AddPoolRadiusMeters adds v to the "pool_radius_meters" field.
+func (u *OrderUpsertBulk) AddPoolRadiusMeters(v int) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.AddPoolRadiusMeters(v)
+	})
+}
+
+// UpdatePoolRadiusMeters sets the "pool_radius_meters" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdatePoolRadiusMeters() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdatePoolRadiusMeters()
+	})
+}
+
+// SetSearchTrigger sets the "search_trigger" field.
+func (u *OrderUpsertBulk) SetSearchTrigger(v order.Trigger) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetSearchTrigger(v)
+	})
+}
+
+// UpdateSearchTrigger sets the "search_trigger" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateSearchTrigger() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateSearchTrigger()
+	})
+}
+
+// SetUrgent sets the "urgent" field.
+func (u *OrderUpsertBulk) SetUrgent(v bool) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetUrgent(v)
+	})
+}
+
+// UpdateUrgent sets the "urgent" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateUrgent() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateUrgent()
+	})
+}
+
+// SetAssignments sets the "assignments" field.
+func (u *OrderUpsertBulk) SetAssignments(v int) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetAssignments(v)
+	})
+}
+
+// AddAssignments adds v to the "assignments" field.
+func (u *OrderUpsertBulk) AddAssignments(v int) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.AddAssignments(v)
+	})
+}
+
+// UpdateAssignments sets the "assignments" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateAssignments() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateAssignments()
+	})
+}
+
+// SetPastCouriers sets the "past_couriers" field.
+func (u *OrderUpsertBulk) SetPastCouriers(v []string) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetPastCouriers(v)
+	})
+}
+
+// UpdatePastCouriers sets the "past_couriers" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdatePastCouriers() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdatePastCouriers()
+	})
+}
+
+// ClearPastCouriers clears the value of the "past_couriers" field.
+func (u *OrderUpsertBulk) ClearPastCouriers() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearPastCouriers()
+	})
+}
+
+// SetTransferTo sets the "transfer_to" field.
+func (u *OrderUpsertBulk) SetTransferTo(v string) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetTransferTo(v)
+	})
+}
+
+// UpdateTransferTo sets the "transfer_to" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateTransferTo() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateTransferTo()
+	})
+}
+
+// SetHandover sets the "handover" field.
+func (u *OrderUpsertBulk) SetHandover(v *order.Stop) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetHandover(v)
+	})
+}
+
+// UpdateHandover sets the "handover" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateHandover() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateHandover()
+	})
+}
+
+// ClearHandover clears the value of the "handover" field.
+func (u *OrderUpsertBulk) ClearHandover() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearHandover()
+	})
+}
+
+// SetFailedAttempts sets the "failed_attempts" field.
+func (u *OrderUpsertBulk) SetFailedAttempts(v int) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetFailedAttempts(v)
+	})
+}
+
+// AddFailedAttempts adds v to the "failed_attempts" field.
+func (u *OrderUpsertBulk) AddFailedAttempts(v int) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.AddFailedAttempts(v)
+	})
+}
+
+// UpdateFailedAttempts sets the "failed_attempts" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateFailedAttempts() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateFailedAttempts()
+	})
+}
+
+// SetFailureReason sets the "failure_reason" field.
+func (u *OrderUpsertBulk) SetFailureReason(v string) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetFailureReason(v)
+	})
+}
+
+// UpdateFailureReason sets the "failure_reason" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateFailureReason() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateFailureReason()
+	})
+}
+
+// SetStars sets the "stars" field.
+func (u *OrderUpsertBulk) SetStars(v int) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetStars(v)
+	})
+}
+
+// AddStars adds v to the "stars" field.
+func (u *OrderUpsertBulk) AddStars(v int) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.AddStars(v)
+	})
+}
+
+// UpdateStars sets the "stars" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateStars() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateStars()
+	})
+}
+
+// SetRatingComment sets the "rating_comment" field.
+func (u *OrderUpsertBulk) SetRatingComment(v string) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetRatingComment(v)
+	})
+}
+
+// UpdateRatingComment sets the "rating_comment" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateRatingComment() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateRatingComment()
+	})
+}
+
+// SetStepEndsAt sets the "step_ends_at" field.
+func (u *OrderUpsertBulk) SetStepEndsAt(v time.Time) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetStepEndsAt(v)
+	})
+}
+
+// UpdateStepEndsAt sets the "step_ends_at" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateStepEndsAt() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateStepEndsAt()
+	})
+}
+
+// ClearStepEndsAt clears the value of the "step_ends_at" field.
+func (u *OrderUpsertBulk) ClearStepEndsAt() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearStepEndsAt()
+	})
+}
+
+// SetClaimedPickupAt sets the "claimed_pickup_at" field.
+func (u *OrderUpsertBulk) SetClaimedPickupAt(v time.Time) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetClaimedPickupAt(v)
+	})
+}
+
+// UpdateClaimedPickupAt sets the "claimed_pickup_at" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateClaimedPickupAt() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateClaimedPickupAt()
+	})
+}
+
+// ClearClaimedPickupAt clears the value of the "claimed_pickup_at" field.
+func (u *OrderUpsertBulk) ClearClaimedPickupAt() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearClaimedPickupAt()
+	})
+}
+
+// SetClaimedFinishAt sets the "claimed_finish_at" field.
+func (u *OrderUpsertBulk) SetClaimedFinishAt(v time.Time) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetClaimedFinishAt(v)
+	})
+}
+
+// UpdateClaimedFinishAt sets the "claimed_finish_at" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateClaimedFinishAt() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateClaimedFinishAt()
+	})
+}
+
+// ClearClaimedFinishAt clears the value of the "claimed_finish_at" field.
+func (u *OrderUpsertBulk) ClearClaimedFinishAt() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearClaimedFinishAt()
 	})
 }
 

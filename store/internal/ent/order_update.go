@@ -10,6 +10,7 @@ import (
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+	"entgo.io/ent/dialect/sql/sqljson"
 	"entgo.io/ent/schema/field"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
@@ -470,13 +471,13 @@ func (_u *OrderUpdate) ClearDueAt() *OrderUpdate {
 }
 
 // SetAttention sets the "attention" field.
-func (_u *OrderUpdate) SetAttention(v order.Attention) *OrderUpdate {
+func (_u *OrderUpdate) SetAttention(v string) *OrderUpdate {
 	_u.mutation.SetAttention(v)
 	return _u
 }
 
 // SetNillableAttention sets the "attention" field if the given value is not nil.
-func (_u *OrderUpdate) SetNillableAttention(v *order.Attention) *OrderUpdate {
+func (_u *OrderUpdate) SetNillableAttention(v *string) *OrderUpdate {
 	if v != nil {
 		_u.SetAttention(*v)
 	}
@@ -494,6 +495,402 @@ func (_u *OrderUpdate) SetNillableCancelReason(v *string) *OrderUpdate {
 	if v != nil {
 		_u.SetCancelReason(*v)
 	}
+	return _u
+}
+
+// SetEditVersion sets the "edit_version" field.
+func (_u *OrderUpdate) SetEditVersion(v int64) *OrderUpdate {
+	_u.mutation.ResetEditVersion()
+	_u.mutation.SetEditVersion(v)
+	return _u
+}
+
+// SetNillableEditVersion sets the "edit_version" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableEditVersion(v *int64) *OrderUpdate {
+	if v != nil {
+		_u.SetEditVersion(*v)
+	}
+	return _u
+}
+
+// AddEditVersion adds value to the "edit_version" field.
+func (_u *OrderUpdate) AddEditVersion(v int64) *OrderUpdate {
+	_u.mutation.AddEditVersion(v)
+	return _u
+}
+
+// SetPayMinor sets the "pay_minor" field.
+func (_u *OrderUpdate) SetPayMinor(v int64) *OrderUpdate {
+	_u.mutation.ResetPayMinor()
+	_u.mutation.SetPayMinor(v)
+	return _u
+}
+
+// SetNillablePayMinor sets the "pay_minor" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillablePayMinor(v *int64) *OrderUpdate {
+	if v != nil {
+		_u.SetPayMinor(*v)
+	}
+	return _u
+}
+
+// AddPayMinor adds value to the "pay_minor" field.
+func (_u *OrderUpdate) AddPayMinor(v int64) *OrderUpdate {
+	_u.mutation.AddPayMinor(v)
+	return _u
+}
+
+// SetTipMinor sets the "tip_minor" field.
+func (_u *OrderUpdate) SetTipMinor(v int64) *OrderUpdate {
+	_u.mutation.ResetTipMinor()
+	_u.mutation.SetTipMinor(v)
+	return _u
+}
+
+// SetNillableTipMinor sets the "tip_minor" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableTipMinor(v *int64) *OrderUpdate {
+	if v != nil {
+		_u.SetTipMinor(*v)
+	}
+	return _u
+}
+
+// AddTipMinor adds value to the "tip_minor" field.
+func (_u *OrderUpdate) AddTipMinor(v int64) *OrderUpdate {
+	_u.mutation.AddTipMinor(v)
+	return _u
+}
+
+// SetWindowStartsAt sets the "window_starts_at" field.
+func (_u *OrderUpdate) SetWindowStartsAt(v time.Time) *OrderUpdate {
+	_u.mutation.SetWindowStartsAt(v)
+	return _u
+}
+
+// SetNillableWindowStartsAt sets the "window_starts_at" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableWindowStartsAt(v *time.Time) *OrderUpdate {
+	if v != nil {
+		_u.SetWindowStartsAt(*v)
+	}
+	return _u
+}
+
+// ClearWindowStartsAt clears the value of the "window_starts_at" field.
+func (_u *OrderUpdate) ClearWindowStartsAt() *OrderUpdate {
+	_u.mutation.ClearWindowStartsAt()
+	return _u
+}
+
+// SetReleaseAt sets the "release_at" field.
+func (_u *OrderUpdate) SetReleaseAt(v time.Time) *OrderUpdate {
+	_u.mutation.SetReleaseAt(v)
+	return _u
+}
+
+// SetNillableReleaseAt sets the "release_at" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableReleaseAt(v *time.Time) *OrderUpdate {
+	if v != nil {
+		_u.SetReleaseAt(*v)
+	}
+	return _u
+}
+
+// ClearReleaseAt clears the value of the "release_at" field.
+func (_u *OrderUpdate) ClearReleaseAt() *OrderUpdate {
+	_u.mutation.ClearReleaseAt()
+	return _u
+}
+
+// SetUnconfirmed sets the "unconfirmed" field.
+func (_u *OrderUpdate) SetUnconfirmed(v bool) *OrderUpdate {
+	_u.mutation.SetUnconfirmed(v)
+	return _u
+}
+
+// SetNillableUnconfirmed sets the "unconfirmed" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableUnconfirmed(v *bool) *OrderUpdate {
+	if v != nil {
+		_u.SetUnconfirmed(*v)
+	}
+	return _u
+}
+
+// SetStage sets the "stage" field.
+func (_u *OrderUpdate) SetStage(v order.Stage) *OrderUpdate {
+	_u.mutation.SetStage(v)
+	return _u
+}
+
+// SetNillableStage sets the "stage" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableStage(v *order.Stage) *OrderUpdate {
+	if v != nil {
+		_u.SetStage(*v)
+	}
+	return _u
+}
+
+// SetHighestRung sets the "highest_rung" field.
+func (_u *OrderUpdate) SetHighestRung(v int) *OrderUpdate {
+	_u.mutation.ResetHighestRung()
+	_u.mutation.SetHighestRung(v)
+	return _u
+}
+
+// SetNillableHighestRung sets the "highest_rung" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableHighestRung(v *int) *OrderUpdate {
+	if v != nil {
+		_u.SetHighestRung(*v)
+	}
+	return _u
+}
+
+// AddHighestRung adds value to the "highest_rung" field.
+func (_u *OrderUpdate) AddHighestRung(v int) *OrderUpdate {
+	_u.mutation.AddHighestRung(v)
+	return _u
+}
+
+// SetPoolRadiusMeters sets the "pool_radius_meters" field.
+func (_u *OrderUpdate) SetPoolRadiusMeters(v int) *OrderUpdate {
+	_u.mutation.ResetPoolRadiusMeters()
+	_u.mutation.SetPoolRadiusMeters(v)
+	return _u
+}
+
+// SetNillablePoolRadiusMeters sets the "pool_radius_meters" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillablePoolRadiusMeters(v *int) *OrderUpdate {
+	if v != nil {
+		_u.SetPoolRadiusMeters(*v)
+	}
+	return _u
+}
+
+// AddPoolRadiusMeters adds value to the "pool_radius_meters" field.
+func (_u *OrderUpdate) AddPoolRadiusMeters(v int) *OrderUpdate {
+	_u.mutation.AddPoolRadiusMeters(v)
+	return _u
+}
+
+// SetSearchTrigger sets the "search_trigger" field.
+func (_u *OrderUpdate) SetSearchTrigger(v order.Trigger) *OrderUpdate {
+	_u.mutation.SetSearchTrigger(v)
+	return _u
+}
+
+// SetNillableSearchTrigger sets the "search_trigger" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableSearchTrigger(v *order.Trigger) *OrderUpdate {
+	if v != nil {
+		_u.SetSearchTrigger(*v)
+	}
+	return _u
+}
+
+// SetUrgent sets the "urgent" field.
+func (_u *OrderUpdate) SetUrgent(v bool) *OrderUpdate {
+	_u.mutation.SetUrgent(v)
+	return _u
+}
+
+// SetNillableUrgent sets the "urgent" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableUrgent(v *bool) *OrderUpdate {
+	if v != nil {
+		_u.SetUrgent(*v)
+	}
+	return _u
+}
+
+// SetAssignments sets the "assignments" field.
+func (_u *OrderUpdate) SetAssignments(v int) *OrderUpdate {
+	_u.mutation.ResetAssignments()
+	_u.mutation.SetAssignments(v)
+	return _u
+}
+
+// SetNillableAssignments sets the "assignments" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableAssignments(v *int) *OrderUpdate {
+	if v != nil {
+		_u.SetAssignments(*v)
+	}
+	return _u
+}
+
+// AddAssignments adds value to the "assignments" field.
+func (_u *OrderUpdate) AddAssignments(v int) *OrderUpdate {
+	_u.mutation.AddAssignments(v)
+	return _u
+}
+
+// SetPastCouriers sets the "past_couriers" field.
+func (_u *OrderUpdate) SetPastCouriers(v []string) *OrderUpdate {
+	_u.mutation.SetPastCouriers(v)
+	return _u
+}
+
+// AppendPastCouriers appends value to the "past_couriers" field.
+func (_u *OrderUpdate) AppendPastCouriers(v []string) *OrderUpdate {
+	_u.mutation.AppendPastCouriers(v)
+	return _u
+}
+
+// ClearPastCouriers clears the value of the "past_couriers" field.
+func (_u *OrderUpdate) ClearPastCouriers() *OrderUpdate {
+	_u.mutation.ClearPastCouriers()
+	return _u
+}
+
+// SetTransferTo sets the "transfer_to" field.
+func (_u *OrderUpdate) SetTransferTo(v string) *OrderUpdate {
+	_u.mutation.SetTransferTo(v)
+	return _u
+}
+
+// SetNillableTransferTo sets the "transfer_to" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableTransferTo(v *string) *OrderUpdate {
+	if v != nil {
+		_u.SetTransferTo(*v)
+	}
+	return _u
+}
+
+// SetHandover sets the "handover" field.
+func (_u *OrderUpdate) SetHandover(v *order.Stop) *OrderUpdate {
+	_u.mutation.SetHandover(v)
+	return _u
+}
+
+// ClearHandover clears the value of the "handover" field.
+func (_u *OrderUpdate) ClearHandover() *OrderUpdate {
+	_u.mutation.ClearHandover()
+	return _u
+}
+
+// SetFailedAttempts sets the "failed_attempts" field.
+func (_u *OrderUpdate) SetFailedAttempts(v int) *OrderUpdate {
+	_u.mutation.ResetFailedAttempts()
+	_u.mutation.SetFailedAttempts(v)
+	return _u
+}
+
+// SetNillableFailedAttempts sets the "failed_attempts" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableFailedAttempts(v *int) *OrderUpdate {
+	if v != nil {
+		_u.SetFailedAttempts(*v)
+	}
+	return _u
+}
+
+// AddFailedAttempts adds value to the "failed_attempts" field.
+func (_u *OrderUpdate) AddFailedAttempts(v int) *OrderUpdate {
+	_u.mutation.AddFailedAttempts(v)
+	return _u
+}
+
+// SetFailureReason sets the "failure_reason" field.
+func (_u *OrderUpdate) SetFailureReason(v string) *OrderUpdate {
+	_u.mutation.SetFailureReason(v)
+	return _u
+}
+
+// SetNillableFailureReason sets the "failure_reason" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableFailureReason(v *string) *OrderUpdate {
+	if v != nil {
+		_u.SetFailureReason(*v)
+	}
+	return _u
+}
+
+// SetStars sets the "stars" field.
+func (_u *OrderUpdate) SetStars(v int) *OrderUpdate {
+	_u.mutation.ResetStars()
+	_u.mutation.SetStars(v)
+	return _u
+}
+
+// SetNillableStars sets the "stars" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableStars(v *int) *OrderUpdate {
+	if v != nil {
+		_u.SetStars(*v)
+	}
+	return _u
+}
+
+// AddStars adds value to the "stars" field.
+func (_u *OrderUpdate) AddStars(v int) *OrderUpdate {
+	_u.mutation.AddStars(v)
+	return _u
+}
+
+// SetRatingComment sets the "rating_comment" field.
+func (_u *OrderUpdate) SetRatingComment(v string) *OrderUpdate {
+	_u.mutation.SetRatingComment(v)
+	return _u
+}
+
+// SetNillableRatingComment sets the "rating_comment" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableRatingComment(v *string) *OrderUpdate {
+	if v != nil {
+		_u.SetRatingComment(*v)
+	}
+	return _u
+}
+
+// SetStepEndsAt sets the "step_ends_at" field.
+func (_u *OrderUpdate) SetStepEndsAt(v time.Time) *OrderUpdate {
+	_u.mutation.SetStepEndsAt(v)
+	return _u
+}
+
+// SetNillableStepEndsAt sets the "step_ends_at" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableStepEndsAt(v *time.Time) *OrderUpdate {
+	if v != nil {
+		_u.SetStepEndsAt(*v)
+	}
+	return _u
+}
+
+// ClearStepEndsAt clears the value of the "step_ends_at" field.
+func (_u *OrderUpdate) ClearStepEndsAt() *OrderUpdate {
+	_u.mutation.ClearStepEndsAt()
+	return _u
+}
+
+// SetClaimedPickupAt sets the "claimed_pickup_at" field.
+func (_u *OrderUpdate) SetClaimedPickupAt(v time.Time) *OrderUpdate {
+	_u.mutation.SetClaimedPickupAt(v)
+	return _u
+}
+
+// SetNillableClaimedPickupAt sets the "claimed_pickup_at" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableClaimedPickupAt(v *time.Time) *OrderUpdate {
+	if v != nil {
+		_u.SetClaimedPickupAt(*v)
+	}
+	return _u
+}
+
+// ClearClaimedPickupAt clears the value of the "claimed_pickup_at" field.
+func (_u *OrderUpdate) ClearClaimedPickupAt() *OrderUpdate {
+	_u.mutation.ClearClaimedPickupAt()
+	return _u
+}
+
+// SetClaimedFinishAt sets the "claimed_finish_at" field.
+func (_u *OrderUpdate) SetClaimedFinishAt(v time.Time) *OrderUpdate {
+	_u.mutation.SetClaimedFinishAt(v)
+	return _u
+}
+
+// SetNillableClaimedFinishAt sets the "claimed_finish_at" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableClaimedFinishAt(v *time.Time) *OrderUpdate {
+	if v != nil {
+		_u.SetClaimedFinishAt(*v)
+	}
+	return _u
+}
+
+// ClearClaimedFinishAt clears the value of the "claimed_finish_at" field.
+func (_u *OrderUpdate) ClearClaimedFinishAt() *OrderUpdate {
+	_u.mutation.ClearClaimedFinishAt()
 	return _u
 }
 
@@ -739,6 +1136,122 @@ func (_u *OrderUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.CancelReason(); ok {
 		_spec.SetField(entorder.FieldCancelReason, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.EditVersion(); ok {
+		_spec.SetField(entorder.FieldEditVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedEditVersion(); ok {
+		_spec.AddField(entorder.FieldEditVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.PayMinor(); ok {
+		_spec.SetField(entorder.FieldPayMinor, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedPayMinor(); ok {
+		_spec.AddField(entorder.FieldPayMinor, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.TipMinor(); ok {
+		_spec.SetField(entorder.FieldTipMinor, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedTipMinor(); ok {
+		_spec.AddField(entorder.FieldTipMinor, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.WindowStartsAt(); ok {
+		_spec.SetField(entorder.FieldWindowStartsAt, field.TypeTime, value)
+	}
+	if _u.mutation.WindowStartsAtCleared() {
+		_spec.ClearField(entorder.FieldWindowStartsAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.ReleaseAt(); ok {
+		_spec.SetField(entorder.FieldReleaseAt, field.TypeTime, value)
+	}
+	if _u.mutation.ReleaseAtCleared() {
+		_spec.ClearField(entorder.FieldReleaseAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Unconfirmed(); ok {
+		_spec.SetField(entorder.FieldUnconfirmed, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Stage(); ok {
+		_spec.SetField(entorder.FieldStage, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.HighestRung(); ok {
+		_spec.SetField(entorder.FieldHighestRung, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedHighestRung(); ok {
+		_spec.AddField(entorder.FieldHighestRung, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.PoolRadiusMeters(); ok {
+		_spec.SetField(entorder.FieldPoolRadiusMeters, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedPoolRadiusMeters(); ok {
+		_spec.AddField(entorder.FieldPoolRadiusMeters, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.SearchTrigger(); ok {
+		_spec.SetField(entorder.FieldSearchTrigger, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Urgent(); ok {
+		_spec.SetField(entorder.FieldUrgent, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Assignments(); ok {
+		_spec.SetField(entorder.FieldAssignments, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedAssignments(); ok {
+		_spec.AddField(entorder.FieldAssignments, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.PastCouriers(); ok {
+		_spec.SetField(entorder.FieldPastCouriers, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedPastCouriers(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, entorder.FieldPastCouriers, value)
+		})
+	}
+	if _u.mutation.PastCouriersCleared() {
+		_spec.ClearField(entorder.FieldPastCouriers, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.TransferTo(); ok {
+		_spec.SetField(entorder.FieldTransferTo, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Handover(); ok {
+		_spec.SetField(entorder.FieldHandover, field.TypeJSON, value)
+	}
+	if _u.mutation.HandoverCleared() {
+		_spec.ClearField(entorder.FieldHandover, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.FailedAttempts(); ok {
+		_spec.SetField(entorder.FieldFailedAttempts, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedFailedAttempts(); ok {
+		_spec.AddField(entorder.FieldFailedAttempts, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.FailureReason(); ok {
+		_spec.SetField(entorder.FieldFailureReason, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Stars(); ok {
+		_spec.SetField(entorder.FieldStars, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedStars(); ok {
+		_spec.AddField(entorder.FieldStars, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.RatingComment(); ok {
+		_spec.SetField(entorder.FieldRatingComment, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.StepEndsAt(); ok {
+		_spec.SetField(entorder.FieldStepEndsAt, field.TypeTime, value)
+	}
+	if _u.mutation.StepEndsAtCleared() {
+		_spec.ClearField(entorder.FieldStepEndsAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.ClaimedPickupAt(); ok {
+		_spec.SetField(entorder.FieldClaimedPickupAt, field.TypeTime, value)
+	}
+	if _u.mutation.ClaimedPickupAtCleared() {
+		_spec.ClearField(entorder.FieldClaimedPickupAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.ClaimedFinishAt(); ok {
+		_spec.SetField(entorder.FieldClaimedFinishAt, field.TypeTime, value)
+	}
+	if _u.mutation.ClaimedFinishAtCleared() {
+		_spec.ClearField(entorder.FieldClaimedFinishAt, field.TypeTime)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(entorder.FieldCreatedAt, field.TypeTime, value)
@@ -1224,13 +1737,13 @@ func (_u *OrderUpdateOne) ClearDueAt() *OrderUpdateOne {
 }
 
 // SetAttention sets the "attention" field.
-func (_u *OrderUpdateOne) SetAttention(v order.Attention) *OrderUpdateOne {
+func (_u *OrderUpdateOne) SetAttention(v string) *OrderUpdateOne {
 	_u.mutation.SetAttention(v)
 	return _u
 }
 
 // SetNillableAttention sets the "attention" field if the given value is not nil.
-func (_u *OrderUpdateOne) SetNillableAttention(v *order.Attention) *OrderUpdateOne {
+func (_u *OrderUpdateOne) SetNillableAttention(v *string) *OrderUpdateOne {
 	if v != nil {
 		_u.SetAttention(*v)
 	}
@@ -1248,6 +1761,402 @@ func (_u *OrderUpdateOne) SetNillableCancelReason(v *string) *OrderUpdateOne {
 	if v != nil {
 		_u.SetCancelReason(*v)
 	}
+	return _u
+}
+
+// SetEditVersion sets the "edit_version" field.
+func (_u *OrderUpdateOne) SetEditVersion(v int64) *OrderUpdateOne {
+	_u.mutation.ResetEditVersion()
+	_u.mutation.SetEditVersion(v)
+	return _u
+}
+
+// SetNillableEditVersion sets the "edit_version" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableEditVersion(v *int64) *OrderUpdateOne {
+	if v != nil {
+		_u.SetEditVersion(*v)
+	}
+	return _u
+}
+
+// AddEditVersion adds value to the "edit_version" field.
+func (_u *OrderUpdateOne) AddEditVersion(v int64) *OrderUpdateOne {
+	_u.mutation.AddEditVersion(v)
+	return _u
+}
+
+// SetPayMinor sets the "pay_minor" field.
+func (_u *OrderUpdateOne) SetPayMinor(v int64) *OrderUpdateOne {
+	_u.mutation.ResetPayMinor()
+	_u.mutation.SetPayMinor(v)
+	return _u
+}
+
+// SetNillablePayMinor sets the "pay_minor" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillablePayMinor(v *int64) *OrderUpdateOne {
+	if v != nil {
+		_u.SetPayMinor(*v)
+	}
+	return _u
+}
+
+// AddPayMinor adds value to the "pay_minor" field.
+func (_u *OrderUpdateOne) AddPayMinor(v int64) *OrderUpdateOne {
+	_u.mutation.AddPayMinor(v)
+	return _u
+}
+
+// SetTipMinor sets the "tip_minor" field.
+func (_u *OrderUpdateOne) SetTipMinor(v int64) *OrderUpdateOne {
+	_u.mutation.ResetTipMinor()
+	_u.mutation.SetTipMinor(v)
+	return _u
+}
+
+// SetNillableTipMinor sets the "tip_minor" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableTipMinor(v *int64) *OrderUpdateOne {
+	if v != nil {
+		_u.SetTipMinor(*v)
+	}
+	return _u
+}
+
+// AddTipMinor adds value to the "tip_minor" field.
+func (_u *OrderUpdateOne) AddTipMinor(v int64) *OrderUpdateOne {
+	_u.mutation.AddTipMinor(v)
+	return _u
+}
+
+// SetWindowStartsAt sets the "window_starts_at" field.
+func (_u *OrderUpdateOne) SetWindowStartsAt(v time.Time) *OrderUpdateOne {
+	_u.mutation.SetWindowStartsAt(v)
+	return _u
+}
+
+// SetNillableWindowStartsAt sets the "window_starts_at" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableWindowStartsAt(v *time.Time) *OrderUpdateOne {
+	if v != nil {
+		_u.SetWindowStartsAt(*v)
+	}
+	return _u
+}
+
+// ClearWindowStartsAt clears the value of the "window_starts_at" field.
+func (_u *OrderUpdateOne) ClearWindowStartsAt() *OrderUpdateOne {
+	_u.mutation.ClearWindowStartsAt()
+	return _u
+}
+
+// SetReleaseAt sets the "release_at" field.
+func (_u *OrderUpdateOne) SetReleaseAt(v time.Time) *OrderUpdateOne {
+	_u.mutation.SetReleaseAt(v)
+	return _u
+}
+
+// SetNillableReleaseAt sets the "release_at" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableReleaseAt(v *time.Time) *OrderUpdateOne {
+	if v != nil {
+		_u.SetReleaseAt(*v)
+	}
+	return _u
+}
+
+// ClearReleaseAt clears the value of the "release_at" field.
+func (_u *OrderUpdateOne) ClearReleaseAt() *OrderUpdateOne {
+	_u.mutation.ClearReleaseAt()
+	return _u
+}
+
+// SetUnconfirmed sets the "unconfirmed" field.
+func (_u *OrderUpdateOne) SetUnconfirmed(v bool) *OrderUpdateOne {
+	_u.mutation.SetUnconfirmed(v)
+	return _u
+}
+
+// SetNillableUnconfirmed sets the "unconfirmed" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableUnconfirmed(v *bool) *OrderUpdateOne {
+	if v != nil {
+		_u.SetUnconfirmed(*v)
+	}
+	return _u
+}
+
+// SetStage sets the "stage" field.
+func (_u *OrderUpdateOne) SetStage(v order.Stage) *OrderUpdateOne {
+	_u.mutation.SetStage(v)
+	return _u
+}
+
+// SetNillableStage sets the "stage" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableStage(v *order.Stage) *OrderUpdateOne {
+	if v != nil {
+		_u.SetStage(*v)
+	}
+	return _u
+}
+
+// SetHighestRung sets the "highest_rung" field.
+func (_u *OrderUpdateOne) SetHighestRung(v int) *OrderUpdateOne {
+	_u.mutation.ResetHighestRung()
+	_u.mutation.SetHighestRung(v)
+	return _u
+}
+
+// SetNillableHighestRung sets the "highest_rung" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableHighestRung(v *int) *OrderUpdateOne {
+	if v != nil {
+		_u.SetHighestRung(*v)
+	}
+	return _u
+}
+
+// AddHighestRung adds value to the "highest_rung" field.
+func (_u *OrderUpdateOne) AddHighestRung(v int) *OrderUpdateOne {
+	_u.mutation.AddHighestRung(v)
+	return _u
+}
+
+// SetPoolRadiusMeters sets the "pool_radius_meters" field.
+func (_u *OrderUpdateOne) SetPoolRadiusMeters(v int) *OrderUpdateOne {
+	_u.mutation.ResetPoolRadiusMeters()
+	_u.mutation.SetPoolRadiusMeters(v)
+	return _u
+}
+
+// SetNillablePoolRadiusMeters sets the "pool_radius_meters" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillablePoolRadiusMeters(v *int) *OrderUpdateOne {
+	if v != nil {
+		_u.SetPoolRadiusMeters(*v)
+	}
+	return _u
+}
+
+// AddPoolRadiusMeters adds value to the "pool_radius_meters" field.
+func (_u *OrderUpdateOne) AddPoolRadiusMeters(v int) *OrderUpdateOne {
+	_u.mutation.AddPoolRadiusMeters(v)
+	return _u
+}
+
+// SetSearchTrigger sets the "search_trigger" field.
+func (_u *OrderUpdateOne) SetSearchTrigger(v order.Trigger) *OrderUpdateOne {
+	_u.mutation.SetSearchTrigger(v)
+	return _u
+}
+
+// SetNillableSearchTrigger sets the "search_trigger" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableSearchTrigger(v *order.Trigger) *OrderUpdateOne {
+	if v != nil {
+		_u.SetSearchTrigger(*v)
+	}
+	return _u
+}
+
+// SetUrgent sets the "urgent" field.
+func (_u *OrderUpdateOne) SetUrgent(v bool) *OrderUpdateOne {
+	_u.mutation.SetUrgent(v)
+	return _u
+}
+
+// SetNillableUrgent sets the "urgent" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableUrgent(v *bool) *OrderUpdateOne {
+	if v != nil {
+		_u.SetUrgent(*v)
+	}
+	return _u
+}
+
+// SetAssignments sets the "assignments" field.
+func (_u *OrderUpdateOne) SetAssignments(v int) *OrderUpdateOne {
+	_u.mutation.ResetAssignments()
+	_u.mutation.SetAssignments(v)
+	return _u
+}
+
+// SetNillableAssignments sets the "assignments" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableAssignments(v *int) *OrderUpdateOne {
+	if v != nil {
+		_u.SetAssignments(*v)
+	}
+	return _u
+}
+
+// AddAssignments adds value to the "assignments" field.
+func (_u *OrderUpdateOne) AddAssignments(v int) *OrderUpdateOne {
+	_u.mutation.AddAssignments(v)
+	return _u
+}
+
+// SetPastCouriers sets the "past_couriers" field.
+func (_u *OrderUpdateOne) SetPastCouriers(v []string) *OrderUpdateOne {
+	_u.mutation.SetPastCouriers(v)
+	return _u
+}
+
+// AppendPastCouriers appends value to the "past_couriers" field.
+func (_u *OrderUpdateOne) AppendPastCouriers(v []string) *OrderUpdateOne {
+	_u.mutation.AppendPastCouriers(v)
+	return _u
+}
+
+// ClearPastCouriers clears the value of the "past_couriers" field.
+func (_u *OrderUpdateOne) ClearPastCouriers() *OrderUpdateOne {
+	_u.mutation.ClearPastCouriers()
+	return _u
+}
+
+// SetTransferTo sets the "transfer_to" field.
+func (_u *OrderUpdateOne) SetTransferTo(v string) *OrderUpdateOne {
+	_u.mutation.SetTransferTo(v)
+	return _u
+}
+
+// SetNillableTransferTo sets the "transfer_to" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableTransferTo(v *string) *OrderUpdateOne {
+	if v != nil {
+		_u.SetTransferTo(*v)
+	}
+	return _u
+}
+
+// SetHandover sets the "handover" field.
+func (_u *OrderUpdateOne) SetHandover(v *order.Stop) *OrderUpdateOne {
+	_u.mutation.SetHandover(v)
+	return _u
+}
+
+// ClearHandover clears the value of the "handover" field.
+func (_u *OrderUpdateOne) ClearHandover() *OrderUpdateOne {
+	_u.mutation.ClearHandover()
+	return _u
+}
+
+// SetFailedAttempts sets the "failed_attempts" field.
+func (_u *OrderUpdateOne) SetFailedAttempts(v int) *OrderUpdateOne {
+	_u.mutation.ResetFailedAttempts()
+	_u.mutation.SetFailedAttempts(v)
+	return _u
+}
+
+// SetNillableFailedAttempts sets the "failed_attempts" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableFailedAttempts(v *int) *OrderUpdateOne {
+	if v != nil {
+		_u.SetFailedAttempts(*v)
+	}
+	return _u
+}
+
+// AddFailedAttempts adds value to the "failed_attempts" field.
+func (_u *OrderUpdateOne) AddFailedAttempts(v int) *OrderUpdateOne {
+	_u.mutation.AddFailedAttempts(v)
+	return _u
+}
+
+// SetFailureReason sets the "failure_reason" field.
+func (_u *OrderUpdateOne) SetFailureReason(v string) *OrderUpdateOne {
+	_u.mutation.SetFailureReason(v)
+	return _u
+}
+
+// SetNillableFailureReason sets the "failure_reason" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableFailureReason(v *string) *OrderUpdateOne {
+	if v != nil {
+		_u.SetFailureReason(*v)
+	}
+	return _u
+}
+
+// SetStars sets the "stars" field.
+func (_u *OrderUpdateOne) SetStars(v int) *OrderUpdateOne {
+	_u.mutation.ResetStars()
+	_u.mutation.SetStars(v)
+	return _u
+}
+
+// SetNillableStars sets the "stars" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableStars(v *int) *OrderUpdateOne {
+	if v != nil {
+		_u.SetStars(*v)
+	}
+	return _u
+}
+
+// AddStars adds value to the "stars" field.
+func (_u *OrderUpdateOne) AddStars(v int) *OrderUpdateOne {
+	_u.mutation.AddStars(v)
+	return _u
+}
+
+// SetRatingComment sets the "rating_comment" field.
+func (_u *OrderUpdateOne) SetRatingComment(v string) *OrderUpdateOne {
+	_u.mutation.SetRatingComment(v)
+	return _u
+}
+
+// SetNillableRatingComment sets the "rating_comment" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableRatingComment(v *string) *OrderUpdateOne {
+	if v != nil {
+		_u.SetRatingComment(*v)
+	}
+	return _u
+}
+
+// SetStepEndsAt sets the "step_ends_at" field.
+func (_u *OrderUpdateOne) SetStepEndsAt(v time.Time) *OrderUpdateOne {
+	_u.mutation.SetStepEndsAt(v)
+	return _u
+}
+
+// SetNillableStepEndsAt sets the "step_ends_at" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableStepEndsAt(v *time.Time) *OrderUpdateOne {
+	if v != nil {
+		_u.SetStepEndsAt(*v)
+	}
+	return _u
+}
+
+// ClearStepEndsAt clears the value of the "step_ends_at" field.
+func (_u *OrderUpdateOne) ClearStepEndsAt() *OrderUpdateOne {
+	_u.mutation.ClearStepEndsAt()
+	return _u
+}
+
+// SetClaimedPickupAt sets the "claimed_pickup_at" field.
+func (_u *OrderUpdateOne) SetClaimedPickupAt(v time.Time) *OrderUpdateOne {
+	_u.mutation.SetClaimedPickupAt(v)
+	return _u
+}
+
+// SetNillableClaimedPickupAt sets the "claimed_pickup_at" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableClaimedPickupAt(v *time.Time) *OrderUpdateOne {
+	if v != nil {
+		_u.SetClaimedPickupAt(*v)
+	}
+	return _u
+}
+
+// ClearClaimedPickupAt clears the value of the "claimed_pickup_at" field.
+func (_u *OrderUpdateOne) ClearClaimedPickupAt() *OrderUpdateOne {
+	_u.mutation.ClearClaimedPickupAt()
+	return _u
+}
+
+// SetClaimedFinishAt sets the "claimed_finish_at" field.
+func (_u *OrderUpdateOne) SetClaimedFinishAt(v time.Time) *OrderUpdateOne {
+	_u.mutation.SetClaimedFinishAt(v)
+	return _u
+}
+
+// SetNillableClaimedFinishAt sets the "claimed_finish_at" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableClaimedFinishAt(v *time.Time) *OrderUpdateOne {
+	if v != nil {
+		_u.SetClaimedFinishAt(*v)
+	}
+	return _u
+}
+
+// ClearClaimedFinishAt clears the value of the "claimed_finish_at" field.
+func (_u *OrderUpdateOne) ClearClaimedFinishAt() *OrderUpdateOne {
+	_u.mutation.ClearClaimedFinishAt()
 	return _u
 }
 
@@ -1523,6 +2432,122 @@ func (_u *OrderUpdateOne) sqlSave(ctx context.Context) (_node *Order, err error)
 	}
 	if value, ok := _u.mutation.CancelReason(); ok {
 		_spec.SetField(entorder.FieldCancelReason, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.EditVersion(); ok {
+		_spec.SetField(entorder.FieldEditVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedEditVersion(); ok {
+		_spec.AddField(entorder.FieldEditVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.PayMinor(); ok {
+		_spec.SetField(entorder.FieldPayMinor, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedPayMinor(); ok {
+		_spec.AddField(entorder.FieldPayMinor, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.TipMinor(); ok {
+		_spec.SetField(entorder.FieldTipMinor, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedTipMinor(); ok {
+		_spec.AddField(entorder.FieldTipMinor, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.WindowStartsAt(); ok {
+		_spec.SetField(entorder.FieldWindowStartsAt, field.TypeTime, value)
+	}
+	if _u.mutation.WindowStartsAtCleared() {
+		_spec.ClearField(entorder.FieldWindowStartsAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.ReleaseAt(); ok {
+		_spec.SetField(entorder.FieldReleaseAt, field.TypeTime, value)
+	}
+	if _u.mutation.ReleaseAtCleared() {
+		_spec.ClearField(entorder.FieldReleaseAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Unconfirmed(); ok {
+		_spec.SetField(entorder.FieldUnconfirmed, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Stage(); ok {
+		_spec.SetField(entorder.FieldStage, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.HighestRung(); ok {
+		_spec.SetField(entorder.FieldHighestRung, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedHighestRung(); ok {
+		_spec.AddField(entorder.FieldHighestRung, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.PoolRadiusMeters(); ok {
+		_spec.SetField(entorder.FieldPoolRadiusMeters, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedPoolRadiusMeters(); ok {
+		_spec.AddField(entorder.FieldPoolRadiusMeters, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.SearchTrigger(); ok {
+		_spec.SetField(entorder.FieldSearchTrigger, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Urgent(); ok {
+		_spec.SetField(entorder.FieldUrgent, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Assignments(); ok {
+		_spec.SetField(entorder.FieldAssignments, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedAssignments(); ok {
+		_spec.AddField(entorder.FieldAssignments, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.PastCouriers(); ok {
+		_spec.SetField(entorder.FieldPastCouriers, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedPastCouriers(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, entorder.FieldPastCouriers, value)
+		})
+	}
+	if _u.mutation.PastCouriersCleared() {
+		_spec.ClearField(entorder.FieldPastCouriers, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.TransferTo(); ok {
+		_spec.SetField(entorder.FieldTransferTo, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Handover(); ok {
+		_spec.SetField(entorder.FieldHandover, field.TypeJSON, value)
+	}
+	if _u.mutation.HandoverCleared() {
+		_spec.ClearField(entorder.FieldHandover, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.FailedAttempts(); ok {
+		_spec.SetField(entorder.FieldFailedAttempts, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedFailedAttempts(); ok {
+		_spec.AddField(entorder.FieldFailedAttempts, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.FailureReason(); ok {
+		_spec.SetField(entorder.FieldFailureReason, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Stars(); ok {
+		_spec.SetField(entorder.FieldStars, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedStars(); ok {
+		_spec.AddField(entorder.FieldStars, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.RatingComment(); ok {
+		_spec.SetField(entorder.FieldRatingComment, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.StepEndsAt(); ok {
+		_spec.SetField(entorder.FieldStepEndsAt, field.TypeTime, value)
+	}
+	if _u.mutation.StepEndsAtCleared() {
+		_spec.ClearField(entorder.FieldStepEndsAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.ClaimedPickupAt(); ok {
+		_spec.SetField(entorder.FieldClaimedPickupAt, field.TypeTime, value)
+	}
+	if _u.mutation.ClaimedPickupAtCleared() {
+		_spec.ClearField(entorder.FieldClaimedPickupAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.ClaimedFinishAt(); ok {
+		_spec.SetField(entorder.FieldClaimedFinishAt, field.TypeTime, value)
+	}
+	if _u.mutation.ClaimedFinishAtCleared() {
+		_spec.ClearField(entorder.FieldClaimedFinishAt, field.TypeTime)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(entorder.FieldCreatedAt, field.TypeTime, value)

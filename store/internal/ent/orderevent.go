@@ -3,6 +3,7 @@
 package ent
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -42,6 +43,16 @@ type OrderEvent struct {
 	CourierVersion int64 `json:"courier_version,omitempty"`
 	// LoadLimit holds the value of the "load_limit" field.
 	LoadLimit int `json:"load_limit,omitempty"`
+	// ClaimedAt holds the value of the "claimed_at" field.
+	ClaimedAt time.Time `json:"claimed_at,omitempty"`
+	// Attempt holds the value of the "attempt" field.
+	Attempt int `json:"attempt,omitempty"`
+	// Rung holds the value of the "rung" field.
+	Rung int `json:"rung,omitempty"`
+	// Way holds the value of the "way" field.
+	Way order.Way `json:"way,omitempty"`
+	// Search holds the value of the "search" field.
+	Search *order.Search `json:"search,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -52,11 +63,13 @@ func (*OrderEvent) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case orderevent.FieldID, orderevent.FieldVersion, orderevent.FieldCourierVersion, orderevent.FieldLoadLimit:
+		case orderevent.FieldSearch:
+			values[i] = new([]byte)
+		case orderevent.FieldID, orderevent.FieldVersion, orderevent.FieldCourierVersion, orderevent.FieldLoadLimit, orderevent.FieldAttempt, orderevent.FieldRung:
 			values[i] = new(sql.NullInt64)
-		case orderevent.FieldCity, orderevent.FieldOrderID, orderevent.FieldKind, orderevent.FieldState, orderevent.FieldActorRole, orderevent.FieldActorID, orderevent.FieldCommandID, orderevent.FieldReason, orderevent.FieldCourierID:
+		case orderevent.FieldCity, orderevent.FieldOrderID, orderevent.FieldKind, orderevent.FieldState, orderevent.FieldActorRole, orderevent.FieldActorID, orderevent.FieldCommandID, orderevent.FieldReason, orderevent.FieldCourierID, orderevent.FieldWay:
 			values[i] = new(sql.NullString)
-		case orderevent.FieldCreatedAt:
+		case orderevent.FieldClaimedAt, orderevent.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -151,6 +164,38 @@ func (_m *OrderEvent) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.LoadLimit = int(value.Int64)
 			}
+		case orderevent.FieldClaimedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field claimed_at", values[i])
+			} else if value.Valid {
+				_m.ClaimedAt = value.Time
+			}
+		case orderevent.FieldAttempt:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field attempt", values[i])
+			} else if value.Valid {
+				_m.Attempt = int(value.Int64)
+			}
+		case orderevent.FieldRung:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field rung", values[i])
+			} else if value.Valid {
+				_m.Rung = int(value.Int64)
+			}
+		case orderevent.FieldWay:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field way", values[i])
+			} else if value.Valid {
+				_m.Way = order.Way(value.String)
+			}
+		case orderevent.FieldSearch:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field search", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Search); err != nil {
+					return fmt.Errorf("unmarshal field search: %w", err)
+				}
+			}
 		case orderevent.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field created_at", values[i])
@@ -228,6 +273,21 @@ func (_m *OrderEvent) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("load_limit=")
 	builder.WriteString(fmt.Sprintf("%v", _m.LoadLimit))
+	builder.WriteString(", ")
+	builder.WriteString("claimed_at=")
+	builder.WriteString(_m.ClaimedAt.Format(time.ANSIC))
+	builder.WriteString(", ")
+	builder.WriteString("attempt=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Attempt))
+	builder.WriteString(", ")
+	builder.WriteString("rung=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Rung))
+	builder.WriteString(", ")
+	builder.WriteString("way=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Way))
+	builder.WriteString(", ")
+	builder.WriteString("search=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Search))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

@@ -95,6 +95,44 @@ func (_c *OrderEventCreate) SetLoadLimit(v int) *OrderEventCreate {
 	return _c
 }
 
+// SetClaimedAt sets the "claimed_at" field.
+func (_c *OrderEventCreate) SetClaimedAt(v time.Time) *OrderEventCreate {
+	_c.mutation.SetClaimedAt(v)
+	return _c
+}
+
+// SetNillableClaimedAt sets the "claimed_at" field if the given value is not nil.
+func (_c *OrderEventCreate) SetNillableClaimedAt(v *time.Time) *OrderEventCreate {
+	if v != nil {
+		_c.SetClaimedAt(*v)
+	}
+	return _c
+}
+
+// SetAttempt sets the "attempt" field.
+func (_c *OrderEventCreate) SetAttempt(v int) *OrderEventCreate {
+	_c.mutation.SetAttempt(v)
+	return _c
+}
+
+// SetRung sets the "rung" field.
+func (_c *OrderEventCreate) SetRung(v int) *OrderEventCreate {
+	_c.mutation.SetRung(v)
+	return _c
+}
+
+// SetWay sets the "way" field.
+func (_c *OrderEventCreate) SetWay(v order.Way) *OrderEventCreate {
+	_c.mutation.SetWay(v)
+	return _c
+}
+
+// SetSearch sets the "search" field.
+func (_c *OrderEventCreate) SetSearch(v *order.Search) *OrderEventCreate {
+	_c.mutation.SetSearch(v)
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *OrderEventCreate) SetCreatedAt(v time.Time) *OrderEventCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -170,6 +208,15 @@ func (_c *OrderEventCreate) check() error {
 	}
 	if _, ok := _c.mutation.LoadLimit(); !ok {
 		return &ValidationError{Name: "load_limit", err: errors.New(`ent: missing required field "OrderEvent.load_limit"`)}
+	}
+	if _, ok := _c.mutation.Attempt(); !ok {
+		return &ValidationError{Name: "attempt", err: errors.New(`ent: missing required field "OrderEvent.attempt"`)}
+	}
+	if _, ok := _c.mutation.Rung(); !ok {
+		return &ValidationError{Name: "rung", err: errors.New(`ent: missing required field "OrderEvent.rung"`)}
+	}
+	if _, ok := _c.mutation.Way(); !ok {
+		return &ValidationError{Name: "way", err: errors.New(`ent: missing required field "OrderEvent.way"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "OrderEvent.created_at"`)}
@@ -248,6 +295,26 @@ func (_c *OrderEventCreate) createSpec() (*OrderEvent, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.LoadLimit(); ok {
 		_spec.SetField(orderevent.FieldLoadLimit, field.TypeInt, value)
 		_node.LoadLimit = value
+	}
+	if value, ok := _c.mutation.ClaimedAt(); ok {
+		_spec.SetField(orderevent.FieldClaimedAt, field.TypeTime, value)
+		_node.ClaimedAt = value
+	}
+	if value, ok := _c.mutation.Attempt(); ok {
+		_spec.SetField(orderevent.FieldAttempt, field.TypeInt, value)
+		_node.Attempt = value
+	}
+	if value, ok := _c.mutation.Rung(); ok {
+		_spec.SetField(orderevent.FieldRung, field.TypeInt, value)
+		_node.Rung = value
+	}
+	if value, ok := _c.mutation.Way(); ok {
+		_spec.SetField(orderevent.FieldWay, field.TypeString, value)
+		_node.Way = value
+	}
+	if value, ok := _c.mutation.Search(); ok {
+		_spec.SetField(orderevent.FieldSearch, field.TypeJSON, value)
+		_node.Search = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(orderevent.FieldCreatedAt, field.TypeTime, value)
@@ -464,6 +531,90 @@ func (u *OrderEventUpsert) UpdateLoadLimit() *OrderEventUpsert {
 // AddLoadLimit adds v to the "load_limit" field.
 func (u *OrderEventUpsert) AddLoadLimit(v int) *OrderEventUpsert {
 	u.Add(orderevent.FieldLoadLimit, v)
+	return u
+}
+
+// SetClaimedAt sets the "claimed_at" field.
+func (u *OrderEventUpsert) SetClaimedAt(v time.Time) *OrderEventUpsert {
+	u.Set(orderevent.FieldClaimedAt, v)
+	return u
+}
+
+// UpdateClaimedAt sets the "claimed_at" field to the value that was provided on create.
+func (u *OrderEventUpsert) UpdateClaimedAt() *OrderEventUpsert {
+	u.SetExcluded(orderevent.FieldClaimedAt)
+	return u
+}
+
+// ClearClaimedAt clears the value of the "claimed_at" field.
+func (u *OrderEventUpsert) ClearClaimedAt() *OrderEventUpsert {
+	u.SetNull(orderevent.FieldClaimedAt)
+	return u
+}
+
+// SetAttempt sets the "attempt" field.
+func (u *OrderEventUpsert) SetAttempt(v int) *OrderEventUpsert {
+	u.Set(orderevent.FieldAttempt, v)
+	return u
+}
+
+// UpdateAttempt sets the "attempt" field to the value that was provided on create.
+func (u *OrderEventUpsert) UpdateAttempt() *OrderEventUpsert {
+	u.SetExcluded(orderevent.FieldAttempt)
+	return u
+}
+
+// AddAttempt adds v to the "attempt" field.
+func (u *OrderEventUpsert) AddAttempt(v int) *OrderEventUpsert {
+	u.Add(orderevent.FieldAttempt, v)
+	return u
+}
+
+// SetRung sets the "rung" field.
+func (u *OrderEventUpsert) SetRung(v int) *OrderEventUpsert {
+	u.Set(orderevent.FieldRung, v)
+	return u
+}
+
+// UpdateRung sets the "rung" field to the value that was provided on create.
+func (u *OrderEventUpsert) UpdateRung() *OrderEventUpsert {
+	u.SetExcluded(orderevent.FieldRung)
+	return u
+}
+
+// AddRung adds v to the "rung" field.
+func (u *OrderEventUpsert) AddRung(v int) *OrderEventUpsert {
+	u.Add(orderevent.FieldRung, v)
+	return u
+}
+
+// SetWay sets the "way" field.
+func (u *OrderEventUpsert) SetWay(v order.Way) *OrderEventUpsert {
+	u.Set(orderevent.FieldWay, v)
+	return u
+}
+
+// UpdateWay sets the "way" field to the value that was provided on create.
+func (u *OrderEventUpsert) UpdateWay() *OrderEventUpsert {
+	u.SetExcluded(orderevent.FieldWay)
+	return u
+}
+
+// SetSearch sets the "search" field.
+func (u *OrderEventUpsert) SetSearch(v *order.Search) *OrderEventUpsert {
+	u.Set(orderevent.FieldSearch, v)
+	return u
+}
+
+// UpdateSearch sets the "search" field to the value that was provided on create.
+func (u *OrderEventUpsert) UpdateSearch() *OrderEventUpsert {
+	u.SetExcluded(orderevent.FieldSearch)
+	return u
+}
+
+// ClearSearch clears the value of the "search" field.
+func (u *OrderEventUpsert) ClearSearch() *OrderEventUpsert {
+	u.SetNull(orderevent.FieldSearch)
 	return u
 }
 
@@ -705,6 +856,104 @@ func (u *OrderEventUpsertOne) AddLoadLimit(v int) *OrderEventUpsertOne {
 func (u *OrderEventUpsertOne) UpdateLoadLimit() *OrderEventUpsertOne {
 	return u.Update(func(s *OrderEventUpsert) {
 		s.UpdateLoadLimit()
+	})
+}
+
+// SetClaimedAt sets the "claimed_at" field.
+func (u *OrderEventUpsertOne) SetClaimedAt(v time.Time) *OrderEventUpsertOne {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.SetClaimedAt(v)
+	})
+}
+
+// UpdateClaimedAt sets the "claimed_at" field to the value that was provided on create.
+func (u *OrderEventUpsertOne) UpdateClaimedAt() *OrderEventUpsertOne {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.UpdateClaimedAt()
+	})
+}
+
+// ClearClaimedAt clears the value of the "claimed_at" field.
+func (u *OrderEventUpsertOne) ClearClaimedAt() *OrderEventUpsertOne {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.ClearClaimedAt()
+	})
+}
+
+// SetAttempt sets the "attempt" field.
+func (u *OrderEventUpsertOne) SetAttempt(v int) *OrderEventUpsertOne {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.SetAttempt(v)
+	})
+}
+
+// AddAttempt adds v to the "attempt" field.
+func (u *OrderEventUpsertOne) AddAttempt(v int) *OrderEventUpsertOne {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.AddAttempt(v)
+	})
+}
+
+// UpdateAttempt sets the "attempt" field to the value that was provided on create.
+func (u *OrderEventUpsertOne) UpdateAttempt() *OrderEventUpsertOne {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.UpdateAttempt()
+	})
+}
+
+// SetRung sets the "rung" field.
+func (u *OrderEventUpsertOne) SetRung(v int) *OrderEventUpsertOne {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.SetRung(v)
+	})
+}
+
+// AddRung adds v to the "rung" field.
+func (u *OrderEventUpsertOne) AddRung(v int) *OrderEventUpsertOne {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.AddRung(v)
+	})
+}
+
+// UpdateRung sets the "rung" field to the value that was provided on create.
+func (u *OrderEventUpsertOne) UpdateRung() *OrderEventUpsertOne {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.UpdateRung()
+	})
+}
+
+// SetWay sets the "way" field.
+func (u *OrderEventUpsertOne) SetWay(v order.Way) *OrderEventUpsertOne {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.SetWay(v)
+	})
+}
+
+// UpdateWay sets the "way" field to the value that was provided on create.
+func (u *OrderEventUpsertOne) UpdateWay() *OrderEventUpsertOne {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.UpdateWay()
+	})
+}
+
+// SetSearch sets the "search" field.
+func (u *OrderEventUpsertOne) SetSearch(v *order.Search) *OrderEventUpsertOne {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.SetSearch(v)
+	})
+}
+
+// UpdateSearch sets the "search" field to the value that was provided on create.
+func (u *OrderEventUpsertOne) UpdateSearch() *OrderEventUpsertOne {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.UpdateSearch()
+	})
+}
+
+// ClearSearch clears the value of the "search" field.
+func (u *OrderEventUpsertOne) ClearSearch() *OrderEventUpsertOne {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.ClearSearch()
 	})
 }
 
@@ -1111,6 +1360,104 @@ func (u *OrderEventUpsertBulk) AddLoadLimit(v int) *OrderEventUpsertBulk {
 func (u *OrderEventUpsertBulk) UpdateLoadLimit() *OrderEventUpsertBulk {
 	return u.Update(func(s *OrderEventUpsert) {
 		s.UpdateLoadLimit()
+	})
+}
+
+// SetClaimedAt sets the "claimed_at" field.
+func (u *OrderEventUpsertBulk) SetClaimedAt(v time.Time) *OrderEventUpsertBulk {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.SetClaimedAt(v)
+	})
+}
+
+// UpdateClaimedAt sets the "claimed_at" field to the value that was provided on create.
+func (u *OrderEventUpsertBulk) UpdateClaimedAt() *OrderEventUpsertBulk {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.UpdateClaimedAt()
+	})
+}
+
+// ClearClaimedAt clears the value of the "claimed_at" field.
+func (u *OrderEventUpsertBulk) ClearClaimedAt() *OrderEventUpsertBulk {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.ClearClaimedAt()
+	})
+}
+
+// SetAttempt sets the "attempt" field.
+func (u *OrderEventUpsertBulk) SetAttempt(v int) *OrderEventUpsertBulk {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.SetAttempt(v)
+	})
+}
+
+// AddAttempt adds v to the "attempt" field.
+func (u *OrderEventUpsertBulk) AddAttempt(v int) *OrderEventUpsertBulk {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.AddAttempt(v)
+	})
+}
+
+// UpdateAttempt sets the "attempt" field to the value that was provided on create.
+func (u *OrderEventUpsertBulk) UpdateAttempt() *OrderEventUpsertBulk {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.UpdateAttempt()
+	})
+}
+
+// SetRung sets the "rung" field.
+func (u *OrderEventUpsertBulk) SetRung(v int) *OrderEventUpsertBulk {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.SetRung(v)
+	})
+}
+
+// AddRung adds v to the "rung" field.
+func (u *OrderEventUpsertBulk) AddRung(v int) *OrderEventUpsertBulk {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.AddRung(v)
+	})
+}
+
+// UpdateRung sets the "rung" field to the value that was provided on create.
+func (u *OrderEventUpsertBulk) UpdateRung() *OrderEventUpsertBulk {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.UpdateRung()
+	})
+}
+
+// SetWay sets the "way" field.
+func (u *OrderEventUpsertBulk) SetWay(v order.Way) *OrderEventUpsertBulk {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.SetWay(v)
+	})
+}
+
+// UpdateWay sets the "way" field to the value that was provided on create.
+func (u *OrderEventUpsertBulk) UpdateWay() *OrderEventUpsertBulk {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.UpdateWay()
+	})
+}
+
+// SetSearch sets the "search" field.
+func (u *OrderEventUpsertBulk) SetSearch(v *order.Search) *OrderEventUpsertBulk {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.SetSearch(v)
+	})
+}
+
+// UpdateSearch sets the "search" field to the value that was provided on create.
+func (u *OrderEventUpsertBulk) UpdateSearch() *OrderEventUpsertBulk {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.UpdateSearch()
+	})
+}
+
+// ClearSearch clears the value of the "search" field.
+func (u *OrderEventUpsertBulk) ClearSearch() *OrderEventUpsertBulk {
+	return u.Update(func(s *OrderEventUpsert) {
+		s.ClearSearch()
 	})
 }
 

@@ -218,6 +218,94 @@ func (_u *OrderEventUpdate) AddLoadLimit(v int) *OrderEventUpdate {
 	return _u
 }
 
+// SetClaimedAt sets the "claimed_at" field.
+func (_u *OrderEventUpdate) SetClaimedAt(v time.Time) *OrderEventUpdate {
+	_u.mutation.SetClaimedAt(v)
+	return _u
+}
+
+// SetNillableClaimedAt sets the "claimed_at" field if the given value is not nil.
+func (_u *OrderEventUpdate) SetNillableClaimedAt(v *time.Time) *OrderEventUpdate {
+	if v != nil {
+		_u.SetClaimedAt(*v)
+	}
+	return _u
+}
+
+// ClearClaimedAt clears the value of the "claimed_at" field.
+func (_u *OrderEventUpdate) ClearClaimedAt() *OrderEventUpdate {
+	_u.mutation.ClearClaimedAt()
+	return _u
+}
+
+// SetAttempt sets the "attempt" field.
+func (_u *OrderEventUpdate) SetAttempt(v int) *OrderEventUpdate {
+	_u.mutation.ResetAttempt()
+	_u.mutation.SetAttempt(v)
+	return _u
+}
+
+// SetNillableAttempt sets the "attempt" field if the given value is not nil.
+func (_u *OrderEventUpdate) SetNillableAttempt(v *int) *OrderEventUpdate {
+	if v != nil {
+		_u.SetAttempt(*v)
+	}
+	return _u
+}
+
+// AddAttempt adds value to the "attempt" field.
+func (_u *OrderEventUpdate) AddAttempt(v int) *OrderEventUpdate {
+	_u.mutation.AddAttempt(v)
+	return _u
+}
+
+// SetRung sets the "rung" field.
+func (_u *OrderEventUpdate) SetRung(v int) *OrderEventUpdate {
+	_u.mutation.ResetRung()
+	_u.mutation.SetRung(v)
+	return _u
+}
+
+// SetNillableRung sets the "rung" field if the given value is not nil.
+func (_u *OrderEventUpdate) SetNillableRung(v *int) *OrderEventUpdate {
+	if v != nil {
+		_u.SetRung(*v)
+	}
+	return _u
+}
+
+// AddRung adds value to the "rung" field.
+func (_u *OrderEventUpdate) AddRung(v int) *OrderEventUpdate {
+	_u.mutation.AddRung(v)
+	return _u
+}
+
+// SetWay sets the "way" field.
+func (_u *OrderEventUpdate) SetWay(v order.Way) *OrderEventUpdate {
+	_u.mutation.SetWay(v)
+	return _u
+}
+
+// SetNillableWay sets the "way" field if the given value is not nil.
+func (_u *OrderEventUpdate) SetNillableWay(v *order.Way) *OrderEventUpdate {
+	if v != nil {
+		_u.SetWay(*v)
+	}
+	return _u
+}
+
+// SetSearch sets the "search" field.
+func (_u *OrderEventUpdate) SetSearch(v *order.Search) *OrderEventUpdate {
+	_u.mutation.SetSearch(v)
+	return _u
+}
+
+// ClearSearch clears the value of the "search" field.
+func (_u *OrderEventUpdate) ClearSearch() *OrderEventUpdate {
+	_u.mutation.ClearSearch()
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *OrderEventUpdate) SetCreatedAt(v time.Time) *OrderEventUpdate {
 	_u.mutation.SetCreatedAt(v)
@@ -317,6 +405,33 @@ func (_u *OrderEventUpdate) sqlSave(ctx context.Context) (_node int, err error) 
 	}
 	if value, ok := _u.mutation.AddedLoadLimit(); ok {
 		_spec.AddField(orderevent.FieldLoadLimit, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.ClaimedAt(); ok {
+		_spec.SetField(orderevent.FieldClaimedAt, field.TypeTime, value)
+	}
+	if _u.mutation.ClaimedAtCleared() {
+		_spec.ClearField(orderevent.FieldClaimedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Attempt(); ok {
+		_spec.SetField(orderevent.FieldAttempt, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedAttempt(); ok {
+		_spec.AddField(orderevent.FieldAttempt, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Rung(); ok {
+		_spec.SetField(orderevent.FieldRung, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedRung(); ok {
+		_spec.AddField(orderevent.FieldRung, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Way(); ok {
+		_spec.SetField(orderevent.FieldWay, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Search(); ok {
+		_spec.SetField(orderevent.FieldSearch, field.TypeJSON, value)
+	}
+	if _u.mutation.SearchCleared() {
+		_spec.ClearField(orderevent.FieldSearch, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(orderevent.FieldCreatedAt, field.TypeTime, value)
@@ -530,6 +645,94 @@ func (_u *OrderEventUpdateOne) AddLoadLimit(v int) *OrderEventUpdateOne {
 	return _u
 }
 
+// SetClaimedAt sets the "claimed_at" field.
+func (_u *OrderEventUpdateOne) SetClaimedAt(v time.Time) *OrderEventUpdateOne {
+	_u.mutation.SetClaimedAt(v)
+	return _u
+}
+
+// SetNillableClaimedAt sets the "claimed_at" field if the given value is not nil.
+func (_u *OrderEventUpdateOne) SetNillableClaimedAt(v *time.Time) *OrderEventUpdateOne {
+	if v != nil {
+		_u.SetClaimedAt(*v)
+	}
+	return _u
+}
+
+// ClearClaimedAt clears the value of the "claimed_at" field.
+func (_u *OrderEventUpdateOne) ClearClaimedAt() *OrderEventUpdateOne {
+	_u.mutation.ClearClaimedAt()
+	return _u
+}
+
+// SetAttempt sets the "attempt" field.
+func (_u *OrderEventUpdateOne) SetAttempt(v int) *OrderEventUpdateOne {
+	_u.mutation.ResetAttempt()
+	_u.mutation.SetAttempt(v)
+	return _u
+}
+
+// SetNillableAttempt sets the "attempt" field if the given value is not nil.
+func (_u *OrderEventUpdateOne) SetNillableAttempt(v *int) *OrderEventUpdateOne {
+	if v != nil {
+		_u.SetAttempt(*v)
+	}
+	return _u
+}
+
+// AddAttempt adds value to the "attempt" field.
+func (_u *OrderEventUpdateOne) AddAttempt(v int) *OrderEventUpdateOne {
+	_u.mutation.AddAttempt(v)
+	return _u
+}
+
+// SetRung sets the "rung" field.
+func (_u *OrderEventUpdateOne) SetRung(v int) *OrderEventUpdateOne {
+	_u.mutation.ResetRung()
+	_u.mutation.SetRung(v)
+	return _u
+}
+
+// SetNillableRung sets the "rung" field if the given value is not nil.
+func (_u *OrderEventUpdateOne) SetNillableRung(v *int) *OrderEventUpdateOne {
+	if v != nil {
+		_u.SetRung(*v)
+	}
+	return _u
+}
+
+// AddRung adds value to the "rung" field.
+func (_u *OrderEventUpdateOne) AddRung(v int) *OrderEventUpdateOne {
+	_u.mutation.AddRung(v)
+	return _u
+}
+
+// SetWay sets the "way" field.
+func (_u *OrderEventUpdateOne) SetWay(v order.Way) *OrderEventUpdateOne {
+	_u.mutation.SetWay(v)
+	return _u
+}
+
+// SetNillableWay sets the "way" field if the given value is not nil.
+func (_u *OrderEventUpdateOne) SetNillableWay(v *order.Way) *OrderEventUpdateOne {
+	if v != nil {
+		_u.SetWay(*v)
+	}
+	return _u
+}
+
+// SetSearch sets the "search" field.
+func (_u *OrderEventUpdateOne) SetSearch(v *order.Search) *OrderEventUpdateOne {
+	_u.mutation.SetSearch(v)
+	return _u
+}
+
+// ClearSearch clears the value of the "search" field.
+func (_u *OrderEventUpdateOne) ClearSearch() *OrderEventUpdateOne {
+	_u.mutation.ClearSearch()
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *OrderEventUpdateOne) SetCreatedAt(v time.Time) *OrderEventUpdateOne {
 	_u.mutation.SetCreatedAt(v)
@@ -659,6 +862,33 @@ func (_u *OrderEventUpdateOne) sqlSave(ctx context.Context) (_node *OrderEvent, 
 	}
 	if value, ok := _u.mutation.AddedLoadLimit(); ok {
 		_spec.AddField(orderevent.FieldLoadLimit, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.ClaimedAt(); ok {
+		_spec.SetField(orderevent.FieldClaimedAt, field.TypeTime, value)
+	}
+	if _u.mutation.ClaimedAtCleared() {
+		_spec.ClearField(orderevent.FieldClaimedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Attempt(); ok {
+		_spec.SetField(orderevent.FieldAttempt, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedAttempt(); ok {
+		_spec.AddField(orderevent.FieldAttempt, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Rung(); ok {
+		_spec.SetField(orderevent.FieldRung, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedRung(); ok {
+		_spec.AddField(orderevent.FieldRung, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Way(); ok {
+		_spec.SetField(orderevent.FieldWay, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Search(); ok {
+		_spec.SetField(orderevent.FieldSearch, field.TypeJSON, value)
+	}
+	if _u.mutation.SearchCleared() {
+		_spec.ClearField(orderevent.FieldSearch, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(orderevent.FieldCreatedAt, field.TypeTime, value)

@@ -32,6 +32,10 @@ type Tx struct {
 	Payment *PaymentClient
 	// Position is the client for interacting with the Position builders.
 	Position *PositionClient
+	// SettingsVersion is the client for interacting with the SettingsVersion builders.
+	SettingsVersion *SettingsVersionClient
+	// Zone is the client for interacting with the Zone builders.
+	Zone *ZoneClient
 
 	// lazily loaded.
 	client     *Client
@@ -173,6 +177,8 @@ func (tx *Tx) init() {
 	tx.OrderEvent = NewOrderEventClient(tx.config)
 	tx.Payment = NewPaymentClient(tx.config)
 	tx.Position = NewPositionClient(tx.config)
+	tx.SettingsVersion = NewSettingsVersionClient(tx.config)
+	tx.Zone = NewZoneClient(tx.config)
 }
 
 // txDriver wraps the given dialect.Tx with a nop dialect.Driver implementation.

@@ -5,6 +5,7 @@ package schema
 import (
 	"entgo.io/ent"
 	"entgo.io/ent/schema/field"
+	"github.com/paulmach/orb"
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
@@ -25,7 +26,38 @@ func (City) Fields() []ent.Field {
 		field.Float("center_lat").Optional().Nillable(),
 		field.Float("center_lng").Optional().Nillable(),
 		field.String("settings"),
+		field.Int64("zones_version"),
 		field.Time("created_at"),
+	}
+}
+
+// SettingsVersion is a row of settings_versions.
+type SettingsVersion struct{ ent.Schema }
+
+// Fields lists the columns.
+func (SettingsVersion) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("city"),
+		field.Int("version"),
+		field.String("settings"),
+		field.String("actor_role"),
+		field.String("actor_id"),
+		field.String("reason"),
+		field.Time("created_at"),
+	}
+}
+
+// Zone is a row of zones.
+type Zone struct{ ent.Schema }
+
+// Fields lists the columns.
+func (Zone) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("city"),
+		field.String("zone_id"),
+		field.String("name"),
+		field.Bool("paused"),
+		field.JSON("polygons", orb.MultiPolygon{}),
 	}
 }
 
@@ -41,6 +73,7 @@ func (Merchant) Fields() []ent.Field {
 		field.String("name"),
 		field.String("name_folded"),
 		field.JSON("pickup", &order.Stop{}).Optional(),
+		field.Bool("confirms_orders"),
 		field.Time("created_at"),
 	}
 }
@@ -58,10 +91,13 @@ func (Courier) Fields() []ent.Field {
 		field.String("phone"),
 		field.String("vehicle").GoType(courier.Vehicle("")),
 		field.Float("rating"),
-		field.Bool("online"),
+		field.String("availability").GoType(courier.Availability("")),
 		field.Bool("suspended"),
 		field.String("suspension_reason"),
 		field.JSON("route", courier.Route{}),
+		field.Int("rating_count"),
+		field.Int("load_limit"),
+		field.JSON("zone_ids", []string{}).Optional(),
 		field.Time("created_at"),
 	}
 }
@@ -93,6 +129,8 @@ func (Command) Fields() []ent.Field {
 		field.String("target"),
 		field.String("refusal_reason").GoType(refusal.Reason("")),
 		field.String("refusal_message"),
+		field.String("colleague"),
+		field.String("reason"),
 		field.Time("created_at"),
 	}
 }

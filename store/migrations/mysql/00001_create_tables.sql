@@ -13,7 +13,30 @@ CREATE TABLE IF NOT EXISTS cities (
   center_lat DOUBLE,
   center_lng DOUBLE,
   settings MEDIUMTEXT NOT NULL,
+  zones_version BIGINT NOT NULL,
   created_at DATETIME(6) NOT NULL
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS settings_versions (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  version INT NOT NULL,
+  settings MEDIUMTEXT NOT NULL,
+  actor_role VARBINARY(32) NOT NULL,
+  actor_id VARBINARY(128) NOT NULL,
+  reason TEXT NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  UNIQUE KEY settings_versions_key (city, version)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS zones (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  zone_id VARBINARY(600) NOT NULL,
+  name VARCHAR(100) NOT NULL,
+  paused BOOLEAN NOT NULL,
+  polygons MEDIUMTEXT NOT NULL,
+  UNIQUE KEY zones_key (city, zone_id)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 CREATE TABLE IF NOT EXISTS merchants (
@@ -24,6 +47,7 @@ CREATE TABLE IF NOT EXISTS merchants (
   name VARCHAR(128) NOT NULL,
   name_folded TEXT NOT NULL,
   pickup TEXT,
+  confirms_orders BOOLEAN NOT NULL,
   created_at DATETIME(6) NOT NULL,
   UNIQUE KEY merchants_key (city, merchant_id)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
@@ -37,10 +61,13 @@ CREATE TABLE IF NOT EXISTS couriers (
   phone VARCHAR(40) NOT NULL,
   vehicle VARBINARY(32) NOT NULL,
   rating DOUBLE NOT NULL,
-  online BOOLEAN NOT NULL,
+  availability VARBINARY(32) NOT NULL,
   suspended BOOLEAN NOT NULL,
   suspension_reason TEXT NOT NULL,
   route TEXT NOT NULL,
+  rating_count INT NOT NULL,
+  load_limit INT NOT NULL,
+  zone_ids MEDIUMTEXT,
   created_at DATETIME(6) NOT NULL,
   UNIQUE KEY couriers_key (city, courier_id)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
@@ -64,8 +91,11 @@ CREATE TABLE IF NOT EXISTS commands (
   target VARBINARY(128) NOT NULL,
   refusal_reason VARBINARY(64) NOT NULL,
   refusal_message TEXT NOT NULL,
+  colleague VARBINARY(128) NOT NULL,
+  reason TEXT NOT NULL,
   created_at DATETIME(6) NOT NULL,
-  UNIQUE KEY commands_key (city, courier_id, command_id)
+  UNIQUE KEY commands_key (city, courier_id, command_id),
+  KEY commands_target (city, target)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 CREATE TABLE IF NOT EXISTS orders (
@@ -97,8 +127,30 @@ CREATE TABLE IF NOT EXISTS orders (
   rung INT NOT NULL,
   rung_ends_at DATETIME(6),
   due_at DATETIME(6),
-  attention VARBINARY(32) NOT NULL,
+  attention VARBINARY(255) NOT NULL,
   cancel_reason TEXT NOT NULL,
+  edit_version BIGINT NOT NULL,
+  pay_minor BIGINT NOT NULL,
+  tip_minor BIGINT NOT NULL,
+  window_starts_at DATETIME(6),
+  release_at DATETIME(6),
+  unconfirmed BOOLEAN NOT NULL,
+  stage VARBINARY(32) NOT NULL,
+  highest_rung INT NOT NULL,
+  pool_radius_meters INT NOT NULL,
+  search_trigger VARBINARY(32) NOT NULL,
+  urgent BOOLEAN NOT NULL,
+  assignments INT NOT NULL,
+  past_couriers MEDIUMTEXT,
+  transfer_to VARBINARY(128) NOT NULL,
+  handover TEXT,
+  failed_attempts INT NOT NULL,
+  failure_reason TEXT NOT NULL,
+  stars INT NOT NULL,
+  rating_comment TEXT NOT NULL,
+  step_ends_at DATETIME(6),
+  claimed_pickup_at DATETIME(6),
+  claimed_finish_at DATETIME(6),
   created_at DATETIME(6) NOT NULL,
   updated_at DATETIME(6) NOT NULL,
   assigned_at DATETIME(6),
@@ -130,6 +182,11 @@ CREATE TABLE IF NOT EXISTS order_events (
   courier_id VARBINARY(128) NOT NULL,
   courier_version BIGINT NOT NULL,
   load_limit INT NOT NULL,
+  claimed_at DATETIME(6),
+  attempt INT NOT NULL,
+  rung INT NOT NULL,
+  way VARBINARY(32) NOT NULL,
+  search MEDIUMTEXT,
   created_at DATETIME(6) NOT NULL,
   UNIQUE KEY order_events_key (city, order_id, version)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
@@ -146,6 +203,7 @@ CREATE TABLE IF NOT EXISTS offers (
   explanation TEXT NOT NULL,
   open_version BIGINT NOT NULL,
   close_version BIGINT NOT NULL,
+  transfer BOOLEAN NOT NULL,
   created_at DATETIME(6) NOT NULL,
   expires_at DATETIME(6) NOT NULL,
   UNIQUE KEY offers_key (city, offer_id, order_id),

@@ -8,8 +8,31 @@ CREATE TABLE cities (
   center_lat REAL,
   center_lng REAL,
   settings TEXT NOT NULL,
+  zones_version INTEGER NOT NULL,
   created_at DATETIME NOT NULL
 );
+
+CREATE TABLE settings_versions (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  version INTEGER NOT NULL,
+  settings TEXT NOT NULL,
+  actor_role TEXT NOT NULL,
+  actor_id TEXT NOT NULL,
+  reason TEXT NOT NULL,
+  created_at DATETIME NOT NULL
+);
+CREATE UNIQUE INDEX settings_versions_key ON settings_versions (city, version);
+
+CREATE TABLE zones (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  zone_id TEXT NOT NULL,
+  name TEXT NOT NULL,
+  paused BOOLEAN NOT NULL,
+  polygons TEXT NOT NULL
+);
+CREATE UNIQUE INDEX zones_key ON zones (city, zone_id);
 
 CREATE TABLE merchants (
   id INTEGER PRIMARY KEY,
@@ -19,6 +42,7 @@ CREATE TABLE merchants (
   name TEXT NOT NULL,
   name_folded TEXT NOT NULL,
   pickup TEXT,
+  confirms_orders BOOLEAN NOT NULL,
   created_at DATETIME NOT NULL
 );
 CREATE UNIQUE INDEX merchants_key ON merchants (city, merchant_id);
@@ -32,10 +56,13 @@ CREATE TABLE couriers (
   phone TEXT NOT NULL,
   vehicle TEXT NOT NULL,
   rating REAL NOT NULL,
-  online BOOLEAN NOT NULL,
+  availability TEXT NOT NULL,
   suspended BOOLEAN NOT NULL,
   suspension_reason TEXT NOT NULL,
   route TEXT NOT NULL,
+  rating_count INTEGER NOT NULL,
+  load_limit INTEGER NOT NULL,
+  zone_ids TEXT,
   created_at DATETIME NOT NULL
 );
 CREATE UNIQUE INDEX couriers_key ON couriers (city, courier_id);
@@ -59,9 +86,12 @@ CREATE TABLE commands (
   target TEXT NOT NULL,
   refusal_reason TEXT NOT NULL,
   refusal_message TEXT NOT NULL,
+  colleague TEXT NOT NULL,
+  reason TEXT NOT NULL,
   created_at DATETIME NOT NULL
 );
 CREATE UNIQUE INDEX commands_key ON commands (city, courier_id, command_id);
+CREATE INDEX commands_target ON commands (city, target);
 
 CREATE TABLE orders (
   id TEXT NOT NULL PRIMARY KEY,
@@ -94,6 +124,28 @@ CREATE TABLE orders (
   due_at DATETIME,
   attention TEXT NOT NULL,
   cancel_reason TEXT NOT NULL,
+  edit_version INTEGER NOT NULL,
+  pay_minor INTEGER NOT NULL,
+  tip_minor INTEGER NOT NULL,
+  window_starts_at DATETIME,
+  release_at DATETIME,
+  unconfirmed BOOLEAN NOT NULL,
+  stage TEXT NOT NULL,
+  highest_rung INTEGER NOT NULL,
+  pool_radius_meters INTEGER NOT NULL,
+  search_trigger TEXT NOT NULL,
+  urgent BOOLEAN NOT NULL,
+  assignments INTEGER NOT NULL,
+  past_couriers TEXT,
+  transfer_to TEXT NOT NULL,
+  handover TEXT,
+  failed_attempts INTEGER NOT NULL,
+  failure_reason TEXT NOT NULL,
+  stars INTEGER NOT NULL,
+  rating_comment TEXT NOT NULL,
+  step_ends_at DATETIME,
+  claimed_pickup_at DATETIME,
+  claimed_finish_at DATETIME,
   created_at DATETIME NOT NULL,
   updated_at DATETIME NOT NULL,
   assigned_at DATETIME,
@@ -125,6 +177,11 @@ CREATE TABLE order_events (
   courier_id TEXT NOT NULL,
   courier_version INTEGER NOT NULL,
   load_limit INTEGER NOT NULL,
+  claimed_at DATETIME,
+  attempt INTEGER NOT NULL,
+  rung INTEGER NOT NULL,
+  way TEXT NOT NULL,
+  search TEXT,
   created_at DATETIME NOT NULL
 );
 CREATE UNIQUE INDEX order_events_key ON order_events (city, order_id, version);
@@ -141,6 +198,7 @@ CREATE TABLE offers (
   explanation TEXT NOT NULL,
   open_version INTEGER NOT NULL,
   close_version INTEGER NOT NULL,
+  transfer BOOLEAN NOT NULL,
   created_at DATETIME NOT NULL,
   expires_at DATETIME NOT NULL
 );

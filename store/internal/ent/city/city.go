@@ -25,6 +25,8 @@ const (
 	FieldCenterLng = "center_lng"
 	// FieldSettings holds the string denoting the settings field in the database.
 	FieldSettings = "settings"
+	// FieldZonesVersion holds the string denoting the zones_version field in the database.
+	FieldZonesVersion = "zones_version"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the city in the database.
@@ -41,6 +43,7 @@ var Columns = []string{
 	FieldCenterLat,
 	FieldCenterLng,
 	FieldSettings,
+	FieldZonesVersion,
 	FieldCreatedAt,
 }
 
@@ -95,6 +98,11 @@ func ByCenterLng(opts ...sql.OrderTermOption) OrderOption {
 // BySettings orders the results by the settings field.
 func BySettings(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSettings, opts...).ToFunc()
+}
+
+// ByZonesVersion orders the results by the zones_version field.
+func ByZonesVersion(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldZonesVersion, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -99,6 +99,11 @@ func Settings(v string) predicate.City {
 	return predicate.City(sql.FieldEQ(FieldSettings, v))
 }
 
+// ZonesVersion applies equality check predicate on the "zones_version" field. It's identical to ZonesVersionEQ.
+func ZonesVersion(v int64) predicate.City {
+	return predicate.City(sql.FieldEQ(FieldZonesVersion, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.City {
 	return predicate.City(sql.FieldEQ(FieldCreatedAt, v))
@@ -502,6 +507,46 @@ func SettingsEqualFold(v string) predicate.City {
 // SettingsContainsFold applies the ContainsFold predicate on the "settings" field.
 func SettingsContainsFold(v string) predicate.City {
 	return predicate.City(sql.FieldContainsFold(FieldSettings, v))
+}
+
+// ZonesVersionEQ applies the EQ predicate on the "zones_version" field.
+func ZonesVersionEQ(v int64) predicate.City {
+	return predicate.City(sql.FieldEQ(FieldZonesVersion, v))
+}
+
+// ZonesVersionNEQ applies the NEQ predicate on the "zones_version" field.
+func ZonesVersionNEQ(v int64) predicate.City {
+	return predicate.City(sql.FieldNEQ(FieldZonesVersion, v))
+}
+
+// ZonesVersionIn applies the In predicate on the "zones_version" field.
+func ZonesVersionIn(vs ...int64) predicate.City {
+	return predicate.City(sql.FieldIn(FieldZonesVersion, vs...))
+}
+
+// ZonesVersionNotIn applies the NotIn predicate on the "zones_version" field.
+func ZonesVersionNotIn(vs ...int64) predicate.City {
+	return predicate.City(sql.FieldNotIn(FieldZonesVersion, vs...))
+}
+
+// ZonesVersionGT applies the GT predicate on the "zones_version" field.
+func ZonesVersionGT(v int64) predicate.City {
+	return predicate.City(sql.FieldGT(FieldZonesVersion, v))
+}
+
+// ZonesVersionGTE applies the GTE predicate on the "zones_version" field.
+func ZonesVersionGTE(v int64) predicate.City {
+	return predicate.City(sql.FieldGTE(FieldZonesVersion, v))
+}
+
+// ZonesVersionLT applies the LT predicate on the "zones_version" field.
+func ZonesVersionLT(v int64) predicate.City {
+	return predicate.City(sql.FieldLT(FieldZonesVersion, v))
+}
+
+// ZonesVersionLTE applies the LTE predicate on the "zones_version" field.
+func ZonesVersionLTE(v int64) predicate.City {
+	return predicate.City(sql.FieldLTE(FieldZonesVersion, v))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

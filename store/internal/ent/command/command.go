@@ -25,6 +25,10 @@ const (
 	FieldRefusalReason = "refusal_reason"
 	// FieldRefusalMessage holds the string denoting the refusal_message field in the database.
 	FieldRefusalMessage = "refusal_message"
+	// FieldColleague holds the string denoting the colleague field in the database.
+	FieldColleague = "colleague"
+	// FieldReason holds the string denoting the reason field in the database.
+	FieldReason = "reason"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the command in the database.
@@ -41,6 +45,8 @@ var Columns = []string{
 	FieldTarget,
 	FieldRefusalReason,
 	FieldRefusalMessage,
+	FieldColleague,
+	FieldReason,
 	FieldCreatedAt,
 }
 
@@ -95,6 +101,16 @@ func ByRefusalReason(opts ...sql.OrderTermOption) OrderOption {
 // ByRefusalMessage orders the results by the refusal_message field.
 func ByRefusalMessage(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRefusalMessage, opts...).ToFunc()
+}
+
+// ByColleague orders the results by the colleague field.
+func ByColleague(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldColleague, opts...).ToFunc()
+}
+
+// ByReason orders the results by the reason field.
+func ByReason(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReason, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -93,6 +93,16 @@ func RefusalMessage(v string) predicate.Command {
 	return predicate.Command(sql.FieldEQ(FieldRefusalMessage, v))
 }
 
+// Colleague applies equality check predicate on the "colleague" field. It's identical to ColleagueEQ.
+func Colleague(v string) predicate.Command {
+	return predicate.Command(sql.FieldEQ(FieldColleague, v))
+}
+
+// Reason applies equality check predicate on the "reason" field. It's identical to ReasonEQ.
+func Reason(v string) predicate.Command {
+	return predicate.Command(sql.FieldEQ(FieldReason, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.Command {
 	return predicate.Command(sql.FieldEQ(FieldCreatedAt, v))
@@ -589,6 +599,136 @@ func RefusalMessageEqualFold(v string) predicate.Command {
 // RefusalMessageContainsFold applies the ContainsFold predicate on the "refusal_message" field.
 func RefusalMessageContainsFold(v string) predicate.Command {
 	return predicate.Command(sql.FieldContainsFold(FieldRefusalMessage, v))
+}
+
+// ColleagueEQ applies the EQ predicate on the "colleague" field.
+func ColleagueEQ(v string) predicate.Command {
+	return predicate.Command(sql.FieldEQ(FieldColleague, v))
+}
+
+// ColleagueNEQ applies the NEQ predicate on the "colleague" field.
+func ColleagueNEQ(v string) predicate.Command {
+	return predicate.Command(sql.FieldNEQ(FieldColleague, v))
+}
+
+// ColleagueIn applies the In predicate on the "colleague" field.
+func ColleagueIn(vs ...string) predicate.Command {
+	return predicate.Command(sql.FieldIn(FieldColleague, vs...))
+}
+
+// ColleagueNotIn applies the NotIn predicate on the "colleague" field.
+func ColleagueNotIn(vs ...string) predicate.Command {
+	return predicate.Command(sql.FieldNotIn(FieldColleague, vs...))
+}
+
+// ColleagueGT applies the GT predicate on the "colleague" field.
+func ColleagueGT(v string) predicate.Command {
+	return predicate.Command(sql.FieldGT(FieldColleague, v))
+}
+
+// ColleagueGTE applies the GTE predicate on the "colleague" field.
+func ColleagueGTE(v string) predicate.Command {
+	return predicate.Command(sql.FieldGTE(FieldColleague, v))
+}
+
+// ColleagueLT applies the LT predicate on the "colleague" field.
+func ColleagueLT(v string) predicate.Command {
+	return predicate.Command(sql.FieldLT(FieldColleague, v))
+}
+
+// ColleagueLTE applies the LTE predicate on the "colleague" field.
+func ColleagueLTE(v string) predicate.Command {
+	return predicate.Command(sql.FieldLTE(FieldColleague, v))
+}
+
+// ColleagueContains applies the Contains predicate on the "colleague" field.
+func ColleagueContains(v string) predicate.Command {
+	return predicate.Command(sql.FieldContains(FieldColleague, v))
+}
+
+// ColleagueHasPrefix applies the HasPrefix predicate on the "colleague" field.
+func ColleagueHasPrefix(v string) predicate.Command {
+	return predicate.Command(sql.FieldHasPrefix(FieldColleague, v))
+}
+
+// ColleagueHasSuffix applies the HasSuffix predicate on the "colleague" field.
+func ColleagueHasSuffix(v string) predicate.Command {
+	return predicate.Command(sql.FieldHasSuffix(FieldColleague, v))
+}
+
+// ColleagueEqualFold applies the EqualFold predicate on the "colleague" field.
+func ColleagueEqualFold(v string) predicate.Command {
+	return predicate.Command(sql.FieldEqualFold(FieldColleague, v))
+}
+
+// ColleagueContainsFold applies the ContainsFold predicate on the "colleague" field.
+func ColleagueContainsFold(v string) predicate.Command {
+	return predicate.Command(sql.FieldContainsFold(FieldColleague, v))
+}
+
+// ReasonEQ applies the EQ predicate on the "reason" field.
+func ReasonEQ(v string) predicate.Command {
+	return predicate.Command(sql.FieldEQ(FieldReason, v))
+}
+
+// ReasonNEQ applies the NEQ predicate on the "reason" field.
+func ReasonNEQ(v string) predicate.Command {
+	return predicate.Command(sql.FieldNEQ(FieldReason, v))
+}
+
+// ReasonIn applies the In predicate on the "reason" field.
+func ReasonIn(vs ...string) predicate.Command {
+	return predicate.Command(sql.FieldIn(FieldReason, vs...))
+}
+
+// ReasonNotIn applies the NotIn predicate on the "reason" field.
+func ReasonNotIn(vs ...string) predicate.Command {
+	return predicate.Command(sql.FieldNotIn(FieldReason, vs...))
+}
+
+// ReasonGT applies the GT predicate on the "reason" field.
+func ReasonGT(v string) predicate.Command {
+	return predicate.Command(sql.FieldGT(FieldReason, v))
+}
+
+// ReasonGTE applies the GTE predicate on the "reason" field.
+func ReasonGTE(v string) predicate.Command {
+	return predicate.Command(sql.FieldGTE(FieldReason, v))
+}
+
+// ReasonLT applies the LT predicate on the "reason" field.
+func ReasonLT(v string) predicate.Command {
+	return predicate.Command(sql.FieldLT(FieldReason, v))
+}
+
+// ReasonLTE applies the LTE predicate on the "reason" field.
+func ReasonLTE(v string) predicate.Command {
+	return predicate.Command(sql.FieldLTE(FieldReason, v))
+}
+
+// ReasonContains applies the Contains predicate on the "reason" field.
+func ReasonContains(v string) predicate.Command {
+	return predicate.Command(sql.FieldContains(FieldReason, v))
+}
+
+// ReasonHasPrefix applies the HasPrefix predicate on the "reason" field.
+func ReasonHasPrefix(v string) predicate.Command {
+	return predicate.Command(sql.FieldHasPrefix(FieldReason, v))
+}
+
+// ReasonHasSuffix applies the HasSuffix predicate on the "reason" field.
+func ReasonHasSuffix(v string) predicate.Command {
+	return predicate.Command(sql.FieldHasSuffix(FieldReason, v))
+}
+
+// ReasonEqualFold applies the EqualFold predicate on the "reason" field.
+func ReasonEqualFold(v string) predicate.Command {
+	return predicate.Command(sql.FieldEqualFold(FieldReason, v))
+}
+
+// ReasonContainsFold applies the ContainsFold predicate on the "reason" field.
+func ReasonContainsFold(v string) predicate.Command {
+	return predicate.Command(sql.FieldContainsFold(FieldReason, v))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

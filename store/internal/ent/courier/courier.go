@@ -25,14 +25,20 @@ const (
 	FieldVehicle = "vehicle"
 	// FieldRating holds the string denoting the rating field in the database.
 	FieldRating = "rating"
-	// FieldOnline holds the string denoting the online field in the database.
-	FieldOnline = "online"
+	// FieldAvailability holds the string denoting the availability field in the database.
+	FieldAvailability = "availability"
 	// FieldSuspended holds the string denoting the suspended field in the database.
 	FieldSuspended = "suspended"
 	// FieldSuspensionReason holds the string denoting the suspension_reason field in the database.
 	FieldSuspensionReason = "suspension_reason"
 	// FieldRoute holds the string denoting the route field in the database.
 	FieldRoute = "route"
+	// FieldRatingCount holds the string denoting the rating_count field in the database.
+	FieldRatingCount = "rating_count"
+	// FieldLoadLimit holds the string denoting the load_limit field in the database.
+	FieldLoadLimit = "load_limit"
+	// FieldZoneIds holds the string denoting the zone_ids field in the database.
+	FieldZoneIds = "zone_ids"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the courier in the database.
@@ -49,10 +55,13 @@ var Columns = []string{
 	FieldPhone,
 	FieldVehicle,
 	FieldRating,
-	FieldOnline,
+	FieldAvailability,
 	FieldSuspended,
 	FieldSuspensionReason,
 	FieldRoute,
+	FieldRatingCount,
+	FieldLoadLimit,
+	FieldZoneIds,
 	FieldCreatedAt,
 }
 
@@ -109,9 +118,9 @@ func ByRating(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRating, opts...).ToFunc()
 }
 
-// ByOnline orders the results by the online field.
-func ByOnline(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldOnline, opts...).ToFunc()
+// ByAvailability orders the results by the availability field.
+func ByAvailability(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAvailability, opts...).ToFunc()
 }
 
 // BySuspended orders the results by the suspended field.
@@ -122,6 +131,16 @@ func BySuspended(opts ...sql.OrderTermOption) OrderOption {
 // BySuspensionReason orders the results by the suspension_reason field.
 func BySuspensionReason(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSuspensionReason, opts...).ToFunc()
+}
+
+// ByRatingCount orders the results by the rating_count field.
+func ByRatingCount(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRatingCount, opts...).ToFunc()
+}
+
+// ByLoadLimit orders the results by the load_limit field.
+func ByLoadLimit(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLoadLimit, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

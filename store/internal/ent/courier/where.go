@@ -91,9 +91,10 @@ func Rating(v float64) predicate.Courier {
 	return predicate.Courier(sql.FieldEQ(FieldRating, v))
 }
 
-// Online applies equality check predicate on the "online" field. It's identical to OnlineEQ.
-func Online(v bool) predicate.Courier {
-	return predicate.Courier(sql.FieldEQ(FieldOnline, v))
+// Availability applies equality check predicate on the "availability" field. It's identical to AvailabilityEQ.
+func Availability(v courier.Availability) predicate.Courier {
+	vc := string(v)
+	return predicate.Courier(sql.FieldEQ(FieldAvailability, vc))
 }
 
 // Suspended applies equality check predicate on the "suspended" field. It's identical to SuspendedEQ.
@@ -104,6 +105,16 @@ func Suspended(v bool) predicate.Courier {
 // SuspensionReason applies equality check predicate on the "suspension_reason" field. It's identical to SuspensionReasonEQ.
 func SuspensionReason(v string) predicate.Courier {
 	return predicate.Courier(sql.FieldEQ(FieldSuspensionReason, v))
+}
+
+// RatingCount applies equality check predicate on the "rating_count" field. It's identical to RatingCountEQ.
+func RatingCount(v int) predicate.Courier {
+	return predicate.Courier(sql.FieldEQ(FieldRatingCount, v))
+}
+
+// LoadLimit applies equality check predicate on the "load_limit" field. It's identical to LoadLimitEQ.
+func LoadLimit(v int) predicate.Courier {
+	return predicate.Courier(sql.FieldEQ(FieldLoadLimit, v))
 }
 
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
@@ -535,14 +546,88 @@ func RatingLTE(v float64) predicate.Courier {
 	return predicate.Courier(sql.FieldLTE(FieldRating, v))
 }
 
-// OnlineEQ applies the EQ predicate on the "online" field.
-func OnlineEQ(v bool) predicate.Courier {
-	return predicate.Courier(sql.FieldEQ(FieldOnline, v))
+// AvailabilityEQ applies the EQ predicate on the "availability" field.
+func AvailabilityEQ(v courier.Availability) predicate.Courier {
+	vc := string(v)
+	return predicate.Courier(sql.FieldEQ(FieldAvailability, vc))
 }
 
-// OnlineNEQ applies the NEQ predicate on the "online" field.
-func OnlineNEQ(v bool) predicate.Courier {
-	return predicate.Courier(sql.FieldNEQ(FieldOnline, v))
+// AvailabilityNEQ applies the NEQ predicate on the "availability" field.
+func AvailabilityNEQ(v courier.Availability) predicate.Courier {
+	vc := string(v)
+	return predicate.Courier(sql.FieldNEQ(FieldAvailability, vc))
+}
+
+// AvailabilityIn applies the In predicate on the "availability" field.
+func AvailabilityIn(vs ...courier.Availability) predicate.Courier {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Courier(sql.FieldIn(FieldAvailability, v...))
+}
+
+// AvailabilityNotIn applies the NotIn predicate on the "availability" field.
+func AvailabilityNotIn(vs ...courier.Availability) predicate.Courier {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Courier(sql.FieldNotIn(FieldAvailability, v...))
+}
+
+// AvailabilityGT applies the GT predicate on the "availability" field.
+func AvailabilityGT(v courier.Availability) predicate.Courier {
+	vc := string(v)
+	return predicate.Courier(sql.FieldGT(FieldAvailability, vc))
+}
+
+// AvailabilityGTE applies the GTE predicate on the "availability" field.
+func AvailabilityGTE(v courier.Availability) predicate.Courier {
+	vc := string(v)
+	return predicate.Courier(sql.FieldGTE(FieldAvailability, vc))
+}
+
+// AvailabilityLT applies the LT predicate on the "availability" field.
+func AvailabilityLT(v courier.Availability) predicate.Courier {
+	vc := string(v)
+	return predicate.Courier(sql.FieldLT(FieldAvailability, vc))
+}
+
+// AvailabilityLTE applies the LTE predicate on the "availability" field.
+func AvailabilityLTE(v courier.Availability) predicate.Courier {
+	vc := string(v)
+	return predicate.Courier(sql.FieldLTE(FieldAvailability, vc))
+}
+
+// AvailabilityContains applies the Contains predicate on the "availability" field.
+func AvailabilityContains(v courier.Availability) predicate.Courier {
+	vc := string(v)
+	return predicate.Courier(sql.FieldContains(FieldAvailability, vc))
+}
+
+// AvailabilityHasPrefix applies the HasPrefix predicate on the "availability" field.
+func AvailabilityHasPrefix(v courier.Availability) predicate.Courier {
+	vc := string(v)
+	return predicate.Courier(sql.FieldHasPrefix(FieldAvailability, vc))
+}
+
+// AvailabilityHasSuffix applies the HasSuffix predicate on the "availability" field.
+func AvailabilityHasSuffix(v courier.Availability) predicate.Courier {
+	vc := string(v)
+	return predicate.Courier(sql.FieldHasSuffix(FieldAvailability, vc))
+}
+
+// AvailabilityEqualFold applies the EqualFold predicate on the "availability" field.
+func AvailabilityEqualFold(v courier.Availability) predicate.Courier {
+	vc := string(v)
+	return predicate.Courier(sql.FieldEqualFold(FieldAvailability, vc))
+}
+
+// AvailabilityContainsFold applies the ContainsFold predicate on the "availability" field.
+func AvailabilityContainsFold(v courier.Availability) predicate.Courier {
+	vc := string(v)
+	return predicate.Courier(sql.FieldContainsFold(FieldAvailability, vc))
 }
 
 // SuspendedEQ applies the EQ predicate on the "suspended" field.
@@ -618,6 +703,96 @@ func SuspensionReasonEqualFold(v string) predicate.Courier {
 // SuspensionReasonContainsFold applies the ContainsFold predicate on the "suspension_reason" field.
 func SuspensionReasonContainsFold(v string) predicate.Courier {
 	return predicate.Courier(sql.FieldContainsFold(FieldSuspensionReason, v))
+}
+
+// RatingCountEQ applies the EQ predicate on the "rating_count" field.
+func RatingCountEQ(v int) predicate.Courier {
+	return predicate.Courier(sql.FieldEQ(FieldRatingCount, v))
+}
+
+// RatingCountNEQ applies the NEQ predicate on the "rating_count" field.
+func RatingCountNEQ(v int) predicate.Courier {
+	return predicate.Courier(sql.FieldNEQ(FieldRatingCount, v))
+}
+
+// RatingCountIn applies the In predicate on the "rating_count" field.
+func RatingCountIn(vs ...int) predicate.Courier {
+	return predicate.Courier(sql.FieldIn(FieldRatingCount, vs...))
+}
+
+// RatingCountNotIn applies the NotIn predicate on the "rating_count" field.
+func RatingCountNotIn(vs ...int) predicate.Courier {
+	return predicate.Courier(sql.FieldNotIn(FieldRatingCount, vs...))
+}
+
+// RatingCountGT applies the GT predicate on the "rating_count" field.
+func RatingCountGT(v int) predicate.Courier {
+	return predicate.Courier(sql.FieldGT(FieldRatingCount, v))
+}
+
+// RatingCountGTE applies the GTE predicate on the "rating_count" field.
+func RatingCountGTE(v int) predicate.Courier {
+	return predicate.Courier(sql.FieldGTE(FieldRatingCount, v))
+}
+
+// RatingCountLT applies the LT predicate on the "rating_count" field.
+func RatingCountLT(v int) predicate.Courier {
+	return predicate.Courier(sql.FieldLT(FieldRatingCount, v))
+}
+
+// RatingCountLTE applies the LTE predicate on the "rating_count" field.
+func RatingCountLTE(v int) predicate.Courier {
+	return predicate.Courier(sql.FieldLTE(FieldRatingCount, v))
+}
+
+// LoadLimitEQ applies the EQ predicate on the "load_limit" field.
+func LoadLimitEQ(v int) predicate.Courier {
+	return predicate.Courier(sql.FieldEQ(FieldLoadLimit, v))
+}
+
+// LoadLimitNEQ applies the NEQ predicate on the "load_limit" field.
+func LoadLimitNEQ(v int) predicate.Courier {
+	return predicate.Courier(sql.FieldNEQ(FieldLoadLimit, v))
+}
+
+// LoadLimitIn applies the In predicate on the "load_limit" field.
+func LoadLimitIn(vs ...int) predicate.Courier {
+	return predicate.Courier(sql.FieldIn(FieldLoadLimit, vs...))
+}
+
+// LoadLimitNotIn applies the NotIn predicate on the "load_limit" field.
+func LoadLimitNotIn(vs ...int) predicate.Courier {
+	return predicate.Courier(sql.FieldNotIn(FieldLoadLimit, vs...))
+}
+
+// LoadLimitGT applies the GT predicate on the "load_limit" field.
+func LoadLimitGT(v int) predicate.Courier {
+	return predicate.Courier(sql.FieldGT(FieldLoadLimit, v))
+}
+
+// LoadLimitGTE applies the GTE predicate on the "load_limit" field.
+func LoadLimitGTE(v int) predicate.Courier {
+	return predicate.Courier(sql.FieldGTE(FieldLoadLimit, v))
+}
+
+// LoadLimitLT applies the LT predicate on the "load_limit" field.
+func LoadLimitLT(v int) predicate.Courier {
+	return predicate.Courier(sql.FieldLT(FieldLoadLimit, v))
+}
+
+// LoadLimitLTE applies the LTE predicate on the "load_limit" field.
+func LoadLimitLTE(v int) predicate.Courier {
+	return predicate.Courier(sql.FieldLTE(FieldLoadLimit, v))
+}
+
+// ZoneIdsIsNil applies the IsNil predicate on the "zone_ids" field.
+func ZoneIdsIsNil() predicate.Courier {
+	return predicate.Courier(sql.FieldIsNull(FieldZoneIds))
+}
+
+// ZoneIdsNotNil applies the NotNil predicate on the "zone_ids" field.
+func ZoneIdsNotNil() predicate.Courier {
+	return predicate.Courier(sql.FieldNotNull(FieldZoneIds))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

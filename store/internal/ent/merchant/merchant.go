@@ -23,6 +23,8 @@ const (
 	FieldNameFolded = "name_folded"
 	// FieldPickup holds the string denoting the pickup field in the database.
 	FieldPickup = "pickup"
+	// FieldConfirmsOrders holds the string denoting the confirms_orders field in the database.
+	FieldConfirmsOrders = "confirms_orders"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the merchant in the database.
@@ -38,6 +40,7 @@ var Columns = []string{
 	FieldName,
 	FieldNameFolded,
 	FieldPickup,
+	FieldConfirmsOrders,
 	FieldCreatedAt,
 }
 
@@ -82,6 +85,11 @@ func ByName(opts ...sql.OrderTermOption) OrderOption {
 // ByNameFolded orders the results by the name_folded field.
 func ByNameFolded(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldNameFolded, opts...).ToFunc()
+}
+
+// ByConfirmsOrders orders the results by the confirms_orders field.
+func ByConfirmsOrders(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldConfirmsOrders, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -79,6 +79,11 @@ func NameFolded(v string) predicate.Merchant {
 	return predicate.Merchant(sql.FieldEQ(FieldNameFolded, v))
 }
 
+// ConfirmsOrders applies equality check predicate on the "confirms_orders" field. It's identical to ConfirmsOrdersEQ.
+func ConfirmsOrders(v bool) predicate.Merchant {
+	return predicate.Merchant(sql.FieldEQ(FieldConfirmsOrders, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.Merchant {
 	return predicate.Merchant(sql.FieldEQ(FieldCreatedAt, v))
@@ -392,6 +397,16 @@ func PickupIsNil() predicate.Merchant {
 // PickupNotNil applies the NotNil predicate on the "pickup" field.
 func PickupNotNil() predicate.Merchant {
 	return predicate.Merchant(sql.FieldNotNull(FieldPickup))
+}
+
+// ConfirmsOrdersEQ applies the EQ predicate on the "confirms_orders" field.
+func ConfirmsOrdersEQ(v bool) predicate.Merchant {
+	return predicate.Merchant(sql.FieldEQ(FieldConfirmsOrders, v))
+}
+
+// ConfirmsOrdersNEQ applies the NEQ predicate on the "confirms_orders" field.
+func ConfirmsOrdersNEQ(v bool) predicate.Merchant {
+	return predicate.Merchant(sql.FieldNEQ(FieldConfirmsOrders, v))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

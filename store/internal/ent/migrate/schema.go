@@ -18,6 +18,7 @@ var (
 		{Name: "center_lat", Type: field.TypeFloat64, Nullable: true},
 		{Name: "center_lng", Type: field.TypeFloat64, Nullable: true},
 		{Name: "settings", Type: field.TypeString},
+		{Name: "zones_version", Type: field.TypeInt64},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// CitiesTable holds the schema information for the "cities" table.
@@ -36,6 +37,8 @@ var (
 		{Name: "target", Type: field.TypeString},
 		{Name: "refusal_reason", Type: field.TypeString},
 		{Name: "refusal_message", Type: field.TypeString},
+		{Name: "colleague", Type: field.TypeString},
+		{Name: "reason", Type: field.TypeString},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// CommandsTable holds the schema information for the "commands" table.
@@ -54,10 +57,13 @@ var (
 		{Name: "phone", Type: field.TypeString},
 		{Name: "vehicle", Type: field.TypeString},
 		{Name: "rating", Type: field.TypeFloat64},
-		{Name: "online", Type: field.TypeBool},
+		{Name: "availability", Type: field.TypeString},
 		{Name: "suspended", Type: field.TypeBool},
 		{Name: "suspension_reason", Type: field.TypeString},
 		{Name: "route", Type: field.TypeJSON},
+		{Name: "rating_count", Type: field.TypeInt},
+		{Name: "load_limit", Type: field.TypeInt},
+		{Name: "zone_ids", Type: field.TypeJSON, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// CouriersTable holds the schema information for the "couriers" table.
@@ -89,6 +95,7 @@ var (
 		{Name: "name", Type: field.TypeString},
 		{Name: "name_folded", Type: field.TypeString},
 		{Name: "pickup", Type: field.TypeJSON, Nullable: true},
+		{Name: "confirms_orders", Type: field.TypeBool},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// MerchantsTable holds the schema information for the "merchants" table.
@@ -110,6 +117,7 @@ var (
 		{Name: "explanation", Type: field.TypeString},
 		{Name: "open_version", Type: field.TypeInt64},
 		{Name: "close_version", Type: field.TypeInt64},
+		{Name: "transfer", Type: field.TypeBool},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "expires_at", Type: field.TypeTime},
 	}
@@ -151,6 +159,28 @@ var (
 		{Name: "due_at", Type: field.TypeTime, Nullable: true},
 		{Name: "attention", Type: field.TypeString},
 		{Name: "cancel_reason", Type: field.TypeString},
+		{Name: "edit_version", Type: field.TypeInt64},
+		{Name: "pay_minor", Type: field.TypeInt64},
+		{Name: "tip_minor", Type: field.TypeInt64},
+		{Name: "window_starts_at", Type: field.TypeTime, Nullable: true},
+		{Name: "release_at", Type: field.TypeTime, Nullable: true},
+		{Name: "unconfirmed", Type: field.TypeBool},
+		{Name: "stage", Type: field.TypeString},
+		{Name: "highest_rung", Type: field.TypeInt},
+		{Name: "pool_radius_meters", Type: field.TypeInt},
+		{Name: "search_trigger", Type: field.TypeString},
+		{Name: "urgent", Type: field.TypeBool},
+		{Name: "assignments", Type: field.TypeInt},
+		{Name: "past_couriers", Type: field.TypeJSON, Nullable: true},
+		{Name: "transfer_to", Type: field.TypeString},
+		{Name: "handover", Type: field.TypeJSON, Nullable: true},
+		{Name: "failed_attempts", Type: field.TypeInt},
+		{Name: "failure_reason", Type: field.TypeString},
+		{Name: "stars", Type: field.TypeInt},
+		{Name: "rating_comment", Type: field.TypeString},
+		{Name: "step_ends_at", Type: field.TypeTime, Nullable: true},
+		{Name: "claimed_pickup_at", Type: field.TypeTime, Nullable: true},
+		{Name: "claimed_finish_at", Type: field.TypeTime, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "updated_at", Type: field.TypeTime},
 		{Name: "assigned_at", Type: field.TypeTime, Nullable: true},
@@ -178,6 +208,11 @@ var (
 		{Name: "courier_id", Type: field.TypeString},
 		{Name: "courier_version", Type: field.TypeInt64},
 		{Name: "load_limit", Type: field.TypeInt},
+		{Name: "claimed_at", Type: field.TypeTime, Nullable: true},
+		{Name: "attempt", Type: field.TypeInt},
+		{Name: "rung", Type: field.TypeInt},
+		{Name: "way", Type: field.TypeString},
+		{Name: "search", Type: field.TypeJSON, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// OrderEventsTable holds the schema information for the "order_events" table.
@@ -219,6 +254,38 @@ var (
 		Columns:    PositionsColumns,
 		PrimaryKey: []*schema.Column{PositionsColumns[0]},
 	}
+	// SettingsVersionsColumns holds the columns for the "settings_versions" table.
+	SettingsVersionsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "city", Type: field.TypeString},
+		{Name: "version", Type: field.TypeInt},
+		{Name: "settings", Type: field.TypeString},
+		{Name: "actor_role", Type: field.TypeString},
+		{Name: "actor_id", Type: field.TypeString},
+		{Name: "reason", Type: field.TypeString},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// SettingsVersionsTable holds the schema information for the "settings_versions" table.
+	SettingsVersionsTable = &schema.Table{
+		Name:       "settings_versions",
+		Columns:    SettingsVersionsColumns,
+		PrimaryKey: []*schema.Column{SettingsVersionsColumns[0]},
+	}
+	// ZonesColumns holds the columns for the "zones" table.
+	ZonesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "city", Type: field.TypeString},
+		{Name: "zone_id", Type: field.TypeString},
+		{Name: "name", Type: field.TypeString},
+		{Name: "paused", Type: field.TypeBool},
+		{Name: "polygons", Type: field.TypeJSON},
+	}
+	// ZonesTable holds the schema information for the "zones" table.
+	ZonesTable = &schema.Table{
+		Name:       "zones",
+		Columns:    ZonesColumns,
+		PrimaryKey: []*schema.Column{ZonesColumns[0]},
+	}
 	// Tables holds all the tables in the schema.
 	Tables = []*schema.Table{
 		CitiesTable,
@@ -231,6 +298,8 @@ var (
 		OrderEventsTable,
 		PaymentsTable,
 		PositionsTable,
+		SettingsVersionsTable,
+		ZonesTable,
 	}
 )
 

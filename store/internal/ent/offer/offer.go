@@ -31,6 +31,8 @@ const (
 	FieldOpenVersion = "open_version"
 	// FieldCloseVersion holds the string denoting the close_version field in the database.
 	FieldCloseVersion = "close_version"
+	// FieldTransfer holds the string denoting the transfer field in the database.
+	FieldTransfer = "transfer"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// FieldExpiresAt holds the string denoting the expires_at field in the database.
@@ -52,6 +54,7 @@ var Columns = []string{
 	FieldExplanation,
 	FieldOpenVersion,
 	FieldCloseVersion,
+	FieldTransfer,
 	FieldCreatedAt,
 	FieldExpiresAt,
 }
@@ -122,6 +125,11 @@ func ByOpenVersion(opts ...sql.OrderTermOption) OrderOption {
 // ByCloseVersion orders the results by the close_version field.
 func ByCloseVersion(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCloseVersion, opts...).ToFunc()
+}
+
+// ByTransfer orders the results by the transfer field.
+func ByTransfer(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldTransfer, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

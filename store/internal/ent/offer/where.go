@@ -106,6 +106,11 @@ func CloseVersion(v int64) predicate.Offer {
 	return predicate.Offer(sql.FieldEQ(FieldCloseVersion, v))
 }
 
+// Transfer applies equality check predicate on the "transfer" field. It's identical to TransferEQ.
+func Transfer(v bool) predicate.Offer {
+	return predicate.Offer(sql.FieldEQ(FieldTransfer, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.Offer {
 	return predicate.Offer(sql.FieldEQ(FieldCreatedAt, v))
@@ -683,6 +688,16 @@ func CloseVersionLT(v int64) predicate.Offer {
 // CloseVersionLTE applies the LTE predicate on the "close_version" field.
 func CloseVersionLTE(v int64) predicate.Offer {
 	return predicate.Offer(sql.FieldLTE(FieldCloseVersion, v))
+}
+
+// TransferEQ applies the EQ predicate on the "transfer" field.
+func TransferEQ(v bool) predicate.Offer {
+	return predicate.Offer(sql.FieldEQ(FieldTransfer, v))
+}
+
+// TransferNEQ applies the NEQ predicate on the "transfer" field.
+func TransferNEQ(v bool) predicate.Offer {
+	return predicate.Offer(sql.FieldNEQ(FieldTransfer, v))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

@@ -69,6 +69,50 @@ const (
 	FieldAttention = "attention"
 	// FieldCancelReason holds the string denoting the cancel_reason field in the database.
 	FieldCancelReason = "cancel_reason"
+	// FieldEditVersion holds the string denoting the edit_version field in the database.
+	FieldEditVersion = "edit_version"
+	// FieldPayMinor holds the string denoting the pay_minor field in the database.
+	FieldPayMinor = "pay_minor"
+	// FieldTipMinor holds the string denoting the tip_minor field in the database.
+	FieldTipMinor = "tip_minor"
+	// FieldWindowStartsAt holds the string denoting the window_starts_at field in the database.
+	FieldWindowStartsAt = "window_starts_at"
+	// FieldReleaseAt holds the string denoting the release_at field in the database.
+	FieldReleaseAt = "release_at"
+	// FieldUnconfirmed holds the string denoting the unconfirmed field in the database.
+	FieldUnconfirmed = "unconfirmed"
+	// FieldStage holds the string denoting the stage field in the database.
+	FieldStage = "stage"
+	// FieldHighestRung holds the string denoting the highest_rung field in the database.
+	FieldHighestRung = "highest_rung"
+	// FieldPoolRadiusMeters holds the string denoting the pool_radius_meters field in the database.
+	FieldPoolRadiusMeters = "pool_radius_meters"
+	// FieldSearchTrigger holds the string denoting the search_trigger field in the database.
+	FieldSearchTrigger = "search_trigger"
+	// FieldUrgent holds the string denoting the urgent field in the database.
+	FieldUrgent = "urgent"
+	// FieldAssignments holds the string denoting the assignments field in the database.
+	FieldAssignments = "assignments"
+	// FieldPastCouriers holds the string denoting the past_couriers field in the database.
+	FieldPastCouriers = "past_couriers"
+	// FieldTransferTo holds the string denoting the transfer_to field in the database.
+	FieldTransferTo = "transfer_to"
+	// FieldHandover holds the string denoting the handover field in the database.
+	FieldHandover = "handover"
+	// FieldFailedAttempts holds the string denoting the failed_attempts field in the database.
+	FieldFailedAttempts = "failed_attempts"
+	// FieldFailureReason holds the string denoting the failure_reason field in the database.
+	FieldFailureReason = "failure_reason"
+	// FieldStars holds the string denoting the stars field in the database.
+	FieldStars = "stars"
+	// FieldRatingComment holds the string denoting the rating_comment field in the database.
+	FieldRatingComment = "rating_comment"
+	// FieldStepEndsAt holds the string denoting the step_ends_at field in the database.
+	FieldStepEndsAt = "step_ends_at"
+	// FieldClaimedPickupAt holds the string denoting the claimed_pickup_at field in the database.
+	FieldClaimedPickupAt = "claimed_pickup_at"
+	// FieldClaimedFinishAt holds the string denoting the claimed_finish_at field in the database.
+	FieldClaimedFinishAt = "claimed_finish_at"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// FieldUpdatedAt holds the string denoting the updated_at field in the database.
@@ -115,6 +159,28 @@ var Columns = []string{
 	FieldDueAt,
 	FieldAttention,
 	FieldCancelReason,
+	FieldEditVersion,
+	FieldPayMinor,
+	FieldTipMinor,
+	FieldWindowStartsAt,
+	FieldReleaseAt,
+	FieldUnconfirmed,
+	FieldStage,
+	FieldHighestRung,
+	FieldPoolRadiusMeters,
+	FieldSearchTrigger,
+	FieldUrgent,
+	FieldAssignments,
+	FieldPastCouriers,
+	FieldTransferTo,
+	FieldHandover,
+	FieldFailedAttempts,
+	FieldFailureReason,
+	FieldStars,
+	FieldRatingComment,
+	FieldStepEndsAt,
+	FieldClaimedPickupAt,
+	FieldClaimedFinishAt,
 	FieldCreatedAt,
 	FieldUpdatedAt,
 	FieldAssignedAt,
@@ -273,6 +339,106 @@ func ByAttention(opts ...sql.OrderTermOption) OrderOption {
 // ByCancelReason orders the results by the cancel_reason field.
 func ByCancelReason(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCancelReason, opts...).ToFunc()
+}
+
+// ByEditVersion orders the results by the edit_version field.
+func ByEditVersion(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldEditVersion, opts...).ToFunc()
+}
+
+// ByPayMinor orders the results by the pay_minor field.
+func ByPayMinor(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPayMinor, opts...).ToFunc()
+}
+
+// ByTipMinor orders the results by the tip_minor field.
+func ByTipMinor(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldTipMinor, opts...).ToFunc()
+}
+
+// ByWindowStartsAt orders the results by the window_starts_at field.
+func ByWindowStartsAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldWindowStartsAt, opts...).ToFunc()
+}
+
+// ByReleaseAt orders the results by the release_at field.
+func ByReleaseAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReleaseAt, opts...).ToFunc()
+}
+
+// ByUnconfirmed orders the results by the unconfirmed field.
+func ByUnconfirmed(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldUnconfirmed, opts...).ToFunc()
+}
+
+// ByStage orders the results by the stage field.
+func ByStage(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldStage, opts...).ToFunc()
+}
+
+// ByHighestRung orders the results by the highest_rung field.
+func ByHighestRung(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldHighestRung, opts...).ToFunc()
+}
+
+// ByPoolRadiusMeters orders the results by the pool_radius_meters field.
+func ByPoolRadiusMeters(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPoolRadiusMeters, opts...).ToFunc()
+}
+
+// BySearchTrigger orders the results by the search_trigger field.
+func BySearchTrigger(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSearchTrigger, opts...).ToFunc()
+}
+
+// ByUrgent orders the results by the urgent field.
+func ByUrgent(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldUrgent, opts...).ToFunc()
+}
+
+// ByAssignments orders the results by the assignments field.
+func ByAssignments(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAssignments, opts...).ToFunc()
+}
+
+// ByTransferTo orders the results by the transfer_to field.
+func ByTransferTo(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldTransferTo, opts...).ToFunc()
+}
+
+// ByFailedAttempts orders the results by the failed_attempts field.
+func ByFailedAttempts(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldFailedAttempts, opts...).ToFunc()
+}
+
+// ByFailureReason orders the results by the failure_reason field.
+func ByFailureReason(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldFailureReason, opts...).ToFunc()
+}
+
+// ByStars orders the results by the stars field.
+func ByStars(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldStars, opts...).ToFunc()
+}
+
+// ByRatingComment orders the results by the rating_comment field.
+func ByRatingComment(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRatingComment, opts...).ToFunc()
+}
+
+// ByStepEndsAt orders the results by the step_ends_at field.
+func ByStepEndsAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldStepEndsAt, opts...).ToFunc()
+}
+
+// ByClaimedPickupAt orders the results by the claimed_pickup_at field.
+func ByClaimedPickupAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldClaimedPickupAt, opts...).ToFunc()
+}
+
+// ByClaimedFinishAt orders the results by the claimed_finish_at field.
+func ByClaimedFinishAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldClaimedFinishAt, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -194,14 +194,115 @@ func DueAt(v time.Time) predicate.Order {
 }
 
 // Attention applies equality check predicate on the "attention" field. It's identical to AttentionEQ.
-func Attention(v order.Attention) predicate.Order {
-	vc := string(v)
-	return predicate.Order(sql.FieldEQ(FieldAttention, vc))
+func Attention(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldAttention, v))
 }
 
 // CancelReason applies equality check predicate on the "cancel_reason" field. It's identical to CancelReasonEQ.
 func CancelReason(v string) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldCancelReason, v))
+}
+
+// EditVersion applies equality check predicate on the "edit_version" field. It's identical to EditVersionEQ.
+func EditVersion(v int64) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldEditVersion, v))
+}
+
+// PayMinor applies equality check predicate on the "pay_minor" field. It's identical to PayMinorEQ.
+func PayMinor(v int64) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldPayMinor, v))
+}
+
+// TipMinor applies equality check predicate on the "tip_minor" field. It's identical to TipMinorEQ.
+func TipMinor(v int64) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldTipMinor, v))
+}
+
+// WindowStartsAt applies equality check predicate on the "window_starts_at" field. It's identical to WindowStartsAtEQ.
+func WindowStartsAt(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldWindowStartsAt, v))
+}
+
+// ReleaseAt applies equality check predicate on the "release_at" field. It's identical to ReleaseAtEQ.
+func ReleaseAt(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldReleaseAt, v))
+}
+
+// Unconfirmed applies equality check predicate on the "unconfirmed" field. It's identical to UnconfirmedEQ.
+func Unconfirmed(v bool) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldUnconfirmed, v))
+}
+
+// Stage applies equality check predicate on the "stage" field. It's identical to StageEQ.
+func Stage(v order.Stage) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldEQ(FieldStage, vc))
+}
+
+// HighestRung applies equality check predicate on the "highest_rung" field. It's identical to HighestRungEQ.
+func HighestRung(v int) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldHighestRung, v))
+}
+
+// PoolRadiusMeters applies equality check predicate on the "pool_radius_meters" field. It's identical to PoolRadiusMetersEQ.
+func PoolRadiusMeters(v int) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldPoolRadiusMeters, v))
+}
+
+// SearchTrigger applies equality check predicate on the "search_trigger" field. It's identical to SearchTriggerEQ.
+func SearchTrigger(v order.Trigger) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldEQ(FieldSearchTrigger, vc))
+}
+
+// Urgent applies equality check predicate on the "urgent" field. It's identical to UrgentEQ.
+func Urgent(v bool) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldUrgent, v))
+}
+
+// Assignments applies equality check predicate on the "assignments" field. It's identical to AssignmentsEQ.
+func Assignments(v int) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldAssignments, v))
+}
+
+// TransferTo applies equality check predicate on the "transfer_to" field. It's identical to TransferToEQ.
+func TransferTo(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldTransferTo, v))
+}
+
+// FailedAttempts applies equality check predicate on the "failed_attempts" field. It's identical to FailedAttemptsEQ.
+func FailedAttempts(v int) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldFailedAttempts, v))
+}
+
+// FailureReason applies equality check predicate on the "failure_reason" field. It's identical to FailureReasonEQ.
+func FailureReason(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldFailureReason, v))
+}
+
+// Stars applies equality check predicate on the "stars" field. It's identical to StarsEQ.
+func Stars(v int) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldStars, v))
+}
+
+// RatingComment applies equality check predicate on the "rating_comment" field. It's identical to RatingCommentEQ.
+func RatingComment(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldRatingComment, v))
+}
+
+// StepEndsAt applies equality check predicate on the "step_ends_at" field. It's identical to StepEndsAtEQ.
+func StepEndsAt(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldStepEndsAt, v))
+}
+
+// ClaimedPickupAt applies equality check predicate on the "claimed_pickup_at" field. It's identical to ClaimedPickupAtEQ.
+func ClaimedPickupAt(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldClaimedPickupAt, v))
+}
+
+// ClaimedFinishAt applies equality check predicate on the "claimed_finish_at" field. It's identical to ClaimedFinishAtEQ.
+func ClaimedFinishAt(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldClaimedFinishAt, v))
 }
 
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
@@ -1638,87 +1739,68 @@ func DueAtNotNil() predicate.Order {
 }
 
 // AttentionEQ applies the EQ predicate on the "attention" field.
-func AttentionEQ(v order.Attention) predicate.Order {
-	vc := string(v)
-	return predicate.Order(sql.FieldEQ(FieldAttention, vc))
+func AttentionEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldAttention, v))
 }
 
 // AttentionNEQ applies the NEQ predicate on the "attention" field.
-func AttentionNEQ(v order.Attention) predicate.Order {
-	vc := string(v)
-	return predicate.Order(sql.FieldNEQ(FieldAttention, vc))
+func AttentionNEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldAttention, v))
 }
 
 // AttentionIn applies the In predicate on the "attention" field.
-func AttentionIn(vs ...order.Attention) predicate.Order {
-	v := make([]any, len(vs))
-	for i := range v {
-		v[i] = string(vs[i])
-	}
-	return predicate.Order(sql.FieldIn(FieldAttention, v...))
+func AttentionIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldAttention, vs...))
 }
 
 // AttentionNotIn applies the NotIn predicate on the "attention" field.
-func AttentionNotIn(vs ...order.Attention) predicate.Order {
-	v := make([]any, len(vs))
-	for i := range v {
-		v[i] = string(vs[i])
-	}
-	return predicate.Order(sql.FieldNotIn(FieldAttention, v...))
+func AttentionNotIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldAttention, vs...))
 }
 
 // AttentionGT applies the GT predicate on the "attention" field.
-func AttentionGT(v order.Attention) predicate.Order {
-	vc := string(v)
-	return predicate.Order(sql.FieldGT(FieldAttention, vc))
+func AttentionGT(v string) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldAttention, v))
 }
 
 // AttentionGTE applies the GTE predicate on the "attention" field.
-func AttentionGTE(v order.Attention) predicate.Order {
-	vc := string(v)
-	return predicate.Order(sql.FieldGTE(FieldAttention, vc))
+func AttentionGTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldAttention, v))
 }
 
 // AttentionLT applies the LT predicate on the "attention" field.
-func AttentionLT(v order.Attention) predicate.Order {
-	vc := string(v)
-	return predicate.Order(sql.FieldLT(FieldAttention, vc))
+func AttentionLT(v string) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldAttention, v))
 }
 
 // AttentionLTE applies the LTE predicate on the "attention" field.
-func AttentionLTE(v order.Attention) predicate.Order {
-	vc := string(v)
-	return predicate.Order(sql.FieldLTE(FieldAttention, vc))
+func AttentionLTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldAttention, v))
 }
 
 // AttentionContains applies the Contains predicate on the "attention" field.
-func AttentionContains(v order.Attention) predicate.Order {
-	vc := string(v)
-	return predicate.Order(sql.FieldContains(FieldAttention, vc))
+func AttentionContains(v string) predicate.Order {
+	return predicate.Order(sql.FieldContains(FieldAttention, v))
 }
 
 // AttentionHasPrefix applies the HasPrefix predicate on the "attention" field.
-func AttentionHasPrefix(v order.Attention) predicate.Order {
-	vc := string(v)
-	return predicate.Order(sql.FieldHasPrefix(FieldAttention, vc))
+func AttentionHasPrefix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasPrefix(FieldAttention, v))
 }
 
 // AttentionHasSuffix applies the HasSuffix predicate on the "attention" field.
-func AttentionHasSuffix(v order.Attention) predicate.Order {
-	vc := string(v)
-	return predicate.Order(sql.FieldHasSuffix(FieldAttention, vc))
+func AttentionHasSuffix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasSuffix(FieldAttention, v))
 }
 
 // AttentionEqualFold applies the EqualFold predicate on the "attention" field.
-func AttentionEqualFold(v order.Attention) predicate.Order {
-	vc := string(v)
-	return predicate.Order(sql.FieldEqualFold(FieldAttention, vc))
+func AttentionEqualFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldEqualFold(FieldAttention, v))
 }
 
 // AttentionContainsFold applies the ContainsFold predicate on the "attention" field.
-func AttentionContainsFold(v order.Attention) predicate.Order {
-	vc := string(v)
-	return predicate.Order(sql.FieldContainsFold(FieldAttention, vc))
+func AttentionContainsFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldContainsFold(FieldAttention, v))
 }
 
 // CancelReasonEQ applies the EQ predicate on the "cancel_reason" field.
@@ -1784,6 +1866,979 @@ func CancelReasonEqualFold(v string) predicate.Order {
 // CancelReasonContainsFold applies the ContainsFold predicate on the "cancel_reason" field.
 func CancelReasonContainsFold(v string) predicate.Order {
 	return predicate.Order(sql.FieldContainsFold(FieldCancelReason, v))
+}
+
+// EditVersionEQ applies the EQ predicate on the "edit_version" field.
+func EditVersionEQ(v int64) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldEditVersion, v))
+}
+
+// EditVersionNEQ applies the NEQ predicate on the "edit_version" field.
+func EditVersionNEQ(v int64) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldEditVersion, v))
+}
+
+// EditVersionIn applies the In predicate on the "edit_version" field.
+func EditVersionIn(vs ...int64) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldEditVersion, vs...))
+}
+
+// EditVersionNotIn applies the NotIn predicate on the "edit_version" field.
+func EditVersionNotIn(vs ...int64) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldEditVersion, vs...))
+}
+
+// EditVersionGT applies the GT predicate on the "edit_version" field.
+func EditVersionGT(v int64) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldEditVersion, v))
+}
+
+// EditVersionGTE applies the GTE predicate on the "edit_version" field.
+func EditVersionGTE(v int64) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldEditVersion, v))
+}
+
+// EditVersionLT applies the LT predicate on the "edit_version" field.
+func EditVersionLT(v int64) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldEditVersion, v))
+}
+
+// EditVersionLTE applies the LTE predicate on the "edit_version" field.
+func EditVersionLTE(v int64) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldEditVersion, v))
+}
+
+// PayMinorEQ applies the EQ predicate on the "pay_minor" field.
+func PayMinorEQ(v int64) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldPayMinor, v))
+}
+
+// PayMinorNEQ applies the NEQ predicate on the "pay_minor" field.
+func PayMinorNEQ(v int64) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldPayMinor, v))
+}
+
+// PayMinorIn applies the In predicate on the "pay_minor" field.
+func PayMinorIn(vs ...int64) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldPayMinor, vs...))
+}
+
+// PayMinorNotIn applies the NotIn predicate on the "pay_minor" field.
+func PayMinorNotIn(vs ...int64) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldPayMinor, vs...))
+}
+
+// PayMinorGT applies the GT predicate on the "pay_minor" field.
+func PayMinorGT(v int64) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldPayMinor, v))
+}
+
+// PayMinorGTE applies the GTE predicate on the "pay_minor" field.
+func PayMinorGTE(v int64) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldPayMinor, v))
+}
+
+// PayMinorLT applies the LT predicate on the "pay_minor" field.
+func PayMinorLT(v int64) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldPayMinor, v))
+}
+
+// PayMinorLTE applies the LTE predicate on the "pay_minor" field.
+func PayMinorLTE(v int64) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldPayMinor, v))
+}
+
+// TipMinorEQ applies the EQ predicate on the "tip_minor" field.
+func TipMinorEQ(v int64) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldTipMinor, v))
+}
+
+// TipMinorNEQ applies the NEQ predicate on the "tip_minor" field.
+func TipMinorNEQ(v int64) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldTipMinor, v))
+}
+
+// TipMinorIn applies the In predicate on the "tip_minor" field.
+func TipMinorIn(vs ...int64) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldTipMinor, vs...))
+}
+
+// TipMinorNotIn applies the NotIn predicate on the "tip_minor" field.
+func TipMinorNotIn(vs ...int64) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldTipMinor, vs...))
+}
+
+// TipMinorGT applies the GT predicate on the "tip_minor" field.
+func TipMinorGT(v int64) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldTipMinor, v))
+}
+
+// TipMinorGTE applies the GTE predicate on the "tip_minor" field.
+func TipMinorGTE(v int64) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldTipMinor, v))
+}
+
+// TipMinorLT applies the LT predicate on the "tip_minor" field.
+func TipMinorLT(v int64) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldTipMinor, v))
+}
+
+// TipMinorLTE applies the LTE predicate on the "tip_minor" field.
+func TipMinorLTE(v int64) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldTipMinor, v))
+}
+
+// WindowStartsAtEQ applies the EQ predicate on the "window_starts_at" field.
+func WindowStartsAtEQ(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldWindowStartsAt, v))
+}
+
+// WindowStartsAtNEQ applies the NEQ predicate on the "window_starts_at" field.
+func WindowStartsAtNEQ(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldWindowStartsAt, v))
+}
+
+// WindowStartsAtIn applies the In predicate on the "window_starts_at" field.
+func WindowStartsAtIn(vs ...time.Time) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldWindowStartsAt, vs...))
+}
+
+// WindowStartsAtNotIn applies the NotIn predicate on the "window_starts_at" field.
+func WindowStartsAtNotIn(vs ...time.Time) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldWindowStartsAt, vs...))
+}
+
+// WindowStartsAtGT applies the GT predicate on the "window_starts_at" field.
+func WindowStartsAtGT(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldWindowStartsAt, v))
+}
+
+// WindowStartsAtGTE applies the GTE predicate on the "window_starts_at" field.
+func WindowStartsAtGTE(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldWindowStartsAt, v))
+}
+
+// WindowStartsAtLT applies the LT predicate on the "window_starts_at" field.
+func WindowStartsAtLT(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldWindowStartsAt, v))
+}
+
+// WindowStartsAtLTE applies the LTE predicate on the "window_starts_at" field.
+func WindowStartsAtLTE(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldWindowStartsAt, v))
+}
+
+// WindowStartsAtIsNil applies the IsNil predicate on the "window_starts_at" field.
+func WindowStartsAtIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldWindowStartsAt))
+}
+
+// WindowStartsAtNotNil applies the NotNil predicate on the "window_starts_at" field.
+func WindowStartsAtNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldWindowStartsAt))
+}
+
+// ReleaseAtEQ applies the EQ predicate on the "release_at" field.
+func ReleaseAtEQ(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldReleaseAt, v))
+}
+
+// ReleaseAtNEQ applies the NEQ predicate on the "release_at" field.
+func ReleaseAtNEQ(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldReleaseAt, v))
+}
+
+// ReleaseAtIn applies the In predicate on the "release_at" field.
+func ReleaseAtIn(vs ...time.Time) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldReleaseAt, vs...))
+}
+
+// ReleaseAtNotIn applies the NotIn predicate on the "release_at" field.
+func ReleaseAtNotIn(vs ...time.Time) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldReleaseAt, vs...))
+}
+
+// ReleaseAtGT applies the GT predicate on the "release_at" field.
+func ReleaseAtGT(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldReleaseAt, v))
+}
+
+// ReleaseAtGTE applies the GTE predicate on the "release_at" field.
+func ReleaseAtGTE(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldReleaseAt, v))
+}
+
+// ReleaseAtLT applies the LT predicate on the "release_at" field.
+func ReleaseAtLT(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldReleaseAt, v))
+}
+
+// ReleaseAtLTE applies the LTE predicate on the "release_at" field.
+func ReleaseAtLTE(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldReleaseAt, v))
+}
+
+// ReleaseAtIsNil applies the IsNil predicate on the "release_at" field.
+func ReleaseAtIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldReleaseAt))
+}
+
+// ReleaseAtNotNil applies the NotNil predicate on the "release_at" field.
+func ReleaseAtNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldReleaseAt))
+}
+
+// UnconfirmedEQ applies the EQ predicate on the "unconfirmed" field.
+func UnconfirmedEQ(v bool) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldUnconfirmed, v))
+}
+
+// UnconfirmedNEQ applies the NEQ predicate on the "unconfirmed" field.
+func UnconfirmedNEQ(v bool) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldUnconfirmed, v))
+}
+
+// StageEQ applies the EQ predicate on the "stage" field.
+func StageEQ(v order.Stage) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldEQ(FieldStage, vc))
+}
+
+// StageNEQ applies the NEQ predicate on the "stage" field.
+func StageNEQ(v order.Stage) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldNEQ(FieldStage, vc))
+}
+
+// StageIn applies the In predicate on the "stage" field.
+func StageIn(vs ...order.Stage) predicate.Order {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Order(sql.FieldIn(FieldStage, v...))
+}
+
+// StageNotIn applies the NotIn predicate on the "stage" field.
+func StageNotIn(vs ...order.Stage) predicate.Order {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Order(sql.FieldNotIn(FieldStage, v...))
+}
+
+// StageGT applies the GT predicate on the "stage" field.
+func StageGT(v order.Stage) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldGT(FieldStage, vc))
+}
+
+// StageGTE applies the GTE predicate on the "stage" field.
+func StageGTE(v order.Stage) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldGTE(FieldStage, vc))
+}
+
+// StageLT applies the LT predicate on the "stage" field.
+func StageLT(v order.Stage) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldLT(FieldStage, vc))
+}
+
+// StageLTE applies the LTE predicate on the "stage" field.
+func StageLTE(v order.Stage) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldLTE(FieldStage, vc))
+}
+
+// StageContains applies the Contains predicate on the "stage" field.
+func StageContains(v order.Stage) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldContains(FieldStage, vc))
+}
+
+// StageHasPrefix applies the HasPrefix predicate on the "stage" field.
+func StageHasPrefix(v order.Stage) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldHasPrefix(FieldStage, vc))
+}
+
+// StageHasSuffix applies the HasSuffix predicate on the "stage" field.
+func StageHasSuffix(v order.Stage) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldHasSuffix(FieldStage, vc))
+}
+
+// StageEqualFold applies the EqualFold predicate on the "stage" field.
+func StageEqualFold(v order.Stage) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldEqualFold(FieldStage, vc))
+}
+
+// StageContainsFold applies the ContainsFold predicate on the "stage" field.
+func StageContainsFold(v order.Stage) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldContainsFold(FieldStage, vc))
+}
+
+// HighestRungEQ applies the EQ predicate on the "highest_rung" field.
+func HighestRungEQ(v int) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldHighestRung, v))
+}
+
+// HighestRungNEQ applies the NEQ predicate on the "highest_rung" field.
+func HighestRungNEQ(v int) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldHighestRung, v))
+}
+
+// HighestRungIn applies the In predicate on the "highest_rung" field.
+func HighestRungIn(vs ...int) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldHighestRung, vs...))
+}
+
+// HighestRungNotIn applies the NotIn predicate on the "highest_rung" field.
+func HighestRungNotIn(vs ...int) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldHighestRung, vs...))
+}
+
+// HighestRungGT applies the GT predicate on the "highest_rung" field.
+func HighestRungGT(v int) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldHighestRung, v))
+}
+
+// HighestRungGTE applies the GTE predicate on the "highest_rung" field.
+func HighestRungGTE(v int) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldHighestRung, v))
+}
+
+// HighestRungLT applies the LT predicate on the "highest_rung" field.
+func HighestRungLT(v int) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldHighestRung, v))
+}
+
+// HighestRungLTE applies the LTE predicate on the "highest_rung" field.
+func HighestRungLTE(v int) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldHighestRung, v))
+}
+
+// PoolRadiusMetersEQ applies the EQ predicate on the "pool_radius_meters" field.
+func PoolRadiusMetersEQ(v int) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldPoolRadiusMeters, v))
+}
+
+// PoolRadiusMetersNEQ applies the NEQ predicate on the "pool_radius_meters" field.
+func PoolRadiusMetersNEQ(v int) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldPoolRadiusMeters, v))
+}
+
+// PoolRadiusMetersIn applies the In predicate on the "pool_radius_meters" field.
+func PoolRadiusMetersIn(vs ...int) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldPoolRadiusMeters, vs...))
+}
+
+// PoolRadiusMetersNotIn applies the NotIn predicate on the "pool_radius_meters" field.
+func PoolRadiusMetersNotIn(vs ...int) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldPoolRadiusMeters, vs...))
+}
+
+// PoolRadiusMetersGT applies the GT predicate on the "pool_radius_meters" field.
+func PoolRadiusMetersGT(v int) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldPoolRadiusMeters, v))
+}
+
+// PoolRadiusMetersGTE applies the GTE predicate on the "pool_radius_meters" field.
+func PoolRadiusMetersGTE(v int) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldPoolRadiusMeters, v))
+}
+
+// PoolRadiusMetersLT applies the LT predicate on the "pool_radius_meters" field.
+func PoolRadiusMetersLT(v int) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldPoolRadiusMeters, v))
+}
+
+// PoolRadiusMetersLTE applies the LTE predicate on the "pool_radius_meters" field.
+func PoolRadiusMetersLTE(v int) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldPoolRadiusMeters, v))
+}
+
+// SearchTriggerEQ applies the EQ predicate on the "search_trigger" field.
+func SearchTriggerEQ(v order.Trigger) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldEQ(FieldSearchTrigger, vc))
+}
+
+// SearchTriggerNEQ applies the NEQ predicate on the "search_trigger" field.
+func SearchTriggerNEQ(v order.Trigger) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldNEQ(FieldSearchTrigger, vc))
+}
+
+// SearchTriggerIn applies the In predicate on the "search_trigger" field.
+func SearchTriggerIn(vs ...order.Trigger) predicate.Order {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Order(sql.FieldIn(FieldSearchTrigger, v...))
+}
+
+// SearchTriggerNotIn applies the NotIn predicate on the "search_trigger" field.
+func SearchTriggerNotIn(vs ...order.Trigger) predicate.Order {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Order(sql.FieldNotIn(FieldSearchTrigger, v...))
+}
+
+// SearchTriggerGT applies the GT predicate on the "search_trigger" field.
+func SearchTriggerGT(v order.Trigger) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldGT(FieldSearchTrigger, vc))
+}
+
+// SearchTriggerGTE applies the GTE predicate on the "search_trigger" field.
+func SearchTriggerGTE(v order.Trigger) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldGTE(FieldSearchTrigger, vc))
+}
+
+// SearchTriggerLT applies the LT predicate on the "search_trigger" field.
+func SearchTriggerLT(v order.Trigger) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldLT(FieldSearchTrigger, vc))
+}
+
+// SearchTriggerLTE applies the LTE predicate on the "search_trigger" field.
+func SearchTriggerLTE(v order.Trigger) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldLTE(FieldSearchTrigger, vc))
+}
+
+// SearchTriggerContains applies the Contains predicate on the "search_trigger" field.
+func SearchTriggerContains(v order.Trigger) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldContains(FieldSearchTrigger, vc))
+}
+
+// SearchTriggerHasPrefix applies the HasPrefix predicate on the "search_trigger" field.
+func SearchTriggerHasPrefix(v order.Trigger) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldHasPrefix(FieldSearchTrigger, vc))
+}
+
+// SearchTriggerHasSuffix applies the HasSuffix predicate on the "search_trigger" field.
+func SearchTriggerHasSuffix(v order.Trigger) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldHasSuffix(FieldSearchTrigger, vc))
+}
+
+// SearchTriggerEqualFold applies the EqualFold predicate on the "search_trigger" field.
+func SearchTriggerEqualFold(v order.Trigger) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldEqualFold(FieldSearchTrigger, vc))
+}
+
+// SearchTriggerContainsFold applies the ContainsFold predicate on the "search_trigger" field.
+func SearchTriggerContainsFold(v order.Trigger) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldContainsFold(FieldSearchTrigger, vc))
+}
+
+// UrgentEQ applies the EQ predicate on the "urgent" field.
+func UrgentEQ(v bool) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldUrgent, v))
+}
+
+// UrgentNEQ applies the NEQ predicate on the "urgent" field.
+func UrgentNEQ(v bool) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldUrgent, v))
+}
+
+// AssignmentsEQ applies the EQ predicate on the "assignments" field.
+func AssignmentsEQ(v int) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldAssignments, v))
+}
+
+// AssignmentsNEQ applies the NEQ predicate on the "assignments" field.
+func AssignmentsNEQ(v int) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldAssignments, v))
+}
+
+// AssignmentsIn applies the In predicate on the "assignments" field.
+func AssignmentsIn(vs ...int) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldAssignments, vs...))
+}
+
+// AssignmentsNotIn applies the NotIn predicate on the "assignments" field.
+func AssignmentsNotIn(vs ...int) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldAssignments, vs...))
+}
+
+// AssignmentsGT applies the GT predicate on the "assignments" field.
+func AssignmentsGT(v int) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldAssignments, v))
+}
+
+// AssignmentsGTE applies the GTE predicate on the "assignments" field.
+func AssignmentsGTE(v int) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldAssignments, v))
+}
+
+// AssignmentsLT applies the LT predicate on the "assignments" field.
+func AssignmentsLT(v int) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldAssignments, v))
+}
+
+// AssignmentsLTE applies the LTE predicate on the "assignments" field.
+func AssignmentsLTE(v int) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldAssignments, v))
+}
+
+// PastCouriersIsNil applies the IsNil predicate on the "past_couriers" field.
+func PastCouriersIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldPastCouriers))
+}
+
+// PastCouriersNotNil applies the NotNil predicate on the "past_couriers" field.
+func PastCouriersNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldPastCouriers))
+}
+
+// TransferToEQ applies the EQ predicate on the "transfer_to" field.
+func TransferToEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldTransferTo, v))
+}
+
+// TransferToNEQ applies the NEQ predicate on the "transfer_to" field.
+func TransferToNEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldTransferTo, v))
+}
+
+// TransferToIn applies the In predicate on the "transfer_to" field.
+func TransferToIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldTransferTo, vs...))
+}
+
+// TransferToNotIn applies the NotIn predicate on the "transfer_to" field.
+func TransferToNotIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldTransferTo, vs...))
+}
+
+// TransferToGT applies the GT predicate on the "transfer_to" field.
+func TransferToGT(v string) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldTransferTo, v))
+}
+
+// TransferToGTE applies the GTE predicate on the "transfer_to" field.
+func TransferToGTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldTransferTo, v))
+}
+
+// TransferToLT applies the LT predicate on the "transfer_to" field.
+func TransferToLT(v string) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldTransferTo, v))
+}
+
+// TransferToLTE applies the LTE predicate on the "transfer_to" field.
+func TransferToLTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldTransferTo, v))
+}
+
+// TransferToContains applies the Contains predicate on the "transfer_to" field.
+func TransferToContains(v string) predicate.Order {
+	return predicate.Order(sql.FieldContains(FieldTransferTo, v))
+}
+
+// TransferToHasPrefix applies the HasPrefix predicate on the "transfer_to" field.
+func TransferToHasPrefix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasPrefix(FieldTransferTo, v))
+}
+
+// TransferToHasSuffix applies the HasSuffix predicate on the "transfer_to" field.
+func TransferToHasSuffix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasSuffix(FieldTransferTo, v))
+}
+
+// TransferToEqualFold applies the EqualFold predicate on the "transfer_to" field.
+func TransferToEqualFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldEqualFold(FieldTransferTo, v))
+}
+
+// TransferToContainsFold applies the ContainsFold predicate on the "transfer_to" field.
+func TransferToContainsFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldContainsFold(FieldTransferTo, v))
+}
+
+// HandoverIsNil applies the IsNil predicate on the "handover" field.
+func HandoverIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldHandover))
+}
+
+// HandoverNotNil applies the NotNil predicate on the "handover" field.
+func HandoverNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldHandover))
+}
+
+// FailedAttemptsEQ applies the EQ predicate on the "failed_attempts" field.
+func FailedAttemptsEQ(v int) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldFailedAttempts, v))
+}
+
+// FailedAttemptsNEQ applies the NEQ predicate on the "failed_attempts" field.
+func FailedAttemptsNEQ(v int) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldFailedAttempts, v))
+}
+
+// FailedAttemptsIn applies the In predicate on the "failed_attempts" field.
+func FailedAttemptsIn(vs ...int) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldFailedAttempts, vs...))
+}
+
+// FailedAttemptsNotIn applies the NotIn predicate on the "failed_attempts" field.
+func FailedAttemptsNotIn(vs ...int) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldFailedAttempts, vs...))
+}
+
+// FailedAttemptsGT applies the GT predicate on the "failed_attempts" field.
+func FailedAttemptsGT(v int) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldFailedAttempts, v))
+}
+
+// FailedAttemptsGTE applies the GTE predicate on the "failed_attempts" field.
+func FailedAttemptsGTE(v int) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldFailedAttempts, v))
+}
+
+// FailedAttemptsLT applies the LT predicate on the "failed_attempts" field.
+func FailedAttemptsLT(v int) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldFailedAttempts, v))
+}
+
+// FailedAttemptsLTE applies the LTE predicate on the "failed_attempts" field.
+func FailedAttemptsLTE(v int) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldFailedAttempts, v))
+}
+
+// FailureReasonEQ applies the EQ predicate on the "failure_reason" field.
+func FailureReasonEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldFailureReason, v))
+}
+
+// FailureReasonNEQ applies the NEQ predicate on the "failure_reason" field.
+func FailureReasonNEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldFailureReason, v))
+}
+
+// FailureReasonIn applies the In predicate on the "failure_reason" field.
+func FailureReasonIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldFailureReason, vs...))
+}
+
+// FailureReasonNotIn applies the NotIn predicate on the "failure_reason" field.
+func FailureReasonNotIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldFailureReason, vs...))
+}
+
+// FailureReasonGT applies the GT predicate on the "failure_reason" field.
+func FailureReasonGT(v string) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldFailureReason, v))
+}
+
+// FailureReasonGTE applies the GTE predicate on the "failure_reason" field.
+func FailureReasonGTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldFailureReason, v))
+}
+
+// FailureReasonLT applies the LT predicate on the "failure_reason" field.
+func FailureReasonLT(v string) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldFailureReason, v))
+}
+
+// FailureReasonLTE applies the LTE predicate on the "failure_reason" field.
+func FailureReasonLTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldFailureReason, v))
+}
+
+// FailureReasonContains applies the Contains predicate on the "failure_reason" field.
+func FailureReasonContains(v string) predicate.Order {
+	return predicate.Order(sql.FieldContains(FieldFailureReason, v))
+}
+
+// FailureReasonHasPrefix applies the HasPrefix predicate on the "failure_reason" field.
+func FailureReasonHasPrefix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasPrefix(FieldFailureReason, v))
+}
+
+// FailureReasonHasSuffix applies the HasSuffix predicate on the "failure_reason" field.
+func FailureReasonHasSuffix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasSuffix(FieldFailureReason, v))
+}
+
+// FailureReasonEqualFold applies the EqualFold predicate on the "failure_reason" field.
+func FailureReasonEqualFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldEqualFold(FieldFailureReason, v))
+}
+
+// FailureReasonContainsFold applies the ContainsFold predicate on the "failure_reason" field.
+func FailureReasonContainsFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldContainsFold(FieldFailureReason, v))
+}
+
+// StarsEQ applies the EQ predicate on the "stars" field.
+func StarsEQ(v int) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldStars, v))
+}
+
+// StarsNEQ applies the NEQ predicate on the "stars" field.
+func StarsNEQ(v int) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldStars, v))
+}
+
+// StarsIn applies the In predicate on the "stars" field.
+func StarsIn(vs ...int) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldStars, vs...))
+}
+
+// StarsNotIn applies the NotIn predicate on the "stars" field.
+func StarsNotIn(vs ...int) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldStars, vs...))
+}
+
+// StarsGT applies the GT predicate on the "stars" field.
+func StarsGT(v int) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldStars, v))
+}
+
+// StarsGTE applies the GTE predicate on the "stars" field.
+func StarsGTE(v int) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldStars, v))
+}
+
+// StarsLT applies the LT predicate on the "stars" field.
+func StarsLT(v int) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldStars, v))
+}
+
+// StarsLTE applies the LTE predicate on the "stars" field.
+func StarsLTE(v int) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldStars, v))
+}
+
+// RatingCommentEQ applies the EQ predicate on the "rating_comment" field.
+func RatingCommentEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldRatingComment, v))
+}
+
+// RatingCommentNEQ applies the NEQ predicate on the "rating_comment" field.
+func RatingCommentNEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldRatingComment, v))
+}
+
+// RatingCommentIn applies the In predicate on the "rating_comment" field.
+func RatingCommentIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldRatingComment, vs...))
+}
+
+// RatingCommentNotIn applies the NotIn predicate on the "rating_comment" field.
+func RatingCommentNotIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldRatingComment, vs...))
+}
+
+// RatingCommentGT applies the GT predicate on the "rating_comment" field.
+func RatingCommentGT(v string) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldRatingComment, v))
+}
+
+// RatingCommentGTE applies the GTE predicate on the "rating_comment" field.
+func RatingCommentGTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldRatingComment, v))
+}
+
+// RatingCommentLT applies the LT predicate on the "rating_comment" field.
+func RatingCommentLT(v string) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldRatingComment, v))
+}
+
+// RatingCommentLTE applies the LTE predicate on the "rating_comment" field.
+func RatingCommentLTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldRatingComment, v))
+}
+
+// RatingCommentContains applies the Contains predicate on the "rating_comment" field.
+func RatingCommentContains(v string) predicate.Order {
+	return predicate.Order(sql.FieldContains(FieldRatingComment, v))
+}
+
+// RatingCommentHasPrefix applies the HasPrefix predicate on the "rating_comment" field.
+func RatingCommentHasPrefix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasPrefix(FieldRatingComment, v))
+}
+
+// RatingCommentHasSuffix applies the HasSuffix predicate on the "rating_comment" field.
+func RatingCommentHasSuffix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasSuffix(FieldRatingComment, v))
+}
+
+// RatingCommentEqualFold applies the EqualFold predicate on the "rating_comment" field.
+func RatingCommentEqualFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldEqualFold(FieldRatingComment, v))
+}
+
+// RatingCommentContainsFold applies the ContainsFold predicate on the "rating_comment" field.
+func RatingCommentContainsFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldContainsFold(FieldRatingComment, v))
+}
+
+// StepEndsAtEQ applies the EQ predicate on the "step_ends_at" field.
+func StepEndsAtEQ(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldStepEndsAt, v))
+}
+
+// StepEndsAtNEQ applies the NEQ predicate on the "step_ends_at" field.
+func StepEndsAtNEQ(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldStepEndsAt, v))
+}
+
+// StepEndsAtIn applies the In predicate on the "step_ends_at" field.
+func StepEndsAtIn(vs ...time.Time) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldStepEndsAt, vs...))
+}
+
+// StepEndsAtNotIn applies the NotIn predicate on the "step_ends_at" field.
+func StepEndsAtNotIn(vs ...time.Time) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldStepEndsAt, vs...))
+}
+
+// StepEndsAtGT applies the GT predicate on the "step_ends_at" field.
+func StepEndsAtGT(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldStepEndsAt, v))
+}
+
+// StepEndsAtGTE applies the GTE predicate on the "step_ends_at" field.
+func StepEndsAtGTE(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldStepEndsAt, v))
+}
+
+// StepEndsAtLT applies the LT predicate on the "step_ends_at" field.
+func StepEndsAtLT(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldStepEndsAt, v))
+}
+
+// StepEndsAtLTE applies the LTE predicate on the "step_ends_at" field.
+func StepEndsAtLTE(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldStepEndsAt, v))
+}
+
+// StepEndsAtIsNil applies the IsNil predicate on the "step_ends_at" field.
+func StepEndsAtIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldStepEndsAt))
+}
+
+// StepEndsAtNotNil applies the NotNil predicate on the "step_ends_at" field.
+func StepEndsAtNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldStepEndsAt))
+}
+
+// ClaimedPickupAtEQ applies the EQ predicate on the "claimed_pickup_at" field.
+func ClaimedPickupAtEQ(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldClaimedPickupAt, v))
+}
+
+// ClaimedPickupAtNEQ applies the NEQ predicate on the "claimed_pickup_at" field.
+func ClaimedPickupAtNEQ(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldClaimedPickupAt, v))
+}
+
+// ClaimedPickupAtIn applies the In predicate on the "claimed_pickup_at" field.
+func ClaimedPickupAtIn(vs ...time.Time) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldClaimedPickupAt, vs...))
+}
+
+// ClaimedPickupAtNotIn applies the NotIn predicate on the "claimed_pickup_at" field.
+func ClaimedPickupAtNotIn(vs ...time.Time) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldClaimedPickupAt, vs...))
+}
+
+// ClaimedPickupAtGT applies the GT predicate on the "claimed_pickup_at" field.
+func ClaimedPickupAtGT(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldClaimedPickupAt, v))
+}
+
+// ClaimedPickupAtGTE applies the GTE predicate on the "claimed_pickup_at" field.
+func ClaimedPickupAtGTE(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldClaimedPickupAt, v))
+}
+
+// ClaimedPickupAtLT applies the LT predicate on the "claimed_pickup_at" field.
+func ClaimedPickupAtLT(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldClaimedPickupAt, v))
+}
+
+// ClaimedPickupAtLTE applies the LTE predicate on the "claimed_pickup_at" field.
+func ClaimedPickupAtLTE(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldClaimedPickupAt, v))
+}
+
+// ClaimedPickupAtIsNil applies the IsNil predicate on the "claimed_pickup_at" field.
+func ClaimedPickupAtIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldClaimedPickupAt))
+}
+
+// ClaimedPickupAtNotNil applies the NotNil predicate on the "claimed_pickup_at" field.
+func ClaimedPickupAtNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldClaimedPickupAt))
+}
+
+// ClaimedFinishAtEQ applies the EQ predicate on the "claimed_finish_at" field.
+func ClaimedFinishAtEQ(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldClaimedFinishAt, v))
+}
+
+// ClaimedFinishAtNEQ applies the NEQ predicate on the "claimed_finish_at" field.
+func ClaimedFinishAtNEQ(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldClaimedFinishAt, v))
+}
+
+// ClaimedFinishAtIn applies the In predicate on the "claimed_finish_at" field.
+func ClaimedFinishAtIn(vs ...time.Time) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldClaimedFinishAt, vs...))
+}
+
+// ClaimedFinishAtNotIn applies the NotIn predicate on the "claimed_finish_at" field.
+func ClaimedFinishAtNotIn(vs ...time.Time) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldClaimedFinishAt, vs...))
+}
+
+// ClaimedFinishAtGT applies the GT predicate on the "claimed_finish_at" field.
+func ClaimedFinishAtGT(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldClaimedFinishAt, v))
+}
+
+// ClaimedFinishAtGTE applies the GTE predicate on the "claimed_finish_at" field.
+func ClaimedFinishAtGTE(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldClaimedFinishAt, v))
+}
+
+// ClaimedFinishAtLT applies the LT predicate on the "claimed_finish_at" field.
+func ClaimedFinishAtLT(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldClaimedFinishAt, v))
+}
+
+// ClaimedFinishAtLTE applies the LTE predicate on the "claimed_finish_at" field.
+func ClaimedFinishAtLTE(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldClaimedFinishAt, v))
+}
+
+// ClaimedFinishAtIsNil applies the IsNil predicate on the "claimed_finish_at" field.
+func ClaimedFinishAtIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldClaimedFinishAt))
+}
+
+// ClaimedFinishAtNotNil applies the NotNil predicate on the "claimed_finish_at" field.
+func ClaimedFinishAtNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldClaimedFinishAt))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

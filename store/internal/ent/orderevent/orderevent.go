@@ -35,6 +35,16 @@ const (
 	FieldCourierVersion = "courier_version"
 	// FieldLoadLimit holds the string denoting the load_limit field in the database.
 	FieldLoadLimit = "load_limit"
+	// FieldClaimedAt holds the string denoting the claimed_at field in the database.
+	FieldClaimedAt = "claimed_at"
+	// FieldAttempt holds the string denoting the attempt field in the database.
+	FieldAttempt = "attempt"
+	// FieldRung holds the string denoting the rung field in the database.
+	FieldRung = "rung"
+	// FieldWay holds the string denoting the way field in the database.
+	FieldWay = "way"
+	// FieldSearch holds the string denoting the search field in the database.
+	FieldSearch = "search"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the orderevent in the database.
@@ -56,6 +66,11 @@ var Columns = []string{
 	FieldCourierID,
 	FieldCourierVersion,
 	FieldLoadLimit,
+	FieldClaimedAt,
+	FieldAttempt,
+	FieldRung,
+	FieldWay,
+	FieldSearch,
 	FieldCreatedAt,
 }
 
@@ -135,6 +150,26 @@ func ByCourierVersion(opts ...sql.OrderTermOption) OrderOption {
 // ByLoadLimit orders the results by the load_limit field.
 func ByLoadLimit(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldLoadLimit, opts...).ToFunc()
+}
+
+// ByClaimedAt orders the results by the claimed_at field.
+func ByClaimedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldClaimedAt, opts...).ToFunc()
+}
+
+// ByAttempt orders the results by the attempt field.
+func ByAttempt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAttempt, opts...).ToFunc()
+}
+
+// ByRung orders the results by the rung field.
+func ByRung(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRung, opts...).ToFunc()
+}
+
+// ByWay orders the results by the way field.
+func ByWay(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldWay, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -117,6 +117,27 @@ func LoadLimit(v int) predicate.OrderEvent {
 	return predicate.OrderEvent(sql.FieldEQ(FieldLoadLimit, v))
 }
 
+// ClaimedAt applies equality check predicate on the "claimed_at" field. It's identical to ClaimedAtEQ.
+func ClaimedAt(v time.Time) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldEQ(FieldClaimedAt, v))
+}
+
+// Attempt applies equality check predicate on the "attempt" field. It's identical to AttemptEQ.
+func Attempt(v int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldEQ(FieldAttempt, v))
+}
+
+// Rung applies equality check predicate on the "rung" field. It's identical to RungEQ.
+func Rung(v int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldEQ(FieldRung, v))
+}
+
+// Way applies equality check predicate on the "way" field. It's identical to WayEQ.
+func Way(v order.Way) predicate.OrderEvent {
+	vc := string(v)
+	return predicate.OrderEvent(sql.FieldEQ(FieldWay, vc))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.OrderEvent {
 	return predicate.OrderEvent(sql.FieldEQ(FieldCreatedAt, v))
@@ -863,6 +884,230 @@ func LoadLimitLT(v int) predicate.OrderEvent {
 // LoadLimitLTE applies the LTE predicate on the "load_limit" field.
 func LoadLimitLTE(v int) predicate.OrderEvent {
 	return predicate.OrderEvent(sql.FieldLTE(FieldLoadLimit, v))
+}
+
+// ClaimedAtEQ applies the EQ predicate on the "claimed_at" field.
+func ClaimedAtEQ(v time.Time) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldEQ(FieldClaimedAt, v))
+}
+
+// ClaimedAtNEQ applies the NEQ predicate on the "claimed_at" field.
+func ClaimedAtNEQ(v time.Time) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldNEQ(FieldClaimedAt, v))
+}
+
+// ClaimedAtIn applies the In predicate on the "claimed_at" field.
+func ClaimedAtIn(vs ...time.Time) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldIn(FieldClaimedAt, vs...))
+}
+
+// ClaimedAtNotIn applies the NotIn predicate on the "claimed_at" field.
+func ClaimedAtNotIn(vs ...time.Time) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldNotIn(FieldClaimedAt, vs...))
+}
+
+// ClaimedAtGT applies the GT predicate on the "claimed_at" field.
+func ClaimedAtGT(v time.Time) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldGT(FieldClaimedAt, v))
+}
+
+// ClaimedAtGTE applies the GTE predicate on the "claimed_at" field.
+func ClaimedAtGTE(v time.Time) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldGTE(FieldClaimedAt, v))
+}
+
+// ClaimedAtLT applies the LT predicate on the "claimed_at" field.
+func ClaimedAtLT(v time.Time) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldLT(FieldClaimedAt, v))
+}
+
+// ClaimedAtLTE applies the LTE predicate on the "claimed_at" field.
+func ClaimedAtLTE(v time.Time) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldLTE(FieldClaimedAt, v))
+}
+
+// ClaimedAtIsNil applies the IsNil predicate on the "claimed_at" field.
+func ClaimedAtIsNil() predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldIsNull(FieldClaimedAt))
+}
+
+// ClaimedAtNotNil applies the NotNil predicate on the "claimed_at" field.
+func ClaimedAtNotNil() predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldNotNull(FieldClaimedAt))
+}
+
+// AttemptEQ applies the EQ predicate on the "attempt" field.
+func AttemptEQ(v int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldEQ(FieldAttempt, v))
+}
+
+// AttemptNEQ applies the NEQ predicate on the "attempt" field.
+func AttemptNEQ(v int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldNEQ(FieldAttempt, v))
+}
+
+// AttemptIn applies the In predicate on the "attempt" field.
+func AttemptIn(vs ...int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldIn(FieldAttempt, vs...))
+}
+
+// AttemptNotIn applies the NotIn predicate on the "attempt" field.
+func AttemptNotIn(vs ...int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldNotIn(FieldAttempt, vs...))
+}
+
+// AttemptGT applies the GT predicate on the "attempt" field.
+func AttemptGT(v int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldGT(FieldAttempt, v))
+}
+
+// AttemptGTE applies the GTE predicate on the "attempt" field.
+func AttemptGTE(v int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldGTE(FieldAttempt, v))
+}
+
+// AttemptLT applies the LT predicate on the "attempt" field.
+func AttemptLT(v int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldLT(FieldAttempt, v))
+}
+
+// AttemptLTE applies the LTE predicate on the "attempt" field.
+func AttemptLTE(v int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldLTE(FieldAttempt, v))
+}
+
+// RungEQ applies the EQ predicate on the "rung" field.
+func RungEQ(v int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldEQ(FieldRung, v))
+}
+
+// RungNEQ applies the NEQ predicate on the "rung" field.
+func RungNEQ(v int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldNEQ(FieldRung, v))
+}
+
+// RungIn applies the In predicate on the "rung" field.
+func RungIn(vs ...int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldIn(FieldRung, vs...))
+}
+
+// RungNotIn applies the NotIn predicate on the "rung" field.
+func RungNotIn(vs ...int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldNotIn(FieldRung, vs...))
+}
+
+// RungGT applies the GT predicate on the "rung" field.
+func RungGT(v int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldGT(FieldRung, v))
+}
+
+// RungGTE applies the GTE predicate on the "rung" field.
+func RungGTE(v int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldGTE(FieldRung, v))
+}
+
+// RungLT applies the LT predicate on the "rung" field.
+func RungLT(v int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldLT(FieldRung, v))
+}
+
+// RungLTE applies the LTE predicate on the "rung" field.
+func RungLTE(v int) predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldLTE(FieldRung, v))
+}
+
+// WayEQ applies the EQ predicate on the "way" field.
+func WayEQ(v order.Way) predicate.OrderEvent {
+	vc := string(v)
+	return predicate.OrderEvent(sql.FieldEQ(FieldWay, vc))
+}
+
+// WayNEQ applies the NEQ predicate on the "way" field.
+func WayNEQ(v order.Way) predicate.OrderEvent {
+	vc := string(v)
+	return predicate.OrderEvent(sql.FieldNEQ(FieldWay, vc))
+}
+
+// WayIn applies the In predicate on the "way" field.
+func WayIn(vs ...order.Way) predicate.OrderEvent {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.OrderEvent(sql.FieldIn(FieldWay, v...))
+}
+
+// WayNotIn applies the NotIn predicate on the "way" field.
+func WayNotIn(vs ...order.Way) predicate.OrderEvent {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.OrderEvent(sql.FieldNotIn(FieldWay, v...))
+}
+
+// WayGT applies the GT predicate on the "way" field.
+func WayGT(v order.Way) predicate.OrderEvent {
+	vc := string(v)
+	return predicate.OrderEvent(sql.FieldGT(FieldWay, vc))
+}
+
+// WayGTE applies the GTE predicate on the "way" field.
+func WayGTE(v order.Way) predicate.OrderEvent {
+	vc := string(v)
+	return predicate.OrderEvent(sql.FieldGTE(FieldWay, vc))
+}
+
+// WayLT applies the LT predicate on the "way" field.
+func WayLT(v order.Way) predicate.OrderEvent {
+	vc := string(v)
+	return predicate.OrderEvent(sql.FieldLT(FieldWay, vc))
+}
+
+// WayLTE applies the LTE predicate on the "way" field.
+func WayLTE(v order.Way) predicate.OrderEvent {
+	vc := string(v)
+	return predicate.OrderEvent(sql.FieldLTE(FieldWay, vc))
+}
+
+// WayContains applies the Contains predicate on the "way" field.
+func WayContains(v order.Way) predicate.OrderEvent {
+	vc := string(v)
+	return predicate.OrderEvent(sql.FieldContains(FieldWay, vc))
+}
+
+// WayHasPrefix applies the HasPrefix predicate on the "way" field.
+func WayHasPrefix(v order.Way) predicate.OrderEvent {
+	vc := string(v)
+	return predicate.OrderEvent(sql.FieldHasPrefix(FieldWay, vc))
+}
+
+// WayHasSuffix applies the HasSuffix predicate on the "way" field.
+func WayHasSuffix(v order.Way) predicate.OrderEvent {
+	vc := string(v)
+	return predicate.OrderEvent(sql.FieldHasSuffix(FieldWay, vc))
+}
+
+// WayEqualFold applies the EqualFold predicate on the "way" field.
+func WayEqualFold(v order.Way) predicate.OrderEvent {
+	vc := string(v)
+	return predicate.OrderEvent(sql.FieldEqualFold(FieldWay, vc))
+}
+
+// WayContainsFold applies the ContainsFold predicate on the "way" field.
+func WayContainsFold(v order.Way) predicate.OrderEvent {
+	vc := string(v)
+	return predicate.OrderEvent(sql.FieldContainsFold(FieldWay, vc))
+}
+
+// SearchIsNil applies the IsNil predicate on the "search" field.
+func SearchIsNil() predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldIsNull(FieldSearch))
+}
+
+// SearchNotNil applies the NotNil predicate on the "search" field.
+func SearchNotNil() predicate.OrderEvent {
+	return predicate.OrderEvent(sql.FieldNotNull(FieldSearch))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

@@ -35,3 +35,9 @@ type Payment func(*sql.Selector)
 
 // Position is the predicate function for position builders.
 type Position func(*sql.Selector)
+
+// SettingsVersion is the predicate function for settingsversion builders.
+type SettingsVersion func(*sql.Selector)
+
+// Zone is the predicate function for zone builders.
+type Zone func(*sql.Selector)

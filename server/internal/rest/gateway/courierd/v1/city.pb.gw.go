@@ -283,6 +283,8 @@ func local_request_CityService_GetSettings_0(ctx context.Context, marshaler runt
 	return msg, metadata, err
 }
 
+var filter_CityService_UpdateSettings_0 = &utilities.DoubleArray{Encoding: map[string]int{"settings": 0, "city": 1}, Base: []int{1, 1, 2, 0, 0}, Check: []int{0, 1, 1, 2, 3}}
+
 func request_CityService_UpdateSettings_0(ctx context.Context, marshaler runtime.Marshaler, client extCourierdv1.CityServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
 	var (
 		protoReq extCourierdv1.UpdateSettingsRequest
@@ -305,6 +307,12 @@ func request_CityService_UpdateSettings_0(ctx context.Context, marshaler runtime
 	protoReq.City, err = runtime.String(val)
 	if err != nil {
 		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "city", err)
+	}
+	if err := req.ParseForm(); err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if err := runtime.PopulateQueryParameters(&protoReq, req.Form, filter_CityService_UpdateSettings_0); err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
 	}
 	if req.Body != nil {
 		_, _ = io.Copy(io.Discard, req.Body)
@@ -336,7 +344,66 @@ func local_request_CityService_UpdateSettings_0(ctx context.Context, marshaler r
 	if err != nil {
 		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "city", err)
 	}
+	if err := req.ParseForm(); err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if err := runtime.PopulateQueryParameters(&protoReq, req.Form, filter_CityService_UpdateSettings_0); err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
 	msg, err := server.UpdateSettings(ctx, &protoReq)
+	return msg, metadata, err
+}
+
+var filter_CityService_ListSettingsVersions_0 = &utilities.DoubleArray{Encoding: map[string]int{"city": 0}, Base: []int{1, 1, 0}, Check: []int{0, 1, 2}}
+
+func request_CityService_ListSettingsVersions_0(ctx context.Context, marshaler runtime.Marshaler, client extCourierdv1.CityServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
+	var (
+		protoReq extCourierdv1.ListSettingsVersionsRequest
+		metadata runtime.ServerMetadata
+		err      error
+	)
+	val, ok := pathParams["city"]
+	if !ok {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "missing parameter %s", "city")
+	}
+	protoReq.City, err = runtime.String(val)
+	if err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "city", err)
+	}
+	if err := req.ParseForm(); err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if err := runtime.PopulateQueryParameters(&protoReq, req.Form, filter_CityService_ListSettingsVersions_0); err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if req.Body != nil {
+		_, _ = io.Copy(io.Discard, req.Body)
+	}
+	msg, err := client.ListSettingsVersions(ctx, &protoReq, grpc.Header(&metadata.HeaderMD), grpc.Trailer(&metadata.TrailerMD))
+	return msg, metadata, err
+}
+
+func local_request_CityService_ListSettingsVersions_0(ctx context.Context, marshaler runtime.Marshaler, server extCourierdv1.CityServiceServer, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
+	var (
+		protoReq extCourierdv1.ListSettingsVersionsRequest
+		metadata runtime.ServerMetadata
+		err      error
+	)
+	val, ok := pathParams["city"]
+	if !ok {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "missing parameter %s", "city")
+	}
+	protoReq.City, err = runtime.String(val)
+	if err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "city", err)
+	}
+	if err := req.ParseForm(); err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if err := runtime.PopulateQueryParameters(&protoReq, req.Form, filter_CityService_ListSettingsVersions_0); err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	msg, err := server.ListSettingsVersions(ctx, &protoReq)
 	return msg, metadata, err
 }
 
@@ -465,6 +532,26 @@ func RegisterCityServiceHandlerServer(ctx context.Context, mux *runtime.ServeMux
 			return
 		}
 		forward_CityService_UpdateSettings_0(annotatedContext, mux, outboundMarshaler, w, req, response_CityService_UpdateSettings_0{resp.(*extCourierdv1.UpdateSettingsResponse)}, mux.GetForwardResponseOptions()...)
+	})
+	mux.Handle(http.MethodGet, pattern_CityService_ListSettingsVersions_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		var stream runtime.ServerTransportStream
+		ctx = grpc.NewContextWithServerTransportStream(ctx, &stream)
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateIncomingContext(ctx, mux, req, "/courierd.v1.CityService/ListSettingsVersions", runtime.WithHTTPPathPattern("/v1/cities/{city}/settings/versions"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := local_request_CityService_ListSettingsVersions_0(annotatedContext, inboundMarshaler, server, req, pathParams)
+		md.HeaderMD, md.TrailerMD = metadata.Join(md.HeaderMD, stream.Header()), metadata.Join(md.TrailerMD, stream.Trailer())
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_CityService_ListSettingsVersions_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
 	})
 
 	return nil
@@ -608,6 +695,23 @@ func RegisterCityServiceHandlerClient(ctx context.Context, mux *runtime.ServeMux
 		}
 		forward_CityService_UpdateSettings_0(annotatedContext, mux, outboundMarshaler, w, req, response_CityService_UpdateSettings_0{resp.(*extCourierdv1.UpdateSettingsResponse)}, mux.GetForwardResponseOptions()...)
 	})
+	mux.Handle(http.MethodGet, pattern_CityService_ListSettingsVersions_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateContext(ctx, mux, req, "/courierd.v1.CityService/ListSettingsVersions", runtime.WithHTTPPathPattern("/v1/cities/{city}/settings/versions"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := request_CityService_ListSettingsVersions_0(annotatedContext, inboundMarshaler, client, req, pathParams)
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_CityService_ListSettingsVersions_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
+	})
 	return nil
 }
 
@@ -657,19 +761,21 @@ func (m response_CityService_UpdateSettings_0) XXX_ResponseBody() interface{} {
 }
 
 var (
-	pattern_CityService_CreateCity_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "cities"}, ""))
-	pattern_CityService_GetCity_0        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2}, []string{"v1", "cities", "city"}, ""))
-	pattern_CityService_ListCities_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "cities"}, ""))
-	pattern_CityService_UpdateCity_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2}, []string{"v1", "cities", "city"}, ""))
-	pattern_CityService_GetSettings_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "cities", "city", "settings"}, ""))
-	pattern_CityService_UpdateSettings_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "cities", "city", "settings"}, ""))
+	pattern_CityService_CreateCity_0           = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "cities"}, ""))
+	pattern_CityService_GetCity_0              = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2}, []string{"v1", "cities", "city"}, ""))
+	pattern_CityService_ListCities_0           = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "cities"}, ""))
+	pattern_CityService_UpdateCity_0           = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2}, []string{"v1", "cities", "city"}, ""))
+	pattern_CityService_GetSettings_0          = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "cities", "city", "settings"}, ""))
+	pattern_CityService_UpdateSettings_0       = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "cities", "city", "settings"}, ""))
+	pattern_CityService_ListSettingsVersions_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 2, 4}, []string{"v1", "cities", "city", "settings", "versions"}, ""))
 )
 
 var (
-	forward_CityService_CreateCity_0     = runtime.ForwardResponseMessage
-	forward_CityService_GetCity_0        = runtime.ForwardResponseMessage
-	forward_CityService_ListCities_0     = runtime.ForwardResponseMessage
-	forward_CityService_UpdateCity_0     = runtime.ForwardResponseMessage
-	forward_CityService_GetSettings_0    = runtime.ForwardResponseMessage
-	forward_CityService_UpdateSettings_0 = runtime.ForwardResponseMessage
+	forward_CityService_CreateCity_0           = runtime.ForwardResponseMessage
+	forward_CityService_GetCity_0              = runtime.ForwardResponseMessage
+	forward_CityService_ListCities_0           = runtime.ForwardResponseMessage
+	forward_CityService_UpdateCity_0           = runtime.ForwardResponseMessage
+	forward_CityService_GetSettings_0          = runtime.ForwardResponseMessage
+	forward_CityService_UpdateSettings_0       = runtime.ForwardResponseMessage
+	forward_CityService_ListSettingsVersions_0 = runtime.ForwardResponseMessage
 )

@@ -1,0 +1,87 @@
+package client
+
+import (
+	"context"
+
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+)
+
+// GoOnline starts offers. Like the commands below, it is a shorthand for Do.
+func (l *Link) GoOnline(ctx context.Context) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_GoOnline{GoOnline: &pb.GoOnline{}}})
+}
+
+// GoOffline stops offers. Jobs in hand stay.
+func (l *Link) GoOffline(ctx context.Context) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_GoOffline{GoOffline: &pb.GoOffline{}}})
+}
+
+// Accept takes an offer.
+func (l *Link) Accept(ctx context.Context, offerID string) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_Accept{Accept: &pb.Accept{OfferId: offerID}}})
+}
+
+// Decline turns an offer down.
+func (l *Link) Decline(ctx context.Context, offerID string) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_Decline{Decline: &pb.Decline{OfferId: offerID}}})
+}
+
+// PickUp says that the courier has an order's goods.
+func (l *Link) PickUp(ctx context.Context, orderID string) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_PickUp{PickUp: &pb.PickUp{OrderId: orderID}}})
+}
+
+// Depart says that the courier has left an order's pickup.
+func (l *Link) Depart(ctx context.Context, orderID string) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_Depart{Depart: &pb.Depart{OrderId: orderID}}})
+}
+
+// Deliver says that the courier has handed an order over.
+func (l *Link) Deliver(ctx context.Context, orderID string) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_Deliver{Deliver: &pb.Deliver{OrderId: orderID}}})
+}
+
+// TakeBreak stops offers until GoOnline.
+func (l *Link) TakeBreak(ctx context.Context) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_TakeBreak{TakeBreak: &pb.TakeBreak{}}})
+}
+
+// Grab takes an order from the pool.
+func (l *Link) Grab(ctx context.Context, listingID string) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_Grab{Grab: &pb.Grab{ListingId: listingID}}})
+}
+
+// Acknowledge keeps a job that was assigned directly.
+func (l *Link) Acknowledge(ctx context.Context, orderID string) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_Acknowledge{Acknowledge: &pb.Acknowledge{OrderId: orderID}}})
+}
+
+// GiveBack gives a job up before pickup.
+func (l *Link) GiveBack(ctx context.Context, orderID, reason string) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_GiveBack{GiveBack: &pb.GiveBack{OrderId: orderID, Reason: reason}}})
+}
+
+// Transfer asks a colleague to take a job over.
+func (l *Link) Transfer(ctx context.Context, orderID, courierID, reason string) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_Transfer{Transfer: &pb.Transfer{OrderId: orderID, CourierId: courierID, Reason: reason}}})
+}
+
+// FailAttempt says that the goods could not be handed over.
+func (l *Link) FailAttempt(ctx context.Context, orderID, reason string) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_FailAttempt{FailAttempt: &pb.FailAttempt{OrderId: orderID, Reason: reason}}})
+}
+
+// StartReturn says that the goods are going back.
+func (l *Link) StartReturn(ctx context.Context, orderID, reason string) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_StartReturn{StartReturn: &pb.StartReturn{OrderId: orderID, Reason: reason}}})
+}
+
+// FinishReturn says that the goods are back at the pickup.
+func (l *Link) FinishReturn(ctx context.Context, orderID string) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_FinishReturn{FinishReturn: &pb.FinishReturn{OrderId: orderID}}})
+}
+
+// ReportLoss says that the goods are lost or damaged.
+func (l *Link) ReportLoss(ctx context.Context, orderID, reason string) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_ReportLoss{ReportLoss: &pb.ReportLoss{OrderId: orderID, Reason: reason}}})
+}

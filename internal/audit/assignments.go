@@ -1,0 +1,110 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/courierd/courierd/internal/order"
+)
+
+// checkHolder replays who held the order, and notes it in each courier's workload.
+func (c *Checker) checkHolder(subject string, r Records) {
+	var holder, named string
+	for _, event := range r.Events {
+		changed := event.Kind == order.StateChanged
+		switch {
+		case changed && event.State == order.Assigned, event.Kind == order.TakenOver:
+			if holder != "" {
+				c.flag(TwoCouriers, subject, "event %d gives it to %s while %s holds it", event.Version, event.CourierID, holder)
+			}
+			holder, named = event.CourierID, event.CourierID
+			c.workloadOf(holder).add(event, +1)
+		case holder != "" && (changed || event.Kind == order.HandedOff):
+			if event.CourierID != holder {
+				c.flag(TwoCouriers, subject, "event %d names courier %q while %s holds it", event.Version, event.CourierID, holder)
+			}
+			if event.Kind == order.HandedOff || !event.State.Held() {
+				c.workloadOf(holder).add(event, -1)
+				if holder = ""; !event.State.Final() {
+					named = ""
+				}
+			}
+		}
+	}
+	if r.Order.CourierID != named {
+		c.flag(TwoCouriers, subject, "it names courier %q, but its events gave it to %q", r.Order.CourierID, named)
+	}
+	var want []string
+	if holder != "" {
+		want = []string{holder}
+		c.workloadOf(holder).held = append(c.workloadOf(holder).held, r.OrderID)
+	}
+	if !slices.Equal(r.JobHolders, want) || r.Order.State.Held() != (holder != "") {
+		c.flag(JobMismatch, subject, "it is %s and takes a slot of %v, but is held by %v", r.Order.State, r.JobHolders, want)
+	}
+}
+
+func (c *Checker) checkOffers(subject string, r Records) {
+	o := r.Order
+	for _, offer := range r.Offers {
+		wanted := o.State == order.PendingAssign && offer.Attempt == o.Attempt || offer.Transfer && offer.CourierID == o.TransferTo
+		if offer.State == order.Open && !wanted {
+			c.flag(StrayOffer, subject, "it is %s, but offer %s is open", o.State, offer.ID)
+		}
+		if offer.State == order.Accepted && !slices.ContainsFunc(r.Events, func(e order.Event) bool { return accepts(e, offer) }) {
+			c.flag(TwoCouriers, subject, "%s accepted it, but no event gave it to them", offer.CourierID)
+		}
+	}
+	if o.PoolRadiusMeters != 0 && o.State != order.PendingAssign {
+		c.flag(StrayOffer, subject, "it is %s, but is in the pool", o.State)
+	}
+}
+
+func accepts(event order.Event, offer order.Offer) bool {
+	return event.TakesJob() && event.Version == offer.CloseVersion && event.CourierID == offer.CourierID
+}
+
+// checkAssignments wants the evidence that each way of getting a job leaves.
+func (c *Checker) checkAssignments(subject string, r Records) {
+	for _, event := range r.Events {
+		if event.Kind != order.TakenOver && (event.Kind != order.StateChanged || event.State != order.Assigned) {
+			continue
+		}
+		var explained bool
+		switch event.Way {
+		case order.ByOffer, order.ByTransfer:
+			explained = slices.ContainsFunc(r.Offers, func(o order.Offer) bool {
+				return o.State == order.Accepted && accepts(event, o) && o.Explanation != ""
+			})
+		case order.ByAssignment:
+			explained = event.Search != nil && len(event.Search.Candidates) > 0 && event.Search.Candidates[0].CourierID == event.CourierID
+		case order.ByGrab:
+			explained = event.Actor == order.Actor{Role: order.CourierRole, ID: event.CourierID}
+		case order.ByHand:
+			explained = event.Actor != order.System && event.Actor.Role != order.CourierRole
+		}
+		if !explained {
+			c.flag(Unexplained, subject, "nothing shows why event %d gave it to %s", event.Version, event.CourierID)
+		}
+	}
+}
+
+// checkLadder wants each rung once an attempt, in turn, and no release too soon.
+func (c *Checker) checkLadder(subject string, r Records) {
+	var attempt, rung int
+	for _, event := range r.Events {
+		released := event.Kind == order.StateChanged && event.State == order.PendingAssign
+		switch {
+		case released && attempt == 0 && (event.Time.Before(r.Order.ReleaseTime) || r.Order.Unconfirmed):
+			c.flag(BrokenLadder, subject, "event %d releases it before its time or its confirmation", event.Version)
+		case released && event.Attempt == attempt+1 && event.Rung == 1,
+			released && event.Attempt == attempt && event.Rung == rung,
+			event.Kind == order.Escalated && event.Attempt == attempt && event.Rung == rung+1:
+		case released || event.Kind == order.Escalated:
+			c.flag(BrokenLadder, subject, "event %d goes from rung %d of attempt %d to rung %d of attempt %d",
+				event.Version, rung, attempt, event.Rung, event.Attempt)
+		default:
+			continue
+		}
+		attempt, rung = event.Attempt, event.Rung
+	}
+}

@@ -1,0 +1,57 @@
+package dispatch
+
+import (
+	"fmt"
+
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/settings"
+)
+
+// checkDeadlines decides on an order that does not wait for a courier.
+func (p *plan) checkDeadlines() {
+	d, rules := p.Draft, &p.scene.Rules
+	d.ExpireOffers(p.scene.By)
+	late := p.reached(d.StepEndTime)
+	silent := p.silent()
+	// Each change below is legal in the state that its case tests, so none is refused.
+	switch {
+	case late && d.State == order.Created:
+		_ = d.Cancel("not paid in time", p.scene)
+	case late && d.Stage == order.StageConfirmation && rules.UnconfirmedAction == settings.ThenCancel:
+		_ = d.Cancel("not confirmed by the merchant in time", p.scene)
+	case late && d.Stage == order.StageConfirmation:
+		_ = d.Confirm("not confirmed in time, so taken as confirmed", p.scene)
+	case late && d.State == order.Paid:
+		d.Proceed(p.scene)
+	case (late || silent) && d.Stage == order.StageAcknowledgement:
+		p.finishWith(d.CourierID, func(s order.Scene) error { return d.TakeBack("not acknowledged in time", s) })
+	case late && d.State == order.Assigned:
+		p.loseJob("not picked up in time")
+	case silent && d.State == order.Assigned:
+		p.loseJob("its courier went silent before pickup")
+	case late:
+		d.Flag(order.Overdue, d.CourierID, fmt.Sprintf("still %s at its deadline", d.State), p.scene.By)
+	case silent && !d.Attention.Has(order.CourierSilent):
+		d.Flag(order.CourierSilent, d.CourierID, fmt.Sprintf("its courier has sent nothing for %v", rules.SilentAfter), p.scene.By)
+	}
+}
+
+// silent counts from the order's last event too, so that a courier who was just
+// given a job has time to turn up, and a dismissed alert is not raised at once.
+func (p *plan) silent() bool {
+	d, limit := p.Draft, p.scene.Rules.SilentAfter.Duration
+	if !d.State.Held() {
+		return false
+	}
+	c, known := p.Fleet.Courier(d.CourierID)
+	return known && p.reached(c.HeardTime.Add(limit)) && p.reached(d.UpdateTime.Add(limit))
+}
+
+func (p *plan) loseJob(reason string) {
+	p.finishWith(p.Draft.CourierID, func(s order.Scene) error {
+		if s.Rules.LostJobAction == settings.ThenCancel {
+			return p.Draft.Cancel(reason, s)
+		}
+		return p.Draft.TakeBack(reason, s)
+	})
+}

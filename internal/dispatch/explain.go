@@ -1,0 +1,190 @@
+package dispatch
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/settings"
+)
+
+// Explanation says why an order has its courier, or has none.
+type Explanation struct {
+	Summary string
+	// Now is what a search would find, if the order waits for a courier.
+	Now *order.Search
+	// Verdict is about the courier asked about, if one was.
+	Verdict *Verdict
+}
+
+// Verdict says why one courier has or does not have an order.
+type Verdict struct {
+	Summary   string
+	Exclusion order.Exclusion
+	Candidate *order.Candidate
+}
+
+// Explain answers from an order, all its offers and all its events. courierID may be "".
+func (s Snapshot) Explain(d *order.Draft, offers []order.Offer, events []order.Event, courierID string) Explanation {
+	p := s.planFor(d)
+	var e Explanation
+	if d.State == order.PendingAssign {
+		e.Now = p.search(cmp.Or(d.Climbed(p.scene.Rules.Ladder).Seeks(), settings.ModeGrab), "")
+		e.Now.Trigger = ""
+		for i := range e.Now.Candidates {
+			e.Now.Candidates[i].Chosen = false
+		}
+	}
+	e.Summary = p.summary(e.Now, events)
+	if courierID != "" {
+		e.Verdict = p.verdict(courierID, e.Now, events)
+		if history := historyOf(courierID, offers, events); history != "" && courierID != d.CourierID {
+			e.Verdict.Summary = history + " " + e.Verdict.Summary
+		}
+	}
+	return e
+}
+
+func (p *plan) summary(now *order.Search, events []order.Event) string {
+	switch d := p.Draft; {
+	case d.State == order.Created:
+		return "It is waiting for payment until " + clock(d.StepEndTime) + "."
+	case d.Stage == order.StageConfirmation:
+		return "It is waiting for its merchant to confirm it, until " + clock(d.StepEndTime) + "."
+	case d.Stage == order.StageScheduled:
+		return "It is scheduled, and will be released at " + clock(d.ReleaseTime) + "."
+	case d.State == order.PendingAssign:
+		return p.whyWaiting(now)
+	case d.State == order.Cancelled:
+		return fmt.Sprintf("It was cancelled: %s.", cmp.Or(d.CancelReason, "no reason given"))
+	default:
+		taken := last(events, order.Event.TakesJob)
+		return fmt.Sprintf("It went to %s at %s (%s).", d.CourierID, clock(taken.Time), taken.Reason)
+	}
+}
+
+func (p *plan) whyWaiting(now *order.Search) string {
+	d := p.Draft
+	sentences := []string{fmt.Sprintf("It is on rung %d of attempt %d, until %s.", d.Rung, d.Attempt, clock(d.RungEndTime))}
+	if d.Stage == order.StageQueue {
+		sentences[0] = "It is in the dispatchers' queue, since the ladder found no courier."
+	}
+	var asked []string
+	for _, offer := range d.Offers {
+		if offer.State == order.Open {
+			asked = append(asked, offer.CourierID)
+		}
+	}
+	if len(asked) > 0 {
+		sentences = append(sentences, fmt.Sprintf("It is offered to %s, with no answer yet.", strings.Join(asked, ", ")))
+	}
+	if d.PoolRadiusMeters > 0 {
+		sentences = append(sentences, fmt.Sprintf("It is in the pool with a tip of %v, and nobody has grabbed it.", d.Tip))
+	}
+	return strings.Join(append(sentences, fmt.Sprintf("Couriers online now: %v.", now)), " ")
+}
+
+var exclusionPhrases = map[order.Exclusion]string{
+	order.Stale: "no fresh position", order.Full: "at their load limit", order.OtherZone: "not working in the pickup's zone",
+	order.HasDeclined: "declined it", order.AlreadyAsked: "already asked", order.HadIt: "held it before",
+	order.Busy: "not idle, as an urgent assignment needs", order.Disconnected: "not connected",
+	order.NotOnline: "not online", order.TooFar: "beyond the radius",
+}
+
+func (p *plan) verdict(id string, now *order.Search, events []order.Event) *Verdict {
+	search, when := now, "Now"
+	if search == nil {
+		event := last(events, func(e order.Event) bool { return e.Search != nil })
+		search, when = event.Search, "In the last search, at "+clock(event.Time)
+	}
+	if search == nil {
+		return &Verdict{Summary: cmp.Or(p.holderSummary(id, events), "No search for a courier has been made.")}
+	}
+	var v Verdict
+	var finding string
+	if i := slices.IndexFunc(search.Excluded, func(c order.Excluded) bool { return c.CourierID == id }); i >= 0 {
+		v.Exclusion = search.Excluded[i].Why
+	} else if now != nil {
+		v.Exclusion = p.excludeNow(id, now)
+	}
+	switch i := slices.IndexFunc(search.Candidates, func(c order.Candidate) bool { return c.CourierID == id }); {
+	case i >= 0:
+		v.Candidate, finding = &search.Candidates[i], search.Standing(i)+"; "+p.whyNotCandidate(search, i, now != nil)
+	case v.Exclusion != "":
+		finding = "excluded, " + exclusionPhrases[v.Exclusion]
+	case now != nil:
+		finding = fmt.Sprintf("eligible, but behind the best %d", len(search.Candidates))
+	case search.Near() == len(search.Candidates)+len(search.Excluded):
+		finding = fmt.Sprintf("not online within %d m", search.RadiusMeters)
+	default:
+		finding = fmt.Sprintf("not among the best %d of the %d online within %d m", len(search.Candidates), search.Near(), search.RadiusMeters)
+	}
+	v.Summary = cmp.Or(p.holderSummary(id, events), fmt.Sprintf("%s: %s.", when, finding))
+	return &v
+}
+
+func (p *plan) whyNotCandidate(search *order.Search, index int, waiting bool) string {
+	switch {
+	case waiting && p.Draft.PoolRadiusMeters > 0:
+		return "they could grab it, and have not"
+	case waiting:
+		return "their turn comes after the offers that are open"
+	case search.Candidates[index].Chosen:
+		return "they had their chance, and did not take it first"
+	case search.Candidates[index].Demoted:
+		return "they were put last, for a stream that was down or an offer left unanswered"
+	}
+	return "others ranked higher"
+}
+
+func (p *plan) holderSummary(id string, events []order.Event) string {
+	if id != p.Draft.CourierID {
+		return ""
+	}
+	return p.summary(nil, events)
+}
+
+func (p *plan) excludeNow(id string, now *order.Search) order.Exclusion {
+	c, known := p.Fleet.Courier(id)
+	if !known {
+		return order.NotOnline
+	}
+	why := p.exclude(c, now.Mode, p.lastOffers()[id])
+	if why != order.NotOnline && why != order.Stale && geo.Distance(c.Fix.Point, p.Draft.Pickup.Point) > float64(now.RadiusMeters) {
+		return order.TooFar
+	}
+	return why
+}
+
+var offerPhrases = map[order.OfferState]string{
+	order.Open: "have not answered", order.Accepted: "accepted", order.Declined: "declined",
+	order.Expired: "did not answer", order.Withdrawn: "had not accepted when it was withdrawn",
+}
+
+// historyOf tells what has passed between a courier and an order.
+func historyOf(id string, offers []order.Offer, events []order.Event) string {
+	var sentences []string
+	if offer := last(offers, func(o order.Offer) bool { return o.CourierID == id }); offer.ID != "" {
+		sentences = append(sentences, fmt.Sprintf("They were offered it at %s, and %s.", clock(offer.CreateTime), offerPhrases[offer.State]))
+	}
+	if freed := last(events, func(e order.Event) bool { return e.FreesJob() && e.CourierID == id }); freed.Version != 0 {
+		sentences = append(sentences, fmt.Sprintf("They held it until %s (%s).", clock(freed.Time), freed.Reason))
+	}
+	return strings.Join(sentences, " ")
+}
+
+// last returns the last item that matches, or the zero value.
+func last[T any](items []T, match func(T) bool) (found T) {
+	for _, item := range slices.Backward(items) {
+		if match(item) {
+			return item
+		}
+	}
+	return found
+}
+
+func clock(t time.Time) string { return t.Format(time.RFC3339) }

@@ -1,0 +1,65 @@
+package dispatch
+
+import (
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/settings"
+)
+
+// seekCourier decides on an order that waits for a courier.
+func (p *plan) seekCourier() {
+	d := p.Draft
+	d.ExpireOffers(p.scene.By)
+	d.WithdrawOffers(p.scene.By, func(id string) bool {
+		c, known := p.Fleet.Courier(id)
+		return known && (c.Availability != courier.Online || c.Route.Load() >= c.Limit(p.scene.Rules.LoadLimit))
+	})
+	// However late dispatch is running, a rung gets its search before it is left.
+	if p.reached(d.RungEndTime) && d.Trigger != order.OnRelease && d.Trigger != order.OnEscalation {
+		d.Escalate("no courier yet", p.scene)
+	}
+	if !p.tryRung() && p.poolIsNext() && !p.Settling {
+		d.Escalate("no candidate", p.scene)
+		p.tryRung()
+	}
+}
+
+func (p *plan) poolIsNext() bool {
+	d, ladder := p.Draft, p.scene.Rules.Ladder
+	climbed := len(d.Climbed(ladder))
+	return d.PoolRadiusMeters == 0 && climbed < len(ladder) && ladder[climbed].Mode == settings.ModeGrab
+}
+
+// tryRung does what the order's rung does. It reports whether some courier has been
+// offered or assigned the order, and has still to answer.
+func (p *plan) tryRung() bool {
+	d := p.Draft
+	climbed, trigger := d.Climbed(p.scene.Rules.Ladder), d.Trigger
+	mode := climbed.Seeks()
+	seeking := mode == settings.ModeAssign || mode == settings.ModeOffer && !d.HasOpenOffers()
+	if trigger != "" && climbed.Top().Mode == settings.ModeGrab && (trigger != order.OnOffersEnded || !seeking) {
+		search := p.search(settings.ModeGrab, trigger)
+		d.RecordSearch(search, "in the pool; "+search.String(), p.scene.By)
+	}
+	if !seeking && d.Trigger == "" {
+		return d.HasOpenOffers()
+	}
+	search := p.search(mode, trigger)
+	switch {
+	case !seeking:
+		for i := range search.Candidates {
+			search.Candidates[i].Chosen = false
+		}
+		d.RecordSearch(search, "earlier offers are still open; "+search.String(), p.scene.By)
+	case search.Eligible > 0 && mode == settings.ModeOffer:
+		d.MakeOffers(search, p.scene)
+	case search.Eligible > 0:
+		best := search.Candidates[0].CourierID
+		p.promised[best]++
+		p.finishWith(best, func(s order.Scene) error { return d.AssignBest(search, s) })
+		return true
+	case d.Trigger != "":
+		d.RecordSearch(search, "no candidate; "+search.String(), p.scene.By)
+	}
+	return d.HasOpenOffers()
+}

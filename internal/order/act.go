@@ -1,0 +1,63 @@
+package order
+
+import (
+	"fmt"
+
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+// ActKind says what an act does.
+type ActKind string
+
+// The acts.
+const (
+	ActCancel   ActKind = "CANCEL"
+	ActConfirm  ActKind = "CONFIRM"
+	ActRate     ActKind = "RATE"
+	ActAssign   ActKind = "ASSIGN"
+	ActReassign ActKind = "REASSIGN"
+	ActUnassign ActKind = "UNASSIGN"
+	ActAdvance  ActKind = "ADVANCE"
+	ActDismiss  ActKind = "DISMISS"
+)
+
+// Act is something that a dispatcher, merchant or customer does to an order. A
+// digest of its JSON is stored to know a repeat, so new fields must omit their zero.
+type Act struct {
+	Kind      ActKind `json:"kind"`
+	OrderID   string  `json:"orderId"`
+	CourierID string  `json:"courierId,omitzero"`
+	State     State   `json:"state,omitzero"`
+	Stars     int     `json:"stars,omitzero"`
+	Reason    string  `json:"reason,omitzero"`
+	// ExpectedVersion is the order's as the actor saw it, or 0.
+	ExpectedVersion int64 `json:"expectedVersion,omitzero"`
+}
+
+// Undergo carries out an act.
+func (d *Draft) Undergo(act Act, s Scene) error {
+	// Offers and rungs raise the version all the time, and make no edit stale.
+	if seen := act.ExpectedVersion; seen != 0 && (seen < d.EditVersion || seen > d.Version) {
+		return refusal.New(refusal.VersionConflict, "order %s is no longer as it was at version %d: it is %s at version %d",
+			d.Number, seen, d.State, d.Version)
+	}
+	switch act.Kind {
+	case ActCancel:
+		return d.Cancel(act.Reason, s)
+	case ActConfirm:
+		return d.Confirm("confirmed", s)
+	case ActRate:
+		return d.rate(act.Stars, act.Reason, s)
+	case ActAssign:
+		return d.assign(act.CourierID, act.Reason, s)
+	case ActReassign:
+		return d.reassign(act.CourierID, act.Reason, s)
+	case ActUnassign:
+		return d.TakeBack("unassigned by hand: "+act.Reason, s)
+	case ActAdvance:
+		return d.advance(act.State, act.Reason, s)
+	case ActDismiss:
+		return d.dismiss(act.Reason, s)
+	}
+	return fmt.Errorf("there is no act %s", act.Kind)
+}

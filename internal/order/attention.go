@@ -1,0 +1,78 @@
+package order
+
+import (
+	"slices"
+	"time"
+
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+// Attention says why an order is in the dispatchers' queue.
+type Attention string
+
+// Conditions, which end when the order moves on.
+const (
+	NoCourier        Attention = "NO_COURIER"
+	Overdue          Attention = "OVERDUE"
+	CourierSuspended Attention = "COURIER_SUSPENDED"
+	CourierSilent    Attention = "COURIER_SILENT"
+)
+
+// Incidents, which stay until a person dismisses them.
+const (
+	ImpossibleTime Attention = "IMPOSSIBLE_TIME"
+	LateCommand    Attention = "LATE_COMMAND"
+	LostOrDamaged  Attention = "LOST_OR_DAMAGED"
+)
+
+// Attentions is a set. Its methods leave the slice that they are given alone.
+type Attentions []Attention
+
+// Has reports whether a is in the set.
+func (set Attentions) Has(a Attention) bool { return slices.Contains(set, a) }
+
+func (set Attentions) with(a Attention) Attentions {
+	if set.Has(a) {
+		return set
+	}
+	return append(slices.Clone(set), a)
+}
+
+func (set Attentions) only(keep ...Attention) (kept Attentions) {
+	for _, a := range set {
+		if slices.Contains(keep, a) {
+			kept = append(kept, a)
+		}
+	}
+	return kept
+}
+
+func (set Attentions) incidents() Attentions {
+	return set.only(ImpossibleTime, LateCommand, LostOrDamaged)
+}
+
+// Flag puts the order in the dispatchers' queue.
+func (d *Draft) Flag(attention Attention, courierID, reason string, by Cause) {
+	d.Attention = d.Attention.with(attention)
+	d.record(Flagged, by, reason).CourierID = courierID
+	if attention == Overdue {
+		d.setStepEnd(time.Time{})
+	}
+}
+
+// dismiss takes the order out of the queue, unless it is there for want of a courier.
+func (d *Draft) dismiss(reason string, s Scene) error {
+	kept := d.Attention.only(NoCourier)
+	switch {
+	case len(d.Attention) == 0:
+		return refusal.New(refusal.IllegalTransition, "order %s is %s, and is not in the dispatchers' queue", d.Number, d.State)
+	case len(kept) == len(d.Attention):
+		return refusal.New(refusal.IllegalTransition, "order %s is %s, and stays in the queue until it is assigned or cancelled", d.Number, d.State)
+	}
+	d.record(Dismissed, s.By, reason)
+	if d.Attention.Has(Overdue) {
+		d.setStepEnd(s.By.Time.Add(s.Rules.OverdueAfter.Duration))
+	}
+	d.Attention = kept
+	return nil
+}

@@ -1,0 +1,82 @@
+package order
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/internal/settings"
+)
+
+// A courier may ride out of the radius between seeing a listing and grabbing it.
+const grabSlack = 1.1
+
+// ListingID names the order's time in the pool until its next assignment. A
+// listing that is taken stays taken, so that answer can be given from memory.
+func (o *Order) ListingID() string { return fmt.Sprintf("%s.pool.%d", o.ID, o.Assignments) }
+
+// OrderOfListing returns the ID of a listing's order.
+func OrderOfListing(listingID string) string {
+	id, _, _ := strings.Cut(listingID, ".")
+	return id
+}
+
+// Unfit says what keeps a courier from any order under the rules, or "".
+func Unfit(c *courier.Courier, fix courier.Fix, rules *settings.Rules, now time.Time) Exclusion {
+	switch {
+	case c.Availability != courier.Online:
+		return NotOnline
+	case !fix.Fresh(now, rules.FixFreshFor.Duration):
+		return Stale
+	case !c.WorksIn(rules.Zones):
+		return OtherZone
+	case c.Route.Load() >= c.Limit(rules.LoadLimit):
+		return Full
+	}
+	return ""
+}
+
+var unfitMessages = map[Exclusion]string{
+	NotOnline: "go online first", Stale: "send your position first", OtherZone: "the pickup is outside your zones",
+}
+
+func (d *Draft) grab(listingID string, c *courier.Courier, s Scene) error {
+	fix := s.Fixes[c.ID]
+	meters := geo.Distance(fix.Point, d.Pickup.Point)
+	switch unfit := Unfit(c, fix, &s.Rules, s.By.Time); {
+	case listingID != d.ListingID() && !d.wasListed(listingID):
+		return NotFound(listingID)
+	case listingID != d.ListingID() && d.CourierID != c.ID:
+		return ErrTaken
+	case d.State == Cancelled || d.CourierID == c.ID:
+		return d.goneFor(c)
+	case d.PoolRadiusMeters == 0:
+		return refusal.New(refusal.NotEligible, "the order is not in the pool")
+	case unfit == Full:
+		return checkRoom(c, s)
+	case unfit != "":
+		return refusal.New(refusal.NotEligible, "%s", unfitMessages[unfit])
+	case meters > grabSlack*float64(d.PoolRadiusMeters):
+		return refusal.New(refusal.NotEligible, "you are %.0f m from the pickup, and the pool reaches %d m", meters, d.PoolRadiusMeters)
+	}
+	reason := fmt.Sprintf("first to grab it from the pool on rung %d, %.0f m away", d.Rung, meters)
+	d.take(d.enter(Assigned, s.By, reason), c, ByGrab, s)
+	return nil
+}
+
+func (d *Draft) wasListed(listingID string) bool {
+	for past := (Order{ID: d.ID}); past.Assignments < d.Assignments; past.Assignments++ {
+		if past.ListingID() == listingID {
+			return true
+		}
+	}
+	return false
+}
+
+// ListsAs reports whether two versions of an order look the same in the pool.
+func (o *Order) ListsAs(other *Order) bool {
+	return o.ID == other.ID && o.Assignments == other.Assignments && o.Tip == other.Tip && o.PoolRadiusMeters == other.PoolRadiusMeters
+}

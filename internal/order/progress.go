@@ -1,0 +1,113 @@
+package order
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+// How wrong a phone's clock may be before its claims are doubted.
+const clockTolerance = 2 * time.Minute
+
+// advance moves a held order to any later state but Cancelled.
+func (d *Draft) advance(next State, reason string, s Scene) error {
+	if err := d.allow(next); err != nil {
+		return err
+	}
+	doubt := d.doubtClaim(next, s)
+	believed := s.By.ClaimedTime
+	if doubt != "" {
+		believed = time.Time{}
+	}
+	c, returning := s.Couriers[d.CourierID], d.State == Returning
+	event := d.enter(next, s.By, reason)
+	event.CourierID = c.ID
+	switch {
+	case next.Final():
+		d.ClaimedFinishTime = believed
+		d.free(event, s)
+	case next == PickedUp:
+		d.PickupTime, d.ClaimedPickupTime = event.Time, believed
+		c.Route = c.Route.WithoutPickup(d.ID)
+	case next == Returning:
+		c.Route = c.Route.WithoutJob(d.ID).With(d.ID, courier.Return)
+	case returning:
+		c.Route = c.Route.WithoutJob(d.ID).With(d.ID, courier.Dropoff)
+	}
+	if next == Returning || next == Failed {
+		d.FailureReason = reason
+	}
+	if !next.Final() {
+		d.scheduleStep(s)
+	}
+	if doubt != "" {
+		d.Flag(ImpossibleTime, c.ID, doubt, s.By)
+	}
+	if next == Failed && s.By.Actor.Role == CourierRole {
+		d.Flag(LostOrDamaged, c.ID, "reported lost or damaged: "+reason, s.By)
+	}
+	return nil
+}
+
+// doubtClaim says why the time claimed for the next state cannot be true, or "".
+// The step counts all the same: the goods are where they are.
+func (d *Draft) doubtClaim(next State, s Scene) string {
+	claimed := s.By.ClaimedTime
+	if claimed.IsZero() {
+		return ""
+	}
+	pickup := cmp.Or(d.ClaimedPickupTime, d.PickupTime)
+	fastest := d.CourierVehicle.Speed(s.Rules.Vehicles).ShortestTime(float64(d.DistanceMeters))
+	var why string
+	switch latest := claimed.Add(clockTolerance); {
+	case claimed.After(s.By.Time.Add(clockTolerance)):
+		why = "is in the future"
+	case latest.Before(d.AssignTime):
+		why = "is before they got the job"
+	case latest.Before(pickup):
+		why = "is before the pickup"
+	case next == Delivered && latest.Before(pickup.Add(fastest)):
+		why = fmt.Sprintf("is too soon after the pickup for %d m", d.DistanceMeters)
+	default:
+		return ""
+	}
+	return fmt.Sprintf("the time claimed for %s, %s, %s", next, claimed.Format(time.RFC3339), why)
+}
+
+// failAttempt has the courier try again after their other stops, or turn back.
+func (d *Draft) failAttempt(reason string, s Scene) error {
+	if err := d.require("tried at the door", InTransit); err != nil {
+		return err
+	}
+	c := s.Couriers[d.CourierID]
+	d.FailedAttempts++
+	d.FailureReason = reason
+	d.record(AttemptFailed, s.By, fmt.Sprintf("attempt %d of %d: %s", d.FailedAttempts, s.Rules.DeliveryAttempts, reason)).CourierID = c.ID
+	if d.FailedAttempts >= s.Rules.DeliveryAttempts {
+		return d.advance(Returning, reason, s)
+	}
+	c.Route = c.Route.WithoutJob(d.ID).With(d.ID, courier.Dropoff)
+	d.Attention = d.Attention.incidents()
+	d.scheduleStep(s)
+	if doubt := d.doubtClaim(d.State, s); doubt != "" {
+		d.Flag(ImpossibleTime, c.ID, doubt, s.By)
+	}
+	return nil
+}
+
+// rate takes the one rating of a delivery.
+func (d *Draft) rate(stars int, comment string, s Scene) error {
+	if err := d.require("rated", Delivered); err != nil {
+		return err
+	}
+	if d.Stars != 0 {
+		return refusal.New(refusal.AlreadyExists, "order %s is already rated", d.Number)
+	}
+	d.Stars, d.RatingComment = stars, comment
+	d.record(Rated, s.By, fmt.Sprintf("%d stars", stars)).CourierID = d.CourierID
+	s.Couriers[d.CourierID].Rate(stars)
+	return nil
+}

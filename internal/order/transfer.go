@@ -1,0 +1,64 @@
+package order
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+// offerTransfer asks a colleague to take the job over.
+func (d *Draft) offerTransfer(courierID, reason string, s Scene) error {
+	to, err := d.successor(courierID, s)
+	if err != nil {
+		return err
+	}
+	if to.Availability != courier.Online || !to.WorksIn(s.Rules.Zones) {
+		return refusal.New(refusal.NotEligible, "courier %s is not online, or does not work in this zone", to.ID)
+	}
+	d.record(Offered, s.By, fmt.Sprintf("asked %s to take it over: %s", to.ID, reason)).CourierID = to.ID
+	d.closeOffers(Withdrawn, func(Offer) bool { return true })
+	offer := Offer{CourierID: to.ID, Transfer: true, Explanation: fmt.Sprintf("%s asked: %s", d.CourierID, reason)}
+	if fix := s.Fixes[to.ID]; !fix.Time.IsZero() {
+		offer.DistanceMeters = int(math.Round(geo.Distance(fix.Point, d.goodsPoint(s))))
+	}
+	d.open(offer, 1, s.Rules.TransferTimeout.Duration, s.By)
+	d.TransferTo = to.ID
+	return nil
+}
+
+// reassign moves the job to the courier whom a dispatcher chose.
+func (d *Draft) reassign(courierID, reason string, s Scene) error {
+	to, err := d.successor(courierID, s)
+	if err == nil {
+		d.handOver(to, ByHand, "reassigned by hand: "+reason, s)
+	}
+	return err
+}
+
+func (d *Draft) successor(courierID string, s Scene) (*courier.Courier, error) {
+	if err := d.require("given to another courier", Assigned, PickedUp, InTransit, Returning); err != nil {
+		return nil, err
+	}
+	return d.taker(courierID, s)
+}
+
+// handOver changes the courier and not the state.
+func (d *Draft) handOver(to *courier.Courier, way Way, reason string, s Scene) {
+	from := d.CourierID
+	if holder := s.Couriers[from]; d.State != Assigned {
+		d.Handover = &Stop{Point: d.goodsPoint(s), ContactName: holder.Name, ContactPhone: holder.Phone}
+	}
+	d.dropCourier(d.turn(HandedOff, s.By, fmt.Sprintf("to %s; %s", to.ID, reason)), s)
+	d.take(d.turn(TakenOver, s.By, fmt.Sprintf("from %s; %s", from, reason)), to, way, s)
+}
+
+// goodsPoint returns the last known place of the goods.
+func (d *Draft) goodsPoint(s Scene) geo.Point {
+	if fix := s.Fixes[d.CourierID]; d.State != Assigned && !fix.Time.IsZero() {
+		return fix.Point
+	}
+	return d.Pickup.Point
+}

@@ -1,0 +1,122 @@
+package settings
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+const (
+	maxOverrides = 50
+	clockLayout  = "15:04"
+)
+
+// These concern a courier or the whole city, not an order.
+var cityWide = []string{"version", "serviceRadiusMeters", "fixFreshFor", "silentAfter", "maxFixErrorMeters", "vehicles", "overrides"}
+
+// Overrides holds settings for some zones or times of day.
+type Overrides struct {
+	Rules []Override `json:"rules,omitempty"`
+}
+
+// Override changes some settings for the orders that it matches.
+type Override struct {
+	Name   string `json:"name"`
+	ZoneID string `json:"zoneId,omitempty"`
+	// StartTime and EndTime are both "15:04", or both "" for all day.
+	StartTime string `json:"startTime,omitempty"`
+	EndTime   string `json:"endTime,omitempty"`
+	// Settings is an argument for Patch.
+	Settings json.RawMessage `json:"settings,omitempty"`
+}
+
+// Rules are the settings that hold for one order at one moment.
+type Rules struct {
+	Settings
+	// Zones hold the order's pickup.
+	Zones []string
+	// Applied names the overrides that matched.
+	Applied []string
+}
+
+// For returns the rules of a pickup in the given zones, at a time on the city's clock.
+func (s Settings) For(zones []string, local time.Time) Rules {
+	rules := Rules{Settings: s, Zones: zones}
+	for _, override := range s.Overrides.Rules {
+		if !override.matches(zones, local.Format(clockLayout)) {
+			continue
+		}
+		// Validate has tried the patch, so it cannot fail.
+		if patched, err := rules.Patch(override.Settings); err == nil {
+			rules.Settings, rules.Applied = patched, append(rules.Applied, override.Name)
+		}
+	}
+	return rules
+}
+
+func (o Override) matches(zones []string, clock string) bool {
+	switch {
+	case o.ZoneID != "" && !slices.Contains(zones, o.ZoneID):
+		return false
+	case o.StartTime < o.EndTime:
+		return clock >= o.StartTime && clock < o.EndTime
+	}
+	return clock >= o.StartTime || clock < o.EndTime
+}
+
+// validateOverrides tries each by itself. No two settings that can be overridden
+// depend on each other, so every combination is then valid too.
+func (s Settings) validateOverrides(currency string) error {
+	overrides := s.Overrides.Rules
+	if len(overrides) > maxOverrides {
+		return refusal.Invalid("settings.overrides.rules", "has %d; the limit is %d", len(overrides), maxOverrides)
+	}
+	s.Overrides = Overrides{}
+	for i, override := range overrides {
+		err := override.validate(s, currency)
+		if slices.ContainsFunc(overrides[:i], func(o Override) bool { return o.Name == override.Name }) {
+			err = refusal.Invalid("name", "%q is used twice", override.Name)
+		}
+		if refused, ok := errors.AsType[*refusal.Error](err); ok {
+			return refusal.Invalid(fmt.Sprintf("settings.overrides.rules[%d].%s", i, refused.Field), "%s", refused.Message)
+		}
+	}
+	return nil
+}
+
+func (o Override) validate(base Settings, currency string) error {
+	var fields map[string]json.RawMessage
+	patched, err := base.Patch(o.Settings)
+	switch {
+	case strings.TrimSpace(o.Name) == "" || len([]rune(o.Name)) > 100:
+		return refusal.Invalid("name", "is required, and may have up to 100 characters")
+	case o.ZoneID == "" && o.StartTime == "" && o.EndTime == "":
+		return refusal.Invalid("zone_id", "an override needs a zone, a time of day or both")
+	case o.EndTime != "" && !isClock(o.StartTime):
+		return refusal.Invalid("start_time", `%.40q is not a time from "00:00" to "23:59"`, o.StartTime)
+	case o.StartTime != "" && !isClock(o.EndTime):
+		return refusal.Invalid("end_time", `%.40q is not a time from "00:00" to "23:59"`, o.EndTime)
+	case o.StartTime != "" && o.StartTime == o.EndTime:
+		return refusal.Invalid("end_time", "is the same as start_time; leave both out for all day")
+	case json.Unmarshal(o.Settings, &fields) != nil || len(fields) == 0:
+		return refusal.Invalid("settings", "changes nothing")
+	case err != nil:
+		return refusal.Invalid("settings", "%v", err)
+	}
+	for _, name := range cityWide {
+		if fields[name] != nil {
+			return refusal.Invalid("settings", "%s holds for the whole city, and cannot be overridden", name)
+		}
+	}
+	return patched.Validate(currency)
+}
+
+func isClock(text string) bool {
+	at, err := time.Parse(clockLayout, text)
+	return err == nil && at.Format(clockLayout) == text
+}

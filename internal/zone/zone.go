@@ -1,0 +1,86 @@
+// Package zone holds the parts of a city, and reads them from GeoJSON. It is pure.
+package zone
+
+import (
+	"slices"
+
+	"github.com/paulmach/orb"
+	"github.com/paulmach/orb/planar"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+// Zone is a part of a city.
+type Zone struct {
+	ID     string
+	Name   string
+	Paused bool
+	Shape  Shape
+}
+
+// Shape is an area, with longitudes first as in GeoJSON. Its edges are straight
+// on a flat map, as GeoJSON defines them.
+type Shape struct {
+	Polygons orb.MultiPolygon
+	bound    orb.Bound
+}
+
+// NewShape returns the area of the polygons. Each one's first ring is its outline,
+// and the others are holes.
+func NewShape(polygons orb.MultiPolygon) Shape {
+	return Shape{Polygons: polygons, bound: polygons.Bound()}
+}
+
+// Contains reports whether p is in the shape or on its outline.
+func (s Shape) Contains(p geo.Point) bool {
+	point := orb.Point{p.Lng, p.Lat}
+	return s.bound.Contains(point) && planar.MultiPolygonContains(s.Polygons, point)
+}
+
+// Center returns the middle of the box around the shape.
+func (s Shape) Center() geo.Point {
+	return geo.Point{Lat: s.bound.Center().Lat(), Lng: s.bound.Center().Lon()}
+}
+
+// Set is a city's zones, by ID.
+type Set []Zone
+
+// Find returns the zone with an ID, or refuses.
+func (s Set) Find(id string) (Zone, error) {
+	if i := slices.IndexFunc(s, func(z Zone) bool { return z.ID == id }); i >= 0 {
+		return s[i], nil
+	}
+	return Zone{}, refusal.New(refusal.NotFound, "zone %.100q is not found", id)
+}
+
+// At returns the IDs of the zones that hold p.
+func (s Set) At(p geo.Point) []string {
+	var ids []string
+	for _, z := range s {
+		if z.Shape.Contains(p) {
+			ids = append(ids, z.ID)
+		}
+	}
+	return ids
+}
+
+// CheckOpen refuses a stop in a paused zone, or in none of a city that has some.
+func (s Set) CheckOpen(field string, p geo.Point) error {
+	served := len(s) == 0
+	for _, z := range s {
+		if !z.Shape.Contains(p) {
+			continue
+		}
+		if served = true; z.Paused {
+			return &refusal.Error{Reason: refusal.ZonePaused, Field: field, Message: "is in the zone " + z.ID + ", which is paused"}
+		}
+	}
+	switch {
+	case served:
+		return nil
+	case len(s.At(geo.Point{Lat: p.Lng, Lng: p.Lat})) > 0:
+		return refusal.Invalid(field, "is in none of the city's zones; latitude and longitude look swapped")
+	}
+	return refusal.Invalid(field, "is in none of the city's zones")
+}

@@ -1,0 +1,78 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/refusal"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/store"
+)
+
+const maxFixesInBatch = 1000
+
+// rider does what a calling courier asks, whether on a stream or in single calls.
+type rider struct {
+	*API
+	city       *fleet.City
+	cityID, id string
+}
+
+// riderOf returns the caller, if they are registered and not suspended.
+func (a *API) riderOf(ctx context.Context) (rider, error) {
+	who := callerOf(ctx)
+	city, err := a.Fleet.City(ctx, who.City)
+	if err != nil {
+		return rider{}, err
+	}
+	// Positions must flow without the database, so it is asked only to overturn a no.
+	if known, found := city.Courier(who.Subject); !found || known.Suspended {
+		record, err := a.Store.Courier(ctx, who.City, who.Subject)
+		if err != nil {
+			return rider{}, err
+		}
+		if city.Learn(record); record.Suspended {
+			return rider{}, fleet.ErrSuspended
+		}
+	}
+	return rider{API: a, city: city, cityID: who.City, id: who.Subject}, nil
+}
+
+func (r rider) readWork(ctx context.Context) (store.Work, error) {
+	work, err := r.Store.Work(ctx, r.cityID, r.id)
+	if err == nil {
+		r.city.Learn(work.Courier)
+	}
+	return work, err
+}
+
+func (r rider) reportFix(given *pb.Fix) error {
+	now := r.Store.Now()
+	fix, invalid := parseFix("fix", given, now)
+	return r.city.Report(r.id, fix, invalid, now)
+}
+
+// reportBatch takes in every good fix, oldest first, and returns the first refusal.
+func (r rider) reportBatch(batch []*pb.Fix) (first error) {
+	if len(batch) > maxFixesInBatch {
+		return refusal.Invalid("fixes", "has %d fixes; the limit is %d", len(batch), maxFixesInBatch)
+	}
+	now := r.Store.Now()
+	fixes := make([]courier.Fix, 0, len(batch))
+	for i, given := range batch {
+		if fix, invalid := parseFix("fixes["+strconv.Itoa(i)+"]", given, now); invalid != nil {
+			first = cmp.Or(first, r.city.Report(r.id, fix, invalid, now))
+		} else {
+			fixes = append(fixes, fix)
+		}
+	}
+	slices.SortStableFunc(fixes, func(a, b courier.Fix) int { return a.Time.Compare(b.Time) })
+	for _, fix := range fixes {
+		first = cmp.Or(first, r.city.Report(r.id, fix, nil, now))
+	}
+	return first
+}

@@ -1,0 +1,51 @@
+package fleet
+
+import (
+	"time"
+
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+// Report takes in a known courier's fix, or refuses and counts it. invalid is why
+// the fix could not be read, or nil. Any fix shows that the courier is there.
+func (c *City) Report(courierID string, fix courier.Fix, invalid error, now time.Time) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	m := c.members[courierID]
+	m.heard = now
+	err := invalid
+	if err == nil {
+		err = c.track(m, fix)
+	}
+	if err != nil {
+		if m.ignored == nil {
+			m.ignored = make(map[refusal.Reason]int)
+		}
+		m.ignored[refusal.ReasonOf(err)]++
+	}
+	return err
+}
+
+func (c *City) track(m *member, fix courier.Fix) error {
+	city := &c.record.Settings
+	if fix.ErrorMeters > float64(city.MaxFixErrorMeters) {
+		return refusal.New(refusal.FixInaccurate, "the fix may be %.0f m off, and the limit is %d m", fix.ErrorMeters, city.MaxFixErrorMeters)
+	}
+	if err := order.CheckServed("fix.point", fix.Point, c.record.Center, *city); err != nil {
+		return err
+	}
+	if err := m.track.Add(fix, m.record.Vehicle.Speed(city.Vehicles).LimitKmh); err != nil {
+		return err
+	}
+	c.reindex(m)
+	return nil
+}
+
+// Hear notes that a known courier has sent something other than a fix.
+func (c *City) Hear(courierID string, now time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.members[courierID].heard = now
+}

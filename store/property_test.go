@@ -1,0 +1,199 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/dispatch"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+// chaos throws commands, acts, repeats, rounds of dispatch and clock jumps at a store.
+type chaos struct {
+	*fixture
+	couriers []string
+
+	mu       sync.Mutex
+	orders   []string
+	answered []answeredCommand
+}
+
+type answeredCommand struct {
+	command order.Command
+	answer  string
+}
+
+func TestRandomCommandsRetriesAndClockJumpsBreakNoGuarantee(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		f.locate = func(string, string) courier.Fix {
+			return courier.Fix{Point: geo.Point{Lat: 39.9, Lng: 116.4}, Time: f.Now()}
+		}
+		// One worker is repeatable from its seed. Several add races.
+		for seed, workers := range []int{1, 1, 4} {
+			f.newCity(fmt.Sprint("seed", seed))
+			mode := []string{"OFFER", "ASSIGN", "GRAB"}[seed]
+			must(f.UpdateSettings(t.Context(), f.city.ID, fmt.Appendf(nil, `{"loadLimit":2,"ladder":[
+				{"mode":"DISPATCH_MODE_%s","radiusMeters":9,"duration":"90s"},
+				{"mode":"DISPATCH_MODE_GRAB","radiusMeters":9,"duration":"60s","tipPercent":10},
+				{"mode":"DISPATCH_MODE_ASSIGN","radiusMeters":9,"duration":"30s","tipPercent":20,"urgent":true},
+				{"mode":"DISPATCH_MODE_GRAB","radiusMeters":9,"tipPercent":20}]}`, mode), admin, ""))
+			f.city = must(f.City(t.Context(), f.city.ID))
+			c := &chaos{fixture: f, orders: []string{f.place()}, couriers: []string{f.onlineCourier(), f.onlineCourier(), f.onlineCourier()}}
+			got := race(workers, func(worker int) error {
+				random, agenda := rand.New(rand.NewPCG(uint64(seed), uint64(worker))), f.Agenda(f.city.ID)
+				for range 700 / workers {
+					if err := c.step(random, agenda); err != nil && refusal.ReasonOf(err) == "" {
+						return err
+					}
+				}
+				return nil
+			})
+			if got["OK"] != workers {
+				t.Errorf("seed %d: %v", seed, got)
+			}
+		}
+		f.requireCleanAudit()
+		seen := make(map[string]bool)
+		for _, event := range must(f.reader.OrderEvent.Query().All(t.Context())) {
+			seen[string(event.State)], seen[string(event.Kind)], seen["by "+string(event.Way)] = true, true, true
+		}
+		for _, want := range []string{
+			"DELIVERED", "CANCELLED", "RETURNING", "FAILED", "ESCALATED", "FLAGGED", "TAKEN_OVER", "OFFER_EXPIRED",
+			"by OFFER", "by GRAB", "by ASSIGNMENT", "by HAND", "by TRANSFER",
+		} {
+			if !seen[want] {
+				t.Errorf("the run never came to %s", want)
+			}
+		}
+	})
+}
+
+func pick[T any](random *rand.Rand, from ...T) (picked T) {
+	if len(from) > 0 {
+		picked = from[random.IntN(len(from))]
+	}
+	return picked
+}
+
+func (c *chaos) step(random *rand.Rand, agenda *Agenda) error {
+	c.mu.Lock()
+	id, repeat := pick(random, c.orders[max(0, len(c.orders)-6):]...), pick(random, c.answered...)
+	c.mu.Unlock()
+	who := pick(random, c.couriers...)
+	switch draw := random.IntN(100); {
+	case draw < 8:
+		o := order.Order{Unconfirmed: draw == 0, CustomerID: map[bool]string{true: "customer"}[draw == 1]}
+		if draw == 2 {
+			o.WindowStartTime = c.Now().Add(25 * time.Minute)
+		}
+		placed, err := c.placeAs(order.Request{Key: c.unique()}, o)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.orders = append(c.orders, placed.ID)
+		return err
+	case draw < 14:
+		c.ahead.Add(int64(pick(random, -time.Minute, 20*time.Second, 40*time.Second, 40*time.Second, 2*time.Minute, 40*time.Minute)))
+	case draw < 30:
+		return c.round(agenda, who)
+	case draw < 32:
+		return c.pay(id, "for "+id, fare)
+	case draw < 42:
+		act := order.Act{OrderID: id, CourierID: who, Reason: "because", Stars: 3, State: pick(random, order.PickedUp, order.Delivered, order.Returned)}
+		act.Kind = pick(random, order.ActCancel, order.ActConfirm, order.ActRate, order.ActAssign, order.ActReassign, order.ActUnassign, order.ActAdvance, order.ActDismiss)
+		return c.act(act)
+	case draw < 43:
+		must(c.SuspendCourier(c.t.Context(), c.city, who, "", admin))
+		must(c.UpdateCourier(c.t.Context(), c.city.ID, who, func(back *courier.Courier) error {
+			back.Suspended, back.Availability = false, courier.Online
+			return nil
+		}))
+	case draw < 44:
+		if report := must(c.Audit(c.t.Context())); len(report.Violations) > 0 {
+			return fmt.Errorf("audit in mid-run: %+v", report.Violations)
+		}
+	case draw < 54 && repeat.command.ID != "":
+		if again := fmt.Sprint(c.RunCommand(c.t.Context(), c.city.ID, repeat.command, c.Now())); again != repeat.answer {
+			return fmt.Errorf("%+v was answered %s, and then %s", repeat.command, repeat.answer, again)
+		}
+	default:
+		return c.randomCommand(random, who, id)
+	}
+	return nil
+}
+
+// randomCommand mostly does what a courier's state invites, and sometimes anything.
+func (c *chaos) randomCommand(random *rand.Rand, who, anyOrder string) error {
+	work := must(c.Work(c.t.Context(), c.city.ID, who))
+	command := order.Command{CourierID: who, ID: c.unique(), Colleague: pick(random, c.couriers...), Reason: "because"}
+	job, offer := work.Orders[pick(random, work.Route.OrderIDs()...)], pick(random, work.Offers...)
+	switch draw := random.IntN(20); {
+	case work.Courier.Availability != courier.Online || draw == 0:
+		command.Kind = pick(random, order.GoOnline, order.GoOnline, order.GoOnline, order.TakeBreak, order.GoOffline)
+	case offer.ID != "" && (draw < 9 || offer.Transfer):
+		command.Kind, command.Target = pick(random, order.Accept, order.Accept, order.Accept, order.Decline), offer.ID
+	case draw < 5 || job.ID == "" && draw < 17:
+		command.Kind, command.Target = order.Grab, c.draft(anyOrder).ListingID()
+	case draw < 13 && job.ID != "":
+		command.Target, command.Kind = job.ID, map[order.State]order.CommandKind{
+			order.Assigned: order.PickUp, order.PickedUp: order.Depart, order.InTransit: order.Deliver, order.Returning: order.FinishReturn,
+		}[job.State]
+	default:
+		command.Target, command.Kind = cmp.Or(job.ID, anyOrder), pick(random, order.Acknowledge, order.GiveBack, order.Transfer, order.Transfer,
+			order.PickUp, order.Depart, order.Deliver, order.FailAttempt, order.StartReturn, order.FinishReturn, order.ReportLoss)
+	}
+	answer := c.RunCommand(c.t.Context(), c.city.ID, command, c.Now().Add(pick(random, 0, 0, 0, -time.Hour, time.Hour)))
+	// A suspension turns the courier away before their command is looked at.
+	if refusal.ReasonOf(answer) != refusal.CourierSuspended {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.answered = append(c.answered, answeredCommand{command, fmt.Sprint(answer)})
+	}
+	return answer
+}
+
+func (c *chaos) round(agenda *Agenda, silent string) error {
+	fleet := fleetAtThePickup{now: c.Now(), silent: silent, records: must(c.Couriers(c.t.Context(), c.city.ID, CourierFilter{}, Page{}))}
+	quiet, _ := fleet.Courier(silent)
+	snapshot := dispatch.Snapshot{Now: c.Now(), Rules: c.city.Rules, Fleet: fleet}
+	for _, decision := range snapshot.Plan(must(agenda.Read(c.t.Context(), quiet.Route.OrderIDs()))) {
+		if err := c.Commit(c.t.Context(), decision); err != nil && !errors.Is(err, ErrConflict) && refusal.ReasonOf(err) == "" {
+			return err
+		}
+	}
+	return nil
+}
+
+type fleetAtThePickup struct {
+	now     time.Time
+	silent  string
+	records []courier.Courier
+}
+
+func (f fleetAtThePickup) Courier(id string) (dispatch.Courier, bool) {
+	c := dispatch.Courier{Connected: true, Fix: courier.Fix{Time: f.now}, HeardTime: f.now}
+	c.Courier = &f.records[slices.IndexFunc(f.records, func(r courier.Courier) bool { return r.ID == id })]
+	if id == f.silent {
+		c.HeardTime = f.now.Add(-time.Hour)
+	}
+	return c, true
+}
+
+func (f fleetAtThePickup) Within(geo.Point, float64) iter.Seq2[dispatch.Courier, float64] {
+	return func(yield func(dispatch.Courier, float64) bool) {
+		for _, record := range f.records {
+			if c, _ := f.Courier(record.ID); c.Availability == courier.Online && !yield(c, 0) {
+				return
+			}
+		}
+	}
+}
