@@ -123,7 +123,7 @@ func (tx *transaction) draftsOf(ctx context.Context, command order.Command) ([]*
 	case command.Kind == order.Accept || command.Kind == order.Decline:
 		return tx.draftsOfOffer(ctx, command)
 	case command.Kind == order.Grab:
-		return readDrafts(ctx, tx.db, tx.city(), []string{order.OrderOfListing(command.Target)})
+		return readDrafts(ctx, tx.db, tx.city(), []string{order.IDOfListing(command.Target)})
 	}
 	return readDrafts(ctx, tx.db, tx.city(), []string{command.Target})
 }
@@ -144,7 +144,7 @@ func (tx *transaction) draftsOfOffer(ctx context.Context, command order.Command)
 // Grabbers returns the couriers for whom "taken" may not be the answer to a grab of
 // a listing that is taken: those with a stored answer, and the order's own courier.
 func (s *Store) Grabbers(ctx context.Context, city, listingID string) ([]string, error) {
-	o, err := s.Order(ctx, city, order.OrderOfListing(listingID))
+	o, err := s.Order(ctx, city, order.IDOfListing(listingID))
 	if err != nil {
 		return nil, err
 	}

@@ -18,8 +18,8 @@ const grabSlack = 1.1
 // listing that is taken stays taken, so that answer can be given from memory.
 func (o *Order) ListingID() string { return fmt.Sprintf("%s.pool.%d", o.ID, o.Assignments) }
 
-// OrderOfListing returns the ID of a listing's order.
-func OrderOfListing(listingID string) string {
+// IDOfListing returns the ID of a listing's order.
+func IDOfListing(listingID string) string {
 	id, _, _ := strings.Cut(listingID, ".")
 	return id
 }
