@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"time"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
@@ -31,6 +32,9 @@ type queuedCommand struct {
 // have been sent. An app that stores its commands can give each an ID and a time,
 // and after a restart repeat those with no answer: none acts twice.
 func (l *Link) Do(ctx context.Context, command *pb.Command) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	encoded, err := proto.Marshal(command)
 	if err != nil || command == nil || len(encoded) > maxCommandBytes {
 		return status.Error(codes.InvalidArgument, "the command is nil, over 64 KiB, or has text that is not UTF-8")
@@ -47,6 +51,10 @@ func (l *Link) Do(ctx context.Context, command *pb.Command) error {
 	case err := <-queued.answer:
 		return err
 	case <-ctx.Done():
+		if trouble := l.Trouble(); trouble != nil {
+			// Only the text: the trouble's status is not the command's answer.
+			return fmt.Errorf("%w while not connected: %s", ctx.Err(), trouble.Error())
+		}
 		return ctx.Err()
 	case <-l.done:
 	}

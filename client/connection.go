@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
 	"time"
 
 	"google.golang.org/grpc"
@@ -15,6 +16,7 @@ import (
 
 const (
 	retryCommandAfter = 500 * time.Millisecond
+	tokenTimeout      = 30 * time.Second
 	minRenewAfter     = 200 * time.Millisecond
 )
 
@@ -22,8 +24,8 @@ const (
 type connection struct {
 	*Link
 	stream grpc.BidiStreamingClient[pb.ConnectRequest, pb.ConnectResponse]
-	// skew is how far the server's clock is ahead of this one.
-	skew time.Duration
+	// greeted is true once a state has come on this stream.
+	greeted bool
 
 	sentFix     *reportedFix
 	sentCommand *queuedCommand
@@ -31,41 +33,38 @@ type connection struct {
 
 	expiry time.Time
 	renew  <-chan time.Time
+	// renewed receives a new token, or "" if none could be had.
+	renewed chan string
 }
 
 // connect opens a stream and serves it until it fails.
-func (l *Link) connect(ctx context.Context) error {
+func (l *Link) connect(ctx context.Context) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if l.token == "" {
-		if err := l.fetchToken(ctx); err != nil {
+		if l.token, err = l.fetchToken(ctx); err != nil {
 			return err
 		}
 	}
-	stream, err := pb.NewCourierStreamServiceClient(l.client.conn).Connect(WithToken(ctx, l.token), grpc.WaitForReady(true))
+	stream, err := pb.NewCourierStreamServiceClient(l.client.conn).Connect(WithToken(ctx, l.token))
 	if err != nil {
 		return err
 	}
-	// The server speaks first, and so tells its clock before a fix needs it.
-	first, err := stream.Recv()
-	if err != nil {
-		return err
-	}
-	c := &connection{Link: l, stream: stream, skew: time.Until(first.GetState().GetServerTime().AsTime())}
-	c.receive(first)
-	return c.serve(ctx)
+	return (&connection{Link: l, stream: stream, renewed: make(chan string, 1)}).serve(ctx)
 }
 
-func (l *Link) fetchToken(ctx context.Context) error {
+// fetchToken returns "" with any error.
+func (l *Link) fetchToken(ctx context.Context) (string, error) {
 	if l.config.Token == nil {
-		l.token = l.client.token
-		return nil
+		return l.client.token, nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, tokenTimeout)
+	defer cancel()
 	token, err := l.config.Token(ctx)
-	if err == nil {
-		l.token = token
+	if err != nil {
+		return "", fmt.Errorf("getting a token: %w", err)
 	}
-	return err
+	return token, nil
 }
 
 func (c *connection) serve(ctx context.Context) error {
@@ -92,7 +91,16 @@ func (c *connection) serve(ctx context.Context) error {
 		case <-c.retry:
 			c.sentCommand = nil
 		case <-c.renew:
-			c.renewToken(ctx)
+			// A slow token service must not hold up the courier's work.
+			go func() {
+				token, _ := c.fetchToken(ctx)
+				select {
+				case c.renewed <- token:
+				case <-ctx.Done():
+				}
+			}()
+		case token := <-c.renewed:
+			c.sendToken(token)
 		case err := <-failed:
 			return err
 		}
@@ -102,7 +110,10 @@ func (c *connection) serve(ctx context.Context) error {
 func (c *connection) receive(message *pb.ConnectResponse) {
 	switch state, result := message.GetState(), message.GetResult(); {
 	case state != nil:
-		c.publish(state, true)
+		if !c.greeted {
+			c.greeted, c.skew = true, time.Until(state.GetServerTime().AsTime())
+		}
+		c.publish(state, nil)
 		if expiry := state.GetTokenExpireTime().AsTime(); !expiry.Equal(c.expiry) {
 			c.expiry = expiry
 			c.scheduleRenewal()
@@ -121,6 +132,11 @@ func (c *connection) receive(message *pb.ConnectResponse) {
 
 // sendPending sends the fix first, so that a command finds the courier where they are.
 func (c *connection) sendPending() {
+	// Times need the server's clock, which comes with the first state. After that,
+	// fixes flow even while the server has no state to give.
+	if c.State() == nil {
+		return
+	}
 	reported, queued := c.pending()
 	if reported != c.sentFix {
 		c.sentFix = reported
@@ -129,20 +145,19 @@ func (c *connection) sendPending() {
 		fix.Time = cmp.Or(fix.GetTime(), timestamppb.New(reported.at.Add(c.skew)))
 		c.send(&pb.ConnectRequest{Message: &pb.ConnectRequest_Fix{Fix: fix}})
 	}
-	if queued != nil && c.sentCommand == nil {
+	if queued != nil && c.sentCommand == nil && c.greeted {
 		c.sentCommand = queued
 		queued.command.Time = cmp.Or(queued.command.GetTime(), timestamppb.New(queued.at.Add(c.skew)))
 		c.sendCommand(queued.command)
 	}
 }
 
-// renewToken need not watch for the answer: success shows as a new expiry, and
-// until then it tries again halfway to the old one.
-func (c *connection) renewToken(ctx context.Context) {
-	ctx, cancel := context.WithDeadline(ctx, c.expiry.Add(-c.skew))
-	defer cancel()
-	if c.fetchToken(ctx) == nil {
-		c.sendCommand(&pb.Command{Id: rand.Text(), Action: &pb.Command_RenewToken{RenewToken: &pb.RenewToken{Token: c.token}}})
+// sendToken need not watch for the answer: success shows as a new expiry, and until
+// then renewal is tried again halfway to the old one.
+func (c *connection) sendToken(token string) {
+	if token != "" {
+		c.token = token
+		c.sendCommand(&pb.Command{Id: rand.Text(), Action: &pb.Command_RenewToken{RenewToken: &pb.RenewToken{Token: token}}})
 	}
 	c.scheduleRenewal()
 }

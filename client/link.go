@@ -23,6 +23,8 @@ const (
 // ErrClosed is the error of a link after it, or its client, is closed.
 var ErrClosed = errors.New("the courier's link is closed")
 
+var errConnecting = errors.New("the server has not answered yet")
+
 // LinkConfig says whose link to open.
 type LinkConfig struct {
 	// Token returns a new token for the courier: at the start, and again before
@@ -39,8 +41,10 @@ type LinkConfig struct {
 type Link struct {
 	client *Client
 	config LinkConfig
-	// token is "" when a new one is needed. Only the link's goroutine uses it.
+	// Only the link's goroutine uses these. token is "" when a new one is needed, and
+	// skew is how far the server's clock is ahead of this one.
 	token string
+	skew  time.Duration
 
 	cancel  context.CancelCauseFunc
 	done    chan struct{}
@@ -49,11 +53,12 @@ type Link struct {
 	// outgoing receives when there is a new fix or command.
 	outgoing chan struct{}
 
-	mu        sync.Mutex
-	state     *pb.CourierState
-	connected bool
-	fix       *reportedFix
-	queue     []*queuedCommand
+	mu    sync.Mutex
+	state *pb.CourierState
+	// trouble is nil while the link is connected.
+	trouble error
+	fix     *reportedFix
+	queue   []*queuedCommand
 }
 
 type reportedFix struct {
@@ -66,7 +71,7 @@ type reportedFix struct {
 func (c *Client) OpenLink(ctx context.Context, config LinkConfig) *Link {
 	ctx, cancel := context.WithCancelCause(ctx)
 	l := &Link{
-		client: c, config: config, cancel: cancel,
+		client: c, config: config, cancel: cancel, trouble: errConnecting,
 		done: make(chan struct{}), changed: make(chan struct{}, 1), outgoing: make(chan struct{}, 1),
 	}
 	go func() {
@@ -86,13 +91,16 @@ func (l *Link) State() *pb.CourierState {
 }
 
 // Connected reports whether the stream is open now, and so whether State is current.
-func (l *Link) Connected() bool {
+func (l *Link) Connected() bool { return l.Trouble() == nil }
+
+// Trouble says why the link is not connected, and is nil while it is.
+func (l *Link) Trouble() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.connected
+	return l.trouble
 }
 
-// Changed receives after State or Connected has changed. It serves one reader.
+// Changed receives after State or Trouble may have changed. It serves one reader.
 func (l *Link) Changed() <-chan struct{} { return l.changed }
 
 // Report sends the courier's position, in place of any that is still unsent. It
@@ -129,8 +137,7 @@ func (l *Link) run(ctx context.Context) error {
 		tokenWasNew := l.token == ""
 		err := l.connect(ctx)
 		wasConnected := l.Connected()
-		if wasConnected {
-			l.publish(l.State(), false)
+		if l.publish(l.State(), err); wasConnected {
 			pause = minBackoff
 		}
 		switch code := status.Code(err); {
@@ -145,7 +152,7 @@ func (l *Link) run(ctx context.Context) error {
 		}
 		// The spread keeps a whole fleet from returning in the same instant.
 		select {
-		case <-time.After(pause + rand.N(pause)):
+		case <-time.After(pause/2 + rand.N(pause/2)):
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
@@ -163,10 +170,10 @@ func final(code codes.Code) bool {
 	}
 }
 
-func (l *Link) publish(state *pb.CourierState, connected bool) {
+func (l *Link) publish(state *pb.CourierState, trouble error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.state, l.connected = state, connected
+	l.state, l.trouble = state, trouble
 	signal(l.changed)
 }
 

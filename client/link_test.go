@@ -3,6 +3,7 @@ package client_test
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -53,11 +54,18 @@ func TestCommandsQueuedInAnOutageRunInOrderAfterIt(t *testing.T) {
 	link, id := s.Courier("c", 0), s.Place()
 	s.Check(link.Accept(s.Context(), s.AwaitOffers(link, 1)[0].GetId()))
 	s.Stop()
-	impatient, giveUp := context.WithCancel(t.Context())
-	giveUp()
+	for link.Connected() {
+		<-link.Changed()
+	}
 	for _, step := range []func(context.Context, string) error{link.PickUp, link.Depart} {
-		if err := step(impatient, id); !errors.Is(err, context.Canceled) {
+		impatient, giveUp := context.WithTimeout(t.Context(), 500*time.Millisecond)
+		if err := step(impatient, id); !errors.Is(err, context.DeadlineExceeded) || !strings.Contains(err.Error(), "Unavailable") {
 			t.Fatalf("with no server: %v", err)
+		}
+		giveUp()
+		// This one is never queued, or the delivery below would be refused.
+		if err := link.ReportLoss(impatient, id, "never sent"); err == nil {
+			t.Fatal("a command ran after its context had ended")
 		}
 	}
 	s.Start()
@@ -97,4 +105,25 @@ func TestALinkThatCannotSucceedEndsWithTheReason(t *testing.T) {
 	if err := link.GoOffline(s.Context()); !errors.Is(err, client.ErrClosed) {
 		t.Errorf("after closing the client: %v", err)
 	}
+}
+
+func TestWorkGoesOnWhileARenewalHangs(t *testing.T) {
+	s := testserver.New(t, server.Config{}, client.Config{})
+	s.Register("c")
+	var calls atomic.Int64
+	hanging := make(chan struct{})
+	link := s.Admin.OpenLink(t.Context(), client.LinkConfig{Token: func(ctx context.Context) (string, error) {
+		if calls.Add(1) == 1 {
+			return s.TokenFor(8*time.Second, token.Courier, "c", testserver.City), nil
+		}
+		select {
+		case hanging <- struct{}{}:
+		case <-ctx.Done():
+		}
+		<-ctx.Done()
+		return "", ctx.Err()
+	}})
+	defer link.Close()
+	<-hanging
+	s.Check(link.GoOnline(s.Context()))
 }

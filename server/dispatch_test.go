@@ -150,7 +150,7 @@ func TestSearchNearbyAgreesWithBruteForce(t *testing.T) {
 	for name, center := range map[string]geo.Point{"60 north": {Lat: 60, Lng: 25}, "antimeridian": {Lat: -16.8, Lng: 180}} {
 		t.Run(name, func(t *testing.T) {
 			n := onSQLite(t)
-			n.Configure(&pb.Settings{FixFreshFor: durationpb.New(time.Hour)})
+			n.Configure(&pb.Settings{FixFreshFor: durationpb.New(time.Hour), SilentAfter: durationpb.New(time.Hour)})
 			random := rand.New(rand.NewPCG(3, 4))
 			somewhere := func() geo.Point { return geo.Destination(center, 360*random.Float64(), 5000*random.Float64()) }
 			var findable []geo.Point
@@ -168,7 +168,9 @@ func TestSearchNearbyAgreesWithBruteForce(t *testing.T) {
 				}
 				stream.fix(fix)
 				stream.command(action)
-				stream.answer()
+				if got := stream.answer().GetIgnored().GetReason(); (got == "FIX_STALE") != (fix.GetTime() != nil) {
+					t.Errorf("the fix %v got %q", fix, got)
+				}
 			}
 			for range 50 {
 				from, radius, limit := somewhere(), 1+6000*random.Float64(), 1+random.IntN(20)

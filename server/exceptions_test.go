@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"testing"
 	"time"
 
@@ -85,7 +84,7 @@ func TestAHandoverAndTheCommandThatCameTooLate(t *testing.T) {
 
 func TestAJobLostInSilenceIsGoneWhenThePhoneComesBack(t *testing.T) {
 	n := onSQLite(t)
-	n.Configure(&pb.Settings{SilentAfter: durationpb.New(time.Second)})
+	n.Configure(&pb.Settings{SilentAfter: durationpb.New(time.Second), FixFreshFor: brief})
 	signed, id := n.Register("c"), n.Place()
 	n.expect(n.rest("POST "+orders+"/"+id+":assign", `{"courierId":"c"}`), 200)
 	n.AwaitOrder(id, func(o *pb.Order) bool { return o.GetAttempt() == 2 && o.GetCourier() == nil })
@@ -99,9 +98,8 @@ func TestAnAssignmentThatIsNotAcknowledgedGoesToTheNextCourier(t *testing.T) {
 		n.Configure(&pb.Settings{AcknowledgeTimeout: brief, Ladder: []*pb.Rung{{Mode: pb.DispatchMode_DISPATCH_MODE_ASSIGN, RadiusMeters: 2000}}})
 		n.Courier("asleep", 0)
 		id := n.Place()
-		for !strings.Contains(n.rest("GET "+orders+"/"+id+":explain?courierId=asleep", "").at("courier.summary"), "not acknowledged in time") {
-			n.AwaitOrder(id, func(o *pb.Order) bool { return o.GetVersion() > 4 })
-		}
+		// It is released at version 3, then assigned, taken back, and searched for in vain.
+		n.AwaitOrder(id, func(o *pb.Order) bool { return o.GetVersion() == 6 })
 		n.Configure(&pb.Settings{AcknowledgeTimeout: longEnough})
 		awake := n.Courier("awake", 500)
 		n.Await(awake, func(state *pb.CourierState) bool {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/courierd/courierd/internal/testdb"
 	"github.com/courierd/courierd/internal/testserver"
+	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server"
 )
@@ -71,7 +72,13 @@ func TestWorkResumesAfterMySQLWasAway(t *testing.T) {
 	id := n.Place()
 	n.rest("POST "+orders+"/"+id+":assign", `{"courierId":"c"}`)
 
+	watch, err := n.Admin.Orders.WatchOrder(n.Context(), &pb.WatchOrderRequest{City: city, Id: id})
+	n.Check(err)
+	_, err = watch.Recv()
+	n.Check(err)
+
 	link.pull(true)
+	stream = n.connect(n.Token(token.Courier, "c", city))
 	n.expect(n.rest("POST "+orders, `{`+trip+`}`, "Idempotency-Key", "1"), 503, "details.0.reason", "DATABASE_UNAVAILABLE")
 	n.expect(n.rest("GET /readyz", ""), 503)
 	stream.fix(&pb.Fix{Point: testserver.North(50)})
@@ -81,6 +88,12 @@ func TestWorkResumesAfterMySQLWasAway(t *testing.T) {
 		t.Errorf("with no database: %v", got)
 	}
 	n.expect(n.rest("GET /v1/cities/beijing/couriers:searchNearby?point.lat=39.9&point.lng=116.4&radiusMeters=49", ""), 200, "couriers.#", "0")
+	// The watch must outlast a reread of its order, which comes every five seconds.
+	for until := time.Now().Add(6 * time.Second); time.Now().Before(until); {
+		stream.fix(&pb.Fix{Point: testserver.North(50)})
+		_, err = watch.Recv()
+		n.Check(err)
+	}
 
 	link.pull(false)
 	for stream.command(pickUp); !stream.answer().GetResult().GetOk(); {

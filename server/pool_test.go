@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/courierd/courierd/client"
@@ -82,7 +83,8 @@ func TestACrowdOfGrabsHasOneWinnerAndTheSameAnswersEverAfter(t *testing.T) {
 				t.Errorf("c%d heard %s, and then %s", i, answers[i], again)
 			}
 		}
-		n.Check(links[1].Do(n.Context(), grab("2", n.awaitListing(links[1], id))))
+		loser := links[slices.Index(answers, "ORDER_TAKEN")]
+		n.Check(loser.Do(n.Context(), grab("2", n.awaitListing(loser, id))))
 		n.RequireCleanAudit()
 	})
 }

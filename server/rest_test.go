@@ -99,6 +99,14 @@ func TestBadInputNamesItsFieldAndChangesNothing(t *testing.T) {
 		{"PATCH " + settings, `{"score":{"loadWeight":"NaN"}}`, 400, "settings.score.load_weight"},
 		{"PATCH " + settings, `{"ladder":[{"mode":7,"radiusMeters":1}]}`, 400, "settings.ladder[0].mode"},
 		{"PATCH " + courier, `{"displayName":"new","rating":"NaN"}`, 400, "changes.rating"},
+		{"PATCH " + courier, `{"suspended":true}`, 400, "changes.suspended"},
+		{"PATCH /v1/cities/beijing", `{"center":{"lat":39.9}}`, 400, "changes.center.lng"},
+		{"POST " + orders, "\n{\n\"reference\":\"中文\"," + dropoff + `,"pickup":{"point":{"lat":1,"lon":2}}}`, 400, `pickup.point.lon: unknown field`},
+		{"POST " + orders, `{` + trip + `,"readyTime":"2026-12-25 12:00"}`, 400, "readyTime: invalid time"},
+		{"PATCH " + settings, `{"ladder":[{},{"duration":"1m"}]}`, 400, "ladder[1].duration: invalid duration"},
+		{"PATCH " + settings, `{"silentAfter":"1s"}`, 400, "settings.silent_after"},
+		{"POST " + orders, `{` + trip + `,"windowStartTime":"2020-01-01T00:00:00Z"}`, 400, "window_start_time"},
+		{"POST " + orders + "/x:unassign", `{"reason":" "}`, 400, "reason"},
 		{"PATCH " + courier + "?updateMask=nam", `{"displayName":"new"}`, 400, "update_mask"},
 	} {
 		if got := n.rest(c.route, c.body, "Idempotency-Key", "key"); got.code != c.code || !strings.Contains(got.at("message"), c.want) {
@@ -159,6 +167,7 @@ func TestUpdatesChangeOnlyWhatTheyName(t *testing.T) {
 		n.expect(n.rest("POST /v1/cities/beijing/merchants", `{"id":"shop",`+pickup+`}`), 200, "displayName", "shop")
 		n.expect(n.rest("PATCH "+merchant, `{"pickup":{"note":"后门"}}`), 200, "pickup.point.lat", "39.9")
 		n.expect(n.rest("POST "+orders, `{"merchantId":"shop",`+dropoff+`}`, "Idempotency-Key", "1"), 200, "pickup.note", "后门")
+		n.expect(n.rest("POST "+orders, `{"merchantId":"shop",`+dropoff+`}`, append(n.as(token.Customer, "li"), "Idempotency-Key", "1")...), 200, "pickup.note", "")
 		n.expect(n.rest("PATCH "+merchant, `{"pickup":null}`), 200, "pickup", "<nil>")
 		n.expect(n.rest("POST "+orders, `{"merchantId":"shop",`+dropoff+`}`, "Idempotency-Key", "2"), 400)
 

@@ -100,6 +100,25 @@ func TestAClosedTransferSaysWhyItClosed(t *testing.T) {
 	})
 }
 
+func TestARetriedUnassignSparesTheNextCourier(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		for key, wantLater := range map[string]int{"": 0, "a key": 1} {
+			next, id := f.onlineCourier(), f.place()
+			expect(t, "assign", f.assign(id, f.onlineCourier()), "OK")
+			unassign := order.Act{Kind: order.ActUnassign, OrderID: id, Reason: "flat tyre", Key: key}
+			expect(t, "unassign", f.act(unassign), "OK")
+			expect(t, "accept", f.command(next, order.Accept, f.offer(id, next)[0]), "OK")
+			expect(t, "retry", f.act(unassign), "OK")
+			soon := f.load(next)
+			f.ahead.Add(int64(retryWindow))
+			expect(t, "much later", f.act(unassign), "OK")
+			if later := f.load(next); soon != 1 || later != wantLater {
+				t.Errorf("with the key %q, the next courier's load was %d and then %d", key, soon, later)
+			}
+		}
+	})
+}
+
 func TestTheSlotKeyHoldsTheLimitWhenTheRouteIsWrong(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		c := f.onlineCourier()

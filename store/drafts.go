@@ -79,7 +79,7 @@ func (tx *transaction) saveOrder(ctx context.Context, d *order.Draft) error {
 		tx.change.CourierIDs = append(tx.change.CourierIDs, d.CourierID)
 	}
 	// An open offer shows the order's tip, which a new rung may have raised.
-	if slices.ContainsFunc(d.Events, func(e order.Event) bool { return e.Kind == order.Escalated }) {
+	if slices.ContainsFunc(d.Events, func(e order.Event) bool { return e.Kind == order.Escalated || e.Kind == order.Adjusted }) {
 		for _, offer := range d.Offers {
 			if offer.State == order.Open {
 				tx.change.CourierIDs = append(tx.change.CourierIDs, offer.CourierID)

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -89,20 +91,29 @@ func (s *Store) Act(ctx context.Context, city City, act order.Act, by order.Acto
 	})
 }
 
-// repeats reports whether an act has been carried out. The version that it expects
-// makes it unique. Without one it may be meant anew, once the order has moved on.
+// Within this time, the same act with nothing to tell it apart is taken for a retry.
+const retryWindow = time.Minute
+
+// repeats reports whether an act has been carried out. A key or an expected version
+// makes it unique. With neither, one that can be meant anew is a repeat only while
+// nobody has acted since, and it is recent or the order has not moved on.
 func (tx *transaction) repeats(ctx context.Context, act order.Act, cause order.Cause, d *order.Draft) (bool, error) {
-	since := d.EditVersion
+	past, err := tx.db.OrderEvent.Query().Where(
+		events.City(d.City), events.OrderID(d.ID), events.VersionLTE(d.Version),
+		events.CommandIDNEQ(""), events.ActorRoleNEQ(order.CourierRole),
+	).Order(ent.Desc(events.FieldVersion)).All(ctx)
+	i := slices.IndexFunc(past, func(row *ent.OrderEvent) bool {
+		return row.CommandID == cause.CommandID && eventOf(row).Actor == cause.Actor
+	})
 	switch {
-	case act.ExpectedVersion != 0 || act.Kind == order.ActConfirm:
-		since = 0
-	case act.Kind == order.ActDismiss:
-		since = d.Version
+	case i < 0:
+		return false, err
+	case act.Key != "" || act.ExpectedVersion != 0 || act.Kind == order.ActCancel || act.Kind == order.ActConfirm || act.Kind == order.ActRate:
+		return true, nil
 	}
-	return tx.db.OrderEvent.Query().Where(
-		events.City(d.City), events.OrderID(d.ID), events.VersionGTE(since), events.VersionLTE(d.Version),
-		events.CommandID(cause.CommandID), events.ActorRole(cause.Actor.Role), events.ActorID(cause.Actor.ID),
-	).Exist(ctx)
+	// Dismissing a new alert is never a retry.
+	recent := tx.now.Sub(past[i].CreatedAt) < retryWindow && act.Kind != order.ActDismiss
+	return i == 0 && (recent || past[i].Version >= d.EditVersion), nil
 }
 
 // RecordPayment pays an order, once for each event ID. A zero OccurTime is now.

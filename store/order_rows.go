@@ -28,7 +28,8 @@ func orderOf(row *ent.Order) order.Order {
 		Tip:             pricing.Money{Currency: row.PriceCurrency, Minor: row.TipMinor},
 		WindowStartTime: row.WindowStartsAt.UTC(), ReleaseTime: row.ReleaseAt.UTC(), Unconfirmed: row.Unconfirmed,
 		EditVersion: row.EditVersion, Stage: row.Stage, HighestRung: row.HighestRung, PoolRadiusMeters: row.PoolRadiusMeters,
-		Trigger: row.SearchTrigger, Urgent: row.Urgent, Assignments: row.Assignments, PastCouriers: row.PastCouriers,
+		Trigger: row.SearchTrigger, Urgent: row.Urgent, Assignments: row.Assignments,
+		PastCouriers: row.PastCouriers, BarredCouriers: row.BarredCouriers,
 		TransferTo: row.TransferTo, Handover: row.Handover, FailedAttempts: row.FailedAttempts, FailureReason: row.FailureReason,
 		Stars: row.Stars, RatingComment: row.RatingComment, StepEndTime: row.StepEndsAt.UTC(),
 	}
@@ -90,9 +91,12 @@ func setOrderProgress(m *ent.OrderMutation, o *order.Order) {
 	setOrClear(o.StepEndTime, m.SetStepEndsAt, m.ClearStepEndsAt)
 	setOrClear(o.ClaimedPickupTime, m.SetClaimedPickupAt, m.ClearClaimedPickupAt)
 	setOrClear(o.ClaimedFinishTime, m.SetClaimedFinishAt, m.ClearClaimedFinishAt)
-	// Neither of these is ever taken away.
+	// None of these is ever taken away.
 	if o.PastCouriers != nil {
 		m.SetPastCouriers(o.PastCouriers)
+	}
+	if o.BarredCouriers != nil {
+		m.SetBarredCouriers(o.BarredCouriers)
 	}
 	if o.Handover != nil {
 		m.SetHandover(o.Handover)

@@ -31,7 +31,8 @@ const (
 var demoCenter = geo.Point{Lat: 39.9, Lng: 116.4}
 
 type demoCommand struct {
-	Data string `placeholder:"DIR" help:"Keep the key and the database in this folder. Default: a temporary one."`
+	// Not COURIERD_DATA, which may name a real server's key and database.
+	Data string `env:"COURIERD_DEMO_DATA" placeholder:"DIR" help:"Keep the key and the database in this folder. Default: a temporary one."`
 	addressFlags
 	For time.Duration `placeholder:"DURATION" help:"Stop after this long, such as 30s. Default: at Ctrl-C, or after 12h."`
 	outputFlags

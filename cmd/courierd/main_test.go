@@ -232,7 +232,11 @@ func TestMistakesStopWithALineThatSaysWhatToDo(t *testing.T) {
 func TestEveryFlagHasAVariable(t *testing.T) {
 	for _, command := range must(kong.New(&commands{}, options(t.Context())...)).Model.Children {
 		for _, flag := range command.Flags {
-			if want := "COURIERD_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")); len(flag.Envs) != 1 || flag.Envs[0] != want {
+			want := "COURIERD_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+			if command.Name == "demo" && flag.Name == "data" {
+				want = "COURIERD_DEMO_DATA"
+			}
+			if len(flag.Envs) != 1 || flag.Envs[0] != want {
 				t.Errorf("%s --%s has %v, want %s", command.Name, flag.Name, flag.Envs, want)
 			}
 		}

@@ -18,7 +18,9 @@ const (
 // Fix is where a courier was at one moment. The zero Fix is no position.
 type Fix struct {
 	Point geo.Point
+	// Time is never in the future. Ahead is by how much the device's time was.
 	Time  time.Time
+	Ahead time.Duration
 	// Heading is in degrees clockwise from north, if HasHeading.
 	Heading    float64
 	HasHeading bool
@@ -29,6 +31,19 @@ type Fix struct {
 // Fresh reports whether there is a fix, and it is at most maxAge old.
 func (f Fix) Fresh(now time.Time, maxAge time.Duration) bool {
 	return !f.Time.IsZero() && now.Sub(f.Time) <= maxAge
+}
+
+// DeviceTime returns the time that the device gave.
+func (f Fix) DeviceTime() time.Time { return f.Time.Add(f.Ahead) }
+
+// elapsed returns the time between two fixes. A fast clock still orders and spaces
+// its own, but is believed only briefly, so that one wild date freezes nothing.
+func elapsed(from, to Fix) time.Duration {
+	byServer, byDevice := to.Time.Sub(from.Time), to.DeviceTime().Sub(from.DeviceTime())
+	if to.Ahead > 0 && byDevice.Abs() < time.Hour && byServer < 30*time.Second {
+		return byDevice
+	}
+	return byServer
 }
 
 // Track follows one courier's fixes and keeps GPS errors out.
@@ -43,8 +58,8 @@ type Track struct {
 // Add accepts a fix, or refuses one that is older than the last or further from
 // it than the speed limit allows.
 func (t *Track) Add(fix Fix, limitKmh float64) error {
-	if fix.Time.Before(t.Last.Time) {
-		return refusal.New(refusal.FixOutdated, "the fix is %v older than the last one", t.Last.Time.Sub(fix.Time))
+	if elapsed(t.Last, fix) < 0 {
+		return refusal.New(refusal.FixOutdated, "the fix is %v older than the last one", -elapsed(t.Last, fix))
 	}
 	if !t.Last.Time.IsZero() && !reachable(t.Last, fix, limitKmh) {
 		if !reachable(t.doubted, fix, limitKmh) {
@@ -53,7 +68,7 @@ func (t *Track) Add(fix Fix, limitKmh float64) error {
 		t.doubted = fix
 		if t.doubtedCount++; t.doubtedCount < fixesToRecover {
 			return refusal.New(refusal.FixImplausible, "%.0f m in %v is faster than the limit of %v km/h",
-				geo.Distance(t.Last.Point, fix.Point), fix.Time.Sub(t.Last.Time).Round(time.Millisecond), limitKmh)
+				geo.Distance(t.Last.Point, fix.Point), elapsed(t.Last, fix).Round(time.Millisecond), limitKmh)
 		}
 	}
 	*t = Track{Last: fix}
@@ -61,5 +76,5 @@ func (t *Track) Add(fix Fix, limitKmh float64) error {
 }
 
 func reachable(from, to Fix, limitKmh float64) bool {
-	return geo.Distance(from.Point, to.Point) <= gpsNoiseMeters+limitKmh*1000*to.Time.Sub(from.Time).Hours()
+	return geo.Distance(from.Point, to.Point) <= gpsNoiseMeters+limitKmh*1000*elapsed(from, to).Hours()
 }

@@ -38,3 +38,24 @@ func TestTrackKeepsErrorsOutAndRecovers(t *testing.T) {
 		}
 	}
 }
+
+func TestAFastClockStillOrdersItsOwnFixes(t *testing.T) {
+	now, origin := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC), geo.Point{Lat: 40, Lng: 116}
+	var track Track
+	for i, step := range []struct {
+		ahead  time.Duration
+		meters float64
+		want   refusal.Reason
+	}{
+		{5 * time.Minute, 0, ""},
+		{6 * time.Minute, 500, ""},
+		{4 * time.Minute, 450, refusal.FixOutdated},
+		{9000 * time.Hour, 510, ""},
+		{7 * time.Minute, 520, ""},
+		{0, 530, ""},
+	} {
+		if got := track.Add(Fix{Point: geo.Destination(origin, 0, step.meters), Time: now, Ahead: step.ahead}, 70); refusal.ReasonOf(got) != step.want {
+			t.Fatalf("step %d: got %v, want %q", i, got, step.want)
+		}
+	}
+}

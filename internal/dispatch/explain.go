@@ -40,9 +40,15 @@ func (s Snapshot) Explain(d *order.Draft, offers []order.Offer, events []order.E
 		}
 	}
 	e.Summary = p.summary(e.Now, events)
+	if d.FailureReason != "" && d.State != order.Delivered {
+		e.Summary += fmt.Sprintf(" It is %s; what went wrong: %s.", d.State, d.FailureReason)
+	}
+	if flag := last(events, func(e order.Event) bool { return e.Kind == order.Flagged }); slices.ContainsFunc(d.Attention, func(a order.Attention) bool { return a != order.NoCourier }) {
+		e.Summary += fmt.Sprintf(" It needs a dispatcher: %s.", flag.Reason)
+	}
 	if courierID != "" {
 		e.Verdict = p.verdict(courierID, e.Now, events)
-		if history := historyOf(courierID, offers, events); history != "" && courierID != d.CourierID {
+		if history := p.historyOf(courierID, offers, events); history != "" && courierID != d.CourierID {
 			e.Verdict.Summary = history + " " + e.Verdict.Summary
 		}
 	}
@@ -52,26 +58,26 @@ func (s Snapshot) Explain(d *order.Draft, offers []order.Offer, events []order.E
 func (p *plan) summary(now *order.Search, events []order.Event) string {
 	switch d := p.Draft; {
 	case d.State == order.Created:
-		return "It is waiting for payment until " + clock(d.StepEndTime) + "."
+		return "It is waiting for payment until " + p.clock(d.StepEndTime) + "."
 	case d.Stage == order.StageConfirmation:
-		return "It is waiting for its merchant to confirm it, until " + clock(d.StepEndTime) + "."
+		return "It is waiting for its merchant to confirm it, until " + p.clock(d.StepEndTime) + "."
 	case d.Stage == order.StageScheduled:
-		return "It is scheduled, and will be released at " + clock(d.ReleaseTime) + "."
+		return "It is scheduled, and will be released at " + p.clock(d.ReleaseTime) + "."
 	case d.State == order.PendingAssign:
 		return p.whyWaiting(now)
 	case d.State == order.Cancelled:
 		return fmt.Sprintf("It was cancelled: %s.", cmp.Or(d.CancelReason, "no reason given"))
 	default:
 		taken := last(events, order.Event.TakesJob)
-		return fmt.Sprintf("It went to %s at %s (%s).", d.CourierID, clock(taken.Time), taken.Reason)
+		return fmt.Sprintf("It went to %s at %s (%s).", d.CourierID, p.clock(taken.Time), taken.Reason)
 	}
 }
 
 func (p *plan) whyWaiting(now *order.Search) string {
 	d := p.Draft
-	sentences := []string{fmt.Sprintf("It is on rung %d of attempt %d, until %s.", d.Rung, d.Attempt, clock(d.RungEndTime))}
+	sentences := []string{fmt.Sprintf("It is on rung %d of attempt %d, until %s.", d.Rung, d.Attempt, p.clock(d.RungEndTime))}
 	if d.Stage == order.StageQueue {
-		sentences[0] = "It is in the dispatchers' queue, since the ladder found no courier."
+		sentences[0] = "It is in the dispatchers' queue, on the last rung."
 	}
 	var asked []string
 	for _, offer := range d.Offers {
@@ -99,7 +105,7 @@ func (p *plan) verdict(id string, now *order.Search, events []order.Event) *Verd
 	search, when := now, "Now"
 	if search == nil {
 		event := last(events, func(e order.Event) bool { return e.Search != nil })
-		search, when = event.Search, "In the last search, at "+clock(event.Time)
+		search, when = event.Search, "In the last search, at "+p.clock(event.Time)
 	}
 	if search == nil {
 		return &Verdict{Summary: cmp.Or(p.holderSummary(id, events), "No search for a courier has been made.")}
@@ -113,7 +119,7 @@ func (p *plan) verdict(id string, now *order.Search, events []order.Event) *Verd
 	}
 	switch i := slices.IndexFunc(search.Candidates, func(c order.Candidate) bool { return c.CourierID == id }); {
 	case i >= 0:
-		v.Candidate, finding = &search.Candidates[i], search.Standing(i)+"; "+p.whyNotCandidate(search, i, now != nil)
+		v.Candidate, finding = &search.Candidates[i], search.Standing(i)+p.whyNotCandidate(search, i, now != nil)
 	case v.Exclusion != "":
 		finding = "excluded, " + exclusionPhrases[v.Exclusion]
 	case now != nil:
@@ -123,22 +129,37 @@ func (p *plan) verdict(id string, now *order.Search, events []order.Event) *Verd
 	default:
 		finding = fmt.Sprintf("not among the best %d of the %d online within %d m", len(search.Candidates), search.Near(), search.RadiusMeters)
 	}
-	v.Summary = cmp.Or(p.holderSummary(id, events), fmt.Sprintf("%s: %s.", when, finding))
+	v.Summary = cmp.Or(p.holderSummary(id, events), fmt.Sprintf("%s: %s.%s", when, finding, p.decider(id, events)))
 	return &v
 }
 
 func (p *plan) whyNotCandidate(search *order.Search, index int, waiting bool) string {
 	switch {
-	case waiting && p.Draft.PoolRadiusMeters > 0:
-		return "they could grab it, and have not"
-	case waiting:
-		return "their turn comes after the offers that are open"
-	case search.Candidates[index].Chosen:
-		return "they had their chance, and did not take it first"
+	case waiting && p.Draft.HasOpenOffers():
+		return "; their turn comes after the offers that are open"
+	case waiting || search.Candidates[index].Chosen:
+		return ""
 	case search.Candidates[index].Demoted:
-		return "they were put last, for a stream that was down or an offer left unanswered"
+		return "; they were put last, for a stream that was down or an offer left unanswered"
 	}
-	return "others ranked higher"
+	return "; others came before them"
+}
+
+// decider adds what settled the matter, where a search alone did not.
+func (p *plan) decider(id string, events []order.Event) string {
+	d := p.Draft
+	if c, known := p.Fleet.Courier(id); known && d.PoolRadiusMeters > 0 && len(p.Browse([]*order.Order{&d.Order}, c, 1)) > 0 {
+		return " They could grab it from the pool, and have not."
+	}
+	if d.CourierID == "" {
+		return ""
+	}
+	return strings.ReplaceAll(map[order.Way]string{
+		order.ByOffer:    " Then @ accepted first.",
+		order.ByGrab:     " Then @ grabbed it first, from a pool open to all who came into range.",
+		order.ByHand:     " Then a dispatcher chose @.",
+		order.ByTransfer: " Then its courier passed it to @.",
+	}[last(events, order.Event.TakesJob).Way], "@", d.CourierID)
 }
 
 func (p *plan) holderSummary(id string, events []order.Event) string {
@@ -166,13 +187,13 @@ var offerPhrases = map[order.OfferState]string{
 }
 
 // historyOf tells what has passed between a courier and an order.
-func historyOf(id string, offers []order.Offer, events []order.Event) string {
+func (p *plan) historyOf(id string, offers []order.Offer, events []order.Event) string {
 	var sentences []string
 	if offer := last(offers, func(o order.Offer) bool { return o.CourierID == id }); offer.ID != "" {
-		sentences = append(sentences, fmt.Sprintf("They were offered it at %s, and %s.", clock(offer.CreateTime), offerPhrases[offer.State]))
+		sentences = append(sentences, fmt.Sprintf("They were offered it at %s, and %s.", p.clock(offer.CreateTime), offerPhrases[offer.State]))
 	}
 	if freed := last(events, func(e order.Event) bool { return e.FreesJob() && e.CourierID == id }); freed.Version != 0 {
-		sentences = append(sentences, fmt.Sprintf("They held it until %s (%s).", clock(freed.Time), freed.Reason))
+		sentences = append(sentences, fmt.Sprintf("They held it until %s (%s).", p.clock(freed.Time), freed.Reason))
 	}
 	return strings.Join(sentences, " ")
 }
@@ -187,4 +208,5 @@ func last[T any](items []T, match func(T) bool) (found T) {
 	return found
 }
 
-func clock(t time.Time) string { return t.Format(time.RFC3339) }
+// clock shows a time in the zone of the snapshot's own.
+func (p *plan) clock(t time.Time) string { return t.In(p.Now.Location()).Format(time.RFC3339) }

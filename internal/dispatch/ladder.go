@@ -18,6 +18,7 @@ func (p *plan) seekCourier() {
 	if p.reached(d.RungEndTime) && d.Trigger != order.OnRelease && d.Trigger != order.OnEscalation {
 		d.Escalate("no courier yet", p.scene)
 	}
+	d.FollowSettings(p.scene)
 	if !p.tryRung() && p.poolIsNext() && !p.Settling {
 		d.Escalate("no candidate", p.scene)
 		p.tryRung()

@@ -26,7 +26,7 @@ func (s Snapshot) Push(pool []*order.Order) map[string][]Listing {
 		rules := s.Rules(o.Pickup.Point, s.Now)
 		left := rules.PoolFanout
 		for c, meters := range s.Fleet.Within(o.Pickup.Point, float64(o.PoolRadiusMeters)) {
-			if order.Unfit(c.Courier, c.Fix, &rules, s.Now) != "" {
+			if o.Unfit(c.Courier, c.Fix, &rules, s.Now) != "" {
 				continue
 			}
 			pushed[c.ID] = append(pushed[c.ID], Listing{o, int(math.Round(meters))})
@@ -46,7 +46,7 @@ func (s Snapshot) Browse(pool []*order.Order, c Courier, limit int) []Listing {
 	var listings []Listing
 	for _, o := range pool {
 		if meters := geo.Distance(c.Fix.Point, o.Pickup.Point); meters <= float64(o.PoolRadiusMeters) &&
-			order.Unfit(c.Courier, c.Fix, new(s.Rules(o.Pickup.Point, s.Now)), s.Now) == "" {
+			o.Unfit(c.Courier, c.Fix, new(s.Rules(o.Pickup.Point, s.Now)), s.Now) == "" {
 			listings = append(listings, Listing{o, int(math.Round(meters))})
 		}
 	}

@@ -70,7 +70,7 @@ func (p *plan) lastOffers() map[string]order.Offer {
 func (p *plan) exclude(c Courier, mode settings.Mode, last order.Offer) order.Exclusion {
 	d, rules := p.Draft, &p.scene.Rules
 	// The pool asks nobody, so it is open also to those who said no before.
-	if why := order.Unfit(c.Courier, c.Fix, rules, p.Now); why != "" || mode == settings.ModeGrab {
+	if why := d.Unfit(c.Courier, c.Fix, rules, p.Now); why != "" || mode == settings.ModeGrab {
 		return why
 	}
 	switch load := c.Route.Load() + p.promised[c.ID]; {

@@ -32,6 +32,8 @@ type Act struct {
 	Reason    string  `json:"reason,omitzero"`
 	// ExpectedVersion is the order's as the actor saw it, or 0.
 	ExpectedVersion int64 `json:"expectedVersion,omitzero"`
+	// Key is the actor's own for this act alone, or "".
+	Key string `json:"key,omitzero"`
 }
 
 // Undergo carries out an act.
@@ -53,7 +55,7 @@ func (d *Draft) Undergo(act Act, s Scene) error {
 	case ActReassign:
 		return d.reassign(act.CourierID, act.Reason, s)
 	case ActUnassign:
-		return d.TakeBack("unassigned by hand: "+act.Reason, s)
+		return d.takeBackForGood("unassigned by hand: "+act.Reason, s)
 	case ActAdvance:
 		return d.advance(act.State, act.Reason, s)
 	case ActDismiss:

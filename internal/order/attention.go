@@ -20,9 +20,10 @@ const (
 
 // Incidents, which stay until a person dismisses them.
 const (
-	ImpossibleTime Attention = "IMPOSSIBLE_TIME"
-	LateCommand    Attention = "LATE_COMMAND"
-	LostOrDamaged  Attention = "LOST_OR_DAMAGED"
+	ImpossibleTime  Attention = "IMPOSSIBLE_TIME"
+	LateCommand     Attention = "LATE_COMMAND"
+	LostOrDamaged   Attention = "LOST_OR_DAMAGED"
+	KeepsComingBack Attention = "KEEPS_COMING_BACK"
 )
 
 // Attentions is a set. Its methods leave the slice that they are given alone.
@@ -30,13 +31,6 @@ type Attentions []Attention
 
 // Has reports whether a is in the set.
 func (set Attentions) Has(a Attention) bool { return slices.Contains(set, a) }
-
-func (set Attentions) with(a Attention) Attentions {
-	if set.Has(a) {
-		return set
-	}
-	return append(slices.Clone(set), a)
-}
 
 func (set Attentions) only(keep ...Attention) (kept Attentions) {
 	for _, a := range set {
@@ -48,13 +42,14 @@ func (set Attentions) only(keep ...Attention) (kept Attentions) {
 }
 
 func (set Attentions) incidents() Attentions {
-	return set.only(ImpossibleTime, LateCommand, LostOrDamaged)
+	return set.only(ImpossibleTime, LateCommand, LostOrDamaged, KeepsComingBack)
 }
 
 // Flag puts the order in the dispatchers' queue.
 func (d *Draft) Flag(attention Attention, courierID, reason string, by Cause) {
-	d.Attention = d.Attention.with(attention)
+	d.Attention = including(d.Attention, attention)
 	d.record(Flagged, by, reason).CourierID = courierID
+	d.EditVersion = d.Version
 	if attention == Overdue {
 		d.setStepEnd(time.Time{})
 	}

@@ -59,6 +59,20 @@ type AnsweredCommand struct {
 // Obey carries out a courier's command. A refusal changes nothing, except that it
 // may flag the order for a dispatcher.
 func (d *Draft) Obey(command Command, s Scene) error {
+	if err := d.obey(command, s); err != nil {
+		return err
+	}
+	if doubt := d.doubtClaim(command.Kind, s); doubt != "" {
+		d.Flag(ImpossibleTime, command.CourierID, doubt, s.By)
+	} else if command.Kind == PickUp {
+		d.ClaimedPickupTime = s.By.ClaimedTime
+	} else if d.State.Final() {
+		d.ClaimedFinishTime = s.By.ClaimedTime
+	}
+	return nil
+}
+
+func (d *Draft) obey(command Command, s Scene) error {
 	c := s.Couriers[command.CourierID]
 	switch command.Kind {
 	case Accept:
@@ -75,7 +89,7 @@ func (d *Draft) Obey(command Command, s Scene) error {
 	case Acknowledge:
 		return d.acknowledge(s)
 	case GiveBack:
-		return d.TakeBack("given back: "+command.Reason, s)
+		return d.takeBackForGood("given back: "+command.Reason, s)
 	case Transfer:
 		return d.offerTransfer(command.Colleague, command.Reason, s)
 	case PickUp:

@@ -59,6 +59,7 @@ const (
 	TakenOver      EventKind = "TAKEN_OVER"
 	AttemptFailed  EventKind = "ATTEMPT_FAILED"
 	Dismissed      EventKind = "DISMISSED"
+	Adjusted       EventKind = "ADJUSTED"
 	Rated          EventKind = "RATED"
 )
 

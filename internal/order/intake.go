@@ -3,11 +3,27 @@ package order
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/internal/settings"
 )
+
+// CheckWindow refuses a scheduled order that could not arrive in its window.
+func (o *Order) CheckWindow(city settings.Settings, now time.Time) error {
+	switch end := cmp.Or(o.PromisedTime, o.WindowStartTime.Add(city.DefaultPromise.Duration)); {
+	case o.WindowStartTime.IsZero():
+	case end.Before(o.WindowStartTime):
+		return refusal.Invalid("window_start_time", "is after promised_time, which is the window's end")
+	case end.Before(now):
+		return refusal.Invalid("window_start_time", "starts a window that ended at %s", end.Format(time.RFC3339))
+	case end.Before(o.ReadyTime):
+		return refusal.Invalid("ready_time", "is after the window's end")
+	}
+	return nil
+}
 
 // Place starts a new order. One on account needs no payment.
 func Place(o Order, s Scene) *Draft {

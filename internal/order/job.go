@@ -10,6 +10,9 @@ import (
 	"github.com/courierd/courierd/internal/refusal"
 )
 
+// Each new attempt restarts the ladder, which would then never alert anybody.
+const attemptsBeforeAlert = 3
+
 // AssignBest gives a waiting order to the first candidate of a search, who must
 // acknowledge it. Until then the order keeps its place on the ladder.
 func (d *Draft) AssignBest(search *Search, s Scene) error {
@@ -69,11 +72,32 @@ func (d *Draft) TakeBack(reason string, s Scene) error {
 	d.AssignTime, d.Urgent = time.Time{}, false
 	if rung == 0 {
 		event.Reason += "; back to " + d.startAttempt(event, OnComingBack, s)
+		if d.Attempt == attemptsBeforeAlert+1 {
+			d.Flag(KeepsComingBack, "", fmt.Sprintf("it has come back from a courier %d times", attemptsBeforeAlert), s.By)
+		}
 		return nil
 	}
 	d.Rung, d.RungEndTime, d.Trigger, event.Rung = rung, rungEnd, OnComingBack, rung
-	d.occupyRung(s.Rules.Ladder)
+	d.occupyRung(s)
 	return nil
+}
+
+// takeBackForGood is TakeBack for a courier who chose to leave, or was made to.
+func (d *Draft) takeBackForGood(reason string, s Scene) error {
+	courierID := d.CourierID
+	err := d.TakeBack(reason, s)
+	if err == nil {
+		d.BarredCouriers = including(d.BarredCouriers, courierID)
+	}
+	return err
+}
+
+// including returns a set with one more member, and leaves the one given alone.
+func including[T comparable](set []T, member T) []T {
+	if slices.Contains(set, member) {
+		return set
+	}
+	return append(slices.Clone(set), member)
 }
 
 // taker returns the courier if they can be given one more job.
@@ -82,7 +106,7 @@ func (d *Draft) taker(id string, s Scene) (*courier.Courier, error) {
 	case c == nil:
 		return nil, courier.NotFound(id)
 	case c.Suspended:
-		return nil, refusal.New(refusal.CourierSuspended, "courier %s is suspended", id)
+		return nil, refusal.New(refusal.NotEligible, "courier %s is suspended", id)
 	case id == d.CourierID:
 		return nil, refusal.Invalid("courier_id", "courier %s already has order %s", id, d.Number)
 	default:
@@ -122,9 +146,7 @@ func (d *Draft) free(event *Event, s Scene) {
 // dropCourier frees a courier who is not to finish the order.
 func (d *Draft) dropCourier(event *Event, s Scene) {
 	d.free(event, s)
-	if !slices.Contains(d.PastCouriers, d.CourierID) {
-		d.PastCouriers = append(slices.Clone(d.PastCouriers), d.CourierID)
-	}
+	d.PastCouriers = including(d.PastCouriers, d.CourierID)
 	d.CourierID, d.CourierName, d.CourierVehicle = "", "", ""
 }
 

@@ -1,6 +1,7 @@
 package order
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -41,9 +42,20 @@ func (d *Draft) climb(s Scene) string {
 	if d.Rung < len(ladder) {
 		d.RungEndTime = s.By.Time.Add(ladder[d.Rung-1].Duration.Duration)
 	}
-	rung := d.occupyRung(ladder)
-	// A tip that couriers have seen never falls, even if the settings do.
-	d.Tip.Minor = max(d.Tip.Minor, s.Rules.Tip(d.CourierPay, rung).Minor)
+	return d.occupyRung(s)
+}
+
+// FollowSettings brings a waiting order's pool radius and tip in line with its rung,
+// which an edit or the time of day may have changed.
+func (d *Draft) FollowSettings(s Scene) {
+	radius, tip := d.PoolRadiusMeters, d.Tip
+	if rung := d.occupyRung(s); d.PoolRadiusMeters != radius || d.Tip != tip {
+		d.Trigger = cmp.Or(d.Trigger, OnSettingsChange)
+		d.record(Adjusted, s.By, "the settings now make it "+rung)
+	}
+}
+
+func (d *Draft) describe(rung settings.Rung) string {
 	description := fmt.Sprintf("rung %d (%s) within %d m", d.Rung, stageNames[d.Stage], rung.RadiusMeters)
 	if d.Tip.Minor > 0 {
 		description += fmt.Sprintf(", tip %v", d.Tip)
@@ -56,16 +68,18 @@ var stageNames = map[Stage]string{
 	StageUrgent: "urgent assignment", StageQueue: "the dispatchers' queue",
 }
 
-// occupyRung sets all that follows from Rung and RungEndTime.
-func (d *Draft) occupyRung(ladder settings.Ladder) settings.Rung {
-	climbed := d.Climbed(ladder)
+// occupyRung sets all that follows from Rung and RungEndTime, and describes the rung.
+func (d *Draft) occupyRung(s Scene) string {
+	climbed := d.Climbed(s.Rules.Ladder)
 	rung := climbed.Top()
+	// A tip that couriers have seen never falls, even if the settings do.
+	d.Tip.Minor = max(d.Tip.Minor, s.Rules.Tip(d.CourierPay, rung).Minor)
 	if d.PoolRadiusMeters = 0; climbed.Pools() {
 		d.PoolRadiusMeters = rung.RadiusMeters
 	}
 	switch {
 	case d.RungEndTime.IsZero():
-		d.Stage, d.Attention = StageQueue, d.Attention.with(NoCourier)
+		d.Stage, d.Attention = StageQueue, including(d.Attention, NoCourier)
 	case rung.Urgent:
 		d.Stage = StageUrgent
 	case rung.Mode == settings.ModeAssign:
@@ -76,5 +90,5 @@ func (d *Draft) occupyRung(ladder settings.Ladder) settings.Rung {
 		d.Stage = StageOffer
 	}
 	d.schedule()
-	return rung
+	return d.describe(rung)
 }

@@ -15,7 +15,8 @@ type Order struct {
 	Number string
 	// Version is the number of events.
 	Version int64
-	// EditVersion is the version at which the state or the courier last changed.
+	// EditVersion is the version at which the state or the courier last changed, or a
+	// flag was raised.
 	EditVersion int64
 	State       State
 
@@ -62,6 +63,9 @@ type Order struct {
 	Assignments int
 	// PastCouriers have held the order and lost it or given it up.
 	PastCouriers []string
+	// BarredCouriers are those of them who gave it up or were taken off it by hand.
+	// They cannot grab it, or giving a job back would be a way to a tip.
+	BarredCouriers []string
 	// TransferTo is the colleague with an open offer to take the order over.
 	TransferTo string
 	// Handover says where the goods were when they last changed courier, or is nil.
@@ -102,6 +106,8 @@ type Stop struct {
 	ContactName  string    `json:"contactName,omitempty"`
 	ContactPhone string    `json:"contactPhone,omitempty"`
 	Note         string    `json:"note,omitempty"`
+	// OnRecord is true of a pickup taken from its merchant's record.
+	OnRecord bool `json:"onRecord,omitempty"`
 }
 
 // Stage says how far the search for a courier has come; "" if there is none.

@@ -2,6 +2,7 @@ package order
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,8 +25,8 @@ func IDOfListing(listingID string) string {
 	return id
 }
 
-// Unfit says what keeps a courier from any order under the rules, or "".
-func Unfit(c *courier.Courier, fix courier.Fix, rules *settings.Rules, now time.Time) Exclusion {
+// Unfit says what keeps a courier from the order in every mode, or "".
+func (o *Order) Unfit(c *courier.Courier, fix courier.Fix, rules *settings.Rules, now time.Time) Exclusion {
 	switch {
 	case c.Availability != courier.Online:
 		return NotOnline
@@ -35,20 +36,23 @@ func Unfit(c *courier.Courier, fix courier.Fix, rules *settings.Rules, now time.
 		return OtherZone
 	case c.Route.Load() >= c.Limit(rules.LoadLimit):
 		return Full
+	case slices.Contains(o.BarredCouriers, c.ID):
+		return HadIt
 	}
 	return ""
 }
 
 var unfitMessages = map[Exclusion]string{
-	NotOnline: "go online first", Stale: "send your position first", OtherZone: "the pickup is outside your zones",
+	NotOnline: "go online first", Stale: "your last position is too old; send one, then grab with a new command ID", OtherZone: "the pickup is outside your zones",
+	HadIt: "you have already left this job",
 }
 
 func (d *Draft) grab(listingID string, c *courier.Courier, s Scene) error {
 	fix := s.Fixes[c.ID]
 	meters := geo.Distance(fix.Point, d.Pickup.Point)
-	switch unfit := Unfit(c, fix, &s.Rules, s.By.Time); {
+	switch unfit := d.Unfit(c, fix, &s.Rules, s.By.Time); {
 	case listingID != d.ListingID() && !d.wasListed(listingID):
-		return NotFound(listingID)
+		return refusal.New(refusal.NotFound, "%q is not a listing's ID", listingID)
 	case listingID != d.ListingID() && d.CourierID != c.ID:
 		return ErrTaken
 	case d.State == Cancelled || d.CourierID == c.ID:

@@ -17,20 +17,14 @@ func (d *Draft) advance(next State, reason string, s Scene) error {
 	if err := d.allow(next); err != nil {
 		return err
 	}
-	doubt := d.doubtClaim(next, s)
-	believed := s.By.ClaimedTime
-	if doubt != "" {
-		believed = time.Time{}
-	}
 	c, returning := s.Couriers[d.CourierID], d.State == Returning
 	event := d.enter(next, s.By, reason)
 	event.CourierID = c.ID
 	switch {
 	case next.Final():
-		d.ClaimedFinishTime = believed
 		d.free(event, s)
 	case next == PickedUp:
-		d.PickupTime, d.ClaimedPickupTime = event.Time, believed
+		d.PickupTime = event.Time
 		c.Route = c.Route.WithoutPickup(d.ID)
 	case next == Returning:
 		c.Route = c.Route.WithoutJob(d.ID).With(d.ID, courier.Return)
@@ -43,18 +37,15 @@ func (d *Draft) advance(next State, reason string, s Scene) error {
 	if !next.Final() {
 		d.scheduleStep(s)
 	}
-	if doubt != "" {
-		d.Flag(ImpossibleTime, c.ID, doubt, s.By)
-	}
 	if next == Failed && s.By.Actor.Role == CourierRole {
 		d.Flag(LostOrDamaged, c.ID, "reported lost or damaged: "+reason, s.By)
 	}
 	return nil
 }
 
-// doubtClaim says why the time claimed for the next state cannot be true, or "".
-// The step counts all the same: the goods are where they are.
-func (d *Draft) doubtClaim(next State, s Scene) string {
+// doubtClaim says why the time claimed for a command just obeyed cannot be true, or
+// "". The command counts all the same: the goods are where they are.
+func (d *Draft) doubtClaim(kind CommandKind, s Scene) string {
 	claimed := s.By.ClaimedTime
 	if claimed.IsZero() {
 		return ""
@@ -65,16 +56,21 @@ func (d *Draft) doubtClaim(next State, s Scene) string {
 	switch latest := claimed.Add(clockTolerance); {
 	case claimed.After(s.By.Time.Add(clockTolerance)):
 		why = "is in the future"
+	case latest.Before(d.CreateTime):
+		why = "is before the order was placed"
+	case kind == Accept || kind == Grab || kind == Decline:
+		// These come before the job, however late they are sent.
+		return ""
 	case latest.Before(d.AssignTime):
 		why = "is before they got the job"
-	case latest.Before(pickup):
+	case kind != PickUp && latest.Before(pickup):
 		why = "is before the pickup"
-	case next == Delivered && latest.Before(pickup.Add(fastest)):
+	case kind == Deliver && latest.Before(pickup.Add(fastest)):
 		why = fmt.Sprintf("is too soon after the pickup for %d m", d.DistanceMeters)
 	default:
 		return ""
 	}
-	return fmt.Sprintf("the time claimed for %s, %s, %s", next, claimed.Format(time.RFC3339), why)
+	return fmt.Sprintf("the time claimed for %s, %s, %s", kind, claimed.Format(time.RFC3339), why)
 }
 
 // failAttempt has the courier try again after their other stops, or turn back.
@@ -85,16 +81,13 @@ func (d *Draft) failAttempt(reason string, s Scene) error {
 	c := s.Couriers[d.CourierID]
 	d.FailedAttempts++
 	d.FailureReason = reason
-	d.record(AttemptFailed, s.By, fmt.Sprintf("attempt %d of %d: %s", d.FailedAttempts, s.Rules.DeliveryAttempts, reason)).CourierID = c.ID
+	d.record(AttemptFailed, s.By, fmt.Sprintf("attempt %d: %s", d.FailedAttempts, reason)).CourierID = c.ID
 	if d.FailedAttempts >= s.Rules.DeliveryAttempts {
 		return d.advance(Returning, reason, s)
 	}
 	c.Route = c.Route.WithoutJob(d.ID).With(d.ID, courier.Dropoff)
 	d.Attention = d.Attention.incidents()
 	d.scheduleStep(s)
-	if doubt := d.doubtClaim(d.State, s); doubt != "" {
-		d.Flag(ImpossibleTime, c.ID, doubt, s.By)
-	}
 	return nil
 }
 

@@ -14,11 +14,12 @@ type Trigger string
 
 // The triggers.
 const (
-	OnRelease      Trigger = "RELEASED"
-	OnEscalation   Trigger = "ESCALATED"
-	OnOffersEnded  Trigger = "OFFERS_ENDED"
-	OnComingBack   Trigger = "CAME_BACK"
-	OnCourierFound Trigger = "COURIER_FOUND"
+	OnRelease        Trigger = "RELEASED"
+	OnEscalation     Trigger = "ESCALATED"
+	OnOffersEnded    Trigger = "OFFERS_ENDED"
+	OnComingBack     Trigger = "CAME_BACK"
+	OnSettingsChange Trigger = "SETTINGS_CHANGED"
+	OnCourierFound   Trigger = "COURIER_FOUND"
 )
 
 // Exclusion says why a courier could not have an order.

@@ -3,6 +3,7 @@ package order
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
@@ -17,6 +18,10 @@ func (d *Draft) offerTransfer(courierID, reason string, s Scene) error {
 	}
 	if to.Availability != courier.Online || !to.WorksIn(s.Rules.Zones) {
 		return refusal.New(refusal.NotEligible, "courier %s is not online, or does not work in this zone", to.ID)
+	}
+	// Passing a job to and fro would put off its deadline for ever.
+	if slices.Contains(d.BarredCouriers, to.ID) {
+		return refusal.New(refusal.NotEligible, "courier %s has already left this job", to.ID)
 	}
 	d.record(Offered, s.By, fmt.Sprintf("asked %s to take it over: %s", to.ID, reason)).CourierID = to.ID
 	d.closeOffers(Withdrawn, func(Offer) bool { return true })
@@ -51,6 +56,7 @@ func (d *Draft) handOver(to *courier.Courier, way Way, reason string, s Scene) {
 	if holder := s.Couriers[from]; d.State != Assigned {
 		d.Handover = &Stop{Point: d.goodsPoint(s), ContactName: holder.Name, ContactPhone: holder.Phone}
 	}
+	d.BarredCouriers = including(d.BarredCouriers, from)
 	d.dropCourier(d.turn(HandedOff, s.By, fmt.Sprintf("to %s; %s", to.ID, reason)), s)
 	d.take(d.turn(TakenOver, s.By, fmt.Sprintf("from %s; %s", from, reason)), to, way, s)
 }

@@ -36,6 +36,7 @@ const (
 	ZonePaused           Reason = "ZONE_PAUSED"
 	ZoneInUse            Reason = "ZONE_IN_USE"
 	FixInaccurate        Reason = "FIX_INACCURATE"
+	FixStale             Reason = "FIX_STALE"
 	FixOutdated          Reason = "FIX_OUTDATED"
 	FixImplausible       Reason = "FIX_IMPLAUSIBLE"
 	StreamReplaced       Reason = "STREAM_REPLACED"

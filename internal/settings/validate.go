@@ -49,7 +49,8 @@ func (s Settings) Validate(currency string) error {
 		within("pool_fanout", s.PoolFanout, 1, 200),
 		s.AcknowledgeTimeout.validate("acknowledge_timeout"),
 		s.PickupTimeout.validate("pickup_timeout"),
-		s.SilentAfter.validate("silent_after"),
+		// A courier who is fresh enough to be given a job must not lose it for silence.
+		within("silent_after", s.SilentAfter.Duration, s.FixFreshFor.Duration, maxDuration),
 		s.TransferTimeout.validate("transfer_timeout"),
 		within("delivery_attempts", s.DeliveryAttempts, 1, 10),
 		s.ConfirmTimeout.validate("confirm_timeout"),

@@ -84,7 +84,8 @@ func (in Import) name(feature object) (string, error) {
 	var value any
 	if i := slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, cmp.Or(in.NameProperty, "name")) }); i >= 0 {
 		value = feature.Properties[keys[i]]
-	} else if in.NameProperty == "" && in.DefaultName == "" {
+	}
+	if value == nil && in.NameProperty == "" && in.DefaultName == "" {
 		value = feature.ID
 	}
 	name, _ := value.(string)

@@ -345,7 +345,8 @@ type CourierState struct {
 	Jobs []*Job `protobuf:"bytes,3,rep,name=jobs,proto3" json:"jobs,omitempty"`
 	// The stops still to make, in the suggested order.
 	Route []*RouteStop `protobuf:"bytes,4,rep,name=route,proto3" json:"route,omitempty"`
-	// How many jobs the courier may hold.
+	// How many jobs the courier may hold where they are. An override for an order's
+	// own zone can allow more or fewer.
 	LoadLimit int32 `protobuf:"varint,5,opt,name=load_limit,json=loadLimit,proto3" json:"load_limit,omitempty"`
 	// The server's clock, against which to count down.
 	ServerTime *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=server_time,json=serverTime,proto3" json:"server_time,omitempty"`

@@ -40,6 +40,8 @@ const (
 	SearchTrigger_SEARCH_TRIGGER_CAME_BACK SearchTrigger = 4
 	// A courier became eligible.
 	SearchTrigger_SEARCH_TRIGGER_COURIER_FOUND SearchTrigger = 5
+	// The settings of its rung changed.
+	SearchTrigger_SEARCH_TRIGGER_SETTINGS_CHANGED SearchTrigger = 6
 )
 
 // Enum value maps for SearchTrigger.
@@ -51,14 +53,16 @@ var (
 		3: "SEARCH_TRIGGER_OFFERS_ENDED",
 		4: "SEARCH_TRIGGER_CAME_BACK",
 		5: "SEARCH_TRIGGER_COURIER_FOUND",
+		6: "SEARCH_TRIGGER_SETTINGS_CHANGED",
 	}
 	SearchTrigger_value = map[string]int32{
-		"SEARCH_TRIGGER_UNSPECIFIED":   0,
-		"SEARCH_TRIGGER_RELEASED":      1,
-		"SEARCH_TRIGGER_ESCALATED":     2,
-		"SEARCH_TRIGGER_OFFERS_ENDED":  3,
-		"SEARCH_TRIGGER_CAME_BACK":     4,
-		"SEARCH_TRIGGER_COURIER_FOUND": 5,
+		"SEARCH_TRIGGER_UNSPECIFIED":      0,
+		"SEARCH_TRIGGER_RELEASED":         1,
+		"SEARCH_TRIGGER_ESCALATED":        2,
+		"SEARCH_TRIGGER_OFFERS_ENDED":     3,
+		"SEARCH_TRIGGER_CAME_BACK":        4,
+		"SEARCH_TRIGGER_COURIER_FOUND":    5,
+		"SEARCH_TRIGGER_SETTINGS_CHANGED": 6,
 	}
 )
 
@@ -185,8 +189,8 @@ type AssignOrderRequest struct {
 	CourierId string `protobuf:"bytes,3,opt,name=courier_id,json=courierId,proto3" json:"courier_id,omitempty"`
 	// Why this courier, in up to 500 characters.
 	Reason string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
-	// The order's version as the caller saw it. If its state or courier has changed
-	// since, the request is refused with VERSION_CONFLICT. 0 skips the check.
+	// The order's version as the caller saw it. If its state, courier or alerts have
+	// changed since, the request is refused with VERSION_CONFLICT. 0 skips the check.
 	ExpectedVersion int64 `protobuf:"varint,5,opt,name=expected_version,json=expectedVersion,proto3" json:"expected_version,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
@@ -314,8 +318,8 @@ type ReassignOrderRequest struct {
 	CourierId string `protobuf:"bytes,3,opt,name=courier_id,json=courierId,proto3" json:"courier_id,omitempty"`
 	// Why, in up to 500 characters. Required.
 	Reason string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
-	// The order's version as the caller saw it. If its state or courier has changed
-	// since, the request is refused with VERSION_CONFLICT. 0 skips the check.
+	// The order's version as the caller saw it. If its state, courier or alerts have
+	// changed since, the request is refused with VERSION_CONFLICT. 0 skips the check.
 	ExpectedVersion int64 `protobuf:"varint,5,opt,name=expected_version,json=expectedVersion,proto3" json:"expected_version,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
@@ -441,8 +445,8 @@ type UnassignOrderRequest struct {
 	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	// Why, in up to 500 characters. Required.
 	Reason string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
-	// The order's version as the caller saw it. If its state or courier has changed
-	// since, the request is refused with VERSION_CONFLICT. 0 skips the check.
+	// The order's version as the caller saw it. If its state, courier or alerts have
+	// changed since, the request is refused with VERSION_CONFLICT. 0 skips the check.
 	ExpectedVersion int64 `protobuf:"varint,4,opt,name=expected_version,json=expectedVersion,proto3" json:"expected_version,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
@@ -563,8 +567,8 @@ type AdvanceOrderRequest struct {
 	State OrderState `protobuf:"varint,3,opt,name=state,proto3,enum=courierd.v1.OrderState" json:"state,omitempty"`
 	// Why, in up to 500 characters. Required.
 	Reason string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
-	// The order's version as the caller saw it. If its state or courier has changed
-	// since, the request is refused with VERSION_CONFLICT. 0 skips the check.
+	// The order's version as the caller saw it. If its state, courier or alerts have
+	// changed since, the request is refused with VERSION_CONFLICT. 0 skips the check.
 	ExpectedVersion int64 `protobuf:"varint,5,opt,name=expected_version,json=expectedVersion,proto3" json:"expected_version,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
@@ -690,8 +694,8 @@ type DismissAttentionRequest struct {
 	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	// Why, in up to 500 characters. Required.
 	Reason string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
-	// The order's version as the caller saw it. If its state or courier has changed
-	// since, the request is refused with VERSION_CONFLICT. 0 skips the check.
+	// The order's version as the caller saw it. If its state, courier or alerts have
+	// changed since, the request is refused with VERSION_CONFLICT. 0 skips the check.
 	ExpectedVersion int64 `protobuf:"varint,4,opt,name=expected_version,json=expectedVersion,proto3" json:"expected_version,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
@@ -1717,36 +1721,40 @@ const file_courierd_v1_dispatch_proto_rawDesc = "" +
 	"\x06reason\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03R\x06reason\x122\n" +
 	"\x10expected_version\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x0fexpectedVersion\"?\n" +
 	"\x13AssignOrderResponse\x12(\n" +
-	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\xca\x01\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\xf8\x01\n" +
 	"\x14ReassignOrderRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
 	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12%\n" +
 	"\n" +
-	"courier_id\x18\x03 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\tcourierId\x12#\n" +
-	"\x06reason\x18\x04 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xf4\x03R\x06reason\x122\n" +
+	"courier_id\x18\x03 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\tcourierId\x12Q\n" +
+	"\x06reason\x18\x04 \x01(\tB9\xbaH6\xba\x01.\n" +
+	"\freason.given\x12\vis required\x1a\x11this.trim() != ''r\x03\x18\xf4\x03R\x06reason\x122\n" +
 	"\x10expected_version\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x0fexpectedVersion\"A\n" +
 	"\x15ReassignOrderResponse\x12(\n" +
-	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\xa3\x01\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\xd1\x01\n" +
 	"\x14UnassignOrderRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
-	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12#\n" +
-	"\x06reason\x18\x03 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xf4\x03R\x06reason\x122\n" +
+	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12Q\n" +
+	"\x06reason\x18\x03 \x01(\tB9\xbaH6\xba\x01.\n" +
+	"\freason.given\x12\vis required\x1a\x11this.trim() != ''r\x03\x18\xf4\x03R\x06reason\x122\n" +
 	"\x10expected_version\x18\x04 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x0fexpectedVersion\"A\n" +
 	"\x15UnassignOrderResponse\x12(\n" +
-	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\xe5\x01\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\x93\x02\n" +
 	"\x13AdvanceOrderRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
 	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12A\n" +
 	"\x05state\x18\x03 \x01(\x0e2\x17.courierd.v1.OrderStateB\x12\xbaH\x0f\x82\x01\f\x18\x05\x18\x06\x18\a\x18\t\x18\n" +
-	"\x18\vR\x05state\x12#\n" +
-	"\x06reason\x18\x04 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xf4\x03R\x06reason\x122\n" +
+	"\x18\vR\x05state\x12Q\n" +
+	"\x06reason\x18\x04 \x01(\tB9\xbaH6\xba\x01.\n" +
+	"\freason.given\x12\vis required\x1a\x11this.trim() != ''r\x03\x18\xf4\x03R\x06reason\x122\n" +
 	"\x10expected_version\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x0fexpectedVersion\"@\n" +
 	"\x14AdvanceOrderResponse\x12(\n" +
-	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\xa6\x01\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\xd4\x01\n" +
 	"\x17DismissAttentionRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
-	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12#\n" +
-	"\x06reason\x18\x03 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xf4\x03R\x06reason\x122\n" +
+	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12Q\n" +
+	"\x06reason\x18\x03 \x01(\tB9\xbaH6\xba\x01.\n" +
+	"\freason.given\x12\vis required\x1a\x11this.trim() != ''r\x03\x18\xf4\x03R\x06reason\x122\n" +
 	"\x10expected_version\x18\x04 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x0fexpectedVersion\"D\n" +
 	"\x18DismissAttentionResponse\x12(\n" +
 	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"{\n" +
@@ -1817,14 +1825,15 @@ const file_courierd_v1_dispatch_proto_rawDesc = "" +
 	"\x0eCourierVerdict\x12\x18\n" +
 	"\asummary\x18\x01 \x01(\tR\asummary\x124\n" +
 	"\texclusion\x18\x02 \x01(\x0e2\x16.courierd.v1.ExclusionR\texclusion\x124\n" +
-	"\tcandidate\x18\x03 \x01(\v2\x16.courierd.v1.CandidateR\tcandidate*\xcb\x01\n" +
+	"\tcandidate\x18\x03 \x01(\v2\x16.courierd.v1.CandidateR\tcandidate*\xf0\x01\n" +
 	"\rSearchTrigger\x12\x1e\n" +
 	"\x1aSEARCH_TRIGGER_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17SEARCH_TRIGGER_RELEASED\x10\x01\x12\x1c\n" +
 	"\x18SEARCH_TRIGGER_ESCALATED\x10\x02\x12\x1f\n" +
 	"\x1bSEARCH_TRIGGER_OFFERS_ENDED\x10\x03\x12\x1c\n" +
 	"\x18SEARCH_TRIGGER_CAME_BACK\x10\x04\x12 \n" +
-	"\x1cSEARCH_TRIGGER_COURIER_FOUND\x10\x05*\x95\x02\n" +
+	"\x1cSEARCH_TRIGGER_COURIER_FOUND\x10\x05\x12#\n" +
+	"\x1fSEARCH_TRIGGER_SETTINGS_CHANGED\x10\x06*\x95\x02\n" +
 	"\tExclusion\x12\x19\n" +
 	"\x15EXCLUSION_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fEXCLUSION_STALE\x10\x01\x12\x12\n" +

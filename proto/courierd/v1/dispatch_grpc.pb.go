@@ -33,7 +33,8 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // What dispatchers do to orders. Each act is recorded with who and why. Sent
-// again, it acts no more and returns the order. Roles: admin, dispatcher.
+// again with the same Idempotency-Key header or expected_version, it acts no more
+// and returns the order. Roles: admin, dispatcher.
 type DispatchServiceClient interface {
 	// Gives a waiting order to a courier who is under their load limit, wherever they
 	// are and even if offline. They need not acknowledge it.
@@ -137,7 +138,8 @@ func (c *dispatchServiceClient) ExplainOrder(ctx context.Context, in *ExplainOrd
 // for forward compatibility.
 //
 // What dispatchers do to orders. Each act is recorded with who and why. Sent
-// again, it acts no more and returns the order. Roles: admin, dispatcher.
+// again with the same Idempotency-Key header or expected_version, it acts no more
+// and returns the order. Roles: admin, dispatcher.
 type DispatchServiceServer interface {
 	// Gives a waiting order to a courier who is under their load limit, wherever they
 	// are and even if offline. They need not acknowledge it.

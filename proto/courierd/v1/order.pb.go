@@ -133,6 +133,8 @@ const (
 	Attention_ATTENTION_LATE_COMMAND Attention = 6
 	// Its courier reported the goods lost or damaged.
 	Attention_ATTENTION_LOST_OR_DAMAGED Attention = 7
+	// It has come back from a courier for the third time.
+	Attention_ATTENTION_KEEPS_COMING_BACK Attention = 8
 )
 
 // Enum value maps for Attention.
@@ -146,6 +148,7 @@ var (
 		5: "ATTENTION_IMPOSSIBLE_TIME",
 		6: "ATTENTION_LATE_COMMAND",
 		7: "ATTENTION_LOST_OR_DAMAGED",
+		8: "ATTENTION_KEEPS_COMING_BACK",
 	}
 	Attention_value = map[string]int32{
 		"ATTENTION_UNSPECIFIED":       0,
@@ -156,6 +159,7 @@ var (
 		"ATTENTION_IMPOSSIBLE_TIME":   5,
 		"ATTENTION_LATE_COMMAND":      6,
 		"ATTENTION_LOST_OR_DAMAGED":   7,
+		"ATTENTION_KEEPS_COMING_BACK": 8,
 	}
 )
 
@@ -299,6 +303,8 @@ const (
 	OrderEventKind_ORDER_EVENT_KIND_DISMISSED OrderEventKind = 14
 	// It was rated.
 	OrderEventKind_ORDER_EVENT_KIND_RATED OrderEventKind = 15
+	// Its pool radius or tip followed a change in the settings.
+	OrderEventKind_ORDER_EVENT_KIND_ADJUSTED OrderEventKind = 16
 )
 
 // Enum value maps for OrderEventKind.
@@ -320,6 +326,7 @@ var (
 		13: "ORDER_EVENT_KIND_ATTEMPT_FAILED",
 		14: "ORDER_EVENT_KIND_DISMISSED",
 		15: "ORDER_EVENT_KIND_RATED",
+		16: "ORDER_EVENT_KIND_ADJUSTED",
 	}
 	OrderEventKind_value = map[string]int32{
 		"ORDER_EVENT_KIND_UNSPECIFIED":     0,
@@ -338,6 +345,7 @@ var (
 		"ORDER_EVENT_KIND_ATTEMPT_FAILED":  13,
 		"ORDER_EVENT_KIND_DISMISSED":       14,
 		"ORDER_EVENT_KIND_RATED":           15,
+		"ORDER_EVENT_KIND_ADJUSTED":        16,
 	}
 )
 
@@ -1027,7 +1035,7 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x15ORDER_STATE_RETURNING\x10\t\x12\x18\n" +
 	"\x14ORDER_STATE_RETURNED\x10\n" +
 	"\x12\x16\n" +
-	"\x12ORDER_STATE_FAILED\x10\v*\xf0\x01\n" +
+	"\x12ORDER_STATE_FAILED\x10\v*\x91\x02\n" +
 	"\tAttention\x12\x19\n" +
 	"\x15ATTENTION_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14ATTENTION_NO_COURIER\x10\x01\x12\x15\n" +
@@ -1036,7 +1044,8 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x18ATTENTION_COURIER_SILENT\x10\x04\x12\x1d\n" +
 	"\x19ATTENTION_IMPOSSIBLE_TIME\x10\x05\x12\x1a\n" +
 	"\x16ATTENTION_LATE_COMMAND\x10\x06\x12\x1d\n" +
-	"\x19ATTENTION_LOST_OR_DAMAGED\x10\a*\x95\x02\n" +
+	"\x19ATTENTION_LOST_OR_DAMAGED\x10\a\x12\x1f\n" +
+	"\x1bATTENTION_KEEPS_COMING_BACK\x10\b*\x95\x02\n" +
 	"\rDispatchStage\x12\x1e\n" +
 	"\x1aDISPATCH_STAGE_UNSPECIFIED\x10\x00\x12\x1f\n" +
 	"\x1bDISPATCH_STAGE_CONFIRMATION\x10\x01\x12\x1c\n" +
@@ -1046,7 +1055,7 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x15DISPATCH_STAGE_ASSIGN\x10\x05\x12\x19\n" +
 	"\x15DISPATCH_STAGE_URGENT\x10\x06\x12\x18\n" +
 	"\x14DISPATCH_STAGE_QUEUE\x10\a\x12\"\n" +
-	"\x1eDISPATCH_STAGE_ACKNOWLEDGEMENT\x10\b*\xa6\x04\n" +
+	"\x1eDISPATCH_STAGE_ACKNOWLEDGEMENT\x10\b*\xc5\x04\n" +
 	"\x0eOrderEventKind\x12 \n" +
 	"\x1cORDER_EVENT_KIND_UNSPECIFIED\x10\x00\x12\"\n" +
 	"\x1eORDER_EVENT_KIND_STATE_CHANGED\x10\x01\x12\x1c\n" +
@@ -1064,7 +1073,8 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x1bORDER_EVENT_KIND_TAKEN_OVER\x10\f\x12#\n" +
 	"\x1fORDER_EVENT_KIND_ATTEMPT_FAILED\x10\r\x12\x1e\n" +
 	"\x1aORDER_EVENT_KIND_DISMISSED\x10\x0e\x12\x1a\n" +
-	"\x16ORDER_EVENT_KIND_RATED\x10\x0fB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
+	"\x16ORDER_EVENT_KIND_RATED\x10\x0f\x12\x1d\n" +
+	"\x19ORDER_EVENT_KIND_ADJUSTED\x10\x10B;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
 
 var (
 	file_courierd_v1_order_proto_rawDescOnce sync.Once

@@ -994,8 +994,8 @@ type CancelOrderRequest struct {
 	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	// Why, in up to 500 characters. Everyone who sees the order sees it.
 	Reason string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
-	// The order's version as the caller saw it. If its state or courier has changed
-	// since, the request is refused with VERSION_CONFLICT. 0 skips the check.
+	// The order's version as the caller saw it. If its state, courier or alerts have
+	// changed since, the request is refused with VERSION_CONFLICT. 0 skips the check.
 	ExpectedVersion int64 `protobuf:"varint,4,opt,name=expected_version,json=expectedVersion,proto3" json:"expected_version,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache

@@ -53,8 +53,8 @@ type OrderServiceClient interface {
 	// Lists an order's events, oldest first.
 	// Roles: admin, dispatcher, merchant, customer.
 	ListOrderEvents(ctx context.Context, in *ListOrderEventsRequest, opts ...grpc.CallOption) (*ListOrderEventsResponse, error)
-	// Sends the order now, and again whenever it changes or its courier moves.
-	// The stream ends when the order is finished. Over REST it is one JSON object
+	// Sends the order now, and again whenever it changes or its courier moves, and at
+	// least every 26 seconds. The stream ends when the order is finished. Over REST it is one JSON object
 	// a line. Roles: admin, dispatcher, merchant, customer.
 	WatchOrder(ctx context.Context, in *WatchOrderRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchOrderResponse], error)
 	// Cancels an order that has not been picked up. The same caller repeating the
@@ -210,8 +210,8 @@ type OrderServiceServer interface {
 	// Lists an order's events, oldest first.
 	// Roles: admin, dispatcher, merchant, customer.
 	ListOrderEvents(context.Context, *ListOrderEventsRequest) (*ListOrderEventsResponse, error)
-	// Sends the order now, and again whenever it changes or its courier moves.
-	// The stream ends when the order is finished. Over REST it is one JSON object
+	// Sends the order now, and again whenever it changes or its courier moves, and at
+	// least every 26 seconds. The stream ends when the order is finished. Over REST it is one JSON object
 	// a line. Roles: admin, dispatcher, merchant, customer.
 	WatchOrder(*WatchOrderRequest, grpc.ServerStreamingServer[WatchOrderResponse]) error
 	// Cancels an order that has not been picked up. The same caller repeating the

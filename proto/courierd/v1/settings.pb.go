@@ -190,7 +190,7 @@ type Settings struct {
 	// What then becomes of the order, and of one whose courier goes silent before
 	// pickup. Default TIMEOUT_ACTION_DISPATCH.
 	LostJobAction TimeoutAction `protobuf:"varint,21,opt,name=lost_job_action,json=lostJobAction,proto3,enum=courierd.v1.TimeoutAction" json:"lost_job_action,omitempty"`
-	// How long a courier with a job may send nothing. Default 300s.
+	// How long a courier with a job may send nothing; at least fix_fresh_for. Default 300s.
 	SilentAfter *durationpb.Duration `protobuf:"bytes,22,opt,name=silent_after,json=silentAfter,proto3" json:"silent_after,omitempty"`
 	// How long a colleague has to accept a transfer or handover. Default 900s.
 	TransferTimeout *durationpb.Duration `protobuf:"bytes,23,opt,name=transfer_timeout,json=transferTimeout,proto3" json:"transfer_timeout,omitempty"`

@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"encoding/hex"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -26,6 +27,10 @@ type actRequest interface {
 // reason, courier and expected version, where it has them, complete the act.
 func (a *API) act(ctx context.Context, request actRequest, act order.Act) (*pb.Order, error) {
 	who := callerOf(ctx)
+	key, err := idempotencyKey(ctx, "")
+	if err != nil {
+		return nil, err
+	}
 	o, err := a.visibleOrder(ctx, request.GetCity(), request.GetId())
 	if err != nil {
 		return nil, err
@@ -33,7 +38,7 @@ func (a *API) act(ctx context.Context, request actRequest, act order.Act) (*pb.O
 	if act.Kind == order.ActRate && who.Role == token.Merchant && o.CustomerID != "" {
 		return nil, refusal.New(refusal.PermissionDenied, "this order is for its customer to rate")
 	}
-	act.OrderID = o.ID
+	act.OrderID, act.Key = o.ID, hex.EncodeToString([]byte(key))
 	if given, has := request.(interface{ GetReason() string }); has {
 		act.Reason = given.GetReason()
 	}

@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
@@ -70,6 +71,10 @@ func (s courierService) ListCouriers(ctx context.Context, request *pb.ListCourie
 func (s courierService) UpdateCourier(ctx context.Context, request *pb.UpdateCourierRequest) (*pb.UpdateCourierResponse, error) {
 	shown, err := s.showCourier(ctx, request.GetCity(), func(city store.City) (courier.Courier, error) {
 		return s.Store.UpdateCourier(ctx, city.ID, request.GetId(), func(record *courier.Courier) error {
+			wanted := request.GetChanges().GetSuspended()
+			if wanted != record.Suspended && (wanted || slices.Contains(request.GetUpdateMask().GetPaths(), "suspended")) {
+				return refusal.Invalid("changes.suspended", "is changed by :suspend and :reinstate")
+			}
 			changed := recordProto(record)
 			if err := applyChanges(changed, request.GetChanges(), request.GetUpdateMask()); err != nil {
 				return err

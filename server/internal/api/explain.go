@@ -25,7 +25,7 @@ func (s dispatchService) ExplainOrder(ctx context.Context, request *pb.ExplainOr
 			return nil, err
 		}
 	}
-	now, d := s.Store.Now(), history.Draft
+	now, d := s.Store.Now().In(city.Record().TimeZone), history.Draft
 	explained := city.Snapshot(now).Explain(d, history.Offers, history.Events, request.GetCourierId())
 	searched := slices.DeleteFunc(history.Events, func(event order.Event) bool { return event.Search == nil })
 	response := &pb.ExplainOrderResponse{

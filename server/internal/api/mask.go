@@ -17,17 +17,11 @@ import (
 // repeated as it is, so that what was read can be sent back.
 func applyChanges(resource, changes proto.Message, mask *fieldmaskpb.FieldMask) error {
 	before := proto.Clone(resource).ProtoReflect()
-	if len(mask.GetPaths()) == 0 {
-		// Merging would append to a list.
-		changes.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, _ protoreflect.Value) bool {
-			if field.IsList() {
-				resource.ProtoReflect().Clear(field)
-			}
-			return true
-		})
-		proto.Merge(resource, changes)
+	paths := mask.GetPaths()
+	if len(paths) == 0 {
+		paths = givenPaths(changes.ProtoReflect(), "")
 	}
-	for _, path := range mask.GetPaths() {
+	for _, path := range paths {
 		if !copyField(resource.ProtoReflect(), changes.ProtoReflect(), path) {
 			return refusal.Invalid("update_mask", "%.100q is not a field of %s", path, before.Descriptor().Name())
 		}
@@ -42,6 +36,24 @@ func applyChanges(resource, changes proto.Message, mask *fieldmaskpb.FieldMask) 
 	return validate("changes.", resource)
 }
 
+func givenPaths(message protoreflect.Message, prefix string) (paths []string) {
+	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		if path := prefix + string(field.Name()); divisible(field) {
+			paths = append(paths, givenPaths(value.Message(), path+".")...)
+		} else {
+			paths = append(paths, path)
+		}
+		return true
+	})
+	return paths
+}
+
+// divisible reports whether a field's parts can be changed singly. A point's cannot:
+// half of it might be in another coordinate system.
+func divisible(field protoreflect.FieldDescriptor) bool {
+	return field.Message() != nil && field.Cardinality() != protoreflect.Repeated && field.Message().Name() != "Point"
+}
+
 // copyField reports whether the path names a field.
 func copyField(to, from protoreflect.Message, path string) bool {
 	name, rest, nested := strings.Cut(path, ".")
@@ -50,9 +62,10 @@ func copyField(to, from protoreflect.Message, path string) bool {
 	case field == nil:
 		return false
 	case behaves(field, annotations.FieldBehavior_OUTPUT_ONLY):
-	case nested:
-		return field.Message() != nil && field.Cardinality() != protoreflect.Repeated &&
-			copyField(to.Mutable(field).Message(), from.Get(field).Message(), rest)
+	case nested && divisible(field):
+		return copyField(to.Mutable(field).Message(), from.Get(field).Message(), rest)
+	case nested && field.Message() == nil:
+		return false
 	case from.Has(field):
 		to.Set(field, from.Get(field))
 	default:

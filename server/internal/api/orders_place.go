@@ -41,6 +41,10 @@ func (s orderService) CreateOrder(ctx context.Context, given *pb.CreateOrderRequ
 	if err != nil {
 		return nil, err
 	}
+	if key == "" {
+		return nil, refusal.Invalid("idempotency_key",
+			"is required, in the Idempotency-Key header or this field: any text that you use for this order alone")
+	}
 	request, err := asCaller(who, given)
 	if err != nil {
 		return nil, err
@@ -63,14 +67,14 @@ func (s orderService) CreateOrder(ctx context.Context, given *pb.CreateOrderRequ
 	return &pb.CreateOrderResponse{Order: s.showOrder(ctx, placed)}, nil
 }
 
+// idempotencyKey returns the key in a field or a header, or "" if there is none.
 func idempotencyKey(ctx context.Context, field string) (string, error) {
 	keys := slices.Concat([]string{field},
 		metadata.ValueFromIncomingContext(ctx, "idempotency-key"), metadata.ValueFromIncomingContext(ctx, RawIdempotencyKey))
 	keys = slices.Compact(slices.DeleteFunc(keys, func(key string) bool { return key == "" }))
 	switch {
 	case len(keys) == 0:
-		return "", refusal.Invalid("idempotency_key",
-			"is required, in the Idempotency-Key header or this field: any text that you use for this order alone")
+		return "", nil
 	case len(keys) > 1:
 		return "", refusal.Invalid("idempotency_key", "is given twice, with different values")
 	case len(keys[0]) > maxKeyBytes:
@@ -109,6 +113,7 @@ func (s orderService) terms(ctx context.Context, city store.City, request *pb.Cr
 		}
 	}
 	o, tripErr := s.priceTrip(city, cmp.Or(request.GetPickup(), merchantProto(merchant).GetPickup()), request.GetDropoff())
+	o.Pickup.OnRecord = request.GetPickup() == nil
 	o.Unconfirmed = merchant.ConfirmsOrders && callerOf(ctx).Role != token.Merchant
 	o.MerchantID, o.CustomerID = request.GetMerchantId(), request.GetCustomerId()
 	o.Reference, o.WeightGrams = request.GetReference(), int(request.GetWeightGrams())
@@ -117,10 +122,8 @@ func (s orderService) terms(ctx context.Context, city store.City, request *pb.Cr
 	o.ReadyTime, readyErr = parseTime("ready_time", request.GetReadyTime())
 	o.PromisedTime, promisedErr = parseTime("promised_time", request.GetPromisedTime())
 	o.WindowStartTime, windowErr = parseTime("window_start_time", request.GetWindowStartTime())
-	if !o.PromisedTime.IsZero() && o.PromisedTime.Before(o.WindowStartTime) {
-		windowErr = refusal.Invalid("window_start_time", "is after promised_time, which is the window's end")
-	}
-	return o, cmp.Or(tripErr, valueErr, readyErr, promisedErr, windowErr)
+	now := s.Store.Now()
+	return o, cmp.Or(tripErr, valueErr, readyErr, promisedErr, windowErr, o.CheckWindow(city.Rules(o.Pickup.Point, now).Settings, now))
 }
 
 // priceTrip returns an order with only its stops, distance, price and pay.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/store"
 )
@@ -36,6 +37,13 @@ func (s orderService) visibleEvents(ctx context.Context, o order.Order, after in
 }
 
 func (a *API) showOrder(ctx context.Context, o order.Order) *pb.Order {
+	switch role := callerOf(ctx).Role; {
+	case role == token.Payments:
+		o.Pickup, o.Dropoff = order.Stop{Point: o.Pickup.Point}, order.Stop{Point: o.Dropoff.Point}
+	case role == token.Customer && o.Pickup.OnRecord:
+		// A merchant's contact and note, such as a door code, are for couriers.
+		o.Pickup = order.Stop{Point: o.Pickup.Point, Address: o.Pickup.Address}
+	}
 	shown := &pb.Order{
 		Id: o.ID, City: o.City, Number: o.Number, Version: o.Version, State: enumProto[pb.OrderState](o.State),
 		MerchantId: o.MerchantID, CustomerId: o.CustomerID, Reference: o.Reference,

@@ -12,6 +12,7 @@ import (
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/store"
 )
 
 const (
@@ -50,7 +51,10 @@ func (s orderService) WatchOrder(request *pb.WatchOrderRequest, stream grpc.Serv
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		if o, err = s.visibleOrder(ctx, o.City, o.ID); err != nil {
+		// While the database is away, the order stays as it was and its courier moves on.
+		if current, err := s.visibleOrder(ctx, o.City, o.ID); err == nil {
+			o = current
+		} else if !store.Unavailable(err) {
 			return err
 		}
 	}
@@ -61,12 +65,13 @@ type orderWatch struct {
 	stream      grpc.ServerStreamingServer[pb.WatchOrderResponse]
 	sent        *pb.Order
 	sentVersion int64
+	sentTime    time.Time
 }
 
-// send sends the order with its new events, unless nothing has changed.
+// send sends the order with its new events, if it has changed or a heartbeat is due.
 func (w *orderWatch) send(ctx context.Context, o order.Order) (err error) {
 	message := &pb.WatchOrderResponse{Order: w.showOrder(ctx, o)}
-	if proto.Equal(message.GetOrder(), w.sent) {
+	if proto.Equal(message.GetOrder(), w.sent) && time.Since(w.sentTime) < heartbeatEvery {
 		return nil
 	}
 	if o.Version > w.sentVersion {
@@ -74,6 +79,6 @@ func (w *orderWatch) send(ctx context.Context, o order.Order) (err error) {
 			return err
 		}
 	}
-	w.sent, w.sentVersion = message.GetOrder(), o.Version
+	w.sent, w.sentVersion, w.sentTime = message.GetOrder(), o.Version, time.Now()
 	return w.stream.Send(message)
 }

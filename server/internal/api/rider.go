@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/refusal"
@@ -53,7 +54,19 @@ func (r rider) readWork(ctx context.Context) (store.Work, error) {
 func (r rider) reportFix(given *pb.Fix) error {
 	now := r.Store.Now()
 	fix, invalid := parseFix("fix", given, now)
-	return r.city.Report(r.id, fix, invalid, now)
+	if err := r.city.Report(r.id, fix, invalid, now); err != nil {
+		return err
+	}
+	return r.checkFresh(fix, now)
+}
+
+// checkFresh tells an app whose clock is slow why it gets no work.
+func (r rider) checkFresh(newest courier.Fix, now time.Time) error {
+	if limit := r.city.FixFreshFor(); !newest.Fresh(now, limit) {
+		return refusal.New(refusal.FixStale, "the fix is kept, but is %v old by the server's clock, and work needs one from the last %v; "+
+			"leave the time out of a live fix", now.Sub(newest.Time).Round(time.Second), limit)
+	}
+	return nil
 }
 
 // reportBatch takes in every good fix, oldest first, and returns the first refusal.
@@ -70,9 +83,12 @@ func (r rider) reportBatch(batch []*pb.Fix) (first error) {
 			fixes = append(fixes, fix)
 		}
 	}
-	slices.SortStableFunc(fixes, func(a, b courier.Fix) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(fixes, func(a, b courier.Fix) int { return a.DeviceTime().Compare(b.DeviceTime()) })
 	for _, fix := range fixes {
 		first = cmp.Or(first, r.city.Report(r.id, fix, nil, now))
+	}
+	if first == nil && len(fixes) > 0 {
+		return r.checkFresh(fixes[len(fixes)-1], now)
 	}
 	return first
 }

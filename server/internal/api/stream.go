@@ -66,11 +66,7 @@ func (c *courierStream) serve(ctx context.Context, a *API) (err error) {
 	if c.rider, err = a.riderOf(ctx); err != nil {
 		return err
 	}
-	record, err := a.Store.Courier(ctx, c.cityID, c.id)
-	if err != nil {
-		return err
-	}
-	if c.session, err = c.city.Connect(record, end); err != nil {
+	if c.session, err = c.city.Connect(c.id, end); err != nil {
 		return err
 	}
 	defer c.session.Close()

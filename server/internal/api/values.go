@@ -103,7 +103,8 @@ func parseFix(field string, f *pb.Fix, now time.Time) (courier.Fix, error) {
 	if err != nil {
 		return courier.Fix{}, err
 	}
-	if taken.IsZero() || taken.After(now) {
+	ahead := max(0, taken.Sub(now))
+	if taken.IsZero() || ahead > 0 {
 		taken = now
 	}
 	if heading := f.GetHeadingDegrees(); !(heading >= 0 && heading <= 360) {
@@ -113,7 +114,8 @@ func parseFix(field string, f *pb.Fix, now time.Time) (courier.Fix, error) {
 		return courier.Fix{}, refusal.Invalid(field+".accuracy_meters", "%v is not a distance; leave out an accuracy that is unknown", accuracy)
 	}
 	return courier.Fix{
-		Point: point, Time: taken, Heading: f.GetHeadingDegrees(), HasHeading: f.HeadingDegrees != nil, ErrorMeters: f.GetAccuracyMeters(),
+		Point: point, Time: taken, Ahead: ahead,
+		Heading: f.GetHeadingDegrees(), HasHeading: f.HeadingDegrees != nil, ErrorMeters: f.GetAccuracyMeters(),
 	}, nil
 }
 

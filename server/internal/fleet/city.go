@@ -12,6 +12,9 @@ import (
 	"github.com/courierd/courierd/store"
 )
 
+// A stale courier stays in the index this long, so that a search can count them.
+const staleKept = 30 * time.Minute
+
 // City holds one city's couriers. It is safe for concurrent use.
 type City struct {
 	loading sync.Mutex
@@ -20,7 +23,7 @@ type City struct {
 	mu      sync.RWMutex
 	record  store.City
 	members map[string]*member
-	// index holds only those who can be candidates, since a search slows with
+	// index holds only those who are online, since a search slows with
 	// every entry that it must reject.
 	index geo.Index[*member]
 	pool  pool
@@ -131,13 +134,13 @@ func (c *City) wake(courierIDs []string) {
 	}
 }
 
-// sweep drops stale couriers from the index, and returns the unsaved positions.
+// sweep drops long-stale couriers from the index, and returns the unsaved positions.
 func (c *City) sweep(now time.Time) map[string]courier.Fix {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	unsaved := make(map[string]courier.Fix)
 	for id, m := range c.members {
-		if !m.track.Last.Fresh(now, c.record.Settings.FixFreshFor.Duration) {
+		if !m.track.Last.Fresh(now, c.record.Settings.FixFreshFor.Duration+staleKept) {
 			c.index.Remove(m)
 		}
 		if m.track.Last.Time.After(m.savedTime) {

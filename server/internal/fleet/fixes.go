@@ -49,3 +49,10 @@ func (c *City) Hear(courierID string, now time.Time) {
 	defer c.mu.Unlock()
 	c.members[courierID].heard = now
 }
+
+// FixFreshFor returns the city's setting, with no copy of the rest.
+func (c *City) FixFreshFor() time.Duration {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.record.Settings.FixFreshFor.Duration
+}

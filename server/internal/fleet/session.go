@@ -5,7 +5,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/refusal"
 )
 
@@ -19,12 +18,12 @@ type Session struct {
 	workStale atomic.Bool
 }
 
-// Connect opens a courier's session, in place of any that they had. It calls end
+// Connect opens a known courier's session, in place of any that they had. It calls end
 // with the reason if the session must stop.
-func (c *City) Connect(record courier.Courier, end context.CancelCauseFunc) (*Session, error) {
+func (c *City) Connect(courierID string, end context.CancelCauseFunc) (*Session, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	m := c.learn(record)
+	m := c.members[courierID]
 	if m.record.Suspended {
 		return nil, ErrSuspended
 	}

@@ -24,7 +24,8 @@ const MaxBodyBytes = 1 << 20
 
 const bodyTimeout = 30 * time.Second
 
-// checkRequest refuses what is not text or not JSON, and keeps the query for checkQuery.
+// checkRequest refuses what is not text or not JSON, and keeps the query and
+// the body for checkQuery and nameField.
 func checkRequest(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := readBody(w, r)
@@ -37,7 +38,7 @@ func checkRequest(next http.Handler) http.Handler {
 			writeStatus(w, http.StatusBadRequest, invalid("", "%v", err))
 			return
 		}
-		r = r.WithContext(context.WithValue(r.Context(), queryKey{}, query))
+		r = r.WithContext(context.WithValue(context.WithValue(r.Context(), queryKey{}, query), bodyKey{}, body))
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		// Every body is JSON, whatever curl calls it; the gateway would read a form as a query.
 		r.Header.Set("Content-Type", "application/json")
@@ -55,7 +56,7 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the body: %w", err)
 	}
-	return bytes.TrimPrefix(body, []byte("\ufeff")), control.SetReadDeadline(time.Time{})
+	return bytes.TrimLeft(body, "\ufeff \t\r\n"), control.SetReadDeadline(time.Time{})
 }
 
 func parseQuery(address *url.URL) (url.Values, error) {

@@ -49,8 +49,12 @@ func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.C
 		runtime.WithMetadata(func(_ context.Context, r *http.Request) metadata.MD {
 			return metadata.MD{api.RawIdempotencyKey: r.Header.Values("Idempotency-Key")}
 		}),
-		runtime.WithErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, err error) {
+		runtime.WithErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, err error) {
 			failure := status.Convert(err)
+			if failure.Code() == codes.InvalidArgument && len(failure.Details()) == 0 {
+				body, _ := r.Context().Value(bodyKey{}).([]byte)
+				failure = nameField(failure.Message(), body)
+			}
 			writeStatus(w, runtime.HTTPStatusFromCode(failure.Code()), failure)
 		}),
 		runtime.WithRoutingErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, code int) {
@@ -95,10 +99,6 @@ func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.C
 }
 
 func writeStatus(w http.ResponseWriter, code int, failure *status.Status) {
-	// The gateway's own refusals, of JSON or a parameter, come with no reason.
-	if failure.Code() == codes.InvalidArgument && len(failure.Details()) == 0 {
-		failure = invalid("", "%s", failure.Message())
-	}
 	if code == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}

@@ -5536,6 +5536,8 @@ type OrderMutation struct {
 	addassignments        *int
 	past_couriers         *[]string
 	appendpast_couriers   []string
+	barred_couriers       *[]string
+	appendbarred_couriers []string
 	transfer_to           *string
 	handover              **order.Stop
 	failed_attempts       *int
@@ -7515,6 +7517,71 @@ func (m *OrderMutation) ResetPastCouriers() {
 	delete(m.clearedFields, entorder.FieldPastCouriers)
 }
 
+// SetBarredCouriers sets the "barred_couriers" field.
+func (m *OrderMutation) SetBarredCouriers(s []string) {
+	m.barred_couriers = &s
+	m.appendbarred_couriers = nil
+}
+
+// BarredCouriers returns the value of the "barred_couriers" field in the mutation.
+func (m *OrderMutation) BarredCouriers() (r []string, exists bool) {
+	v := m.barred_couriers
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBarredCouriers returns the old "barred_couriers" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldBarredCouriers(ctx context.Context) (v []string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBarredCouriers is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBarredCouriers requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBarredCouriers: %w", err)
+	}
+	return oldValue.BarredCouriers, nil
+}
+
+// AppendBarredCouriers adds s to the "barred_couriers" field.
+func (m *OrderMutation) AppendBarredCouriers(s []string) {
+	m.appendbarred_couriers = append(m.appendbarred_couriers, s...)
+}
+
+// AppendedBarredCouriers returns the list of values that were appended to the "barred_couriers" field in this mutation.
+func (m *OrderMutation) AppendedBarredCouriers() ([]string, bool) {
+	if len(m.appendbarred_couriers) == 0 {
+		return nil, false
+	}
+	return m.appendbarred_couriers, true
+}
+
+// ClearBarredCouriers clears the value of the "barred_couriers" field.
+func (m *OrderMutation) ClearBarredCouriers() {
+	m.barred_couriers = nil
+	m.appendbarred_couriers = nil
+	m.clearedFields[entorder.FieldBarredCouriers] = struct{}{}
+}
+
+// BarredCouriersCleared returns if the "barred_couriers" field was cleared in this mutation.
+func (m *OrderMutation) BarredCouriersCleared() bool {
+	_, ok := m.clearedFields[entorder.FieldBarredCouriers]
+	return ok
+}
+
+// ResetBarredCouriers resets all changes to the "barred_couriers" field.
+func (m *OrderMutation) ResetBarredCouriers() {
+	m.barred_couriers = nil
+	m.appendbarred_couriers = nil
+	delete(m.clearedFields, entorder.FieldBarredCouriers)
+}
+
 // SetTransferTo sets the "transfer_to" field.
 func (m *OrderMutation) SetTransferTo(s string) {
 	m.transfer_to = &s
@@ -8184,7 +8251,7 @@ func (m *OrderMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *OrderMutation) Fields() []string {
-	fields := make([]string, 0, 56)
+	fields := make([]string, 0, 57)
 	if m.city != nil {
 		fields = append(fields, entorder.FieldCity)
 	}
@@ -8310,6 +8377,9 @@ func (m *OrderMutation) Fields() []string {
 	}
 	if m.past_couriers != nil {
 		fields = append(fields, entorder.FieldPastCouriers)
+	}
+	if m.barred_couriers != nil {
+		fields = append(fields, entorder.FieldBarredCouriers)
 	}
 	if m.transfer_to != nil {
 		fields = append(fields, entorder.FieldTransferTo)
@@ -8445,6 +8515,8 @@ func (m *OrderMutation) Field(name string) (ent.Value, bool) {
 		return m.Assignments()
 	case entorder.FieldPastCouriers:
 		return m.PastCouriers()
+	case entorder.FieldBarredCouriers:
+		return m.BarredCouriers()
 	case entorder.FieldTransferTo:
 		return m.TransferTo()
 	case entorder.FieldHandover:
@@ -8566,6 +8638,8 @@ func (m *OrderMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldAssignments(ctx)
 	case entorder.FieldPastCouriers:
 		return m.OldPastCouriers(ctx)
+	case entorder.FieldBarredCouriers:
+		return m.OldBarredCouriers(ctx)
 	case entorder.FieldTransferTo:
 		return m.OldTransferTo(ctx)
 	case entorder.FieldHandover:
@@ -8897,6 +8971,13 @@ func (m *OrderMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetPastCouriers(v)
 		return nil
+	case entorder.FieldBarredCouriers:
+		v, ok := value.([]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBarredCouriers(v)
+		return nil
 	case entorder.FieldTransferTo:
 		v, ok := value.(string)
 		if !ok {
@@ -9223,6 +9304,9 @@ func (m *OrderMutation) ClearedFields() []string {
 	if m.FieldCleared(entorder.FieldPastCouriers) {
 		fields = append(fields, entorder.FieldPastCouriers)
 	}
+	if m.FieldCleared(entorder.FieldBarredCouriers) {
+		fields = append(fields, entorder.FieldBarredCouriers)
+	}
 	if m.FieldCleared(entorder.FieldHandover) {
 		fields = append(fields, entorder.FieldHandover)
 	}
@@ -9272,6 +9356,9 @@ func (m *OrderMutation) ClearField(name string) error {
 		return nil
 	case entorder.FieldPastCouriers:
 		m.ClearPastCouriers()
+		return nil
+	case entorder.FieldBarredCouriers:
+		m.ClearBarredCouriers()
 		return nil
 	case entorder.FieldHandover:
 		m.ClearHandover()
@@ -9427,6 +9514,9 @@ func (m *OrderMutation) ResetField(name string) error {
 		return nil
 	case entorder.FieldPastCouriers:
 		m.ResetPastCouriers()
+		return nil
+	case entorder.FieldBarredCouriers:
+		m.ResetBarredCouriers()
 		return nil
 	case entorder.FieldTransferTo:
 		m.ResetTransferTo()

@@ -104,6 +104,8 @@ type Order struct {
 	Assignments int `json:"assignments,omitempty"`
 	// PastCouriers holds the value of the "past_couriers" field.
 	PastCouriers []string `json:"past_couriers,omitempty"`
+	// BarredCouriers holds the value of the "barred_couriers" field.
+	BarredCouriers []string `json:"barred_couriers,omitempty"`
 	// TransferTo holds the value of the "transfer_to" field.
 	TransferTo string `json:"transfer_to,omitempty"`
 	// Handover holds the value of the "handover" field.
@@ -140,7 +142,7 @@ func (*Order) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case entorder.FieldPickup, entorder.FieldDropoff, entorder.FieldPastCouriers, entorder.FieldHandover:
+		case entorder.FieldPickup, entorder.FieldDropoff, entorder.FieldPastCouriers, entorder.FieldBarredCouriers, entorder.FieldHandover:
 			values[i] = new([]byte)
 		case entorder.FieldUnconfirmed, entorder.FieldUrgent:
 			values[i] = new(sql.NullBool)
@@ -429,6 +431,14 @@ func (_m *Order) assignValues(columns []string, values []any) error {
 					return fmt.Errorf("unmarshal field past_couriers: %w", err)
 				}
 			}
+		case entorder.FieldBarredCouriers:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field barred_couriers", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.BarredCouriers); err != nil {
+					return fmt.Errorf("unmarshal field barred_couriers: %w", err)
+				}
+			}
 		case entorder.FieldTransferTo:
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field transfer_to", values[i])
@@ -676,6 +686,9 @@ func (_m *Order) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("past_couriers=")
 	builder.WriteString(fmt.Sprintf("%v", _m.PastCouriers))
+	builder.WriteString(", ")
+	builder.WriteString("barred_couriers=")
+	builder.WriteString(fmt.Sprintf("%v", _m.BarredCouriers))
 	builder.WriteString(", ")
 	builder.WriteString("transfer_to=")
 	builder.WriteString(_m.TransferTo)

@@ -309,6 +309,12 @@ func (_c *OrderCreate) SetPastCouriers(v []string) *OrderCreate {
 	return _c
 }
 
+// SetBarredCouriers sets the "barred_couriers" field.
+func (_c *OrderCreate) SetBarredCouriers(v []string) *OrderCreate {
+	_c.mutation.SetBarredCouriers(v)
+	return _c
+}
+
 // SetTransferTo sets the "transfer_to" field.
 func (_c *OrderCreate) SetTransferTo(v string) *OrderCreate {
 	_c.mutation.SetTransferTo(v)
@@ -816,6 +822,10 @@ func (_c *OrderCreate) createSpec() (*Order, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.PastCouriers(); ok {
 		_spec.SetField(entorder.FieldPastCouriers, field.TypeJSON, value)
 		_node.PastCouriers = value
+	}
+	if value, ok := _c.mutation.BarredCouriers(); ok {
+		_spec.SetField(entorder.FieldBarredCouriers, field.TypeJSON, value)
+		_node.BarredCouriers = value
 	}
 	if value, ok := _c.mutation.TransferTo(); ok {
 		_spec.SetField(entorder.FieldTransferTo, field.TypeString, value)
@@ -1534,6 +1544,24 @@ func (u *OrderUpsert) UpdatePastCouriers() *OrderUpsert {
 // ClearPastCouriers clears the value of the "past_couriers" field.
 func (u *OrderUpsert) ClearPastCouriers() *OrderUpsert {
 	u.SetNull(entorder.FieldPastCouriers)
+	return u
+}
+
+// SetBarredCouriers sets the "barred_couriers" field.
+func (u *OrderUpsert) SetBarredCouriers(v []string) *OrderUpsert {
+	u.Set(entorder.FieldBarredCouriers, v)
+	return u
+}
+
+// UpdateBarredCouriers sets the "barred_couriers" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateBarredCouriers() *OrderUpsert {
+	u.SetExcluded(entorder.FieldBarredCouriers)
+	return u
+}
+
+// ClearBarredCouriers clears the value of the "barred_couriers" field.
+func (u *OrderUpsert) ClearBarredCouriers() *OrderUpsert {
+	u.SetNull(entorder.FieldBarredCouriers)
 	return u
 }
 
@@ -2518,6 +2546,27 @@ func (u *OrderUpsertOne) UpdatePastCouriers() *OrderUpsertOne {
 func (u *OrderUpsertOne) ClearPastCouriers() *OrderUpsertOne {
 	return u.Update(func(s *OrderUpsert) {
 		s.ClearPastCouriers()
+	})
+}
+
+// SetBarredCouriers sets the "barred_couriers" field.
+func (u *OrderUpsertOne) SetBarredCouriers(v []string) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetBarredCouriers(v)
+	})
+}
+
+// UpdateBarredCouriers sets the "barred_couriers" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateBarredCouriers() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateBarredCouriers()
+	})
+}
+
+// ClearBarredCouriers clears the value of the "barred_couriers" field.
+func (u *OrderUpsertOne) ClearBarredCouriers() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearBarredCouriers()
 	})
 }
 
@@ -3705,6 +3754,27 @@ func (u *OrderUpsertBulk) UpdatePastCouriers() *OrderUpsertBulk {
 func (u *OrderUpsertBulk) ClearPastCouriers() *OrderUpsertBulk {
 	return u.Update(func(s *OrderUpsert) {
 		s.ClearPastCouriers()
+	})
+}
+
+// SetBarredCouriers sets the "barred_couriers" field.
+func (u *OrderUpsertBulk) SetBarredCouriers(v []string) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetBarredCouriers(v)
+	})
+}
+
+// UpdateBarredCouriers sets the "barred_couriers" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateBarredCouriers() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateBarredCouriers()
+	})
+}
+
+// ClearBarredCouriers clears the value of the "barred_couriers" field.
+func (u *OrderUpsertBulk) ClearBarredCouriers() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearBarredCouriers()
 	})
 }
 

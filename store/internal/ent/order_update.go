@@ -738,6 +738,24 @@ func (_u *OrderUpdate) ClearPastCouriers() *OrderUpdate {
 	return _u
 }
 
+// SetBarredCouriers sets the "barred_couriers" field.
+func (_u *OrderUpdate) SetBarredCouriers(v []string) *OrderUpdate {
+	_u.mutation.SetBarredCouriers(v)
+	return _u
+}
+
+// AppendBarredCouriers appends value to the "barred_couriers" field.
+func (_u *OrderUpdate) AppendBarredCouriers(v []string) *OrderUpdate {
+	_u.mutation.AppendBarredCouriers(v)
+	return _u
+}
+
+// ClearBarredCouriers clears the value of the "barred_couriers" field.
+func (_u *OrderUpdate) ClearBarredCouriers() *OrderUpdate {
+	_u.mutation.ClearBarredCouriers()
+	return _u
+}
+
 // SetTransferTo sets the "transfer_to" field.
 func (_u *OrderUpdate) SetTransferTo(v string) *OrderUpdate {
 	_u.mutation.SetTransferTo(v)
@@ -1207,6 +1225,17 @@ func (_u *OrderUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.PastCouriersCleared() {
 		_spec.ClearField(entorder.FieldPastCouriers, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.BarredCouriers(); ok {
+		_spec.SetField(entorder.FieldBarredCouriers, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedBarredCouriers(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, entorder.FieldBarredCouriers, value)
+		})
+	}
+	if _u.mutation.BarredCouriersCleared() {
+		_spec.ClearField(entorder.FieldBarredCouriers, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.TransferTo(); ok {
 		_spec.SetField(entorder.FieldTransferTo, field.TypeString, value)
@@ -2004,6 +2033,24 @@ func (_u *OrderUpdateOne) ClearPastCouriers() *OrderUpdateOne {
 	return _u
 }
 
+// SetBarredCouriers sets the "barred_couriers" field.
+func (_u *OrderUpdateOne) SetBarredCouriers(v []string) *OrderUpdateOne {
+	_u.mutation.SetBarredCouriers(v)
+	return _u
+}
+
+// AppendBarredCouriers appends value to the "barred_couriers" field.
+func (_u *OrderUpdateOne) AppendBarredCouriers(v []string) *OrderUpdateOne {
+	_u.mutation.AppendBarredCouriers(v)
+	return _u
+}
+
+// ClearBarredCouriers clears the value of the "barred_couriers" field.
+func (_u *OrderUpdateOne) ClearBarredCouriers() *OrderUpdateOne {
+	_u.mutation.ClearBarredCouriers()
+	return _u
+}
+
 // SetTransferTo sets the "transfer_to" field.
 func (_u *OrderUpdateOne) SetTransferTo(v string) *OrderUpdateOne {
 	_u.mutation.SetTransferTo(v)
@@ -2503,6 +2550,17 @@ func (_u *OrderUpdateOne) sqlSave(ctx context.Context) (_node *Order, err error)
 	}
 	if _u.mutation.PastCouriersCleared() {
 		_spec.ClearField(entorder.FieldPastCouriers, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.BarredCouriers(); ok {
+		_spec.SetField(entorder.FieldBarredCouriers, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedBarredCouriers(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, entorder.FieldBarredCouriers, value)
+		})
+	}
+	if _u.mutation.BarredCouriersCleared() {
+		_spec.ClearField(entorder.FieldBarredCouriers, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.TransferTo(); ok {
 		_spec.SetField(entorder.FieldTransferTo, field.TypeString, value)

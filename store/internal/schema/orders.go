@@ -58,6 +58,7 @@ func (Order) Fields() []ent.Field {
 		field.Bool("urgent"),
 		field.Int("assignments"),
 		field.JSON("past_couriers", []string{}).Optional(),
+		field.JSON("barred_couriers", []string{}).Optional(),
 		field.String("transfer_to"),
 		field.JSON("handover", &order.Stop{}).Optional(),
 		field.Int("failed_attempts"),

@@ -142,6 +142,7 @@ CREATE TABLE IF NOT EXISTS orders (
   urgent BOOLEAN NOT NULL,
   assignments INT NOT NULL,
   past_couriers MEDIUMTEXT,
+  barred_couriers MEDIUMTEXT,
   transfer_to VARBINARY(128) NOT NULL,
   handover TEXT,
   failed_attempts INT NOT NULL,

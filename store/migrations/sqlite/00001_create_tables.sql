@@ -137,6 +137,7 @@ CREATE TABLE orders (
   urgent BOOLEAN NOT NULL,
   assignments INTEGER NOT NULL,
   past_couriers TEXT,
+  barred_couriers TEXT,
   transfer_to TEXT NOT NULL,
   handover TEXT,
   failed_attempts INTEGER NOT NULL,

@@ -172,6 +172,7 @@ var (
 		{Name: "urgent", Type: field.TypeBool},
 		{Name: "assignments", Type: field.TypeInt},
 		{Name: "past_couriers", Type: field.TypeJSON, Nullable: true},
+		{Name: "barred_couriers", Type: field.TypeJSON, Nullable: true},
 		{Name: "transfer_to", Type: field.TypeString},
 		{Name: "handover", Type: field.TypeJSON, Nullable: true},
 		{Name: "failed_attempts", Type: field.TypeInt},

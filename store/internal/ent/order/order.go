@@ -95,6 +95,8 @@ const (
 	FieldAssignments = "assignments"
 	// FieldPastCouriers holds the string denoting the past_couriers field in the database.
 	FieldPastCouriers = "past_couriers"
+	// FieldBarredCouriers holds the string denoting the barred_couriers field in the database.
+	FieldBarredCouriers = "barred_couriers"
 	// FieldTransferTo holds the string denoting the transfer_to field in the database.
 	FieldTransferTo = "transfer_to"
 	// FieldHandover holds the string denoting the handover field in the database.
@@ -172,6 +174,7 @@ var Columns = []string{
 	FieldUrgent,
 	FieldAssignments,
 	FieldPastCouriers,
+	FieldBarredCouriers,
 	FieldTransferTo,
 	FieldHandover,
 	FieldFailedAttempts,

@@ -2406,6 +2406,16 @@ func PastCouriersNotNil() predicate.Order {
 	return predicate.Order(sql.FieldNotNull(FieldPastCouriers))
 }
 
+// BarredCouriersIsNil applies the IsNil predicate on the "barred_couriers" field.
+func BarredCouriersIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldBarredCouriers))
+}
+
+// BarredCouriersNotNil applies the NotNil predicate on the "barred_couriers" field.
+func BarredCouriersNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldBarredCouriers))
+}
+
 // TransferToEQ applies the EQ predicate on the "transfer_to" field.
 func TransferToEQ(v string) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldTransferTo, v))
