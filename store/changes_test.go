@@ -87,6 +87,20 @@ func TestAnOfferEndsAtItsTimeEvenBeforeTheScannerSeesIt(t *testing.T) {
 	})
 }
 
+func TestAnAnswerThatCameInTimeKeepsItsOffer(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		c := f.onlineCourier()
+		offer := f.offer(f.place(), c)[0]
+		// The offer runs out between the command's arrival and its transaction.
+		clock := f.clock
+		f.clock = func() time.Time {
+			defer f.ahead.Store(int64(time.Hour))
+			return clock()
+		}
+		expect(t, "accept", f.command(c, order.Accept, offer), "OK")
+	})
+}
+
 func TestAClosedTransferSaysWhyItClosed(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		holder, colleague, id := f.onlineCourier(), f.onlineCourier(), f.place()

@@ -18,7 +18,11 @@ import (
 // when the courier says that they did it, or zero.
 func (s *Store) RunCommand(ctx context.Context, city string, command order.Command, claimed time.Time) error {
 	var answer error
+	// An answer that came in time must not lose its offer by queueing for the database.
+	// Under load the work of offering it again would only lengthen the queue.
+	received := s.Now()
 	err := s.update(ctx, city, func(tx *transaction) (err error) {
+		tx.now = received
 		answer, err = tx.runCommand(ctx, command, claimed)
 		return err
 	})

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/courierd/courierd/internal/order"
@@ -179,6 +180,10 @@ func (tx *transaction) takeSlot(ctx context.Context, event order.Event) error {
 // unlessStale returns a refusal only if the order is still as it was read. Waiting
 // for a courier's lock takes time, and the order may have changed with the courier.
 func (tx *transaction) unlessStale(ctx context.Context, d *order.Draft, refused error) error {
+	if errors.Is(refused, order.ErrTaken) {
+		// No courier's lock bears on this one, and in a rush it is most of them.
+		return refused
+	}
 	current, err := tx.db.Order.Query().Where(orders.ID(d.ID), orders.Version(d.BaseVersion())).Exist(ctx)
 	if err == nil && !current {
 		err = ErrConflict
