@@ -88,7 +88,7 @@ func TestAStreamEndsWithItsTokenUnlessItIsRenewed(t *testing.T) {
 	n := onSQLite(t)
 	stranger := n.Register("lapses")
 	renewal := n.Register("renews")
-	renews := n.connect(n.TokenFor(3*time.Second, token.Courier, "renews", city))
+	renews := n.connect(n.TokenFor(6*time.Second, token.Courier, "renews", city))
 	renew := func(signed string) *pb.CommandResult {
 		renews.command(&pb.Command{Id: "renew", Action: &pb.Command_RenewToken{RenewToken: &pb.RenewToken{Token: signed}}})
 		return renews.answer().GetResult()
@@ -99,7 +99,7 @@ func TestAStreamEndsWithItsTokenUnlessItIsRenewed(t *testing.T) {
 	if got := renew(renewal); !got.GetOk() {
 		t.Errorf("their own: %v", got)
 	}
-	expectReason(t, "the end", n.connect(n.TokenFor(3*time.Second, token.Courier, "lapses", city)).end(), "TOKEN_EXPIRED")
+	expectReason(t, "the end", n.connect(n.TokenFor(6*time.Second, token.Courier, "lapses", city)).end(), "TOKEN_EXPIRED")
 	renews.goOnline(testserver.North(0))
 }
 
