@@ -12,7 +12,7 @@ import (
 // stored with couriers' commands.
 type Reason string
 
-// The reasons. docs/api.md says what each means to a caller.
+// The reasons. docs/api.md and docs/couriers.md say what each means to a caller.
 const (
 	InvalidArgument      Reason = "INVALID_ARGUMENT"
 	NotFound             Reason = "NOT_FOUND"
