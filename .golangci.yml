@@ -31,7 +31,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(geo|internal/(audit|courier|dispatch|order|pricing|refusal|settings|zone))/
+        path-except: ^(geo|internal/(audit|courier|dispatch|ledger|order|pricing|refusal|report|settings|zone))/
   settings:
     # Pure packages get the time as an argument.
     forbidigo:
@@ -46,7 +46,7 @@ linters:
           allow: [$gostd, github.com/tidwall/rtree]
         pure:
           files:
-            - "**/internal/{audit,courier,dispatch,order,pricing,refusal,settings,zone}/*.go"
+            - "**/internal/{audit,courier,dispatch,ledger,order,pricing,refusal,report,settings,zone}/*.go"
             - "!**/store/**"
             - "!$test"
           list-mode: strict
@@ -59,6 +59,7 @@ linters:
             - iter$
             - maps$
             - math$
+            - math/big$
             - regexp$
             - slices$
             - strconv$
@@ -69,6 +70,7 @@ linters:
             - golang.org/x/text/unicode/norm
             - github.com/courierd/courierd/geo
             - github.com/courierd/courierd/internal/courier
+            - github.com/courierd/courierd/internal/ledger
             - github.com/courierd/courierd/internal/order
             - github.com/courierd/courierd/internal/pricing
             - github.com/courierd/courierd/internal/refusal

@@ -47,6 +47,8 @@ type Client struct {
 	Orders    pb.OrderServiceClient
 	Dispatch  pb.DispatchServiceClient
 	Zones     pb.ZoneServiceClient
+	Pricing   pb.PricingServiceClient
+	Reports   pb.ReportServiceClient
 	Work      pb.WorkServiceClient
 	Tokens    pb.TokenServiceClient
 
@@ -83,6 +85,8 @@ func New(address string, config Config) (*Client, error) {
 		Orders:    pb.NewOrderServiceClient(conn),
 		Dispatch:  pb.NewDispatchServiceClient(conn),
 		Zones:     pb.NewZoneServiceClient(conn),
+		Pricing:   pb.NewPricingServiceClient(conn),
+		Reports:   pb.NewReportServiceClient(conn),
 		Work:      pb.NewWorkServiceClient(conn),
 		Tokens:    pb.NewTokenServiceClient(conn),
 		conn:      conn,

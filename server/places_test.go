@@ -67,16 +67,18 @@ func TestSettingsHaveVersionsAHistoryAndOverrides(t *testing.T) {
 		// The hours are Beijing's, eight ahead of UTC.
 		clock := func(hours time.Duration) string { return time.Now().UTC().Add(hours * time.Hour).Format("15:04") }
 		overrides := fmt.Sprintf(`{"overrides":{"rules":[
-			{"name":"now","zoneId":"东城","startTime":%q,"endTime":%q,"settings":{"flatFare":"15"}},
-			{"name":"now in UTC","startTime":%q,"endTime":%q,"settings":{"flatFare":"99"}}]}}`, clock(7), clock(9), clock(-1), clock(1))
+			{"name":"now","zoneId":"东城","startTime":%q,"endTime":%q,"settings":{"badWeather":true}},
+			{"name":"now in UTC","startTime":%q,"endTime":%q,"settings":{"badWeather":false}}]}}`, clock(7), clock(9), clock(-1), clock(1))
 		n.expect(n.rest("PATCH "+settings, overrides), 400, "details.1.fieldViolations.0.field", "settings.overrides.rules[0].zone_id")
 		n.rest("POST "+zones+":import", twoZones)
+		n.expect(n.rest("POST "+tariffs, `{"baseFare":"10","weatherFactor":"1.5","zoneId":"东城"}`), 200)
 		current := n.expect(n.rest("PATCH "+settings, overrides), 200, "version", "3")
 		n.expect(n.rest("PATCH "+settings, current.body), 200, "version", "3")
 		n.expect(n.rest("POST /v1/cities/beijing/quotes", `{`+trip+`}`), 200, "price.amount", "15.00")
 		n.expect(n.rest("DELETE "+zones+"/东城", ""), 400, "details.0.reason", "ZONE_IN_USE")
 		n.expect(n.rest("PATCH "+settings, `{"overrides":{}}`), 200, "version", "4")
 		n.expect(n.rest("POST /v1/cities/beijing/quotes", `{`+trip+`}`), 200, "price.amount", "10.00")
+		n.expect(n.rest("DELETE "+zones+"/东城", ""), 400, "message", "tariff 3 is for zone 东城, and has not ended")
 
 		const history = "GET " + settings + "/versions?pageSize=2"
 		first := n.expect(n.rest(history, ""), 200, "versions.0.settings.version", "4", "versions.1.changes.0.field", "overrides")

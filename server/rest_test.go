@@ -19,7 +19,7 @@ const (
 
 func TestACustomersOrderOverREST(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, n node) {
-		n.expect(n.rest("PATCH /v1/cities/beijing/settings", `{"flatFare":"12.5"}`), 200, "loadLimit", "3", "ladder.#", "5")
+		n.expect(n.rest("POST "+tariffs, `{"baseFare":"12.5"}`), 200)
 		n.expect(n.rest("POST /v1/cities/beijing/quotes", `{`+trip+`}`), 200, "distanceMeters", "1401", "price.amount", "12.50")
 
 		const text = `朝阳区 🛵 <b>'; DROP TABLE orders; --`
@@ -30,12 +30,13 @@ func TestACustomersOrderOverREST(t *testing.T) {
 		n.expect(n.rest("GET "+order, ""), 200, "reference", text, "dropoff.address", text, "dropoff.contact.name", text)
 
 		// A repeat gets its order even when the rules have changed since.
-		n.expect(n.rest("PATCH /v1/cities/beijing/settings", `{"maxTripMeters":10,"flatFare":"99"}`), 200)
+		n.expect(n.rest("PATCH /v1/cities/beijing/settings", `{"maxTripMeters":10}`), 200, "loadLimit", "3", "ladder.#", "5")
 		n.expect(n.rest("POST "+orders, "\ufeff "+body, key...), 200, "id", id, "price.amount", "12.50")
 		n.expect(n.rest("POST "+orders, strings.Replace(body, "39.91", "39.92", 1), key...), 409, "details.0.reason", "IDEMPOTENCY_KEY_REUSED")
 
 		payment := `{"eventId":"e1","kind":"PAYMENT_KIND_CAPTURED","amount":{"currency":"CNY","amount":"%s"},"occurredAt":"2026-01-01T12:00:00+08:00"}`
-		n.expect(n.rest("POST "+order+":recordPayment", fmt.Sprintf(payment, "12.49")), 400, "details.0.reason", "PAYMENT_MISMATCH")
+		n.expect(n.pay(id, "e0", "CAPTURED", "12.49", "CNY"), 200, "state", "ORDER_STATE_CREATED",
+			"payment.mismatches.0.kind", "MISMATCH_KIND_WRONG_AMOUNT", "attention.0", "ATTENTION_PAYMENT_MISMATCH")
 		for range 2 {
 			n.expect(n.rest("POST "+order+":recordPayment", fmt.Sprintf(payment, "12.5")), 200, "state", "ORDER_STATE_PENDING_ASSIGN")
 		}

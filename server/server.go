@@ -27,7 +27,9 @@ type Config struct {
 	// DataDir holds the SQLite database, unless MySQL is set.
 	DataDir string
 	MySQL   string
-	Key     token.Key
+	// MySQLReplica, if set, is read for reports.
+	MySQLReplica string
+	Key          token.Key
 	// GRPCAddr and HTTPAddr are host:port. Port 0 picks a free one.
 	GRPCAddr, HTTPAddr string
 	// TLSCertFile and TLSKeyFile, if set, put both ports behind TLS.
@@ -53,7 +55,7 @@ func Run(ctx context.Context, config Config) (err error) {
 	var loops *city.Loops
 	watches := &watch.Hub{}
 	db, err := store.Open(ctx, store.Config{
-		DataDir: config.DataDir, MySQL: config.MySQL,
+		DataDir: config.DataDir, MySQL: config.MySQL, Replica: config.MySQLReplica,
 		Locate: func(city, courierID string) courier.Fix { return couriers.Locate(city, courierID) },
 		OnChange: func(change store.Change) {
 			// The fleet comes first, so that the round that a change starts can see it.

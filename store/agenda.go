@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch"
@@ -12,10 +13,20 @@ import (
 	orders "github.com/courierd/courierd/store/internal/ent/order"
 )
 
+const (
+	// After an outage, new orders wait behind no more timeouts than this.
+	dueBatch   = 100
+	dueHorizon = time.Second
+)
+
 // Agenda reads, round after round, the orders of a city that dispatch must look
 // at. It remembers them, so that a long backlog costs one narrow query a round.
 // It is not safe for concurrent use.
 type Agenda struct {
+	// NextDue is when to read again at the latest, so that no deadline waits. It is
+	// in the past while a backlog remains.
+	NextDue time.Time
+
 	store *Store
 	city  string
 	known map[string]*order.Draft
@@ -24,21 +35,28 @@ type Agenda struct {
 // Agenda returns a new agenda for a city.
 func (s *Store) Agenda(city string) *Agenda { return &Agenda{store: s, city: city} }
 
-// Read returns the orders that wait for a courier or are past their deadline, and
-// those with the given IDs, oldest first. The caller must not change them.
+// Read returns the orders that wait for a courier, those with the given IDs, and one
+// batch of those past their deadline, oldest first. The caller must not change them.
 func (a *Agenda) Read(ctx context.Context, also []string) ([]*order.Draft, error) {
-	db := a.store.reader
-	waiting, err := db.Order.Query().Where(orders.City(a.city), orders.State(order.PendingAssign)).
+	db, now := a.store.reader, a.store.Now()
+	rows, err := db.Order.Query().Where(orders.City(a.city), orders.State(order.PendingAssign)).
 		Select(orders.FieldVersion).All(ctx)
 	if err != nil {
 		return nil, err
 	}
-	due, err := db.Order.Query().Where(orders.City(a.city), orders.DueAtLTE(a.store.Now())).
-		Order(orders.ByDueAt()).Limit(batchSize).Select(orders.FieldVersion).All(ctx)
+	soon, err := db.Order.Query().Where(orders.City(a.city), orders.DueAtLTE(now.Add(dueHorizon))).
+		Order(orders.ByDueAt()).Limit(dueBatch+1).Select(orders.FieldVersion, orders.FieldDueAt).All(ctx)
 	if err != nil {
 		return nil, err
 	}
-	rows := slices.Concat(waiting, due)
+	a.NextDue = now.Add(dueHorizon)
+	for i, row := range soon {
+		if i == dueBatch || row.DueAt.After(now) {
+			a.NextDue = row.DueAt
+			break
+		}
+		rows = append(rows, row)
+	}
 	for ids := range slices.Chunk(also, batchSize) {
 		named, err := db.Order.Query().Where(orders.IDIn(ids...)).Select(orders.FieldVersion).All(ctx)
 		if err != nil {

@@ -32,7 +32,11 @@ func (s *Store) Audit(ctx context.Context) (audit.Report, error) {
 		return report, err
 	}
 	for _, city := range rows {
-		checker := audit.NewChecker(&report, city.ID, city.Currency)
+		tariffs, err := readTariffs(ctx, db, city.ID)
+		if err != nil {
+			return report, err
+		}
+		checker := audit.NewChecker(&report, city.ID, city.Currency, tariffs)
 		for _, feed := range []func(context.Context, *ent.Client, string, *audit.Checker) error{
 			auditOrders, auditCommands, auditCouriers,
 		} {
@@ -84,7 +88,8 @@ func readRecords(ctx context.Context, db *ent.Client, rows []*ent.Order, inRange
 	offerRows, offersErr := db.Offer.Query().Where(inRange).All(ctx)
 	paymentRows, paymentsErr := db.Payment.Query().Where(inRange).All(ctx)
 	jobRows, jobsErr := db.Job.Query().Where(inRange).All(ctx)
-	if err := errors.Join(eventsErr, offersErr, paymentsErr, jobsErr); err != nil {
+	lineRows, linesErr := db.LedgerLine.Query().Where(inRange).All(ctx)
+	if err := errors.Join(eventsErr, offersErr, paymentsErr, jobsErr, linesErr); err != nil {
 		return nil, err
 	}
 	records := make(map[string]*audit.Records, len(rows))
@@ -105,6 +110,9 @@ func readRecords(ctx context.Context, db *ent.Client, rows []*ent.Order, inRange
 	}
 	for _, row := range paymentRows {
 		of(row.OrderID).Payments = append(of(row.OrderID).Payments, paymentOf(row))
+	}
+	for _, row := range lineRows {
+		of(row.OrderID).Lines = append(of(row.OrderID).Lines, lineOf(row))
 	}
 	for _, row := range jobRows {
 		of(row.OrderID).JobHolders = append(of(row.OrderID).JobHolders, row.CourierID)

@@ -50,6 +50,12 @@ func TestAuditCatchesEachKindOfViolation(t *testing.T) {
 		{audit.Unexplained, "UPDATE offers SET explanation = '' WHERE order_id = $held"},
 		{audit.MoneyMismatch, "UPDATE payments SET minor = minor - 1 WHERE order_id = $done"},
 		{audit.MoneyMismatch, "DELETE FROM payments WHERE order_id = $done"},
+		{audit.MoneyMismatch, "UPDATE orders SET distance_meters = 9000 WHERE id = $held"},
+		{audit.UnbalancedEntry, "UPDATE ledger_lines SET minor = minor + 1 WHERE order_id = $done AND account = 'FARES'"},
+		{audit.BooksMismatch, "DELETE FROM ledger_lines WHERE order_id = $done AND kind = 'DELIVERY_PAY'"},
+		{audit.BooksMismatch, "UPDATE ledger_lines SET minor = 2 * minor WHERE order_id = $held"},
+		{audit.BooksMismatch, "UPDATE ledger_lines SET party = $loser WHERE order_id = $done AND account = 'COURIER'"},
+		{audit.BooksMismatch, "UPDATE payments SET kind = 'SETTLED' WHERE order_id = $done"},
 		{audit.MoneyMismatch, "UPDATE orders SET price_currency = 'USD' WHERE id = $held"},
 	}
 	onEachDatabase(t, func(t *testing.T, f *fixture) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/internal/zone"
@@ -16,11 +17,11 @@ import (
 	cities "github.com/courierd/courierd/store/internal/ent/city"
 )
 
-// City is an area with its own couriers, orders, currency, settings and zones.
+// City is an area with its own couriers, orders, currency, settings, zones and tariffs.
 // Copies share their slices, which must not be edited.
 type City struct {
 	ID string
-	// Version rises with every change, to the settings and zones too.
+	// Version rises with every change, to the settings, zones and tariffs too.
 	Version  int64
 	Name     string
 	TimeZone *time.Location
@@ -29,10 +30,11 @@ type City struct {
 	Center     *geo.Point
 	Settings   settings.Settings
 	Zones      zone.Set
+	Tariffs    pricing.Tariffs
 	CreateTime time.Time
 
-	// zonesVersion is the Version at which the zones last changed.
-	zonesVersion int64
+	// These are the Version at which each last changed.
+	zonesVersion, tariffsVersion int64
 }
 
 // Rules returns the settings that hold at a moment for an order with this pickup.
@@ -43,7 +45,7 @@ func (c City) Rules(pickup geo.Point, now time.Time) settings.Rules {
 // CreateCity stores a new city.
 func (s *Store) CreateCity(ctx context.Context, c City, by order.Actor) (City, error) {
 	err := s.update(ctx, c.ID, func(tx *transaction) error {
-		c.Version, c.CreateTime = 1, tx.now
+		c.Version, c.tariffsVersion, c.CreateTime, c.Tariffs = 1, 1, tx.now, pricing.DefaultTariffs()
 		create := tx.db.City.Create().SetID(c.ID).SetCurrency(c.Currency).SetCreatedAt(c.CreateTime)
 		if err := setCity(create.Mutation(), c); err != nil {
 			return err
@@ -51,7 +53,15 @@ func (s *Store) CreateCity(ctx context.Context, c City, by order.Actor) (City, e
 		if err := create.Exec(ctx); err != nil {
 			return err
 		}
-		return tx.recordSettings(ctx, c.Settings, by, "the city was created")
+		const reason = "the city was created"
+		for i, t := range c.Tariffs {
+			var err error
+			t.Reason = reason
+			if c.Tariffs[i], err = tx.addTariff(ctx, t, by); err != nil {
+				return err
+			}
+		}
+		return tx.recordSettings(ctx, c.Settings, by, reason)
 	})
 	if duplicateKey(err) {
 		err = refusal.New(refusal.AlreadyExists, "city %q already exists", c.ID)
@@ -123,6 +133,11 @@ func (s *Store) readCity(ctx context.Context, db *ent.Client, id string) (City, 
 			return City{}, err
 		}
 	}
+	if c.Tariffs = known.Tariffs; c.tariffsVersion != known.tariffsVersion {
+		if c.Tariffs, err = readTariffs(ctx, db, id); err != nil {
+			return City{}, err
+		}
+	}
 	s.cities.Store(id, c)
 	return c, nil
 }
@@ -130,7 +145,7 @@ func (s *Store) readCity(ctx context.Context, db *ent.Client, id string) (City, 
 func cityOf(row *ent.City) (c City, err error) {
 	c = City{
 		ID: row.ID, Version: row.Version, Name: row.Name, Currency: row.Currency,
-		CreateTime: row.CreatedAt.UTC(), zonesVersion: row.ZonesVersion,
+		CreateTime: row.CreatedAt.UTC(), zonesVersion: row.ZonesVersion, tariffsVersion: row.TariffsVersion,
 	}
 	if row.CenterLat != nil && row.CenterLng != nil {
 		c.Center = &geo.Point{Lat: *row.CenterLat, Lng: *row.CenterLng}
@@ -149,6 +164,7 @@ func setCity(m *ent.CityMutation, c City) error {
 	}
 	m.SetVersion(c.Version)
 	m.SetZonesVersion(c.zonesVersion)
+	m.SetTariffsVersion(c.tariffsVersion)
 	m.SetName(c.Name)
 	m.SetTimeZone(c.TimeZone.String())
 	m.SetSettings(string(encoded))

@@ -79,8 +79,10 @@ func (tx *transaction) saveOrder(ctx context.Context, d *order.Draft) error {
 	if d.CourierID != "" {
 		tx.change.CourierIDs = append(tx.change.CourierIDs, d.CourierID)
 	}
-	// An open offer shows the order's tip, which a new rung may have raised.
-	if slices.ContainsFunc(d.Events, func(e order.Event) bool { return e.Kind == order.Escalated || e.Kind == order.Adjusted }) {
+	// An open offer shows the order's tip and drop-off.
+	if slices.ContainsFunc(d.Events, func(e order.Event) bool {
+		return e.Kind == order.Escalated || e.Kind == order.Adjusted || e.Kind == order.DropoffChanged
+	}) {
 		for _, offer := range d.Offers {
 			if offer.State == order.Open {
 				tx.change.CourierIDs = append(tx.change.CourierIDs, offer.CourierID)
@@ -96,6 +98,9 @@ func (tx *transaction) saveOrder(ctx context.Context, d *order.Draft) error {
 	if err := tx.saveOffers(ctx, d); err != nil {
 		return err
 	}
+	if err := tx.saveBooks(ctx, d); err != nil {
+		return err
+	}
 	return tx.saveJob(ctx, d)
 }
 
@@ -104,11 +109,15 @@ func (tx *transaction) saveOrderRow(ctx context.Context, d *order.Draft) error {
 		create := tx.db.Order.Create()
 		setOrderTerms(create, &d.Order)
 		setOrderProgress(create.Mutation(), &d.Order)
+		setOrderMoney(create.Mutation(), &d.Order)
 		return conflictIfDuplicate(create.Exec(ctx))
 	}
 	// UpdateOne would recheck the version with a read, and could miss a lost race.
 	update := tx.db.Order.Update().Where(orders.ID(d.ID), orders.Version(d.BaseVersion()))
 	setOrderProgress(update.Mutation(), &d.Order)
+	if _, moved := d.MoneyEvent(); moved {
+		setOrderMoney(update.Mutation(), &d.Order)
+	}
 	return exactlyOne(update.Save(ctx))
 }
 

@@ -44,24 +44,39 @@ var mysqlSession = map[string]string{
 }
 
 func openMySQL(ctx context.Context, config Config) (database, error) {
-	dsn, err := mysql.ParseDSN(config.MySQL)
+	primary, primaryErr := parseDSN("MySQL", config.MySQL)
+	replica, replicaErr := parseDSN("replica's", cmp.Or(config.Replica, config.MySQL))
+	if err := cmp.Or(primaryErr, replicaErr); err != nil {
+		return database{}, err
+	}
+	// Migrations may be slow, so they run before the timeouts are set.
+	if err := prepareMySQL(ctx, primary, config.ReadOnly); err != nil {
+		return database{}, fmt.Errorf("MySQL at %s: %w", primary.Addr, err)
+	}
+	db, primaryErr := poolMySQL(primary, mysqlConnections)
+	// Nothing connects until the first report, so a replica that is down stops no order.
+	reporters, replicaErr := poolMySQL(replica, reportConnections)
+	return database{
+		dialect: dialect.MySQL, readers: db, writers: db, reporters: reporters, snapshotIsolation: sql.LevelRepeatableRead,
+	}, cmp.Or(primaryErr, replicaErr)
+}
+
+func parseDSN(whose, text string) (*mysql.Config, error) {
+	dsn, err := mysql.ParseDSN(text)
 	if err != nil {
-		return database{}, fmt.Errorf("the MySQL DSN should read %s: %w", dsnExample, err)
+		return nil, fmt.Errorf("the %s DSN should read %s: %w", whose, dsnExample, err)
 	}
 	if dsn.DBName == "" {
-		return database{}, fmt.Errorf("the MySQL DSN names no database; it should read %s", dsnExample)
+		return nil, fmt.Errorf("the %s DSN names no database; it should read %s", whose, dsnExample)
 	}
 	dsn.ParseTime, dsn.Loc, dsn.InterpolateParams = true, time.UTC, true
 	dsn.Timeout = cmp.Or(dsn.Timeout, 5*time.Second)
 	// The driver would log what it also returns.
 	dsn.Logger = &mysql.NopLogger{}
-	if err := dsn.Apply(mysql.Charset("utf8mb4", "")); err != nil {
-		return database{}, err
-	}
-	// Migrations may be slow, so they run before the timeouts are set.
-	if err := prepareMySQL(ctx, dsn, config.ReadOnly); err != nil {
-		return database{}, fmt.Errorf("MySQL at %s: %w", dsn.Addr, err)
-	}
+	return dsn, dsn.Apply(mysql.Charset("utf8mb4", ""))
+}
+
+func poolMySQL(dsn *mysql.Config, connections int) (*sql.DB, error) {
 	dsn.ReadTimeout = cmp.Or(dsn.ReadTimeout, 20*time.Second)
 	dsn.WriteTimeout = cmp.Or(dsn.WriteTimeout, 20*time.Second)
 	if dsn.Params == nil {
@@ -70,12 +85,12 @@ func openMySQL(ctx context.Context, config Config) (database, error) {
 	maps.Copy(dsn.Params, mysqlSession)
 	db, err := connectMySQL(dsn)
 	if err != nil {
-		return database{}, err
+		return nil, err
 	}
-	db.SetMaxOpenConns(mysqlConnections)
-	db.SetMaxIdleConns(mysqlConnections)
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
 	db.SetConnMaxIdleTime(10 * time.Second)
-	return database{dialect: dialect.MySQL, readers: db, writers: db, snapshotIsolation: sql.LevelRepeatableRead}, nil
+	return db, nil
 }
 
 func connectMySQL(dsn *mysql.Config) (*sql.DB, error) {

@@ -12,11 +12,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/courierd/courierd/internal/order"
-	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/store/internal/ent"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
 	events "github.com/courierd/courierd/store/internal/ent/orderevent"
-	payments "github.com/courierd/courierd/store/internal/ent/payment"
 )
 
 // PlaceOrder returns the order that the request placed before, or else places
@@ -40,11 +38,8 @@ func (s *Store) placeOnce(
 	row, err := s.reader.Order.Query().
 		Where(orders.City(city.ID), orders.Caller(request.Caller), orders.IdempotencyKey(request.Key)).Only(ctx)
 	switch {
-	case err == nil && row.Fingerprint == request.Fingerprint:
-		return orderOf(row), nil
 	case err == nil:
-		return order.Order{}, refusal.New(refusal.IdempotencyKeyReused,
-			"this idempotency key placed order %s, with a different body; a new order needs a new key", row.ID)
+		return s.answerRepeat(ctx, orderOf(row), request)
 	case !ent.IsNotFound(err):
 		return order.Order{}, err
 	}
@@ -114,31 +109,6 @@ func (tx *transaction) repeats(ctx context.Context, act order.Act, cause order.C
 	// Dismissing a new alert is never a retry.
 	recent := tx.now.Sub(past[i].CreatedAt) < retryWindow && act.Kind != order.ActDismiss
 	return i == 0 && (recent || past[i].Version >= d.EditVersion), nil
-}
-
-// RecordPayment pays an order, once for each event ID. A zero OccurTime is now.
-func (s *Store) RecordPayment(ctx context.Context, city City, payment order.Payment, by order.Actor) (order.Order, error) {
-	return s.withOrder(ctx, city.ID, payment.OrderID, func(tx *transaction, d *order.Draft) error {
-		// The order was read first: if a twin of this event has paid it, this finds the twin.
-		row, err := tx.db.Payment.Query().Where(payments.City(city.ID), payments.EventID(payment.EventID)).Only(ctx)
-		switch {
-		case err == nil && (row.OrderID != payment.OrderID || paymentOf(row).Amount != payment.Amount):
-			return refusal.New(refusal.IdempotencyKeyReused, "payment event %q was recorded with another order or amount", payment.EventID)
-		case err == nil && d.State == order.Created:
-			return ErrConflict
-		case !ent.IsNotFound(err):
-			return err
-		}
-		if err := d.Pay(payment, tx.scene(city, &d.Order, order.Cause{Actor: by})); err != nil {
-			return err
-		}
-		create := tx.db.Payment.Create().SetCity(city.ID).SetEventID(payment.EventID).SetOrderID(d.ID).SetKind("CAPTURED").
-			SetCurrency(payment.Amount.Currency).SetMinor(payment.Amount.Minor).SetCreatedAt(tx.now).SetOccurredAt(tx.now)
-		if !payment.OccurTime.IsZero() {
-			create.SetOccurredAt(Storable(payment.OccurTime))
-		}
-		return conflictIfDuplicate(create.Exec(ctx))
-	})
 }
 
 // withOrder runs body on an order in a transaction, and saves the order.

@@ -12,7 +12,10 @@ import (
 func orderOf(row *ent.Order) order.Order {
 	return order.Order{
 		City: row.City, ID: row.ID, Number: row.Number, Version: row.Version, State: row.State,
-		Request:    order.Request{Caller: row.Caller, Key: row.IdempotencyKey, Fingerprint: row.Fingerprint},
+		Request: order.Request{
+			Caller: row.Caller, Key: row.IdempotencyKey, Fingerprint: row.Fingerprint,
+			Origin: order.Origin{EntryPoint: row.EntryPoint, UserAgent: row.UserAgent},
+		},
 		MerchantID: row.MerchantID, CustomerID: row.CustomerID, Reference: row.Reference,
 		Pickup: row.Pickup, Dropoff: row.Dropoff, WeightGrams: row.WeightGrams, DistanceMeters: row.DistanceMeters,
 		GoodsValue: pricing.Money{Currency: row.GoodsCurrency, Minor: row.GoodsMinor},
@@ -32,6 +35,7 @@ func orderOf(row *ent.Order) order.Order {
 		PastCouriers: row.PastCouriers, BarredCouriers: row.BarredCouriers,
 		TransferTo: row.TransferTo, Handover: row.Handover, FailedAttempts: row.FailedAttempts, FailureReason: row.FailureReason,
 		Stars: row.Stars, RatingComment: row.RatingComment, StepEndTime: row.StepEndsAt.UTC(),
+		Vehicle: row.Vehicle, Bill: row.Bill, Alerted: row.Alerted,
 	}
 }
 
@@ -47,17 +51,26 @@ func setOrderTerms(create *ent.OrderCreate, o *order.Order) {
 	create.SetID(o.ID).SetCity(o.City).SetNumber(o.Number).
 		SetCaller(o.Request.Caller).SetIdempotencyKey(o.Request.Key).SetFingerprint(o.Request.Fingerprint).
 		SetMerchantID(o.MerchantID).SetCustomerID(o.CustomerID).SetReference(o.Reference).
-		SetPickup(o.Pickup).SetDropoff(o.Dropoff).SetWeightGrams(o.WeightGrams).SetDistanceMeters(o.DistanceMeters).
-		SetGoodsCurrency(o.GoodsValue.Currency).SetGoodsMinor(o.GoodsValue.Minor).
-		SetPriceCurrency(o.Price.Currency).SetPriceMinor(o.Price.Minor).
-		SetReadyAt(Storable(o.ReadyTime)).SetPromisedAt(Storable(o.PromisedTime)).SetCreatedAt(o.CreateTime).
-		SetPayMinor(o.CourierPay.Minor)
+		SetEntryPoint(o.Request.Origin.EntryPoint).SetUserAgent(o.Request.Origin.UserAgent).
+		SetPickup(o.Pickup).SetWeightGrams(o.WeightGrams).SetVehicle(o.Vehicle).
+		SetGoodsCurrency(o.GoodsValue.Currency).SetGoodsMinor(o.GoodsValue.Minor).SetPriceCurrency(o.Price.Currency).
+		SetReadyAt(Storable(o.ReadyTime)).SetPromisedAt(Storable(o.PromisedTime)).SetCreatedAt(o.CreateTime)
 	m := create.Mutation()
 	setOrClear(o.WindowStartTime, m.SetWindowStartsAt, m.ClearWindowStartsAt)
 	setOrClear(o.ReleaseTime, m.SetReleaseAt, m.ClearReleaseAt)
 }
 
-// setOrderProgress sets what changes afterwards.
+// setOrderMoney sets what changes only with a draft's MoneyEvent.
+func setOrderMoney(m *ent.OrderMutation, o *order.Order) {
+	m.SetDropoff(o.Dropoff)
+	m.SetDistanceMeters(o.DistanceMeters)
+	m.SetPriceMinor(o.Price.Minor)
+	m.SetPayMinor(o.CourierPay.Minor)
+	m.SetBill(o.Bill)
+	m.SetUnreconciled(o.Unreconciled())
+}
+
+// setOrderProgress sets the rest.
 func setOrderProgress(m *ent.OrderMutation, o *order.Order) {
 	m.SetVersion(o.Version)
 	m.SetState(o.State)
@@ -67,6 +80,7 @@ func setOrderProgress(m *ent.OrderMutation, o *order.Order) {
 	m.SetAttempt(o.Attempt)
 	m.SetRung(o.Rung)
 	m.SetAttention(strings.Join(mapAll(o.Attention, func(a order.Attention) string { return string(a) }), ","))
+	m.SetAlerted(o.Alerted)
 	m.SetEditVersion(o.EditVersion)
 	m.SetTipMinor(o.Tip.Minor)
 	m.SetUnconfirmed(o.Unconfirmed)
@@ -150,11 +164,4 @@ func setOffer(create *ent.OfferCreate, o order.Offer) {
 		SetDistanceMeters(o.DistanceMeters).SetExplanation(o.Explanation).SetTransfer(o.Transfer).
 		SetCreatedAt(o.CreateTime).SetExpiresAt(Storable(o.ExpireTime)).
 		SetOpenVersion(o.OpenVersion).SetCloseVersion(o.CloseVersion)
-}
-
-func paymentOf(row *ent.Payment) order.Payment {
-	return order.Payment{
-		OrderID: row.OrderID, EventID: row.EventID,
-		Amount: pricing.Money{Currency: row.Currency, Minor: row.Minor}, OccurTime: row.OccurredAt.UTC(),
-	}
 }

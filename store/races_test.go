@@ -27,7 +27,8 @@ func TestAPaymentSentManyTimesAtOncePaysOnce(t *testing.T) {
 			t.Errorf("one event: %v", got)
 		}
 		id = f.placeUnpaid()
-		if got := race(10, func(int) error { return f.pay(id, f.unique(), fare) }); !maps.Equal(got, map[string]int{"OK": 1, "ILLEGAL_TRANSITION": 9}) {
+		if got := race(10, func(int) error { return f.pay(id, f.unique(), fare) }); !maps.Equal(got, map[string]int{"OK": 10}) ||
+			len(f.draft(id).Bill.Accepted) != 1 || len(f.draft(id).Standing().Mismatches) != 9 {
 			t.Errorf("ten events: %v", got)
 		}
 		f.requireCleanAudit()

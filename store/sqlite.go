@@ -43,6 +43,7 @@ func openSQLite(ctx context.Context, config Config) (database, error) {
 	// SQLite has one writer at a time. Queueing for one connection beats polling its lock.
 	db.writers = connectSQLite(path, writerOptions, 1)
 	db.readers = connectSQLite(path, sqliteReaderOptions, sqliteReaders)
+	db.reporters = connectSQLite(path, sqliteReaderOptions, reportConnections)
 	if config.ReadOnly {
 		err = requireCurrent(ctx, db.readers, goose.DialectSQLite3)
 	} else {

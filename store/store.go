@@ -19,10 +19,14 @@ import (
 	"github.com/courierd/courierd/store/internal/ent"
 )
 
+const reportConnections = 2
+
 // Config says which database to open.
 type Config struct {
 	// MySQL is a DSN of go-sql-driver/mysql. If it is empty, SQLite is used.
 	MySQL string
+	// Replica, if set, is the DSN of a replica of MySQL, for reports alone.
+	Replica string
 	// DataDir is the folder of the SQLite file.
 	DataDir string
 	// ReadOnly opens a database that exists and is up to date, beside its server.
@@ -51,19 +55,20 @@ type Change struct {
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
 	database
-	reader, writer *ent.Client
-	onChange       func(Change)
-	locate         func(city, courierID string) courier.Fix
-	clock          func() time.Time
+	reader, writer, reporter *ent.Client
+	onChange                 func(Change)
+	locate                   func(city, courierID string) courier.Fix
+	clock                    func() time.Time
 	// cities holds a City by ID, to use again while its version stands.
 	cities sync.Map
 }
 
 // database is what differs between MySQL and SQLite.
 type database struct {
-	dialect           string
-	readers, writers  *sql.DB
-	snapshotIsolation sql.IsolationLevel
+	dialect string
+	// reporters are few and apart, so that reports cannot crowd out dispatch.
+	readers, writers, reporters *sql.DB
+	snapshotIsolation           sql.IsolationLevel
 	// unlock, if set, lets another server have the database.
 	unlock func() error
 }
@@ -74,6 +79,8 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	open := openSQLite
 	if config.MySQL != "" {
 		open = openMySQL
+	} else if config.Replica != "" {
+		return nil, errors.New("--mysql-replica needs --mysql, the database of which it is a replica")
 	}
 	db, err := open(ctx, config)
 	if err != nil {
@@ -83,6 +90,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		database: db,
 		reader:   ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.readers))),
 		writer:   ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.writers))),
+		reporter: ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.reporters))),
 		onChange: config.OnChange,
 		locate:   config.Locate,
 		clock:    config.Clock,
@@ -101,7 +109,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 
 // Close disconnects.
 func (db database) Close() error {
-	err := errors.Join(db.readers.Close(), db.writers.Close())
+	err := errors.Join(db.readers.Close(), db.writers.Close(), db.reporters.Close())
 	if db.unlock != nil {
 		err = errors.Join(err, db.unlock())
 	}

@@ -70,7 +70,8 @@ func (f *fixture) onlineCourier() string {
 }
 
 func (f *fixture) placeAs(request order.Request, o order.Order) (order.Order, error) {
-	o.Price, o.CourierPay, o.Pickup.Point = fare, fare, geo.Point{Lat: 39.9, Lng: 116.4}
+	o.Pickup.Point, o.Bill.FareVersion, o.Bill.PayVersion = geo.Point{Lat: 39.9, Lng: 116.4}, 1, 2
+	must(o, o.ApplyTariffs(f.city.Tariffs, f.city.Currency))
 	return f.PlaceOrder(f.t.Context(), f.city, request, admin, func() (order.Order, error) { return o, nil })
 }
 
@@ -100,8 +101,7 @@ func (f *fixture) command(courierID string, kind order.CommandKind, target strin
 }
 
 func (f *fixture) pay(orderID, eventID string, amount pricing.Money) error {
-	_, err := f.RecordPayment(f.t.Context(), f.city, order.Payment{OrderID: orderID, EventID: eventID, Amount: amount}, admin)
-	return err
+	return f.record(orderID, eventID, order.Captured, amount)
 }
 
 func (f *fixture) cancel(orderID string) error {

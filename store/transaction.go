@@ -67,7 +67,7 @@ func (tx *transaction) city() string { return tx.change.CityID }
 // scene returns what a change to an order needs, with the couriers locked so far.
 func (tx *transaction) scene(city City, o *order.Order, by order.Cause) order.Scene {
 	by.Time = tx.now
-	s := order.Scene{By: by, Rules: city.Rules(o.Pickup.Point, tx.now), Couriers: tx.couriers, Fixes: make(map[string]courier.Fix)}
+	s := order.Scene{By: by, Rules: city.Rules(o.Pickup.Point, tx.now), Tariffs: city.Tariffs, Couriers: tx.couriers, Fixes: make(map[string]courier.Fix)}
 	for id := range tx.couriers {
 		s.Fixes[id] = tx.store.locate(city.ID, id)
 	}

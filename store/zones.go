@@ -61,6 +61,11 @@ func (s *Store) DeleteZone(ctx context.Context, city, id string) error {
 				return refusal.New(refusal.ZoneInUse, "the override %q names zone %s", override.Name, id)
 			}
 		}
+		for _, t := range c.Tariffs {
+			if t.ZoneID == id && !t.EndedAt(tx.now) {
+				return refusal.New(refusal.ZoneInUse, "tariff %d is for zone %s, and has not ended", t.Version, id)
+			}
+		}
 		fleet, err := listCouriers(ctx, tx.db, city, CourierFilter{}, Page{})
 		if err != nil {
 			return err

@@ -7,10 +7,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -147,7 +149,28 @@ func TestADayFinishesAfterTheServerIsKilled(t *testing.T) {
 		if audit := decode[auditResult](t, launch(t, env, "audit", "--json").finish(0)); audit.Orders != valid || audit.Violations != 0 {
 			t.Errorf("audit: %+v", audit)
 		}
+		checkReportsAgainst(t, summary, address, strings.TrimSpace(launch(t, env, "token", "--role", "admin").finish(0)))
 	})
+}
+
+func checkReportsAgainst(t *testing.T, summary replay.Summary, address, signed string) {
+	c := must(client.New(address, client.Config{Token: signed}))
+	defer func() { _ = c.Close() }()
+	report := func(name string) *pb.GetReportResponse {
+		return must(must(c.Reports.GetReport(t.Context(), &pb.GetReportRequest{
+			City: summary.City, Report: name, Total: true,
+			StartDate: time.Now().UTC().Add(-time.Hour).Format(time.DateOnly), EndDate: time.Now().UTC().Format(time.DateOnly),
+		})).Recv())
+	}
+	days, byCouriers := report("days").GetDays()[0], 0
+	for _, row := range report("couriers").GetCouriers() {
+		byCouriers += int(row.GetDelivered())
+	}
+	got := []int{int(days.GetOrders()), int(report("merchants").GetMerchants()[0].GetOrders()), int(days.GetDelivered()), byCouriers, int(days.GetUnfinished())}
+	want := []int{summary.Orders - summary.Refused, summary.Orders - summary.Refused, summary.Delivered, summary.Delivered, summary.Unfinished}
+	if minutes := days.GetDeliverSecondsMean() * 100 / 60; !slices.Equal(got, want) || math.Abs(minutes-summary.ClickToDoorMinutes) > 0.06 {
+		t.Errorf("the reports give %v and %.2f minutes, and the replay %v and %.1f", got, minutes, want, summary.ClickToDoorMinutes)
+	}
 }
 
 func TestSIGTERMEndsTwoHundredStreamsAndExitsCleanly(t *testing.T) {

@@ -13,9 +13,10 @@ type serveCommand struct {
 	keyFlags
 	addressFlags
 	databaseFlags
-	TLSCert  string     `name:"tls-cert" and:"tls" placeholder:"FILE" help:"A PEM certificate chain, to serve both ports over TLS."`
-	TLSKey   string     `name:"tls-key" and:"tls" placeholder:"FILE" help:"The certificate's private key."`
-	LogLevel slog.Level `default:"info" placeholder:"LEVEL" help:"debug, info, warn or error. Default: ${default}."`
+	MySQLReplica string     `name:"mysql-replica" placeholder:"DSN" help:"Read reports from this replica of --mysql."`
+	TLSCert      string     `name:"tls-cert" and:"tls" placeholder:"FILE" help:"A PEM certificate chain, to serve both ports over TLS."`
+	TLSKey       string     `name:"tls-key" and:"tls" placeholder:"FILE" help:"The certificate's private key."`
+	LogLevel     slog.Level `default:"info" placeholder:"LEVEL" help:"debug, info, warn or error. Default: ${default}."`
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {
@@ -32,7 +33,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		database = "MySQL"
 	}
 	return server.Run(ctx, server.Config{
-		DataDir: c.Data, MySQL: c.MySQL, Key: key, GRPCAddr: c.GRPCAddr, HTTPAddr: c.HTTPAddr,
+		DataDir: c.Data, MySQL: c.MySQL, MySQLReplica: c.MySQLReplica, Key: key, GRPCAddr: c.GRPCAddr, HTTPAddr: c.HTTPAddr,
 		TLSCertFile: c.TLSCert, TLSKeyFile: c.TLSKey, Log: log,
 		OnReady: func(grpcAddr, httpAddr net.Addr) {
 			log.Info("serving", "grpc", grpcAddr, "http", httpAddr, "tls", c.TLSCert != "", "database", database)

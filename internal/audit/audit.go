@@ -5,7 +5,9 @@ package audit
 import (
 	"fmt"
 
+	"github.com/courierd/courierd/internal/ledger"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/pricing"
 )
 
 // Kind names a way to break a guarantee.
@@ -26,6 +28,8 @@ const (
 	IllegalTransition Kind = "ILLEGAL_TRANSITION"
 	Unexplained       Kind = "UNEXPLAINED"
 	MoneyMismatch     Kind = "MONEY_MISMATCH"
+	UnbalancedEntry   Kind = "UNBALANCED_ENTRY"
+	BooksMismatch     Kind = "BOOKS_MISMATCH"
 )
 
 // Violation is one broken guarantee.
@@ -52,6 +56,7 @@ type Records struct {
 	Events   []order.Event
 	Offers   []order.Offer
 	Payments []order.Payment
+	Lines    []ledger.Line
 	// JobHolders are the couriers with a job row for the order.
 	JobHolders []string
 }
@@ -61,6 +66,7 @@ type Records struct {
 type Checker struct {
 	report         *Report
 	city, currency string
+	tariffs        pricing.Tariffs
 
 	requests      map[order.Request]string
 	paymentEvents map[string]string
@@ -69,9 +75,9 @@ type Checker struct {
 }
 
 // NewChecker returns a checker that adds its findings to report.
-func NewChecker(report *Report, city, currency string) *Checker {
+func NewChecker(report *Report, city, currency string, tariffs pricing.Tariffs) *Checker {
 	return &Checker{
-		report: report, city: city, currency: currency,
+		report: report, city: city, currency: currency, tariffs: tariffs,
 		requests:      make(map[order.Request]string),
 		paymentEvents: make(map[string]string),
 		commands:      make(map[commandKey]struct{}),

@@ -1,8 +1,6 @@
 package audit
 
 import (
-	"slices"
-
 	"github.com/courierd/courierd/internal/order"
 )
 
@@ -10,8 +8,8 @@ import (
 func (c *Checker) Order(r Records) {
 	subject := "order " + r.OrderID
 	if r.Order == nil {
-		c.flag(LostOrder, subject, "it is not stored, but has %d events, %d offers, %d payments and %d jobs",
-			len(r.Events), len(r.Offers), len(r.Payments), len(r.JobHolders))
+		c.flag(LostOrder, subject, "it is not stored, but has %d events, %d offers, %d payments, %d ledger lines and %d jobs",
+			len(r.Events), len(r.Offers), len(r.Payments), len(r.Lines), len(r.JobHolders))
 		return
 	}
 	c.report.Orders++
@@ -29,7 +27,9 @@ func (c *Checker) Order(r Records) {
 	c.checkOffers(subject, r)
 	c.checkAssignments(subject, r)
 	c.checkLadder(subject, r)
-	c.checkMoney(subject, r)
+	c.checkPrice(subject, o)
+	c.checkPayments(subject, r)
+	c.checkBooks(subject, r)
 }
 
 func (c *Checker) checkHistory(subject string, r Records) {
@@ -59,31 +59,5 @@ func (c *Checker) checkHistory(subject string, r Records) {
 	if last.Version != r.Order.Version || last.State != r.Order.State {
 		c.flag(BrokenHistory, subject, "it is %s at version %d, but its events end with %q at version %d",
 			r.Order.State, r.Order.Version, last.State, last.Version)
-	}
-}
-
-func (c *Checker) checkMoney(subject string, r Records) {
-	o := r.Order
-	if o.Price.Currency != c.currency || o.Price.Minor < 0 {
-		c.flag(MoneyMismatch, subject, "its price is %v in a city that charges %s", o.Price, c.currency)
-	}
-	if o.CourierPay.Currency != c.currency || o.Tip.Minor < 0 || o.Tip.Minor > o.CourierPay.Minor {
-		c.flag(MoneyMismatch, subject, "its courier's pay is %v, with a tip of %v", o.CourierPay, o.Tip)
-	}
-	want := 0
-	if o.CustomerID != "" && slices.ContainsFunc(r.Events, func(e order.Event) bool { return e.State == order.Paid }) {
-		want = 1
-	}
-	if len(r.Payments) != want {
-		c.flag(MoneyMismatch, subject, "it has %d payments, and its events call for %d", len(r.Payments), want)
-	}
-	for _, payment := range r.Payments {
-		if payment.Amount != o.Price {
-			c.flag(MoneyMismatch, subject, "payment %q is %v, but the price is %v", payment.EventID, payment.Amount, o.Price)
-		}
-		if other, seen := c.paymentEvents[payment.EventID]; seen {
-			c.flag(Repeated, subject, "payment %q also paid order %s", payment.EventID, other)
-		}
-		c.paymentEvents[payment.EventID] = o.ID
 	}
 }

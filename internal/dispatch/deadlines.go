@@ -16,9 +16,9 @@ func (p *plan) checkDeadlines() {
 	// Each change below is legal in the state that its case tests, so none is refused.
 	switch {
 	case late && d.State == order.Created:
-		_ = d.Cancel("not paid in time", p.scene)
+		_ = d.Cancel(order.SystemCancels, "not paid in time", p.scene)
 	case late && d.Stage == order.StageConfirmation && rules.UnconfirmedAction == settings.ThenCancel:
-		_ = d.Cancel("not confirmed by the merchant in time", p.scene)
+		_ = d.Cancel(order.SystemCancels, "not confirmed by the merchant in time", p.scene)
 	case late && d.Stage == order.StageConfirmation:
 		_ = d.Confirm("not confirmed in time, so taken as confirmed", p.scene)
 	case late && d.State == order.Paid:
@@ -50,7 +50,7 @@ func (p *plan) silent() bool {
 func (p *plan) loseJob(reason string) {
 	p.finishWith(p.Draft.CourierID, func(s order.Scene) error {
 		if s.Rules.LostJobAction == settings.ThenCancel {
-			return p.Draft.Cancel(reason, s)
+			return p.Draft.Cancel(order.SystemCancels, reason, s)
 		}
 		return p.Draft.TakeBack(reason, s)
 	})

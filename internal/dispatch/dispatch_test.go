@@ -18,6 +18,7 @@ import (
 	"github.com/courierd/courierd/internal/audit"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/settings"
 )
 
@@ -60,7 +61,10 @@ func TestTranscripts(t *testing.T) {
 }
 
 var (
-	storyStart  = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+	storyStart   = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+	storyTariffs = pricing.Tariffs{
+		{Version: 1, Kind: pricing.Fare, Formula: pricing.Formula{BaseFare: "10"}}, {Version: 2, Kind: pricing.Pay, Formula: pricing.Formula{BaseFare: "7"}},
+	}
 	storyPickup = geo.Point{Lat: 39.9, Lng: 116.4}
 )
 
@@ -130,7 +134,8 @@ func (s *story) do(verb string, args arguments) {
 			Unconfirmed: args.has("unconfirmed"), WindowStartTime: args.at("window"), ReadyTime: args.at("ready"),
 		}
 		scene := s.scene(order.Actor{Role: "merchant", ID: "shop"})
-		o.Price, o.CourierPay, err = scene.Rules.Prices("CNY")
+		o.ChooseBasis(storyTariffs, scene.Rules, s.now)
+		err = o.ApplyTariffs(storyTariffs, "CNY")
 		s.order = order.Place(o, scene)
 	case "wait", "outage":
 		var d time.Duration
@@ -258,6 +263,9 @@ func (s *story) commit() {
 			s.say("%v %s: %s", event.Time.Sub(storyStart), what, event.Reason)
 		}
 	}
+	if _, moved := s.order.MoneyEvent(); moved {
+		s.records.Lines = append(s.records.Lines, s.order.Books().Missing(s.records.Lines)...)
+	}
 	s.records.Events, s.order.Events = append(s.records.Events, s.order.Events...), nil
 	for _, offer := range s.order.Offers {
 		s.records.Offers = append(slices.DeleteFunc(s.records.Offers, func(o order.Offer) bool { return o.ID == offer.ID }), offer)
@@ -296,7 +304,7 @@ func (s *story) audit() {
 		}
 	}
 	var report audit.Report
-	checker := audit.NewChecker(&report, "city", "CNY")
+	checker := audit.NewChecker(&report, "city", "CNY", storyTariffs)
 	checker.Order(s.records)
 	for _, c := range s.couriers {
 		checker.Courier(*c.Courier.Courier)

@@ -98,7 +98,7 @@ var exclusionPhrases = map[order.Exclusion]string{
 	order.Stale: "no fresh position", order.Full: "at their load limit", order.OtherZone: "not working in the pickup's zone",
 	order.HasDeclined: "declined it", order.AlreadyAsked: "already asked", order.HadIt: "held it before",
 	order.Busy: "not idle, as an urgent assignment needs", order.Disconnected: "not connected",
-	order.NotOnline: "not online", order.TooFar: "beyond the radius",
+	order.NotOnline: "not online", order.TooFar: "beyond the radius", order.OtherVehicle: "not on the vehicle that the order asks for",
 }
 
 func (p *plan) verdict(id string, now *order.Search, events []order.Event) *Verdict {

@@ -1,6 +1,7 @@
 package order
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/courierd/courierd/internal/refusal"
@@ -19,6 +20,8 @@ const (
 	ActUnassign ActKind = "UNASSIGN"
 	ActAdvance  ActKind = "ADVANCE"
 	ActDismiss  ActKind = "DISMISS"
+	ActRedirect ActKind = "REDIRECT"
+	ActCorrect  ActKind = "CORRECT"
 )
 
 // Act is something that a dispatcher, merchant or customer does to an order. A
@@ -30,6 +33,11 @@ type Act struct {
 	State     State   `json:"state,omitzero"`
 	Stars     int     `json:"stars,omitzero"`
 	Reason    string  `json:"reason,omitzero"`
+	// Canceller is "" for the operator.
+	Canceller Canceller `json:"canceller,omitzero"`
+	Dropoff   Stop      `json:"dropoff,omitzero"`
+	// Minor is a correction's amount.
+	Minor int64 `json:"minor,omitzero"`
 	// ExpectedVersion is the order's as the actor saw it, or 0.
 	ExpectedVersion int64 `json:"expectedVersion,omitzero"`
 	// Key is the actor's own for this act alone, or "".
@@ -45,7 +53,7 @@ func (d *Draft) Undergo(act Act, s Scene) error {
 	}
 	switch act.Kind {
 	case ActCancel:
-		return d.Cancel(act.Reason, s)
+		return d.Cancel(cmp.Or(act.Canceller, OperatorCancels), act.Reason, s)
 	case ActConfirm:
 		return d.Confirm("confirmed", s)
 	case ActRate:
@@ -58,6 +66,10 @@ func (d *Draft) Undergo(act Act, s Scene) error {
 		return d.takeBackForGood("unassigned by hand: "+act.Reason, s)
 	case ActAdvance:
 		return d.advance(act.State, act.Reason, s)
+	case ActRedirect:
+		return d.changeDropoff(act.Dropoff, act.Reason, s)
+	case ActCorrect:
+		return d.correct(Correction{Key: act.Key, CourierID: act.CourierID, Minor: act.Minor}, act.Reason, s)
 	case ActDismiss:
 		return d.dismiss(act.Reason, s)
 	}

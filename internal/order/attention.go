@@ -24,6 +24,8 @@ const (
 	LateCommand     Attention = "LATE_COMMAND"
 	LostOrDamaged   Attention = "LOST_OR_DAMAGED"
 	KeepsComingBack Attention = "KEEPS_COMING_BACK"
+	// PaymentMismatch also ends when the payments come to agree.
+	PaymentMismatch Attention = "PAYMENT_MISMATCH"
 )
 
 // Attentions is a set. Its methods leave the slice that they are given alone.
@@ -42,12 +44,12 @@ func (set Attentions) only(keep ...Attention) (kept Attentions) {
 }
 
 func (set Attentions) incidents() Attentions {
-	return set.only(ImpossibleTime, LateCommand, LostOrDamaged, KeepsComingBack)
+	return set.only(ImpossibleTime, LateCommand, LostOrDamaged, KeepsComingBack, PaymentMismatch)
 }
 
 // Flag puts the order in the dispatchers' queue.
 func (d *Draft) Flag(attention Attention, courierID, reason string, by Cause) {
-	d.Attention = including(d.Attention, attention)
+	d.Attention, d.Alerted = including(d.Attention, attention), true
 	d.record(Flagged, by, reason).CourierID = courierID
 	d.EditVersion = d.Version
 	if attention == Overdue {

@@ -66,6 +66,7 @@ func (d *Draft) enter(next State, by Cause, reason string) *Event {
 func (d *Draft) turn(kind EventKind, by Cause, reason string) *Event {
 	d.Stage, d.Rung, d.RungEndTime, d.PoolRadiusMeters, d.Trigger = "", 0, time.Time{}, 0, ""
 	d.Attention = d.Attention.incidents()
+	d.dropSolvedMismatch()
 	event := d.record(kind, by, reason)
 	d.EditVersion = d.Version
 	d.closeOffers(Withdrawn, func(Offer) bool { return true })

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/settings"
 )
 
@@ -33,6 +34,8 @@ type Cause struct {
 type Scene struct {
 	By    Cause
 	Rules settings.Rules
+	// Tariffs are needed only to change a drop-off.
+	Tariffs pricing.Tariffs
 	// Couriers holds, locked and by ID, the order's holder and any courier whom the
 	// change names and who exists. A change edits them in place.
 	Couriers map[string]*courier.Courier
@@ -61,6 +64,10 @@ const (
 	Dismissed      EventKind = "DISMISSED"
 	Adjusted       EventKind = "ADJUSTED"
 	Rated          EventKind = "RATED"
+
+	PaymentRecorded EventKind = "PAYMENT_RECORDED"
+	DropoffChanged  EventKind = "DROPOFF_CHANGED"
+	Corrected       EventKind = "CORRECTED"
 )
 
 // Way says how a courier came by a job.

@@ -2,11 +2,8 @@ package order
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
-	"github.com/courierd/courierd/internal/courier"
-	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/settings"
 )
@@ -25,43 +22,42 @@ func (o *Order) CheckWindow(city settings.Settings, now time.Time) error {
 	return nil
 }
 
-// Place starts a new order. One on account needs no payment.
-func Place(o Order, s Scene) *Draft {
-	d := &Draft{Order: o}
-	d.CreateTime, d.Tip = s.By.Time, pricing.Money{Currency: o.CourierPay.Currency}
-	expected := d.ReadyTime
-	if !d.WindowStartTime.IsZero() {
-		// The vehicle is not known yet.
-		leave := d.WindowStartTime.Add(-courier.Motorcycle.Speed(s.Rules.Vehicles).RideTime(float64(d.DistanceMeters)))
-		d.ReleaseTime = later(s.By.Time, leave.Add(-s.Rules.ScheduleLead.Duration))
-		d.ReadyTime, expected = cmp.Or(d.ReadyTime, later(s.By.Time, leave)), d.WindowStartTime
-	}
-	d.ReadyTime = cmp.Or(d.ReadyTime, s.By.Time)
-	d.PromisedTime = cmp.Or(d.PromisedTime, cmp.Or(expected, s.By.Time).Add(s.Rules.DefaultPromise.Duration))
-	d.enter(Created, s.By, "placed")
-	if d.CustomerID != "" {
-		d.setStepEnd(s.By.Time.Add(s.Rules.PaymentTimeout.Duration))
-		return d
-	}
-	d.enter(Paid, s.By, "on account")
-	d.Proceed(s)
-	return d
+// RideTime returns how long the trip takes. With no vehicle asked for, it is a motorcycle's.
+func (o *Order) RideTime(speeds settings.Vehicles) time.Duration {
+	return o.Vehicle.Speed(speeds).RideTime(float64(o.DistanceMeters))
 }
 
-// Pay takes a customer's payment.
-func (d *Draft) Pay(payment Payment, s Scene) error {
-	if err := d.allow(Paid); err != nil {
-		return err
+// ReadyFrom returns when the goods of an order placed now can first be collected.
+func (o *Order) ReadyFrom(speeds settings.Vehicles, now time.Time) time.Time {
+	if o.ReadyTime.IsZero() && !o.WindowStartTime.IsZero() {
+		return later(now, o.WindowStartTime.Add(-o.RideTime(speeds)))
 	}
-	if payment.Amount != d.Price {
-		return &refusal.Error{
-			Reason: refusal.PaymentMismatch, Field: "amount",
-			Message: fmt.Sprintf("%v is not the order's price, %v", payment.Amount, d.Price),
-		}
+	return later(now, o.ReadyTime)
+}
+
+// Place starts a new order. One on account needs no payment, and nor does a free one.
+func Place(o Order, s Scene) *Draft {
+	d := &Draft{Order: o}
+	d.CreateTime, d.Tip = s.By.Time, o.CourierPay.With(0)
+	expected := cmp.Or(d.WindowStartTime, d.ReadyTime, s.By.Time)
+	if !d.WindowStartTime.IsZero() {
+		d.ReleaseTime = later(s.By.Time, d.WindowStartTime.Add(-d.RideTime(s.Rules.Vehicles)-s.Rules.ScheduleLead.Duration))
 	}
-	d.enter(Paid, s.By, fmt.Sprintf("%v captured in payment event %q", payment.Amount, payment.EventID))
+	d.ReadyTime = cmp.Or(d.ReadyTime, d.ReadyFrom(s.Rules.Vehicles, s.By.Time))
+	d.PromisedTime = cmp.Or(d.PromisedTime, expected.Add(s.Rules.DefaultPromise.Duration))
+	d.enter(Created, s.By, "placed")
+	switch {
+	case d.CustomerID == "":
+		d.enter(Paid, s.By, "on account")
+	case d.Price.Minor == 0:
+		d.enter(Paid, s.By, "nothing to pay")
+	default:
+		d.setStepEnd(s.By.Time.Add(s.Rules.TimeToPay(d.Price)))
+		return d
+	}
+	d.Bill.Charged = true
 	d.Proceed(s)
-	return nil
+	return d
 }
 
 // Confirm lets an order that waits for its merchant go on.
@@ -89,17 +85,4 @@ func (d *Draft) Proceed(s Scene) {
 		event := d.enter(PendingAssign, s.By, "")
 		event.Reason = "released to " + d.startAttempt(event, OnRelease, s)
 	}
-}
-
-// Cancel calls the order off.
-func (d *Draft) Cancel(reason string, s Scene) error {
-	if err := d.allow(Cancelled); err != nil {
-		return err
-	}
-	held := d.State.Held()
-	d.CancelReason = reason
-	if event := d.enter(Cancelled, s.By, cmp.Or(reason, "cancelled with no reason given")); held {
-		d.free(event, s)
-	}
-	return nil
 }

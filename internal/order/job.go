@@ -97,7 +97,7 @@ func including[T comparable](set []T, member T) []T {
 	if slices.Contains(set, member) {
 		return set
 	}
-	return append(slices.Clone(set), member)
+	return with(set, member)
 }
 
 // taker returns the courier if they can be given one more job.

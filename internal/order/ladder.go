@@ -79,7 +79,7 @@ func (d *Draft) occupyRung(s Scene) string {
 	}
 	switch {
 	case d.RungEndTime.IsZero():
-		d.Stage, d.Attention = StageQueue, including(d.Attention, NoCourier)
+		d.Stage, d.Attention, d.Alerted = StageQueue, including(d.Attention, NoCourier), true
 	case rung.Urgent:
 		d.Stage = StageUrgent
 	case rung.Mode == settings.ModeAssign:

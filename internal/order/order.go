@@ -23,17 +23,21 @@ type Order struct {
 	Request    Request
 	MerchantID string
 	// CustomerID is empty for an order on account.
-	CustomerID     string
-	Reference      string
-	Pickup         Stop
-	Dropoff        Stop
-	WeightGrams    int
-	GoodsValue     pricing.Money
+	CustomerID  string
+	Reference   string
+	Pickup      Stop
+	Dropoff     Stop
+	WeightGrams int
+	GoodsValue  pricing.Money
+	// Vehicle is the only one that may carry the order, or "".
+	Vehicle        courier.Vehicle
 	DistanceMeters int
-	Price          pricing.Money
-	CourierPay     pricing.Money
-	ReadyTime      time.Time
-	PromisedTime   time.Time
+	// Price includes the customer's tip, and CourierPay no tip.
+	Price        pricing.Money
+	CourierPay   pricing.Money
+	Bill         Bill
+	ReadyTime    time.Time
+	PromisedTime time.Time
 	// WindowStartTime and ReleaseTime are set for a scheduled order.
 	WindowStartTime time.Time
 	ReleaseTime     time.Time
@@ -81,6 +85,8 @@ type Order struct {
 	// DueTime is when the scanner must next look: the first of all the deadlines.
 	DueTime   time.Time
 	Attention Attentions
+	// Alerted is true once the order has been in the dispatchers' queue.
+	Alerted bool
 
 	CreateTime        time.Time
 	UpdateTime        time.Time
@@ -97,6 +103,24 @@ type Request struct {
 	Key    string
 	// Fingerprint tells a repeat from another order under the same key.
 	Fingerprint string
+	Origin      Origin
+}
+
+// Origin says where a request came from.
+type Origin struct {
+	// EntryPoint is "GRPC" or "REST".
+	EntryPoint string
+	UserAgent  string
+}
+
+// Repeat is a later request under an order's key.
+type Repeat struct {
+	Origin
+	// ID orders the repeats.
+	ID   int
+	Time time.Time
+	// Refused is true if its body was not the first one's.
+	Refused bool
 }
 
 // Stop is one end of a delivery. Its JSON is stored.
@@ -124,11 +148,3 @@ const (
 	StageQueue           Stage = "QUEUE"
 	StageAcknowledgement Stage = "ACKNOWLEDGEMENT"
 )
-
-// Payment is a capture that the operator's payment provider reported.
-type Payment struct {
-	OrderID   string
-	EventID   string
-	Amount    pricing.Money
-	OccurTime time.Time
-}

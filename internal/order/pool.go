@@ -34,6 +34,8 @@ func (o *Order) Unfit(c *courier.Courier, fix courier.Fix, rules *settings.Rules
 		return Stale
 	case !c.WorksIn(rules.Zones):
 		return OtherZone
+	case !o.fits(c):
+		return OtherVehicle
 	case c.Route.Load() >= c.Limit(rules.LoadLimit):
 		return Full
 	case slices.Contains(o.BarredCouriers, c.ID):
@@ -42,9 +44,11 @@ func (o *Order) Unfit(c *courier.Courier, fix courier.Fix, rules *settings.Rules
 	return ""
 }
 
+func (o *Order) fits(c *courier.Courier) bool { return o.Vehicle == "" || o.Vehicle == c.Vehicle }
+
 var unfitMessages = map[Exclusion]string{
 	NotOnline: "go online first", Stale: "your last position is too old; send one, then grab with a new command ID", OtherZone: "the pickup is outside your zones",
-	HadIt: "you have already left this job",
+	HadIt: "you have already left this job", OtherVehicle: "the order asks for another vehicle",
 }
 
 func (d *Draft) grab(listingID string, c *courier.Courier, s Scene) error {
@@ -82,5 +86,6 @@ func (d *Draft) wasListed(listingID string) bool {
 
 // ListsAs reports whether two versions of an order look the same in the pool.
 func (o *Order) ListsAs(other *Order) bool {
-	return o.ID == other.ID && o.Assignments == other.Assignments && o.Tip == other.Tip && o.PoolRadiusMeters == other.PoolRadiusMeters
+	return o.ID == other.ID && o.Assignments == other.Assignments && o.Tip == other.Tip && o.PoolRadiusMeters == other.PoolRadiusMeters &&
+		o.Dropoff == other.Dropoff
 }

@@ -37,6 +37,7 @@ const (
 	Disconnected Exclusion = "DISCONNECTED"
 	NotOnline    Exclusion = "NOT_ONLINE"
 	TooFar       Exclusion = "TOO_FAR"
+	OtherVehicle Exclusion = "OTHER_VEHICLE"
 )
 
 // Search records one look for a courier. Its JSON is stored.

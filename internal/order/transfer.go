@@ -19,6 +19,9 @@ func (d *Draft) offerTransfer(courierID, reason string, s Scene) error {
 	if to.Availability != courier.Online || !to.WorksIn(s.Rules.Zones) {
 		return refusal.New(refusal.NotEligible, "courier %s is not online, or does not work in this zone", to.ID)
 	}
+	if !d.fits(to) {
+		return refusal.New(refusal.NotEligible, "%s", unfitMessages[OtherVehicle])
+	}
 	// Passing a job to and fro would put off its deadline for ever.
 	if slices.Contains(d.BarredCouriers, to.ID) {
 		return refusal.New(refusal.NotEligible, "courier %s has already left this job", to.ID)
@@ -55,6 +58,7 @@ func (d *Draft) handOver(to *courier.Courier, way Way, reason string, s Scene) {
 	from := d.CourierID
 	if holder := s.Couriers[from]; d.State != Assigned {
 		d.Handover = &Stop{Point: d.goodsPoint(s), ContactName: holder.Name, ContactPhone: holder.Phone}
+		d.Bill.Handovers = with(d.Bill.Handovers, Share{CourierID: from, Minor: d.handoverShare()})
 	}
 	d.BarredCouriers = including(d.BarredCouriers, from)
 	d.dropCourier(d.turn(HandedOff, s.By, fmt.Sprintf("to %s; %s", to.ID, reason)), s)

@@ -1,8 +1,10 @@
-// Package pricing holds exact money. It is pure, and uses no floating point.
+// Package pricing holds exact money, tariffs and exchange rates. It is pure, and
+// uses no floating point. Every result is rounded half up, once.
 package pricing
 
 import (
 	"fmt"
+	"math/big"
 	"regexp"
 	"strconv"
 	"strings"
@@ -10,12 +12,15 @@ import (
 
 // Money is a whole number of a currency's smallest unit.
 type Money struct {
-	Currency string
-	Minor    int64
+	Currency string `json:"currency"`
+	Minor    int64  `json:"minor"`
 }
 
 // Fifteen digits in all leave room to add up thousands of the largest amount.
-const maxDigits = 15
+const (
+	maxDigits = 15
+	maxMinor  = 1e15 - 1
+)
 
 var decimalPattern = regexp.MustCompile(`^([0-9]+)(?:\.([0-9]+))?$`)
 
@@ -58,7 +63,35 @@ func (m Money) Amount() string {
 
 func (m Money) String() string { return m.Amount() + " " + m.Currency }
 
-// Percent returns a share of an amount that is not negative, rounded half up.
-func (m Money) Percent(percent int) Money {
-	return Money{Currency: m.Currency, Minor: (m.Minor*int64(percent) + 50) / 100}
+// With returns another amount of the same currency.
+func (m Money) With(minor int64) Money { return Money{Currency: m.Currency, Minor: minor} }
+
+// Percent returns a share of an amount that is not negative.
+func (m Money) Percent(percent int) Money { return m.With(Scale(m.Minor, int64(percent), 100)) }
+
+// Scale returns minor * numerator / denominator, for values that are not negative.
+// A denominator of zero gives zero.
+func Scale(minor, numerator, denominator int64) int64 {
+	if denominator == 0 {
+		return 0
+	}
+	return times(minor, big.NewRat(numerator, denominator)).Int64()
+}
+
+func times(minor int64, factor *big.Rat) *big.Int {
+	exact := new(big.Rat).Mul(big.NewRat(minor, 1), factor)
+	exact.Add(exact, big.NewRat(1, 2))
+	return new(big.Int).Div(exact.Num(), exact.Denom())
+}
+
+const maxFactorDigits = 12
+
+// parseFactor reads a decimal that is no amount, such as a rate.
+func parseFactor(text string) (*big.Rat, error) {
+	parts := decimalPattern.FindStringSubmatch(text)
+	if parts == nil || len(parts[1]) > maxFactorDigits || len(parts[2]) > maxFactorDigits {
+		return nil, fmt.Errorf(`%.40q is not a decimal such as "1.25", with up to %d digits on either side of the point`, text, maxFactorDigits)
+	}
+	factor, _ := new(big.Rat).SetString(text)
+	return factor, nil
 }

@@ -8,16 +8,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
 )
 
-const (
-	maxOverrides = 50
-	clockLayout  = "15:04"
-)
+const maxOverrides = 50
 
 // These concern a courier or the whole city, not an order.
-var cityWide = []string{"version", "serviceRadiusMeters", "fixFreshFor", "silentAfter", "maxFixErrorMeters", "vehicles", "overrides"}
+var cityWide = []string{"version", "serviceRadiusMeters", "fixFreshFor", "silentAfter", "maxFixErrorMeters", "vehicles", "settleWithin", "overrides"}
 
 // Overrides holds settings for some zones or times of day.
 type Overrides struct {
@@ -48,7 +46,7 @@ type Rules struct {
 func (s Settings) For(zones []string, local time.Time) Rules {
 	rules := Rules{Settings: s, Zones: zones}
 	for _, override := range s.Overrides.Rules {
-		if !override.matches(zones, local.Format(clockLayout)) {
+		if !override.matches(zones, local.Format(pricing.ClockLayout)) {
 			continue
 		}
 		// Validate has tried the patch, so it cannot fail.
@@ -60,13 +58,7 @@ func (s Settings) For(zones []string, local time.Time) Rules {
 }
 
 func (o Override) matches(zones []string, clock string) bool {
-	switch {
-	case o.ZoneID != "" && !slices.Contains(zones, o.ZoneID):
-		return false
-	case o.StartTime < o.EndTime:
-		return clock >= o.StartTime && clock < o.EndTime
-	}
-	return clock >= o.StartTime || clock < o.EndTime
+	return (o.ZoneID == "" || slices.Contains(zones, o.ZoneID)) && pricing.InWindow(clock, o.StartTime, o.EndTime)
 }
 
 // validateOverrides tries each by itself. No two settings that can be overridden
@@ -97,9 +89,9 @@ func (o Override) validate(base Settings, currency string) error {
 		return refusal.Invalid("name", "is required, and may have up to 100 characters")
 	case o.ZoneID == "" && o.StartTime == "" && o.EndTime == "":
 		return refusal.Invalid("zone_id", "an override needs a zone, a time of day or both")
-	case o.EndTime != "" && !isClock(o.StartTime):
+	case o.EndTime != "" && !pricing.IsClock(o.StartTime):
 		return refusal.Invalid("start_time", `%.40q is not a time from "00:00" to "23:59"`, o.StartTime)
-	case o.StartTime != "" && !isClock(o.EndTime):
+	case o.StartTime != "" && !pricing.IsClock(o.EndTime):
 		return refusal.Invalid("end_time", `%.40q is not a time from "00:00" to "23:59"`, o.EndTime)
 	case o.StartTime != "" && o.StartTime == o.EndTime:
 		return refusal.Invalid("end_time", "is the same as start_time; leave both out for all day")
@@ -114,9 +106,4 @@ func (o Override) validate(base Settings, currency string) error {
 		}
 	}
 	return patched.Validate(currency)
-}
-
-func isClock(text string) bool {
-	at, err := time.Parse(clockLayout, text)
-	return err == nil && at.Format(clockLayout) == text
 }

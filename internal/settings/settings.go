@@ -12,35 +12,37 @@ import (
 
 // Settings says how one city dispatches.
 type Settings struct {
-	Version             int           `json:"version"`
-	MaxTripMeters       int           `json:"maxTripMeters"`
-	ServiceRadiusMeters int           `json:"serviceRadiusMeters"`
-	FlatFare            string        `json:"flatFare"`
-	LoadLimit           int           `json:"loadLimit"`
-	FixFreshFor         Duration      `json:"fixFreshFor"`
-	OfferFanout         int           `json:"offerFanout"`
-	OfferTimeout        Duration      `json:"offerTimeout"`
-	ReofferAfter        Duration      `json:"reofferAfter"`
-	Score               Score         `json:"score"`
-	Ladder              Ladder        `json:"ladder"`
-	PaymentTimeout      Duration      `json:"paymentTimeout"`
-	OverdueAfter        Duration      `json:"overdueAfter"`
-	DefaultPromise      Duration      `json:"defaultPromise"`
-	Vehicles            Vehicles      `json:"vehicles"`
-	FlatPay             string        `json:"flatPay"`
-	TipCap              string        `json:"tipCap"`
-	PoolFanout          int           `json:"poolFanout"`
-	AcknowledgeTimeout  Duration      `json:"acknowledgeTimeout"`
-	PickupTimeout       Duration      `json:"pickupTimeout"`
-	LostJobAction       TimeoutAction `json:"lostJobAction"`
-	SilentAfter         Duration      `json:"silentAfter"`
-	TransferTimeout     Duration      `json:"transferTimeout"`
-	DeliveryAttempts    int           `json:"deliveryAttempts"`
-	ConfirmTimeout      Duration      `json:"confirmTimeout"`
-	UnconfirmedAction   TimeoutAction `json:"unconfirmedAction"`
-	ScheduleLead        Duration      `json:"scheduleLead"`
-	MaxFixErrorMeters   int           `json:"maxFixErrorMeters"`
-	Overrides           Overrides     `json:"overrides"`
+	Version             int             `json:"version"`
+	MaxTripMeters       int             `json:"maxTripMeters"`
+	ServiceRadiusMeters int             `json:"serviceRadiusMeters"`
+	BadWeather          bool            `json:"badWeather"`
+	LoadLimit           int             `json:"loadLimit"`
+	FixFreshFor         Duration        `json:"fixFreshFor"`
+	OfferFanout         int             `json:"offerFanout"`
+	OfferTimeout        Duration        `json:"offerTimeout"`
+	ReofferAfter        Duration        `json:"reofferAfter"`
+	Score               Score           `json:"score"`
+	Ladder              Ladder          `json:"ladder"`
+	PaymentTimeout      Duration        `json:"paymentTimeout"`
+	OverdueAfter        Duration        `json:"overdueAfter"`
+	DefaultPromise      Duration        `json:"defaultPromise"`
+	Vehicles            Vehicles        `json:"vehicles"`
+	PaymentTimeouts     PaymentTimeouts `json:"paymentTimeouts"`
+	TipCap              string          `json:"tipCap"`
+	PoolFanout          int             `json:"poolFanout"`
+	AcknowledgeTimeout  Duration        `json:"acknowledgeTimeout"`
+	PickupTimeout       Duration        `json:"pickupTimeout"`
+	LostJobAction       TimeoutAction   `json:"lostJobAction"`
+	SilentAfter         Duration        `json:"silentAfter"`
+	TransferTimeout     Duration        `json:"transferTimeout"`
+	DeliveryAttempts    int             `json:"deliveryAttempts"`
+	ConfirmTimeout      Duration        `json:"confirmTimeout"`
+	UnconfirmedAction   TimeoutAction   `json:"unconfirmedAction"`
+	ScheduleLead        Duration        `json:"scheduleLead"`
+	MaxFixErrorMeters   int             `json:"maxFixErrorMeters"`
+	Overrides           Overrides       `json:"overrides"`
+	RateFreshFor        Duration        `json:"rateFreshFor"`
+	SettleWithin        Duration        `json:"settleWithin"`
 }
 
 // TimeoutAction says what becomes of an order when time runs out.
@@ -92,7 +94,6 @@ func Default() Settings {
 		Version:             1,
 		MaxTripMeters:       30_000,
 		ServiceRadiusMeters: 100_000,
-		FlatFare:            "10",
 		LoadLimit:           3,
 		FixFreshFor:         Duration{time.Minute},
 		OfferFanout:         3,
@@ -118,7 +119,6 @@ func Default() Settings {
 			Motorcycle: Speed{SpeedKmh: 25, LimitKmh: 150},
 			Car:        Speed{SpeedKmh: 22, LimitKmh: 180},
 		},
-		FlatPay:            "7",
 		TipCap:             "5",
 		PoolFanout:         50,
 		AcknowledgeTimeout: Duration{30 * time.Second},
@@ -131,11 +131,13 @@ func Default() Settings {
 		UnconfirmedAction:  ThenCancel,
 		ScheduleLead:       Duration{20 * time.Minute},
 		MaxFixErrorMeters:  200,
+		RateFreshFor:       Duration{24 * time.Hour},
+		SettleWithin:       Duration{7 * 24 * time.Hour},
 	}
 }
 
-// Patch returns s with the fields that the JSON object names replaced. The ladder
-// and the overrides are replaced whole. The result still needs Validate.
+// Patch returns s with the fields that the JSON object names replaced. Lists are
+// replaced whole. The result still needs Validate.
 func (s Settings) Patch(object []byte) (Settings, error) {
 	// Decoding into the old rungs would mix them with the new ones.
 	ladder := s.Ladder

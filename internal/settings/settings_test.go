@@ -31,8 +31,9 @@ func TestValidateNamesTheField(t *testing.T) {
 		t.Fatalf("the defaults are refused: %v", err)
 	}
 	for patch, field := range map[string]string{
-		`{"loadLimit":0}`:                               "load_limit",
-		`{"flatFare":"9.5"}`:                            "flat_fare",
+		`{"loadLimit":0}`:  "load_limit",
+		`{"tipCap":"9.5"}`: "tip_cap",
+		`{"paymentTimeouts":{"tiers":[{"fromAmount":"9","timeout":"9s"},{"fromAmount":"9","timeout":"9s"}]}}`: "payment_timeouts.tiers[1].from_amount",
 		`{"offerTimeout":"-30s"}`:                       "offer_timeout",
 		`{"score":{"ratingWeight":-1}}`:                 "score.rating_weight",
 		`{"vehicles":{"car":{"limitKmh":5}}}`:           "vehicles.car.limit_kmh",
@@ -75,7 +76,7 @@ func TestOverridesApplyByZoneAndLocalTimeInOrder(t *testing.T) {
 		{"", "21:59", 3, 3}, {"", "22:00", 1, 9}, {"", "05:59", 1, 9}, {"", "06:00", 3, 3}, {"", "12:00", 3, 3},
 		{"downtown", "11:30", 5, 3}, {"downtown", "13:00", 3, 3}, {"hills", "12:00", 2, 3}, {"hills", "00:00", 2, 9},
 	} {
-		local, _ := time.Parse(clockLayout, c.clock)
+		local, _ := time.Parse("15:04", c.clock)
 		if got := s.For([]string{c.zone}, local); got.LoadLimit != c.loadLimit || got.OfferFanout != c.fanout {
 			t.Errorf("%+v: got %d and %d from %v", c, got.LoadLimit, got.OfferFanout, got.Applied)
 		}

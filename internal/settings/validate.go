@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
 )
 
@@ -20,12 +19,11 @@ const (
 // Validate refuses settings that make no sense in a city with this currency,
 // and names the first field at fault.
 func (s Settings) Validate(currency string) error {
-	_, _, pricesErr := s.Prices(currency)
 	_, capErr := money("tip_cap", currency, s.TipCap)
 	return cmp.Or(
 		within("max_trip_meters", s.MaxTripMeters, 1, maxMeters),
 		within("service_radius_meters", s.ServiceRadiusMeters, 1, maxMeters),
-		pricesErr,
+		s.PaymentTimeouts.validate(currency),
 		capErr,
 		within("load_limit", s.LoadLimit, 1, 100),
 		s.FixFreshFor.validate("fix_fresh_for"),
@@ -56,32 +54,10 @@ func (s Settings) Validate(currency string) error {
 		s.ConfirmTimeout.validate("confirm_timeout"),
 		s.ScheduleLead.validate("schedule_lead"),
 		within("max_fix_error_meters", s.MaxFixErrorMeters, 1, maxMeters),
+		s.RateFreshFor.validate("rate_fresh_for"),
+		within("settle_within", s.SettleWithin.Duration, 0, 12*maxDuration),
 		s.validateOverrides(currency),
 	)
-}
-
-// Prices returns what an order costs, and what its courier is paid.
-func (s Settings) Prices(currency string) (fare, pay pricing.Money, err error) {
-	fare, fareErr := money("flat_fare", currency, s.FlatFare)
-	pay, payErr := money("flat_pay", currency, s.FlatPay)
-	return fare, pay, cmp.Or(fareErr, payErr)
-}
-
-// Tip returns what a rung adds to a courier's pay.
-func (s Settings) Tip(pay pricing.Money, rung Rung) pricing.Money {
-	// A cap that cannot be read, which Validate prevents, is zero.
-	limit, _ := pricing.Parse(pay.Currency, s.TipCap)
-	tip := pay.Percent(rung.TipPercent)
-	tip.Minor = min(tip.Minor, limit.Minor)
-	return tip
-}
-
-func money(field, currency, amount string) (pricing.Money, error) {
-	parsed, err := pricing.Parse(currency, amount)
-	if err != nil {
-		return pricing.Money{}, refusal.Invalid("settings."+field, "%v", err)
-	}
-	return parsed, nil
 }
 
 func (d Duration) validate(field string) error {

@@ -614,9 +614,9 @@ type Job struct {
 	ReadyTime *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=ready_time,json=readyTime,proto3" json:"ready_time,omitempty"`
 	// When the recipient expects them.
 	PromisedTime *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=promised_time,json=promisedTime,proto3" json:"promised_time,omitempty"`
-	// What the courier gets for it, the tip included.
+	// What the courier gets for delivering it, tips included.
 	Pay *Money `protobuf:"bytes,11,opt,name=pay,proto3" json:"pay,omitempty"`
-	// The part of that which the ladder added.
+	// The part of that which the customer and the ladder added.
 	Tip *Money `protobuf:"bytes,12,opt,name=tip,proto3" json:"tip,omitempty"`
 	// Whether it was assigned as urgent.
 	Urgent bool `protobuf:"varint,13,opt,name=urgent,proto3" json:"urgent,omitempty"`

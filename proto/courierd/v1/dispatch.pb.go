@@ -119,6 +119,8 @@ const (
 	Exclusion_EXCLUSION_NOT_ONLINE Exclusion = 9
 	// They were beyond the radius.
 	Exclusion_EXCLUSION_TOO_FAR Exclusion = 10
+	// The order asks for another vehicle than theirs.
+	Exclusion_EXCLUSION_OTHER_VEHICLE Exclusion = 11
 )
 
 // Enum value maps for Exclusion.
@@ -135,6 +137,7 @@ var (
 		8:  "EXCLUSION_DISCONNECTED",
 		9:  "EXCLUSION_NOT_ONLINE",
 		10: "EXCLUSION_TOO_FAR",
+		11: "EXCLUSION_OTHER_VEHICLE",
 	}
 	Exclusion_value = map[string]int32{
 		"EXCLUSION_UNSPECIFIED":   0,
@@ -148,6 +151,7 @@ var (
 		"EXCLUSION_DISCONNECTED":  8,
 		"EXCLUSION_NOT_ONLINE":    9,
 		"EXCLUSION_TOO_FAR":       10,
+		"EXCLUSION_OTHER_VEHICLE": 11,
 	}
 )
 
@@ -1833,7 +1837,7 @@ const file_courierd_v1_dispatch_proto_rawDesc = "" +
 	"\x1bSEARCH_TRIGGER_OFFERS_ENDED\x10\x03\x12\x1c\n" +
 	"\x18SEARCH_TRIGGER_CAME_BACK\x10\x04\x12 \n" +
 	"\x1cSEARCH_TRIGGER_COURIER_FOUND\x10\x05\x12#\n" +
-	"\x1fSEARCH_TRIGGER_SETTINGS_CHANGED\x10\x06*\x95\x02\n" +
+	"\x1fSEARCH_TRIGGER_SETTINGS_CHANGED\x10\x06*\xb2\x02\n" +
 	"\tExclusion\x12\x19\n" +
 	"\x15EXCLUSION_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fEXCLUSION_STALE\x10\x01\x12\x12\n" +
@@ -1846,7 +1850,8 @@ const file_courierd_v1_dispatch_proto_rawDesc = "" +
 	"\x16EXCLUSION_DISCONNECTED\x10\b\x12\x18\n" +
 	"\x14EXCLUSION_NOT_ONLINE\x10\t\x12\x15\n" +
 	"\x11EXCLUSION_TOO_FAR\x10\n" +
-	"2\x90\b\n" +
+	"\x12\x1b\n" +
+	"\x17EXCLUSION_OTHER_VEHICLE\x10\v2\x90\b\n" +
 	"\x0fDispatchService\x12\x88\x01\n" +
 	"\vAssignOrder\x12\x1f.courierd.v1.AssignOrderRequest\x1a .courierd.v1.AssignOrderResponse\"6\x82\xd3\xe4\x93\x020:\x01*b\x05order\"$/v1/cities/{city}/orders/{id}:assign\x12\x90\x01\n" +
 	"\rReassignOrder\x12!.courierd.v1.ReassignOrderRequest\x1a\".courierd.v1.ReassignOrderResponse\"8\x82\xd3\xe4\x93\x022:\x01*b\x05order\"&/v1/cities/{city}/orders/{id}:reassign\x12\x90\x01\n" +

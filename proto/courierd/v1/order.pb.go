@@ -135,6 +135,8 @@ const (
 	Attention_ATTENTION_LOST_OR_DAMAGED Attention = 7
 	// It has come back from a courier for the third time.
 	Attention_ATTENTION_KEEPS_COMING_BACK Attention = 8
+	// Its payments do not agree with it. This one also ends when they come to agree.
+	Attention_ATTENTION_PAYMENT_MISMATCH Attention = 9
 )
 
 // Enum value maps for Attention.
@@ -149,6 +151,7 @@ var (
 		6: "ATTENTION_LATE_COMMAND",
 		7: "ATTENTION_LOST_OR_DAMAGED",
 		8: "ATTENTION_KEEPS_COMING_BACK",
+		9: "ATTENTION_PAYMENT_MISMATCH",
 	}
 	Attention_value = map[string]int32{
 		"ATTENTION_UNSPECIFIED":       0,
@@ -160,6 +163,7 @@ var (
 		"ATTENTION_LATE_COMMAND":      6,
 		"ATTENTION_LOST_OR_DAMAGED":   7,
 		"ATTENTION_KEEPS_COMING_BACK": 8,
+		"ATTENTION_PAYMENT_MISMATCH":  9,
 	}
 )
 
@@ -305,6 +309,12 @@ const (
 	OrderEventKind_ORDER_EVENT_KIND_RATED OrderEventKind = 15
 	// Its pool radius or tip followed a change in the settings.
 	OrderEventKind_ORDER_EVENT_KIND_ADJUSTED OrderEventKind = 16
+	// The payment provider reported an event.
+	OrderEventKind_ORDER_EVENT_KIND_PAYMENT_RECORDED OrderEventKind = 17
+	// Its drop-off was changed.
+	OrderEventKind_ORDER_EVENT_KIND_DROPOFF_CHANGED OrderEventKind = 18
+	// What somebody owes or earns for it was corrected.
+	OrderEventKind_ORDER_EVENT_KIND_CORRECTED OrderEventKind = 19
 )
 
 // Enum value maps for OrderEventKind.
@@ -327,25 +337,31 @@ var (
 		14: "ORDER_EVENT_KIND_DISMISSED",
 		15: "ORDER_EVENT_KIND_RATED",
 		16: "ORDER_EVENT_KIND_ADJUSTED",
+		17: "ORDER_EVENT_KIND_PAYMENT_RECORDED",
+		18: "ORDER_EVENT_KIND_DROPOFF_CHANGED",
+		19: "ORDER_EVENT_KIND_CORRECTED",
 	}
 	OrderEventKind_value = map[string]int32{
-		"ORDER_EVENT_KIND_UNSPECIFIED":     0,
-		"ORDER_EVENT_KIND_STATE_CHANGED":   1,
-		"ORDER_EVENT_KIND_OFFERED":         2,
-		"ORDER_EVENT_KIND_OFFER_DECLINED":  3,
-		"ORDER_EVENT_KIND_OFFER_EXPIRED":   4,
-		"ORDER_EVENT_KIND_OFFER_WITHDRAWN": 5,
-		"ORDER_EVENT_KIND_ESCALATED":       6,
-		"ORDER_EVENT_KIND_FLAGGED":         7,
-		"ORDER_EVENT_KIND_SEARCHED":        8,
-		"ORDER_EVENT_KIND_CONFIRMED":       9,
-		"ORDER_EVENT_KIND_ACKNOWLEDGED":    10,
-		"ORDER_EVENT_KIND_HANDED_OFF":      11,
-		"ORDER_EVENT_KIND_TAKEN_OVER":      12,
-		"ORDER_EVENT_KIND_ATTEMPT_FAILED":  13,
-		"ORDER_EVENT_KIND_DISMISSED":       14,
-		"ORDER_EVENT_KIND_RATED":           15,
-		"ORDER_EVENT_KIND_ADJUSTED":        16,
+		"ORDER_EVENT_KIND_UNSPECIFIED":      0,
+		"ORDER_EVENT_KIND_STATE_CHANGED":    1,
+		"ORDER_EVENT_KIND_OFFERED":          2,
+		"ORDER_EVENT_KIND_OFFER_DECLINED":   3,
+		"ORDER_EVENT_KIND_OFFER_EXPIRED":    4,
+		"ORDER_EVENT_KIND_OFFER_WITHDRAWN":  5,
+		"ORDER_EVENT_KIND_ESCALATED":        6,
+		"ORDER_EVENT_KIND_FLAGGED":          7,
+		"ORDER_EVENT_KIND_SEARCHED":         8,
+		"ORDER_EVENT_KIND_CONFIRMED":        9,
+		"ORDER_EVENT_KIND_ACKNOWLEDGED":     10,
+		"ORDER_EVENT_KIND_HANDED_OFF":       11,
+		"ORDER_EVENT_KIND_TAKEN_OVER":       12,
+		"ORDER_EVENT_KIND_ATTEMPT_FAILED":   13,
+		"ORDER_EVENT_KIND_DISMISSED":        14,
+		"ORDER_EVENT_KIND_RATED":            15,
+		"ORDER_EVENT_KIND_ADJUSTED":         16,
+		"ORDER_EVENT_KIND_PAYMENT_RECORDED": 17,
+		"ORDER_EVENT_KIND_DROPOFF_CHANGED":  18,
+		"ORDER_EVENT_KIND_CORRECTED":        19,
 	}
 )
 
@@ -376,6 +392,59 @@ func (OrderEventKind) EnumDescriptor() ([]byte, []int) {
 	return file_courierd_v1_order_proto_rawDescGZIP(), []int{3}
 }
 
+// How a request reached the server.
+type EntryPoint int32
+
+const (
+	// Not given.
+	EntryPoint_ENTRY_POINT_UNSPECIFIED EntryPoint = 0
+	// The gRPC port.
+	EntryPoint_ENTRY_POINT_GRPC EntryPoint = 1
+	// The HTTP port.
+	EntryPoint_ENTRY_POINT_REST EntryPoint = 2
+)
+
+// Enum value maps for EntryPoint.
+var (
+	EntryPoint_name = map[int32]string{
+		0: "ENTRY_POINT_UNSPECIFIED",
+		1: "ENTRY_POINT_GRPC",
+		2: "ENTRY_POINT_REST",
+	}
+	EntryPoint_value = map[string]int32{
+		"ENTRY_POINT_UNSPECIFIED": 0,
+		"ENTRY_POINT_GRPC":        1,
+		"ENTRY_POINT_REST":        2,
+	}
+)
+
+func (x EntryPoint) Enum() *EntryPoint {
+	p := new(EntryPoint)
+	*p = x
+	return p
+}
+
+func (x EntryPoint) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (EntryPoint) Descriptor() protoreflect.EnumDescriptor {
+	return file_courierd_v1_order_proto_enumTypes[4].Descriptor()
+}
+
+func (EntryPoint) Type() protoreflect.EnumType {
+	return &file_courierd_v1_order_proto_enumTypes[4]
+}
+
+func (x EntryPoint) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use EntryPoint.Descriptor instead.
+func (EntryPoint) EnumDescriptor() ([]byte, []int) {
+	return file_courierd_v1_order_proto_rawDescGZIP(), []int{4}
+}
+
 // One delivery, from a pickup to a drop-off.
 type Order struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -403,9 +472,10 @@ type Order struct {
 	WeightGrams int32 `protobuf:"varint,11,opt,name=weight_grams,json=weightGrams,proto3" json:"weight_grams,omitempty"`
 	// What the goods are worth, if declared.
 	GoodsValue *Money `protobuf:"bytes,12,opt,name=goods_value,json=goodsValue,proto3" json:"goods_value,omitempty"`
-	// The straight line from pickup to drop-off.
+	// The straight line from pickup to drop-off. If the drop-off changed after the pickup,
+	// it runs through where the courier then was.
 	DistanceMeters int32 `protobuf:"varint,13,opt,name=distance_meters,json=distanceMeters,proto3" json:"distance_meters,omitempty"`
-	// What the delivery costs.
+	// What the delivery costs, the tip included, in the city's currency.
 	Price *Money `protobuf:"bytes,14,opt,name=price,proto3" json:"price,omitempty"`
 	// When the goods can be collected.
 	ReadyTime *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=ready_time,json=readyTime,proto3" json:"ready_time,omitempty"`
@@ -455,8 +525,33 @@ type Order struct {
 	Stars int32 `protobuf:"varint,37,opt,name=stars,proto3" json:"stars,omitempty"`
 	// What was said with them.
 	RatingComment string `protobuf:"bytes,38,opt,name=rating_comment,json=ratingComment,proto3" json:"rating_comment,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// The only vehicle that may carry it, if it asked for one.
+	Vehicle Vehicle `protobuf:"varint,39,opt,name=vehicle,proto3,enum=courierd.v1.Vehicle" json:"vehicle,omitempty"`
+	// The price, itemised.
+	PriceLines []*PriceLine `protobuf:"bytes,40,rep,name=price_lines,json=priceLines,proto3" json:"price_lines,omitempty"`
+	// The fare tariff that gave it.
+	TariffVersion int32 `protobuf:"varint,41,opt,name=tariff_version,json=tariffVersion,proto3" json:"tariff_version,omitempty"`
+	// For an order paid in another currency, the rate that it keeps for good.
+	ExchangeRate *ExchangeRate `protobuf:"bytes,42,opt,name=exchange_rate,json=exchangeRate,proto3" json:"exchange_rate,omitempty"`
+	// The price in the currency in which it is paid.
+	PaymentPrice *Money `protobuf:"bytes,43,opt,name=payment_price,json=paymentPrice,proto3" json:"payment_price,omitempty"`
+	// How it is paid.
+	Payment *OrderPayment `protobuf:"bytes,44,opt,name=payment,proto3" json:"payment,omitempty"`
+	// What changes of the drop-off did to the price, oldest first.
+	Repricings []*Repricing `protobuf:"bytes,45,rep,name=repricings,proto3" json:"repricings,omitempty"`
+	// Who cancelled it.
+	CancelledBy Canceller `protobuf:"varint,46,opt,name=cancelled_by,json=cancelledBy,proto3,enum=courierd.v1.Canceller" json:"cancelled_by,omitempty"`
+	// What that cost.
+	CancellationFee *Money `protobuf:"bytes,47,opt,name=cancellation_fee,json=cancellationFee,proto3" json:"cancellation_fee,omitempty"`
+	// What the customer, or the account, is charged for it as things stand, after cancellation,
+	// return, loss and corrections.
+	Total *Money `protobuf:"bytes,48,opt,name=total,proto3" json:"total,omitempty"`
+	// The courier's pay, itemised. Only admins and dispatchers see it.
+	PayLines []*PriceLine `protobuf:"bytes,49,rep,name=pay_lines,json=payLines,proto3" json:"pay_lines,omitempty"`
+	// The pay tariff that gave it. Only admins and dispatchers see it.
+	PayTariffVersion int32 `protobuf:"varint,50,opt,name=pay_tariff_version,json=payTariffVersion,proto3" json:"pay_tariff_version,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Order) Reset() {
@@ -755,6 +850,90 @@ func (x *Order) GetRatingComment() string {
 	return ""
 }
 
+func (x *Order) GetVehicle() Vehicle {
+	if x != nil {
+		return x.Vehicle
+	}
+	return Vehicle_VEHICLE_UNSPECIFIED
+}
+
+func (x *Order) GetPriceLines() []*PriceLine {
+	if x != nil {
+		return x.PriceLines
+	}
+	return nil
+}
+
+func (x *Order) GetTariffVersion() int32 {
+	if x != nil {
+		return x.TariffVersion
+	}
+	return 0
+}
+
+func (x *Order) GetExchangeRate() *ExchangeRate {
+	if x != nil {
+		return x.ExchangeRate
+	}
+	return nil
+}
+
+func (x *Order) GetPaymentPrice() *Money {
+	if x != nil {
+		return x.PaymentPrice
+	}
+	return nil
+}
+
+func (x *Order) GetPayment() *OrderPayment {
+	if x != nil {
+		return x.Payment
+	}
+	return nil
+}
+
+func (x *Order) GetRepricings() []*Repricing {
+	if x != nil {
+		return x.Repricings
+	}
+	return nil
+}
+
+func (x *Order) GetCancelledBy() Canceller {
+	if x != nil {
+		return x.CancelledBy
+	}
+	return Canceller_CANCELLER_UNSPECIFIED
+}
+
+func (x *Order) GetCancellationFee() *Money {
+	if x != nil {
+		return x.CancellationFee
+	}
+	return nil
+}
+
+func (x *Order) GetTotal() *Money {
+	if x != nil {
+		return x.Total
+	}
+	return nil
+}
+
+func (x *Order) GetPayLines() []*PriceLine {
+	if x != nil {
+		return x.PayLines
+	}
+	return nil
+}
+
+func (x *Order) GetPayTariffVersion() int32 {
+	if x != nil {
+		return x.PayTariffVersion
+	}
+	return 0
+}
+
 // What an order shows of its courier.
 type OrderCourier struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -951,7 +1130,7 @@ var File_courierd_v1_order_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_order_proto_rawDesc = "" +
 	"\n" +
-	"\x17courierd/v1/order.proto\x12\vcourierd.v1\x1a\x18courierd/v1/common.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc3\r\n" +
+	"\x17courierd/v1/order.proto\x12\vcourierd.v1\x1a\x16courierd/v1/bill.proto\x1a\x18courierd/v1/common.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc0\x12\n" +
 	"\x05Order\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04city\x18\x02 \x01(\tR\x04city\x12\x16\n" +
@@ -1002,7 +1181,22 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x13claimed_pickup_time\x18# \x01(\v2\x1a.google.protobuf.TimestampR\x11claimedPickupTime\x12J\n" +
 	"\x13claimed_finish_time\x18$ \x01(\v2\x1a.google.protobuf.TimestampR\x11claimedFinishTime\x12\x14\n" +
 	"\x05stars\x18% \x01(\x05R\x05stars\x12%\n" +
-	"\x0erating_comment\x18& \x01(\tR\rratingComment\"\x9f\x01\n" +
+	"\x0erating_comment\x18& \x01(\tR\rratingComment\x12.\n" +
+	"\avehicle\x18' \x01(\x0e2\x14.courierd.v1.VehicleR\avehicle\x127\n" +
+	"\vprice_lines\x18( \x03(\v2\x16.courierd.v1.PriceLineR\n" +
+	"priceLines\x12%\n" +
+	"\x0etariff_version\x18) \x01(\x05R\rtariffVersion\x12>\n" +
+	"\rexchange_rate\x18* \x01(\v2\x19.courierd.v1.ExchangeRateR\fexchangeRate\x127\n" +
+	"\rpayment_price\x18+ \x01(\v2\x12.courierd.v1.MoneyR\fpaymentPrice\x123\n" +
+	"\apayment\x18, \x01(\v2\x19.courierd.v1.OrderPaymentR\apayment\x126\n" +
+	"\n" +
+	"repricings\x18- \x03(\v2\x16.courierd.v1.RepricingR\n" +
+	"repricings\x129\n" +
+	"\fcancelled_by\x18. \x01(\x0e2\x16.courierd.v1.CancellerR\vcancelledBy\x12=\n" +
+	"\x10cancellation_fee\x18/ \x01(\v2\x12.courierd.v1.MoneyR\x0fcancellationFee\x12(\n" +
+	"\x05total\x180 \x01(\v2\x12.courierd.v1.MoneyR\x05total\x123\n" +
+	"\tpay_lines\x181 \x03(\v2\x16.courierd.v1.PriceLineR\bpayLines\x12,\n" +
+	"\x12pay_tariff_version\x182 \x01(\x05R\x10payTariffVersion\"\x9f\x01\n" +
 	"\fOrderCourier\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x12.\n" +
@@ -1035,7 +1229,7 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x15ORDER_STATE_RETURNING\x10\t\x12\x18\n" +
 	"\x14ORDER_STATE_RETURNED\x10\n" +
 	"\x12\x16\n" +
-	"\x12ORDER_STATE_FAILED\x10\v*\x91\x02\n" +
+	"\x12ORDER_STATE_FAILED\x10\v*\xb1\x02\n" +
 	"\tAttention\x12\x19\n" +
 	"\x15ATTENTION_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14ATTENTION_NO_COURIER\x10\x01\x12\x15\n" +
@@ -1045,7 +1239,8 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x19ATTENTION_IMPOSSIBLE_TIME\x10\x05\x12\x1a\n" +
 	"\x16ATTENTION_LATE_COMMAND\x10\x06\x12\x1d\n" +
 	"\x19ATTENTION_LOST_OR_DAMAGED\x10\a\x12\x1f\n" +
-	"\x1bATTENTION_KEEPS_COMING_BACK\x10\b*\x95\x02\n" +
+	"\x1bATTENTION_KEEPS_COMING_BACK\x10\b\x12\x1e\n" +
+	"\x1aATTENTION_PAYMENT_MISMATCH\x10\t*\x95\x02\n" +
 	"\rDispatchStage\x12\x1e\n" +
 	"\x1aDISPATCH_STAGE_UNSPECIFIED\x10\x00\x12\x1f\n" +
 	"\x1bDISPATCH_STAGE_CONFIRMATION\x10\x01\x12\x1c\n" +
@@ -1055,7 +1250,7 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x15DISPATCH_STAGE_ASSIGN\x10\x05\x12\x19\n" +
 	"\x15DISPATCH_STAGE_URGENT\x10\x06\x12\x18\n" +
 	"\x14DISPATCH_STAGE_QUEUE\x10\a\x12\"\n" +
-	"\x1eDISPATCH_STAGE_ACKNOWLEDGEMENT\x10\b*\xc5\x04\n" +
+	"\x1eDISPATCH_STAGE_ACKNOWLEDGEMENT\x10\b*\xb2\x05\n" +
 	"\x0eOrderEventKind\x12 \n" +
 	"\x1cORDER_EVENT_KIND_UNSPECIFIED\x10\x00\x12\"\n" +
 	"\x1eORDER_EVENT_KIND_STATE_CHANGED\x10\x01\x12\x1c\n" +
@@ -1074,7 +1269,15 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x1fORDER_EVENT_KIND_ATTEMPT_FAILED\x10\r\x12\x1e\n" +
 	"\x1aORDER_EVENT_KIND_DISMISSED\x10\x0e\x12\x1a\n" +
 	"\x16ORDER_EVENT_KIND_RATED\x10\x0f\x12\x1d\n" +
-	"\x19ORDER_EVENT_KIND_ADJUSTED\x10\x10B;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
+	"\x19ORDER_EVENT_KIND_ADJUSTED\x10\x10\x12%\n" +
+	"!ORDER_EVENT_KIND_PAYMENT_RECORDED\x10\x11\x12$\n" +
+	" ORDER_EVENT_KIND_DROPOFF_CHANGED\x10\x12\x12\x1e\n" +
+	"\x1aORDER_EVENT_KIND_CORRECTED\x10\x13*U\n" +
+	"\n" +
+	"EntryPoint\x12\x1b\n" +
+	"\x17ENTRY_POINT_UNSPECIFIED\x10\x00\x12\x14\n" +
+	"\x10ENTRY_POINT_GRPC\x10\x01\x12\x14\n" +
+	"\x10ENTRY_POINT_REST\x10\x02B;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
 
 var (
 	file_courierd_v1_order_proto_rawDescOnce sync.Once
@@ -1088,55 +1291,71 @@ func file_courierd_v1_order_proto_rawDescGZIP() []byte {
 	return file_courierd_v1_order_proto_rawDescData
 }
 
-var file_courierd_v1_order_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_courierd_v1_order_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
 var file_courierd_v1_order_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_courierd_v1_order_proto_goTypes = []any{
 	(OrderState)(0),               // 0: courierd.v1.OrderState
 	(Attention)(0),                // 1: courierd.v1.Attention
 	(DispatchStage)(0),            // 2: courierd.v1.DispatchStage
 	(OrderEventKind)(0),           // 3: courierd.v1.OrderEventKind
-	(*Order)(nil),                 // 4: courierd.v1.Order
-	(*OrderCourier)(nil),          // 5: courierd.v1.OrderCourier
-	(*OrderEvent)(nil),            // 6: courierd.v1.OrderEvent
-	(*Stop)(nil),                  // 7: courierd.v1.Stop
-	(*Money)(nil),                 // 8: courierd.v1.Money
-	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
-	(Vehicle)(0),                  // 10: courierd.v1.Vehicle
-	(*Fix)(nil),                   // 11: courierd.v1.Fix
+	(EntryPoint)(0),               // 4: courierd.v1.EntryPoint
+	(*Order)(nil),                 // 5: courierd.v1.Order
+	(*OrderCourier)(nil),          // 6: courierd.v1.OrderCourier
+	(*OrderEvent)(nil),            // 7: courierd.v1.OrderEvent
+	(*Stop)(nil),                  // 8: courierd.v1.Stop
+	(*Money)(nil),                 // 9: courierd.v1.Money
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
+	(Vehicle)(0),                  // 11: courierd.v1.Vehicle
+	(*PriceLine)(nil),             // 12: courierd.v1.PriceLine
+	(*ExchangeRate)(nil),          // 13: courierd.v1.ExchangeRate
+	(*OrderPayment)(nil),          // 14: courierd.v1.OrderPayment
+	(*Repricing)(nil),             // 15: courierd.v1.Repricing
+	(Canceller)(0),                // 16: courierd.v1.Canceller
+	(*Fix)(nil),                   // 17: courierd.v1.Fix
 }
 var file_courierd_v1_order_proto_depIdxs = []int32{
 	0,  // 0: courierd.v1.Order.state:type_name -> courierd.v1.OrderState
-	7,  // 1: courierd.v1.Order.pickup:type_name -> courierd.v1.Stop
-	7,  // 2: courierd.v1.Order.dropoff:type_name -> courierd.v1.Stop
-	8,  // 3: courierd.v1.Order.goods_value:type_name -> courierd.v1.Money
-	8,  // 4: courierd.v1.Order.price:type_name -> courierd.v1.Money
-	9,  // 5: courierd.v1.Order.ready_time:type_name -> google.protobuf.Timestamp
-	9,  // 6: courierd.v1.Order.promised_time:type_name -> google.protobuf.Timestamp
-	5,  // 7: courierd.v1.Order.courier:type_name -> courierd.v1.OrderCourier
+	8,  // 1: courierd.v1.Order.pickup:type_name -> courierd.v1.Stop
+	8,  // 2: courierd.v1.Order.dropoff:type_name -> courierd.v1.Stop
+	9,  // 3: courierd.v1.Order.goods_value:type_name -> courierd.v1.Money
+	9,  // 4: courierd.v1.Order.price:type_name -> courierd.v1.Money
+	10, // 5: courierd.v1.Order.ready_time:type_name -> google.protobuf.Timestamp
+	10, // 6: courierd.v1.Order.promised_time:type_name -> google.protobuf.Timestamp
+	6,  // 7: courierd.v1.Order.courier:type_name -> courierd.v1.OrderCourier
 	1,  // 8: courierd.v1.Order.attention:type_name -> courierd.v1.Attention
-	9,  // 9: courierd.v1.Order.create_time:type_name -> google.protobuf.Timestamp
-	9,  // 10: courierd.v1.Order.update_time:type_name -> google.protobuf.Timestamp
-	9,  // 11: courierd.v1.Order.assign_time:type_name -> google.protobuf.Timestamp
-	9,  // 12: courierd.v1.Order.pickup_time:type_name -> google.protobuf.Timestamp
-	9,  // 13: courierd.v1.Order.finish_time:type_name -> google.protobuf.Timestamp
+	10, // 9: courierd.v1.Order.create_time:type_name -> google.protobuf.Timestamp
+	10, // 10: courierd.v1.Order.update_time:type_name -> google.protobuf.Timestamp
+	10, // 11: courierd.v1.Order.assign_time:type_name -> google.protobuf.Timestamp
+	10, // 12: courierd.v1.Order.pickup_time:type_name -> google.protobuf.Timestamp
+	10, // 13: courierd.v1.Order.finish_time:type_name -> google.protobuf.Timestamp
 	2,  // 14: courierd.v1.Order.stage:type_name -> courierd.v1.DispatchStage
-	9,  // 15: courierd.v1.Order.window_start_time:type_name -> google.protobuf.Timestamp
-	9,  // 16: courierd.v1.Order.release_time:type_name -> google.protobuf.Timestamp
-	8,  // 17: courierd.v1.Order.courier_pay:type_name -> courierd.v1.Money
-	8,  // 18: courierd.v1.Order.ladder_tip:type_name -> courierd.v1.Money
-	9,  // 19: courierd.v1.Order.claimed_pickup_time:type_name -> google.protobuf.Timestamp
-	9,  // 20: courierd.v1.Order.claimed_finish_time:type_name -> google.protobuf.Timestamp
-	10, // 21: courierd.v1.OrderCourier.vehicle:type_name -> courierd.v1.Vehicle
-	11, // 22: courierd.v1.OrderCourier.position:type_name -> courierd.v1.Fix
-	3,  // 23: courierd.v1.OrderEvent.kind:type_name -> courierd.v1.OrderEventKind
-	0,  // 24: courierd.v1.OrderEvent.state:type_name -> courierd.v1.OrderState
-	9,  // 25: courierd.v1.OrderEvent.time:type_name -> google.protobuf.Timestamp
-	9,  // 26: courierd.v1.OrderEvent.claimed_time:type_name -> google.protobuf.Timestamp
-	27, // [27:27] is the sub-list for method output_type
-	27, // [27:27] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	10, // 15: courierd.v1.Order.window_start_time:type_name -> google.protobuf.Timestamp
+	10, // 16: courierd.v1.Order.release_time:type_name -> google.protobuf.Timestamp
+	9,  // 17: courierd.v1.Order.courier_pay:type_name -> courierd.v1.Money
+	9,  // 18: courierd.v1.Order.ladder_tip:type_name -> courierd.v1.Money
+	10, // 19: courierd.v1.Order.claimed_pickup_time:type_name -> google.protobuf.Timestamp
+	10, // 20: courierd.v1.Order.claimed_finish_time:type_name -> google.protobuf.Timestamp
+	11, // 21: courierd.v1.Order.vehicle:type_name -> courierd.v1.Vehicle
+	12, // 22: courierd.v1.Order.price_lines:type_name -> courierd.v1.PriceLine
+	13, // 23: courierd.v1.Order.exchange_rate:type_name -> courierd.v1.ExchangeRate
+	9,  // 24: courierd.v1.Order.payment_price:type_name -> courierd.v1.Money
+	14, // 25: courierd.v1.Order.payment:type_name -> courierd.v1.OrderPayment
+	15, // 26: courierd.v1.Order.repricings:type_name -> courierd.v1.Repricing
+	16, // 27: courierd.v1.Order.cancelled_by:type_name -> courierd.v1.Canceller
+	9,  // 28: courierd.v1.Order.cancellation_fee:type_name -> courierd.v1.Money
+	9,  // 29: courierd.v1.Order.total:type_name -> courierd.v1.Money
+	12, // 30: courierd.v1.Order.pay_lines:type_name -> courierd.v1.PriceLine
+	11, // 31: courierd.v1.OrderCourier.vehicle:type_name -> courierd.v1.Vehicle
+	17, // 32: courierd.v1.OrderCourier.position:type_name -> courierd.v1.Fix
+	3,  // 33: courierd.v1.OrderEvent.kind:type_name -> courierd.v1.OrderEventKind
+	0,  // 34: courierd.v1.OrderEvent.state:type_name -> courierd.v1.OrderState
+	10, // 35: courierd.v1.OrderEvent.time:type_name -> google.protobuf.Timestamp
+	10, // 36: courierd.v1.OrderEvent.claimed_time:type_name -> google.protobuf.Timestamp
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_order_proto_init() }
@@ -1144,13 +1363,14 @@ func file_courierd_v1_order_proto_init() {
 	if File_courierd_v1_order_proto != nil {
 		return
 	}
+	file_courierd_v1_bill_proto_init()
 	file_courierd_v1_common_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_order_proto_rawDesc), len(file_courierd_v1_order_proto_rawDesc)),
-			NumEnums:      4,
+			NumEnums:      5,
 			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,

@@ -24,64 +24,31 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// What a payment provider reports.
-type PaymentKind int32
-
-const (
-	// Not given.
-	PaymentKind_PAYMENT_KIND_UNSPECIFIED PaymentKind = 0
-	// The customer's money was taken.
-	PaymentKind_PAYMENT_KIND_CAPTURED PaymentKind = 1
-)
-
-// Enum value maps for PaymentKind.
-var (
-	PaymentKind_name = map[int32]string{
-		0: "PAYMENT_KIND_UNSPECIFIED",
-		1: "PAYMENT_KIND_CAPTURED",
-	}
-	PaymentKind_value = map[string]int32{
-		"PAYMENT_KIND_UNSPECIFIED": 0,
-		"PAYMENT_KIND_CAPTURED":    1,
-	}
-)
-
-func (x PaymentKind) Enum() *PaymentKind {
-	p := new(PaymentKind)
-	*p = x
-	return p
-}
-
-func (x PaymentKind) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (PaymentKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_courierd_v1_order_service_proto_enumTypes[0].Descriptor()
-}
-
-func (PaymentKind) Type() protoreflect.EnumType {
-	return &file_courierd_v1_order_service_proto_enumTypes[0]
-}
-
-func (x PaymentKind) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use PaymentKind.Descriptor instead.
-func (PaymentKind) EnumDescriptor() ([]byte, []int) {
-	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{0}
-}
-
 // What a trip would cost now.
 type Quote struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The straight line from pickup to drop-off.
 	DistanceMeters int32 `protobuf:"varint,1,opt,name=distance_meters,json=distanceMeters,proto3" json:"distance_meters,omitempty"`
-	// The price of an order for this trip.
-	Price         *Money `protobuf:"bytes,2,opt,name=price,proto3" json:"price,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// The price of an order for this trip, the tip included, in the city's currency.
+	Price *Money `protobuf:"bytes,2,opt,name=price,proto3" json:"price,omitempty"`
+	// Send it as quote_id, with the same trip, to pay this price.
+	Id string `protobuf:"bytes,3,opt,name=id,proto3" json:"id,omitempty"`
+	// Until when that works.
+	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	// The price, itemised.
+	PriceLines []*PriceLine `protobuf:"bytes,5,rep,name=price_lines,json=priceLines,proto3" json:"price_lines,omitempty"`
+	// The fare tariff that gave it.
+	TariffVersion int32 `protobuf:"varint,6,opt,name=tariff_version,json=tariffVersion,proto3" json:"tariff_version,omitempty"`
+	// With a payment_currency, the rate that the order will keep.
+	ExchangeRate *ExchangeRate `protobuf:"bytes,7,opt,name=exchange_rate,json=exchangeRate,proto3" json:"exchange_rate,omitempty"`
+	// The price in the currency in which it is paid.
+	PaymentPrice *Money `protobuf:"bytes,8,opt,name=payment_price,json=paymentPrice,proto3" json:"payment_price,omitempty"`
+	// When a courier would collect the goods. It is no promise.
+	EstimatedPickupTime *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=estimated_pickup_time,json=estimatedPickupTime,proto3" json:"estimated_pickup_time,omitempty"`
+	// When they would arrive.
+	EstimatedDropoffTime *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=estimated_dropoff_time,json=estimatedDropoffTime,proto3" json:"estimated_dropoff_time,omitempty"`
+	unknownFields        protoimpl.UnknownFields
+	sizeCache            protoimpl.SizeCache
 }
 
 func (x *Quote) Reset() {
@@ -128,17 +95,100 @@ func (x *Quote) GetPrice() *Money {
 	return nil
 }
 
-// The request of CreateQuote.
+func (x *Quote) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Quote) GetExpireTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpireTime
+	}
+	return nil
+}
+
+func (x *Quote) GetPriceLines() []*PriceLine {
+	if x != nil {
+		return x.PriceLines
+	}
+	return nil
+}
+
+func (x *Quote) GetTariffVersion() int32 {
+	if x != nil {
+		return x.TariffVersion
+	}
+	return 0
+}
+
+func (x *Quote) GetExchangeRate() *ExchangeRate {
+	if x != nil {
+		return x.ExchangeRate
+	}
+	return nil
+}
+
+func (x *Quote) GetPaymentPrice() *Money {
+	if x != nil {
+		return x.PaymentPrice
+	}
+	return nil
+}
+
+func (x *Quote) GetEstimatedPickupTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EstimatedPickupTime
+	}
+	return nil
+}
+
+func (x *Quote) GetEstimatedDropoffTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EstimatedDropoffTime
+	}
+	return nil
+}
+
+// The request of CreateQuote: that of CreateOrder, without its key and quote.
 type CreateQuoteRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The city's ID.
 	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
-	// Where the goods are collected. Required.
+	// Where the goods are collected. Required, unless the order's merchant has a
+	// pickup on record.
 	Pickup *Stop `protobuf:"bytes,2,opt,name=pickup,proto3" json:"pickup,omitempty"`
 	// Where they go. Required.
-	Dropoff       *Stop `protobuf:"bytes,3,opt,name=dropoff,proto3" json:"dropoff,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Dropoff *Stop `protobuf:"bytes,3,opt,name=dropoff,proto3" json:"dropoff,omitempty"`
+	// The merchant, who then sees the order. A merchant's token fills it in.
+	MerchantId string `protobuf:"bytes,5,opt,name=merchant_id,json=merchantId,proto3" json:"merchant_id,omitempty"`
+	// The customer who will pay. A customer's token fills it in; otherwise only
+	// admins and dispatchers may set it.
+	CustomerId string `protobuf:"bytes,6,opt,name=customer_id,json=customerId,proto3" json:"customer_id,omitempty"`
+	// The merchant's own reference, up to 100 characters. It need not be unique.
+	Reference string `protobuf:"bytes,7,opt,name=reference,proto3" json:"reference,omitempty"`
+	// The goods' weight, up to a tonne.
+	WeightGrams int32 `protobuf:"varint,8,opt,name=weight_grams,json=weightGrams,proto3" json:"weight_grams,omitempty"`
+	// What the goods are worth.
+	GoodsValue *Money `protobuf:"bytes,9,opt,name=goods_value,json=goodsValue,proto3" json:"goods_value,omitempty"`
+	// When the goods can be collected. Defaults to now.
+	ReadyTime *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=ready_time,json=readyTime,proto3" json:"ready_time,omitempty"`
+	// When the recipient expects them. Defaults to the ready time plus the city's
+	// default_promise. It may be earlier than the ready time: kitchens run late.
+	PromisedTime *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=promised_time,json=promisedTime,proto3" json:"promised_time,omitempty"`
+	// To schedule the order, the start of the window in which it should arrive. The
+	// promised time is then the window's end, and the ready time defaults to one
+	// ride before its start.
+	WindowStartTime *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=window_start_time,json=windowStartTime,proto3" json:"window_start_time,omitempty"`
+	// The only vehicle that may carry the goods. It also chooses the tariffs.
+	Vehicle Vehicle `protobuf:"varint,13,opt,name=vehicle,proto3,enum=courierd.v1.Vehicle" json:"vehicle,omitempty"`
+	// For the courier, in the city's currency. It is given back unless the order is delivered.
+	Tip *Money `protobuf:"bytes,14,opt,name=tip,proto3" json:"tip,omitempty"`
+	// The currency in which the customer pays, if it is not the city's.
+	PaymentCurrency string `protobuf:"bytes,15,opt,name=payment_currency,json=paymentCurrency,proto3" json:"payment_currency,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *CreateQuoteRequest) Reset() {
@@ -190,6 +240,83 @@ func (x *CreateQuoteRequest) GetDropoff() *Stop {
 		return x.Dropoff
 	}
 	return nil
+}
+
+func (x *CreateQuoteRequest) GetMerchantId() string {
+	if x != nil {
+		return x.MerchantId
+	}
+	return ""
+}
+
+func (x *CreateQuoteRequest) GetCustomerId() string {
+	if x != nil {
+		return x.CustomerId
+	}
+	return ""
+}
+
+func (x *CreateQuoteRequest) GetReference() string {
+	if x != nil {
+		return x.Reference
+	}
+	return ""
+}
+
+func (x *CreateQuoteRequest) GetWeightGrams() int32 {
+	if x != nil {
+		return x.WeightGrams
+	}
+	return 0
+}
+
+func (x *CreateQuoteRequest) GetGoodsValue() *Money {
+	if x != nil {
+		return x.GoodsValue
+	}
+	return nil
+}
+
+func (x *CreateQuoteRequest) GetReadyTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ReadyTime
+	}
+	return nil
+}
+
+func (x *CreateQuoteRequest) GetPromisedTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.PromisedTime
+	}
+	return nil
+}
+
+func (x *CreateQuoteRequest) GetWindowStartTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.WindowStartTime
+	}
+	return nil
+}
+
+func (x *CreateQuoteRequest) GetVehicle() Vehicle {
+	if x != nil {
+		return x.Vehicle
+	}
+	return Vehicle_VEHICLE_UNSPECIFIED
+}
+
+func (x *CreateQuoteRequest) GetTip() *Money {
+	if x != nil {
+		return x.Tip
+	}
+	return nil
+}
+
+func (x *CreateQuoteRequest) GetPaymentCurrency() string {
+	if x != nil {
+		return x.PaymentCurrency
+	}
+	return ""
 }
 
 // The answer of CreateQuote.
@@ -272,8 +399,17 @@ type CreateOrderRequest struct {
 	// promised time is then the window's end, and the ready time defaults to one
 	// ride before its start.
 	WindowStartTime *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=window_start_time,json=windowStartTime,proto3" json:"window_start_time,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The only vehicle that may carry the goods. It also chooses the tariffs.
+	Vehicle Vehicle `protobuf:"varint,13,opt,name=vehicle,proto3,enum=courierd.v1.Vehicle" json:"vehicle,omitempty"`
+	// For the courier, in the city's currency. It is given back unless the order is delivered.
+	Tip *Money `protobuf:"bytes,14,opt,name=tip,proto3" json:"tip,omitempty"`
+	// The currency in which the customer pays, if it is not the city's.
+	PaymentCurrency string `protobuf:"bytes,15,opt,name=payment_currency,json=paymentCurrency,proto3" json:"payment_currency,omitempty"`
+	// The id of a quote, to pay its price. The points, weight, vehicle, tip and currency must be
+	// the quote's, and the goods ready within 15 minutes of when it took them to be.
+	QuoteId       string `protobuf:"bytes,16,opt,name=quote_id,json=quoteId,proto3" json:"quote_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CreateOrderRequest) Reset() {
@@ -388,6 +524,34 @@ func (x *CreateOrderRequest) GetWindowStartTime() *timestamppb.Timestamp {
 		return x.WindowStartTime
 	}
 	return nil
+}
+
+func (x *CreateOrderRequest) GetVehicle() Vehicle {
+	if x != nil {
+		return x.Vehicle
+	}
+	return Vehicle_VEHICLE_UNSPECIFIED
+}
+
+func (x *CreateOrderRequest) GetTip() *Money {
+	if x != nil {
+		return x.Tip
+	}
+	return nil
+}
+
+func (x *CreateOrderRequest) GetPaymentCurrency() string {
+	if x != nil {
+		return x.PaymentCurrency
+	}
+	return ""
+}
+
+func (x *CreateOrderRequest) GetQuoteId() string {
+	if x != nil {
+		return x.QuoteId
+	}
+	return ""
 }
 
 // The answer of CreateOrder.
@@ -997,8 +1161,11 @@ type CancelOrderRequest struct {
 	// The order's version as the caller saw it. If its state, courier or alerts have
 	// changed since, the request is refused with VERSION_CONFLICT. 0 skips the check.
 	ExpectedVersion int64 `protobuf:"varint,4,opt,name=expected_version,json=expectedVersion,proto3" json:"expected_version,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// For admins and dispatchers: CANCELLER_CUSTOMER or CANCELLER_MERCHANT if one of them asked
+	// for it, so that their fee applies.
+	OnBehalfOf    Canceller `protobuf:"varint,5,opt,name=on_behalf_of,json=onBehalfOf,proto3,enum=courierd.v1.Canceller" json:"on_behalf_of,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CancelOrderRequest) Reset() {
@@ -1057,6 +1224,13 @@ func (x *CancelOrderRequest) GetExpectedVersion() int64 {
 		return x.ExpectedVersion
 	}
 	return 0
+}
+
+func (x *CancelOrderRequest) GetOnBehalfOf() Canceller {
+	if x != nil {
+		return x.OnBehalfOf
+	}
+	return Canceller_CANCELLER_UNSPECIFIED
 }
 
 // The answer of CancelOrder.
@@ -1336,9 +1510,10 @@ type RecordPaymentRequest struct {
 	EventId string `protobuf:"bytes,3,opt,name=event_id,json=eventId,proto3" json:"event_id,omitempty"`
 	// What happened.
 	Kind PaymentKind `protobuf:"varint,4,opt,name=kind,proto3,enum=courierd.v1.PaymentKind" json:"kind,omitempty"`
-	// Must equal the order's price.
+	// How much. Required, except for a failure. To pay the order, it must equal payment.due.
 	Amount *Money `protobuf:"bytes,5,opt,name=amount,proto3" json:"amount,omitempty"`
-	// When it happened, by the provider's clock. Defaults to now.
+	// When it happened, by the provider's clock. Defaults to now. A settlement in another
+	// currency is valued at the rate of this moment.
 	OccurredAt    *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=occurred_at,json=occurredAt,proto3" json:"occurred_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1462,20 +1637,561 @@ func (x *RecordPaymentResponse) GetOrder() *Order {
 	return nil
 }
 
+// The request of ChangeDropoff.
+type ChangeDropoffRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The city's ID.
+	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
+	// The order's ID.
+	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// The new drop-off, whole. Required.
+	Dropoff *Stop `protobuf:"bytes,3,opt,name=dropoff,proto3" json:"dropoff,omitempty"`
+	// Why, in up to 500 characters.
+	Reason string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The order's version as the caller saw it. If its state, courier, drop-off or alerts have
+	// changed since, the request is refused with VERSION_CONFLICT. 0 skips the check.
+	ExpectedVersion int64 `protobuf:"varint,5,opt,name=expected_version,json=expectedVersion,proto3" json:"expected_version,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *ChangeDropoffRequest) Reset() {
+	*x = ChangeDropoffRequest{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChangeDropoffRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChangeDropoffRequest) ProtoMessage() {}
+
+func (x *ChangeDropoffRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChangeDropoffRequest.ProtoReflect.Descriptor instead.
+func (*ChangeDropoffRequest) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *ChangeDropoffRequest) GetCity() string {
+	if x != nil {
+		return x.City
+	}
+	return ""
+}
+
+func (x *ChangeDropoffRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ChangeDropoffRequest) GetDropoff() *Stop {
+	if x != nil {
+		return x.Dropoff
+	}
+	return nil
+}
+
+func (x *ChangeDropoffRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *ChangeDropoffRequest) GetExpectedVersion() int64 {
+	if x != nil {
+		return x.ExpectedVersion
+	}
+	return 0
+}
+
+// The answer of ChangeDropoff.
+type ChangeDropoffResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The order after the change.
+	Order         *Order `protobuf:"bytes,1,opt,name=order,proto3" json:"order,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChangeDropoffResponse) Reset() {
+	*x = ChangeDropoffResponse{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChangeDropoffResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChangeDropoffResponse) ProtoMessage() {}
+
+func (x *ChangeDropoffResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChangeDropoffResponse.ProtoReflect.Descriptor instead.
+func (*ChangeDropoffResponse) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *ChangeDropoffResponse) GetOrder() *Order {
+	if x != nil {
+		return x.Order
+	}
+	return nil
+}
+
+// The request of CorrectOrder.
+type CorrectOrderRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The city's ID.
+	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
+	// The order's ID.
+	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// What to add, in the city's currency. A leading "-" takes away.
+	Amount *Money `protobuf:"bytes,3,opt,name=amount,proto3" json:"amount,omitempty"`
+	// A courier who has held the order, to correct their earnings. Leave it out to correct what
+	// the payer owes.
+	CourierId string `protobuf:"bytes,4,opt,name=courier_id,json=courierId,proto3" json:"courier_id,omitempty"`
+	// Why, in up to 500 characters. It shows on the merchant's statement.
+	Reason string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
+	// Any text of up to 255 bytes, for this correction of this order alone. Required, here or in
+	// the Idempotency-Key header.
+	IdempotencyKey string `protobuf:"bytes,6,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *CorrectOrderRequest) Reset() {
+	*x = CorrectOrderRequest{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CorrectOrderRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CorrectOrderRequest) ProtoMessage() {}
+
+func (x *CorrectOrderRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CorrectOrderRequest.ProtoReflect.Descriptor instead.
+func (*CorrectOrderRequest) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *CorrectOrderRequest) GetCity() string {
+	if x != nil {
+		return x.City
+	}
+	return ""
+}
+
+func (x *CorrectOrderRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *CorrectOrderRequest) GetAmount() *Money {
+	if x != nil {
+		return x.Amount
+	}
+	return nil
+}
+
+func (x *CorrectOrderRequest) GetCourierId() string {
+	if x != nil {
+		return x.CourierId
+	}
+	return ""
+}
+
+func (x *CorrectOrderRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *CorrectOrderRequest) GetIdempotencyKey() string {
+	if x != nil {
+		return x.IdempotencyKey
+	}
+	return ""
+}
+
+// The answer of CorrectOrder.
+type CorrectOrderResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The order after the change.
+	Order         *Order `protobuf:"bytes,1,opt,name=order,proto3" json:"order,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CorrectOrderResponse) Reset() {
+	*x = CorrectOrderResponse{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CorrectOrderResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CorrectOrderResponse) ProtoMessage() {}
+
+func (x *CorrectOrderResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CorrectOrderResponse.ProtoReflect.Descriptor instead.
+func (*CorrectOrderResponse) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *CorrectOrderResponse) GetOrder() *Order {
+	if x != nil {
+		return x.Order
+	}
+	return nil
+}
+
+// The request of TraceOrder.
+type TraceOrderRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The city's ID.
+	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
+	// The order's number, in any letter case, or its ID.
+	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// At most this many; 50 by default, and never more than 1,000.
+	PageSize int32 `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The next_page_token of the page before.
+	PageToken     string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TraceOrderRequest) Reset() {
+	*x = TraceOrderRequest{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TraceOrderRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TraceOrderRequest) ProtoMessage() {}
+
+func (x *TraceOrderRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TraceOrderRequest.ProtoReflect.Descriptor instead.
+func (*TraceOrderRequest) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *TraceOrderRequest) GetCity() string {
+	if x != nil {
+		return x.City
+	}
+	return ""
+}
+
+func (x *TraceOrderRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *TraceOrderRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *TraceOrderRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+// The answer of TraceOrder.
+type TraceOrderResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The order.
+	Order *Order `protobuf:"bytes,1,opt,name=order,proto3" json:"order,omitempty"`
+	// Who placed it, as "role:subject".
+	Caller string `protobuf:"bytes,2,opt,name=caller,proto3" json:"caller,omitempty"`
+	// Under which key. Bytes that are not UTF-8 show as \xNN.
+	IdempotencyKey string `protobuf:"bytes,3,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
+	// Whether it came with a quote.
+	FromQuote bool `protobuf:"varint,4,opt,name=from_quote,json=fromQuote,proto3" json:"from_quote,omitempty"`
+	// The request that placed it.
+	First *OrderRequest `protobuf:"bytes,5,opt,name=first,proto3" json:"first,omitempty"`
+	// One page of the later requests by that caller with that key, oldest first.
+	Repeats []*OrderRequest `protobuf:"bytes,6,rep,name=repeats,proto3" json:"repeats,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,7,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TraceOrderResponse) Reset() {
+	*x = TraceOrderResponse{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TraceOrderResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TraceOrderResponse) ProtoMessage() {}
+
+func (x *TraceOrderResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TraceOrderResponse.ProtoReflect.Descriptor instead.
+func (*TraceOrderResponse) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *TraceOrderResponse) GetOrder() *Order {
+	if x != nil {
+		return x.Order
+	}
+	return nil
+}
+
+func (x *TraceOrderResponse) GetCaller() string {
+	if x != nil {
+		return x.Caller
+	}
+	return ""
+}
+
+func (x *TraceOrderResponse) GetIdempotencyKey() string {
+	if x != nil {
+		return x.IdempotencyKey
+	}
+	return ""
+}
+
+func (x *TraceOrderResponse) GetFromQuote() bool {
+	if x != nil {
+		return x.FromQuote
+	}
+	return false
+}
+
+func (x *TraceOrderResponse) GetFirst() *OrderRequest {
+	if x != nil {
+		return x.First
+	}
+	return nil
+}
+
+func (x *TraceOrderResponse) GetRepeats() []*OrderRequest {
+	if x != nil {
+		return x.Repeats
+	}
+	return nil
+}
+
+func (x *TraceOrderResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+// One request to place an order.
+type OrderRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// When it came.
+	Time *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
+	// How.
+	EntryPoint EntryPoint `protobuf:"varint,2,opt,name=entry_point,json=entryPoint,proto3,enum=courierd.v1.EntryPoint" json:"entry_point,omitempty"`
+	// What the client called itself, cut to 200 characters.
+	UserAgent string `protobuf:"bytes,3,opt,name=user_agent,json=userAgent,proto3" json:"user_agent,omitempty"`
+	// It had another body than the first, and got IDEMPOTENCY_KEY_REUSED in place of the order.
+	Refused       bool `protobuf:"varint,4,opt,name=refused,proto3" json:"refused,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OrderRequest) Reset() {
+	*x = OrderRequest{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OrderRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OrderRequest) ProtoMessage() {}
+
+func (x *OrderRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OrderRequest.ProtoReflect.Descriptor instead.
+func (*OrderRequest) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *OrderRequest) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *OrderRequest) GetEntryPoint() EntryPoint {
+	if x != nil {
+		return x.EntryPoint
+	}
+	return EntryPoint_ENTRY_POINT_UNSPECIFIED
+}
+
+func (x *OrderRequest) GetUserAgent() string {
+	if x != nil {
+		return x.UserAgent
+	}
+	return ""
+}
+
+func (x *OrderRequest) GetRefused() bool {
+	if x != nil {
+		return x.Refused
+	}
+	return false
+}
+
 var File_courierd_v1_order_service_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1fcourierd/v1/order_service.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x17courierd/v1/order.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"Z\n" +
+	"\x1fcourierd/v1/order_service.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x16courierd/v1/bill.proto\x1a\x18courierd/v1/common.proto\x1a\x17courierd/v1/order.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa2\x04\n" +
 	"\x05Quote\x12'\n" +
 	"\x0fdistance_meters\x18\x01 \x01(\x05R\x0edistanceMeters\x12(\n" +
-	"\x05price\x18\x02 \x01(\v2\x12.courierd.v1.MoneyR\x05price\"\x88\x01\n" +
+	"\x05price\x18\x02 \x01(\v2\x12.courierd.v1.MoneyR\x05price\x12\x0e\n" +
+	"\x02id\x18\x03 \x01(\tR\x02id\x12;\n" +
+	"\vexpire_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"expireTime\x127\n" +
+	"\vprice_lines\x18\x05 \x03(\v2\x16.courierd.v1.PriceLineR\n" +
+	"priceLines\x12%\n" +
+	"\x0etariff_version\x18\x06 \x01(\x05R\rtariffVersion\x12>\n" +
+	"\rexchange_rate\x18\a \x01(\v2\x19.courierd.v1.ExchangeRateR\fexchangeRate\x127\n" +
+	"\rpayment_price\x18\b \x01(\v2\x12.courierd.v1.MoneyR\fpaymentPrice\x12N\n" +
+	"\x15estimated_pickup_time\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x13estimatedPickupTime\x12P\n" +
+	"\x16estimated_dropoff_time\x18\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\x14estimatedDropoffTime\"\x87\x06\n" +
 	"\x12CreateQuoteRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12)\n" +
 	"\x06pickup\x18\x02 \x01(\v2\x11.courierd.v1.StopR\x06pickup\x12+\n" +
-	"\adropoff\x18\x03 \x01(\v2\x11.courierd.v1.StopR\adropoff\"?\n" +
+	"\adropoff\x18\x03 \x01(\v2\x11.courierd.v1.StopR\adropoff\x12P\n" +
+	"\vmerchant_id\x18\x05 \x01(\tB/\xbaH,\xd8\x01\x01r'2%^[A-Za-z0-9][A-Za-z0-9_.@+|-]{0,127}$R\n" +
+	"merchantId\x12P\n" +
+	"\vcustomer_id\x18\x06 \x01(\tB/\xbaH,\xd8\x01\x01r'2%^[A-Za-z0-9][A-Za-z0-9_.@+|-]{0,127}$R\n" +
+	"customerId\x12%\n" +
+	"\treference\x18\a \x01(\tB\a\xbaH\x04r\x02\x18dR\treference\x12.\n" +
+	"\fweight_grams\x18\b \x01(\x05B\v\xbaH\b\x1a\x06\x18\xc0\x84=(\x00R\vweightGrams\x123\n" +
+	"\vgoods_value\x18\t \x01(\v2\x12.courierd.v1.MoneyR\n" +
+	"goodsValue\x129\n" +
+	"\n" +
+	"ready_time\x18\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\treadyTime\x12?\n" +
+	"\rpromised_time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\fpromisedTime\x12F\n" +
+	"\x11window_start_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\x0fwindowStartTime\x128\n" +
+	"\avehicle\x18\r \x01(\x0e2\x14.courierd.v1.VehicleB\b\xbaH\x05\x82\x01\x02\x10\x01R\avehicle\x12$\n" +
+	"\x03tip\x18\x0e \x01(\v2\x12.courierd.v1.MoneyR\x03tip\x12)\n" +
+	"\x10payment_currency\x18\x0f \x01(\tR\x0fpaymentCurrency\"?\n" +
 	"\x13CreateQuoteResponse\x12(\n" +
-	"\x05quote\x18\x01 \x01(\v2\x12.courierd.v1.QuoteR\x05quote\"\xa5\x05\n" +
+	"\x05quote\x18\x01 \x01(\v2\x12.courierd.v1.QuoteR\x05quote\"\xd5\x06\n" +
 	"\x12CreateOrderRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12)\n" +
 	"\x06pickup\x18\x02 \x01(\v2\x11.courierd.v1.StopR\x06pickup\x12+\n" +
@@ -1493,7 +2209,11 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"ready_time\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\treadyTime\x12?\n" +
 	"\rpromised_time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\fpromisedTime\x12F\n" +
-	"\x11window_start_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\x0fwindowStartTime\"?\n" +
+	"\x11window_start_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\x0fwindowStartTime\x128\n" +
+	"\avehicle\x18\r \x01(\x0e2\x14.courierd.v1.VehicleB\b\xbaH\x05\x82\x01\x02\x10\x01R\avehicle\x12$\n" +
+	"\x03tip\x18\x0e \x01(\v2\x12.courierd.v1.MoneyR\x03tip\x12)\n" +
+	"\x10payment_currency\x18\x0f \x01(\tR\x0fpaymentCurrency\x12#\n" +
+	"\bquote_id\x18\x10 \x01(\tB\b\xbaH\x05r\x03(\x80 R\aquoteId\"?\n" +
 	"\x13CreateOrderResponse\x12(\n" +
 	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"E\n" +
 	"\x0fGetOrderRequest\x12\x1a\n" +
@@ -1538,12 +2258,14 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\rafter_version\x18\x03 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\fafterVersion\"o\n" +
 	"\x12WatchOrderResponse\x12(\n" +
 	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\x12/\n" +
-	"\x06events\x18\x02 \x03(\v2\x17.courierd.v1.OrderEventR\x06events\"\x9e\x01\n" +
+	"\x06events\x18\x02 \x03(\v2\x17.courierd.v1.OrderEventR\x06events\"\xe2\x01\n" +
 	"\x12CancelOrderRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
 	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12 \n" +
 	"\x06reason\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03R\x06reason\x122\n" +
-	"\x10expected_version\x18\x04 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x0fexpectedVersion\"?\n" +
+	"\x10expected_version\x18\x04 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x0fexpectedVersion\x12B\n" +
+	"\fon_behalf_of\x18\x05 \x01(\x0e2\x16.courierd.v1.CancellerB\b\xbaH\x05\x82\x01\x02\x10\x01R\n" +
+	"onBehalfOf\"?\n" +
 	"\x13CancelOrderResponse\x12(\n" +
 	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"I\n" +
 	"\x13ConfirmOrderRequest\x12\x1a\n" +
@@ -1557,21 +2279,57 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\x05stars\x18\x03 \x01(\x05B\t\xbaH\x06\x1a\x04\x18\x05(\x01R\x05stars\x12\"\n" +
 	"\acomment\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03R\acomment\"=\n" +
 	"\x11RateOrderResponse\x12(\n" +
-	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\x9e\x02\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\x96\x02\n" +
 	"\x14RecordPaymentRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
 	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12&\n" +
 	"\bevent_id\x18\x03 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03(\xff\x01R\aeventId\x129\n" +
-	"\x04kind\x18\x04 \x01(\x0e2\x18.courierd.v1.PaymentKindB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\x04kind\x122\n" +
-	"\x06amount\x18\x05 \x01(\v2\x12.courierd.v1.MoneyB\x06\xbaH\x03\xc8\x01\x01R\x06amount\x12;\n" +
+	"\x04kind\x18\x04 \x01(\x0e2\x18.courierd.v1.PaymentKindB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\x04kind\x12*\n" +
+	"\x06amount\x18\x05 \x01(\v2\x12.courierd.v1.MoneyR\x06amount\x12;\n" +
 	"\voccurred_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"occurredAt\"A\n" +
 	"\x15RecordPaymentResponse\x12(\n" +
-	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order*F\n" +
-	"\vPaymentKind\x12\x1c\n" +
-	"\x18PAYMENT_KIND_UNSPECIFIED\x10\x00\x12\x19\n" +
-	"\x15PAYMENT_KIND_CAPTURED\x10\x012\xb2\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\xcd\x01\n" +
+	"\x14ChangeDropoffRequest\x12\x1a\n" +
+	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
+	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12+\n" +
+	"\adropoff\x18\x03 \x01(\v2\x11.courierd.v1.StopR\adropoff\x12 \n" +
+	"\x06reason\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03R\x06reason\x122\n" +
+	"\x10expected_version\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x0fexpectedVersion\"A\n" +
+	"\x15ChangeDropoffResponse\x12(\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\xea\x01\n" +
+	"\x13CorrectOrderRequest\x12\x1a\n" +
+	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
+	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x122\n" +
+	"\x06amount\x18\x03 \x01(\v2\x12.courierd.v1.MoneyB\x06\xbaH\x03\xc8\x01\x01R\x06amount\x12\x1d\n" +
 	"\n" +
+	"courier_id\x18\x04 \x01(\tR\tcourierId\x12#\n" +
+	"\x06reason\x18\x05 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xf4\x03R\x06reason\x12'\n" +
+	"\x0fidempotency_key\x18\x06 \x01(\tR\x0eidempotencyKey\"@\n" +
+	"\x14CorrectOrderResponse\x12(\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\x8c\x01\n" +
+	"\x11TraceOrderRequest\x12\x1a\n" +
+	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
+	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12$\n" +
+	"\tpage_size\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x04 \x01(\tR\tpageToken\"\xac\x02\n" +
+	"\x12TraceOrderResponse\x12(\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\x12\x16\n" +
+	"\x06caller\x18\x02 \x01(\tR\x06caller\x12'\n" +
+	"\x0fidempotency_key\x18\x03 \x01(\tR\x0eidempotencyKey\x12\x1d\n" +
+	"\n" +
+	"from_quote\x18\x04 \x01(\bR\tfromQuote\x12/\n" +
+	"\x05first\x18\x05 \x01(\v2\x19.courierd.v1.OrderRequestR\x05first\x123\n" +
+	"\arepeats\x18\x06 \x03(\v2\x19.courierd.v1.OrderRequestR\arepeats\x12&\n" +
+	"\x0fnext_page_token\x18\a \x01(\tR\rnextPageToken\"\xb1\x01\n" +
+	"\fOrderRequest\x12.\n" +
+	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x128\n" +
+	"\ventry_point\x18\x02 \x01(\x0e2\x17.courierd.v1.EntryPointR\n" +
+	"entryPoint\x12\x1d\n" +
+	"\n" +
+	"user_agent\x18\x03 \x01(\tR\tuserAgent\x12\x18\n" +
+	"\arefused\x18\x04 \x01(\bR\arefused2\xd5\r\n" +
 	"\fOrderService\x12|\n" +
 	"\vCreateQuote\x12\x1f.courierd.v1.CreateQuoteRequest\x1a .courierd.v1.CreateQuoteResponse\"*\x82\xd3\xe4\x93\x02$:\x01*b\x05quote\"\x18/v1/cities/{city}/quotes\x12|\n" +
 	"\vCreateOrder\x12\x1f.courierd.v1.CreateOrderRequest\x1a .courierd.v1.CreateOrderResponse\"*\x82\xd3\xe4\x93\x02$:\x01*b\x05order\"\x18/v1/cities/{city}/orders\x12u\n" +
@@ -1584,6 +2342,10 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\vCancelOrder\x12\x1f.courierd.v1.CancelOrderRequest\x1a .courierd.v1.CancelOrderResponse\"6\x82\xd3\xe4\x93\x020:\x01*b\x05order\"$/v1/cities/{city}/orders/{id}:cancel\x12\x8c\x01\n" +
 	"\fConfirmOrder\x12 .courierd.v1.ConfirmOrderRequest\x1a!.courierd.v1.ConfirmOrderResponse\"7\x82\xd3\xe4\x93\x021:\x01*b\x05order\"%/v1/cities/{city}/orders/{id}:confirm\x12\x80\x01\n" +
 	"\tRateOrder\x12\x1d.courierd.v1.RateOrderRequest\x1a\x1e.courierd.v1.RateOrderResponse\"4\x82\xd3\xe4\x93\x02.:\x01*b\x05order\"\"/v1/cities/{city}/orders/{id}:rate\x12\x95\x01\n" +
+	"\rChangeDropoff\x12!.courierd.v1.ChangeDropoffRequest\x1a\".courierd.v1.ChangeDropoffResponse\"=\x82\xd3\xe4\x93\x027:\x01*b\x05order\"+/v1/cities/{city}/orders/{id}:changeDropoff\x12\x8c\x01\n" +
+	"\fCorrectOrder\x12 .courierd.v1.CorrectOrderRequest\x1a!.courierd.v1.CorrectOrderResponse\"7\x82\xd3\xe4\x93\x021:\x01*b\x05order\"%/v1/cities/{city}/orders/{id}:correct\x12z\n" +
+	"\n" +
+	"TraceOrder\x12\x1e.courierd.v1.TraceOrderRequest\x1a\x1f.courierd.v1.TraceOrderResponse\"+\x82\xd3\xe4\x93\x02%\x12#/v1/cities/{city}/orders/{id}:trace\x12\x95\x01\n" +
 	"\rRecordPayment\x12!.courierd.v1.RecordPaymentRequest\x1a\".courierd.v1.RecordPaymentResponse\"=\x82\xd3\xe4\x93\x027:\x01*b\x05order\"+/v1/cities/{city}/orders/{id}:recordPaymentB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
 
 var (
@@ -1598,90 +2360,131 @@ func file_courierd_v1_order_service_proto_rawDescGZIP() []byte {
 	return file_courierd_v1_order_service_proto_rawDescData
 }
 
-var file_courierd_v1_order_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_courierd_v1_order_service_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_courierd_v1_order_service_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_courierd_v1_order_service_proto_goTypes = []any{
-	(PaymentKind)(0),                // 0: courierd.v1.PaymentKind
-	(*Quote)(nil),                   // 1: courierd.v1.Quote
-	(*CreateQuoteRequest)(nil),      // 2: courierd.v1.CreateQuoteRequest
-	(*CreateQuoteResponse)(nil),     // 3: courierd.v1.CreateQuoteResponse
-	(*CreateOrderRequest)(nil),      // 4: courierd.v1.CreateOrderRequest
-	(*CreateOrderResponse)(nil),     // 5: courierd.v1.CreateOrderResponse
-	(*GetOrderRequest)(nil),         // 6: courierd.v1.GetOrderRequest
-	(*GetOrderResponse)(nil),        // 7: courierd.v1.GetOrderResponse
-	(*ListOrdersRequest)(nil),       // 8: courierd.v1.ListOrdersRequest
-	(*ListOrdersResponse)(nil),      // 9: courierd.v1.ListOrdersResponse
-	(*ListOrderEventsRequest)(nil),  // 10: courierd.v1.ListOrderEventsRequest
-	(*ListOrderEventsResponse)(nil), // 11: courierd.v1.ListOrderEventsResponse
-	(*WatchOrderRequest)(nil),       // 12: courierd.v1.WatchOrderRequest
-	(*WatchOrderResponse)(nil),      // 13: courierd.v1.WatchOrderResponse
-	(*CancelOrderRequest)(nil),      // 14: courierd.v1.CancelOrderRequest
-	(*CancelOrderResponse)(nil),     // 15: courierd.v1.CancelOrderResponse
-	(*ConfirmOrderRequest)(nil),     // 16: courierd.v1.ConfirmOrderRequest
-	(*ConfirmOrderResponse)(nil),    // 17: courierd.v1.ConfirmOrderResponse
-	(*RateOrderRequest)(nil),        // 18: courierd.v1.RateOrderRequest
-	(*RateOrderResponse)(nil),       // 19: courierd.v1.RateOrderResponse
-	(*RecordPaymentRequest)(nil),    // 20: courierd.v1.RecordPaymentRequest
-	(*RecordPaymentResponse)(nil),   // 21: courierd.v1.RecordPaymentResponse
-	(*Money)(nil),                   // 22: courierd.v1.Money
-	(*Stop)(nil),                    // 23: courierd.v1.Stop
-	(*timestamppb.Timestamp)(nil),   // 24: google.protobuf.Timestamp
-	(*Order)(nil),                   // 25: courierd.v1.Order
-	(OrderState)(0),                 // 26: courierd.v1.OrderState
-	(*OrderEvent)(nil),              // 27: courierd.v1.OrderEvent
+	(*Quote)(nil),                   // 0: courierd.v1.Quote
+	(*CreateQuoteRequest)(nil),      // 1: courierd.v1.CreateQuoteRequest
+	(*CreateQuoteResponse)(nil),     // 2: courierd.v1.CreateQuoteResponse
+	(*CreateOrderRequest)(nil),      // 3: courierd.v1.CreateOrderRequest
+	(*CreateOrderResponse)(nil),     // 4: courierd.v1.CreateOrderResponse
+	(*GetOrderRequest)(nil),         // 5: courierd.v1.GetOrderRequest
+	(*GetOrderResponse)(nil),        // 6: courierd.v1.GetOrderResponse
+	(*ListOrdersRequest)(nil),       // 7: courierd.v1.ListOrdersRequest
+	(*ListOrdersResponse)(nil),      // 8: courierd.v1.ListOrdersResponse
+	(*ListOrderEventsRequest)(nil),  // 9: courierd.v1.ListOrderEventsRequest
+	(*ListOrderEventsResponse)(nil), // 10: courierd.v1.ListOrderEventsResponse
+	(*WatchOrderRequest)(nil),       // 11: courierd.v1.WatchOrderRequest
+	(*WatchOrderResponse)(nil),      // 12: courierd.v1.WatchOrderResponse
+	(*CancelOrderRequest)(nil),      // 13: courierd.v1.CancelOrderRequest
+	(*CancelOrderResponse)(nil),     // 14: courierd.v1.CancelOrderResponse
+	(*ConfirmOrderRequest)(nil),     // 15: courierd.v1.ConfirmOrderRequest
+	(*ConfirmOrderResponse)(nil),    // 16: courierd.v1.ConfirmOrderResponse
+	(*RateOrderRequest)(nil),        // 17: courierd.v1.RateOrderRequest
+	(*RateOrderResponse)(nil),       // 18: courierd.v1.RateOrderResponse
+	(*RecordPaymentRequest)(nil),    // 19: courierd.v1.RecordPaymentRequest
+	(*RecordPaymentResponse)(nil),   // 20: courierd.v1.RecordPaymentResponse
+	(*ChangeDropoffRequest)(nil),    // 21: courierd.v1.ChangeDropoffRequest
+	(*ChangeDropoffResponse)(nil),   // 22: courierd.v1.ChangeDropoffResponse
+	(*CorrectOrderRequest)(nil),     // 23: courierd.v1.CorrectOrderRequest
+	(*CorrectOrderResponse)(nil),    // 24: courierd.v1.CorrectOrderResponse
+	(*TraceOrderRequest)(nil),       // 25: courierd.v1.TraceOrderRequest
+	(*TraceOrderResponse)(nil),      // 26: courierd.v1.TraceOrderResponse
+	(*OrderRequest)(nil),            // 27: courierd.v1.OrderRequest
+	(*Money)(nil),                   // 28: courierd.v1.Money
+	(*timestamppb.Timestamp)(nil),   // 29: google.protobuf.Timestamp
+	(*PriceLine)(nil),               // 30: courierd.v1.PriceLine
+	(*ExchangeRate)(nil),            // 31: courierd.v1.ExchangeRate
+	(*Stop)(nil),                    // 32: courierd.v1.Stop
+	(Vehicle)(0),                    // 33: courierd.v1.Vehicle
+	(*Order)(nil),                   // 34: courierd.v1.Order
+	(OrderState)(0),                 // 35: courierd.v1.OrderState
+	(*OrderEvent)(nil),              // 36: courierd.v1.OrderEvent
+	(Canceller)(0),                  // 37: courierd.v1.Canceller
+	(PaymentKind)(0),                // 38: courierd.v1.PaymentKind
+	(EntryPoint)(0),                 // 39: courierd.v1.EntryPoint
 }
 var file_courierd_v1_order_service_proto_depIdxs = []int32{
-	22, // 0: courierd.v1.Quote.price:type_name -> courierd.v1.Money
-	23, // 1: courierd.v1.CreateQuoteRequest.pickup:type_name -> courierd.v1.Stop
-	23, // 2: courierd.v1.CreateQuoteRequest.dropoff:type_name -> courierd.v1.Stop
-	1,  // 3: courierd.v1.CreateQuoteResponse.quote:type_name -> courierd.v1.Quote
-	23, // 4: courierd.v1.CreateOrderRequest.pickup:type_name -> courierd.v1.Stop
-	23, // 5: courierd.v1.CreateOrderRequest.dropoff:type_name -> courierd.v1.Stop
-	22, // 6: courierd.v1.CreateOrderRequest.goods_value:type_name -> courierd.v1.Money
-	24, // 7: courierd.v1.CreateOrderRequest.ready_time:type_name -> google.protobuf.Timestamp
-	24, // 8: courierd.v1.CreateOrderRequest.promised_time:type_name -> google.protobuf.Timestamp
-	24, // 9: courierd.v1.CreateOrderRequest.window_start_time:type_name -> google.protobuf.Timestamp
-	25, // 10: courierd.v1.CreateOrderResponse.order:type_name -> courierd.v1.Order
-	25, // 11: courierd.v1.GetOrderResponse.order:type_name -> courierd.v1.Order
-	26, // 12: courierd.v1.ListOrdersRequest.states:type_name -> courierd.v1.OrderState
-	24, // 13: courierd.v1.ListOrdersRequest.start_time:type_name -> google.protobuf.Timestamp
-	24, // 14: courierd.v1.ListOrdersRequest.end_time:type_name -> google.protobuf.Timestamp
-	25, // 15: courierd.v1.ListOrdersResponse.orders:type_name -> courierd.v1.Order
-	27, // 16: courierd.v1.ListOrderEventsResponse.events:type_name -> courierd.v1.OrderEvent
-	25, // 17: courierd.v1.WatchOrderResponse.order:type_name -> courierd.v1.Order
-	27, // 18: courierd.v1.WatchOrderResponse.events:type_name -> courierd.v1.OrderEvent
-	25, // 19: courierd.v1.CancelOrderResponse.order:type_name -> courierd.v1.Order
-	25, // 20: courierd.v1.ConfirmOrderResponse.order:type_name -> courierd.v1.Order
-	25, // 21: courierd.v1.RateOrderResponse.order:type_name -> courierd.v1.Order
-	0,  // 22: courierd.v1.RecordPaymentRequest.kind:type_name -> courierd.v1.PaymentKind
-	22, // 23: courierd.v1.RecordPaymentRequest.amount:type_name -> courierd.v1.Money
-	24, // 24: courierd.v1.RecordPaymentRequest.occurred_at:type_name -> google.protobuf.Timestamp
-	25, // 25: courierd.v1.RecordPaymentResponse.order:type_name -> courierd.v1.Order
-	2,  // 26: courierd.v1.OrderService.CreateQuote:input_type -> courierd.v1.CreateQuoteRequest
-	4,  // 27: courierd.v1.OrderService.CreateOrder:input_type -> courierd.v1.CreateOrderRequest
-	6,  // 28: courierd.v1.OrderService.GetOrder:input_type -> courierd.v1.GetOrderRequest
-	8,  // 29: courierd.v1.OrderService.ListOrders:input_type -> courierd.v1.ListOrdersRequest
-	10, // 30: courierd.v1.OrderService.ListOrderEvents:input_type -> courierd.v1.ListOrderEventsRequest
-	12, // 31: courierd.v1.OrderService.WatchOrder:input_type -> courierd.v1.WatchOrderRequest
-	14, // 32: courierd.v1.OrderService.CancelOrder:input_type -> courierd.v1.CancelOrderRequest
-	16, // 33: courierd.v1.OrderService.ConfirmOrder:input_type -> courierd.v1.ConfirmOrderRequest
-	18, // 34: courierd.v1.OrderService.RateOrder:input_type -> courierd.v1.RateOrderRequest
-	20, // 35: courierd.v1.OrderService.RecordPayment:input_type -> courierd.v1.RecordPaymentRequest
-	3,  // 36: courierd.v1.OrderService.CreateQuote:output_type -> courierd.v1.CreateQuoteResponse
-	5,  // 37: courierd.v1.OrderService.CreateOrder:output_type -> courierd.v1.CreateOrderResponse
-	7,  // 38: courierd.v1.OrderService.GetOrder:output_type -> courierd.v1.GetOrderResponse
-	9,  // 39: courierd.v1.OrderService.ListOrders:output_type -> courierd.v1.ListOrdersResponse
-	11, // 40: courierd.v1.OrderService.ListOrderEvents:output_type -> courierd.v1.ListOrderEventsResponse
-	13, // 41: courierd.v1.OrderService.WatchOrder:output_type -> courierd.v1.WatchOrderResponse
-	15, // 42: courierd.v1.OrderService.CancelOrder:output_type -> courierd.v1.CancelOrderResponse
-	17, // 43: courierd.v1.OrderService.ConfirmOrder:output_type -> courierd.v1.ConfirmOrderResponse
-	19, // 44: courierd.v1.OrderService.RateOrder:output_type -> courierd.v1.RateOrderResponse
-	21, // 45: courierd.v1.OrderService.RecordPayment:output_type -> courierd.v1.RecordPaymentResponse
-	36, // [36:46] is the sub-list for method output_type
-	26, // [26:36] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	28, // 0: courierd.v1.Quote.price:type_name -> courierd.v1.Money
+	29, // 1: courierd.v1.Quote.expire_time:type_name -> google.protobuf.Timestamp
+	30, // 2: courierd.v1.Quote.price_lines:type_name -> courierd.v1.PriceLine
+	31, // 3: courierd.v1.Quote.exchange_rate:type_name -> courierd.v1.ExchangeRate
+	28, // 4: courierd.v1.Quote.payment_price:type_name -> courierd.v1.Money
+	29, // 5: courierd.v1.Quote.estimated_pickup_time:type_name -> google.protobuf.Timestamp
+	29, // 6: courierd.v1.Quote.estimated_dropoff_time:type_name -> google.protobuf.Timestamp
+	32, // 7: courierd.v1.CreateQuoteRequest.pickup:type_name -> courierd.v1.Stop
+	32, // 8: courierd.v1.CreateQuoteRequest.dropoff:type_name -> courierd.v1.Stop
+	28, // 9: courierd.v1.CreateQuoteRequest.goods_value:type_name -> courierd.v1.Money
+	29, // 10: courierd.v1.CreateQuoteRequest.ready_time:type_name -> google.protobuf.Timestamp
+	29, // 11: courierd.v1.CreateQuoteRequest.promised_time:type_name -> google.protobuf.Timestamp
+	29, // 12: courierd.v1.CreateQuoteRequest.window_start_time:type_name -> google.protobuf.Timestamp
+	33, // 13: courierd.v1.CreateQuoteRequest.vehicle:type_name -> courierd.v1.Vehicle
+	28, // 14: courierd.v1.CreateQuoteRequest.tip:type_name -> courierd.v1.Money
+	0,  // 15: courierd.v1.CreateQuoteResponse.quote:type_name -> courierd.v1.Quote
+	32, // 16: courierd.v1.CreateOrderRequest.pickup:type_name -> courierd.v1.Stop
+	32, // 17: courierd.v1.CreateOrderRequest.dropoff:type_name -> courierd.v1.Stop
+	28, // 18: courierd.v1.CreateOrderRequest.goods_value:type_name -> courierd.v1.Money
+	29, // 19: courierd.v1.CreateOrderRequest.ready_time:type_name -> google.protobuf.Timestamp
+	29, // 20: courierd.v1.CreateOrderRequest.promised_time:type_name -> google.protobuf.Timestamp
+	29, // 21: courierd.v1.CreateOrderRequest.window_start_time:type_name -> google.protobuf.Timestamp
+	33, // 22: courierd.v1.CreateOrderRequest.vehicle:type_name -> courierd.v1.Vehicle
+	28, // 23: courierd.v1.CreateOrderRequest.tip:type_name -> courierd.v1.Money
+	34, // 24: courierd.v1.CreateOrderResponse.order:type_name -> courierd.v1.Order
+	34, // 25: courierd.v1.GetOrderResponse.order:type_name -> courierd.v1.Order
+	35, // 26: courierd.v1.ListOrdersRequest.states:type_name -> courierd.v1.OrderState
+	29, // 27: courierd.v1.ListOrdersRequest.start_time:type_name -> google.protobuf.Timestamp
+	29, // 28: courierd.v1.ListOrdersRequest.end_time:type_name -> google.protobuf.Timestamp
+	34, // 29: courierd.v1.ListOrdersResponse.orders:type_name -> courierd.v1.Order
+	36, // 30: courierd.v1.ListOrderEventsResponse.events:type_name -> courierd.v1.OrderEvent
+	34, // 31: courierd.v1.WatchOrderResponse.order:type_name -> courierd.v1.Order
+	36, // 32: courierd.v1.WatchOrderResponse.events:type_name -> courierd.v1.OrderEvent
+	37, // 33: courierd.v1.CancelOrderRequest.on_behalf_of:type_name -> courierd.v1.Canceller
+	34, // 34: courierd.v1.CancelOrderResponse.order:type_name -> courierd.v1.Order
+	34, // 35: courierd.v1.ConfirmOrderResponse.order:type_name -> courierd.v1.Order
+	34, // 36: courierd.v1.RateOrderResponse.order:type_name -> courierd.v1.Order
+	38, // 37: courierd.v1.RecordPaymentRequest.kind:type_name -> courierd.v1.PaymentKind
+	28, // 38: courierd.v1.RecordPaymentRequest.amount:type_name -> courierd.v1.Money
+	29, // 39: courierd.v1.RecordPaymentRequest.occurred_at:type_name -> google.protobuf.Timestamp
+	34, // 40: courierd.v1.RecordPaymentResponse.order:type_name -> courierd.v1.Order
+	32, // 41: courierd.v1.ChangeDropoffRequest.dropoff:type_name -> courierd.v1.Stop
+	34, // 42: courierd.v1.ChangeDropoffResponse.order:type_name -> courierd.v1.Order
+	28, // 43: courierd.v1.CorrectOrderRequest.amount:type_name -> courierd.v1.Money
+	34, // 44: courierd.v1.CorrectOrderResponse.order:type_name -> courierd.v1.Order
+	34, // 45: courierd.v1.TraceOrderResponse.order:type_name -> courierd.v1.Order
+	27, // 46: courierd.v1.TraceOrderResponse.first:type_name -> courierd.v1.OrderRequest
+	27, // 47: courierd.v1.TraceOrderResponse.repeats:type_name -> courierd.v1.OrderRequest
+	29, // 48: courierd.v1.OrderRequest.time:type_name -> google.protobuf.Timestamp
+	39, // 49: courierd.v1.OrderRequest.entry_point:type_name -> courierd.v1.EntryPoint
+	1,  // 50: courierd.v1.OrderService.CreateQuote:input_type -> courierd.v1.CreateQuoteRequest
+	3,  // 51: courierd.v1.OrderService.CreateOrder:input_type -> courierd.v1.CreateOrderRequest
+	5,  // 52: courierd.v1.OrderService.GetOrder:input_type -> courierd.v1.GetOrderRequest
+	7,  // 53: courierd.v1.OrderService.ListOrders:input_type -> courierd.v1.ListOrdersRequest
+	9,  // 54: courierd.v1.OrderService.ListOrderEvents:input_type -> courierd.v1.ListOrderEventsRequest
+	11, // 55: courierd.v1.OrderService.WatchOrder:input_type -> courierd.v1.WatchOrderRequest
+	13, // 56: courierd.v1.OrderService.CancelOrder:input_type -> courierd.v1.CancelOrderRequest
+	15, // 57: courierd.v1.OrderService.ConfirmOrder:input_type -> courierd.v1.ConfirmOrderRequest
+	17, // 58: courierd.v1.OrderService.RateOrder:input_type -> courierd.v1.RateOrderRequest
+	21, // 59: courierd.v1.OrderService.ChangeDropoff:input_type -> courierd.v1.ChangeDropoffRequest
+	23, // 60: courierd.v1.OrderService.CorrectOrder:input_type -> courierd.v1.CorrectOrderRequest
+	25, // 61: courierd.v1.OrderService.TraceOrder:input_type -> courierd.v1.TraceOrderRequest
+	19, // 62: courierd.v1.OrderService.RecordPayment:input_type -> courierd.v1.RecordPaymentRequest
+	2,  // 63: courierd.v1.OrderService.CreateQuote:output_type -> courierd.v1.CreateQuoteResponse
+	4,  // 64: courierd.v1.OrderService.CreateOrder:output_type -> courierd.v1.CreateOrderResponse
+	6,  // 65: courierd.v1.OrderService.GetOrder:output_type -> courierd.v1.GetOrderResponse
+	8,  // 66: courierd.v1.OrderService.ListOrders:output_type -> courierd.v1.ListOrdersResponse
+	10, // 67: courierd.v1.OrderService.ListOrderEvents:output_type -> courierd.v1.ListOrderEventsResponse
+	12, // 68: courierd.v1.OrderService.WatchOrder:output_type -> courierd.v1.WatchOrderResponse
+	14, // 69: courierd.v1.OrderService.CancelOrder:output_type -> courierd.v1.CancelOrderResponse
+	16, // 70: courierd.v1.OrderService.ConfirmOrder:output_type -> courierd.v1.ConfirmOrderResponse
+	18, // 71: courierd.v1.OrderService.RateOrder:output_type -> courierd.v1.RateOrderResponse
+	22, // 72: courierd.v1.OrderService.ChangeDropoff:output_type -> courierd.v1.ChangeDropoffResponse
+	24, // 73: courierd.v1.OrderService.CorrectOrder:output_type -> courierd.v1.CorrectOrderResponse
+	26, // 74: courierd.v1.OrderService.TraceOrder:output_type -> courierd.v1.TraceOrderResponse
+	20, // 75: courierd.v1.OrderService.RecordPayment:output_type -> courierd.v1.RecordPaymentResponse
+	63, // [63:76] is the sub-list for method output_type
+	50, // [50:63] is the sub-list for method input_type
+	50, // [50:50] is the sub-list for extension type_name
+	50, // [50:50] is the sub-list for extension extendee
+	0,  // [0:50] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_order_service_proto_init() }
@@ -1689,6 +2492,7 @@ func file_courierd_v1_order_service_proto_init() {
 	if File_courierd_v1_order_service_proto != nil {
 		return
 	}
+	file_courierd_v1_bill_proto_init()
 	file_courierd_v1_common_proto_init()
 	file_courierd_v1_order_proto_init()
 	type x struct{}
@@ -1696,14 +2500,13 @@ func file_courierd_v1_order_service_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_order_service_proto_rawDesc), len(file_courierd_v1_order_service_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   21,
+			NumEnums:      0,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_courierd_v1_order_service_proto_goTypes,
 		DependencyIndexes: file_courierd_v1_order_service_proto_depIdxs,
-		EnumInfos:         file_courierd_v1_order_service_proto_enumTypes,
 		MessageInfos:      file_courierd_v1_order_service_proto_msgTypes,
 	}.Build()
 	File_courierd_v1_order_service_proto = out.File

@@ -28,6 +28,9 @@ const (
 	OrderService_CancelOrder_FullMethodName     = "/courierd.v1.OrderService/CancelOrder"
 	OrderService_ConfirmOrder_FullMethodName    = "/courierd.v1.OrderService/ConfirmOrder"
 	OrderService_RateOrder_FullMethodName       = "/courierd.v1.OrderService/RateOrder"
+	OrderService_ChangeDropoff_FullMethodName   = "/courierd.v1.OrderService/ChangeDropoff"
+	OrderService_CorrectOrder_FullMethodName    = "/courierd.v1.OrderService/CorrectOrder"
+	OrderService_TraceOrder_FullMethodName      = "/courierd.v1.OrderService/TraceOrder"
 	OrderService_RecordPayment_FullMethodName   = "/courierd.v1.OrderService/RecordPayment"
 )
 
@@ -38,7 +41,8 @@ const (
 // Orders. A merchant or customer sees only their own; to them, any other order
 // is not found.
 type OrderServiceClient interface {
-	// Returns the distance and price of a trip, and stores nothing.
+	// Returns the distance, price and times of a trip, and stores nothing. The price
+	// holds for 15 minutes.
 	// Roles: admin, dispatcher, merchant, customer.
 	CreateQuote(ctx context.Context, in *CreateQuoteRequest, opts ...grpc.CallOption) (*CreateQuoteResponse, error)
 	// Places an order. One with a customer waits for RecordPayment; any other is
@@ -66,8 +70,18 @@ type OrderServiceClient interface {
 	// Rates a delivered order's courier, once. It is for the customer to do, or on an
 	// order with none for the merchant. Roles: admin, dispatcher, merchant, customer.
 	RateOrder(ctx context.Context, in *RateOrderRequest, opts ...grpc.CallOption) (*RateOrderResponse, error)
-	// Records that a customer paid an order's price, which starts its dispatch.
-	// An event takes effect once, however often it is sent. Roles: admin, payments.
+	// Changes the drop-off of an order that is not yet finished or returning, and prices it
+	// again under its own tariffs. It is for the customer to do, or on an order with none for
+	// the merchant. Roles: admin, dispatcher, merchant, customer.
+	ChangeDropoff(ctx context.Context, in *ChangeDropoffRequest, opts ...grpc.CallOption) (*ChangeDropoffResponse, error)
+	// Corrects what an order's payer owes, or what a courier earned for it, with a new entry in
+	// the ledger. Roles: admin.
+	CorrectOrder(ctx context.Context, in *CorrectOrderRequest, opts ...grpc.CallOption) (*CorrectOrderResponse, error)
+	// Shows how an order was placed, and each repeat of the request. Roles: admin, dispatcher.
+	TraceOrder(ctx context.Context, in *TraceOrderRequest, opts ...grpc.CallOption) (*TraceOrderResponse, error)
+	// Records an event from the payment provider, whatever the order's state. Each takes effect
+	// once, and they may come in any order. One that does not fit is kept too, and shows in
+	// payment.mismatches. Roles: admin, payments.
 	RecordPayment(ctx context.Context, in *RecordPaymentRequest, opts ...grpc.CallOption) (*RecordPaymentResponse, error)
 }
 
@@ -178,6 +192,36 @@ func (c *orderServiceClient) RateOrder(ctx context.Context, in *RateOrderRequest
 	return out, nil
 }
 
+func (c *orderServiceClient) ChangeDropoff(ctx context.Context, in *ChangeDropoffRequest, opts ...grpc.CallOption) (*ChangeDropoffResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ChangeDropoffResponse)
+	err := c.cc.Invoke(ctx, OrderService_ChangeDropoff_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *orderServiceClient) CorrectOrder(ctx context.Context, in *CorrectOrderRequest, opts ...grpc.CallOption) (*CorrectOrderResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CorrectOrderResponse)
+	err := c.cc.Invoke(ctx, OrderService_CorrectOrder_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *orderServiceClient) TraceOrder(ctx context.Context, in *TraceOrderRequest, opts ...grpc.CallOption) (*TraceOrderResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(TraceOrderResponse)
+	err := c.cc.Invoke(ctx, OrderService_TraceOrder_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *orderServiceClient) RecordPayment(ctx context.Context, in *RecordPaymentRequest, opts ...grpc.CallOption) (*RecordPaymentResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(RecordPaymentResponse)
@@ -195,7 +239,8 @@ func (c *orderServiceClient) RecordPayment(ctx context.Context, in *RecordPaymen
 // Orders. A merchant or customer sees only their own; to them, any other order
 // is not found.
 type OrderServiceServer interface {
-	// Returns the distance and price of a trip, and stores nothing.
+	// Returns the distance, price and times of a trip, and stores nothing. The price
+	// holds for 15 minutes.
 	// Roles: admin, dispatcher, merchant, customer.
 	CreateQuote(context.Context, *CreateQuoteRequest) (*CreateQuoteResponse, error)
 	// Places an order. One with a customer waits for RecordPayment; any other is
@@ -223,8 +268,18 @@ type OrderServiceServer interface {
 	// Rates a delivered order's courier, once. It is for the customer to do, or on an
 	// order with none for the merchant. Roles: admin, dispatcher, merchant, customer.
 	RateOrder(context.Context, *RateOrderRequest) (*RateOrderResponse, error)
-	// Records that a customer paid an order's price, which starts its dispatch.
-	// An event takes effect once, however often it is sent. Roles: admin, payments.
+	// Changes the drop-off of an order that is not yet finished or returning, and prices it
+	// again under its own tariffs. It is for the customer to do, or on an order with none for
+	// the merchant. Roles: admin, dispatcher, merchant, customer.
+	ChangeDropoff(context.Context, *ChangeDropoffRequest) (*ChangeDropoffResponse, error)
+	// Corrects what an order's payer owes, or what a courier earned for it, with a new entry in
+	// the ledger. Roles: admin.
+	CorrectOrder(context.Context, *CorrectOrderRequest) (*CorrectOrderResponse, error)
+	// Shows how an order was placed, and each repeat of the request. Roles: admin, dispatcher.
+	TraceOrder(context.Context, *TraceOrderRequest) (*TraceOrderResponse, error)
+	// Records an event from the payment provider, whatever the order's state. Each takes effect
+	// once, and they may come in any order. One that does not fit is kept too, and shows in
+	// payment.mismatches. Roles: admin, payments.
 	RecordPayment(context.Context, *RecordPaymentRequest) (*RecordPaymentResponse, error)
 	mustEmbedUnimplementedOrderServiceServer()
 }
@@ -262,6 +317,15 @@ func (UnimplementedOrderServiceServer) ConfirmOrder(context.Context, *ConfirmOrd
 }
 func (UnimplementedOrderServiceServer) RateOrder(context.Context, *RateOrderRequest) (*RateOrderResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RateOrder not implemented")
+}
+func (UnimplementedOrderServiceServer) ChangeDropoff(context.Context, *ChangeDropoffRequest) (*ChangeDropoffResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ChangeDropoff not implemented")
+}
+func (UnimplementedOrderServiceServer) CorrectOrder(context.Context, *CorrectOrderRequest) (*CorrectOrderResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CorrectOrder not implemented")
+}
+func (UnimplementedOrderServiceServer) TraceOrder(context.Context, *TraceOrderRequest) (*TraceOrderResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method TraceOrder not implemented")
 }
 func (UnimplementedOrderServiceServer) RecordPayment(context.Context, *RecordPaymentRequest) (*RecordPaymentResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RecordPayment not implemented")
@@ -442,6 +506,60 @@ func _OrderService_RateOrder_Handler(srv interface{}, ctx context.Context, dec f
 	return interceptor(ctx, in, info, handler)
 }
 
+func _OrderService_ChangeDropoff_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ChangeDropoffRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrderServiceServer).ChangeDropoff(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrderService_ChangeDropoff_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrderServiceServer).ChangeDropoff(ctx, req.(*ChangeDropoffRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OrderService_CorrectOrder_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CorrectOrderRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrderServiceServer).CorrectOrder(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrderService_CorrectOrder_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrderServiceServer).CorrectOrder(ctx, req.(*CorrectOrderRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OrderService_TraceOrder_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(TraceOrderRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrderServiceServer).TraceOrder(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrderService_TraceOrder_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrderServiceServer).TraceOrder(ctx, req.(*TraceOrderRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _OrderService_RecordPayment_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(RecordPaymentRequest)
 	if err := dec(in); err != nil {
@@ -498,6 +616,18 @@ var OrderService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "RateOrder",
 			Handler:    _OrderService_RateOrder_Handler,
+		},
+		{
+			MethodName: "ChangeDropoff",
+			Handler:    _OrderService_ChangeDropoff_Handler,
+		},
+		{
+			MethodName: "CorrectOrder",
+			Handler:    _OrderService_CorrectOrder_Handler,
+		},
+		{
+			MethodName: "TraceOrder",
+			Handler:    _OrderService_TraceOrder_Handler,
 		},
 		{
 			MethodName: "RecordPayment",

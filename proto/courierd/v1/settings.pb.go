@@ -142,8 +142,8 @@ type Settings struct {
 	// How far from the city's center a stop may be, if the city has a center.
 	// Default 100000.
 	ServiceRadiusMeters *int32 `protobuf:"varint,2,opt,name=service_radius_meters,json=serviceRadiusMeters,proto3,oneof" json:"service_radius_meters,omitempty"`
-	// The price of every order, as a decimal in the city's currency. Default "10".
-	FlatFare *string `protobuf:"bytes,3,opt,name=flat_fare,json=flatFare,proto3,oneof" json:"flat_fare,omitempty"`
+	// Whether the tariffs' weather factors apply. Default false.
+	BadWeather *bool `protobuf:"varint,3,opt,name=bad_weather,json=badWeather,proto3,oneof" json:"bad_weather,omitempty"`
 	// How many jobs a courier with no limit of their own may hold at once. Default 3.
 	// Lowering it takes no job away.
 	LoadLimit *int32 `protobuf:"varint,4,opt,name=load_limit,json=loadLimit,proto3,oneof" json:"load_limit,omitempty"`
@@ -176,8 +176,8 @@ type Settings struct {
 	// Rises by one with every change. If a request has it, it must be the current
 	// one, or the request is refused with VERSION_CONFLICT.
 	Version *int32 `protobuf:"varint,15,opt,name=version,proto3,oneof" json:"version,omitempty"`
-	// What a courier is paid for an order, as a decimal in the city's currency. Default "7".
-	FlatPay *string `protobuf:"bytes,16,opt,name=flat_pay,json=flatPay,proto3,oneof" json:"flat_pay,omitempty"`
+	// Other payment timeouts for dearer orders. A request replaces them all.
+	PaymentTimeouts *PaymentTimeouts `protobuf:"bytes,16,opt,name=payment_timeouts,json=paymentTimeouts,proto3" json:"payment_timeouts,omitempty"`
 	// The most that the ladder adds to the pay, as a decimal. Default "5".
 	TipCap *string `protobuf:"bytes,17,opt,name=tip_cap,json=tipCap,proto3,oneof" json:"tip_cap,omitempty"`
 	// To how many of the nearest couriers an order in the pool is pushed. Default 50.
@@ -206,7 +206,12 @@ type Settings struct {
 	// A fix less accurate than this is ignored. Default 200.
 	MaxFixErrorMeters *int32 `protobuf:"varint,28,opt,name=max_fix_error_meters,json=maxFixErrorMeters,proto3,oneof" json:"max_fix_error_meters,omitempty"`
 	// Other values for some zones or times of day. A request replaces them all.
-	Overrides     *Overrides `protobuf:"bytes,29,opt,name=overrides,proto3" json:"overrides,omitempty"`
+	Overrides *Overrides `protobuf:"bytes,29,opt,name=overrides,proto3" json:"overrides,omitempty"`
+	// How long after its effective time an exchange rate is fresh. Default 86400s.
+	RateFreshFor *durationpb.Duration `protobuf:"bytes,30,opt,name=rate_fresh_for,json=rateFreshFor,proto3" json:"rate_fresh_for,omitempty"`
+	// How long a capture may go unsettled before the mismatches report lists it. 0s never lists
+	// one. Default 604800s.
+	SettleWithin  *durationpb.Duration `protobuf:"bytes,31,opt,name=settle_within,json=settleWithin,proto3" json:"settle_within,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -255,11 +260,11 @@ func (x *Settings) GetServiceRadiusMeters() int32 {
 	return 0
 }
 
-func (x *Settings) GetFlatFare() string {
-	if x != nil && x.FlatFare != nil {
-		return *x.FlatFare
+func (x *Settings) GetBadWeather() bool {
+	if x != nil && x.BadWeather != nil {
+		return *x.BadWeather
 	}
-	return ""
+	return false
 }
 
 func (x *Settings) GetLoadLimit() int32 {
@@ -346,11 +351,11 @@ func (x *Settings) GetVersion() int32 {
 	return 0
 }
 
-func (x *Settings) GetFlatPay() string {
-	if x != nil && x.FlatPay != nil {
-		return *x.FlatPay
+func (x *Settings) GetPaymentTimeouts() *PaymentTimeouts {
+	if x != nil {
+		return x.PaymentTimeouts
 	}
-	return ""
+	return nil
 }
 
 func (x *Settings) GetTipCap() string {
@@ -444,6 +449,121 @@ func (x *Settings) GetOverrides() *Overrides {
 	return nil
 }
 
+func (x *Settings) GetRateFreshFor() *durationpb.Duration {
+	if x != nil {
+		return x.RateFreshFor
+	}
+	return nil
+}
+
+func (x *Settings) GetSettleWithin() *durationpb.Duration {
+	if x != nil {
+		return x.SettleWithin
+	}
+	return nil
+}
+
+// Payment timeouts by price. An empty message removes them all.
+type PaymentTimeouts struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Up to 20, by rising amount. A price below them all has payment_timeout.
+	Tiers         []*PaymentTimeoutTier `protobuf:"bytes,1,rep,name=tiers,proto3" json:"tiers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PaymentTimeouts) Reset() {
+	*x = PaymentTimeouts{}
+	mi := &file_courierd_v1_settings_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PaymentTimeouts) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PaymentTimeouts) ProtoMessage() {}
+
+func (x *PaymentTimeouts) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_settings_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PaymentTimeouts.ProtoReflect.Descriptor instead.
+func (*PaymentTimeouts) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *PaymentTimeouts) GetTiers() []*PaymentTimeoutTier {
+	if x != nil {
+		return x.Tiers
+	}
+	return nil
+}
+
+// The payment timeout from one price up to the next tier.
+type PaymentTimeoutTier struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A decimal in the city's currency.
+	FromAmount string `protobuf:"bytes,1,opt,name=from_amount,json=fromAmount,proto3" json:"from_amount,omitempty"`
+	// How long such an order waits.
+	Timeout       *durationpb.Duration `protobuf:"bytes,2,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PaymentTimeoutTier) Reset() {
+	*x = PaymentTimeoutTier{}
+	mi := &file_courierd_v1_settings_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PaymentTimeoutTier) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PaymentTimeoutTier) ProtoMessage() {}
+
+func (x *PaymentTimeoutTier) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_settings_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PaymentTimeoutTier.ProtoReflect.Descriptor instead.
+func (*PaymentTimeoutTier) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *PaymentTimeoutTier) GetFromAmount() string {
+	if x != nil {
+		return x.FromAmount
+	}
+	return ""
+}
+
+func (x *PaymentTimeoutTier) GetTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.Timeout
+	}
+	return nil
+}
+
 // A city's overrides. An empty message removes them all.
 type Overrides struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -455,7 +575,7 @@ type Overrides struct {
 
 func (x *Overrides) Reset() {
 	*x = Overrides{}
-	mi := &file_courierd_v1_settings_proto_msgTypes[1]
+	mi := &file_courierd_v1_settings_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -467,7 +587,7 @@ func (x *Overrides) String() string {
 func (*Overrides) ProtoMessage() {}
 
 func (x *Overrides) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_settings_proto_msgTypes[1]
+	mi := &file_courierd_v1_settings_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -480,7 +600,7 @@ func (x *Overrides) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Overrides.ProtoReflect.Descriptor instead.
 func (*Overrides) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{1}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Overrides) GetRules() []*Override {
@@ -502,7 +622,7 @@ type Override struct {
 	// Until when. An end before the start crosses midnight.
 	EndTime string `protobuf:"bytes,4,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
 	// The settings that differ. It cannot hold version, service_radius_meters,
-	// fix_fresh_for, silent_after, max_fix_error_meters, vehicles or overrides.
+	// fix_fresh_for, silent_after, max_fix_error_meters, vehicles, settle_within or overrides.
 	Settings      *Settings `protobuf:"bytes,5,opt,name=settings,proto3" json:"settings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -510,7 +630,7 @@ type Override struct {
 
 func (x *Override) Reset() {
 	*x = Override{}
-	mi := &file_courierd_v1_settings_proto_msgTypes[2]
+	mi := &file_courierd_v1_settings_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -522,7 +642,7 @@ func (x *Override) String() string {
 func (*Override) ProtoMessage() {}
 
 func (x *Override) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_settings_proto_msgTypes[2]
+	mi := &file_courierd_v1_settings_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -535,7 +655,7 @@ func (x *Override) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Override.ProtoReflect.Descriptor instead.
 func (*Override) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{2}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Override) GetName() string {
@@ -596,7 +716,7 @@ type ScoreSettings struct {
 
 func (x *ScoreSettings) Reset() {
 	*x = ScoreSettings{}
-	mi := &file_courierd_v1_settings_proto_msgTypes[3]
+	mi := &file_courierd_v1_settings_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -608,7 +728,7 @@ func (x *ScoreSettings) String() string {
 func (*ScoreSettings) ProtoMessage() {}
 
 func (x *ScoreSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_settings_proto_msgTypes[3]
+	mi := &file_courierd_v1_settings_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -621,7 +741,7 @@ func (x *ScoreSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreSettings.ProtoReflect.Descriptor instead.
 func (*ScoreSettings) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{3}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ScoreSettings) GetDistanceWeight() float64 {
@@ -687,7 +807,7 @@ type Rung struct {
 
 func (x *Rung) Reset() {
 	*x = Rung{}
-	mi := &file_courierd_v1_settings_proto_msgTypes[4]
+	mi := &file_courierd_v1_settings_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -699,7 +819,7 @@ func (x *Rung) String() string {
 func (*Rung) ProtoMessage() {}
 
 func (x *Rung) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_settings_proto_msgTypes[4]
+	mi := &file_courierd_v1_settings_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -712,7 +832,7 @@ func (x *Rung) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rung.ProtoReflect.Descriptor instead.
 func (*Rung) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{4}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Rung) GetMode() DispatchMode {
@@ -767,7 +887,7 @@ type VehicleSettings struct {
 
 func (x *VehicleSettings) Reset() {
 	*x = VehicleSettings{}
-	mi := &file_courierd_v1_settings_proto_msgTypes[5]
+	mi := &file_courierd_v1_settings_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -779,7 +899,7 @@ func (x *VehicleSettings) String() string {
 func (*VehicleSettings) ProtoMessage() {}
 
 func (x *VehicleSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_settings_proto_msgTypes[5]
+	mi := &file_courierd_v1_settings_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -792,7 +912,7 @@ func (x *VehicleSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VehicleSettings.ProtoReflect.Descriptor instead.
 func (*VehicleSettings) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{5}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *VehicleSettings) GetWalking() *VehicleSpeed {
@@ -836,7 +956,7 @@ type VehicleSpeed struct {
 
 func (x *VehicleSpeed) Reset() {
 	*x = VehicleSpeed{}
-	mi := &file_courierd_v1_settings_proto_msgTypes[6]
+	mi := &file_courierd_v1_settings_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -848,7 +968,7 @@ func (x *VehicleSpeed) String() string {
 func (*VehicleSpeed) ProtoMessage() {}
 
 func (x *VehicleSpeed) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_settings_proto_msgTypes[6]
+	mi := &file_courierd_v1_settings_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -861,7 +981,7 @@ func (x *VehicleSpeed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VehicleSpeed.ProtoReflect.Descriptor instead.
 func (*VehicleSpeed) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{6}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *VehicleSpeed) GetSpeedKmh() float64 {
@@ -882,11 +1002,12 @@ var File_courierd_v1_settings_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_settings_proto_rawDesc = "" +
 	"\n" +
-	"\x1acourierd/v1/settings.proto\x12\vcourierd.v1\x1a\x1egoogle/protobuf/duration.proto\"\x82\x0e\n" +
+	"\x1acourierd/v1/settings.proto\x12\vcourierd.v1\x1a\x1egoogle/protobuf/duration.proto\"\xa5\x0f\n" +
 	"\bSettings\x12+\n" +
 	"\x0fmax_trip_meters\x18\x01 \x01(\x05H\x00R\rmaxTripMeters\x88\x01\x01\x127\n" +
-	"\x15service_radius_meters\x18\x02 \x01(\x05H\x01R\x13serviceRadiusMeters\x88\x01\x01\x12 \n" +
-	"\tflat_fare\x18\x03 \x01(\tH\x02R\bflatFare\x88\x01\x01\x12\"\n" +
+	"\x15service_radius_meters\x18\x02 \x01(\x05H\x01R\x13serviceRadiusMeters\x88\x01\x01\x12$\n" +
+	"\vbad_weather\x18\x03 \x01(\bH\x02R\n" +
+	"badWeather\x88\x01\x01\x12\"\n" +
 	"\n" +
 	"load_limit\x18\x04 \x01(\x05H\x03R\tloadLimit\x88\x01\x01\x12=\n" +
 	"\rfix_fresh_for\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\vfixFreshFor\x12&\n" +
@@ -900,37 +1021,42 @@ const file_courierd_v1_settings_proto_rawDesc = "" +
 	"\roverdue_after\x18\f \x01(\v2\x19.google.protobuf.DurationR\foverdueAfter\x12B\n" +
 	"\x0fdefault_promise\x18\r \x01(\v2\x19.google.protobuf.DurationR\x0edefaultPromise\x128\n" +
 	"\bvehicles\x18\x0e \x01(\v2\x1c.courierd.v1.VehicleSettingsR\bvehicles\x12\x1d\n" +
-	"\aversion\x18\x0f \x01(\x05H\x05R\aversion\x88\x01\x01\x12\x1e\n" +
-	"\bflat_pay\x18\x10 \x01(\tH\x06R\aflatPay\x88\x01\x01\x12\x1c\n" +
-	"\atip_cap\x18\x11 \x01(\tH\aR\x06tipCap\x88\x01\x01\x12$\n" +
-	"\vpool_fanout\x18\x12 \x01(\x05H\bR\n" +
+	"\aversion\x18\x0f \x01(\x05H\x05R\aversion\x88\x01\x01\x12G\n" +
+	"\x10payment_timeouts\x18\x10 \x01(\v2\x1c.courierd.v1.PaymentTimeoutsR\x0fpaymentTimeouts\x12\x1c\n" +
+	"\atip_cap\x18\x11 \x01(\tH\x06R\x06tipCap\x88\x01\x01\x12$\n" +
+	"\vpool_fanout\x18\x12 \x01(\x05H\aR\n" +
 	"poolFanout\x88\x01\x01\x12J\n" +
 	"\x13acknowledge_timeout\x18\x13 \x01(\v2\x19.google.protobuf.DurationR\x12acknowledgeTimeout\x12@\n" +
 	"\x0epickup_timeout\x18\x14 \x01(\v2\x19.google.protobuf.DurationR\rpickupTimeout\x12B\n" +
 	"\x0flost_job_action\x18\x15 \x01(\x0e2\x1a.courierd.v1.TimeoutActionR\rlostJobAction\x12<\n" +
 	"\fsilent_after\x18\x16 \x01(\v2\x19.google.protobuf.DurationR\vsilentAfter\x12D\n" +
 	"\x10transfer_timeout\x18\x17 \x01(\v2\x19.google.protobuf.DurationR\x0ftransferTimeout\x120\n" +
-	"\x11delivery_attempts\x18\x18 \x01(\x05H\tR\x10deliveryAttempts\x88\x01\x01\x12B\n" +
+	"\x11delivery_attempts\x18\x18 \x01(\x05H\bR\x10deliveryAttempts\x88\x01\x01\x12B\n" +
 	"\x0fconfirm_timeout\x18\x19 \x01(\v2\x19.google.protobuf.DurationR\x0econfirmTimeout\x12I\n" +
 	"\x12unconfirmed_action\x18\x1a \x01(\x0e2\x1a.courierd.v1.TimeoutActionR\x11unconfirmedAction\x12>\n" +
 	"\rschedule_lead\x18\x1b \x01(\v2\x19.google.protobuf.DurationR\fscheduleLead\x124\n" +
-	"\x14max_fix_error_meters\x18\x1c \x01(\x05H\n" +
-	"R\x11maxFixErrorMeters\x88\x01\x01\x124\n" +
-	"\toverrides\x18\x1d \x01(\v2\x16.courierd.v1.OverridesR\toverridesB\x12\n" +
+	"\x14max_fix_error_meters\x18\x1c \x01(\x05H\tR\x11maxFixErrorMeters\x88\x01\x01\x124\n" +
+	"\toverrides\x18\x1d \x01(\v2\x16.courierd.v1.OverridesR\toverrides\x12?\n" +
+	"\x0erate_fresh_for\x18\x1e \x01(\v2\x19.google.protobuf.DurationR\frateFreshFor\x12>\n" +
+	"\rsettle_within\x18\x1f \x01(\v2\x19.google.protobuf.DurationR\fsettleWithinB\x12\n" +
 	"\x10_max_trip_metersB\x18\n" +
-	"\x16_service_radius_metersB\f\n" +
-	"\n" +
-	"_flat_fareB\r\n" +
+	"\x16_service_radius_metersB\x0e\n" +
+	"\f_bad_weatherB\r\n" +
 	"\v_load_limitB\x0f\n" +
 	"\r_offer_fanoutB\n" +
 	"\n" +
-	"\b_versionB\v\n" +
-	"\t_flat_payB\n" +
+	"\b_versionB\n" +
 	"\n" +
 	"\b_tip_capB\x0e\n" +
 	"\f_pool_fanoutB\x14\n" +
 	"\x12_delivery_attemptsB\x17\n" +
-	"\x15_max_fix_error_meters\"8\n" +
+	"\x15_max_fix_error_meters\"H\n" +
+	"\x0fPaymentTimeouts\x125\n" +
+	"\x05tiers\x18\x01 \x03(\v2\x1f.courierd.v1.PaymentTimeoutTierR\x05tiers\"j\n" +
+	"\x12PaymentTimeoutTier\x12\x1f\n" +
+	"\vfrom_amount\x18\x01 \x01(\tR\n" +
+	"fromAmount\x123\n" +
+	"\atimeout\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\atimeout\"8\n" +
 	"\tOverrides\x12+\n" +
 	"\x05rules\x18\x01 \x03(\v2\x15.courierd.v1.OverrideR\x05rules\"\xa4\x01\n" +
 	"\bOverride\x12\x12\n" +
@@ -998,51 +1124,58 @@ func file_courierd_v1_settings_proto_rawDescGZIP() []byte {
 }
 
 var file_courierd_v1_settings_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_courierd_v1_settings_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_courierd_v1_settings_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_courierd_v1_settings_proto_goTypes = []any{
 	(TimeoutAction)(0),          // 0: courierd.v1.TimeoutAction
 	(DispatchMode)(0),           // 1: courierd.v1.DispatchMode
 	(*Settings)(nil),            // 2: courierd.v1.Settings
-	(*Overrides)(nil),           // 3: courierd.v1.Overrides
-	(*Override)(nil),            // 4: courierd.v1.Override
-	(*ScoreSettings)(nil),       // 5: courierd.v1.ScoreSettings
-	(*Rung)(nil),                // 6: courierd.v1.Rung
-	(*VehicleSettings)(nil),     // 7: courierd.v1.VehicleSettings
-	(*VehicleSpeed)(nil),        // 8: courierd.v1.VehicleSpeed
-	(*durationpb.Duration)(nil), // 9: google.protobuf.Duration
+	(*PaymentTimeouts)(nil),     // 3: courierd.v1.PaymentTimeouts
+	(*PaymentTimeoutTier)(nil),  // 4: courierd.v1.PaymentTimeoutTier
+	(*Overrides)(nil),           // 5: courierd.v1.Overrides
+	(*Override)(nil),            // 6: courierd.v1.Override
+	(*ScoreSettings)(nil),       // 7: courierd.v1.ScoreSettings
+	(*Rung)(nil),                // 8: courierd.v1.Rung
+	(*VehicleSettings)(nil),     // 9: courierd.v1.VehicleSettings
+	(*VehicleSpeed)(nil),        // 10: courierd.v1.VehicleSpeed
+	(*durationpb.Duration)(nil), // 11: google.protobuf.Duration
 }
 var file_courierd_v1_settings_proto_depIdxs = []int32{
-	9,  // 0: courierd.v1.Settings.fix_fresh_for:type_name -> google.protobuf.Duration
-	9,  // 1: courierd.v1.Settings.offer_timeout:type_name -> google.protobuf.Duration
-	9,  // 2: courierd.v1.Settings.reoffer_after:type_name -> google.protobuf.Duration
-	5,  // 3: courierd.v1.Settings.score:type_name -> courierd.v1.ScoreSettings
-	6,  // 4: courierd.v1.Settings.ladder:type_name -> courierd.v1.Rung
-	9,  // 5: courierd.v1.Settings.payment_timeout:type_name -> google.protobuf.Duration
-	9,  // 6: courierd.v1.Settings.overdue_after:type_name -> google.protobuf.Duration
-	9,  // 7: courierd.v1.Settings.default_promise:type_name -> google.protobuf.Duration
-	7,  // 8: courierd.v1.Settings.vehicles:type_name -> courierd.v1.VehicleSettings
-	9,  // 9: courierd.v1.Settings.acknowledge_timeout:type_name -> google.protobuf.Duration
-	9,  // 10: courierd.v1.Settings.pickup_timeout:type_name -> google.protobuf.Duration
-	0,  // 11: courierd.v1.Settings.lost_job_action:type_name -> courierd.v1.TimeoutAction
-	9,  // 12: courierd.v1.Settings.silent_after:type_name -> google.protobuf.Duration
-	9,  // 13: courierd.v1.Settings.transfer_timeout:type_name -> google.protobuf.Duration
-	9,  // 14: courierd.v1.Settings.confirm_timeout:type_name -> google.protobuf.Duration
-	0,  // 15: courierd.v1.Settings.unconfirmed_action:type_name -> courierd.v1.TimeoutAction
-	9,  // 16: courierd.v1.Settings.schedule_lead:type_name -> google.protobuf.Duration
-	3,  // 17: courierd.v1.Settings.overrides:type_name -> courierd.v1.Overrides
-	4,  // 18: courierd.v1.Overrides.rules:type_name -> courierd.v1.Override
-	2,  // 19: courierd.v1.Override.settings:type_name -> courierd.v1.Settings
-	1,  // 20: courierd.v1.Rung.mode:type_name -> courierd.v1.DispatchMode
-	9,  // 21: courierd.v1.Rung.duration:type_name -> google.protobuf.Duration
-	8,  // 22: courierd.v1.VehicleSettings.walking:type_name -> courierd.v1.VehicleSpeed
-	8,  // 23: courierd.v1.VehicleSettings.bicycle:type_name -> courierd.v1.VehicleSpeed
-	8,  // 24: courierd.v1.VehicleSettings.motorcycle:type_name -> courierd.v1.VehicleSpeed
-	8,  // 25: courierd.v1.VehicleSettings.car:type_name -> courierd.v1.VehicleSpeed
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	11, // 0: courierd.v1.Settings.fix_fresh_for:type_name -> google.protobuf.Duration
+	11, // 1: courierd.v1.Settings.offer_timeout:type_name -> google.protobuf.Duration
+	11, // 2: courierd.v1.Settings.reoffer_after:type_name -> google.protobuf.Duration
+	7,  // 3: courierd.v1.Settings.score:type_name -> courierd.v1.ScoreSettings
+	8,  // 4: courierd.v1.Settings.ladder:type_name -> courierd.v1.Rung
+	11, // 5: courierd.v1.Settings.payment_timeout:type_name -> google.protobuf.Duration
+	11, // 6: courierd.v1.Settings.overdue_after:type_name -> google.protobuf.Duration
+	11, // 7: courierd.v1.Settings.default_promise:type_name -> google.protobuf.Duration
+	9,  // 8: courierd.v1.Settings.vehicles:type_name -> courierd.v1.VehicleSettings
+	3,  // 9: courierd.v1.Settings.payment_timeouts:type_name -> courierd.v1.PaymentTimeouts
+	11, // 10: courierd.v1.Settings.acknowledge_timeout:type_name -> google.protobuf.Duration
+	11, // 11: courierd.v1.Settings.pickup_timeout:type_name -> google.protobuf.Duration
+	0,  // 12: courierd.v1.Settings.lost_job_action:type_name -> courierd.v1.TimeoutAction
+	11, // 13: courierd.v1.Settings.silent_after:type_name -> google.protobuf.Duration
+	11, // 14: courierd.v1.Settings.transfer_timeout:type_name -> google.protobuf.Duration
+	11, // 15: courierd.v1.Settings.confirm_timeout:type_name -> google.protobuf.Duration
+	0,  // 16: courierd.v1.Settings.unconfirmed_action:type_name -> courierd.v1.TimeoutAction
+	11, // 17: courierd.v1.Settings.schedule_lead:type_name -> google.protobuf.Duration
+	5,  // 18: courierd.v1.Settings.overrides:type_name -> courierd.v1.Overrides
+	11, // 19: courierd.v1.Settings.rate_fresh_for:type_name -> google.protobuf.Duration
+	11, // 20: courierd.v1.Settings.settle_within:type_name -> google.protobuf.Duration
+	4,  // 21: courierd.v1.PaymentTimeouts.tiers:type_name -> courierd.v1.PaymentTimeoutTier
+	11, // 22: courierd.v1.PaymentTimeoutTier.timeout:type_name -> google.protobuf.Duration
+	6,  // 23: courierd.v1.Overrides.rules:type_name -> courierd.v1.Override
+	2,  // 24: courierd.v1.Override.settings:type_name -> courierd.v1.Settings
+	1,  // 25: courierd.v1.Rung.mode:type_name -> courierd.v1.DispatchMode
+	11, // 26: courierd.v1.Rung.duration:type_name -> google.protobuf.Duration
+	10, // 27: courierd.v1.VehicleSettings.walking:type_name -> courierd.v1.VehicleSpeed
+	10, // 28: courierd.v1.VehicleSettings.bicycle:type_name -> courierd.v1.VehicleSpeed
+	10, // 29: courierd.v1.VehicleSettings.motorcycle:type_name -> courierd.v1.VehicleSpeed
+	10, // 30: courierd.v1.VehicleSettings.car:type_name -> courierd.v1.VehicleSpeed
+	31, // [31:31] is the sub-list for method output_type
+	31, // [31:31] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_settings_proto_init() }
@@ -1051,15 +1184,15 @@ func file_courierd_v1_settings_proto_init() {
 		return
 	}
 	file_courierd_v1_settings_proto_msgTypes[0].OneofWrappers = []any{}
-	file_courierd_v1_settings_proto_msgTypes[3].OneofWrappers = []any{}
-	file_courierd_v1_settings_proto_msgTypes[6].OneofWrappers = []any{}
+	file_courierd_v1_settings_proto_msgTypes[5].OneofWrappers = []any{}
+	file_courierd_v1_settings_proto_msgTypes[8].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_settings_proto_rawDesc), len(file_courierd_v1_settings_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   7,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

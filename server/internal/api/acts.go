@@ -28,6 +28,9 @@ type actRequest interface {
 func (a *API) act(ctx context.Context, request actRequest, act order.Act) (*pb.Order, error) {
 	who := callerOf(ctx)
 	key, err := idempotencyKey(ctx, "")
+	if given, has := request.(interface{ GetIdempotencyKey() string }); has {
+		key, err = requiredKey(ctx, given.GetIdempotencyKey())
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -35,8 +38,13 @@ func (a *API) act(ctx context.Context, request actRequest, act order.Act) (*pb.O
 	if err != nil {
 		return nil, err
 	}
-	if act.Kind == order.ActRate && who.Role == token.Merchant && o.CustomerID != "" {
-		return nil, refusal.New(refusal.PermissionDenied, "this order is for its customer to rate")
+	if (act.Kind == order.ActRate || act.Kind == order.ActRedirect) && who.Role == token.Merchant && o.CustomerID != "" {
+		return nil, refusal.New(refusal.PermissionDenied, "this order has a customer, so that is for them to do")
+	}
+	if given, has := request.(*pb.CancelOrderRequest); has {
+		if act.Canceller, err = who.canceller(given.GetOnBehalfOf()); err != nil {
+			return nil, err
+		}
 	}
 	act.OrderID, act.Key = o.ID, hex.EncodeToString([]byte(key))
 	if given, has := request.(interface{ GetReason() string }); has {
@@ -56,6 +64,18 @@ func (a *API) act(ctx context.Context, request actRequest, act order.Act) (*pb.O
 		return nil, err
 	}
 	return a.showOrder(ctx, o), nil
+}
+
+func (c caller) canceller(onBehalfOf pb.Canceller) (order.Canceller, error) {
+	named := enumName[order.Canceller](onBehalfOf)
+	switch own, isSender := map[token.Role]order.Canceller{token.Customer: order.CustomerCancels, token.Merchant: order.MerchantCancels}[c.Role]; {
+	case isSender && cmp.Or(named, own) != own:
+		return "", refusal.New(refusal.PermissionDenied, "only admins and dispatchers cancel on behalf of another")
+	case named == order.SystemCancels:
+		return "", refusal.Invalid("on_behalf_of", "cannot be the system")
+	default:
+		return cmp.Or(named, own), nil
+	}
 }
 
 func (s orderService) CancelOrder(ctx context.Context, request *pb.CancelOrderRequest) (*pb.CancelOrderResponse, error) {

@@ -40,6 +40,8 @@ func (a *API) NewServer(options ...grpc.ServerOption) *grpc.Server {
 	pb.RegisterOrderServiceServer(server, orderService{API: a})
 	pb.RegisterDispatchServiceServer(server, dispatchService{API: a})
 	pb.RegisterZoneServiceServer(server, zoneService{API: a})
+	pb.RegisterPricingServiceServer(server, pricingService{API: a})
+	pb.RegisterReportServiceServer(server, reportService{API: a})
 	pb.RegisterWorkServiceServer(server, workService{API: a})
 	pb.RegisterTokenServiceServer(server, tokenService{API: a})
 	return server

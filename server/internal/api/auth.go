@@ -60,6 +60,9 @@ var rolesByMethod = map[string][]token.Role{
 	pb.OrderService_CancelOrder_FullMethodName:     senders,
 	pb.OrderService_RateOrder_FullMethodName:       senders,
 	pb.OrderService_ConfirmOrder_FullMethodName:    {token.Admin, token.Dispatcher, token.Merchant},
+	pb.OrderService_ChangeDropoff_FullMethodName:   senders,
+	pb.OrderService_CorrectOrder_FullMethodName:    admins,
+	pb.OrderService_TraceOrder_FullMethodName:      staff,
 	pb.OrderService_RecordPayment_FullMethodName:   {token.Admin, token.Payments},
 
 	pb.DispatchService_AssignOrder_FullMethodName:       staff,
@@ -75,6 +78,14 @@ var rolesByMethod = map[string][]token.Role{
 	pb.ZoneService_ListZones_FullMethodName:   staff,
 	pb.ZoneService_UpdateZone_FullMethodName:  staff,
 	pb.ZoneService_DeleteZone_FullMethodName:  staff,
+
+	pb.PricingService_CreateTariff_FullMethodName:       admins,
+	pb.PricingService_EndTariff_FullMethodName:          admins,
+	pb.PricingService_ListTariffs_FullMethodName:        staff,
+	pb.PricingService_CreateExchangeRate_FullMethodName: {token.Admin, token.Payments},
+	pb.PricingService_ListExchangeRates_FullMethodName:  {token.Admin, token.Dispatcher, token.Payments},
+
+	pb.ReportService_GetReport_FullMethodName: {token.Admin, token.Dispatcher, token.Merchant, token.Courier, token.Payments},
 
 	pb.TokenService_CreateToken_FullMethodName: admins,
 }

@@ -26,7 +26,7 @@ const (
 // Any other reason is FAILED_PRECONDITION: the request is sound, but not now.
 var codesByReason = map[refusal.Reason]codes.Code{
 	refusal.InvalidArgument:      codes.InvalidArgument,
-	refusal.PaymentMismatch:      codes.InvalidArgument,
+	refusal.QuoteMismatch:        codes.InvalidArgument,
 	refusal.NotFound:             codes.NotFound,
 	refusal.AlreadyExists:        codes.AlreadyExists,
 	refusal.IdempotencyKeyReused: codes.AlreadyExists,

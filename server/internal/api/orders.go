@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"strconv"
 
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/token"
@@ -54,27 +53,8 @@ func (s orderService) ListOrderEvents(ctx context.Context, request *pb.ListOrder
 	if err != nil {
 		return nil, err
 	}
-	events, next, err := listPage(request, func(page store.Page) ([]*pb.OrderEvent, error) {
-		after, err := strconv.ParseInt(cmp.Or(page.After, "0"), 10, 64)
-		if err != nil {
-			return nil, errBadPageToken
-		}
-		return s.visibleEvents(ctx, o, after, page.Size)
-	}, func(event *pb.OrderEvent) string { return strconv.FormatInt(event.GetVersion(), 10) })
+	events, next, err := listNumbered(request, 0, func(after, limit int) ([]*pb.OrderEvent, error) {
+		return s.visibleEvents(ctx, o, int64(after), limit)
+	}, func(event *pb.OrderEvent) int { return int(event.GetVersion()) })
 	return &pb.ListOrderEventsResponse{Events: events, NextPageToken: next}, err
-}
-
-func (s orderService) RecordPayment(ctx context.Context, request *pb.RecordPaymentRequest) (*pb.RecordPaymentResponse, error) {
-	amount, amountErr := parseMoney("amount", request.GetAmount())
-	occurred, occurredErr := parseTime("occurred_at", request.GetOccurredAt())
-	city, cityErr := s.Store.City(ctx, request.GetCity())
-	if err := cmp.Or(amountErr, occurredErr, cityErr); err != nil {
-		return nil, err
-	}
-	payment := order.Payment{OrderID: request.GetId(), EventID: request.GetEventId(), Amount: amount, OccurTime: occurred}
-	o, err := s.Store.RecordPayment(ctx, city, payment, callerOf(ctx).actor())
-	if err != nil {
-		return nil, err
-	}
-	return &pb.RecordPaymentResponse{Order: s.showOrder(ctx, o)}, nil
 }

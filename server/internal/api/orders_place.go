@@ -14,7 +14,6 @@ import (
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
-	"github.com/courierd/courierd/store"
 )
 
 // RawIdempotencyKey is the metadata in which the gateway passes the header on.
@@ -23,27 +22,11 @@ const RawIdempotencyKey = "idempotency-key-bin"
 
 const maxKeyBytes = 255
 
-func (s orderService) CreateQuote(ctx context.Context, request *pb.CreateQuoteRequest) (*pb.CreateQuoteResponse, error) {
-	city, err := s.Store.City(ctx, request.GetCity())
-	if err != nil {
-		return nil, err
-	}
-	trip, err := s.priceTrip(city, request.GetPickup(), request.GetDropoff())
-	if err != nil {
-		return nil, err
-	}
-	return &pb.CreateQuoteResponse{Quote: &pb.Quote{DistanceMeters: int32(trip.DistanceMeters), Price: moneyProto(trip.Price)}}, nil
-}
-
 func (s orderService) CreateOrder(ctx context.Context, given *pb.CreateOrderRequest) (*pb.CreateOrderResponse, error) {
 	who := callerOf(ctx)
-	key, err := idempotencyKey(ctx, given.GetIdempotencyKey())
+	key, err := requiredKey(ctx, given.GetIdempotencyKey())
 	if err != nil {
 		return nil, err
-	}
-	if key == "" {
-		return nil, refusal.Invalid("idempotency_key",
-			"is required, in the Idempotency-Key header or this field: any text that you use for this order alone")
 	}
 	request, err := asCaller(who, given)
 	if err != nil {
@@ -57,14 +40,25 @@ func (s orderService) CreateOrder(ctx context.Context, given *pb.CreateOrderRequ
 	if err != nil {
 		return nil, err
 	}
-	identity := order.Request{Caller: string(who.Role) + ":" + who.Subject, Key: key, Fingerprint: digest}
+	identity := order.Request{Caller: string(who.Role) + ":" + who.Subject, Key: key, Fingerprint: digest, Origin: originOf(ctx)}
 	placed, err := s.Store.PlaceOrder(ctx, city, identity, who.actor(), func() (order.Order, error) {
-		return s.terms(ctx, city, request)
+		if request.GetCustomerId() == "" && cmp.Or(request.GetPaymentCurrency(), city.Currency) != city.Currency {
+			return order.Order{}, refusal.Invalid("payment_currency", "needs a customer_id; an order on account is charged in %s", city.Currency)
+		}
+		return s.terms(ctx, city, request, s.Store.Now())
 	})
 	if err != nil {
 		return nil, err
 	}
 	return &pb.CreateOrderResponse{Order: s.showOrder(ctx, placed)}, nil
+}
+
+func requiredKey(ctx context.Context, field string) (string, error) {
+	key, err := idempotencyKey(ctx, field)
+	if err == nil && key == "" {
+		err = refusal.Invalid("idempotency_key", "is required, in the Idempotency-Key header or this field: any text that you use for this request alone")
+	}
+	return key, err
 }
 
 // idempotencyKey returns the key in a field or a header, or "" if there is none.
@@ -101,43 +95,4 @@ func fingerprint(request *pb.CreateOrderRequest) (string, error) {
 	encoded, err := proto.MarshalOptions{Deterministic: true}.Marshal(request)
 	sum := sha256.Sum256(encoded)
 	return hex.EncodeToString(sum[:]), err
-}
-
-// terms returns the order that a request asks for, or refuses it.
-func (s orderService) terms(ctx context.Context, city store.City, request *pb.CreateOrderRequest) (order.Order, error) {
-	var merchant store.Merchant
-	if request.GetMerchantId() != "" {
-		var err error
-		if merchant, err = s.Store.Merchant(ctx, city.ID, request.GetMerchantId()); err != nil && refusal.ReasonOf(err) != refusal.NotFound {
-			return order.Order{}, err
-		}
-	}
-	o, tripErr := s.priceTrip(city, cmp.Or(request.GetPickup(), merchantProto(merchant).GetPickup()), request.GetDropoff())
-	o.Pickup.OnRecord = request.GetPickup() == nil
-	o.Unconfirmed = merchant.ConfirmsOrders && callerOf(ctx).Role != token.Merchant
-	o.MerchantID, o.CustomerID = request.GetMerchantId(), request.GetCustomerId()
-	o.Reference, o.WeightGrams = request.GetReference(), int(request.GetWeightGrams())
-	var valueErr, readyErr, promisedErr, windowErr error
-	o.GoodsValue, valueErr = parseMoney("goods_value", request.GetGoodsValue())
-	o.ReadyTime, readyErr = parseTime("ready_time", request.GetReadyTime())
-	o.PromisedTime, promisedErr = parseTime("promised_time", request.GetPromisedTime())
-	o.WindowStartTime, windowErr = parseTime("window_start_time", request.GetWindowStartTime())
-	now := s.Store.Now()
-	return o, cmp.Or(tripErr, valueErr, readyErr, promisedErr, windowErr, o.CheckWindow(city.Rules(o.Pickup.Point, now).Settings, now))
-}
-
-// priceTrip returns an order with only its stops, distance, price and pay.
-func (s orderService) priceTrip(city store.City, pickup, dropoff *pb.Stop) (o order.Order, err error) {
-	if o.Pickup, err = parseStop("pickup", pickup); err != nil {
-		return o, err
-	}
-	if o.Dropoff, err = parseStop("dropoff", dropoff); err != nil {
-		return o, err
-	}
-	rules := city.Rules(o.Pickup.Point, s.Store.Now())
-	if o.DistanceMeters, err = order.MeasureTrip(o.Pickup.Point, o.Dropoff.Point, city.Center, rules.Settings); err != nil {
-		return o, err
-	}
-	o.Price, o.CourierPay, err = rules.Prices(city.Currency)
-	return o, cmp.Or(city.Zones.CheckOpen("pickup.point", o.Pickup.Point), city.Zones.CheckOpen("dropoff.point", o.Dropoff.Point), err)
 }

@@ -48,7 +48,7 @@ func (a *API) showOrder(ctx context.Context, o order.Order) *pb.Order {
 		Id: o.ID, City: o.City, Number: o.Number, Version: o.Version, State: enumProto[pb.OrderState](o.State),
 		MerchantId: o.MerchantID, CustomerId: o.CustomerID, Reference: o.Reference,
 		Pickup: stopProto(o.Pickup), Dropoff: stopProto(o.Dropoff),
-		WeightGrams: int32(o.WeightGrams), GoodsValue: moneyProto(o.GoodsValue),
+		WeightGrams: int32(o.WeightGrams), GoodsValue: moneyProto(o.GoodsValue), Vehicle: enumProto[pb.Vehicle](o.Vehicle),
 		DistanceMeters: int32(o.DistanceMeters), Price: moneyProto(o.Price),
 		ReadyTime: timeProto(o.ReadyTime), PromisedTime: timeProto(o.PromisedTime),
 		WindowStartTime: timeProto(o.WindowStartTime), ReleaseTime: timeProto(o.ReleaseTime),
@@ -59,9 +59,7 @@ func (a *API) showOrder(ctx context.Context, o order.Order) *pb.Order {
 		CreateTime: timeProto(o.CreateTime), UpdateTime: timeProto(o.UpdateTime),
 		AssignTime: timeProto(o.AssignTime), PickupTime: timeProto(o.PickupTime), FinishTime: timeProto(o.FinishTime),
 	}
-	if callerOf(ctx).isStaff() {
-		shown.CourierPay, shown.LadderTip = moneyProto(o.CourierPay), moneyProto(o.Tip)
-	}
+	showBill(shown, &o, callerOf(ctx))
 	if o.CourierID != "" {
 		shown.Courier = &pb.OrderCourier{Id: o.CourierID, DisplayName: o.CourierName, Vehicle: enumProto[pb.Vehicle](o.CourierVehicle)}
 	}

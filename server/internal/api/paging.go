@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
+	"strconv"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -45,6 +46,17 @@ func listPage[Row any](request listRequest, fetch func(store.Page) ([]Row, error
 		return rows, "", err
 	}
 	return rows[:size], base64.RawURLEncoding.EncodeToString([]byte(digest + keyOf(rows[size-1]))), nil
+}
+
+// listNumbered is listPage for a list whose key is a number. The first page starts beyond start.
+func listNumbered[Rows ~[]Row, Row any](request listRequest, start int, fetch func(beyond, limit int) (Rows, error), keyOf func(Row) int) ([]Row, string, error) {
+	return listPage(request, func(page store.Page) ([]Row, error) {
+		beyond, err := strconv.Atoi(cmp.Or(page.After, strconv.Itoa(start)))
+		if err != nil {
+			return nil, errBadPageToken
+		}
+		return fetch(beyond, page.Size)
+	}, func(row Row) string { return strconv.Itoa(keyOf(row)) })
 }
 
 var errBadPageToken = refusal.Invalid("page_token", "is not the next_page_token of this list with these filters")

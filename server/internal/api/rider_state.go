@@ -6,7 +6,6 @@ import (
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/order"
-	"github.com/courierd/courierd/internal/pricing"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/store"
 )
@@ -44,7 +43,7 @@ func (r rider) offersProto(work store.Work) (shown []*pb.Offer) {
 			byID[part.ID], shown = offer, append(shown, offer)
 		}
 		o := work.Orders[part.OrderID]
-		job := previewProto(&o)
+		job := previewProto(&o, r.id)
 		if holder, known := r.city.Courier(o.CourierID); known && o.State != order.Assigned {
 			job.Handover = &pb.Stop{Point: fixProto(holder.Fix).GetPoint(), Contact: &pb.Contact{Name: holder.Name, Phone: holder.Phone}}
 		}
@@ -54,24 +53,25 @@ func (r rider) offersProto(work store.Work) (shown []*pb.Offer) {
 }
 
 func listingProto(listing dispatch.Listing) *pb.Listing {
-	return &pb.Listing{Id: listing.Order.ListingID(), Job: previewProto(listing.Order), PickupDistanceMeters: int32(listing.Meters)}
+	return &pb.Listing{Id: listing.Order.ListingID(), Job: previewProto(listing.Order, ""), PickupDistanceMeters: int32(listing.Meters)}
 }
 
 // previewProto is a job as it is offered. Most who see it never deliver it, and
 // need not know whose it is.
-func previewProto(o *order.Order) *pb.Job {
+func previewProto(o *order.Order, courierID string) *pb.Job {
+	pay, tips := o.PayFor(courierID)
 	return &pb.Job{
 		OrderId: o.ID, Number: o.Number, Reference: o.Reference, State: enumProto[pb.OrderState](o.State),
 		Pickup:      &pb.Stop{Point: pointProto(o.Pickup.Point), Address: o.Pickup.Address},
 		Dropoff:     &pb.Stop{Point: pointProto(o.Dropoff.Point), Address: o.Dropoff.Address},
 		WeightGrams: int32(o.WeightGrams), DistanceMeters: int32(o.DistanceMeters), FailedAttempts: int32(o.FailedAttempts),
 		ReadyTime: timeProto(o.ReadyTime), PromisedTime: timeProto(o.PromisedTime), WindowStartTime: timeProto(o.WindowStartTime),
-		Pay: moneyProto(pricing.Money{Currency: o.CourierPay.Currency, Minor: o.CourierPay.Minor + o.Tip.Minor}), Tip: moneyProto(o.Tip),
+		Pay: moneyProto(pay), Tip: moneyProto(tips),
 	}
 }
 
 func jobProto(o *order.Order) *pb.Job {
-	job := previewProto(o)
+	job := previewProto(o, o.CourierID)
 	job.Pickup, job.Dropoff, job.Urgent, job.TransferTo = stopProto(o.Pickup), stopProto(o.Dropoff), o.Urgent, o.TransferTo
 	if o.Handover != nil {
 		job.Handover = stopProto(*o.Handover)

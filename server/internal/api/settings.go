@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/reflect/protopath"
@@ -44,13 +43,9 @@ func (s cityService) UpdateSettings(ctx context.Context, request *pb.UpdateSetti
 }
 
 func (s cityService) ListSettingsVersions(ctx context.Context, request *pb.ListSettingsVersionsRequest) (*pb.ListSettingsVersionsResponse, error) {
-	versions, next, err := listPage(request, func(page store.Page) ([]store.SettingsVersion, error) {
-		below, err := strconv.Atoi(cmp.Or(page.After, strconv.Itoa(math.MaxInt32)))
-		if err != nil {
-			return nil, errBadPageToken
-		}
-		return s.Store.SettingsVersions(ctx, request.GetCity(), below, page.Size)
-	}, func(v store.SettingsVersion) string { return strconv.Itoa(v.Settings.Version) })
+	versions, next, err := listNumbered(request, math.MaxInt32, func(below, limit int) ([]store.SettingsVersion, error) {
+		return s.Store.SettingsVersions(ctx, request.GetCity(), below, limit)
+	}, func(v store.SettingsVersion) int { return v.Settings.Version })
 	if err := cmp.Or(err, s.requireCity(ctx, request.GetCity())); err != nil {
 		return nil, err
 	}

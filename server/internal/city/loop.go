@@ -57,6 +57,9 @@ func (l *loop) run(ctx context.Context) {
 		}
 		failing = err != nil
 		rest := min(max(time.Since(started)/2, minRest), maxRest)
+		if !failing {
+			poll = min(poll, l.agenda.NextDue.Sub(l.store.Now()))
+		}
 		if !wait(ctx, rest, nil) || !wait(ctx, poll-rest, l.nudge) {
 			return
 		}

@@ -47,7 +47,7 @@ func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.C
 		}),
 		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
 		runtime.WithMetadata(func(_ context.Context, r *http.Request) metadata.MD {
-			return metadata.MD{api.RawIdempotencyKey: r.Header.Values("Idempotency-Key")}
+			return metadata.MD{api.RawIdempotencyKey: r.Header.Values("Idempotency-Key"), api.RawUserAgent: {fmt.Sprintf("%.200s", r.UserAgent())}}
 		}),
 		runtime.WithErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, err error) {
 			failure := status.Convert(err)
@@ -68,6 +68,8 @@ func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.C
 		gateway.RegisterOrderServiceHandler(ctx, routes, conn),
 		gateway.RegisterDispatchServiceHandler(ctx, routes, conn),
 		gateway.RegisterZoneServiceHandler(ctx, routes, conn),
+		gateway.RegisterPricingServiceHandler(ctx, routes, conn),
+		gateway.RegisterReportServiceHandler(ctx, routes, conn),
 		gateway.RegisterWorkServiceHandler(ctx, routes, conn),
 		gateway.RegisterTokenServiceHandler(ctx, routes, conn),
 	); err != nil {

@@ -87,6 +87,12 @@ func (_c *CityCreate) SetZonesVersion(v int64) *CityCreate {
 	return _c
 }
 
+// SetTariffsVersion sets the "tariffs_version" field.
+func (_c *CityCreate) SetTariffsVersion(v int64) *CityCreate {
+	_c.mutation.SetTariffsVersion(v)
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *CityCreate) SetCreatedAt(v time.Time) *CityCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -150,6 +156,9 @@ func (_c *CityCreate) check() error {
 	}
 	if _, ok := _c.mutation.ZonesVersion(); !ok {
 		return &ValidationError{Name: "zones_version", err: errors.New(`ent: missing required field "City.zones_version"`)}
+	}
+	if _, ok := _c.mutation.TariffsVersion(); !ok {
+		return &ValidationError{Name: "tariffs_version", err: errors.New(`ent: missing required field "City.tariffs_version"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "City.created_at"`)}
@@ -221,6 +230,10 @@ func (_c *CityCreate) createSpec() (*City, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ZonesVersion(); ok {
 		_spec.SetField(city.FieldZonesVersion, field.TypeInt64, value)
 		_node.ZonesVersion = value
+	}
+	if value, ok := _c.mutation.TariffsVersion(); ok {
+		_spec.SetField(city.FieldTariffsVersion, field.TypeInt64, value)
+		_node.TariffsVersion = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(city.FieldCreatedAt, field.TypeTime, value)
@@ -407,6 +420,24 @@ func (u *CityUpsert) UpdateZonesVersion() *CityUpsert {
 // AddZonesVersion adds v to the "zones_version" field.
 func (u *CityUpsert) AddZonesVersion(v int64) *CityUpsert {
 	u.Add(city.FieldZonesVersion, v)
+	return u
+}
+
+// SetTariffsVersion sets the "tariffs_version" field.
+func (u *CityUpsert) SetTariffsVersion(v int64) *CityUpsert {
+	u.Set(city.FieldTariffsVersion, v)
+	return u
+}
+
+// UpdateTariffsVersion sets the "tariffs_version" field to the value that was provided on create.
+func (u *CityUpsert) UpdateTariffsVersion() *CityUpsert {
+	u.SetExcluded(city.FieldTariffsVersion)
+	return u
+}
+
+// AddTariffsVersion adds v to the "tariffs_version" field.
+func (u *CityUpsert) AddTariffsVersion(v int64) *CityUpsert {
+	u.Add(city.FieldTariffsVersion, v)
 	return u
 }
 
@@ -621,6 +652,27 @@ func (u *CityUpsertOne) AddZonesVersion(v int64) *CityUpsertOne {
 func (u *CityUpsertOne) UpdateZonesVersion() *CityUpsertOne {
 	return u.Update(func(s *CityUpsert) {
 		s.UpdateZonesVersion()
+	})
+}
+
+// SetTariffsVersion sets the "tariffs_version" field.
+func (u *CityUpsertOne) SetTariffsVersion(v int64) *CityUpsertOne {
+	return u.Update(func(s *CityUpsert) {
+		s.SetTariffsVersion(v)
+	})
+}
+
+// AddTariffsVersion adds v to the "tariffs_version" field.
+func (u *CityUpsertOne) AddTariffsVersion(v int64) *CityUpsertOne {
+	return u.Update(func(s *CityUpsert) {
+		s.AddTariffsVersion(v)
+	})
+}
+
+// UpdateTariffsVersion sets the "tariffs_version" field to the value that was provided on create.
+func (u *CityUpsertOne) UpdateTariffsVersion() *CityUpsertOne {
+	return u.Update(func(s *CityUpsert) {
+		s.UpdateTariffsVersion()
 	})
 }
 
@@ -1003,6 +1055,27 @@ func (u *CityUpsertBulk) AddZonesVersion(v int64) *CityUpsertBulk {
 func (u *CityUpsertBulk) UpdateZonesVersion() *CityUpsertBulk {
 	return u.Update(func(s *CityUpsert) {
 		s.UpdateZonesVersion()
+	})
+}
+
+// SetTariffsVersion sets the "tariffs_version" field.
+func (u *CityUpsertBulk) SetTariffsVersion(v int64) *CityUpsertBulk {
+	return u.Update(func(s *CityUpsert) {
+		s.SetTariffsVersion(v)
+	})
+}
+
+// AddTariffsVersion adds v to the "tariffs_version" field.
+func (u *CityUpsertBulk) AddTariffsVersion(v int64) *CityUpsertBulk {
+	return u.Update(func(s *CityUpsert) {
+		s.AddTariffsVersion(v)
+	})
+}
+
+// UpdateTariffsVersion sets the "tariffs_version" field to the value that was provided on create.
+func (u *CityUpsertBulk) UpdateTariffsVersion() *CityUpsertBulk {
+	return u.Update(func(s *CityUpsert) {
+		s.UpdateTariffsVersion()
 	})
 }
 

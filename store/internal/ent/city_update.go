@@ -180,6 +180,27 @@ func (_u *CityUpdate) AddZonesVersion(v int64) *CityUpdate {
 	return _u
 }
 
+// SetTariffsVersion sets the "tariffs_version" field.
+func (_u *CityUpdate) SetTariffsVersion(v int64) *CityUpdate {
+	_u.mutation.ResetTariffsVersion()
+	_u.mutation.SetTariffsVersion(v)
+	return _u
+}
+
+// SetNillableTariffsVersion sets the "tariffs_version" field if the given value is not nil.
+func (_u *CityUpdate) SetNillableTariffsVersion(v *int64) *CityUpdate {
+	if v != nil {
+		_u.SetTariffsVersion(*v)
+	}
+	return _u
+}
+
+// AddTariffsVersion adds value to the "tariffs_version" field.
+func (_u *CityUpdate) AddTariffsVersion(v int64) *CityUpdate {
+	_u.mutation.AddTariffsVersion(v)
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *CityUpdate) SetCreatedAt(v time.Time) *CityUpdate {
 	_u.mutation.SetCreatedAt(v)
@@ -276,6 +297,12 @@ func (_u *CityUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.AddedZonesVersion(); ok {
 		_spec.AddField(city.FieldZonesVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.TariffsVersion(); ok {
+		_spec.SetField(city.FieldTariffsVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedTariffsVersion(); ok {
+		_spec.AddField(city.FieldTariffsVersion, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(city.FieldCreatedAt, field.TypeTime, value)
@@ -452,6 +479,27 @@ func (_u *CityUpdateOne) AddZonesVersion(v int64) *CityUpdateOne {
 	return _u
 }
 
+// SetTariffsVersion sets the "tariffs_version" field.
+func (_u *CityUpdateOne) SetTariffsVersion(v int64) *CityUpdateOne {
+	_u.mutation.ResetTariffsVersion()
+	_u.mutation.SetTariffsVersion(v)
+	return _u
+}
+
+// SetNillableTariffsVersion sets the "tariffs_version" field if the given value is not nil.
+func (_u *CityUpdateOne) SetNillableTariffsVersion(v *int64) *CityUpdateOne {
+	if v != nil {
+		_u.SetTariffsVersion(*v)
+	}
+	return _u
+}
+
+// AddTariffsVersion adds value to the "tariffs_version" field.
+func (_u *CityUpdateOne) AddTariffsVersion(v int64) *CityUpdateOne {
+	_u.mutation.AddTariffsVersion(v)
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *CityUpdateOne) SetCreatedAt(v time.Time) *CityUpdateOne {
 	_u.mutation.SetCreatedAt(v)
@@ -578,6 +626,12 @@ func (_u *CityUpdateOne) sqlSave(ctx context.Context) (_node *City, err error) {
 	}
 	if value, ok := _u.mutation.AddedZonesVersion(); ok {
 		_spec.AddField(city.FieldZonesVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.TariffsVersion(); ok {
+		_spec.SetField(city.FieldTariffsVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedTariffsVersion(); ok {
+		_spec.AddField(city.FieldTariffsVersion, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(city.FieldCreatedAt, field.TypeTime, value)

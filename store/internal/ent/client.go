@@ -17,14 +17,18 @@ import (
 	"github.com/courierd/courierd/store/internal/ent/city"
 	"github.com/courierd/courierd/store/internal/ent/command"
 	entcourier "github.com/courierd/courierd/store/internal/ent/courier"
+	"github.com/courierd/courierd/store/internal/ent/exchangerate"
 	"github.com/courierd/courierd/store/internal/ent/job"
+	"github.com/courierd/courierd/store/internal/ent/ledgerline"
 	"github.com/courierd/courierd/store/internal/ent/merchant"
 	"github.com/courierd/courierd/store/internal/ent/offer"
 	entorder "github.com/courierd/courierd/store/internal/ent/order"
 	"github.com/courierd/courierd/store/internal/ent/orderevent"
 	"github.com/courierd/courierd/store/internal/ent/payment"
 	"github.com/courierd/courierd/store/internal/ent/position"
+	"github.com/courierd/courierd/store/internal/ent/repeat"
 	"github.com/courierd/courierd/store/internal/ent/settingsversion"
+	"github.com/courierd/courierd/store/internal/ent/tariff"
 	"github.com/courierd/courierd/store/internal/ent/zone"
 )
 
@@ -39,8 +43,12 @@ type Client struct {
 	Command *CommandClient
 	// Courier is the client for interacting with the Courier builders.
 	Courier *CourierClient
+	// ExchangeRate is the client for interacting with the ExchangeRate builders.
+	ExchangeRate *ExchangeRateClient
 	// Job is the client for interacting with the Job builders.
 	Job *JobClient
+	// LedgerLine is the client for interacting with the LedgerLine builders.
+	LedgerLine *LedgerLineClient
 	// Merchant is the client for interacting with the Merchant builders.
 	Merchant *MerchantClient
 	// Offer is the client for interacting with the Offer builders.
@@ -53,8 +61,12 @@ type Client struct {
 	Payment *PaymentClient
 	// Position is the client for interacting with the Position builders.
 	Position *PositionClient
+	// Repeat is the client for interacting with the Repeat builders.
+	Repeat *RepeatClient
 	// SettingsVersion is the client for interacting with the SettingsVersion builders.
 	SettingsVersion *SettingsVersionClient
+	// Tariff is the client for interacting with the Tariff builders.
+	Tariff *TariffClient
 	// Zone is the client for interacting with the Zone builders.
 	Zone *ZoneClient
 }
@@ -71,14 +83,18 @@ func (c *Client) init() {
 	c.City = NewCityClient(c.config)
 	c.Command = NewCommandClient(c.config)
 	c.Courier = NewCourierClient(c.config)
+	c.ExchangeRate = NewExchangeRateClient(c.config)
 	c.Job = NewJobClient(c.config)
+	c.LedgerLine = NewLedgerLineClient(c.config)
 	c.Merchant = NewMerchantClient(c.config)
 	c.Offer = NewOfferClient(c.config)
 	c.Order = NewOrderClient(c.config)
 	c.OrderEvent = NewOrderEventClient(c.config)
 	c.Payment = NewPaymentClient(c.config)
 	c.Position = NewPositionClient(c.config)
+	c.Repeat = NewRepeatClient(c.config)
 	c.SettingsVersion = NewSettingsVersionClient(c.config)
+	c.Tariff = NewTariffClient(c.config)
 	c.Zone = NewZoneClient(c.config)
 }
 
@@ -175,14 +191,18 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		City:            NewCityClient(cfg),
 		Command:         NewCommandClient(cfg),
 		Courier:         NewCourierClient(cfg),
+		ExchangeRate:    NewExchangeRateClient(cfg),
 		Job:             NewJobClient(cfg),
+		LedgerLine:      NewLedgerLineClient(cfg),
 		Merchant:        NewMerchantClient(cfg),
 		Offer:           NewOfferClient(cfg),
 		Order:           NewOrderClient(cfg),
 		OrderEvent:      NewOrderEventClient(cfg),
 		Payment:         NewPaymentClient(cfg),
 		Position:        NewPositionClient(cfg),
+		Repeat:          NewRepeatClient(cfg),
 		SettingsVersion: NewSettingsVersionClient(cfg),
+		Tariff:          NewTariffClient(cfg),
 		Zone:            NewZoneClient(cfg),
 	}, nil
 }
@@ -206,14 +226,18 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		City:            NewCityClient(cfg),
 		Command:         NewCommandClient(cfg),
 		Courier:         NewCourierClient(cfg),
+		ExchangeRate:    NewExchangeRateClient(cfg),
 		Job:             NewJobClient(cfg),
+		LedgerLine:      NewLedgerLineClient(cfg),
 		Merchant:        NewMerchantClient(cfg),
 		Offer:           NewOfferClient(cfg),
 		Order:           NewOrderClient(cfg),
 		OrderEvent:      NewOrderEventClient(cfg),
 		Payment:         NewPaymentClient(cfg),
 		Position:        NewPositionClient(cfg),
+		Repeat:          NewRepeatClient(cfg),
 		SettingsVersion: NewSettingsVersionClient(cfg),
+		Tariff:          NewTariffClient(cfg),
 		Zone:            NewZoneClient(cfg),
 	}, nil
 }
@@ -244,8 +268,9 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.City, c.Command, c.Courier, c.Job, c.Merchant, c.Offer, c.Order, c.OrderEvent,
-		c.Payment, c.Position, c.SettingsVersion, c.Zone,
+		c.City, c.Command, c.Courier, c.ExchangeRate, c.Job, c.LedgerLine, c.Merchant,
+		c.Offer, c.Order, c.OrderEvent, c.Payment, c.Position, c.Repeat,
+		c.SettingsVersion, c.Tariff, c.Zone,
 	} {
 		n.Use(hooks...)
 	}
@@ -255,8 +280,9 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.City, c.Command, c.Courier, c.Job, c.Merchant, c.Offer, c.Order, c.OrderEvent,
-		c.Payment, c.Position, c.SettingsVersion, c.Zone,
+		c.City, c.Command, c.Courier, c.ExchangeRate, c.Job, c.LedgerLine, c.Merchant,
+		c.Offer, c.Order, c.OrderEvent, c.Payment, c.Position, c.Repeat,
+		c.SettingsVersion, c.Tariff, c.Zone,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -271,8 +297,12 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Command.mutate(ctx, m)
 	case *CourierMutation:
 		return c.Courier.mutate(ctx, m)
+	case *ExchangeRateMutation:
+		return c.ExchangeRate.mutate(ctx, m)
 	case *JobMutation:
 		return c.Job.mutate(ctx, m)
+	case *LedgerLineMutation:
+		return c.LedgerLine.mutate(ctx, m)
 	case *MerchantMutation:
 		return c.Merchant.mutate(ctx, m)
 	case *OfferMutation:
@@ -285,8 +315,12 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Payment.mutate(ctx, m)
 	case *PositionMutation:
 		return c.Position.mutate(ctx, m)
+	case *RepeatMutation:
+		return c.Repeat.mutate(ctx, m)
 	case *SettingsVersionMutation:
 		return c.SettingsVersion.mutate(ctx, m)
+	case *TariffMutation:
+		return c.Tariff.mutate(ctx, m)
 	case *ZoneMutation:
 		return c.Zone.mutate(ctx, m)
 	default:
@@ -693,6 +727,139 @@ func (c *CourierClient) mutate(ctx context.Context, m *CourierMutation) (Value, 
 	}
 }
 
+// ExchangeRateClient is a client for the ExchangeRate schema.
+type ExchangeRateClient struct {
+	config
+}
+
+// NewExchangeRateClient returns a client for the ExchangeRate from the given config.
+func NewExchangeRateClient(c config) *ExchangeRateClient {
+	return &ExchangeRateClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `exchangerate.Hooks(f(g(h())))`.
+func (c *ExchangeRateClient) Use(hooks ...Hook) {
+	c.hooks.ExchangeRate = append(c.hooks.ExchangeRate, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `exchangerate.Intercept(f(g(h())))`.
+func (c *ExchangeRateClient) Intercept(interceptors ...Interceptor) {
+	c.inters.ExchangeRate = append(c.inters.ExchangeRate, interceptors...)
+}
+
+// Create returns a builder for creating a ExchangeRate entity.
+func (c *ExchangeRateClient) Create() *ExchangeRateCreate {
+	mutation := newExchangeRateMutation(c.config, OpCreate)
+	return &ExchangeRateCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of ExchangeRate entities.
+func (c *ExchangeRateClient) CreateBulk(builders ...*ExchangeRateCreate) *ExchangeRateCreateBulk {
+	return &ExchangeRateCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ExchangeRateClient) MapCreateBulk(slice any, setFunc func(*ExchangeRateCreate, int)) *ExchangeRateCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ExchangeRateCreateBulk{err: fmt.Errorf("calling to ExchangeRateClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ExchangeRateCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ExchangeRateCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for ExchangeRate.
+func (c *ExchangeRateClient) Update() *ExchangeRateUpdate {
+	mutation := newExchangeRateMutation(c.config, OpUpdate)
+	return &ExchangeRateUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ExchangeRateClient) UpdateOne(_m *ExchangeRate) *ExchangeRateUpdateOne {
+	mutation := newExchangeRateMutation(c.config, OpUpdateOne, withExchangeRate(_m))
+	return &ExchangeRateUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ExchangeRateClient) UpdateOneID(id int) *ExchangeRateUpdateOne {
+	mutation := newExchangeRateMutation(c.config, OpUpdateOne, withExchangeRateID(id))
+	return &ExchangeRateUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for ExchangeRate.
+func (c *ExchangeRateClient) Delete() *ExchangeRateDelete {
+	mutation := newExchangeRateMutation(c.config, OpDelete)
+	return &ExchangeRateDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ExchangeRateClient) DeleteOne(_m *ExchangeRate) *ExchangeRateDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ExchangeRateClient) DeleteOneID(id int) *ExchangeRateDeleteOne {
+	builder := c.Delete().Where(exchangerate.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ExchangeRateDeleteOne{builder}
+}
+
+// Query returns a query builder for ExchangeRate.
+func (c *ExchangeRateClient) Query() *ExchangeRateQuery {
+	return &ExchangeRateQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeExchangeRate},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a ExchangeRate entity by its id.
+func (c *ExchangeRateClient) Get(ctx context.Context, id int) (*ExchangeRate, error) {
+	return c.Query().Where(exchangerate.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ExchangeRateClient) GetX(ctx context.Context, id int) *ExchangeRate {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *ExchangeRateClient) Hooks() []Hook {
+	return c.hooks.ExchangeRate
+}
+
+// Interceptors returns the client interceptors.
+func (c *ExchangeRateClient) Interceptors() []Interceptor {
+	return c.inters.ExchangeRate
+}
+
+func (c *ExchangeRateClient) mutate(ctx context.Context, m *ExchangeRateMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ExchangeRateCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ExchangeRateUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ExchangeRateUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ExchangeRateDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown ExchangeRate mutation op: %q", m.Op())
+	}
+}
+
 // JobClient is a client for the Job schema.
 type JobClient struct {
 	config
@@ -823,6 +990,139 @@ func (c *JobClient) mutate(ctx context.Context, m *JobMutation) (Value, error) {
 		return (&JobDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Job mutation op: %q", m.Op())
+	}
+}
+
+// LedgerLineClient is a client for the LedgerLine schema.
+type LedgerLineClient struct {
+	config
+}
+
+// NewLedgerLineClient returns a client for the LedgerLine from the given config.
+func NewLedgerLineClient(c config) *LedgerLineClient {
+	return &LedgerLineClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `ledgerline.Hooks(f(g(h())))`.
+func (c *LedgerLineClient) Use(hooks ...Hook) {
+	c.hooks.LedgerLine = append(c.hooks.LedgerLine, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `ledgerline.Intercept(f(g(h())))`.
+func (c *LedgerLineClient) Intercept(interceptors ...Interceptor) {
+	c.inters.LedgerLine = append(c.inters.LedgerLine, interceptors...)
+}
+
+// Create returns a builder for creating a LedgerLine entity.
+func (c *LedgerLineClient) Create() *LedgerLineCreate {
+	mutation := newLedgerLineMutation(c.config, OpCreate)
+	return &LedgerLineCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of LedgerLine entities.
+func (c *LedgerLineClient) CreateBulk(builders ...*LedgerLineCreate) *LedgerLineCreateBulk {
+	return &LedgerLineCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *LedgerLineClient) MapCreateBulk(slice any, setFunc func(*LedgerLineCreate, int)) *LedgerLineCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &LedgerLineCreateBulk{err: fmt.Errorf("calling to LedgerLineClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*LedgerLineCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &LedgerLineCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for LedgerLine.
+func (c *LedgerLineClient) Update() *LedgerLineUpdate {
+	mutation := newLedgerLineMutation(c.config, OpUpdate)
+	return &LedgerLineUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *LedgerLineClient) UpdateOne(_m *LedgerLine) *LedgerLineUpdateOne {
+	mutation := newLedgerLineMutation(c.config, OpUpdateOne, withLedgerLine(_m))
+	return &LedgerLineUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *LedgerLineClient) UpdateOneID(id int) *LedgerLineUpdateOne {
+	mutation := newLedgerLineMutation(c.config, OpUpdateOne, withLedgerLineID(id))
+	return &LedgerLineUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for LedgerLine.
+func (c *LedgerLineClient) Delete() *LedgerLineDelete {
+	mutation := newLedgerLineMutation(c.config, OpDelete)
+	return &LedgerLineDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *LedgerLineClient) DeleteOne(_m *LedgerLine) *LedgerLineDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *LedgerLineClient) DeleteOneID(id int) *LedgerLineDeleteOne {
+	builder := c.Delete().Where(ledgerline.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &LedgerLineDeleteOne{builder}
+}
+
+// Query returns a query builder for LedgerLine.
+func (c *LedgerLineClient) Query() *LedgerLineQuery {
+	return &LedgerLineQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeLedgerLine},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a LedgerLine entity by its id.
+func (c *LedgerLineClient) Get(ctx context.Context, id int) (*LedgerLine, error) {
+	return c.Query().Where(ledgerline.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *LedgerLineClient) GetX(ctx context.Context, id int) *LedgerLine {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *LedgerLineClient) Hooks() []Hook {
+	return c.hooks.LedgerLine
+}
+
+// Interceptors returns the client interceptors.
+func (c *LedgerLineClient) Interceptors() []Interceptor {
+	return c.inters.LedgerLine
+}
+
+func (c *LedgerLineClient) mutate(ctx context.Context, m *LedgerLineMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&LedgerLineCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&LedgerLineUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&LedgerLineUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&LedgerLineDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown LedgerLine mutation op: %q", m.Op())
 	}
 }
 
@@ -1624,6 +1924,139 @@ func (c *PositionClient) mutate(ctx context.Context, m *PositionMutation) (Value
 	}
 }
 
+// RepeatClient is a client for the Repeat schema.
+type RepeatClient struct {
+	config
+}
+
+// NewRepeatClient returns a client for the Repeat from the given config.
+func NewRepeatClient(c config) *RepeatClient {
+	return &RepeatClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `repeat.Hooks(f(g(h())))`.
+func (c *RepeatClient) Use(hooks ...Hook) {
+	c.hooks.Repeat = append(c.hooks.Repeat, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `repeat.Intercept(f(g(h())))`.
+func (c *RepeatClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Repeat = append(c.inters.Repeat, interceptors...)
+}
+
+// Create returns a builder for creating a Repeat entity.
+func (c *RepeatClient) Create() *RepeatCreate {
+	mutation := newRepeatMutation(c.config, OpCreate)
+	return &RepeatCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Repeat entities.
+func (c *RepeatClient) CreateBulk(builders ...*RepeatCreate) *RepeatCreateBulk {
+	return &RepeatCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *RepeatClient) MapCreateBulk(slice any, setFunc func(*RepeatCreate, int)) *RepeatCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &RepeatCreateBulk{err: fmt.Errorf("calling to RepeatClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*RepeatCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &RepeatCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Repeat.
+func (c *RepeatClient) Update() *RepeatUpdate {
+	mutation := newRepeatMutation(c.config, OpUpdate)
+	return &RepeatUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *RepeatClient) UpdateOne(_m *Repeat) *RepeatUpdateOne {
+	mutation := newRepeatMutation(c.config, OpUpdateOne, withRepeat(_m))
+	return &RepeatUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *RepeatClient) UpdateOneID(id int) *RepeatUpdateOne {
+	mutation := newRepeatMutation(c.config, OpUpdateOne, withRepeatID(id))
+	return &RepeatUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Repeat.
+func (c *RepeatClient) Delete() *RepeatDelete {
+	mutation := newRepeatMutation(c.config, OpDelete)
+	return &RepeatDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *RepeatClient) DeleteOne(_m *Repeat) *RepeatDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *RepeatClient) DeleteOneID(id int) *RepeatDeleteOne {
+	builder := c.Delete().Where(repeat.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &RepeatDeleteOne{builder}
+}
+
+// Query returns a query builder for Repeat.
+func (c *RepeatClient) Query() *RepeatQuery {
+	return &RepeatQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeRepeat},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Repeat entity by its id.
+func (c *RepeatClient) Get(ctx context.Context, id int) (*Repeat, error) {
+	return c.Query().Where(repeat.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *RepeatClient) GetX(ctx context.Context, id int) *Repeat {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *RepeatClient) Hooks() []Hook {
+	return c.hooks.Repeat
+}
+
+// Interceptors returns the client interceptors.
+func (c *RepeatClient) Interceptors() []Interceptor {
+	return c.inters.Repeat
+}
+
+func (c *RepeatClient) mutate(ctx context.Context, m *RepeatMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&RepeatCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&RepeatUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&RepeatUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&RepeatDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Repeat mutation op: %q", m.Op())
+	}
+}
+
 // SettingsVersionClient is a client for the SettingsVersion schema.
 type SettingsVersionClient struct {
 	config
@@ -1754,6 +2187,139 @@ func (c *SettingsVersionClient) mutate(ctx context.Context, m *SettingsVersionMu
 		return (&SettingsVersionDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown SettingsVersion mutation op: %q", m.Op())
+	}
+}
+
+// TariffClient is a client for the Tariff schema.
+type TariffClient struct {
+	config
+}
+
+// NewTariffClient returns a client for the Tariff from the given config.
+func NewTariffClient(c config) *TariffClient {
+	return &TariffClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `tariff.Hooks(f(g(h())))`.
+func (c *TariffClient) Use(hooks ...Hook) {
+	c.hooks.Tariff = append(c.hooks.Tariff, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `tariff.Intercept(f(g(h())))`.
+func (c *TariffClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Tariff = append(c.inters.Tariff, interceptors...)
+}
+
+// Create returns a builder for creating a Tariff entity.
+func (c *TariffClient) Create() *TariffCreate {
+	mutation := newTariffMutation(c.config, OpCreate)
+	return &TariffCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Tariff entities.
+func (c *TariffClient) CreateBulk(builders ...*TariffCreate) *TariffCreateBulk {
+	return &TariffCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *TariffClient) MapCreateBulk(slice any, setFunc func(*TariffCreate, int)) *TariffCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &TariffCreateBulk{err: fmt.Errorf("calling to TariffClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*TariffCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &TariffCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Tariff.
+func (c *TariffClient) Update() *TariffUpdate {
+	mutation := newTariffMutation(c.config, OpUpdate)
+	return &TariffUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *TariffClient) UpdateOne(_m *Tariff) *TariffUpdateOne {
+	mutation := newTariffMutation(c.config, OpUpdateOne, withTariff(_m))
+	return &TariffUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *TariffClient) UpdateOneID(id int) *TariffUpdateOne {
+	mutation := newTariffMutation(c.config, OpUpdateOne, withTariffID(id))
+	return &TariffUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Tariff.
+func (c *TariffClient) Delete() *TariffDelete {
+	mutation := newTariffMutation(c.config, OpDelete)
+	return &TariffDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *TariffClient) DeleteOne(_m *Tariff) *TariffDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *TariffClient) DeleteOneID(id int) *TariffDeleteOne {
+	builder := c.Delete().Where(tariff.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &TariffDeleteOne{builder}
+}
+
+// Query returns a query builder for Tariff.
+func (c *TariffClient) Query() *TariffQuery {
+	return &TariffQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeTariff},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Tariff entity by its id.
+func (c *TariffClient) Get(ctx context.Context, id int) (*Tariff, error) {
+	return c.Query().Where(tariff.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *TariffClient) GetX(ctx context.Context, id int) *Tariff {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *TariffClient) Hooks() []Hook {
+	return c.hooks.Tariff
+}
+
+// Interceptors returns the client interceptors.
+func (c *TariffClient) Interceptors() []Interceptor {
+	return c.inters.Tariff
+}
+
+func (c *TariffClient) mutate(ctx context.Context, m *TariffMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&TariffCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&TariffUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&TariffUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&TariffDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Tariff mutation op: %q", m.Op())
 	}
 }
 
@@ -1893,11 +2459,12 @@ func (c *ZoneClient) mutate(ctx context.Context, m *ZoneMutation) (Value, error)
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		City, Command, Courier, Job, Merchant, Offer, Order, OrderEvent, Payment,
-		Position, SettingsVersion, Zone []ent.Hook
+		City, Command, Courier, ExchangeRate, Job, LedgerLine, Merchant, Offer, Order,
+		OrderEvent, Payment, Position, Repeat, SettingsVersion, Tariff, Zone []ent.Hook
 	}
 	inters struct {
-		City, Command, Courier, Job, Merchant, Offer, Order, OrderEvent, Payment,
-		Position, SettingsVersion, Zone []ent.Interceptor
+		City, Command, Courier, ExchangeRate, Job, LedgerLine, Merchant, Offer, Order,
+		OrderEvent, Payment, Position, Repeat, SettingsVersion, Tariff,
+		Zone []ent.Interceptor
 	}
 )

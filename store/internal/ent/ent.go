@@ -16,7 +16,9 @@ import (
 	"github.com/courierd/courierd/store/internal/ent/command"
 
 	entcourier "github.com/courierd/courierd/store/internal/ent/courier"
+	"github.com/courierd/courierd/store/internal/ent/exchangerate"
 	"github.com/courierd/courierd/store/internal/ent/job"
+	"github.com/courierd/courierd/store/internal/ent/ledgerline"
 	"github.com/courierd/courierd/store/internal/ent/merchant"
 	"github.com/courierd/courierd/store/internal/ent/offer"
 
@@ -24,7 +26,9 @@ import (
 	"github.com/courierd/courierd/store/internal/ent/orderevent"
 	"github.com/courierd/courierd/store/internal/ent/payment"
 	"github.com/courierd/courierd/store/internal/ent/position"
+	"github.com/courierd/courierd/store/internal/ent/repeat"
 	"github.com/courierd/courierd/store/internal/ent/settingsversion"
+	"github.com/courierd/courierd/store/internal/ent/tariff"
 	"github.com/courierd/courierd/store/internal/ent/zone"
 )
 
@@ -89,14 +93,18 @@ func checkColumn(t, c string) error {
 			city.Table:            city.ValidColumn,
 			command.Table:         command.ValidColumn,
 			entcourier.Table:      entcourier.ValidColumn,
+			exchangerate.Table:    exchangerate.ValidColumn,
 			job.Table:             job.ValidColumn,
+			ledgerline.Table:      ledgerline.ValidColumn,
 			merchant.Table:        merchant.ValidColumn,
 			offer.Table:           offer.ValidColumn,
 			entorder.Table:        entorder.ValidColumn,
 			orderevent.Table:      orderevent.ValidColumn,
 			payment.Table:         payment.ValidColumn,
 			position.Table:        position.ValidColumn,
+			repeat.Table:          repeat.ValidColumn,
 			settingsversion.Table: settingsversion.ValidColumn,
+			tariff.Table:          tariff.ValidColumn,
 			zone.Table:            zone.ValidColumn,
 		})
 	})

@@ -12,12 +12,16 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/ledger"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/store/internal/ent/city"
 	"github.com/courierd/courierd/store/internal/ent/command"
 	entcourier "github.com/courierd/courierd/store/internal/ent/courier"
+	"github.com/courierd/courierd/store/internal/ent/exchangerate"
 	"github.com/courierd/courierd/store/internal/ent/job"
+	"github.com/courierd/courierd/store/internal/ent/ledgerline"
 	"github.com/courierd/courierd/store/internal/ent/merchant"
 	"github.com/courierd/courierd/store/internal/ent/offer"
 	entorder "github.com/courierd/courierd/store/internal/ent/order"
@@ -25,7 +29,9 @@ import (
 	"github.com/courierd/courierd/store/internal/ent/payment"
 	"github.com/courierd/courierd/store/internal/ent/position"
 	"github.com/courierd/courierd/store/internal/ent/predicate"
+	"github.com/courierd/courierd/store/internal/ent/repeat"
 	"github.com/courierd/courierd/store/internal/ent/settingsversion"
+	"github.com/courierd/courierd/store/internal/ent/tariff"
 	"github.com/courierd/courierd/store/internal/ent/zone"
 	"github.com/paulmach/orb"
 )
@@ -42,40 +48,46 @@ const (
 	TypeCity            = "City"
 	TypeCommand         = "Command"
 	TypeCourier         = "Courier"
+	TypeExchangeRate    = "ExchangeRate"
 	TypeJob             = "Job"
+	TypeLedgerLine      = "LedgerLine"
 	TypeMerchant        = "Merchant"
 	TypeOffer           = "Offer"
 	TypeOrder           = "Order"
 	TypeOrderEvent      = "OrderEvent"
 	TypePayment         = "Payment"
 	TypePosition        = "Position"
+	TypeRepeat          = "Repeat"
 	TypeSettingsVersion = "SettingsVersion"
+	TypeTariff          = "Tariff"
 	TypeZone            = "Zone"
 )
 
 // CityMutation represents an operation that mutates the City nodes in the graph.
 type CityMutation struct {
 	config
-	op               Op
-	typ              string
-	id               *string
-	version          *int64
-	addversion       *int64
-	name             *string
-	time_zone        *string
-	currency         *string
-	center_lat       *float64
-	addcenter_lat    *float64
-	center_lng       *float64
-	addcenter_lng    *float64
-	settings         *string
-	zones_version    *int64
-	addzones_version *int64
-	created_at       *time.Time
-	clearedFields    map[string]struct{}
-	done             bool
-	oldValue         func(context.Context) (*City, error)
-	predicates       []predicate.City
+	op                 Op
+	typ                string
+	id                 *string
+	version            *int64
+	addversion         *int64
+	name               *string
+	time_zone          *string
+	currency           *string
+	center_lat         *float64
+	addcenter_lat      *float64
+	center_lng         *float64
+	addcenter_lng      *float64
+	settings           *string
+	zones_version      *int64
+	addzones_version   *int64
+	tariffs_version    *int64
+	addtariffs_version *int64
+	created_at         *time.Time
+	clearedFields      map[string]struct{}
+	done               bool
+	oldValue           func(context.Context) (*City, error)
+	predicates         []predicate.City
 }
 
 var _ ent.Mutation = (*CityMutation)(nil)
@@ -578,6 +590,62 @@ func (m *CityMutation) ResetZonesVersion() {
 	m.addzones_version = nil
 }
 
+// SetTariffsVersion sets the "tariffs_version" field.
+func (m *CityMutation) SetTariffsVersion(i int64) {
+	m.tariffs_version = &i
+	m.addtariffs_version = nil
+}
+
+// TariffsVersion returns the value of the "tariffs_version" field in the mutation.
+func (m *CityMutation) TariffsVersion() (r int64, exists bool) {
+	v := m.tariffs_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTariffsVersion returns the old "tariffs_version" field's value of the City entity.
+// If the City object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CityMutation) OldTariffsVersion(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTariffsVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTariffsVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTariffsVersion: %w", err)
+	}
+	return oldValue.TariffsVersion, nil
+}
+
+// AddTariffsVersion adds i to the "tariffs_version" field.
+func (m *CityMutation) AddTariffsVersion(i int64) {
+	if m.addtariffs_version != nil {
+		*m.addtariffs_version += i
+	} else {
+		m.addtariffs_version = &i
+	}
+}
+
+// AddedTariffsVersion returns the value that was added to the "tariffs_version" field in this mutation.
+func (m *CityMutation) AddedTariffsVersion() (r int64, exists bool) {
+	v := m.addtariffs_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetTariffsVersion resets all changes to the "tariffs_version" field.
+func (m *CityMutation) ResetTariffsVersion() {
+	m.tariffs_version = nil
+	m.addtariffs_version = nil
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *CityMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -648,7 +716,7 @@ func (m *CityMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *CityMutation) Fields() []string {
-	fields := make([]string, 0, 9)
+	fields := make([]string, 0, 10)
 	if m.version != nil {
 		fields = append(fields, city.FieldVersion)
 	}
@@ -672,6 +740,9 @@ func (m *CityMutation) Fields() []string {
 	}
 	if m.zones_version != nil {
 		fields = append(fields, city.FieldZonesVersion)
+	}
+	if m.tariffs_version != nil {
+		fields = append(fields, city.FieldTariffsVersion)
 	}
 	if m.created_at != nil {
 		fields = append(fields, city.FieldCreatedAt)
@@ -700,6 +771,8 @@ func (m *CityMutation) Field(name string) (ent.Value, bool) {
 		return m.Settings()
 	case city.FieldZonesVersion:
 		return m.ZonesVersion()
+	case city.FieldTariffsVersion:
+		return m.TariffsVersion()
 	case city.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -727,6 +800,8 @@ func (m *CityMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldSettings(ctx)
 	case city.FieldZonesVersion:
 		return m.OldZonesVersion(ctx)
+	case city.FieldTariffsVersion:
+		return m.OldTariffsVersion(ctx)
 	case city.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -794,6 +869,13 @@ func (m *CityMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetZonesVersion(v)
 		return nil
+	case city.FieldTariffsVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTariffsVersion(v)
+		return nil
 	case city.FieldCreatedAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -821,6 +903,9 @@ func (m *CityMutation) AddedFields() []string {
 	if m.addzones_version != nil {
 		fields = append(fields, city.FieldZonesVersion)
 	}
+	if m.addtariffs_version != nil {
+		fields = append(fields, city.FieldTariffsVersion)
+	}
 	return fields
 }
 
@@ -837,6 +922,8 @@ func (m *CityMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedCenterLng()
 	case city.FieldZonesVersion:
 		return m.AddedZonesVersion()
+	case city.FieldTariffsVersion:
+		return m.AddedTariffsVersion()
 	}
 	return nil, false
 }
@@ -873,6 +960,13 @@ func (m *CityMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddZonesVersion(v)
+		return nil
+	case city.FieldTariffsVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddTariffsVersion(v)
 		return nil
 	}
 	return fmt.Errorf("unknown City numeric field %s", name)
@@ -939,6 +1033,9 @@ func (m *CityMutation) ResetField(name string) error {
 		return nil
 	case city.FieldZonesVersion:
 		m.ResetZonesVersion()
+		return nil
+	case city.FieldTariffsVersion:
+		m.ResetTariffsVersion()
 		return nil
 	case city.FieldCreatedAt:
 		m.ResetCreatedAt()
@@ -3079,6 +3176,692 @@ func (m *CourierMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Courier edge %s", name)
 }
 
+// ExchangeRateMutation represents an operation that mutates the ExchangeRate nodes in the graph.
+type ExchangeRateMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int
+	city          *string
+	currency      *string
+	effective_at  *time.Time
+	units         *int
+	addunits      *int
+	rate          *string
+	actor_id      *string
+	created_at    *time.Time
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*ExchangeRate, error)
+	predicates    []predicate.ExchangeRate
+}
+
+var _ ent.Mutation = (*ExchangeRateMutation)(nil)
+
+// exchangerateOption allows management of the mutation configuration using functional options.
+type exchangerateOption func(*ExchangeRateMutation)
+
+// newExchangeRateMutation creates new mutation for the ExchangeRate entity.
+func newExchangeRateMutation(c config, op Op, opts ...exchangerateOption) *ExchangeRateMutation {
+	m := &ExchangeRateMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeExchangeRate,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withExchangeRateID sets the ID field of the mutation.
+func withExchangeRateID(id int) exchangerateOption {
+	return func(m *ExchangeRateMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *ExchangeRate
+		)
+		m.oldValue = func(ctx context.Context) (*ExchangeRate, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().ExchangeRate.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withExchangeRate sets the old ExchangeRate of the mutation.
+func withExchangeRate(node *ExchangeRate) exchangerateOption {
+	return func(m *ExchangeRateMutation) {
+		m.oldValue = func(context.Context) (*ExchangeRate, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ExchangeRateMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ExchangeRateMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ExchangeRateMutation) ID() (id int, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ExchangeRateMutation) IDs(ctx context.Context) ([]int, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().ExchangeRate.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetCity sets the "city" field.
+func (m *ExchangeRateMutation) SetCity(s string) {
+	m.city = &s
+}
+
+// City returns the value of the "city" field in the mutation.
+func (m *ExchangeRateMutation) City() (r string, exists bool) {
+	v := m.city
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCity returns the old "city" field's value of the ExchangeRate entity.
+// If the ExchangeRate object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExchangeRateMutation) OldCity(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCity is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCity requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCity: %w", err)
+	}
+	return oldValue.City, nil
+}
+
+// ResetCity resets all changes to the "city" field.
+func (m *ExchangeRateMutation) ResetCity() {
+	m.city = nil
+}
+
+// SetCurrency sets the "currency" field.
+func (m *ExchangeRateMutation) SetCurrency(s string) {
+	m.currency = &s
+}
+
+// Currency returns the value of the "currency" field in the mutation.
+func (m *ExchangeRateMutation) Currency() (r string, exists bool) {
+	v := m.currency
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCurrency returns the old "currency" field's value of the ExchangeRate entity.
+// If the ExchangeRate object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExchangeRateMutation) OldCurrency(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCurrency is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCurrency requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCurrency: %w", err)
+	}
+	return oldValue.Currency, nil
+}
+
+// ResetCurrency resets all changes to the "currency" field.
+func (m *ExchangeRateMutation) ResetCurrency() {
+	m.currency = nil
+}
+
+// SetEffectiveAt sets the "effective_at" field.
+func (m *ExchangeRateMutation) SetEffectiveAt(t time.Time) {
+	m.effective_at = &t
+}
+
+// EffectiveAt returns the value of the "effective_at" field in the mutation.
+func (m *ExchangeRateMutation) EffectiveAt() (r time.Time, exists bool) {
+	v := m.effective_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEffectiveAt returns the old "effective_at" field's value of the ExchangeRate entity.
+// If the ExchangeRate object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExchangeRateMutation) OldEffectiveAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEffectiveAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEffectiveAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEffectiveAt: %w", err)
+	}
+	return oldValue.EffectiveAt, nil
+}
+
+// ResetEffectiveAt resets all changes to the "effective_at" field.
+func (m *ExchangeRateMutation) ResetEffectiveAt() {
+	m.effective_at = nil
+}
+
+// SetUnits sets the "units" field.
+func (m *ExchangeRateMutation) SetUnits(i int) {
+	m.units = &i
+	m.addunits = nil
+}
+
+// Units returns the value of the "units" field in the mutation.
+func (m *ExchangeRateMutation) Units() (r int, exists bool) {
+	v := m.units
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnits returns the old "units" field's value of the ExchangeRate entity.
+// If the ExchangeRate object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExchangeRateMutation) OldUnits(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnits is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnits requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnits: %w", err)
+	}
+	return oldValue.Units, nil
+}
+
+// AddUnits adds i to the "units" field.
+func (m *ExchangeRateMutation) AddUnits(i int) {
+	if m.addunits != nil {
+		*m.addunits += i
+	} else {
+		m.addunits = &i
+	}
+}
+
+// AddedUnits returns the value that was added to the "units" field in this mutation.
+func (m *ExchangeRateMutation) AddedUnits() (r int, exists bool) {
+	v := m.addunits
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetUnits resets all changes to the "units" field.
+func (m *ExchangeRateMutation) ResetUnits() {
+	m.units = nil
+	m.addunits = nil
+}
+
+// SetRate sets the "rate" field.
+func (m *ExchangeRateMutation) SetRate(s string) {
+	m.rate = &s
+}
+
+// Rate returns the value of the "rate" field in the mutation.
+func (m *ExchangeRateMutation) Rate() (r string, exists bool) {
+	v := m.rate
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRate returns the old "rate" field's value of the ExchangeRate entity.
+// If the ExchangeRate object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExchangeRateMutation) OldRate(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRate is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRate requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRate: %w", err)
+	}
+	return oldValue.Rate, nil
+}
+
+// ResetRate resets all changes to the "rate" field.
+func (m *ExchangeRateMutation) ResetRate() {
+	m.rate = nil
+}
+
+// SetActorID sets the "actor_id" field.
+func (m *ExchangeRateMutation) SetActorID(s string) {
+	m.actor_id = &s
+}
+
+// ActorID returns the value of the "actor_id" field in the mutation.
+func (m *ExchangeRateMutation) ActorID() (r string, exists bool) {
+	v := m.actor_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldActorID returns the old "actor_id" field's value of the ExchangeRate entity.
+// If the ExchangeRate object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExchangeRateMutation) OldActorID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldActorID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldActorID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldActorID: %w", err)
+	}
+	return oldValue.ActorID, nil
+}
+
+// ResetActorID resets all changes to the "actor_id" field.
+func (m *ExchangeRateMutation) ResetActorID() {
+	m.actor_id = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *ExchangeRateMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *ExchangeRateMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the ExchangeRate entity.
+// If the ExchangeRate object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExchangeRateMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *ExchangeRateMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// Where appends a list predicates to the ExchangeRateMutation builder.
+func (m *ExchangeRateMutation) Where(ps ...predicate.ExchangeRate) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ExchangeRateMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ExchangeRateMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.ExchangeRate, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ExchangeRateMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ExchangeRateMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (ExchangeRate).
+func (m *ExchangeRateMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ExchangeRateMutation) Fields() []string {
+	fields := make([]string, 0, 7)
+	if m.city != nil {
+		fields = append(fields, exchangerate.FieldCity)
+	}
+	if m.currency != nil {
+		fields = append(fields, exchangerate.FieldCurrency)
+	}
+	if m.effective_at != nil {
+		fields = append(fields, exchangerate.FieldEffectiveAt)
+	}
+	if m.units != nil {
+		fields = append(fields, exchangerate.FieldUnits)
+	}
+	if m.rate != nil {
+		fields = append(fields, exchangerate.FieldRate)
+	}
+	if m.actor_id != nil {
+		fields = append(fields, exchangerate.FieldActorID)
+	}
+	if m.created_at != nil {
+		fields = append(fields, exchangerate.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ExchangeRateMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case exchangerate.FieldCity:
+		return m.City()
+	case exchangerate.FieldCurrency:
+		return m.Currency()
+	case exchangerate.FieldEffectiveAt:
+		return m.EffectiveAt()
+	case exchangerate.FieldUnits:
+		return m.Units()
+	case exchangerate.FieldRate:
+		return m.Rate()
+	case exchangerate.FieldActorID:
+		return m.ActorID()
+	case exchangerate.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ExchangeRateMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case exchangerate.FieldCity:
+		return m.OldCity(ctx)
+	case exchangerate.FieldCurrency:
+		return m.OldCurrency(ctx)
+	case exchangerate.FieldEffectiveAt:
+		return m.OldEffectiveAt(ctx)
+	case exchangerate.FieldUnits:
+		return m.OldUnits(ctx)
+	case exchangerate.FieldRate:
+		return m.OldRate(ctx)
+	case exchangerate.FieldActorID:
+		return m.OldActorID(ctx)
+	case exchangerate.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown ExchangeRate field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ExchangeRateMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case exchangerate.FieldCity:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCity(v)
+		return nil
+	case exchangerate.FieldCurrency:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCurrency(v)
+		return nil
+	case exchangerate.FieldEffectiveAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEffectiveAt(v)
+		return nil
+	case exchangerate.FieldUnits:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnits(v)
+		return nil
+	case exchangerate.FieldRate:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRate(v)
+		return nil
+	case exchangerate.FieldActorID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetActorID(v)
+		return nil
+	case exchangerate.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown ExchangeRate field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ExchangeRateMutation) AddedFields() []string {
+	var fields []string
+	if m.addunits != nil {
+		fields = append(fields, exchangerate.FieldUnits)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ExchangeRateMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case exchangerate.FieldUnits:
+		return m.AddedUnits()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ExchangeRateMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case exchangerate.FieldUnits:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddUnits(v)
+		return nil
+	}
+	return fmt.Errorf("unknown ExchangeRate numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ExchangeRateMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ExchangeRateMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ExchangeRateMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown ExchangeRate nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ExchangeRateMutation) ResetField(name string) error {
+	switch name {
+	case exchangerate.FieldCity:
+		m.ResetCity()
+		return nil
+	case exchangerate.FieldCurrency:
+		m.ResetCurrency()
+		return nil
+	case exchangerate.FieldEffectiveAt:
+		m.ResetEffectiveAt()
+		return nil
+	case exchangerate.FieldUnits:
+		m.ResetUnits()
+		return nil
+	case exchangerate.FieldRate:
+		m.ResetRate()
+		return nil
+	case exchangerate.FieldActorID:
+		m.ResetActorID()
+		return nil
+	case exchangerate.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown ExchangeRate field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ExchangeRateMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ExchangeRateMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ExchangeRateMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ExchangeRateMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ExchangeRateMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ExchangeRateMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ExchangeRateMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown ExchangeRate unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ExchangeRateMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown ExchangeRate edge %s", name)
+}
+
 // JobMutation represents an operation that mutates the Job nodes in the graph.
 type JobMutation struct {
 	config
@@ -3601,6 +4384,887 @@ func (m *JobMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *JobMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Job edge %s", name)
+}
+
+// LedgerLineMutation represents an operation that mutates the LedgerLine nodes in the graph.
+type LedgerLineMutation struct {
+	config
+	op               Op
+	typ              string
+	id               *int
+	city             *string
+	order_id         *string
+	order_version    *int64
+	addorder_version *int64
+	kind             *ledger.Kind
+	account          *ledger.AccountName
+	party            *string
+	currency         *string
+	minor            *int64
+	addminor         *int64
+	memo             *string
+	created_at       *time.Time
+	clearedFields    map[string]struct{}
+	done             bool
+	oldValue         func(context.Context) (*LedgerLine, error)
+	predicates       []predicate.LedgerLine
+}
+
+var _ ent.Mutation = (*LedgerLineMutation)(nil)
+
+// ledgerlineOption allows management of the mutation configuration using functional options.
+type ledgerlineOption func(*LedgerLineMutation)
+
+// newLedgerLineMutation creates new mutation for the LedgerLine entity.
+func newLedgerLineMutation(c config, op Op, opts ...ledgerlineOption) *LedgerLineMutation {
+	m := &LedgerLineMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeLedgerLine,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withLedgerLineID sets the ID field of the mutation.
+func withLedgerLineID(id int) ledgerlineOption {
+	return func(m *LedgerLineMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *LedgerLine
+		)
+		m.oldValue = func(ctx context.Context) (*LedgerLine, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().LedgerLine.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withLedgerLine sets the old LedgerLine of the mutation.
+func withLedgerLine(node *LedgerLine) ledgerlineOption {
+	return func(m *LedgerLineMutation) {
+		m.oldValue = func(context.Context) (*LedgerLine, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m LedgerLineMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m LedgerLineMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *LedgerLineMutation) ID() (id int, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *LedgerLineMutation) IDs(ctx context.Context) ([]int, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().LedgerLine.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetCity sets the "city" field.
+func (m *LedgerLineMutation) SetCity(s string) {
+	m.city = &s
+}
+
+// City returns the value of the "city" field in the mutation.
+func (m *LedgerLineMutation) City() (r string, exists bool) {
+	v := m.city
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCity returns the old "city" field's value of the LedgerLine entity.
+// If the LedgerLine object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LedgerLineMutation) OldCity(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCity is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCity requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCity: %w", err)
+	}
+	return oldValue.City, nil
+}
+
+// ResetCity resets all changes to the "city" field.
+func (m *LedgerLineMutation) ResetCity() {
+	m.city = nil
+}
+
+// SetOrderID sets the "order_id" field.
+func (m *LedgerLineMutation) SetOrderID(s string) {
+	m.order_id = &s
+}
+
+// OrderID returns the value of the "order_id" field in the mutation.
+func (m *LedgerLineMutation) OrderID() (r string, exists bool) {
+	v := m.order_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOrderID returns the old "order_id" field's value of the LedgerLine entity.
+// If the LedgerLine object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LedgerLineMutation) OldOrderID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOrderID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOrderID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOrderID: %w", err)
+	}
+	return oldValue.OrderID, nil
+}
+
+// ResetOrderID resets all changes to the "order_id" field.
+func (m *LedgerLineMutation) ResetOrderID() {
+	m.order_id = nil
+}
+
+// SetOrderVersion sets the "order_version" field.
+func (m *LedgerLineMutation) SetOrderVersion(i int64) {
+	m.order_version = &i
+	m.addorder_version = nil
+}
+
+// OrderVersion returns the value of the "order_version" field in the mutation.
+func (m *LedgerLineMutation) OrderVersion() (r int64, exists bool) {
+	v := m.order_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOrderVersion returns the old "order_version" field's value of the LedgerLine entity.
+// If the LedgerLine object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LedgerLineMutation) OldOrderVersion(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOrderVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOrderVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOrderVersion: %w", err)
+	}
+	return oldValue.OrderVersion, nil
+}
+
+// AddOrderVersion adds i to the "order_version" field.
+func (m *LedgerLineMutation) AddOrderVersion(i int64) {
+	if m.addorder_version != nil {
+		*m.addorder_version += i
+	} else {
+		m.addorder_version = &i
+	}
+}
+
+// AddedOrderVersion returns the value that was added to the "order_version" field in this mutation.
+func (m *LedgerLineMutation) AddedOrderVersion() (r int64, exists bool) {
+	v := m.addorder_version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetOrderVersion resets all changes to the "order_version" field.
+func (m *LedgerLineMutation) ResetOrderVersion() {
+	m.order_version = nil
+	m.addorder_version = nil
+}
+
+// SetKind sets the "kind" field.
+func (m *LedgerLineMutation) SetKind(l ledger.Kind) {
+	m.kind = &l
+}
+
+// Kind returns the value of the "kind" field in the mutation.
+func (m *LedgerLineMutation) Kind() (r ledger.Kind, exists bool) {
+	v := m.kind
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldKind returns the old "kind" field's value of the LedgerLine entity.
+// If the LedgerLine object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LedgerLineMutation) OldKind(ctx context.Context) (v ledger.Kind, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldKind is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldKind requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldKind: %w", err)
+	}
+	return oldValue.Kind, nil
+}
+
+// ResetKind resets all changes to the "kind" field.
+func (m *LedgerLineMutation) ResetKind() {
+	m.kind = nil
+}
+
+// SetAccount sets the "account" field.
+func (m *LedgerLineMutation) SetAccount(ln ledger.AccountName) {
+	m.account = &ln
+}
+
+// Account returns the value of the "account" field in the mutation.
+func (m *LedgerLineMutation) Account() (r ledger.AccountName, exists bool) {
+	v := m.account
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAccount returns the old "account" field's value of the LedgerLine entity.
+// If the LedgerLine object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LedgerLineMutation) OldAccount(ctx context.Context) (v ledger.AccountName, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAccount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAccount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAccount: %w", err)
+	}
+	return oldValue.Account, nil
+}
+
+// ResetAccount resets all changes to the "account" field.
+func (m *LedgerLineMutation) ResetAccount() {
+	m.account = nil
+}
+
+// SetParty sets the "party" field.
+func (m *LedgerLineMutation) SetParty(s string) {
+	m.party = &s
+}
+
+// Party returns the value of the "party" field in the mutation.
+func (m *LedgerLineMutation) Party() (r string, exists bool) {
+	v := m.party
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldParty returns the old "party" field's value of the LedgerLine entity.
+// If the LedgerLine object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LedgerLineMutation) OldParty(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldParty is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldParty requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldParty: %w", err)
+	}
+	return oldValue.Party, nil
+}
+
+// ResetParty resets all changes to the "party" field.
+func (m *LedgerLineMutation) ResetParty() {
+	m.party = nil
+}
+
+// SetCurrency sets the "currency" field.
+func (m *LedgerLineMutation) SetCurrency(s string) {
+	m.currency = &s
+}
+
+// Currency returns the value of the "currency" field in the mutation.
+func (m *LedgerLineMutation) Currency() (r string, exists bool) {
+	v := m.currency
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCurrency returns the old "currency" field's value of the LedgerLine entity.
+// If the LedgerLine object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LedgerLineMutation) OldCurrency(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCurrency is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCurrency requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCurrency: %w", err)
+	}
+	return oldValue.Currency, nil
+}
+
+// ResetCurrency resets all changes to the "currency" field.
+func (m *LedgerLineMutation) ResetCurrency() {
+	m.currency = nil
+}
+
+// SetMinor sets the "minor" field.
+func (m *LedgerLineMutation) SetMinor(i int64) {
+	m.minor = &i
+	m.addminor = nil
+}
+
+// Minor returns the value of the "minor" field in the mutation.
+func (m *LedgerLineMutation) Minor() (r int64, exists bool) {
+	v := m.minor
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMinor returns the old "minor" field's value of the LedgerLine entity.
+// If the LedgerLine object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LedgerLineMutation) OldMinor(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMinor is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMinor requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMinor: %w", err)
+	}
+	return oldValue.Minor, nil
+}
+
+// AddMinor adds i to the "minor" field.
+func (m *LedgerLineMutation) AddMinor(i int64) {
+	if m.addminor != nil {
+		*m.addminor += i
+	} else {
+		m.addminor = &i
+	}
+}
+
+// AddedMinor returns the value that was added to the "minor" field in this mutation.
+func (m *LedgerLineMutation) AddedMinor() (r int64, exists bool) {
+	v := m.addminor
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMinor resets all changes to the "minor" field.
+func (m *LedgerLineMutation) ResetMinor() {
+	m.minor = nil
+	m.addminor = nil
+}
+
+// SetMemo sets the "memo" field.
+func (m *LedgerLineMutation) SetMemo(s string) {
+	m.memo = &s
+}
+
+// Memo returns the value of the "memo" field in the mutation.
+func (m *LedgerLineMutation) Memo() (r string, exists bool) {
+	v := m.memo
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMemo returns the old "memo" field's value of the LedgerLine entity.
+// If the LedgerLine object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LedgerLineMutation) OldMemo(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMemo is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMemo requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMemo: %w", err)
+	}
+	return oldValue.Memo, nil
+}
+
+// ResetMemo resets all changes to the "memo" field.
+func (m *LedgerLineMutation) ResetMemo() {
+	m.memo = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *LedgerLineMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *LedgerLineMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the LedgerLine entity.
+// If the LedgerLine object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LedgerLineMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *LedgerLineMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// Where appends a list predicates to the LedgerLineMutation builder.
+func (m *LedgerLineMutation) Where(ps ...predicate.LedgerLine) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the LedgerLineMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *LedgerLineMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.LedgerLine, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *LedgerLineMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *LedgerLineMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (LedgerLine).
+func (m *LedgerLineMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *LedgerLineMutation) Fields() []string {
+	fields := make([]string, 0, 10)
+	if m.city != nil {
+		fields = append(fields, ledgerline.FieldCity)
+	}
+	if m.order_id != nil {
+		fields = append(fields, ledgerline.FieldOrderID)
+	}
+	if m.order_version != nil {
+		fields = append(fields, ledgerline.FieldOrderVersion)
+	}
+	if m.kind != nil {
+		fields = append(fields, ledgerline.FieldKind)
+	}
+	if m.account != nil {
+		fields = append(fields, ledgerline.FieldAccount)
+	}
+	if m.party != nil {
+		fields = append(fields, ledgerline.FieldParty)
+	}
+	if m.currency != nil {
+		fields = append(fields, ledgerline.FieldCurrency)
+	}
+	if m.minor != nil {
+		fields = append(fields, ledgerline.FieldMinor)
+	}
+	if m.memo != nil {
+		fields = append(fields, ledgerline.FieldMemo)
+	}
+	if m.created_at != nil {
+		fields = append(fields, ledgerline.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *LedgerLineMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case ledgerline.FieldCity:
+		return m.City()
+	case ledgerline.FieldOrderID:
+		return m.OrderID()
+	case ledgerline.FieldOrderVersion:
+		return m.OrderVersion()
+	case ledgerline.FieldKind:
+		return m.Kind()
+	case ledgerline.FieldAccount:
+		return m.Account()
+	case ledgerline.FieldParty:
+		return m.Party()
+	case ledgerline.FieldCurrency:
+		return m.Currency()
+	case ledgerline.FieldMinor:
+		return m.Minor()
+	case ledgerline.FieldMemo:
+		return m.Memo()
+	case ledgerline.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *LedgerLineMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case ledgerline.FieldCity:
+		return m.OldCity(ctx)
+	case ledgerline.FieldOrderID:
+		return m.OldOrderID(ctx)
+	case ledgerline.FieldOrderVersion:
+		return m.OldOrderVersion(ctx)
+	case ledgerline.FieldKind:
+		return m.OldKind(ctx)
+	case ledgerline.FieldAccount:
+		return m.OldAccount(ctx)
+	case ledgerline.FieldParty:
+		return m.OldParty(ctx)
+	case ledgerline.FieldCurrency:
+		return m.OldCurrency(ctx)
+	case ledgerline.FieldMinor:
+		return m.OldMinor(ctx)
+	case ledgerline.FieldMemo:
+		return m.OldMemo(ctx)
+	case ledgerline.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown LedgerLine field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *LedgerLineMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case ledgerline.FieldCity:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCity(v)
+		return nil
+	case ledgerline.FieldOrderID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOrderID(v)
+		return nil
+	case ledgerline.FieldOrderVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOrderVersion(v)
+		return nil
+	case ledgerline.FieldKind:
+		v, ok := value.(ledger.Kind)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetKind(v)
+		return nil
+	case ledgerline.FieldAccount:
+		v, ok := value.(ledger.AccountName)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAccount(v)
+		return nil
+	case ledgerline.FieldParty:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetParty(v)
+		return nil
+	case ledgerline.FieldCurrency:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCurrency(v)
+		return nil
+	case ledgerline.FieldMinor:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMinor(v)
+		return nil
+	case ledgerline.FieldMemo:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMemo(v)
+		return nil
+	case ledgerline.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown LedgerLine field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *LedgerLineMutation) AddedFields() []string {
+	var fields []string
+	if m.addorder_version != nil {
+		fields = append(fields, ledgerline.FieldOrderVersion)
+	}
+	if m.addminor != nil {
+		fields = append(fields, ledgerline.FieldMinor)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *LedgerLineMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case ledgerline.FieldOrderVersion:
+		return m.AddedOrderVersion()
+	case ledgerline.FieldMinor:
+		return m.AddedMinor()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *LedgerLineMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case ledgerline.FieldOrderVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddOrderVersion(v)
+		return nil
+	case ledgerline.FieldMinor:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMinor(v)
+		return nil
+	}
+	return fmt.Errorf("unknown LedgerLine numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *LedgerLineMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *LedgerLineMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *LedgerLineMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown LedgerLine nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *LedgerLineMutation) ResetField(name string) error {
+	switch name {
+	case ledgerline.FieldCity:
+		m.ResetCity()
+		return nil
+	case ledgerline.FieldOrderID:
+		m.ResetOrderID()
+		return nil
+	case ledgerline.FieldOrderVersion:
+		m.ResetOrderVersion()
+		return nil
+	case ledgerline.FieldKind:
+		m.ResetKind()
+		return nil
+	case ledgerline.FieldAccount:
+		m.ResetAccount()
+		return nil
+	case ledgerline.FieldParty:
+		m.ResetParty()
+		return nil
+	case ledgerline.FieldCurrency:
+		m.ResetCurrency()
+		return nil
+	case ledgerline.FieldMinor:
+		m.ResetMinor()
+		return nil
+	case ledgerline.FieldMemo:
+		m.ResetMemo()
+		return nil
+	case ledgerline.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown LedgerLine field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *LedgerLineMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *LedgerLineMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *LedgerLineMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *LedgerLineMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *LedgerLineMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *LedgerLineMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *LedgerLineMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown LedgerLine unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *LedgerLineMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown LedgerLine edge %s", name)
 }
 
 // MerchantMutation represents an operation that mutates the Merchant nodes in the graph.
@@ -5554,6 +7218,12 @@ type OrderMutation struct {
 	assigned_at           *time.Time
 	picked_up_at          *time.Time
 	finished_at           *time.Time
+	vehicle               *courier.Vehicle
+	bill                  *order.Bill
+	unreconciled          *bool
+	alerted               *bool
+	entry_point           *string
+	user_agent            *string
 	clearedFields         map[string]struct{}
 	done                  bool
 	oldValue              func(context.Context) (*Order, error)
@@ -8217,6 +9887,222 @@ func (m *OrderMutation) ResetFinishedAt() {
 	delete(m.clearedFields, entorder.FieldFinishedAt)
 }
 
+// SetVehicle sets the "vehicle" field.
+func (m *OrderMutation) SetVehicle(c courier.Vehicle) {
+	m.vehicle = &c
+}
+
+// Vehicle returns the value of the "vehicle" field in the mutation.
+func (m *OrderMutation) Vehicle() (r courier.Vehicle, exists bool) {
+	v := m.vehicle
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVehicle returns the old "vehicle" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldVehicle(ctx context.Context) (v courier.Vehicle, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVehicle is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVehicle requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVehicle: %w", err)
+	}
+	return oldValue.Vehicle, nil
+}
+
+// ResetVehicle resets all changes to the "vehicle" field.
+func (m *OrderMutation) ResetVehicle() {
+	m.vehicle = nil
+}
+
+// SetBill sets the "bill" field.
+func (m *OrderMutation) SetBill(o order.Bill) {
+	m.bill = &o
+}
+
+// Bill returns the value of the "bill" field in the mutation.
+func (m *OrderMutation) Bill() (r order.Bill, exists bool) {
+	v := m.bill
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBill returns the old "bill" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldBill(ctx context.Context) (v order.Bill, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBill is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBill requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBill: %w", err)
+	}
+	return oldValue.Bill, nil
+}
+
+// ResetBill resets all changes to the "bill" field.
+func (m *OrderMutation) ResetBill() {
+	m.bill = nil
+}
+
+// SetUnreconciled sets the "unreconciled" field.
+func (m *OrderMutation) SetUnreconciled(b bool) {
+	m.unreconciled = &b
+}
+
+// Unreconciled returns the value of the "unreconciled" field in the mutation.
+func (m *OrderMutation) Unreconciled() (r bool, exists bool) {
+	v := m.unreconciled
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnreconciled returns the old "unreconciled" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldUnreconciled(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnreconciled is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnreconciled requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnreconciled: %w", err)
+	}
+	return oldValue.Unreconciled, nil
+}
+
+// ResetUnreconciled resets all changes to the "unreconciled" field.
+func (m *OrderMutation) ResetUnreconciled() {
+	m.unreconciled = nil
+}
+
+// SetAlerted sets the "alerted" field.
+func (m *OrderMutation) SetAlerted(b bool) {
+	m.alerted = &b
+}
+
+// Alerted returns the value of the "alerted" field in the mutation.
+func (m *OrderMutation) Alerted() (r bool, exists bool) {
+	v := m.alerted
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAlerted returns the old "alerted" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldAlerted(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAlerted is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAlerted requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAlerted: %w", err)
+	}
+	return oldValue.Alerted, nil
+}
+
+// ResetAlerted resets all changes to the "alerted" field.
+func (m *OrderMutation) ResetAlerted() {
+	m.alerted = nil
+}
+
+// SetEntryPoint sets the "entry_point" field.
+func (m *OrderMutation) SetEntryPoint(s string) {
+	m.entry_point = &s
+}
+
+// EntryPoint returns the value of the "entry_point" field in the mutation.
+func (m *OrderMutation) EntryPoint() (r string, exists bool) {
+	v := m.entry_point
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEntryPoint returns the old "entry_point" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldEntryPoint(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEntryPoint is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEntryPoint requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEntryPoint: %w", err)
+	}
+	return oldValue.EntryPoint, nil
+}
+
+// ResetEntryPoint resets all changes to the "entry_point" field.
+func (m *OrderMutation) ResetEntryPoint() {
+	m.entry_point = nil
+}
+
+// SetUserAgent sets the "user_agent" field.
+func (m *OrderMutation) SetUserAgent(s string) {
+	m.user_agent = &s
+}
+
+// UserAgent returns the value of the "user_agent" field in the mutation.
+func (m *OrderMutation) UserAgent() (r string, exists bool) {
+	v := m.user_agent
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUserAgent returns the old "user_agent" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldUserAgent(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUserAgent is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUserAgent requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUserAgent: %w", err)
+	}
+	return oldValue.UserAgent, nil
+}
+
+// ResetUserAgent resets all changes to the "user_agent" field.
+func (m *OrderMutation) ResetUserAgent() {
+	m.user_agent = nil
+}
+
 // Where appends a list predicates to the OrderMutation builder.
 func (m *OrderMutation) Where(ps ...predicate.Order) {
 	m.predicates = append(m.predicates, ps...)
@@ -8251,7 +10137,7 @@ func (m *OrderMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *OrderMutation) Fields() []string {
-	fields := make([]string, 0, 57)
+	fields := make([]string, 0, 63)
 	if m.city != nil {
 		fields = append(fields, entorder.FieldCity)
 	}
@@ -8423,6 +10309,24 @@ func (m *OrderMutation) Fields() []string {
 	if m.finished_at != nil {
 		fields = append(fields, entorder.FieldFinishedAt)
 	}
+	if m.vehicle != nil {
+		fields = append(fields, entorder.FieldVehicle)
+	}
+	if m.bill != nil {
+		fields = append(fields, entorder.FieldBill)
+	}
+	if m.unreconciled != nil {
+		fields = append(fields, entorder.FieldUnreconciled)
+	}
+	if m.alerted != nil {
+		fields = append(fields, entorder.FieldAlerted)
+	}
+	if m.entry_point != nil {
+		fields = append(fields, entorder.FieldEntryPoint)
+	}
+	if m.user_agent != nil {
+		fields = append(fields, entorder.FieldUserAgent)
+	}
 	return fields
 }
 
@@ -8545,6 +10449,18 @@ func (m *OrderMutation) Field(name string) (ent.Value, bool) {
 		return m.PickedUpAt()
 	case entorder.FieldFinishedAt:
 		return m.FinishedAt()
+	case entorder.FieldVehicle:
+		return m.Vehicle()
+	case entorder.FieldBill:
+		return m.Bill()
+	case entorder.FieldUnreconciled:
+		return m.Unreconciled()
+	case entorder.FieldAlerted:
+		return m.Alerted()
+	case entorder.FieldEntryPoint:
+		return m.EntryPoint()
+	case entorder.FieldUserAgent:
+		return m.UserAgent()
 	}
 	return nil, false
 }
@@ -8668,6 +10584,18 @@ func (m *OrderMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldPickedUpAt(ctx)
 	case entorder.FieldFinishedAt:
 		return m.OldFinishedAt(ctx)
+	case entorder.FieldVehicle:
+		return m.OldVehicle(ctx)
+	case entorder.FieldBill:
+		return m.OldBill(ctx)
+	case entorder.FieldUnreconciled:
+		return m.OldUnreconciled(ctx)
+	case entorder.FieldAlerted:
+		return m.OldAlerted(ctx)
+	case entorder.FieldEntryPoint:
+		return m.OldEntryPoint(ctx)
+	case entorder.FieldUserAgent:
+		return m.OldUserAgent(ctx)
 	}
 	return nil, fmt.Errorf("unknown Order field %s", name)
 }
@@ -9075,6 +11003,48 @@ func (m *OrderMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetFinishedAt(v)
+		return nil
+	case entorder.FieldVehicle:
+		v, ok := value.(courier.Vehicle)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVehicle(v)
+		return nil
+	case entorder.FieldBill:
+		v, ok := value.(order.Bill)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBill(v)
+		return nil
+	case entorder.FieldUnreconciled:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnreconciled(v)
+		return nil
+	case entorder.FieldAlerted:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAlerted(v)
+		return nil
+	case entorder.FieldEntryPoint:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEntryPoint(v)
+		return nil
+	case entorder.FieldUserAgent:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUserAgent(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Order field %s", name)
@@ -9559,6 +11529,24 @@ func (m *OrderMutation) ResetField(name string) error {
 		return nil
 	case entorder.FieldFinishedAt:
 		m.ResetFinishedAt()
+		return nil
+	case entorder.FieldVehicle:
+		m.ResetVehicle()
+		return nil
+	case entorder.FieldBill:
+		m.ResetBill()
+		return nil
+	case entorder.FieldUnreconciled:
+		m.ResetUnreconciled()
+		return nil
+	case entorder.FieldAlerted:
+		m.ResetAlerted()
+		return nil
+	case entorder.FieldEntryPoint:
+		m.ResetEntryPoint()
+		return nil
+	case entorder.FieldUserAgent:
+		m.ResetUserAgent()
 		return nil
 	}
 	return fmt.Errorf("unknown Order field %s", name)
@@ -11074,7 +13062,7 @@ type PaymentMutation struct {
 	city          *string
 	event_id      *string
 	order_id      *string
-	kind          *string
+	kind          *order.PaymentKind
 	currency      *string
 	minor         *int64
 	addminor      *int64
@@ -11293,12 +13281,12 @@ func (m *PaymentMutation) ResetOrderID() {
 }
 
 // SetKind sets the "kind" field.
-func (m *PaymentMutation) SetKind(s string) {
-	m.kind = &s
+func (m *PaymentMutation) SetKind(ok order.PaymentKind) {
+	m.kind = &ok
 }
 
 // Kind returns the value of the "kind" field in the mutation.
-func (m *PaymentMutation) Kind() (r string, exists bool) {
+func (m *PaymentMutation) Kind() (r order.PaymentKind, exists bool) {
 	v := m.kind
 	if v == nil {
 		return
@@ -11309,7 +13297,7 @@ func (m *PaymentMutation) Kind() (r string, exists bool) {
 // OldKind returns the old "kind" field's value of the Payment entity.
 // If the Payment object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *PaymentMutation) OldKind(ctx context.Context) (v string, err error) {
+func (m *PaymentMutation) OldKind(ctx context.Context) (v order.PaymentKind, err error) {
 	if !m.op.Is(OpUpdateOne) {
 		return v, errors.New("OldKind is only allowed on UpdateOne operations")
 	}
@@ -11631,7 +13619,7 @@ func (m *PaymentMutation) SetField(name string, value ent.Value) error {
 		m.SetOrderID(v)
 		return nil
 	case payment.FieldKind:
-		v, ok := value.(string)
+		v, ok := value.(order.PaymentKind)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
@@ -12416,6 +14404,602 @@ func (m *PositionMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Position edge %s", name)
 }
 
+// RepeatMutation represents an operation that mutates the Repeat nodes in the graph.
+type RepeatMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int
+	city          *string
+	order_id      *string
+	entry_point   *string
+	user_agent    *string
+	refused       *bool
+	created_at    *time.Time
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Repeat, error)
+	predicates    []predicate.Repeat
+}
+
+var _ ent.Mutation = (*RepeatMutation)(nil)
+
+// repeatOption allows management of the mutation configuration using functional options.
+type repeatOption func(*RepeatMutation)
+
+// newRepeatMutation creates new mutation for the Repeat entity.
+func newRepeatMutation(c config, op Op, opts ...repeatOption) *RepeatMutation {
+	m := &RepeatMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeRepeat,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withRepeatID sets the ID field of the mutation.
+func withRepeatID(id int) repeatOption {
+	return func(m *RepeatMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Repeat
+		)
+		m.oldValue = func(ctx context.Context) (*Repeat, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Repeat.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withRepeat sets the old Repeat of the mutation.
+func withRepeat(node *Repeat) repeatOption {
+	return func(m *RepeatMutation) {
+		m.oldValue = func(context.Context) (*Repeat, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m RepeatMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m RepeatMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *RepeatMutation) ID() (id int, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *RepeatMutation) IDs(ctx context.Context) ([]int, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Repeat.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetCity sets the "city" field.
+func (m *RepeatMutation) SetCity(s string) {
+	m.city = &s
+}
+
+// City returns the value of the "city" field in the mutation.
+func (m *RepeatMutation) City() (r string, exists bool) {
+	v := m.city
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCity returns the old "city" field's value of the Repeat entity.
+// If the Repeat object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RepeatMutation) OldCity(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCity is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCity requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCity: %w", err)
+	}
+	return oldValue.City, nil
+}
+
+// ResetCity resets all changes to the "city" field.
+func (m *RepeatMutation) ResetCity() {
+	m.city = nil
+}
+
+// SetOrderID sets the "order_id" field.
+func (m *RepeatMutation) SetOrderID(s string) {
+	m.order_id = &s
+}
+
+// OrderID returns the value of the "order_id" field in the mutation.
+func (m *RepeatMutation) OrderID() (r string, exists bool) {
+	v := m.order_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOrderID returns the old "order_id" field's value of the Repeat entity.
+// If the Repeat object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RepeatMutation) OldOrderID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOrderID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOrderID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOrderID: %w", err)
+	}
+	return oldValue.OrderID, nil
+}
+
+// ResetOrderID resets all changes to the "order_id" field.
+func (m *RepeatMutation) ResetOrderID() {
+	m.order_id = nil
+}
+
+// SetEntryPoint sets the "entry_point" field.
+func (m *RepeatMutation) SetEntryPoint(s string) {
+	m.entry_point = &s
+}
+
+// EntryPoint returns the value of the "entry_point" field in the mutation.
+func (m *RepeatMutation) EntryPoint() (r string, exists bool) {
+	v := m.entry_point
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEntryPoint returns the old "entry_point" field's value of the Repeat entity.
+// If the Repeat object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RepeatMutation) OldEntryPoint(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEntryPoint is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEntryPoint requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEntryPoint: %w", err)
+	}
+	return oldValue.EntryPoint, nil
+}
+
+// ResetEntryPoint resets all changes to the "entry_point" field.
+func (m *RepeatMutation) ResetEntryPoint() {
+	m.entry_point = nil
+}
+
+// SetUserAgent sets the "user_agent" field.
+func (m *RepeatMutation) SetUserAgent(s string) {
+	m.user_agent = &s
+}
+
+// UserAgent returns the value of the "user_agent" field in the mutation.
+func (m *RepeatMutation) UserAgent() (r string, exists bool) {
+	v := m.user_agent
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUserAgent returns the old "user_agent" field's value of the Repeat entity.
+// If the Repeat object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RepeatMutation) OldUserAgent(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUserAgent is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUserAgent requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUserAgent: %w", err)
+	}
+	return oldValue.UserAgent, nil
+}
+
+// ResetUserAgent resets all changes to the "user_agent" field.
+func (m *RepeatMutation) ResetUserAgent() {
+	m.user_agent = nil
+}
+
+// SetRefused sets the "refused" field.
+func (m *RepeatMutation) SetRefused(b bool) {
+	m.refused = &b
+}
+
+// Refused returns the value of the "refused" field in the mutation.
+func (m *RepeatMutation) Refused() (r bool, exists bool) {
+	v := m.refused
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRefused returns the old "refused" field's value of the Repeat entity.
+// If the Repeat object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RepeatMutation) OldRefused(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRefused is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRefused requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRefused: %w", err)
+	}
+	return oldValue.Refused, nil
+}
+
+// ResetRefused resets all changes to the "refused" field.
+func (m *RepeatMutation) ResetRefused() {
+	m.refused = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *RepeatMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *RepeatMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the Repeat entity.
+// If the Repeat object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RepeatMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *RepeatMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// Where appends a list predicates to the RepeatMutation builder.
+func (m *RepeatMutation) Where(ps ...predicate.Repeat) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the RepeatMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *RepeatMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Repeat, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *RepeatMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *RepeatMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Repeat).
+func (m *RepeatMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *RepeatMutation) Fields() []string {
+	fields := make([]string, 0, 6)
+	if m.city != nil {
+		fields = append(fields, repeat.FieldCity)
+	}
+	if m.order_id != nil {
+		fields = append(fields, repeat.FieldOrderID)
+	}
+	if m.entry_point != nil {
+		fields = append(fields, repeat.FieldEntryPoint)
+	}
+	if m.user_agent != nil {
+		fields = append(fields, repeat.FieldUserAgent)
+	}
+	if m.refused != nil {
+		fields = append(fields, repeat.FieldRefused)
+	}
+	if m.created_at != nil {
+		fields = append(fields, repeat.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *RepeatMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case repeat.FieldCity:
+		return m.City()
+	case repeat.FieldOrderID:
+		return m.OrderID()
+	case repeat.FieldEntryPoint:
+		return m.EntryPoint()
+	case repeat.FieldUserAgent:
+		return m.UserAgent()
+	case repeat.FieldRefused:
+		return m.Refused()
+	case repeat.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *RepeatMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case repeat.FieldCity:
+		return m.OldCity(ctx)
+	case repeat.FieldOrderID:
+		return m.OldOrderID(ctx)
+	case repeat.FieldEntryPoint:
+		return m.OldEntryPoint(ctx)
+	case repeat.FieldUserAgent:
+		return m.OldUserAgent(ctx)
+	case repeat.FieldRefused:
+		return m.OldRefused(ctx)
+	case repeat.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Repeat field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RepeatMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case repeat.FieldCity:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCity(v)
+		return nil
+	case repeat.FieldOrderID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOrderID(v)
+		return nil
+	case repeat.FieldEntryPoint:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEntryPoint(v)
+		return nil
+	case repeat.FieldUserAgent:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUserAgent(v)
+		return nil
+	case repeat.FieldRefused:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRefused(v)
+		return nil
+	case repeat.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Repeat field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *RepeatMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *RepeatMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RepeatMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Repeat numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *RepeatMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *RepeatMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *RepeatMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Repeat nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *RepeatMutation) ResetField(name string) error {
+	switch name {
+	case repeat.FieldCity:
+		m.ResetCity()
+		return nil
+	case repeat.FieldOrderID:
+		m.ResetOrderID()
+		return nil
+	case repeat.FieldEntryPoint:
+		m.ResetEntryPoint()
+		return nil
+	case repeat.FieldUserAgent:
+		m.ResetUserAgent()
+		return nil
+	case repeat.FieldRefused:
+		m.ResetRefused()
+		return nil
+	case repeat.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Repeat field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *RepeatMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *RepeatMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *RepeatMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *RepeatMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *RepeatMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *RepeatMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *RepeatMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Repeat unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *RepeatMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Repeat edge %s", name)
+}
+
 // SettingsVersionMutation represents an operation that mutates the SettingsVersion nodes in the graph.
 type SettingsVersionMutation struct {
 	config
@@ -13100,6 +15684,1003 @@ func (m *SettingsVersionMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *SettingsVersionMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown SettingsVersion edge %s", name)
+}
+
+// TariffMutation represents an operation that mutates the Tariff nodes in the graph.
+type TariffMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int
+	city          *string
+	version       *int
+	addversion    *int
+	kind          *pricing.TariffKind
+	vehicle       *string
+	zone_id       *string
+	starts_at     *time.Time
+	ends_at       *time.Time
+	formula       *pricing.Formula
+	reason        *string
+	actor_id      *string
+	ended_by      *string
+	created_at    *time.Time
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Tariff, error)
+	predicates    []predicate.Tariff
+}
+
+var _ ent.Mutation = (*TariffMutation)(nil)
+
+// tariffOption allows management of the mutation configuration using functional options.
+type tariffOption func(*TariffMutation)
+
+// newTariffMutation creates new mutation for the Tariff entity.
+func newTariffMutation(c config, op Op, opts ...tariffOption) *TariffMutation {
+	m := &TariffMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeTariff,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withTariffID sets the ID field of the mutation.
+func withTariffID(id int) tariffOption {
+	return func(m *TariffMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Tariff
+		)
+		m.oldValue = func(ctx context.Context) (*Tariff, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Tariff.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withTariff sets the old Tariff of the mutation.
+func withTariff(node *Tariff) tariffOption {
+	return func(m *TariffMutation) {
+		m.oldValue = func(context.Context) (*Tariff, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m TariffMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m TariffMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *TariffMutation) ID() (id int, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *TariffMutation) IDs(ctx context.Context) ([]int, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Tariff.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetCity sets the "city" field.
+func (m *TariffMutation) SetCity(s string) {
+	m.city = &s
+}
+
+// City returns the value of the "city" field in the mutation.
+func (m *TariffMutation) City() (r string, exists bool) {
+	v := m.city
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCity returns the old "city" field's value of the Tariff entity.
+// If the Tariff object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TariffMutation) OldCity(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCity is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCity requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCity: %w", err)
+	}
+	return oldValue.City, nil
+}
+
+// ResetCity resets all changes to the "city" field.
+func (m *TariffMutation) ResetCity() {
+	m.city = nil
+}
+
+// SetVersion sets the "version" field.
+func (m *TariffMutation) SetVersion(i int) {
+	m.version = &i
+	m.addversion = nil
+}
+
+// Version returns the value of the "version" field in the mutation.
+func (m *TariffMutation) Version() (r int, exists bool) {
+	v := m.version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVersion returns the old "version" field's value of the Tariff entity.
+// If the Tariff object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TariffMutation) OldVersion(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVersion: %w", err)
+	}
+	return oldValue.Version, nil
+}
+
+// AddVersion adds i to the "version" field.
+func (m *TariffMutation) AddVersion(i int) {
+	if m.addversion != nil {
+		*m.addversion += i
+	} else {
+		m.addversion = &i
+	}
+}
+
+// AddedVersion returns the value that was added to the "version" field in this mutation.
+func (m *TariffMutation) AddedVersion() (r int, exists bool) {
+	v := m.addversion
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetVersion resets all changes to the "version" field.
+func (m *TariffMutation) ResetVersion() {
+	m.version = nil
+	m.addversion = nil
+}
+
+// SetKind sets the "kind" field.
+func (m *TariffMutation) SetKind(pk pricing.TariffKind) {
+	m.kind = &pk
+}
+
+// Kind returns the value of the "kind" field in the mutation.
+func (m *TariffMutation) Kind() (r pricing.TariffKind, exists bool) {
+	v := m.kind
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldKind returns the old "kind" field's value of the Tariff entity.
+// If the Tariff object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TariffMutation) OldKind(ctx context.Context) (v pricing.TariffKind, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldKind is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldKind requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldKind: %w", err)
+	}
+	return oldValue.Kind, nil
+}
+
+// ResetKind resets all changes to the "kind" field.
+func (m *TariffMutation) ResetKind() {
+	m.kind = nil
+}
+
+// SetVehicle sets the "vehicle" field.
+func (m *TariffMutation) SetVehicle(s string) {
+	m.vehicle = &s
+}
+
+// Vehicle returns the value of the "vehicle" field in the mutation.
+func (m *TariffMutation) Vehicle() (r string, exists bool) {
+	v := m.vehicle
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVehicle returns the old "vehicle" field's value of the Tariff entity.
+// If the Tariff object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TariffMutation) OldVehicle(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVehicle is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVehicle requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVehicle: %w", err)
+	}
+	return oldValue.Vehicle, nil
+}
+
+// ResetVehicle resets all changes to the "vehicle" field.
+func (m *TariffMutation) ResetVehicle() {
+	m.vehicle = nil
+}
+
+// SetZoneID sets the "zone_id" field.
+func (m *TariffMutation) SetZoneID(s string) {
+	m.zone_id = &s
+}
+
+// ZoneID returns the value of the "zone_id" field in the mutation.
+func (m *TariffMutation) ZoneID() (r string, exists bool) {
+	v := m.zone_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldZoneID returns the old "zone_id" field's value of the Tariff entity.
+// If the Tariff object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TariffMutation) OldZoneID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldZoneID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldZoneID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldZoneID: %w", err)
+	}
+	return oldValue.ZoneID, nil
+}
+
+// ResetZoneID resets all changes to the "zone_id" field.
+func (m *TariffMutation) ResetZoneID() {
+	m.zone_id = nil
+}
+
+// SetStartsAt sets the "starts_at" field.
+func (m *TariffMutation) SetStartsAt(t time.Time) {
+	m.starts_at = &t
+}
+
+// StartsAt returns the value of the "starts_at" field in the mutation.
+func (m *TariffMutation) StartsAt() (r time.Time, exists bool) {
+	v := m.starts_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStartsAt returns the old "starts_at" field's value of the Tariff entity.
+// If the Tariff object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TariffMutation) OldStartsAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStartsAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStartsAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStartsAt: %w", err)
+	}
+	return oldValue.StartsAt, nil
+}
+
+// ClearStartsAt clears the value of the "starts_at" field.
+func (m *TariffMutation) ClearStartsAt() {
+	m.starts_at = nil
+	m.clearedFields[tariff.FieldStartsAt] = struct{}{}
+}
+
+// StartsAtCleared returns if the "starts_at" field was cleared in this mutation.
+func (m *TariffMutation) StartsAtCleared() bool {
+	_, ok := m.clearedFields[tariff.FieldStartsAt]
+	return ok
+}
+
+// ResetStartsAt resets all changes to the "starts_at" field.
+func (m *TariffMutation) ResetStartsAt() {
+	m.starts_at = nil
+	delete(m.clearedFields, tariff.FieldStartsAt)
+}
+
+// SetEndsAt sets the "ends_at" field.
+func (m *TariffMutation) SetEndsAt(t time.Time) {
+	m.ends_at = &t
+}
+
+// EndsAt returns the value of the "ends_at" field in the mutation.
+func (m *TariffMutation) EndsAt() (r time.Time, exists bool) {
+	v := m.ends_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEndsAt returns the old "ends_at" field's value of the Tariff entity.
+// If the Tariff object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TariffMutation) OldEndsAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEndsAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEndsAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEndsAt: %w", err)
+	}
+	return oldValue.EndsAt, nil
+}
+
+// ClearEndsAt clears the value of the "ends_at" field.
+func (m *TariffMutation) ClearEndsAt() {
+	m.ends_at = nil
+	m.clearedFields[tariff.FieldEndsAt] = struct{}{}
+}
+
+// EndsAtCleared returns if the "ends_at" field was cleared in this mutation.
+func (m *TariffMutation) EndsAtCleared() bool {
+	_, ok := m.clearedFields[tariff.FieldEndsAt]
+	return ok
+}
+
+// ResetEndsAt resets all changes to the "ends_at" field.
+func (m *TariffMutation) ResetEndsAt() {
+	m.ends_at = nil
+	delete(m.clearedFields, tariff.FieldEndsAt)
+}
+
+// SetFormula sets the "formula" field.
+func (m *TariffMutation) SetFormula(pr pricing.Formula) {
+	m.formula = &pr
+}
+
+// Formula returns the value of the "formula" field in the mutation.
+func (m *TariffMutation) Formula() (r pricing.Formula, exists bool) {
+	v := m.formula
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFormula returns the old "formula" field's value of the Tariff entity.
+// If the Tariff object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TariffMutation) OldFormula(ctx context.Context) (v pricing.Formula, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFormula is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFormula requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFormula: %w", err)
+	}
+	return oldValue.Formula, nil
+}
+
+// ResetFormula resets all changes to the "formula" field.
+func (m *TariffMutation) ResetFormula() {
+	m.formula = nil
+}
+
+// SetReason sets the "reason" field.
+func (m *TariffMutation) SetReason(s string) {
+	m.reason = &s
+}
+
+// Reason returns the value of the "reason" field in the mutation.
+func (m *TariffMutation) Reason() (r string, exists bool) {
+	v := m.reason
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReason returns the old "reason" field's value of the Tariff entity.
+// If the Tariff object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TariffMutation) OldReason(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReason is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReason requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReason: %w", err)
+	}
+	return oldValue.Reason, nil
+}
+
+// ResetReason resets all changes to the "reason" field.
+func (m *TariffMutation) ResetReason() {
+	m.reason = nil
+}
+
+// SetActorID sets the "actor_id" field.
+func (m *TariffMutation) SetActorID(s string) {
+	m.actor_id = &s
+}
+
+// ActorID returns the value of the "actor_id" field in the mutation.
+func (m *TariffMutation) ActorID() (r string, exists bool) {
+	v := m.actor_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldActorID returns the old "actor_id" field's value of the Tariff entity.
+// If the Tariff object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TariffMutation) OldActorID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldActorID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldActorID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldActorID: %w", err)
+	}
+	return oldValue.ActorID, nil
+}
+
+// ResetActorID resets all changes to the "actor_id" field.
+func (m *TariffMutation) ResetActorID() {
+	m.actor_id = nil
+}
+
+// SetEndedBy sets the "ended_by" field.
+func (m *TariffMutation) SetEndedBy(s string) {
+	m.ended_by = &s
+}
+
+// EndedBy returns the value of the "ended_by" field in the mutation.
+func (m *TariffMutation) EndedBy() (r string, exists bool) {
+	v := m.ended_by
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEndedBy returns the old "ended_by" field's value of the Tariff entity.
+// If the Tariff object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TariffMutation) OldEndedBy(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEndedBy is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEndedBy requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEndedBy: %w", err)
+	}
+	return oldValue.EndedBy, nil
+}
+
+// ResetEndedBy resets all changes to the "ended_by" field.
+func (m *TariffMutation) ResetEndedBy() {
+	m.ended_by = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *TariffMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *TariffMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the Tariff entity.
+// If the Tariff object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TariffMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *TariffMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// Where appends a list predicates to the TariffMutation builder.
+func (m *TariffMutation) Where(ps ...predicate.Tariff) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the TariffMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *TariffMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Tariff, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *TariffMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *TariffMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Tariff).
+func (m *TariffMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *TariffMutation) Fields() []string {
+	fields := make([]string, 0, 12)
+	if m.city != nil {
+		fields = append(fields, tariff.FieldCity)
+	}
+	if m.version != nil {
+		fields = append(fields, tariff.FieldVersion)
+	}
+	if m.kind != nil {
+		fields = append(fields, tariff.FieldKind)
+	}
+	if m.vehicle != nil {
+		fields = append(fields, tariff.FieldVehicle)
+	}
+	if m.zone_id != nil {
+		fields = append(fields, tariff.FieldZoneID)
+	}
+	if m.starts_at != nil {
+		fields = append(fields, tariff.FieldStartsAt)
+	}
+	if m.ends_at != nil {
+		fields = append(fields, tariff.FieldEndsAt)
+	}
+	if m.formula != nil {
+		fields = append(fields, tariff.FieldFormula)
+	}
+	if m.reason != nil {
+		fields = append(fields, tariff.FieldReason)
+	}
+	if m.actor_id != nil {
+		fields = append(fields, tariff.FieldActorID)
+	}
+	if m.ended_by != nil {
+		fields = append(fields, tariff.FieldEndedBy)
+	}
+	if m.created_at != nil {
+		fields = append(fields, tariff.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *TariffMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case tariff.FieldCity:
+		return m.City()
+	case tariff.FieldVersion:
+		return m.Version()
+	case tariff.FieldKind:
+		return m.Kind()
+	case tariff.FieldVehicle:
+		return m.Vehicle()
+	case tariff.FieldZoneID:
+		return m.ZoneID()
+	case tariff.FieldStartsAt:
+		return m.StartsAt()
+	case tariff.FieldEndsAt:
+		return m.EndsAt()
+	case tariff.FieldFormula:
+		return m.Formula()
+	case tariff.FieldReason:
+		return m.Reason()
+	case tariff.FieldActorID:
+		return m.ActorID()
+	case tariff.FieldEndedBy:
+		return m.EndedBy()
+	case tariff.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *TariffMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case tariff.FieldCity:
+		return m.OldCity(ctx)
+	case tariff.FieldVersion:
+		return m.OldVersion(ctx)
+	case tariff.FieldKind:
+		return m.OldKind(ctx)
+	case tariff.FieldVehicle:
+		return m.OldVehicle(ctx)
+	case tariff.FieldZoneID:
+		return m.OldZoneID(ctx)
+	case tariff.FieldStartsAt:
+		return m.OldStartsAt(ctx)
+	case tariff.FieldEndsAt:
+		return m.OldEndsAt(ctx)
+	case tariff.FieldFormula:
+		return m.OldFormula(ctx)
+	case tariff.FieldReason:
+		return m.OldReason(ctx)
+	case tariff.FieldActorID:
+		return m.OldActorID(ctx)
+	case tariff.FieldEndedBy:
+		return m.OldEndedBy(ctx)
+	case tariff.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Tariff field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *TariffMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case tariff.FieldCity:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCity(v)
+		return nil
+	case tariff.FieldVersion:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVersion(v)
+		return nil
+	case tariff.FieldKind:
+		v, ok := value.(pricing.TariffKind)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetKind(v)
+		return nil
+	case tariff.FieldVehicle:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVehicle(v)
+		return nil
+	case tariff.FieldZoneID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetZoneID(v)
+		return nil
+	case tariff.FieldStartsAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStartsAt(v)
+		return nil
+	case tariff.FieldEndsAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEndsAt(v)
+		return nil
+	case tariff.FieldFormula:
+		v, ok := value.(pricing.Formula)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFormula(v)
+		return nil
+	case tariff.FieldReason:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReason(v)
+		return nil
+	case tariff.FieldActorID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetActorID(v)
+		return nil
+	case tariff.FieldEndedBy:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEndedBy(v)
+		return nil
+	case tariff.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Tariff field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *TariffMutation) AddedFields() []string {
+	var fields []string
+	if m.addversion != nil {
+		fields = append(fields, tariff.FieldVersion)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *TariffMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case tariff.FieldVersion:
+		return m.AddedVersion()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *TariffMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case tariff.FieldVersion:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddVersion(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Tariff numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *TariffMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(tariff.FieldStartsAt) {
+		fields = append(fields, tariff.FieldStartsAt)
+	}
+	if m.FieldCleared(tariff.FieldEndsAt) {
+		fields = append(fields, tariff.FieldEndsAt)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *TariffMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *TariffMutation) ClearField(name string) error {
+	switch name {
+	case tariff.FieldStartsAt:
+		m.ClearStartsAt()
+		return nil
+	case tariff.FieldEndsAt:
+		m.ClearEndsAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Tariff nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *TariffMutation) ResetField(name string) error {
+	switch name {
+	case tariff.FieldCity:
+		m.ResetCity()
+		return nil
+	case tariff.FieldVersion:
+		m.ResetVersion()
+		return nil
+	case tariff.FieldKind:
+		m.ResetKind()
+		return nil
+	case tariff.FieldVehicle:
+		m.ResetVehicle()
+		return nil
+	case tariff.FieldZoneID:
+		m.ResetZoneID()
+		return nil
+	case tariff.FieldStartsAt:
+		m.ResetStartsAt()
+		return nil
+	case tariff.FieldEndsAt:
+		m.ResetEndsAt()
+		return nil
+	case tariff.FieldFormula:
+		m.ResetFormula()
+		return nil
+	case tariff.FieldReason:
+		m.ResetReason()
+		return nil
+	case tariff.FieldActorID:
+		m.ResetActorID()
+		return nil
+	case tariff.FieldEndedBy:
+		m.ResetEndedBy()
+		return nil
+	case tariff.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Tariff field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *TariffMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *TariffMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *TariffMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *TariffMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *TariffMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *TariffMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *TariffMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Tariff unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *TariffMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Tariff edge %s", name)
 }
 
 // ZoneMutation represents an operation that mutates the Zone nodes in the graph.

@@ -133,7 +133,19 @@ type Order struct {
 	// PickedUpAt holds the value of the "picked_up_at" field.
 	PickedUpAt time.Time `json:"picked_up_at,omitempty"`
 	// FinishedAt holds the value of the "finished_at" field.
-	FinishedAt   time.Time `json:"finished_at,omitempty"`
+	FinishedAt time.Time `json:"finished_at,omitempty"`
+	// Vehicle holds the value of the "vehicle" field.
+	Vehicle courier.Vehicle `json:"vehicle,omitempty"`
+	// Bill holds the value of the "bill" field.
+	Bill order.Bill `json:"bill,omitempty"`
+	// Unreconciled holds the value of the "unreconciled" field.
+	Unreconciled bool `json:"unreconciled,omitempty"`
+	// Alerted holds the value of the "alerted" field.
+	Alerted bool `json:"alerted,omitempty"`
+	// EntryPoint holds the value of the "entry_point" field.
+	EntryPoint string `json:"entry_point,omitempty"`
+	// UserAgent holds the value of the "user_agent" field.
+	UserAgent    string `json:"user_agent,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -142,13 +154,13 @@ func (*Order) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case entorder.FieldPickup, entorder.FieldDropoff, entorder.FieldPastCouriers, entorder.FieldBarredCouriers, entorder.FieldHandover:
+		case entorder.FieldPickup, entorder.FieldDropoff, entorder.FieldPastCouriers, entorder.FieldBarredCouriers, entorder.FieldHandover, entorder.FieldBill:
 			values[i] = new([]byte)
-		case entorder.FieldUnconfirmed, entorder.FieldUrgent:
+		case entorder.FieldUnconfirmed, entorder.FieldUrgent, entorder.FieldUnreconciled, entorder.FieldAlerted:
 			values[i] = new(sql.NullBool)
 		case entorder.FieldVersion, entorder.FieldWeightGrams, entorder.FieldGoodsMinor, entorder.FieldDistanceMeters, entorder.FieldPriceMinor, entorder.FieldAttempt, entorder.FieldRung, entorder.FieldEditVersion, entorder.FieldPayMinor, entorder.FieldTipMinor, entorder.FieldHighestRung, entorder.FieldPoolRadiusMeters, entorder.FieldAssignments, entorder.FieldFailedAttempts, entorder.FieldStars:
 			values[i] = new(sql.NullInt64)
-		case entorder.FieldID, entorder.FieldCity, entorder.FieldNumber, entorder.FieldState, entorder.FieldCaller, entorder.FieldIdempotencyKey, entorder.FieldFingerprint, entorder.FieldMerchantID, entorder.FieldCustomerID, entorder.FieldReference, entorder.FieldGoodsCurrency, entorder.FieldPriceCurrency, entorder.FieldCourierID, entorder.FieldCourierName, entorder.FieldCourierVehicle, entorder.FieldAttention, entorder.FieldCancelReason, entorder.FieldStage, entorder.FieldSearchTrigger, entorder.FieldTransferTo, entorder.FieldFailureReason, entorder.FieldRatingComment:
+		case entorder.FieldID, entorder.FieldCity, entorder.FieldNumber, entorder.FieldState, entorder.FieldCaller, entorder.FieldIdempotencyKey, entorder.FieldFingerprint, entorder.FieldMerchantID, entorder.FieldCustomerID, entorder.FieldReference, entorder.FieldGoodsCurrency, entorder.FieldPriceCurrency, entorder.FieldCourierID, entorder.FieldCourierName, entorder.FieldCourierVehicle, entorder.FieldAttention, entorder.FieldCancelReason, entorder.FieldStage, entorder.FieldSearchTrigger, entorder.FieldTransferTo, entorder.FieldFailureReason, entorder.FieldRatingComment, entorder.FieldVehicle, entorder.FieldEntryPoint, entorder.FieldUserAgent:
 			values[i] = new(sql.NullString)
 		case entorder.FieldReadyAt, entorder.FieldPromisedAt, entorder.FieldRungEndsAt, entorder.FieldDueAt, entorder.FieldWindowStartsAt, entorder.FieldReleaseAt, entorder.FieldStepEndsAt, entorder.FieldClaimedPickupAt, entorder.FieldClaimedFinishAt, entorder.FieldCreatedAt, entorder.FieldUpdatedAt, entorder.FieldAssignedAt, entorder.FieldPickedUpAt, entorder.FieldFinishedAt:
 			values[i] = new(sql.NullTime)
@@ -525,6 +537,44 @@ func (_m *Order) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.FinishedAt = value.Time
 			}
+		case entorder.FieldVehicle:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field vehicle", values[i])
+			} else if value.Valid {
+				_m.Vehicle = courier.Vehicle(value.String)
+			}
+		case entorder.FieldBill:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field bill", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Bill); err != nil {
+					return fmt.Errorf("unmarshal field bill: %w", err)
+				}
+			}
+		case entorder.FieldUnreconciled:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field unreconciled", values[i])
+			} else if value.Valid {
+				_m.Unreconciled = value.Bool
+			}
+		case entorder.FieldAlerted:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field alerted", values[i])
+			} else if value.Valid {
+				_m.Alerted = value.Bool
+			}
+		case entorder.FieldEntryPoint:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field entry_point", values[i])
+			} else if value.Valid {
+				_m.EntryPoint = value.String
+			}
+		case entorder.FieldUserAgent:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field user_agent", values[i])
+			} else if value.Valid {
+				_m.UserAgent = value.String
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -731,6 +781,24 @@ func (_m *Order) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("finished_at=")
 	builder.WriteString(_m.FinishedAt.Format(time.ANSIC))
+	builder.WriteString(", ")
+	builder.WriteString("vehicle=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Vehicle))
+	builder.WriteString(", ")
+	builder.WriteString("bill=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Bill))
+	builder.WriteString(", ")
+	builder.WriteString("unreconciled=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Unreconciled))
+	builder.WriteString(", ")
+	builder.WriteString("alerted=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Alerted))
+	builder.WriteString(", ")
+	builder.WriteString("entry_point=")
+	builder.WriteString(_m.EntryPoint)
+	builder.WriteString(", ")
+	builder.WriteString("user_agent=")
+	builder.WriteString(_m.UserAgent)
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -447,6 +447,42 @@ func (_c *OrderCreate) SetNillableFinishedAt(v *time.Time) *OrderCreate {
 	return _c
 }
 
+// SetVehicle sets the "vehicle" field.
+func (_c *OrderCreate) SetVehicle(v courier.Vehicle) *OrderCreate {
+	_c.mutation.SetVehicle(v)
+	return _c
+}
+
+// SetBill sets the "bill" field.
+func (_c *OrderCreate) SetBill(v order.Bill) *OrderCreate {
+	_c.mutation.SetBill(v)
+	return _c
+}
+
+// SetUnreconciled sets the "unreconciled" field.
+func (_c *OrderCreate) SetUnreconciled(v bool) *OrderCreate {
+	_c.mutation.SetUnreconciled(v)
+	return _c
+}
+
+// SetAlerted sets the "alerted" field.
+func (_c *OrderCreate) SetAlerted(v bool) *OrderCreate {
+	_c.mutation.SetAlerted(v)
+	return _c
+}
+
+// SetEntryPoint sets the "entry_point" field.
+func (_c *OrderCreate) SetEntryPoint(v string) *OrderCreate {
+	_c.mutation.SetEntryPoint(v)
+	return _c
+}
+
+// SetUserAgent sets the "user_agent" field.
+func (_c *OrderCreate) SetUserAgent(v string) *OrderCreate {
+	_c.mutation.SetUserAgent(v)
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *OrderCreate) SetID(v string) *OrderCreate {
 	_c.mutation.SetID(v)
@@ -618,6 +654,24 @@ func (_c *OrderCreate) check() error {
 	}
 	if _, ok := _c.mutation.UpdatedAt(); !ok {
 		return &ValidationError{Name: "updated_at", err: errors.New(`ent: missing required field "Order.updated_at"`)}
+	}
+	if _, ok := _c.mutation.Vehicle(); !ok {
+		return &ValidationError{Name: "vehicle", err: errors.New(`ent: missing required field "Order.vehicle"`)}
+	}
+	if _, ok := _c.mutation.Bill(); !ok {
+		return &ValidationError{Name: "bill", err: errors.New(`ent: missing required field "Order.bill"`)}
+	}
+	if _, ok := _c.mutation.Unreconciled(); !ok {
+		return &ValidationError{Name: "unreconciled", err: errors.New(`ent: missing required field "Order.unreconciled"`)}
+	}
+	if _, ok := _c.mutation.Alerted(); !ok {
+		return &ValidationError{Name: "alerted", err: errors.New(`ent: missing required field "Order.alerted"`)}
+	}
+	if _, ok := _c.mutation.EntryPoint(); !ok {
+		return &ValidationError{Name: "entry_point", err: errors.New(`ent: missing required field "Order.entry_point"`)}
+	}
+	if _, ok := _c.mutation.UserAgent(); !ok {
+		return &ValidationError{Name: "user_agent", err: errors.New(`ent: missing required field "Order.user_agent"`)}
 	}
 	return nil
 }
@@ -882,6 +936,30 @@ func (_c *OrderCreate) createSpec() (*Order, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.FinishedAt(); ok {
 		_spec.SetField(entorder.FieldFinishedAt, field.TypeTime, value)
 		_node.FinishedAt = value
+	}
+	if value, ok := _c.mutation.Vehicle(); ok {
+		_spec.SetField(entorder.FieldVehicle, field.TypeString, value)
+		_node.Vehicle = value
+	}
+	if value, ok := _c.mutation.Bill(); ok {
+		_spec.SetField(entorder.FieldBill, field.TypeJSON, value)
+		_node.Bill = value
+	}
+	if value, ok := _c.mutation.Unreconciled(); ok {
+		_spec.SetField(entorder.FieldUnreconciled, field.TypeBool, value)
+		_node.Unreconciled = value
+	}
+	if value, ok := _c.mutation.Alerted(); ok {
+		_spec.SetField(entorder.FieldAlerted, field.TypeBool, value)
+		_node.Alerted = value
+	}
+	if value, ok := _c.mutation.EntryPoint(); ok {
+		_spec.SetField(entorder.FieldEntryPoint, field.TypeString, value)
+		_node.EntryPoint = value
+	}
+	if value, ok := _c.mutation.UserAgent(); ok {
+		_spec.SetField(entorder.FieldUserAgent, field.TypeString, value)
+		_node.UserAgent = value
 	}
 	return _node, _spec
 }
@@ -1784,6 +1862,78 @@ func (u *OrderUpsert) UpdateFinishedAt() *OrderUpsert {
 // ClearFinishedAt clears the value of the "finished_at" field.
 func (u *OrderUpsert) ClearFinishedAt() *OrderUpsert {
 	u.SetNull(entorder.FieldFinishedAt)
+	return u
+}
+
+// SetVehicle sets the "vehicle" field.
+func (u *OrderUpsert) SetVehicle(v courier.Vehicle) *OrderUpsert {
+	u.Set(entorder.FieldVehicle, v)
+	return u
+}
+
+// UpdateVehicle sets the "vehicle" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateVehicle() *OrderUpsert {
+	u.SetExcluded(entorder.FieldVehicle)
+	return u
+}
+
+// SetBill sets the "bill" field.
+func (u *OrderUpsert) SetBill(v order.Bill) *OrderUpsert {
+	u.Set(entorder.FieldBill, v)
+	return u
+}
+
+// UpdateBill sets the "bill" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateBill() *OrderUpsert {
+	u.SetExcluded(entorder.FieldBill)
+	return u
+}
+
+// SetUnreconciled sets the "unreconciled" field.
+func (u *OrderUpsert) SetUnreconciled(v bool) *OrderUpsert {
+	u.Set(entorder.FieldUnreconciled, v)
+	return u
+}
+
+// UpdateUnreconciled sets the "unreconciled" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateUnreconciled() *OrderUpsert {
+	u.SetExcluded(entorder.FieldUnreconciled)
+	return u
+}
+
+// SetAlerted sets the "alerted" field.
+func (u *OrderUpsert) SetAlerted(v bool) *OrderUpsert {
+	u.Set(entorder.FieldAlerted, v)
+	return u
+}
+
+// UpdateAlerted sets the "alerted" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateAlerted() *OrderUpsert {
+	u.SetExcluded(entorder.FieldAlerted)
+	return u
+}
+
+// SetEntryPoint sets the "entry_point" field.
+func (u *OrderUpsert) SetEntryPoint(v string) *OrderUpsert {
+	u.Set(entorder.FieldEntryPoint, v)
+	return u
+}
+
+// UpdateEntryPoint sets the "entry_point" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateEntryPoint() *OrderUpsert {
+	u.SetExcluded(entorder.FieldEntryPoint)
+	return u
+}
+
+// SetUserAgent sets the "user_agent" field.
+func (u *OrderUpsert) SetUserAgent(v string) *OrderUpsert {
+	u.Set(entorder.FieldUserAgent, v)
+	return u
+}
+
+// UpdateUserAgent sets the "user_agent" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateUserAgent() *OrderUpsert {
+	u.SetExcluded(entorder.FieldUserAgent)
 	return u
 }
 
@@ -2826,6 +2976,90 @@ func (u *OrderUpsertOne) UpdateFinishedAt() *OrderUpsertOne {
 func (u *OrderUpsertOne) ClearFinishedAt() *OrderUpsertOne {
 	return u.Update(func(s *OrderUpsert) {
 		s.ClearFinishedAt()
+	})
+}
+
+// SetVehicle sets the "vehicle" field.
+func (u *OrderUpsertOne) SetVehicle(v courier.Vehicle) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetVehicle(v)
+	})
+}
+
+// UpdateVehicle sets the "vehicle" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateVehicle() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateVehicle()
+	})
+}
+
+// SetBill sets the "bill" field.
+func (u *OrderUpsertOne) SetBill(v order.Bill) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetBill(v)
+	})
+}
+
+// UpdateBill sets the "bill" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateBill() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateBill()
+	})
+}
+
+// SetUnreconciled sets the "unreconciled" field.
+func (u *OrderUpsertOne) SetUnreconciled(v bool) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetUnreconciled(v)
+	})
+}
+
+// UpdateUnreconciled sets the "unreconciled" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateUnreconciled() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateUnreconciled()
+	})
+}
+
+// SetAlerted sets the "alerted" field.
+func (u *OrderUpsertOne) SetAlerted(v bool) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetAlerted(v)
+	})
+}
+
+// UpdateAlerted sets the "alerted" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateAlerted() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateAlerted()
+	})
+}
+
+// SetEntryPoint sets the "entry_point" field.
+func (u *OrderUpsertOne) SetEntryPoint(v string) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetEntryPoint(v)
+	})
+}
+
+// UpdateEntryPoint sets the "entry_point" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateEntryPoint() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateEntryPoint()
+	})
+}
+
+// SetUserAgent sets the "user_agent" field.
+func (u *OrderUpsertOne) SetUserAgent(v string) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetUserAgent(v)
+	})
+}
+
+// UpdateUserAgent sets the "user_agent" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateUserAgent() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateUserAgent()
 	})
 }
 
@@ -4034,6 +4268,90 @@ func (u *OrderUpsertBulk) UpdateFinishedAt() *OrderUpsertBulk {
 func (u *OrderUpsertBulk) ClearFinishedAt() *OrderUpsertBulk {
 	return u.Update(func(s *OrderUpsert) {
 		s.ClearFinishedAt()
+	})
+}
+
+// SetVehicle sets the "vehicle" field.
+func (u *OrderUpsertBulk) SetVehicle(v courier.Vehicle) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetVehicle(v)
+	})
+}
+
+// UpdateVehicle sets the "vehicle" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateVehicle() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateVehicle()
+	})
+}
+
+// SetBill sets the "bill" field.
+func (u *OrderUpsertBulk) SetBill(v order.Bill) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetBill(v)
+	})
+}
+
+// UpdateBill sets the "bill" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateBill() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateBill()
+	})
+}
+
+// SetUnreconciled sets the "unreconciled" field.
+func (u *OrderUpsertBulk) SetUnreconciled(v bool) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetUnreconciled(v)
+	})
+}
+
+// UpdateUnreconciled sets the "unreconciled" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateUnreconciled() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateUnreconciled()
+	})
+}
+
+// SetAlerted sets the "alerted" field.
+func (u *OrderUpsertBulk) SetAlerted(v bool) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetAlerted(v)
+	})
+}
+
+// UpdateAlerted sets the "alerted" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateAlerted() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateAlerted()
+	})
+}
+
+// SetEntryPoint sets the "entry_point" field.
+func (u *OrderUpsertBulk) SetEntryPoint(v string) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetEntryPoint(v)
+	})
+}
+
+// UpdateEntryPoint sets the "entry_point" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateEntryPoint() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateEntryPoint()
+	})
+}
+
+// SetUserAgent sets the "user_agent" field.
+func (u *OrderUpsertBulk) SetUserAgent(v string) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetUserAgent(v)
+	})
+}
+
+// UpdateUserAgent sets the "user_agent" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateUserAgent() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateUserAgent()
 	})
 }
 

@@ -1000,6 +1000,90 @@ func (_u *OrderUpdate) ClearFinishedAt() *OrderUpdate {
 	return _u
 }
 
+// SetVehicle sets the "vehicle" field.
+func (_u *OrderUpdate) SetVehicle(v courier.Vehicle) *OrderUpdate {
+	_u.mutation.SetVehicle(v)
+	return _u
+}
+
+// SetNillableVehicle sets the "vehicle" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableVehicle(v *courier.Vehicle) *OrderUpdate {
+	if v != nil {
+		_u.SetVehicle(*v)
+	}
+	return _u
+}
+
+// SetBill sets the "bill" field.
+func (_u *OrderUpdate) SetBill(v order.Bill) *OrderUpdate {
+	_u.mutation.SetBill(v)
+	return _u
+}
+
+// SetNillableBill sets the "bill" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableBill(v *order.Bill) *OrderUpdate {
+	if v != nil {
+		_u.SetBill(*v)
+	}
+	return _u
+}
+
+// SetUnreconciled sets the "unreconciled" field.
+func (_u *OrderUpdate) SetUnreconciled(v bool) *OrderUpdate {
+	_u.mutation.SetUnreconciled(v)
+	return _u
+}
+
+// SetNillableUnreconciled sets the "unreconciled" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableUnreconciled(v *bool) *OrderUpdate {
+	if v != nil {
+		_u.SetUnreconciled(*v)
+	}
+	return _u
+}
+
+// SetAlerted sets the "alerted" field.
+func (_u *OrderUpdate) SetAlerted(v bool) *OrderUpdate {
+	_u.mutation.SetAlerted(v)
+	return _u
+}
+
+// SetNillableAlerted sets the "alerted" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableAlerted(v *bool) *OrderUpdate {
+	if v != nil {
+		_u.SetAlerted(*v)
+	}
+	return _u
+}
+
+// SetEntryPoint sets the "entry_point" field.
+func (_u *OrderUpdate) SetEntryPoint(v string) *OrderUpdate {
+	_u.mutation.SetEntryPoint(v)
+	return _u
+}
+
+// SetNillableEntryPoint sets the "entry_point" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableEntryPoint(v *string) *OrderUpdate {
+	if v != nil {
+		_u.SetEntryPoint(*v)
+	}
+	return _u
+}
+
+// SetUserAgent sets the "user_agent" field.
+func (_u *OrderUpdate) SetUserAgent(v string) *OrderUpdate {
+	_u.mutation.SetUserAgent(v)
+	return _u
+}
+
+// SetNillableUserAgent sets the "user_agent" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableUserAgent(v *string) *OrderUpdate {
+	if v != nil {
+		_u.SetUserAgent(*v)
+	}
+	return _u
+}
+
 // Mutation returns the OrderMutation object of the builder.
 func (_u *OrderUpdate) Mutation() *OrderMutation {
 	return _u.mutation
@@ -1305,6 +1389,24 @@ func (_u *OrderUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.FinishedAtCleared() {
 		_spec.ClearField(entorder.FieldFinishedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Vehicle(); ok {
+		_spec.SetField(entorder.FieldVehicle, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Bill(); ok {
+		_spec.SetField(entorder.FieldBill, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.Unreconciled(); ok {
+		_spec.SetField(entorder.FieldUnreconciled, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Alerted(); ok {
+		_spec.SetField(entorder.FieldAlerted, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.EntryPoint(); ok {
+		_spec.SetField(entorder.FieldEntryPoint, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.UserAgent(); ok {
+		_spec.SetField(entorder.FieldUserAgent, field.TypeString, value)
 	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -2295,6 +2397,90 @@ func (_u *OrderUpdateOne) ClearFinishedAt() *OrderUpdateOne {
 	return _u
 }
 
+// SetVehicle sets the "vehicle" field.
+func (_u *OrderUpdateOne) SetVehicle(v courier.Vehicle) *OrderUpdateOne {
+	_u.mutation.SetVehicle(v)
+	return _u
+}
+
+// SetNillableVehicle sets the "vehicle" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableVehicle(v *courier.Vehicle) *OrderUpdateOne {
+	if v != nil {
+		_u.SetVehicle(*v)
+	}
+	return _u
+}
+
+// SetBill sets the "bill" field.
+func (_u *OrderUpdateOne) SetBill(v order.Bill) *OrderUpdateOne {
+	_u.mutation.SetBill(v)
+	return _u
+}
+
+// SetNillableBill sets the "bill" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableBill(v *order.Bill) *OrderUpdateOne {
+	if v != nil {
+		_u.SetBill(*v)
+	}
+	return _u
+}
+
+// SetUnreconciled sets the "unreconciled" field.
+func (_u *OrderUpdateOne) SetUnreconciled(v bool) *OrderUpdateOne {
+	_u.mutation.SetUnreconciled(v)
+	return _u
+}
+
+// SetNillableUnreconciled sets the "unreconciled" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableUnreconciled(v *bool) *OrderUpdateOne {
+	if v != nil {
+		_u.SetUnreconciled(*v)
+	}
+	return _u
+}
+
+// SetAlerted sets the "alerted" field.
+func (_u *OrderUpdateOne) SetAlerted(v bool) *OrderUpdateOne {
+	_u.mutation.SetAlerted(v)
+	return _u
+}
+
+// SetNillableAlerted sets the "alerted" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableAlerted(v *bool) *OrderUpdateOne {
+	if v != nil {
+		_u.SetAlerted(*v)
+	}
+	return _u
+}
+
+// SetEntryPoint sets the "entry_point" field.
+func (_u *OrderUpdateOne) SetEntryPoint(v string) *OrderUpdateOne {
+	_u.mutation.SetEntryPoint(v)
+	return _u
+}
+
+// SetNillableEntryPoint sets the "entry_point" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableEntryPoint(v *string) *OrderUpdateOne {
+	if v != nil {
+		_u.SetEntryPoint(*v)
+	}
+	return _u
+}
+
+// SetUserAgent sets the "user_agent" field.
+func (_u *OrderUpdateOne) SetUserAgent(v string) *OrderUpdateOne {
+	_u.mutation.SetUserAgent(v)
+	return _u
+}
+
+// SetNillableUserAgent sets the "user_agent" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableUserAgent(v *string) *OrderUpdateOne {
+	if v != nil {
+		_u.SetUserAgent(*v)
+	}
+	return _u
+}
+
 // Mutation returns the OrderMutation object of the builder.
 func (_u *OrderUpdateOne) Mutation() *OrderMutation {
 	return _u.mutation
@@ -2630,6 +2816,24 @@ func (_u *OrderUpdateOne) sqlSave(ctx context.Context) (_node *Order, err error)
 	}
 	if _u.mutation.FinishedAtCleared() {
 		_spec.ClearField(entorder.FieldFinishedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Vehicle(); ok {
+		_spec.SetField(entorder.FieldVehicle, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Bill(); ok {
+		_spec.SetField(entorder.FieldBill, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.Unreconciled(); ok {
+		_spec.SetField(entorder.FieldUnreconciled, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Alerted(); ok {
+		_spec.SetField(entorder.FieldAlerted, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.EntryPoint(); ok {
+		_spec.SetField(entorder.FieldEntryPoint, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.UserAgent(); ok {
+		_spec.SetField(entorder.FieldUserAgent, field.TypeString, value)
 	}
 	_node = &Order{config: _u.config}
 	_spec.Assign = _node.assignValues

@@ -11,6 +11,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent/payment"
 )
 
@@ -41,7 +42,7 @@ func (_c *PaymentCreate) SetOrderID(v string) *PaymentCreate {
 }
 
 // SetKind sets the "kind" field.
-func (_c *PaymentCreate) SetKind(v string) *PaymentCreate {
+func (_c *PaymentCreate) SetKind(v order.PaymentKind) *PaymentCreate {
 	_c.mutation.SetKind(v)
 	return _c
 }
@@ -276,7 +277,7 @@ func (u *PaymentUpsert) UpdateOrderID() *PaymentUpsert {
 }
 
 // SetKind sets the "kind" field.
-func (u *PaymentUpsert) SetKind(v string) *PaymentUpsert {
+func (u *PaymentUpsert) SetKind(v order.PaymentKind) *PaymentUpsert {
 	u.Set(payment.FieldKind, v)
 	return u
 }
@@ -424,7 +425,7 @@ func (u *PaymentUpsertOne) UpdateOrderID() *PaymentUpsertOne {
 }
 
 // SetKind sets the "kind" field.
-func (u *PaymentUpsertOne) SetKind(v string) *PaymentUpsertOne {
+func (u *PaymentUpsertOne) SetKind(v order.PaymentKind) *PaymentUpsertOne {
 	return u.Update(func(s *PaymentUpsert) {
 		s.SetKind(v)
 	})
@@ -746,7 +747,7 @@ func (u *PaymentUpsertBulk) UpdateOrderID() *PaymentUpsertBulk {
 }
 
 // SetKind sets the "kind" field.
-func (u *PaymentUpsertBulk) SetKind(v string) *PaymentUpsertBulk {
+func (u *PaymentUpsertBulk) SetKind(v order.PaymentKind) *PaymentUpsertBulk {
 	return u.Update(func(s *PaymentUpsert) {
 		s.SetKind(v)
 	})

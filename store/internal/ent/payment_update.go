@@ -11,6 +11,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent/payment"
 	"github.com/courierd/courierd/store/internal/ent/predicate"
 )
@@ -71,13 +72,13 @@ func (_u *PaymentUpdate) SetNillableOrderID(v *string) *PaymentUpdate {
 }
 
 // SetKind sets the "kind" field.
-func (_u *PaymentUpdate) SetKind(v string) *PaymentUpdate {
+func (_u *PaymentUpdate) SetKind(v order.PaymentKind) *PaymentUpdate {
 	_u.mutation.SetKind(v)
 	return _u
 }
 
 // SetNillableKind sets the "kind" field if the given value is not nil.
-func (_u *PaymentUpdate) SetNillableKind(v *string) *PaymentUpdate {
+func (_u *PaymentUpdate) SetNillableKind(v *order.PaymentKind) *PaymentUpdate {
 	if v != nil {
 		_u.SetKind(*v)
 	}
@@ -278,13 +279,13 @@ func (_u *PaymentUpdateOne) SetNillableOrderID(v *string) *PaymentUpdateOne {
 }
 
 // SetKind sets the "kind" field.
-func (_u *PaymentUpdateOne) SetKind(v string) *PaymentUpdateOne {
+func (_u *PaymentUpdateOne) SetKind(v order.PaymentKind) *PaymentUpdateOne {
 	_u.mutation.SetKind(v)
 	return _u
 }
 
 // SetNillableKind sets the "kind" field if the given value is not nil.
-func (_u *PaymentUpdateOne) SetNillableKind(v *string) *PaymentUpdateOne {
+func (_u *PaymentUpdateOne) SetNillableKind(v *order.PaymentKind) *PaymentUpdateOne {
 	if v != nil {
 		_u.SetKind(*v)
 	}

@@ -18,8 +18,12 @@ type Tx struct {
 	Command *CommandClient
 	// Courier is the client for interacting with the Courier builders.
 	Courier *CourierClient
+	// ExchangeRate is the client for interacting with the ExchangeRate builders.
+	ExchangeRate *ExchangeRateClient
 	// Job is the client for interacting with the Job builders.
 	Job *JobClient
+	// LedgerLine is the client for interacting with the LedgerLine builders.
+	LedgerLine *LedgerLineClient
 	// Merchant is the client for interacting with the Merchant builders.
 	Merchant *MerchantClient
 	// Offer is the client for interacting with the Offer builders.
@@ -32,8 +36,12 @@ type Tx struct {
 	Payment *PaymentClient
 	// Position is the client for interacting with the Position builders.
 	Position *PositionClient
+	// Repeat is the client for interacting with the Repeat builders.
+	Repeat *RepeatClient
 	// SettingsVersion is the client for interacting with the SettingsVersion builders.
 	SettingsVersion *SettingsVersionClient
+	// Tariff is the client for interacting with the Tariff builders.
+	Tariff *TariffClient
 	// Zone is the client for interacting with the Zone builders.
 	Zone *ZoneClient
 
@@ -170,14 +178,18 @@ func (tx *Tx) init() {
 	tx.City = NewCityClient(tx.config)
 	tx.Command = NewCommandClient(tx.config)
 	tx.Courier = NewCourierClient(tx.config)
+	tx.ExchangeRate = NewExchangeRateClient(tx.config)
 	tx.Job = NewJobClient(tx.config)
+	tx.LedgerLine = NewLedgerLineClient(tx.config)
 	tx.Merchant = NewMerchantClient(tx.config)
 	tx.Offer = NewOfferClient(tx.config)
 	tx.Order = NewOrderClient(tx.config)
 	tx.OrderEvent = NewOrderEventClient(tx.config)
 	tx.Payment = NewPaymentClient(tx.config)
 	tx.Position = NewPositionClient(tx.config)
+	tx.Repeat = NewRepeatClient(tx.config)
 	tx.SettingsVersion = NewSettingsVersionClient(tx.config)
+	tx.Tariff = NewTariffClient(tx.config)
 	tx.Zone = NewZoneClient(tx.config)
 }
 

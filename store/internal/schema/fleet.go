@@ -27,6 +27,7 @@ func (City) Fields() []ent.Field {
 		field.Float("center_lng").Optional().Nillable(),
 		field.String("settings"),
 		field.Int64("zones_version"),
+		field.Int64("tariffs_version"),
 		field.Time("created_at"),
 	}
 }

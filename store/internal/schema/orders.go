@@ -73,6 +73,13 @@ func (Order) Fields() []ent.Field {
 		field.Time("assigned_at").Optional(),
 		field.Time("picked_up_at").Optional(),
 		field.Time("finished_at").Optional(),
+		field.String("vehicle").GoType(courier.Vehicle("")),
+		field.JSON("bill", order.Bill{}),
+		// It follows from the bill, and lets a report find such orders by an index.
+		field.Bool("unreconciled"),
+		field.Bool("alerted"),
+		field.String("entry_point"),
+		field.String("user_agent"),
 	}
 }
 
@@ -139,19 +146,17 @@ func (Job) Fields() []ent.Field {
 	}
 }
 
-// Payment is a row of payments.
-type Payment struct{ ent.Schema }
+// Repeat is a row of repeats: a later request under an order's key.
+type Repeat struct{ ent.Schema }
 
 // Fields lists the columns.
-func (Payment) Fields() []ent.Field {
+func (Repeat) Fields() []ent.Field {
 	return []ent.Field{
 		field.String("city"),
-		field.String("event_id"),
 		field.String("order_id"),
-		field.String("kind"),
-		field.String("currency"),
-		field.Int64("minor"),
-		field.Time("occurred_at"),
+		field.String("entry_point"),
+		field.String("user_agent"),
+		field.Bool("refused"),
 		field.Time("created_at"),
 	}
 }

@@ -14,6 +14,7 @@ CREATE TABLE IF NOT EXISTS cities (
   center_lng DOUBLE,
   settings MEDIUMTEXT NOT NULL,
   zones_version BIGINT NOT NULL,
+  tariffs_version BIGINT NOT NULL,
   created_at DATETIME(6) NOT NULL
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
@@ -157,9 +158,18 @@ CREATE TABLE IF NOT EXISTS orders (
   assigned_at DATETIME(6),
   picked_up_at DATETIME(6),
   finished_at DATETIME(6),
+  vehicle VARBINARY(32) NOT NULL,
+  bill MEDIUMTEXT NOT NULL,
+  unreconciled BOOLEAN NOT NULL,
+  alerted BOOLEAN NOT NULL,
+  entry_point VARBINARY(32) NOT NULL,
+  user_agent VARCHAR(200) NOT NULL,
   UNIQUE KEY orders_request (city, caller, idempotency_key),
   UNIQUE KEY orders_number (city, number),
   KEY orders_city (city, id),
+  KEY orders_created (city, created_at, id),
+  KEY orders_finished (city, finished_at),
+  KEY orders_unreconciled (city, unreconciled, created_at, id),
   KEY orders_due (city, due_at),
   KEY orders_state (city, state, id),
   KEY orders_attention (city, attention, id),
@@ -208,6 +218,7 @@ CREATE TABLE IF NOT EXISTS offers (
   created_at DATETIME(6) NOT NULL,
   expires_at DATETIME(6) NOT NULL,
   UNIQUE KEY offers_key (city, offer_id, order_id),
+  KEY offers_created (city, created_at),
   KEY offers_order (city, order_id),
   KEY offers_courier (city, courier_id, state)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
@@ -234,4 +245,62 @@ CREATE TABLE IF NOT EXISTS payments (
   created_at DATETIME(6) NOT NULL,
   UNIQUE KEY payments_key (city, event_id),
   KEY payments_order (city, order_id)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS repeats (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  order_id VARBINARY(36) NOT NULL,
+  entry_point VARBINARY(32) NOT NULL,
+  user_agent VARCHAR(200) NOT NULL,
+  refused BOOLEAN NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  KEY repeats_order (city, order_id, id),
+  KEY repeats_created (city, created_at)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS tariffs (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  version INT NOT NULL,
+  kind VARBINARY(32) NOT NULL,
+  vehicle VARBINARY(32) NOT NULL,
+  zone_id VARBINARY(600) NOT NULL,
+  starts_at DATETIME(6),
+  ends_at DATETIME(6),
+  formula MEDIUMTEXT NOT NULL,
+  reason TEXT NOT NULL,
+  actor_id VARBINARY(128) NOT NULL,
+  ended_by VARBINARY(128) NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  UNIQUE KEY tariffs_key (city, version)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS exchange_rates (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  currency VARBINARY(3) NOT NULL,
+  effective_at DATETIME(6) NOT NULL,
+  units INT NOT NULL,
+  rate VARBINARY(32) NOT NULL,
+  actor_id VARBINARY(128) NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  UNIQUE KEY exchange_rates_key (city, currency, effective_at)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS ledger_lines (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  order_id VARBINARY(36) NOT NULL,
+  order_version BIGINT NOT NULL,
+  kind VARBINARY(32) NOT NULL,
+  account VARBINARY(32) NOT NULL,
+  party VARBINARY(128) NOT NULL,
+  currency VARBINARY(3) NOT NULL,
+  minor BIGINT NOT NULL,
+  memo TEXT NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  KEY ledger_lines_order (city, order_id),
+  KEY ledger_lines_created (city, created_at, id),
+  KEY ledger_lines_party (city, account, party, created_at, id)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;

@@ -9,6 +9,7 @@ CREATE TABLE cities (
   center_lng REAL,
   settings TEXT NOT NULL,
   zones_version INTEGER NOT NULL,
+  tariffs_version INTEGER NOT NULL,
   created_at DATETIME NOT NULL
 );
 
@@ -151,11 +152,20 @@ CREATE TABLE orders (
   updated_at DATETIME NOT NULL,
   assigned_at DATETIME,
   picked_up_at DATETIME,
-  finished_at DATETIME
+  finished_at DATETIME,
+  vehicle TEXT NOT NULL,
+  bill TEXT NOT NULL,
+  unreconciled BOOLEAN NOT NULL,
+  alerted BOOLEAN NOT NULL,
+  entry_point TEXT NOT NULL,
+  user_agent TEXT NOT NULL
 );
 CREATE UNIQUE INDEX orders_request ON orders (city, caller, idempotency_key);
 CREATE UNIQUE INDEX orders_number ON orders (city, number);
 CREATE INDEX orders_city ON orders (city, id);
+CREATE INDEX orders_created ON orders (city, created_at, id);
+CREATE INDEX orders_finished ON orders (city, finished_at);
+CREATE INDEX orders_unreconciled ON orders (city, unreconciled, created_at, id);
 CREATE INDEX orders_due ON orders (city, due_at);
 CREATE INDEX orders_state ON orders (city, state, id);
 CREATE INDEX orders_attention ON orders (city, attention, id);
@@ -204,6 +214,7 @@ CREATE TABLE offers (
   expires_at DATETIME NOT NULL
 );
 CREATE UNIQUE INDEX offers_key ON offers (city, offer_id, order_id);
+CREATE INDEX offers_created ON offers (city, created_at);
 CREATE INDEX offers_order ON offers (city, order_id);
 CREATE INDEX offers_courier ON offers (city, courier_id, state);
 
@@ -230,3 +241,61 @@ CREATE TABLE payments (
 );
 CREATE UNIQUE INDEX payments_key ON payments (city, event_id);
 CREATE INDEX payments_order ON payments (city, order_id);
+
+CREATE TABLE repeats (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  order_id TEXT NOT NULL,
+  entry_point TEXT NOT NULL,
+  user_agent TEXT NOT NULL,
+  refused BOOLEAN NOT NULL,
+  created_at DATETIME NOT NULL
+);
+CREATE INDEX repeats_order ON repeats (city, order_id, id);
+CREATE INDEX repeats_created ON repeats (city, created_at);
+
+CREATE TABLE tariffs (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  version INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  vehicle TEXT NOT NULL,
+  zone_id TEXT NOT NULL,
+  starts_at DATETIME,
+  ends_at DATETIME,
+  formula TEXT NOT NULL,
+  reason TEXT NOT NULL,
+  actor_id TEXT NOT NULL,
+  ended_by TEXT NOT NULL,
+  created_at DATETIME NOT NULL
+);
+CREATE UNIQUE INDEX tariffs_key ON tariffs (city, version);
+
+CREATE TABLE exchange_rates (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  currency TEXT NOT NULL,
+  effective_at DATETIME NOT NULL,
+  units INTEGER NOT NULL,
+  rate TEXT NOT NULL,
+  actor_id TEXT NOT NULL,
+  created_at DATETIME NOT NULL
+);
+CREATE UNIQUE INDEX exchange_rates_key ON exchange_rates (city, currency, effective_at);
+
+CREATE TABLE ledger_lines (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  order_id TEXT NOT NULL,
+  order_version INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  account TEXT NOT NULL,
+  party TEXT NOT NULL,
+  currency TEXT NOT NULL,
+  minor INTEGER NOT NULL,
+  memo TEXT NOT NULL,
+  created_at DATETIME NOT NULL
+);
+CREATE INDEX ledger_lines_order ON ledger_lines (city, order_id);
+CREATE INDEX ledger_lines_created ON ledger_lines (city, created_at, id);
+CREATE INDEX ledger_lines_party ON ledger_lines (city, account, party, created_at, id);

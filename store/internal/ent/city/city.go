@@ -27,6 +27,8 @@ const (
 	FieldSettings = "settings"
 	// FieldZonesVersion holds the string denoting the zones_version field in the database.
 	FieldZonesVersion = "zones_version"
+	// FieldTariffsVersion holds the string denoting the tariffs_version field in the database.
+	FieldTariffsVersion = "tariffs_version"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the city in the database.
@@ -44,6 +46,7 @@ var Columns = []string{
 	FieldCenterLng,
 	FieldSettings,
 	FieldZonesVersion,
+	FieldTariffsVersion,
 	FieldCreatedAt,
 }
 
@@ -103,6 +106,11 @@ func BySettings(opts ...sql.OrderTermOption) OrderOption {
 // ByZonesVersion orders the results by the zones_version field.
 func ByZonesVersion(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldZonesVersion, opts...).ToFunc()
+}
+
+// ByTariffsVersion orders the results by the tariffs_version field.
+func ByTariffsVersion(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldTariffsVersion, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -104,6 +104,11 @@ func ZonesVersion(v int64) predicate.City {
 	return predicate.City(sql.FieldEQ(FieldZonesVersion, v))
 }
 
+// TariffsVersion applies equality check predicate on the "tariffs_version" field. It's identical to TariffsVersionEQ.
+func TariffsVersion(v int64) predicate.City {
+	return predicate.City(sql.FieldEQ(FieldTariffsVersion, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.City {
 	return predicate.City(sql.FieldEQ(FieldCreatedAt, v))
@@ -547,6 +552,46 @@ func ZonesVersionLT(v int64) predicate.City {
 // ZonesVersionLTE applies the LTE predicate on the "zones_version" field.
 func ZonesVersionLTE(v int64) predicate.City {
 	return predicate.City(sql.FieldLTE(FieldZonesVersion, v))
+}
+
+// TariffsVersionEQ applies the EQ predicate on the "tariffs_version" field.
+func TariffsVersionEQ(v int64) predicate.City {
+	return predicate.City(sql.FieldEQ(FieldTariffsVersion, v))
+}
+
+// TariffsVersionNEQ applies the NEQ predicate on the "tariffs_version" field.
+func TariffsVersionNEQ(v int64) predicate.City {
+	return predicate.City(sql.FieldNEQ(FieldTariffsVersion, v))
+}
+
+// TariffsVersionIn applies the In predicate on the "tariffs_version" field.
+func TariffsVersionIn(vs ...int64) predicate.City {
+	return predicate.City(sql.FieldIn(FieldTariffsVersion, vs...))
+}
+
+// TariffsVersionNotIn applies the NotIn predicate on the "tariffs_version" field.
+func TariffsVersionNotIn(vs ...int64) predicate.City {
+	return predicate.City(sql.FieldNotIn(FieldTariffsVersion, vs...))
+}
+
+// TariffsVersionGT applies the GT predicate on the "tariffs_version" field.
+func TariffsVersionGT(v int64) predicate.City {
+	return predicate.City(sql.FieldGT(FieldTariffsVersion, v))
+}
+
+// TariffsVersionGTE applies the GTE predicate on the "tariffs_version" field.
+func TariffsVersionGTE(v int64) predicate.City {
+	return predicate.City(sql.FieldGTE(FieldTariffsVersion, v))
+}
+
+// TariffsVersionLT applies the LT predicate on the "tariffs_version" field.
+func TariffsVersionLT(v int64) predicate.City {
+	return predicate.City(sql.FieldLT(FieldTariffsVersion, v))
+}
+
+// TariffsVersionLTE applies the LTE predicate on the "tariffs_version" field.
+func TariffsVersionLTE(v int64) predicate.City {
+	return predicate.City(sql.FieldLTE(FieldTariffsVersion, v))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

@@ -19,6 +19,7 @@ var (
 		{Name: "center_lng", Type: field.TypeFloat64, Nullable: true},
 		{Name: "settings", Type: field.TypeString},
 		{Name: "zones_version", Type: field.TypeInt64},
+		{Name: "tariffs_version", Type: field.TypeInt64},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// CitiesTable holds the schema information for the "cities" table.
@@ -72,6 +73,23 @@ var (
 		Columns:    CouriersColumns,
 		PrimaryKey: []*schema.Column{CouriersColumns[0]},
 	}
+	// ExchangeRatesColumns holds the columns for the "exchange_rates" table.
+	ExchangeRatesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "city", Type: field.TypeString},
+		{Name: "currency", Type: field.TypeString},
+		{Name: "effective_at", Type: field.TypeTime},
+		{Name: "units", Type: field.TypeInt},
+		{Name: "rate", Type: field.TypeString},
+		{Name: "actor_id", Type: field.TypeString},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// ExchangeRatesTable holds the schema information for the "exchange_rates" table.
+	ExchangeRatesTable = &schema.Table{
+		Name:       "exchange_rates",
+		Columns:    ExchangeRatesColumns,
+		PrimaryKey: []*schema.Column{ExchangeRatesColumns[0]},
+	}
 	// JobsColumns holds the columns for the "jobs" table.
 	JobsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt, Increment: true},
@@ -85,6 +103,26 @@ var (
 		Name:       "jobs",
 		Columns:    JobsColumns,
 		PrimaryKey: []*schema.Column{JobsColumns[0]},
+	}
+	// LedgerLinesColumns holds the columns for the "ledger_lines" table.
+	LedgerLinesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "city", Type: field.TypeString},
+		{Name: "order_id", Type: field.TypeString},
+		{Name: "order_version", Type: field.TypeInt64},
+		{Name: "kind", Type: field.TypeString},
+		{Name: "account", Type: field.TypeString},
+		{Name: "party", Type: field.TypeString},
+		{Name: "currency", Type: field.TypeString},
+		{Name: "minor", Type: field.TypeInt64},
+		{Name: "memo", Type: field.TypeString},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// LedgerLinesTable holds the schema information for the "ledger_lines" table.
+	LedgerLinesTable = &schema.Table{
+		Name:       "ledger_lines",
+		Columns:    LedgerLinesColumns,
+		PrimaryKey: []*schema.Column{LedgerLinesColumns[0]},
 	}
 	// MerchantsColumns holds the columns for the "merchants" table.
 	MerchantsColumns = []*schema.Column{
@@ -187,6 +225,12 @@ var (
 		{Name: "assigned_at", Type: field.TypeTime, Nullable: true},
 		{Name: "picked_up_at", Type: field.TypeTime, Nullable: true},
 		{Name: "finished_at", Type: field.TypeTime, Nullable: true},
+		{Name: "vehicle", Type: field.TypeString},
+		{Name: "bill", Type: field.TypeJSON},
+		{Name: "unreconciled", Type: field.TypeBool},
+		{Name: "alerted", Type: field.TypeBool},
+		{Name: "entry_point", Type: field.TypeString},
+		{Name: "user_agent", Type: field.TypeString},
 	}
 	// OrdersTable holds the schema information for the "orders" table.
 	OrdersTable = &schema.Table{
@@ -255,6 +299,22 @@ var (
 		Columns:    PositionsColumns,
 		PrimaryKey: []*schema.Column{PositionsColumns[0]},
 	}
+	// RepeatsColumns holds the columns for the "repeats" table.
+	RepeatsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "city", Type: field.TypeString},
+		{Name: "order_id", Type: field.TypeString},
+		{Name: "entry_point", Type: field.TypeString},
+		{Name: "user_agent", Type: field.TypeString},
+		{Name: "refused", Type: field.TypeBool},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// RepeatsTable holds the schema information for the "repeats" table.
+	RepeatsTable = &schema.Table{
+		Name:       "repeats",
+		Columns:    RepeatsColumns,
+		PrimaryKey: []*schema.Column{RepeatsColumns[0]},
+	}
 	// SettingsVersionsColumns holds the columns for the "settings_versions" table.
 	SettingsVersionsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt, Increment: true},
@@ -271,6 +331,28 @@ var (
 		Name:       "settings_versions",
 		Columns:    SettingsVersionsColumns,
 		PrimaryKey: []*schema.Column{SettingsVersionsColumns[0]},
+	}
+	// TariffsColumns holds the columns for the "tariffs" table.
+	TariffsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "city", Type: field.TypeString},
+		{Name: "version", Type: field.TypeInt},
+		{Name: "kind", Type: field.TypeString},
+		{Name: "vehicle", Type: field.TypeString},
+		{Name: "zone_id", Type: field.TypeString},
+		{Name: "starts_at", Type: field.TypeTime, Nullable: true},
+		{Name: "ends_at", Type: field.TypeTime, Nullable: true},
+		{Name: "formula", Type: field.TypeJSON},
+		{Name: "reason", Type: field.TypeString},
+		{Name: "actor_id", Type: field.TypeString},
+		{Name: "ended_by", Type: field.TypeString},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// TariffsTable holds the schema information for the "tariffs" table.
+	TariffsTable = &schema.Table{
+		Name:       "tariffs",
+		Columns:    TariffsColumns,
+		PrimaryKey: []*schema.Column{TariffsColumns[0]},
 	}
 	// ZonesColumns holds the columns for the "zones" table.
 	ZonesColumns = []*schema.Column{
@@ -292,14 +374,18 @@ var (
 		CitiesTable,
 		CommandsTable,
 		CouriersTable,
+		ExchangeRatesTable,
 		JobsTable,
+		LedgerLinesTable,
 		MerchantsTable,
 		OffersTable,
 		OrdersTable,
 		OrderEventsTable,
 		PaymentsTable,
 		PositionsTable,
+		RepeatsTable,
 		SettingsVersionsTable,
+		TariffsTable,
 		ZonesTable,
 	}
 )

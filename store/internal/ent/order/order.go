@@ -125,6 +125,18 @@ const (
 	FieldPickedUpAt = "picked_up_at"
 	// FieldFinishedAt holds the string denoting the finished_at field in the database.
 	FieldFinishedAt = "finished_at"
+	// FieldVehicle holds the string denoting the vehicle field in the database.
+	FieldVehicle = "vehicle"
+	// FieldBill holds the string denoting the bill field in the database.
+	FieldBill = "bill"
+	// FieldUnreconciled holds the string denoting the unreconciled field in the database.
+	FieldUnreconciled = "unreconciled"
+	// FieldAlerted holds the string denoting the alerted field in the database.
+	FieldAlerted = "alerted"
+	// FieldEntryPoint holds the string denoting the entry_point field in the database.
+	FieldEntryPoint = "entry_point"
+	// FieldUserAgent holds the string denoting the user_agent field in the database.
+	FieldUserAgent = "user_agent"
 	// Table holds the table name of the order in the database.
 	Table = "orders"
 )
@@ -189,6 +201,12 @@ var Columns = []string{
 	FieldAssignedAt,
 	FieldPickedUpAt,
 	FieldFinishedAt,
+	FieldVehicle,
+	FieldBill,
+	FieldUnreconciled,
+	FieldAlerted,
+	FieldEntryPoint,
+	FieldUserAgent,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -467,4 +485,29 @@ func ByPickedUpAt(opts ...sql.OrderTermOption) OrderOption {
 // ByFinishedAt orders the results by the finished_at field.
 func ByFinishedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldFinishedAt, opts...).ToFunc()
+}
+
+// ByVehicle orders the results by the vehicle field.
+func ByVehicle(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldVehicle, opts...).ToFunc()
+}
+
+// ByUnreconciled orders the results by the unreconciled field.
+func ByUnreconciled(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldUnreconciled, opts...).ToFunc()
+}
+
+// ByAlerted orders the results by the alerted field.
+func ByAlerted(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAlerted, opts...).ToFunc()
+}
+
+// ByEntryPoint orders the results by the entry_point field.
+func ByEntryPoint(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldEntryPoint, opts...).ToFunc()
+}
+
+// ByUserAgent orders the results by the user_agent field.
+func ByUserAgent(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldUserAgent, opts...).ToFunc()
 }

@@ -330,6 +330,32 @@ func FinishedAt(v time.Time) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldFinishedAt, v))
 }
 
+// Vehicle applies equality check predicate on the "vehicle" field. It's identical to VehicleEQ.
+func Vehicle(v courier.Vehicle) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldEQ(FieldVehicle, vc))
+}
+
+// Unreconciled applies equality check predicate on the "unreconciled" field. It's identical to UnreconciledEQ.
+func Unreconciled(v bool) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldUnreconciled, v))
+}
+
+// Alerted applies equality check predicate on the "alerted" field. It's identical to AlertedEQ.
+func Alerted(v bool) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldAlerted, v))
+}
+
+// EntryPoint applies equality check predicate on the "entry_point" field. It's identical to EntryPointEQ.
+func EntryPoint(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldEntryPoint, v))
+}
+
+// UserAgent applies equality check predicate on the "user_agent" field. It's identical to UserAgentEQ.
+func UserAgent(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldUserAgent, v))
+}
+
 // CityEQ applies the EQ predicate on the "city" field.
 func CityEQ(v string) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldCity, v))
@@ -3079,6 +3105,240 @@ func FinishedAtIsNil() predicate.Order {
 // FinishedAtNotNil applies the NotNil predicate on the "finished_at" field.
 func FinishedAtNotNil() predicate.Order {
 	return predicate.Order(sql.FieldNotNull(FieldFinishedAt))
+}
+
+// VehicleEQ applies the EQ predicate on the "vehicle" field.
+func VehicleEQ(v courier.Vehicle) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldEQ(FieldVehicle, vc))
+}
+
+// VehicleNEQ applies the NEQ predicate on the "vehicle" field.
+func VehicleNEQ(v courier.Vehicle) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldNEQ(FieldVehicle, vc))
+}
+
+// VehicleIn applies the In predicate on the "vehicle" field.
+func VehicleIn(vs ...courier.Vehicle) predicate.Order {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Order(sql.FieldIn(FieldVehicle, v...))
+}
+
+// VehicleNotIn applies the NotIn predicate on the "vehicle" field.
+func VehicleNotIn(vs ...courier.Vehicle) predicate.Order {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Order(sql.FieldNotIn(FieldVehicle, v...))
+}
+
+// VehicleGT applies the GT predicate on the "vehicle" field.
+func VehicleGT(v courier.Vehicle) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldGT(FieldVehicle, vc))
+}
+
+// VehicleGTE applies the GTE predicate on the "vehicle" field.
+func VehicleGTE(v courier.Vehicle) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldGTE(FieldVehicle, vc))
+}
+
+// VehicleLT applies the LT predicate on the "vehicle" field.
+func VehicleLT(v courier.Vehicle) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldLT(FieldVehicle, vc))
+}
+
+// VehicleLTE applies the LTE predicate on the "vehicle" field.
+func VehicleLTE(v courier.Vehicle) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldLTE(FieldVehicle, vc))
+}
+
+// VehicleContains applies the Contains predicate on the "vehicle" field.
+func VehicleContains(v courier.Vehicle) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldContains(FieldVehicle, vc))
+}
+
+// VehicleHasPrefix applies the HasPrefix predicate on the "vehicle" field.
+func VehicleHasPrefix(v courier.Vehicle) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldHasPrefix(FieldVehicle, vc))
+}
+
+// VehicleHasSuffix applies the HasSuffix predicate on the "vehicle" field.
+func VehicleHasSuffix(v courier.Vehicle) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldHasSuffix(FieldVehicle, vc))
+}
+
+// VehicleEqualFold applies the EqualFold predicate on the "vehicle" field.
+func VehicleEqualFold(v courier.Vehicle) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldEqualFold(FieldVehicle, vc))
+}
+
+// VehicleContainsFold applies the ContainsFold predicate on the "vehicle" field.
+func VehicleContainsFold(v courier.Vehicle) predicate.Order {
+	vc := string(v)
+	return predicate.Order(sql.FieldContainsFold(FieldVehicle, vc))
+}
+
+// UnreconciledEQ applies the EQ predicate on the "unreconciled" field.
+func UnreconciledEQ(v bool) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldUnreconciled, v))
+}
+
+// UnreconciledNEQ applies the NEQ predicate on the "unreconciled" field.
+func UnreconciledNEQ(v bool) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldUnreconciled, v))
+}
+
+// AlertedEQ applies the EQ predicate on the "alerted" field.
+func AlertedEQ(v bool) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldAlerted, v))
+}
+
+// AlertedNEQ applies the NEQ predicate on the "alerted" field.
+func AlertedNEQ(v bool) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldAlerted, v))
+}
+
+// EntryPointEQ applies the EQ predicate on the "entry_point" field.
+func EntryPointEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldEntryPoint, v))
+}
+
+// EntryPointNEQ applies the NEQ predicate on the "entry_point" field.
+func EntryPointNEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldEntryPoint, v))
+}
+
+// EntryPointIn applies the In predicate on the "entry_point" field.
+func EntryPointIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldEntryPoint, vs...))
+}
+
+// EntryPointNotIn applies the NotIn predicate on the "entry_point" field.
+func EntryPointNotIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldEntryPoint, vs...))
+}
+
+// EntryPointGT applies the GT predicate on the "entry_point" field.
+func EntryPointGT(v string) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldEntryPoint, v))
+}
+
+// EntryPointGTE applies the GTE predicate on the "entry_point" field.
+func EntryPointGTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldEntryPoint, v))
+}
+
+// EntryPointLT applies the LT predicate on the "entry_point" field.
+func EntryPointLT(v string) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldEntryPoint, v))
+}
+
+// EntryPointLTE applies the LTE predicate on the "entry_point" field.
+func EntryPointLTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldEntryPoint, v))
+}
+
+// EntryPointContains applies the Contains predicate on the "entry_point" field.
+func EntryPointContains(v string) predicate.Order {
+	return predicate.Order(sql.FieldContains(FieldEntryPoint, v))
+}
+
+// EntryPointHasPrefix applies the HasPrefix predicate on the "entry_point" field.
+func EntryPointHasPrefix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasPrefix(FieldEntryPoint, v))
+}
+
+// EntryPointHasSuffix applies the HasSuffix predicate on the "entry_point" field.
+func EntryPointHasSuffix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasSuffix(FieldEntryPoint, v))
+}
+
+// EntryPointEqualFold applies the EqualFold predicate on the "entry_point" field.
+func EntryPointEqualFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldEqualFold(FieldEntryPoint, v))
+}
+
+// EntryPointContainsFold applies the ContainsFold predicate on the "entry_point" field.
+func EntryPointContainsFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldContainsFold(FieldEntryPoint, v))
+}
+
+// UserAgentEQ applies the EQ predicate on the "user_agent" field.
+func UserAgentEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldUserAgent, v))
+}
+
+// UserAgentNEQ applies the NEQ predicate on the "user_agent" field.
+func UserAgentNEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldUserAgent, v))
+}
+
+// UserAgentIn applies the In predicate on the "user_agent" field.
+func UserAgentIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldUserAgent, vs...))
+}
+
+// UserAgentNotIn applies the NotIn predicate on the "user_agent" field.
+func UserAgentNotIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldUserAgent, vs...))
+}
+
+// UserAgentGT applies the GT predicate on the "user_agent" field.
+func UserAgentGT(v string) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldUserAgent, v))
+}
+
+// UserAgentGTE applies the GTE predicate on the "user_agent" field.
+func UserAgentGTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldUserAgent, v))
+}
+
+// UserAgentLT applies the LT predicate on the "user_agent" field.
+func UserAgentLT(v string) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldUserAgent, v))
+}
+
+// UserAgentLTE applies the LTE predicate on the "user_agent" field.
+func UserAgentLTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldUserAgent, v))
+}
+
+// UserAgentContains applies the Contains predicate on the "user_agent" field.
+func UserAgentContains(v string) predicate.Order {
+	return predicate.Order(sql.FieldContains(FieldUserAgent, v))
+}
+
+// UserAgentHasPrefix applies the HasPrefix predicate on the "user_agent" field.
+func UserAgentHasPrefix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasPrefix(FieldUserAgent, v))
+}
+
+// UserAgentHasSuffix applies the HasSuffix predicate on the "user_agent" field.
+func UserAgentHasSuffix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasSuffix(FieldUserAgent, v))
+}
+
+// UserAgentEqualFold applies the EqualFold predicate on the "user_agent" field.
+func UserAgentEqualFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldEqualFold(FieldUserAgent, v))
+}
+
+// UserAgentContainsFold applies the ContainsFold predicate on the "user_agent" field.
+func UserAgentContainsFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldContainsFold(FieldUserAgent, v))
 }
 
 // And groups predicates with the AND operator between them.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"entgo.io/ent/dialect/sql"
+	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent/predicate"
 )
 
@@ -70,8 +71,9 @@ func OrderID(v string) predicate.Payment {
 }
 
 // Kind applies equality check predicate on the "kind" field. It's identical to KindEQ.
-func Kind(v string) predicate.Payment {
-	return predicate.Payment(sql.FieldEQ(FieldKind, v))
+func Kind(v order.PaymentKind) predicate.Payment {
+	vc := string(v)
+	return predicate.Payment(sql.FieldEQ(FieldKind, vc))
 }
 
 // Currency applies equality check predicate on the "currency" field. It's identical to CurrencyEQ.
@@ -290,68 +292,87 @@ func OrderIDContainsFold(v string) predicate.Payment {
 }
 
 // KindEQ applies the EQ predicate on the "kind" field.
-func KindEQ(v string) predicate.Payment {
-	return predicate.Payment(sql.FieldEQ(FieldKind, v))
+func KindEQ(v order.PaymentKind) predicate.Payment {
+	vc := string(v)
+	return predicate.Payment(sql.FieldEQ(FieldKind, vc))
 }
 
 // KindNEQ applies the NEQ predicate on the "kind" field.
-func KindNEQ(v string) predicate.Payment {
-	return predicate.Payment(sql.FieldNEQ(FieldKind, v))
+func KindNEQ(v order.PaymentKind) predicate.Payment {
+	vc := string(v)
+	return predicate.Payment(sql.FieldNEQ(FieldKind, vc))
 }
 
 // KindIn applies the In predicate on the "kind" field.
-func KindIn(vs ...string) predicate.Payment {
-	return predicate.Payment(sql.FieldIn(FieldKind, vs...))
+func KindIn(vs ...order.PaymentKind) predicate.Payment {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Payment(sql.FieldIn(FieldKind, v...))
 }
 
 // KindNotIn applies the NotIn predicate on the "kind" field.
-func KindNotIn(vs ...string) predicate.Payment {
-	return predicate.Payment(sql.FieldNotIn(FieldKind, vs...))
+func KindNotIn(vs ...order.PaymentKind) predicate.Payment {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.Payment(sql.FieldNotIn(FieldKind, v...))
 }
 
 // KindGT applies the GT predicate on the "kind" field.
-func KindGT(v string) predicate.Payment {
-	return predicate.Payment(sql.FieldGT(FieldKind, v))
+func KindGT(v order.PaymentKind) predicate.Payment {
+	vc := string(v)
+	return predicate.Payment(sql.FieldGT(FieldKind, vc))
 }
 
 // KindGTE applies the GTE predicate on the "kind" field.
-func KindGTE(v string) predicate.Payment {
-	return predicate.Payment(sql.FieldGTE(FieldKind, v))
+func KindGTE(v order.PaymentKind) predicate.Payment {
+	vc := string(v)
+	return predicate.Payment(sql.FieldGTE(FieldKind, vc))
 }
 
 // KindLT applies the LT predicate on the "kind" field.
-func KindLT(v string) predicate.Payment {
-	return predicate.Payment(sql.FieldLT(FieldKind, v))
+func KindLT(v order.PaymentKind) predicate.Payment {
+	vc := string(v)
+	return predicate.Payment(sql.FieldLT(FieldKind, vc))
 }
 
 // KindLTE applies the LTE predicate on the "kind" field.
-func KindLTE(v string) predicate.Payment {
-	return predicate.Payment(sql.FieldLTE(FieldKind, v))
+func KindLTE(v order.PaymentKind) predicate.Payment {
+	vc := string(v)
+	return predicate.Payment(sql.FieldLTE(FieldKind, vc))
 }
 
 // KindContains applies the Contains predicate on the "kind" field.
-func KindContains(v string) predicate.Payment {
-	return predicate.Payment(sql.FieldContains(FieldKind, v))
+func KindContains(v order.PaymentKind) predicate.Payment {
+	vc := string(v)
+	return predicate.Payment(sql.FieldContains(FieldKind, vc))
 }
 
 // KindHasPrefix applies the HasPrefix predicate on the "kind" field.
-func KindHasPrefix(v string) predicate.Payment {
-	return predicate.Payment(sql.FieldHasPrefix(FieldKind, v))
+func KindHasPrefix(v order.PaymentKind) predicate.Payment {
+	vc := string(v)
+	return predicate.Payment(sql.FieldHasPrefix(FieldKind, vc))
 }
 
 // KindHasSuffix applies the HasSuffix predicate on the "kind" field.
-func KindHasSuffix(v string) predicate.Payment {
-	return predicate.Payment(sql.FieldHasSuffix(FieldKind, v))
+func KindHasSuffix(v order.PaymentKind) predicate.Payment {
+	vc := string(v)
+	return predicate.Payment(sql.FieldHasSuffix(FieldKind, vc))
 }
 
 // KindEqualFold applies the EqualFold predicate on the "kind" field.
-func KindEqualFold(v string) predicate.Payment {
-	return predicate.Payment(sql.FieldEqualFold(FieldKind, v))
+func KindEqualFold(v order.PaymentKind) predicate.Payment {
+	vc := string(v)
+	return predicate.Payment(sql.FieldEqualFold(FieldKind, vc))
 }
 
 // KindContainsFold applies the ContainsFold predicate on the "kind" field.
-func KindContainsFold(v string) predicate.Payment {
-	return predicate.Payment(sql.FieldContainsFold(FieldKind, v))
+func KindContainsFold(v order.PaymentKind) predicate.Payment {
+	vc := string(v)
+	return predicate.Payment(sql.FieldContainsFold(FieldKind, vc))
 }
 
 // CurrencyEQ applies the EQ predicate on the "currency" field.

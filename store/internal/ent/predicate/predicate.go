@@ -15,8 +15,14 @@ type Command func(*sql.Selector)
 // Courier is the predicate function for entcourier builders.
 type Courier func(*sql.Selector)
 
+// ExchangeRate is the predicate function for exchangerate builders.
+type ExchangeRate func(*sql.Selector)
+
 // Job is the predicate function for job builders.
 type Job func(*sql.Selector)
+
+// LedgerLine is the predicate function for ledgerline builders.
+type LedgerLine func(*sql.Selector)
 
 // Merchant is the predicate function for merchant builders.
 type Merchant func(*sql.Selector)
@@ -36,8 +42,14 @@ type Payment func(*sql.Selector)
 // Position is the predicate function for position builders.
 type Position func(*sql.Selector)
 
+// Repeat is the predicate function for repeat builders.
+type Repeat func(*sql.Selector)
+
 // SettingsVersion is the predicate function for settingsversion builders.
 type SettingsVersion func(*sql.Selector)
+
+// Tariff is the predicate function for tariff builders.
+type Tariff func(*sql.Selector)
 
 // Zone is the predicate function for zone builders.
 type Zone func(*sql.Selector)

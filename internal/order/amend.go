@@ -1,0 +1,90 @@
+package order
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+// Each list in a bill is read with its order, so none may grow without end.
+const maxAmendments = 100
+
+// changeDropoff prices the order again, on the basis that it was placed on.
+func (d *Draft) changeDropoff(to Stop, reason string, s Scene) error {
+	if err := d.require("sent elsewhere", Created, Paid, PendingAssign, Assigned, PickedUp, InTransit); err != nil {
+		return err
+	}
+	if to == d.Dropoff {
+		return nil
+	}
+	changed, outcome := d.Order, "at the same point"
+	if to.Point != d.Dropoff.Point {
+		if len(d.Bill.Repricings) >= maxAmendments {
+			return refusal.New(refusal.IllegalTransition, "the drop-off of order %s has been moved %d times, which is the limit", d.Number, maxAmendments)
+		}
+		// What the courier has ridden with the goods is not undone.
+		via := d.goodsPoint(s)
+		changed.DistanceMeters = int(math.Round(geo.Distance(d.Pickup.Point, via) + geo.Distance(via, to.Point)))
+		changed.Bill.Repaid = d.Standing().repaid
+		if err := changed.ApplyTariffs(s.Tariffs, d.Price.Currency); err != nil {
+			return err
+		}
+		changed.Tip.Minor = min(d.Tip.Minor, changed.CourierPay.Minor)
+		changed.Bill.Repricings = with(d.Bill.Repricings, Repricing{s.By.Time, d.DistanceMeters, changed.Price.Minor - d.Price.Minor})
+		outcome = fmt.Sprintf("from %d m for %v to %d m for %v", d.DistanceMeters, d.Price, changed.DistanceMeters, changed.Price)
+	}
+	before := d.Standing()
+	d.Order, d.Dropoff = changed, to
+	d.record(DropoffChanged, s.By, fmt.Sprintf("new drop-off, %s: %s", outcome, cmp.Or(reason, "no reason given")))
+	d.EditVersion = d.Version
+	if (d.State == PickedUp || d.State == InTransit) && !d.Attention.Has(Overdue) {
+		due := d.StepEndTime
+		d.scheduleStep(s)
+		d.setStepEnd(later(due, d.StepEndTime))
+	}
+	d.followPayments(before, s)
+	return nil
+}
+
+// Correction adds to what the payer owes or, if it names one, to what a courier earned.
+type Correction struct {
+	Key       string `json:"key"`
+	CourierID string `json:"courierId,omitempty"`
+	Minor     int64  `json:"minor"`
+}
+
+func (b *Bill) corrected(courierID string) (minor int64) {
+	for _, c := range b.Corrections {
+		if c.CourierID == courierID {
+			minor += c.Minor
+		}
+	}
+	return minor
+}
+
+func (d *Draft) correct(c Correction, reason string, s Scene) error {
+	whose := "the charge"
+	switch b := &d.Bill; {
+	case slices.ContainsFunc(b.Corrections, func(earlier Correction) bool { return earlier.Key == c.Key }):
+		return refusal.New(refusal.IdempotencyKeyReused, "this idempotency key made another correction of order %s", d.Number)
+	case len(b.Corrections) >= maxAmendments:
+		return refusal.New(refusal.IllegalTransition, "order %s has been corrected %d times, which is the limit", d.Number, maxAmendments)
+	case c.CourierID != "" && c.CourierID != d.CourierID && !slices.Contains(d.PastCouriers, c.CourierID):
+		return refusal.Invalid("courier_id", "courier %.128q has never held order %s", c.CourierID, d.Number)
+	case c.CourierID != "":
+		whose = "the pay of " + c.CourierID
+	case !b.Charged:
+		return refusal.New(refusal.IllegalTransition, "order %s is %s and was never paid, so there is no charge to correct", d.Number, d.State)
+	case d.Total().Minor+c.Minor < 0:
+		return refusal.Invalid("amount", "takes away more than the %v that order %s is charged", d.Total(), d.Number)
+	}
+	before := d.Standing()
+	d.Bill.Repaid, d.Bill.Corrections = before.repaid, with(d.Bill.Corrections, c)
+	d.record(Corrected, s.By, fmt.Sprintf("%s corrected by %v: %s", whose, d.Price.With(c.Minor), reason)).CourierID = c.CourierID
+	d.followPayments(before, s)
+	return nil
+}

@@ -1,0 +1,163 @@
+package order
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/courierd/courierd/internal/pricing"
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+// Bill holds all that bears on an order's money. Its JSON is stored. Amounts are in
+// minor units of the city's currency, unless they say otherwise.
+type Bill struct {
+	Basis
+	Quoted bool          `json:"quoted,omitzero"`
+	Fare   pricing.Price `json:"fare"`
+	Pay    pricing.Price `json:"pay"`
+	// TipMinor is the customer's tip.
+	TipMinor int64 `json:"tip,omitzero"`
+	// Charged is true once the price is owed: on account, or paid.
+	Charged      bool         `json:"charged,omitzero"`
+	Repricings   []Repricing  `json:"repricings,omitempty"`
+	Handovers    []Share      `json:"handovers,omitempty"`
+	Cancellation Cancellation `json:"cancellation,omitzero"`
+	Corrections  []Correction `json:"corrections,omitempty"`
+
+	// Payments holds every event, by event ID.
+	Payments []Payment `json:"payments,omitempty"`
+	// Accepted holds the amounts that were due when the provider reported them.
+	Accepted []Installment `json:"accepted,omitempty"`
+	// Repaid is what had been refunded as due when the price last changed. If it then
+	// rises again, that much is owed anew.
+	Repaid Installment `json:"repaid,omitzero"`
+}
+
+// Basis is what an order's price rests on beyond the trip itself. It never changes.
+type Basis struct {
+	FareVersion int `json:"fareVersion"`
+	PayVersion  int `json:"payVersion"`
+	// Clock is when the goods are ready, on the city's clock.
+	Clock      string `json:"clock"`
+	BadWeather bool   `json:"badWeather,omitzero"`
+	// Rate is nil unless the order is paid in another currency.
+	Rate      *pricing.Rate `json:"rate,omitempty"`
+	StaleRate bool          `json:"staleRate,omitzero"`
+}
+
+// Repricing is what one change of the drop-off did to the price.
+type Repricing struct {
+	Time           time.Time `json:"time"`
+	PreviousMeters int       `json:"previousMeters"`
+	Minor          int64     `json:"minor"`
+}
+
+// Share is what a courier earned before they passed the goods on.
+type Share struct {
+	CourierID string `json:"courierId"`
+	Minor     int64  `json:"minor"`
+}
+
+// Canceller says who called an order off.
+type Canceller string
+
+// The cancellers.
+const (
+	CustomerCancels Canceller = "CUSTOMER"
+	MerchantCancels Canceller = "MERCHANT"
+	OperatorCancels Canceller = "OPERATOR"
+	SystemCancels   Canceller = "SYSTEM"
+)
+
+// Cancellation holds what calling an order off cost, and earned its courier.
+type Cancellation struct {
+	By       Canceller `json:"by"`
+	FeeMinor int64     `json:"fee,omitzero"`
+	PayMinor int64     `json:"pay,omitzero"`
+}
+
+// ApplyTariffs sets the price and the pay from the order's basis, distance, weight and tip.
+func (o *Order) ApplyTariffs(tariffs pricing.Tariffs, currency string) error {
+	b := &o.Bill
+	fare, fareErr := tariffs.Find(b.FareVersion)
+	pay, payErr := tariffs.Find(b.PayVersion)
+	if err := cmp.Or(fareErr, payErr); err != nil {
+		return err
+	}
+	trip := pricing.Trip{Meters: o.DistanceMeters, Grams: o.WeightGrams, Clock: b.Clock, BadWeather: b.BadWeather}
+	b.Fare, b.Pay = fare.Formula.Price(currency, trip), pay.Formula.Price(currency, trip)
+	o.Price = pricing.Money{Currency: currency, Minor: b.Fare.Total() + b.TipMinor}
+	o.CourierPay = o.Price.With(b.Pay.Total())
+	if b.Rate != nil && !b.Rate.Converts(o.Price) {
+		return refusal.Invalid("payment_currency", "%v is too much to pay in %s at the rate on record", o.Price, b.Rate.Currency)
+	}
+	return nil
+}
+
+// PriceLines returns lines that add up to the price.
+func (o *Order) PriceLines() []pricing.Line {
+	if o.Bill.TipMinor == 0 {
+		return o.Bill.Fare.Lines
+	}
+	return with(o.Bill.Fare.Lines, pricing.Line{Kind: pricing.TipLine, Minor: o.Bill.TipMinor})
+}
+
+// InPaymentCurrency converts an amount of the city's currency at the order's own rate.
+func (o *Order) InPaymentCurrency(minor int64) pricing.Money {
+	if o.Bill.Rate == nil {
+		return o.Price.With(minor)
+	}
+	return o.Bill.Rate.Foreign(o.Price.With(minor))
+}
+
+// Total returns what the order's payer is charged, as things stand.
+func (o *Order) Total() pricing.Money {
+	b := &o.Bill
+	total := o.Price.Minor
+	switch {
+	case o.State == Cancelled && o.merchantPaysFee(), o.State == Failed:
+		total = 0
+	case o.State == Cancelled:
+		total = b.Cancellation.FeeMinor
+	case o.State == Returned:
+		total += b.Fare.ReturnMinor - b.TipMinor
+	}
+	// A discount on an order that is then cancelled is not paid out.
+	return o.Price.With(max(0, total+b.corrected("")))
+}
+
+// merchantPaysFee is true where a merchant cancels a customer's order.
+func (o *Order) merchantPaysFee() bool {
+	return o.Bill.Cancellation.By == MerchantCancels && o.CustomerID != ""
+}
+
+// PayFor returns what a courier would get for delivering the order, and the part of
+// that which is tips. If another has the goods, that one's share comes off.
+func (o *Order) PayFor(courierID string) (pay, tips pricing.Money) {
+	left := o.payLeft()
+	if courierID != o.CourierID {
+		left -= o.handoverShare()
+	}
+	tips = o.Price.With(o.Tip.Minor + o.Bill.TipMinor)
+	return tips.With(left + tips.Minor), tips
+}
+
+func (o *Order) payLeft() int64 {
+	left := o.CourierPay.Minor
+	for _, share := range o.Bill.Handovers {
+		left -= share.Minor
+	}
+	return max(left, 0)
+}
+
+// handoverShare is what the order's courier would keep on passing the job on.
+func (o *Order) handoverShare() int64 {
+	if !o.State.Held() || o.State == Assigned {
+		return 0
+	}
+	return pricing.Scale(o.payLeft(), int64(o.Bill.Pay.HandoverPercent), 100)
+}
+
+// with returns a longer list, and leaves the one given alone.
+func with[T any](list []T, item T) []T { return append(slices.Clip(list), item) }

@@ -1,0 +1,96 @@
+package order
+
+import (
+	"slices"
+
+	"github.com/courierd/courierd/internal/ledger"
+)
+
+// MoneyEvent returns the last of a draft's events that can have changed its Books.
+func (d *Draft) MoneyEvent() (Event, bool) {
+	for _, event := range slices.Backward(d.Events) {
+		switch event.Kind {
+		case PaymentRecorded, DropoffChanged, Corrected, HandedOff:
+			return event, true
+		case StateChanged:
+			if event.State == Created || event.State.Final() {
+				return event, true
+			}
+		}
+	}
+	return Event{}, false
+}
+
+// Books returns what the ledger should hold for the order as it stands.
+func (o *Order) Books() ledger.Books {
+	books := o.Standing().books
+	if o.Bill.Charged {
+		o.bookCharges(books)
+	}
+	o.bookEarnings(books)
+	return books
+}
+
+func (o *Order) payer() ledger.Account {
+	if o.CustomerID != "" {
+		return ledger.Customer.Of(o.CustomerID)
+	}
+	return ledger.Merchant.Of(o.MerchantID)
+}
+
+func (o *Order) bookCharges(books ledger.Books) {
+	b, left := &o.Bill, o.Total().Minor
+	charge := func(kind ledger.Kind, to ledger.AccountName, minor int64) {
+		books.Move(kind, o.payer(), to.Own(), o.Price.With(minor))
+		left -= minor
+	}
+	fare := o.Price.Minor - b.TipMinor
+	first := fare
+	for _, repricing := range b.Repricings {
+		charge(ledger.Repricing, ledger.Fares, repricing.Minor)
+		first -= repricing.Minor
+	}
+	charge(ledger.Fare, ledger.Fares, first)
+	switch o.State {
+	case Cancelled, Failed:
+		charge(ledger.Reversal, ledger.Fares, -fare)
+	case Returned:
+		charge(ledger.ReturnFee, ledger.Fees, b.Fare.ReturnMinor)
+	default:
+		charge(ledger.Tip, ledger.Tips, b.TipMinor)
+	}
+	if o.merchantPaysFee() {
+		books.Move(ledger.CancellationFee, ledger.Merchant.Of(o.MerchantID), ledger.Fees.Own(), o.Price.With(b.Cancellation.FeeMinor))
+	} else {
+		charge(ledger.CancellationFee, ledger.Fees, b.Cancellation.FeeMinor)
+	}
+	// What is left of the total is as much of the corrections as it has room for.
+	charge(ledger.Correction, ledger.Corrections, left)
+}
+
+func (o *Order) bookEarnings(books ledger.Books) {
+	b := &o.Bill
+	pay := func(kind ledger.Kind, from ledger.AccountName, courierID string, minor int64) {
+		books.Move(kind, from.Own(), ledger.Courier.Of(courierID), o.Price.With(minor))
+	}
+	for _, share := range b.Handovers {
+		pay(ledger.HandoverPay, ledger.CourierPay, share.CourierID, share.Minor)
+	}
+	for _, c := range b.Corrections {
+		if c.CourierID != "" {
+			pay(ledger.Correction, ledger.Corrections, c.CourierID, c.Minor)
+		}
+	}
+	if o.State == Delivered || o.State == Returned {
+		pay(ledger.DeliveryPay, ledger.CourierPay, o.CourierID, o.payLeft())
+		pay(ledger.LadderTip, ledger.CourierPay, o.CourierID, o.Tip.Minor)
+	}
+	switch o.State {
+	case Delivered:
+		pay(ledger.TipPayout, ledger.Tips, o.CourierID, b.TipMinor)
+	case Returned:
+		pay(ledger.ReturnPay, ledger.CourierPay, o.CourierID, b.Pay.ReturnMinor)
+	case Cancelled:
+		pay(ledger.CancellationPay, ledger.CourierPay, o.CourierID, b.Cancellation.PayMinor)
+	}
+}

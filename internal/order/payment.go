@@ -1,0 +1,124 @@
+package order
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/courierd/courierd/internal/pricing"
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+// PaymentKind says what a payment provider reports.
+type PaymentKind string
+
+// The kinds of payment event.
+const (
+	Captured      PaymentKind = "CAPTURED"
+	PaymentFailed PaymentKind = "FAILED"
+	Settled       PaymentKind = "SETTLED"
+	Refunded      PaymentKind = "REFUNDED"
+)
+
+// Far beyond any honest order, and few enough that their sum cannot overflow.
+const maxPayments = 1000
+
+// Payment is an event from the operator's payment provider. Its JSON is stored.
+type Payment struct {
+	EventID   string        `json:"eventId"`
+	Kind      PaymentKind   `json:"kind"`
+	Amount    pricing.Money `json:"amount,omitzero"`
+	OccurTime time.Time     `json:"occurTime"`
+	// MarketMinor is, for a settlement in the order's foreign currency, its worth at
+	// the rate of its own time.
+	MarketMinor int64 `json:"market,omitzero"`
+}
+
+// Installment is an amount in the currency of payment, with its worth at the order's rate.
+type Installment struct {
+	Minor int64 `json:"minor"`
+	Worth int64 `json:"worth"`
+}
+
+// RecordPayment takes in an event that is new, whatever it says and whenever it comes.
+func (d *Draft) RecordPayment(p Payment, s Scene) error {
+	if len(d.Bill.Payments) >= maxPayments {
+		return refusal.New(refusal.IllegalTransition, "order %s has %d payment events, which is the limit", d.Number, maxPayments)
+	}
+	before := d.Standing()
+	// Sorted, the list is the same whichever way the events came.
+	d.Bill.Payments = slices.SortedFunc(slices.Values(with(d.Bill.Payments, p)), func(a, b Payment) int { return cmp.Compare(a.EventID, b.EventID) })
+	what := "a payment"
+	if p.Amount.Currency != "" {
+		what = p.Amount.String()
+	}
+	d.record(PaymentRecorded, s.By, fmt.Sprintf("%s %s, in event %q", what, strings.ToLower(string(p.Kind)), p.EventID))
+	d.followPayments(before, s)
+	return nil
+}
+
+// followPayments acts on a change to the payments, or to what is owed.
+func (d *Draft) followPayments(before Standing, s Scene) {
+	d.acceptWhatIsDue()
+	now := d.Standing()
+	if d.State == Created && d.Bill.Charged && now.Status != AllRefunded {
+		d.enter(Paid, s.By, fmt.Sprintf("paid %v", now.Paid))
+		d.Proceed(s)
+	}
+	for _, mismatch := range now.Mismatches {
+		if mismatch.Kind.needsPerson() && !slices.Contains(before.Mismatches, mismatch) {
+			d.Flag(PaymentMismatch, "", mismatch.String(), s.By)
+			break
+		}
+	}
+	d.dropSolvedMismatch()
+}
+
+// acceptWhatIsDue looks for a capture of exactly what is due that has not been
+// counted. A settlement proves its capture, so it serves as well.
+func (d *Draft) acceptWhatIsDue() {
+	b := &d.Bill
+	owed := d.Total().Minor
+	if d.State == Cancelled || d.State == Failed {
+		// A customer who pays late has still paid, and is owed a refund.
+		owed = max(owed, d.Price.Minor+b.corrected(""))
+	}
+	worth := owed - b.paid().Worth
+	if d.CustomerID == "" || worth <= 0 {
+		b.Charged = true
+		return
+	}
+	due := d.InPaymentCurrency(worth)
+	reported, counted := make(map[PaymentKind]int), 0
+	for _, p := range b.Payments {
+		if p.Amount == due {
+			reported[p.Kind]++
+		}
+	}
+	for _, accepted := range b.Accepted {
+		if accepted.Minor == due.Minor {
+			counted++
+		}
+	}
+	if max(reported[Captured], reported[Settled]) > counted {
+		b.Accepted, b.Charged = with(b.Accepted, Installment{Minor: due.Minor, Worth: worth}), true
+	}
+}
+
+// paid returns the accepted payments, less what was repaid.
+func (b *Bill) paid() Installment {
+	sum := Installment{Minor: -b.Repaid.Minor, Worth: -b.Repaid.Worth}
+	for _, accepted := range b.Accepted {
+		sum.Minor += accepted.Minor
+		sum.Worth += accepted.Worth
+	}
+	return sum
+}
+
+func (d *Draft) dropSolvedMismatch() {
+	if d.Attention.Has(PaymentMismatch) && !slices.ContainsFunc(d.Standing().Mismatches, func(m Mismatch) bool { return m.Kind.needsPerson() }) {
+		d.Attention = slices.DeleteFunc(slices.Clone(d.Attention), func(a Attention) bool { return a == PaymentMismatch })
+	}
+}

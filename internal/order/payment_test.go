@@ -1,0 +1,278 @@
+package order
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/ledger"
+	"github.com/courierd/courierd/internal/pricing"
+	"github.com/courierd/courierd/internal/settings"
+)
+
+var shopDoor = geo.Point{Lat: 39.9, Lng: 116.4}
+
+// sale is a customer's order for 10.00 CNY, with its ledger kept as the store keeps it.
+type sale struct {
+	*Draft
+	t      *testing.T
+	scene  Scene
+	booked []ledger.Line
+}
+
+func newSale(t *testing.T, change func(*Order)) *sale {
+	s := &sale{t: t, scene: Scene{
+		By: Cause{Actor: Actor{"admin", "root"}, Time: time.Unix(1e9, 0)}, Rules: settings.Rules{Settings: settings.Default()},
+		Tariffs: pricing.DefaultTariffs(), Couriers: make(map[string]*courier.Courier),
+	}}
+	for _, id := range []string{"a", "b"} {
+		s.scene.Couriers[id] = &courier.Courier{ID: id, Version: 1, Availability: courier.Online}
+	}
+	o := Order{ID: "o", CustomerID: "li", MerchantID: "shop", Pickup: Stop{Point: shopDoor}}
+	o.ChooseBasis(s.scene.Tariffs, s.scene.Rules, s.scene.By.Time)
+	if change != nil {
+		change(&o)
+	}
+	s.after(o.ApplyTariffs(s.scene.Tariffs, "CNY"))
+	s.Draft = Place(o, s.scene)
+	s.after(nil)
+	return s
+}
+
+func inYen(o *Order) { o.Bill.Rate = &pricing.Rate{Currency: "JPY", Units: 100, Value: "4.7"} }
+
+func (s *sale) after(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	if s.Draft != nil {
+		if _, moved := s.MoneyEvent(); moved {
+			s.booked = append(s.booked, s.Books().Missing(s.booked)...)
+		}
+		s.Events = nil
+	}
+}
+
+// do takes a step such as "CAPTURED 10", "SETTLED 213 JPY", "cancel CUSTOMER" or "move 5000".
+func (s *sale) do(step, eventID string) {
+	s.t.Helper()
+	words := append(strings.Fields(step), "CNY", "CNY")
+	amount, _ := pricing.Parse(words[2], strings.TrimPrefix(words[1], "-"))
+	act := Act{Reason: "because", Key: eventID}
+	switch words[0] {
+	case "cancel":
+		act.Kind, act.Canceller = ActCancel, Canceller(words[1])
+	case "move":
+		act.Kind, act.Dropoff.Point = ActRedirect, geo.Destination(shopDoor, 0, float64(amount.Minor/100))
+	case "assign", "reassign":
+		act.Kind, act.CourierID = ActKind(strings.ToUpper(words[0])), words[1]
+	case "advance":
+		act.Kind, act.State = ActAdvance, State(words[1])
+	case "discount":
+		act.Kind, act.Minor = ActCorrect, -amount.Minor
+	default:
+		p := Payment{EventID: eventID, Kind: PaymentKind(words[0]), Amount: amount, MarketMinor: 970}
+		s.after(s.RecordPayment(p, s.scene))
+		return
+	}
+	s.after(s.Undergo(act, s.scene))
+}
+
+// outcome reads "SETTLED; BANK 10.00, FARES -10.00", with any mismatches after the status.
+func (s *sale) outcome() string {
+	sums := make(map[string]pricing.Money)
+	for _, line := range s.booked {
+		name := strings.TrimSuffix(fmt.Sprint(line.Account.Name, ":", line.Account.Party), ":") + strings.TrimPrefix(" "+line.Currency, " CNY")
+		sums[name] = line.Amount().With(sums[name].Minor + line.Minor)
+	}
+	var balances []string
+	for _, name := range slices.Sorted(maps.Keys(sums)) {
+		if sums[name].Minor != 0 {
+			balances = append(balances, name+" "+sums[name].Amount())
+		}
+	}
+	standing := s.Standing()
+	status := string(standing.Status)
+	for _, m := range standing.Mismatches {
+		// This one depends on the state, and a refund that comes first keeps an order from starting.
+		if m.Kind != RefundedUnderWay {
+			status += fmt.Sprintf(" (%s %v)", m.Kind, m.Amount)
+		}
+	}
+	return status + "; " + strings.Join(balances, ", ")
+}
+
+func permutations(n int) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		if n == 0 {
+			yield(nil)
+			return
+		}
+		for shorter := range permutations(n - 1) {
+			for at := range n {
+				if !yield(slices.Insert(slices.Clone(shorter), at, n-1)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// everyOrdering returns the one outcome of some events, after the same first steps.
+func everyOrdering(t *testing.T, change func(*Order), first, events []string) (outcome string) {
+	t.Helper()
+	for ordering := range permutations(len(events)) {
+		s := newSale(t, change)
+		for i, step := range first {
+			s.do(step, fmt.Sprint("first", i))
+		}
+		for _, i := range ordering {
+			before := s.State
+			if s.do(events[i], fmt.Sprint(i)); s.State != before && before != Created {
+				t.Fatalf("%q in the order %v moved it from %s to %s", events, ordering, before, s.State)
+			}
+		}
+		if got := s.outcome(); outcome != "" && got != outcome {
+			t.Fatalf("%q, then %q in the order %v:\n%s\nand in another:\n%s", first, events, ordering, got, outcome)
+		}
+		outcome = s.outcome()
+	}
+	return outcome
+}
+
+func TestEveryOrderingOfEventsEndsTheSame(t *testing.T) {
+	tipped := func(o *Order) { o.Bill.TipMinor = 200 }
+	const picked = "CAPTURED 12, assign a, advance PICKED_UP"
+	for _, c := range []struct {
+		change              func(*Order)
+		first, events, want string
+	}{
+		{nil, "", "FAILED 10", "FAILED; "},
+		{nil, "", "FAILED 10, CAPTURED 10, SETTLED 10", "SETTLED; BANK 10.00, FARES -10.00"},
+		{nil, "", "CAPTURED 10, SETTLED 10, REFUNDED 3, FAILED 10", "PARTLY_REFUNDED; BANK 10.00, FARES -10.00, GOODWILL 3.00, PROVIDER -3.00"},
+		{nil, "", "CAPTURED 10, REFUNDED 4, REFUNDED 6", "REFUNDED; FARES -10.00, GOODWILL 10.00"},
+		{nil, "", "CAPTURED 10, CAPTURED 10", "CAPTURED (SECOND_CHARGE 10.00 CNY); FARES -10.00, PROVIDER 20.00, UNMATCHED -10.00"},
+		{nil, "", "CAPTURED 10, CAPTURED 10, SETTLED 10, SETTLED 10, REFUNDED 10, FAILED 1", "SETTLED; BANK 20.00, FARES -10.00, PROVIDER -10.00"},
+		{nil, "", "CAPTURED 7, CAPTURED 3, REFUNDED 3", "UNPAID (WRONG_AMOUNT 7.00 CNY); PROVIDER 7.00, UNMATCHED -7.00"},
+		{nil, "", "CAPTURED 10 USD", "UNPAID (WRONG_CURRENCY 10.00 USD); PROVIDER USD 10.00, UNMATCHED USD -10.00"},
+		{nil, "", "CAPTURED 10, SETTLED 9.7, REFUNDED 11", "REFUNDED (UNMATCHED_SETTLEMENT 9.70 CNY) (EXCESS_REFUND 1.00 CNY); " +
+			"BANK 9.70, FARES -10.00, GOODWILL 10.00, PROVIDER -10.70, UNMATCHED 1.00"},
+		{func(o *Order) { o.CustomerID = "" }, "", "CAPTURED 10", "ON_ACCOUNT (ON_ACCOUNT 10.00 CNY); FARES -10.00, MERCHANT:shop 10.00, PROVIDER 10.00, UNMATCHED -10.00"},
+
+		{nil, "cancel SYSTEM", "CAPTURED 10, SETTLED 10", "REFUND_DUE (REFUND_DUE 10.00 CNY); BANK 10.00, CUSTOMER:li -10.00"},
+		{nil, "cancel SYSTEM", "CAPTURED 10, REFUNDED 10", "REFUNDED; "},
+		{nil, "CAPTURED 10, assign a, cancel CUSTOMER", "REFUNDED 5", "PARTLY_REFUNDED; COURIER:a -3.50, COURIER_PAY 3.50, FEES -5.00, PROVIDER 5.00"},
+		{nil, "CAPTURED 10, assign a, cancel MERCHANT", "REFUNDED 10", "REFUNDED; COURIER:a -3.50, COURIER_PAY 3.50, FEES -5.00, MERCHANT:shop 5.00"},
+		{nil, "CAPTURED 10, move 4500", "FAILED 4", "BALANCE_DUE (BALANCE_DUE 4.00 CNY); CUSTOMER:li 4.00, FARES -14.00, PROVIDER 10.00"},
+		{nil, "CAPTURED 10, move 4500", "CAPTURED 4, SETTLED 4, SETTLED 10", "SETTLED; BANK 14.00, FARES -14.00"},
+		{nil, "move 4500, CAPTURED 14, move 100, REFUNDED 4, move 3500", "CAPTURED 2", "PARTLY_REFUNDED; FARES -12.00, PROVIDER 12.00"},
+		{nil, "CAPTURED 10, discount 3, cancel OPERATOR", "REFUNDED 3, REFUNDED 7", "REFUNDED; "},
+
+		{tipped, picked + ", reassign b, advance IN_TRANSIT, advance DELIVERED", "SETTLED 12",
+			"SETTLED; BANK 12.00, COURIER:a -3.50, COURIER:b -5.50, COURIER_PAY 7.00, FARES -10.00"},
+		{tipped, picked + ", advance RETURNING, advance RETURNED", "FAILED 1",
+			"REFUND_DUE (REFUND_DUE 2.00 CNY); COURIER:a -10.50, COURIER_PAY 10.50, CUSTOMER:li -2.00, FARES -10.00, PROVIDER 12.00"},
+		{tipped, picked + ", advance FAILED", "REFUNDED 12", "REFUNDED; "},
+
+		{inYen, "", "CAPTURED 213 JPY, SETTLED 213 JPY", "SETTLED; BANK 9.70, EXCHANGE 0.30, FARES -10.00"},
+		{inYen, "", "CAPTURED 10", "UNPAID (WRONG_CURRENCY 10.00 CNY); PROVIDER 10.00, UNMATCHED -10.00"},
+		{inYen, "cancel SYSTEM", "CAPTURED 213 JPY, REFUNDED 71 JPY, REFUNDED 71 JPY, REFUNDED 71 JPY", "REFUNDED; "},
+	} {
+		split := func(steps string) []string { return strings.FieldsFunc(steps, func(r rune) bool { return r == ',' }) }
+		if got := everyOrdering(t, c.change, split(c.first), split(c.events)); got != c.want {
+			t.Errorf("%s; then %s\n got %s\nwant %s", c.first, c.events, got, c.want)
+		}
+	}
+}
+
+func TestEveryOrderingOfRandomEventsEndsTheSame(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 4))
+	for round := range 150 {
+		change, amounts := (func(*Order))(nil), []string{"10", "10", "10", "4", "6", "10 USD"}
+		if round%2 == 0 {
+			change, amounts = inYen, []string{"213 JPY", "213 JPY", "213 JPY", "85 JPY", "128 JPY", "10"}
+		}
+		first := [][]string{nil, {"cancel SYSTEM"}, {"CAPTURED " + amounts[0], "move 4500"}}[round%3]
+		events := make([]string, 4)
+		for i := range events {
+			events[i] = []string{"CAPTURED", "CAPTURED", "SETTLED", "REFUNDED", "FAILED"}[random.IntN(5)] + " " + amounts[random.IntN(len(amounts))]
+		}
+		everyOrdering(t, change, first, events)
+	}
+}
+
+func TestAMismatchNeedsAPersonOnlyWhileItLasts(t *testing.T) {
+	s := newSale(t, nil)
+	for i, c := range []struct {
+		step    string
+		state   State
+		flagged bool
+	}{
+		{"REFUNDED 10", Created, true}, {"CAPTURED 10", Created, false}, {"CAPTURED 10", PendingAssign, false},
+		{"CAPTURED 10", PendingAssign, true}, {"assign a", Assigned, true}, {"REFUNDED 10", Assigned, false},
+		{"REFUNDED 10", Assigned, true}, {"cancel OPERATOR", Cancelled, false},
+	} {
+		if s.do(c.step, fmt.Sprint(i)); s.State != c.state || s.Attention.Has(PaymentMismatch) != c.flagged {
+			t.Fatalf("after step %d, %s, it is %s with %v", i, c.step, s.State, s.Attention)
+		}
+	}
+}
+
+func TestARefusalChangesNothingAndTheLedgerKeepsUp(t *testing.T) {
+	random, refusals := rand.New(rand.NewPCG(2, 4)), 0
+	acts := []ActKind{ActCancel, ActRate, ActAssign, ActAssign, ActReassign, ActUnassign, ActAdvance, ActDismiss, ActRedirect, ActCorrect}
+	commands := []CommandKind{Accept, Grab, Acknowledge, GiveBack, Transfer, PickUp, PickUp, Depart, Depart, Deliver, FailAttempt, StartReturn, FinishReturn, ReportLoss}
+	for range 300 {
+		s := newSale(t, inYen)
+		s.do("CAPTURED 213 JPY", "paid")
+		for step := range 40 {
+			who, other := []string{"a", "b"}[random.IntN(2)], []string{"a", "b", ""}[random.IntN(3)]
+			before, a, b := s.Clone(), *s.scene.Couriers["a"], *s.scene.Couriers["b"]
+			var err error
+			if random.IntN(3) == 0 {
+				err = s.Undergo(Act{
+					Kind: acts[random.IntN(len(acts))], CourierID: other, State: Delivered, Stars: 3, Key: fmt.Sprint(step), Minor: random.Int64N(3000) - 1500,
+					Dropoff: Stop{Point: geo.Destination(shopDoor, 0, 9000*random.Float64())},
+				}, s.scene)
+			} else {
+				err = s.Obey(Command{CourierID: who, Kind: commands[random.IntN(len(commands))], Colleague: other, Target: fmt.Sprintf("o.%d.1", s.Version)}, s.scene)
+			}
+			if lateCommand := len(s.Events) == 1 && s.Events[0].Kind == Flagged; err != nil && !lateCommand {
+				if refusals++; !reflect.DeepEqual(before, s.Clone()) || !reflect.DeepEqual([]courier.Courier{a, b}, []courier.Courier{*s.scene.Couriers["a"], *s.scene.Couriers["b"]}) {
+					t.Fatalf("%v, and yet changed\n%+v to\n%+v", err, before, s.Draft)
+				}
+			}
+			// The store writes the bill only with a MoneyEvent.
+			if _, moved := s.MoneyEvent(); !moved && (!reflect.DeepEqual(before.Bill, s.Bill) || before.Unreconciled() != s.Unreconciled()) {
+				t.Fatalf("%+v changed the bill", s.Events)
+			}
+			if s.after(nil); len(s.Books().Missing(s.booked)) > 0 {
+				t.Fatalf("the ledger lacks %+v", s.Books().Missing(s.booked))
+			}
+		}
+	}
+	if refusals < 1000 {
+		t.Errorf("only %d refusals", refusals)
+	}
+}
+
+func TestAQuoteHoldsFifteenMinutes(t *testing.T) {
+	s := newSale(t, nil)
+	speeds, now := s.scene.Rules.Vehicles, s.scene.By.Time
+	quote := s.Quote(speeds, now)
+	if err := s.Redeem(quote, "", speeds, now.Add(15*time.Minute-1)); err != nil {
+		t.Error(err)
+	}
+	if err := s.Redeem(quote, "", speeds, now.Add(15*time.Minute)); !strings.Contains(fmt.Sprint(err), "the quote expired") {
+		t.Error(err)
+	}
+}

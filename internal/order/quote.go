@@ -1,0 +1,77 @@
+package order
+
+import (
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/pricing"
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/internal/settings"
+)
+
+const (
+	// QuoteLife is how long a quote holds.
+	QuoteLife = 15 * time.Minute
+	// Today's rain says nothing of tomorrow's.
+	weatherHorizon = 2 * time.Hour
+)
+
+// ChooseBasis sets all of the order's basis but its rate. now is on the city's clock.
+func (o *Order) ChooseBasis(tariffs pricing.Tariffs, rules settings.Rules, now time.Time) {
+	ready := o.ReadyFrom(rules.Vehicles, now)
+	o.Bill.Basis = Basis{
+		FareVersion: tariffs.Choose(pricing.Fare, string(o.Vehicle), rules.Zones, now),
+		PayVersion:  tariffs.Choose(pricing.Pay, string(o.Vehicle), rules.Zones, now),
+		Clock:       ready.In(now.Location()).Format(pricing.ClockLayout),
+		BadWeather:  rules.BadWeather && ready.Sub(now) <= weatherHorizon,
+	}
+}
+
+// Quote is a basis, held for one trip. Its JSON is what a quote's ID carries, sealed.
+// Tariffs never change, so the basis gives the same price again.
+type Quote struct {
+	City       string          `json:"city"`
+	ExpireTime time.Time       `json:"expires"`
+	Pickup     geo.Point       `json:"from"`
+	Dropoff    geo.Point       `json:"to"`
+	Grams      int             `json:"grams,omitzero"`
+	Vehicle    courier.Vehicle `json:"vehicle,omitzero"`
+	TipMinor   int64           `json:"tip,omitzero"`
+	ReadyTime  time.Time       `json:"ready"`
+	Basis      Basis           `json:"basis"`
+}
+
+// Quote holds the order's basis from now.
+func (o *Order) Quote(speeds settings.Vehicles, now time.Time) Quote {
+	return Quote{
+		City: o.City, ExpireTime: now.Add(QuoteLife), Pickup: o.Pickup.Point, Dropoff: o.Dropoff.Point, Grams: o.WeightGrams,
+		Vehicle: o.Vehicle, TipMinor: o.Bill.TipMinor, ReadyTime: o.ReadyFrom(speeds, now), Basis: o.Bill.Basis,
+	}
+}
+
+// Redeem gives the order a quote's basis, if the quote holds and is for this trip.
+// currency is the foreign one in which the order is to be paid, or "".
+func (o *Order) Redeem(q Quote, currency string, speeds settings.Vehicles, now time.Time) error {
+	if !now.Before(q.ExpireTime) {
+		return refusal.New(refusal.QuoteExpired, "the quote expired at %s; ask for a new one", q.ExpireTime.Format(time.RFC3339))
+	}
+	var quotedCurrency string
+	if q.Basis.Rate != nil {
+		quotedCurrency = q.Basis.Rate.Currency
+	}
+	for _, term := range []struct {
+		field string
+		same  bool
+	}{
+		{"city", o.City == q.City}, {"pickup.point", o.Pickup.Point == q.Pickup}, {"dropoff.point", o.Dropoff.Point == q.Dropoff},
+		{"weight_grams", o.WeightGrams == q.Grams}, {"vehicle", o.Vehicle == q.Vehicle}, {"tip", o.Bill.TipMinor == q.TipMinor},
+		{"payment_currency", currency == quotedCurrency}, {"ready_time", o.ReadyFrom(speeds, now).Sub(q.ReadyTime).Abs() <= QuoteLife},
+	} {
+		if !term.same {
+			return &refusal.Error{Reason: refusal.QuoteMismatch, Field: term.field, Message: "is not what was quoted; send the quote's, or ask for a new quote"}
+		}
+	}
+	o.Bill.Basis, o.Bill.Quoted = q.Basis, true
+	return nil
+}

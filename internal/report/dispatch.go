@@ -1,0 +1,91 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"github.com/courierd/courierd/internal/order"
+)
+
+// Dispatch says how some orders fared. report.proto describes each figure.
+type Dispatch struct {
+	Orders, Released, NeededPerson, OnTime int
+	// Ways counts the assigned orders by how their first courier came by them.
+	Ways   map[order.Way]int
+	States map[order.State]int
+	// Timeouts counts by the state that the order was in.
+	Timeouts            map[order.State]int
+	ToAssign, ToDeliver Durations
+}
+
+// DispatchEvents are the kinds that Add needs.
+var DispatchEvents = []order.EventKind{order.StateChanged, order.Acknowledged, order.TakenOver}
+
+// NewDispatch returns a report on no orders.
+func NewDispatch() *Dispatch {
+	return &Dispatch{Ways: make(map[order.Way]int), States: make(map[order.State]int), Timeouts: make(map[order.State]int)}
+}
+
+// Add counts an order, given its events in order.
+func (r *Dispatch) Add(o *order.Order, events []order.Event) {
+	r.Orders++
+	r.States[o.State]++
+	if o.State == order.Delivered {
+		r.ToDeliver = append(r.ToDeliver, o.FinishTime.Sub(o.CreateTime))
+		if !o.FinishTime.After(o.PromisedTime) {
+			r.OnTime++
+		}
+	}
+	if o.Alerted || slices.ContainsFunc(events, func(e order.Event) bool { return e.Way == order.ByHand }) {
+		r.NeededPerson++
+	}
+	for i, event := range events {
+		if i > 0 && event.Actor == order.System && event.Kind == order.StateChanged &&
+			(event.State == order.Cancelled || events[i-1].State == order.Assigned) {
+			r.Timeouts[events[i-1].State]++
+		}
+	}
+	released := slices.IndexFunc(events, func(e order.Event) bool { return e.State == order.PendingAssign })
+	if released < 0 {
+		return
+	}
+	r.Released++
+	if taken, found := firstFirmTaking(events); found {
+		r.Ways[taken.Way]++
+		r.ToAssign = append(r.ToAssign, taken.Time.Sub(events[released].Time))
+	}
+}
+
+// firstFirmTaking passes over the assignments that their courier never acted on.
+func firstFirmTaking(events []order.Event) (order.Event, bool) {
+	for i, event := range events {
+		if event.Way == "" {
+			continue
+		}
+		if event.Way != order.ByAssignment || i+1 < len(events) && events[i+1].State.Held() && events[i+1].Way != order.ByHand {
+			return event, true
+		}
+	}
+	return order.Event{}, false
+}
+
+// Durations is a sample. Each figure of an empty one is zero.
+type Durations []time.Duration
+
+// MeanSeconds returns the mean.
+func (d Durations) MeanSeconds() float64 {
+	var sum float64
+	for _, one := range d {
+		sum += one.Seconds()
+	}
+	return sum / float64(max(len(d), 1))
+}
+
+// PercentileSeconds returns the least value that the given share, from 1 to 100, does not exceed.
+func (d Durations) PercentileSeconds(percent int) float64 {
+	if len(d) == 0 {
+		return 0
+	}
+	slices.Sort(d)
+	return d[(len(d)*percent+99)/100-1].Seconds()
+}

@@ -1,0 +1,178 @@
+package city
+
+import (
+	"context"
+	"database/sql"
+	"flag"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/settings"
+	"github.com/courierd/courierd/internal/testdb"
+	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/store"
+)
+
+var stored = flag.Int("stored", 5_000_000, "finished orders in BenchmarkTimeouts' larger database")
+
+func TestMain(m *testing.M) {
+	defer testdb.Stop()
+	m.Run()
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// town is a city on MySQL, with a history of finished orders.
+type town struct {
+	*store.Store
+	b     *testing.B
+	sql   *sql.DB
+	city  store.City
+	loops *Loops
+	keys  int
+}
+
+func newTown(b *testing.B, finished int) *town {
+	dsn, t := testdb.MySQL(b), &town{b: b}
+	var couriers *fleet.Fleet
+	t.Store = must(store.Open(b.Context(), store.Config{MySQL: dsn, OnChange: func(change store.Change) {
+		couriers.Notice(change)
+		t.loops.Notice(change)
+	}}))
+	couriers = fleet.New(t.Store, slog.Default())
+	t.loops, t.sql = NewLoops(t.Store, couriers, slog.Default()), must(sql.Open("mysql", dsn))
+	b.Cleanup(func() { _, _ = t.Close(), t.sql.Close() })
+	t.city = must(t.CreateCity(b.Context(), store.City{ID: "town", Currency: "CNY", TimeZone: time.UTC, Settings: settings.Default()}, order.System))
+	model := t.place("customer", time.Hour)
+	must(t.Act(b.Context(), t.city, order.Act{Kind: order.ActCancel, OrderID: model.ID}, order.System))
+	t.multiply(model.ID, finished)
+	return t
+}
+
+// multiply copies a finished order's row, under IDs that sort before any real one.
+func (t *town) multiply(id string, count int) {
+	t.sql.SetMaxOpenConns(1)
+	var names string
+	for _, statement := range []string{
+		"SET GLOBAL innodb_buffer_pool_size = 4294967296, innodb_redo_log_capacity = 2147483648", "SET SESSION cte_max_recursion_depth = 50000",
+		"CREATE TEMPORARY TABLE model SELECT * FROM orders WHERE id = '" + id + "'",
+	} {
+		must(t.sql.Exec(statement))
+	}
+	row := t.sql.QueryRow("SELECT GROUP_CONCAT(column_name ORDER BY ordinal_position) FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = 'orders'")
+	columns := strings.Split(*must(&names, row.Scan(&names)), ",")
+	for i, name := range columns {
+		if name == "id" || name == "number" || name == "idempotency_key" {
+			columns[i] = "LPAD(n, 16, '0')"
+		}
+	}
+	for from := 0; from < count; from += 50_000 {
+		must(t.sql.Exec(fmt.Sprintf("INSERT INTO orders WITH RECURSIVE copies (n) AS (SELECT %d UNION ALL SELECT n + 1 FROM copies WHERE n < %d) SELECT %s FROM copies, model",
+			from, min(from+50_000, count)-1, strings.Join(columns, ","))))
+	}
+}
+
+func (t *town) place(customerID string, timeToPay time.Duration) order.Order {
+	city, o := t.city, order.Order{CustomerID: customerID, Pickup: order.Stop{Point: geo.Point{Lat: 39.9, Lng: 116.4}}}
+	city.Settings.PaymentTimeout.Duration = timeToPay
+	o.ChooseBasis(city.Tariffs, settings.Rules{Settings: city.Settings}, t.Now())
+	t.keys++
+	return must(t.PlaceOrder(t.b.Context(), city, order.Request{Key: fmt.Sprint("key", t.keys)}, order.System, func() (order.Order, error) {
+		err := o.ApplyTariffs(city.Tariffs, city.Currency)
+		return o, err
+	}))
+}
+
+func (t *town) dispatch() (stop func()) {
+	ctx, cancel := context.WithCancel(t.b.Context())
+	var running sync.WaitGroup
+	running.Go(func() { t.loops.Run(ctx) })
+	return func() { cancel(); running.Wait() }
+}
+
+// await polls until an order passes a check, and returns when a reader first saw that.
+func (t *town) await(id string, passes func(order.Order) bool) (order.Order, time.Time) {
+	for ; ; time.Sleep(10 * time.Millisecond) {
+		if o := must(t.Order(t.b.Context(), t.city.ID, id)); passes(o) {
+			return o, time.Now()
+		}
+	}
+}
+
+func cancelled(o order.Order) bool { return o.State == order.Cancelled }
+
+// Run it once, with -benchtime 1x. It needs about 2 KB of disk for each stored order.
+func BenchmarkTimeouts(b *testing.B) {
+	const falling, within, scans = 2000, time.Minute, 2000
+	small, large := newTown(b, 50_000), newTown(b, *stored)
+	// Commits must cost what they do in production.
+	must(large.sql.Exec("SET GLOBAL innodb_flush_log_at_trx_commit = 1"))
+	for b.Loop() {
+		var spent [2]time.Duration
+		agendas := [2]*store.Agenda{small.Agenda("town"), large.Agenda("town")}
+		for range falling {
+			small.place("customer", time.Hour)
+		}
+		start := time.Now().Add(90 * time.Second)
+		orders := make([]order.Order, falling)
+		for i := range orders {
+			orders[i] = large.place("customer", time.Until(start.Add(within*time.Duration(i)/falling)))
+		}
+		for i := range 2 * scans {
+			before := time.Now()
+			must(agendas[i%2].Read(b.Context(), nil))
+			spent[i%2] += time.Since(before)
+		}
+		if time.Now().After(start) {
+			b.Fatal("setting up ran into the first deadline")
+		}
+		stop := large.dispatch()
+		var late []time.Duration
+		early := 0
+		for _, o := range orders {
+			time.Sleep(time.Until(o.DueTime))
+			after, seen := large.await(o.ID, cancelled)
+			if late = append(late, seen.Sub(o.DueTime)); after.FinishTime.Before(o.DueTime) {
+				early++
+			}
+		}
+		stop()
+		slices.Sort(late)
+		b.ReportMetric(float64(spent[1])/float64(spent[0]), "scan-ratio")
+		b.ReportMetric(float64(spent[1].Microseconds())/scans, "scan-µs")
+		b.ReportMetric(late[falling*99/100-1].Seconds(), "late-p99-s")
+		b.ReportMetric(late[falling-1].Seconds(), "late-max-s")
+		b.ReportMetric(float64(early), "early")
+		large.drainBacklog(5000)
+	}
+}
+
+// drainBacklog starts dispatch on orders that fell due over the last hour, and places new ones meanwhile.
+func (t *town) drainBacklog(count int) {
+	var last order.Order
+	for i := range count {
+		last = t.place("customer", -time.Hour*time.Duration(count-i)/time.Duration(count))
+	}
+	start, slowest := time.Now(), time.Duration(0)
+	t.loops = NewLoops(t.Store, t.loops.fleet, slog.Default())
+	defer t.dispatch()()
+	for !cancelled(must(t.Order(t.b.Context(), t.city.ID, last.ID))) {
+		fresh := t.place("", 0)
+		_, seen := t.await(fresh.ID, func(o order.Order) bool { return o.Version > fresh.Version })
+		slowest = max(slowest, seen.Sub(fresh.CreateTime))
+	}
+	t.b.ReportMetric(time.Since(start).Seconds(), "backlog-s")
+	t.b.ReportMetric(slowest.Seconds(), "new-order-max-s")
+}

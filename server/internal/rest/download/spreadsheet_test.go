@@ -1,0 +1,55 @@
+package download
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+)
+
+func TestUsersTextStaysText(t *testing.T) {
+	for _, plain := range []string{"", "张三", "7K3M-9QXD", "1001", "a-b", "shop=1", "Mark", "c1"} {
+		if got := asText(plain); got != plain {
+			t.Errorf("%q became %q", plain, got)
+		}
+	}
+	for _, risky := range []string{
+		"=1+1", "+86 10", "-2", "@SUM(A1)", "\tx", " =1", "\u3000＝1", "\ufeff=1", "'quoted",
+		"00123", "123456789012", "1e5", "1-2", "3/4", "12:30", "1.50", "TRUE", "MAR-5", "50%",
+	} {
+		if got := asText(risky); got != "'"+risky {
+			t.Errorf("%q became %q", risky, got)
+		}
+	}
+	if got := asText("a;=1,\"@b\n-c"); got != "a;'=1,'\"@b\n'-c" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAReportThatFailsMidwayIsNotTakenForWhole(t *testing.T) {
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		parts := 0
+		Forward(context.Background(), runtime.NewServeMux(), &runtime.JSONPb{}, w, r, func() (proto.Message, error) {
+			if parts++; parts > 1 {
+				return nil, errors.New("the database has gone")
+			}
+			return &pb.GetReportResponse{Days: []*pb.DayRow{{Date: "2026-12-31"}}}, nil
+		})
+	}))
+	defer web.Close()
+	response, err := web.Client().Get(web.URL + "/days?format=csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	if body, err := io.ReadAll(response.Body); err == nil {
+		t.Errorf("the download ended well, with %q", body)
+	}
+}

@@ -1,0 +1,6 @@
+package courierdv1
+
+import "github.com/courierd/courierd/server/internal/rest/download"
+
+// Replacing a route's forwarder is how grpc-gateway lets it write its own answer.
+func init() { forward_ReportService_GetReport_0 = download.Forward }

@@ -1,0 +1,303 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/dispatch"
+	"github.com/courierd/courierd/internal/ledger"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/pricing"
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/internal/report"
+	"github.com/courierd/courierd/internal/testdb"
+)
+
+func (f *fixture) record(orderID, eventID string, kind order.PaymentKind, amount pricing.Money) error {
+	_, err := f.RecordPayment(f.t.Context(), f.city, orderID, order.Payment{EventID: eventID, Kind: kind, Amount: amount}, admin)
+	return err
+}
+
+// timeOut runs one round of dispatch with no couriers, and returns the orders that it read.
+func (f *fixture) timeOut(agenda *Agenda) []*order.Draft {
+	due := must(agenda.Read(f.t.Context(), nil))
+	for _, decision := range (dispatch.Snapshot{Now: f.Now(), Rules: f.city.Rules, Fleet: fleetAtThePickup{}}).Plan(due) {
+		if err := f.Commit(f.t.Context(), decision); err != nil && !errors.Is(err, ErrConflict) {
+			f.t.Error(err)
+		}
+	}
+	return due
+}
+
+func (f *fixture) period(month string) report.Period {
+	now := f.Now().In(f.city.TimeZone)
+	if month == "" {
+		return must(report.NewPeriod("", now.AddDate(0, 0, -1).Format(time.DateOnly), now.Format(time.DateOnly), now))
+	}
+	return must(report.NewPeriod(month, "", "", now))
+}
+
+func (f *fixture) lines(month string, account *ledger.Account) (all []BookedLine) {
+	err := f.Reports(f.city.ID).Lines(f.t.Context(), f.period(month).Whole(), account, func(some []BookedLine) error {
+		all = append(all, some...)
+		return nil
+	})
+	return must(all, err)
+}
+
+func TestEveryOrderingOfStoredEventsEndsTheSame(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		for ordering := range 24 {
+			id, left := f.placeUnpaid(), []order.PaymentKind{order.Captured, order.PaymentFailed, order.Settled, order.Refunded}
+			for code := ordering; len(left) > 0; {
+				i := code % len(left)
+				kind, amount := left[i], fare
+				if kind == order.Refunded {
+					amount = fare.Percent(30)
+				}
+				if got := race(2, func(int) error { return f.record(id, id+string(kind), kind, amount) }); got["OK"] != 2 {
+					t.Fatal(got)
+				}
+				code, left = code/len(left), slices.Delete(left, i, i+1)
+			}
+			if d := f.draft(id); d.State != order.PendingAssign || d.Standing().Status != order.PartlyRefunded || len(d.Attention) > 0 {
+				t.Errorf("ordering %d: %s, %+v, %v", ordering, d.State, d.Standing(), d.Attention)
+			}
+		}
+		got := make(map[ledger.AccountName]int64)
+		for key, minor := range must(f.Reports(f.city.ID).Accounts(t.Context(), f.period(""))) {
+			got[key.Account.Name] = minor / 24
+		}
+		if !maps.Equal(got, map[ledger.AccountName]int64{"BANK": 1000, "FARES": -1000, "GOODWILL": 300, "PROVIDER": -300, "CUSTOMER": 0, "UNMATCHED": 0}) {
+			t.Errorf("an order's balances: %v", got)
+		}
+		f.requireCleanAudit()
+	})
+}
+
+func TestEventsSentToTwoNodesAtOnceCountOnce(t *testing.T) {
+	dsn := testdb.MySQL(t)
+	f := newFixture(t, dsn)
+	nodes := []*Store{f.Store, must(Open(t.Context(), f.config))}
+	defer func() { _ = nodes[1].Close() }()
+	for range 10 {
+		ids := []string{f.placeUnpaid(), f.placeUnpaid()}
+		got := race(8, func(i int) error {
+			kind := []order.PaymentKind{order.Captured, order.Settled}[i/4]
+			_, err := nodes[i%2].RecordPayment(t.Context(), f.city, ids[i/2%2], order.Payment{EventID: ids[0] + string(kind), Kind: kind, Amount: fare}, admin)
+			return err
+		})
+		if !maps.Equal(got, map[string]int{"OK": 4, "IDEMPOTENCY_KEY_REUSED": 4}) || len(f.draft(ids[0]).Bill.Payments)+len(f.draft(ids[1]).Bill.Payments) != 2 {
+			t.Fatal(got)
+		}
+	}
+	f.requireCleanAudit()
+}
+
+func TestAPaymentRacingItsTimeoutHasOneOutcome(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		seen := make(map[string]bool)
+		for round := range 20 {
+			id := f.placeUnpaid()
+			f.ahead.Add(int64(30 * time.Minute))
+			timeout := (dispatch.Snapshot{Now: f.Now(), Rules: f.city.Rules}).Plan([]*order.Draft{f.draft(id)})[0]
+			steps := []func() error{func() error { return f.pay(id, id, fare) }, func() error { return f.Commit(t.Context(), timeout) }}
+			// The first two rounds make sure of each winner.
+			if round < 2 {
+				_, _ = steps[round](), steps[1-round]()
+			} else {
+				race(2, func(i int) error { return steps[i]() })
+			}
+			d := f.draft(id)
+			seen[fmt.Sprint(d.State, " ", d.Standing().Status, " ", d.Standing().RefundDue)] = true
+		}
+		if !maps.Equal(seen, map[string]bool{"PENDING_ASSIGN CAPTURED 0.00 CNY": true, "CANCELLED REFUND_DUE 10.00 CNY": true}) {
+			t.Error(seen)
+		}
+		f.requireCleanAudit()
+	})
+}
+
+func TestTimeoutsFollowThePriceAndDrainInBatchesBesideNewOrders(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		must(f.UpdateSettings(t.Context(), f.city.ID, []byte(`{"paymentTimeouts":{"tiers":[{"fromAmount":"12","timeout":"7200s"}]}}`), admin, ""))
+		f.city = must(f.City(t.Context(), f.city.ID))
+		dear := must(f.placeAs(order.Request{Key: "dear"}, order.Order{CustomerID: "customer", DistanceMeters: 3001}))
+		for range dueBatch + 20 {
+			f.placeUnpaid()
+		}
+		agenda := f.Agenda(f.city.ID)
+		f.ahead.Store(int64(25 * time.Minute))
+		if early := f.timeOut(agenda); len(early) > 0 || !agenda.NextDue.After(f.Now().Add(-time.Minute)) {
+			t.Errorf("%d are due early", len(early))
+		}
+		f.ahead.Store(int64(90 * time.Minute))
+		for round, want := range []int{dueBatch, 20, 0} {
+			fresh := f.place()
+			read := f.timeOut(agenda)
+			if backlog := agenda.NextDue.Before(f.Now().Add(-time.Minute)); len(read) != want+round+1 || f.draft(fresh).Trigger != "" || backlog != (round == 0) {
+				t.Errorf("round %d read %d orders, with the next due at %v; the new one is %+v", round, len(read), agenda.NextDue, f.draft(fresh))
+			}
+		}
+		if d := f.draft(dear.ID); d.State != order.Created || d.DueTime.Sub(d.CreateTime) != 2*time.Hour {
+			t.Errorf("the dear order: %+v", d)
+		}
+		if day := must(f.Reports(f.city.ID).Dispatch(t.Context(), f.period("").Whole())); day.Timeouts[order.Created] != dueBatch+20 {
+			t.Errorf("the report: %+v", day)
+		}
+	})
+}
+
+func TestAMonthEndsAtMidnightInTheCityAndNeverChanges(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		f.city.TimeZone = must(time.LoadLocation("Asia/Shanghai"))
+		now := time.Date(2026, 12, 31, 23, 59, 59, 700e6, f.city.TimeZone)
+		f.clock = func() time.Time { return now }
+		// More than a batch, all in one microsecond.
+		var id string
+		for range batchSize/2 + 1 {
+			id = must(f.placeAs(order.Request{Key: f.unique()}, order.Order{MerchantID: "shop"})).ID
+		}
+		december := f.lines("2026-12", nil)
+		now = now.Add(300 * time.Millisecond)
+		expect(t, "correct", f.act(order.Act{Kind: order.ActCorrect, OrderID: id, Minor: -300, Key: "k", Reason: "late"}), "OK")
+		expect(t, "cancel", f.cancel(id), "OK")
+		if len(december) != batchSize+2 || !reflect.DeepEqual(december, f.lines("2026-12", nil)) {
+			t.Errorf("December had %d lines, and now has %d", len(december), len(f.lines("2026-12", nil)))
+		}
+		reports := f.Reports(f.city.ID)
+		if got := *must(reports.Merchants(t.Context(), f.period("2027-01"), ""))["shop"]; got != (report.Merchant{Reversals: -1000, Total: -1000}) {
+			t.Errorf("January: %+v", got)
+		}
+		if got := must(reports.Dispatch(t.Context(), f.period("2026-12")[30])); got.Orders != batchSize/2+1 {
+			t.Errorf("the 31st: %+v", got)
+		}
+	})
+}
+
+func TestOnlyReportsReadTheReplica(t *testing.T) {
+	lagging, f := newFixture(t, testdb.MySQL(t)), newFixture(t, testdb.MySQL(t))
+	lagging.place()
+	for replica, want := range map[string]string{lagging.config.MySQL: "2 lines", fmt.Sprintf("root@tcp(%s)/gone", must(testdb.FreeAddress())): "unavailable"} {
+		_ = f.Close()
+		f.config.Replica = replica
+		f.Store = must(Open(t.Context(), f.config))
+		id := f.placeUnpaid()
+		expect(t, "pay", f.pay(id, id, fare), "OK")
+		expect(t, "assign", f.assign(id, f.onlineCourier()), "OK")
+		f.requireCleanAudit()
+		got := "unavailable"
+		err := f.Reports(f.city.ID).Lines(t.Context(), f.period("").Whole(), nil, func(lines []BookedLine) error {
+			got = fmt.Sprint(len(lines), " lines")
+			return nil
+		})
+		if got != want || err != nil && !Unavailable(err) {
+			t.Errorf("got %s, %v; want %s", got, err, want)
+		}
+	}
+}
+
+// trade takes one order through a random life, and returns what the provider took less what it gave back.
+func (f *fixture) trade(random *rand.Rand, couriers []string, yen pricing.Rate) (cash int64, err error) {
+	o := order.Order{MerchantID: pick(random, "shop", "cafe"), CustomerID: pick(random, "", "li", "wu"), DistanceMeters: random.IntN(9000)}
+	if o.Bill.TipMinor = pick(random, 0, random.Int64N(500)); o.CustomerID != "" {
+		o.Bill.Rate = pick(random, nil, nil, &yen)
+	}
+	request := order.Request{Key: f.unique()}
+	if o, err = f.placeAs(request, o); err != nil {
+		return 0, err
+	}
+	act := func(a order.Act) func() error {
+		a.OrderID, a.Key, a.Reason = o.ID, f.unique(), "because"
+		return func() error { return f.act(a) }
+	}
+	advance := func(state order.State) func() error { return act(order.Act{Kind: order.ActAdvance, State: state}) }
+	event := func(kind order.PaymentKind, amount pricing.Money) func() error {
+		if o.Bill.Rate == nil {
+			cash += map[order.PaymentKind]int64{order.Captured: 1, order.Refunded: -1}[kind] * amount.Minor
+		}
+		id := f.unique()
+		return func() error { return f.record(o.ID, id, kind, amount) }
+	}
+	due := o.InPaymentCurrency(o.Price.Minor)
+	steps := []func() error{act(order.Act{Kind: order.ActAssign, CourierID: couriers[0]})}
+	steps = append(steps, pick(random, nil, nil, []func() error{advance(order.PickedUp), advance(order.Failed)},
+		[]func() error{advance(order.PickedUp), advance(order.Returning), advance(order.Returned)},
+		[]func() error{advance(order.PickedUp), advance(order.InTransit), advance(order.Delivered)})...)
+	extras := []func() error{pick(random,
+		act(order.Act{Kind: order.ActReassign, CourierID: couriers[1]}), act(order.Act{Kind: order.ActReassign, CourierID: couriers[1]}),
+		act(order.Act{Kind: order.ActCorrect, CourierID: pick(random, "", couriers[0]), Minor: random.Int64N(900) - 450}),
+		act(order.Act{Kind: order.ActRedirect, Dropoff: order.Stop{Point: geo.Destination(o.Pickup.Point, 0, 9000*random.Float64())}}),
+		func() error { return second(f.placeAs(request, o)) },
+	)}
+	if o.CustomerID != "" {
+		// Whatever else is late, most orders are paid in time to go somewhere.
+		steps = slices.Insert(steps, pick(random, 0, 0, 0, len(steps)), event(order.Captured, due))
+		for range random.IntN(3) {
+			kind := pick(random, order.Captured, order.Settled, order.Refunded, order.PaymentFailed)
+			extras = append(extras, event(kind, pick(random, due, due, due.Percent(40))))
+		}
+	}
+	for _, extra := range extras {
+		steps = slices.Insert(steps, random.IntN(len(steps)+1), extra)
+	}
+	steps = slices.Insert(steps, len(steps), pick(random, steps...),
+		act(order.Act{Kind: order.ActCancel, Canceller: pick(random, "", order.MerchantCancels, order.CustomerCancels)}), act(order.Act{Kind: order.ActCancel}))
+	for _, step := range steps {
+		if err := step(); err != nil && refusal.ReasonOf(err) == "" {
+			return 0, err
+		}
+	}
+	return cash, nil
+}
+
+func second[T any](_ T, err error) error { return err }
+
+func TestAThousandRandomOrdersLeaveBalancedBooks(t *testing.T) {
+	t.Parallel()
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		const workers, orders = 4, 1000
+		yen := must(f.CreateRate(t.Context(), f.city, pricing.Rate{Currency: "JPY", Units: 100, Value: "4.7", EffectiveTime: f.Now().Add(-time.Hour)}, admin))
+		must(f.CreateRate(t.Context(), f.city, pricing.Rate{Currency: "JPY", Units: 100, Value: "4.55"}, admin))
+		cash := make([]int64, workers)
+		got := race(workers, func(worker int) (err error) {
+			random, couriers := rand.New(rand.NewPCG(4, uint64(worker))), []string{f.onlineCourier(), f.onlineCourier()}
+			for range orders / workers {
+				taken, tradeErr := f.trade(random, couriers, yen)
+				cash[worker], err = cash[worker]+taken, cmp.Or(err, tradeErr)
+			}
+			return err
+		})
+		if report := must(f.Audit(t.Context())); got["OK"] != workers || report.Orders != orders || len(report.Violations) > 0 {
+			t.Fatalf("%v; audit: %+v", got, report)
+		}
+		inYen := make(map[string]bool)
+		for _, o := range must(f.Orders(t.Context(), f.city.ID, OrderFilter{}, Page{Size: orders})) {
+			inYen[o.ID] = o.Bill.Rate != nil
+		}
+		sums, kinds := make(map[string]int64), make(map[ledger.Kind]bool)
+		for _, line := range f.lines("", nil) {
+			sums[line.Currency] += line.Minor
+			kinds[line.Kind] = true
+			if name := line.Account.Name; name == ledger.Tips {
+				sums["tips still held"] += line.Minor
+			} else if !inYen[line.OrderID] && (name == ledger.Provider || name == ledger.Bank) {
+				sums["cash unaccounted for"] += line.Minor
+			}
+		}
+		for _, taken := range cash {
+			sums["cash unaccounted for"] -= taken
+		}
+		if !maps.Equal(sums, map[string]int64{"CNY": 0, "JPY": 0, "tips still held": 0, "cash unaccounted for": 0}) || len(kinds) < 15 {
+			t.Errorf("%v, with entries of %v", sums, kinds)
+		}
+	})
+}
