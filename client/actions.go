@@ -2,6 +2,9 @@ package client
 
 import (
 	"context"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
@@ -9,6 +12,11 @@ import (
 // GoOnline starts offers. Like the commands below, it is a shorthand for Do.
 func (l *Link) GoOnline(ctx context.Context) error {
 	return l.Do(ctx, &pb.Command{Action: &pb.Command_GoOnline{GoOnline: &pb.GoOnline{}}})
+}
+
+// GoOnlineUntil also tells the planner when the courier's shift ends. It does not go offline then.
+func (l *Link) GoOnlineUntil(ctx context.Context, shiftEnd time.Time) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_GoOnline{GoOnline: &pb.GoOnline{ShiftEndTime: timestamppb.New(shiftEnd)}}})
 }
 
 // GoOffline stops offers. Jobs in hand stay.

@@ -1,8 +1,10 @@
 package geo
 
 import (
+	"cmp"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/tidwall/rtree"
 )
@@ -26,6 +28,7 @@ type Index[K comparable] struct {
 type entry[K comparable] struct {
 	key    K
 	point  Point
+	cosLat float64
 	offset [2]float64
 }
 
@@ -57,7 +60,7 @@ func (x *Index[K]) Set(key K, p Point) error {
 		}}
 		x.entries[key] = e
 	}
-	e.point = p
+	e.point, e.cosLat = p, math.Cos(radians(p.Lat))
 	x.tree.Insert(e.corner(), e.corner(), e)
 	return nil
 }
@@ -73,39 +76,63 @@ func (x *Index[K]) Remove(key K) {
 // Len returns the number of keys.
 func (x *Index[K]) Len() int { return len(x.entries) }
 
+// The first ring of a search reaches this far, and each further one twice as far.
+const firstRingMeters = 200
+
+// found is an entry with the haversine of its distance, which rises with the distance and costs far less.
+type found[K comparable] struct {
+	apart float64
+	entry *entry[K]
+}
+
 // Nearest yields the keys within radiusMeters of from, each with its Distance,
-// nearest first. It does no more work than the caller reads. An invalid point
-// has nothing near it.
+// nearest first. It looks no further than twice as far as the caller reads. An
+// invalid point has nothing near it.
 func (x *Index[K]) Nearest(from Point, radiusMeters float64) iter.Seq2[K, float64] {
 	return func(yield func(K, float64) bool) {
-		if from.Validate() != nil {
+		if from.Validate() != nil || !(radiusMeters >= 0) {
 			return
 		}
-		x.tree.Nearby(
-			func(low, high [2]float64, e *entry[K], isEntry bool) float64 {
-				if isEntry {
-					return Distance(from, e.point)
+		// The tree's own search by distance ranks every entry of every node that it opens,
+		// and takes three times as long as searching ever wider boxes.
+		var room [64]found[K]
+		ring, cosLat, inner, left := room[:0], math.Cos(radians(from.Lat)), -1.0, len(x.entries)
+		for reach := float64(firstRingMeters); left > 0; reach *= 2 {
+			// A little more than the radius keeps an entry that is exactly on it.
+			angle := min(degrees(min(reach, radiusMeters+1)/earthRadiusMeters), 180)
+			outer := haversine(angle)
+			if angle == 180 {
+				outer = math.Inf(1)
+			}
+			low, high := boxAround(from, angle)
+			x.tree.Search(low, high, func(_, _ [2]float64, e *entry[K]) bool {
+				if apart := haversine(e.point.Lat-from.Lat) + cosLat*e.cosLat*haversine(e.point.Lng-from.Lng); apart > inner && apart <= outer {
+					ring = append(ring, found[K]{apart, e})
 				}
-				return distanceToBox(from, low, high)
-			},
-			func(_, _ [2]float64, e *entry[K], meters float64) bool {
-				return meters <= radiusMeters && yield(e.key, meters)
-			},
-		)
+				return true
+			})
+			slices.SortFunc(ring, func(a, b found[K]) int { return cmp.Compare(a.apart, b.apart) })
+			for _, next := range ring {
+				if meters := arcMeters(next.apart); meters > radiusMeters || !yield(next.entry.key, meters) {
+					return
+				}
+			}
+			if ring, inner, left = ring[:0], outer, left-len(ring); reach > radiusMeters {
+				return
+			}
+		}
 	}
 }
 
-// distanceToBox never exceeds the distance to any point filed in the box: it
-// takes the least gap in each axis, at the latitude where meridians are closest.
-func distanceToBox(p Point, low, high [2]float64) float64 {
-	west, east := low[0]-2*spreadDegrees, high[0]+spreadDegrees
-	south, north := low[1]-2*spreadDegrees, high[1]+spreadDegrees
-	latGap := max(0, south-p.Lat, p.Lat-north)
-	var lngGap float64
-	if p.Lng < west || p.Lng > east {
-		lngGap = min(math.Abs(math.Remainder(west-p.Lng, 360)), math.Abs(math.Remainder(p.Lng-east, 360)))
+// boxAround holds every entry within an angle of a point. Near a pole or the
+// antimeridian it takes in all longitudes.
+func boxAround(p Point, angle float64) (low, high [2]float64) {
+	angle = angle*(1+1e-9) + 2*spreadDegrees
+	low, high = [2]float64{-181, p.Lat - angle}, [2]float64{181, p.Lat + angle}
+	if poleward := math.Abs(p.Lat) + angle; poleward < 90 {
+		if across := angle / math.Cos(radians(poleward)); math.Abs(p.Lng)+across < 180 {
+			low[0], high[0] = p.Lng-across, p.Lng+across
+		}
 	}
-	poleward := min(90, max(math.Abs(south), math.Abs(north)))
-	across := math.Cos(radians(p.Lat)) * math.Cos(radians(poleward))
-	return arcMeters(haversine(latGap) + across*haversine(lngGap))
+	return low, high
 }

@@ -57,8 +57,14 @@ func Destination(from Point, bearingDegrees, meters float64) Point {
 }
 
 func haversine(degrees float64) float64 {
-	half := math.Sin(radians(degrees) / 2)
-	return half * half
+	half := degrees * (math.Pi / 360)
+	square := half * half
+	// Within a city, three terms of the series are exact to the last digit.
+	if square < 1e-5 {
+		return square * (1 - square*(1.0/3-square*(2.0/45)))
+	}
+	sine := math.Sin(half)
+	return sine * sine
 }
 
 func arcMeters(haversine float64) float64 {

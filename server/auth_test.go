@@ -42,7 +42,7 @@ var rolesOf = map[protoreflect.Name]string{
 	"BatchUpdateOrders": staff, "ExplainOrder": staff,
 	"ImportZones": staff, "GetZone": staff, "ListZones": staff, "UpdateZone": staff, "DeleteZone": staff,
 	"GetWork": "courier", "WatchWork": "courier", "RunCommand": "courier", "ReportFixes": "courier", "ListPool": "courier",
-	"CreateToken": "admin", "ChangeDropoff": senders, "CorrectOrder": "admin", "TraceOrder": staff,
+	"CreateToken": "admin", "ChangeDropoff": senders, "CorrectOrder": "admin", "VoidPaymentEvent": "admin", "TraceOrder": staff,
 	"CreateTariff": "admin", "EndTariff": "admin", "ListTariffs": staff, "CreateExchangeRate": "admin payments", "ListExchangeRates": staff + " payments",
 	"GetReport": staff + " merchant courier payments",
 }

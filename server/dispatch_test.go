@@ -26,6 +26,7 @@ var brief = durationpb.New(200 * time.Millisecond)
 
 func TestAnOrderFromOfferToDoorAsItsMerchantWatches(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, n node) {
+		n.Configure(&pb.Settings{Planner: byScore})
 		winner, loser := n.Courier("winner", 100), n.Courier("loser", 200)
 		ctx := client.WithToken(n.Context(), n.Token(token.Merchant, "shop", ""))
 		placed, err := n.Admin.Orders.CreateOrder(ctx, testserver.NewOrder())

@@ -95,7 +95,7 @@ func TestAJobLostInSilenceIsGoneWhenThePhoneComesBack(t *testing.T) {
 
 func TestAnAssignmentThatIsNotAcknowledgedGoesToTheNextCourier(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, n node) {
-		n.Configure(&pb.Settings{AcknowledgeTimeout: brief, Ladder: []*pb.Rung{{Mode: pb.DispatchMode_DISPATCH_MODE_ASSIGN, RadiusMeters: 2000}}})
+		n.Configure(&pb.Settings{Planner: byScore, AcknowledgeTimeout: brief, Ladder: []*pb.Rung{{Mode: pb.DispatchMode_DISPATCH_MODE_ASSIGN, RadiusMeters: 2000}}})
 		n.Courier("asleep", 0)
 		id := n.Place()
 		// It is released at version 3, then assigned, taken back, and searched for in vain.

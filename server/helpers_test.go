@@ -23,7 +23,11 @@ import (
 	"github.com/courierd/courierd/server"
 )
 
-const city = testserver.City
+const (
+	city = testserver.City
+	// byScore is for tests that need one order offered to several, or several offers to one courier.
+	byScore = pb.Planner_PLANNER_SCORE
+)
 
 func TestMain(m *testing.M) {
 	code := m.Run()

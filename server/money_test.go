@@ -124,7 +124,13 @@ func TestALockedRateOutlastsTheMarket(t *testing.T) {
 		n.expect(n.rest("GET "+rates+"?currency=JPY", ""), 200, "exchangeRates.#", "4", "exchangeRates.0.rate", "0.0485")
 		id := n.expect(n.order(inYen+`,"quoteId":"`+quote.at("id")+`"`), 200, "payment.due.amount", "100").at("id")
 		n.expect(n.pay(id, "e0", "CAPTURED", "100.5", "JPY"), 400, "details.1.fieldViolations.0.field", "amount.amount")
+		n.expect(n.pay(id, "net", "SETTLED", "97", "JPY"), 200, "payment.mismatches.#", "1")
+		void := func(eventID string) reply {
+			return n.rest("POST "+orders+"/"+id+":voidPaymentEvent", `{"reason":"net of fees","eventId":"`+eventID+`"}`)
+		}
+		n.expect(void("net"), 200, "payment.mismatches.#", "0", "payment.events.0.void", "true", "attention.#", "0")
 		n.expect(n.pay(id, "e2", "SETTLED", "100", "JPY"), 200, "state", "ORDER_STATE_PENDING_ASSIGN")
+		n.expect(void("e2"), 400, "details.0.reason", "ILLEGAL_TRANSITION")
 		n.expect(n.pay(id, "e1", "CAPTURED", "100", "JPY"), 200,
 			"price.amount", "5.00", "exchangeRate.rate", "5.00", "payment.status", "PAYMENT_STATUS_SETTLED", "payment.exchangeLoss.amount", "0.15")
 		n.expect(n.rest(reports+"accounts"+lately()+"&total=true", ""), 200,

@@ -16,7 +16,7 @@ var longEnough = durationpb.New(2 * testserver.Patience)
 
 func TestFiftyCouriersAcceptOneOrder(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, n node) {
-		n.Configure(&pb.Settings{OfferFanout: new(int32(50)), OfferTimeout: longEnough, FixFreshFor: longEnough})
+		n.Configure(&pb.Settings{Planner: byScore, OfferFanout: new(int32(50)), OfferTimeout: longEnough, FixFreshFor: longEnough})
 		links, offers := make([]*client.Link, 50), make([]string, 50)
 		for i := range links {
 			links[i] = n.Courier(fmt.Sprint("c", i), float64(10*i))
@@ -40,7 +40,7 @@ func TestFiftyCouriersAcceptOneOrder(t *testing.T) {
 
 func TestOneCourierAcceptsTenOrdersAtOnce(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, n node) {
-		n.Configure(&pb.Settings{OfferTimeout: longEnough})
+		n.Configure(&pb.Settings{Planner: byScore, OfferTimeout: longEnough})
 		link := n.Courier("greedy", 0)
 		for range 10 {
 			n.Place()

@@ -148,7 +148,7 @@ func TestACourierWhoStopsReadingDelaysNobodyAndIsDropped(t *testing.T) {
 			stalled.goOnline(testserver.North(0))
 			healthy := n.Courier("healthy", 500)
 			// Large orders in hand make every state large, to fill the buffers soon.
-			n.Configure(&pb.Settings{LoadLimit: new(int32(6))})
+			n.Configure(&pb.Settings{Planner: byScore, LoadLimit: new(int32(6))})
 			for range 5 {
 				request := testserver.NewOrder()
 				request.Pickup.Note, request.Dropoff.Note = strings.Repeat("🛵", 1000), strings.Repeat("🛵", 1000)

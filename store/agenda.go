@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// After an outage, new orders wait behind no more timeouts than this.
-	dueBatch   = 100
+	// DueBatch is the most timeouts that new orders wait behind, after an outage.
+	DueBatch   = 100
 	dueHorizon = time.Second
 )
 
@@ -45,13 +45,13 @@ func (a *Agenda) Read(ctx context.Context, also []string) ([]*order.Draft, error
 		return nil, err
 	}
 	soon, err := db.Order.Query().Where(orders.City(a.city), orders.DueAtLTE(now.Add(dueHorizon))).
-		Order(orders.ByDueAt()).Limit(dueBatch+1).Select(orders.FieldVersion, orders.FieldDueAt).All(ctx)
+		Order(orders.ByDueAt()).Limit(DueBatch+1).Select(orders.FieldVersion, orders.FieldDueAt).All(ctx)
 	if err != nil {
 		return nil, err
 	}
 	a.NextDue = now.Add(dueHorizon)
 	for i, row := range soon {
-		if i == dueBatch || row.DueAt.After(now) {
+		if i == DueBatch || row.DueAt.After(now) {
 			a.NextDue = row.DueAt
 			break
 		}
@@ -95,10 +95,10 @@ func (a *Agenda) refresh(ctx context.Context, rows []*ent.Order) (map[string]*or
 	return current, nil
 }
 
-// Commit stores a decision of dispatch. It fails with ErrConflict if the order has
+// Commit stores a decision of dispatch. It fails with ErrConflict if an order has
 // changed since it was read, and with a refusal if the courier has.
 func (s *Store) Commit(ctx context.Context, decision dispatch.Decision) error {
-	return s.attempt(ctx, decision.Draft.City, func(tx *transaction) error {
+	return s.attempt(ctx, decision.Drafts[0].City, func(tx *transaction) error {
 		if decision.Finish != nil {
 			if err := tx.lockCouriers(ctx, decision.CourierID); err != nil {
 				return err
@@ -110,6 +110,11 @@ func (s *Store) Commit(ctx context.Context, decision dispatch.Decision) error {
 				return err
 			}
 		}
-		return tx.saveOrder(ctx, decision.Draft)
+		for _, d := range decision.Drafts {
+			if err := tx.saveOrder(ctx, d); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/courierd/courierd/internal/zone"
 	"github.com/courierd/courierd/store/internal/ent"
 	cities "github.com/courierd/courierd/store/internal/ent/city"
+	lines "github.com/courierd/courierd/store/internal/ent/ledgerline"
 )
 
 // City is an area with its own couriers, orders, currency, settings, zones and tariffs.
@@ -71,7 +72,18 @@ func (s *Store) CreateCity(ctx context.Context, c City, by order.Actor) (City, e
 
 // UpdateCity applies edit to a city's own fields. edit may run more than once.
 func (s *Store) UpdateCity(ctx context.Context, id string, edit func(*City) error) (City, error) {
-	return s.withCity(ctx, id, func(_ *transaction, c *City) error { return edit(c) })
+	return s.withCity(ctx, id, func(tx *transaction, c *City) error {
+		before := c.TimeZone
+		if err := edit(c); err != nil || c.TimeZone.String() == before.String() {
+			return err
+		}
+		year, month, date := tx.now.In(before).Date()
+		closed, err := tx.db.LedgerLine.Query().Where(lines.City(id), lines.CreatedAtLT(Storable(time.Date(year, month, date, 0, 0, 0, 0, before)))).Exist(ctx)
+		if closed {
+			return refusal.Invalid("time_zone", "cannot change once a day's books have closed, since that would change past statements")
+		}
+		return err
+	})
 }
 
 // withCity runs body in a transaction with the city locked, and saves the city.

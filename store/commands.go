@@ -60,7 +60,7 @@ func (tx *transaction) runCommand(ctx context.Context, command order.Command, cl
 	case c.Suspended:
 		return nil, refusal.New(refusal.CourierSuspended, "you are suspended")
 	case command.Availability() != "":
-		c.Availability = command.Availability()
+		c.Availability, c.ShiftEnd = command.Availability(), command.ShiftEnd()
 	case len(drafts) == 0:
 		answer = refusal.New(refusal.NotFound, "%q is not found", command.Target)
 	default:

@@ -149,6 +149,9 @@ func (tx *transaction) saveCouriers(ctx context.Context) error {
 		if err := update.Exec(ctx); err != nil {
 			return err
 		}
+		if err := tx.saveShift(ctx, new(tx.unedited[id]), c); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -169,7 +172,7 @@ func courierOf(row *ent.Courier) courier.Courier {
 		City: row.City, ID: row.CourierID, Version: row.Version, Name: row.Name, Phone: row.Phone,
 		Vehicle: row.Vehicle, Rating: row.Rating, Availability: row.Availability, Suspended: row.Suspended,
 		RatingCount: row.RatingCount, LoadLimit: row.LoadLimit, ZoneIDs: row.ZoneIds,
-		SuspensionReason: row.SuspensionReason, Route: row.Route, CreateTime: row.CreatedAt.UTC(),
+		SuspensionReason: row.SuspensionReason, Route: row.Route, CreateTime: row.CreatedAt.UTC(), ShiftEnd: row.ShiftEndsAt.UTC(),
 	}
 }
 
@@ -185,4 +188,5 @@ func setCourier(m *ent.CourierMutation, c courier.Courier) {
 	m.SetSuspended(c.Suspended)
 	m.SetSuspensionReason(c.SuspensionReason)
 	m.SetRoute(c.Route)
+	setOrClear(c.ShiftEnd, m.SetShiftEndsAt, m.ClearShiftEndsAt)
 }

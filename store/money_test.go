@@ -29,7 +29,9 @@ func (f *fixture) record(orderID, eventID string, kind order.PaymentKind, amount
 // timeOut runs one round of dispatch with no couriers, and returns the orders that it read.
 func (f *fixture) timeOut(agenda *Agenda) []*order.Draft {
 	due := must(agenda.Read(f.t.Context(), nil))
-	for _, decision := range (dispatch.Snapshot{Now: f.Now(), Rules: f.city.Rules, Fleet: fleetAtThePickup{}}).Plan(due) {
+	snapshot := dispatch.Snapshot{Now: f.Now(), Rules: f.city.Rules, Fleet: fleetAtThePickup{}}
+	snapshot.Outlook = snapshot.Look(due, nil)
+	for _, decision := range snapshot.Plan(due) {
 		if err := f.Commit(f.t.Context(), decision); err != nil && !errors.Is(err, ErrConflict) {
 			f.t.Error(err)
 		}
@@ -131,7 +133,7 @@ func TestTimeoutsFollowThePriceAndDrainInBatchesBesideNewOrders(t *testing.T) {
 		must(f.UpdateSettings(t.Context(), f.city.ID, []byte(`{"paymentTimeouts":{"tiers":[{"fromAmount":"12","timeout":"7200s"}]}}`), admin, ""))
 		f.city = must(f.City(t.Context(), f.city.ID))
 		dear := must(f.placeAs(order.Request{Key: "dear"}, order.Order{CustomerID: "customer", DistanceMeters: 3001}))
-		for range dueBatch + 20 {
+		for range DueBatch + 20 {
 			f.placeUnpaid()
 		}
 		agenda := f.Agenda(f.city.ID)
@@ -140,7 +142,7 @@ func TestTimeoutsFollowThePriceAndDrainInBatchesBesideNewOrders(t *testing.T) {
 			t.Errorf("%d are due early", len(early))
 		}
 		f.ahead.Store(int64(90 * time.Minute))
-		for round, want := range []int{dueBatch, 20, 0} {
+		for round, want := range []int{DueBatch, 20, 0} {
 			fresh := f.place()
 			read := f.timeOut(agenda)
 			if backlog := agenda.NextDue.Before(f.Now().Add(-time.Minute)); len(read) != want+round+1 || f.draft(fresh).Trigger != "" || backlog != (round == 0) {
@@ -150,7 +152,7 @@ func TestTimeoutsFollowThePriceAndDrainInBatchesBesideNewOrders(t *testing.T) {
 		if d := f.draft(dear.ID); d.State != order.Created || d.DueTime.Sub(d.CreateTime) != 2*time.Hour {
 			t.Errorf("the dear order: %+v", d)
 		}
-		if day := must(f.Reports(f.city.ID).Dispatch(t.Context(), f.period("").Whole())); day.Timeouts[order.Created] != dueBatch+20 {
+		if day := must(f.Reports(f.city.ID).Dispatch(t.Context(), f.period("").Whole())); day.Timeouts[order.Created] != DueBatch+20 {
 			t.Errorf("the report: %+v", day)
 		}
 	})
@@ -173,6 +175,11 @@ func TestAMonthEndsAtMidnightInTheCityAndNeverChanges(t *testing.T) {
 		if len(december) != batchSize+2 || !reflect.DeepEqual(december, f.lines("2026-12", nil)) {
 			t.Errorf("December had %d lines, and now has %d", len(december), len(f.lines("2026-12", nil)))
 		}
+		now = now.Add(24 * time.Hour)
+		expect(t, "another time zone", second(f.UpdateCity(t.Context(), f.city.ID, func(c *City) error {
+			c.TimeZone = must(time.LoadLocation("Asia/Tokyo"))
+			return nil
+		})), "INVALID_ARGUMENT")
 		reports := f.Reports(f.city.ID)
 		if got := *must(reports.Merchants(t.Context(), f.period("2027-01"), ""))["shop"]; got != (report.Merchant{Reversals: -1000, Total: -1000}) {
 			t.Errorf("January: %+v", got)

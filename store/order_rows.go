@@ -153,7 +153,7 @@ func setEvent(create *ent.OrderEventCreate, e order.Event) {
 func offerOf(row *ent.Offer) order.Offer {
 	return order.Offer{
 		ID: row.OfferID, OrderID: row.OrderID, CourierID: row.CourierID, Attempt: row.Attempt, State: row.State,
-		DistanceMeters: row.DistanceMeters, Explanation: row.Explanation, Transfer: row.Transfer,
+		DistanceMeters: row.DistanceMeters, Explanation: row.Explanation, Transfer: row.Transfer, Size: row.Size, Route: row.Route,
 		CreateTime: row.CreatedAt.UTC(), ExpireTime: row.ExpiresAt.UTC(),
 		OpenVersion: row.OpenVersion, CloseVersion: row.CloseVersion,
 	}
@@ -163,5 +163,8 @@ func setOffer(create *ent.OfferCreate, o order.Offer) {
 	create.SetOfferID(o.ID).SetOrderID(o.OrderID).SetCourierID(o.CourierID).SetAttempt(o.Attempt).SetState(o.State).
 		SetDistanceMeters(o.DistanceMeters).SetExplanation(o.Explanation).SetTransfer(o.Transfer).
 		SetCreatedAt(o.CreateTime).SetExpiresAt(Storable(o.ExpireTime)).
-		SetOpenVersion(o.OpenVersion).SetCloseVersion(o.CloseVersion)
+		SetOpenVersion(o.OpenVersion).SetCloseVersion(o.CloseVersion).SetSize(o.Size)
+	if o.Route != nil {
+		create.SetRoute(o.Route)
+	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
+	offers "github.com/courierd/courierd/store/internal/ent/offer"
 )
 
 // chaos throws commands, acts, repeats, rounds of dispatch and clock jumps at a store.
@@ -39,14 +40,15 @@ func TestRandomCommandsRetriesAndClockJumpsBreakNoGuarantee(t *testing.T) {
 			return courier.Fix{Point: geo.Point{Lat: 39.9, Lng: 116.4}, Time: f.Now()}
 		}
 		// One worker is repeatable from its seed. Several add races.
-		for seed, workers := range []int{1, 1, 4} {
+		for seed, workers := range []int{1, 1, 4, 1, 4} {
 			f.newCity(fmt.Sprint("seed", seed))
-			mode := []string{"OFFER", "ASSIGN", "GRAB"}[seed]
-			must(f.UpdateSettings(t.Context(), f.city.ID, fmt.Appendf(nil, `{"loadLimit":2,"ladder":[
+			mode := []string{"OFFER", "ASSIGN", "GRAB", "OFFER", "ASSIGN"}[seed]
+			planner := []string{"SCORE", "SCORE", "NEAREST", "LOOKAHEAD", "LOOKAHEAD"}[seed]
+			must(f.UpdateSettings(t.Context(), f.city.ID, fmt.Appendf(nil, `{"planner":"PLANNER_%s","loadLimit":2,"ladder":[
 				{"mode":"DISPATCH_MODE_%s","radiusMeters":9,"duration":"90s"},
 				{"mode":"DISPATCH_MODE_GRAB","radiusMeters":9,"duration":"60s","tipPercent":10},
 				{"mode":"DISPATCH_MODE_ASSIGN","radiusMeters":9,"duration":"30s","tipPercent":20,"urgent":true},
-				{"mode":"DISPATCH_MODE_GRAB","radiusMeters":9,"tipPercent":20}]}`, mode), admin, ""))
+				{"mode":"DISPATCH_MODE_GRAB","radiusMeters":9,"tipPercent":20}]}`, planner, mode), admin, ""))
 			f.city = must(f.City(t.Context(), f.city.ID))
 			c := &chaos{fixture: f, orders: []string{f.place()}, couriers: []string{f.onlineCourier(), f.onlineCourier(), f.onlineCourier()}}
 			got := race(workers, func(worker int) error {
@@ -67,8 +69,9 @@ func TestRandomCommandsRetriesAndClockJumpsBreakNoGuarantee(t *testing.T) {
 		for _, event := range must(f.reader.OrderEvent.Query().All(t.Context())) {
 			seen[string(event.State)], seen[string(event.Kind)], seen["by "+string(event.Way)] = true, true, true
 		}
+		seen["a bundle"] = must(f.reader.Offer.Query().Where(offers.SizeGT(1), offers.State(order.Accepted)).Exist(t.Context()))
 		for _, want := range []string{
-			"DELIVERED", "CANCELLED", "RETURNING", "FAILED", "ESCALATED", "FLAGGED", "TAKEN_OVER", "OFFER_EXPIRED",
+			"DELIVERED", "CANCELLED", "RETURNING", "FAILED", "ESCALATED", "FLAGGED", "TAKEN_OVER", "OFFER_EXPIRED", "RELEASED", "a bundle",
 			"by OFFER", "by GRAB", "by ASSIGNMENT", "by HAND", "by TRANSFER",
 		} {
 			if !seen[want] {
@@ -95,6 +98,8 @@ func (c *chaos) step(random *rand.Rand, agenda *Agenda) error {
 		o := order.Order{Unconfirmed: draw == 0, CustomerID: map[bool]string{true: "customer"}[draw == 1]}
 		if draw == 2 {
 			o.WindowStartTime = c.Now().Add(25 * time.Minute)
+		} else if draw > 4 {
+			o.ReadyTime = c.Now().Add(3 * time.Minute)
 		}
 		placed, err := c.placeAs(order.Request{Key: c.unique()}, o)
 		c.mu.Lock()
@@ -165,7 +170,9 @@ func (c *chaos) round(agenda *Agenda, silent string) error {
 	fleet := fleetAtThePickup{now: c.Now(), silent: silent, records: must(c.Couriers(c.t.Context(), c.city.ID, CourierFilter{}, Page{}))}
 	quiet, _ := fleet.Courier(silent)
 	snapshot := dispatch.Snapshot{Now: c.Now(), Rules: c.city.Rules, Fleet: fleet}
-	for _, decision := range snapshot.Plan(must(agenda.Read(c.t.Context(), quiet.Route.OrderIDs()))) {
+	due := must(agenda.Read(c.t.Context(), quiet.Route.OrderIDs()))
+	snapshot.Outlook = snapshot.Look(due, nil)
+	for _, decision := range snapshot.Plan(due) {
 		if err := c.Commit(c.t.Context(), decision); err != nil && !errors.Is(err, ErrConflict) && refusal.ReasonOf(err) == "" {
 			return err
 		}
@@ -180,12 +187,16 @@ type fleetAtThePickup struct {
 }
 
 func (f fleetAtThePickup) Courier(id string) (dispatch.Courier, bool) {
-	c := dispatch.Courier{Connected: true, Fix: courier.Fix{Time: f.now}, HeardTime: f.now}
+	c := dispatch.Courier{Connected: true, Fix: courier.Fix{Point: geo.Point{Lat: 39.9, Lng: 116.4}, Time: f.now}, HeardTime: f.now}
 	c.Courier = &f.records[slices.IndexFunc(f.records, func(r courier.Courier) bool { return r.ID == id })]
 	if id == f.silent {
 		c.HeardTime = f.now.Add(-time.Hour)
 	}
 	return c, true
+}
+
+func (f fleetAtThePickup) Stopping(p geo.Point, radius float64) iter.Seq2[dispatch.Courier, float64] {
+	return f.Within(p, radius)
 }
 
 func (f fleetAtThePickup) Within(geo.Point, float64) iter.Seq2[dispatch.Courier, float64] {

@@ -34,7 +34,7 @@ func (r Reports) Dispatch(ctx context.Context, day report.Day) (*report.Dispatch
 		rows, err := r.db.OrderEvent.Query().Where(
 			events.City(r.city), events.OrderIDIn(mapAll(batch, func(o order.Order) string { return o.ID })...), events.KindIn(report.DispatchEvents...),
 		).Order(events.ByOrderID(), events.ByVersion()).Select(
-			events.FieldOrderID, events.FieldVersion, events.FieldKind, events.FieldState, events.FieldWay,
+			events.FieldOrderID, events.FieldVersion, events.FieldKind, events.FieldState, events.FieldWay, events.FieldRung,
 			events.FieldActorRole, events.FieldActorID, events.FieldCreatedAt,
 		).All(ctx)
 		history := make(map[string][]order.Event, len(batch))

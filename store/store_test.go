@@ -71,6 +71,7 @@ func (f *fixture) onlineCourier() string {
 
 func (f *fixture) placeAs(request order.Request, o order.Order) (order.Order, error) {
 	o.Pickup.Point, o.Bill.FareVersion, o.Bill.PayVersion = geo.Point{Lat: 39.9, Lng: 116.4}, 1, 2
+	o.Dropoff.Point = geo.Point{Lat: 39.91, Lng: 116.41}
 	must(o, o.ApplyTariffs(f.city.Tariffs, f.city.Currency))
 	return f.PlaceOrder(f.t.Context(), f.city, request, admin, func() (order.Order, error) { return o, nil })
 }
@@ -171,5 +172,5 @@ func (f *fixture) offering(d *order.Draft, courierIDs ...string) dispatch.Decisi
 	d.MakeOffers(&order.Search{Candidates: mapAll(courierIDs, func(id string) order.Candidate {
 		return order.Candidate{CourierID: id, Chosen: true}
 	})}, scene)
-	return dispatch.Decision{Draft: d}
+	return dispatch.Decision{Drafts: []*order.Draft{d}}
 }

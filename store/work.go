@@ -55,6 +55,12 @@ func (s *Store) Work(ctx context.Context, city, courierID string) (Work, error) 
 		}
 		return work.Orders[o.OrderID].State != order.PendingAssign
 	})
+	// A bundle is accepted whole, so one that has lost an order cannot be.
+	parts := make(map[string]int)
+	for _, offer := range work.Offers {
+		parts[offer.ID]++
+	}
+	work.Offers = slices.DeleteFunc(work.Offers, func(o order.Offer) bool { return parts[o.ID] < o.Size })
 	for _, id := range c.Route.OrderIDs() {
 		if o := work.Orders[id]; !o.State.Held() || o.CourierID != courierID {
 			work.Route = work.Route.WithoutJob(id)

@@ -92,7 +92,7 @@ func (c *demoCommand) play(ctx context.Context, key token.Key, grpcAddr, httpAdd
 	summary, err := replay.Run(ctx, replay.Config{
 		Server: grpcAddr, Client: client.Config{Token: admin},
 		Day:   day.Generate(day.Recipe{Center: demoCenter, Length: ordering * demoSpeed, Couriers: 40, OrdersPerHour: 60, Seed: 1}),
-		Speed: demoSpeed, Decline: 0.1, Settings: settings.Default(), Linger: true, Progress: os.Stderr,
+		Speed: demoSpeed, Decline: 0.1, Settings: quickStops(), Linger: true, Progress: os.Stderr,
 		City: &pb.City{
 			Id: demoCity, DisplayName: "Demo", TimeZone: "Asia/Shanghai", Currency: "CNY",
 			Center: client.Point(demoCenter.Lat, demoCenter.Lng),
@@ -109,6 +109,13 @@ func (c *demoCommand) play(ctx context.Context, key token.Key, grpcAddr, httpAdd
 		return err
 	}
 	return c.printSummary(summary)
+}
+
+// quickStops lets deliveries show within seconds of the start.
+func quickStops() settings.Settings {
+	s := settings.Default()
+	s.PickupService.Duration, s.DropoffService.Duration = 30*time.Second, 30*time.Second
+	return s
 }
 
 const demoGuide = `The city "demo" is running at %[1]d times real speed. Paste these into another terminal:

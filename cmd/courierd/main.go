@@ -21,6 +21,8 @@ type commands struct {
 	Serve  serveCommand  `cmd:"" help:"Run the server."`
 	Token  tokenCommand  `cmd:"" help:"Print a token for a role."`
 	Replay replayCommand `cmd:"" help:"Play a recorded day against a running server."`
+	Sim    simCommand    `cmd:"" help:"Play a day on a virtual clock, to compare planners, settings and fleets."`
+	Export exportCommand `cmd:"" help:"Write one of a city's days, and its settings, for sim and replay."`
 	Audit  auditCommand  `cmd:"" help:"Check the stored data against the guarantees. Exits with 1 on any violation."`
 }
 

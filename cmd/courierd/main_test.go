@@ -242,7 +242,7 @@ func TestMistakesStopWithALineThatSaysWhatToDo(t *testing.T) {
 		"audit":                                                  "no database to read",
 		"replay .":                                               "is not a day",
 		"replay " + folder + " --from 13:00 --to 12:00":          "--to must be later",
-		"replay " + folder + " --from 13:00":                     "none in the time to replay",
+		"replay " + folder + " --from 13:00":                     "none in the time to play",
 		"replay " + folder + " --server " + taken + " --token x": "the token is not valid",
 	} {
 		p := launch(t, nil, strings.Fields(args)...)

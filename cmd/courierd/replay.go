@@ -6,13 +6,10 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/courierd/courierd/client"
-	"github.com/courierd/courierd/internal/day"
 	"github.com/courierd/courierd/internal/replay"
 	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/internal/token"
@@ -22,17 +19,15 @@ import (
 const maxSpeed = 5000
 
 type replayCommand struct {
-	Day    string `arg:"" help:"A folder with orders.csv and couriers.csv, or a Grubhub instance."`
+	dayFlags
 	Server string `default:"127.0.0.1:7420" placeholder:"HOST:PORT" help:"The server's gRPC address. Default: ${default}."`
 	Token  string `help:"An admin's token. Default: one signed with the key in the data folder."`
 	keyFlags
 	TLS      bool    `name:"tls" help:"Connect over TLS."`
 	TLSCA    string  `name:"tls-ca" placeholder:"FILE" help:"Connect over TLS, trusting this PEM certificate."`
-	From     string  `placeholder:"HH:MM" help:"Replay the orders placed from this time. Default: the first order's."`
-	To       string  `placeholder:"HH:MM" help:"Replay the orders placed before this time."`
 	Speed    float64 `default:"60" help:"How many times faster than real time."`
-	Decline  float64 `placeholder:"P" help:"The chance, from 0 to 1, that a courier declines or ignores an offer."`
 	Flaky    float64 `placeholder:"P" help:"The share of couriers, from 0 to 1, who drop their link, repeat commands and send them late."`
+	Planner  string  `enum:",nearest,score,lookahead" default:"" placeholder:"NAME" help:"nearest, score or lookahead. Default: that of the settings."`
 	Mode     string  `enum:",offer,grab,assign" default:"" placeholder:"MODE" help:"The mode of the ladder's first rung: offer, grab or assign."`
 	Fleet    float64 `default:"1" help:"The share of the shifts to keep, the same ones on every run."`
 	Settings string  `placeholder:"FILE" help:"The city's settings as JSON, as the API takes them, in the day's own time."`
@@ -43,26 +38,26 @@ func (c *replayCommand) Validate() error {
 	switch {
 	case !(c.Speed >= 0.1 && c.Speed <= maxSpeed):
 		return fmt.Errorf("--speed must be from 0.1 to %d", maxSpeed)
-	case !(c.Decline >= 0 && c.Decline <= 1):
-		return errors.New("--decline must be from 0 to 1")
 	case !(c.Flaky >= 0 && c.Flaky <= 1):
 		return errors.New("--flaky must be from 0 to 1")
-	case !(c.Fleet > 0 && c.Fleet <= 1):
-		return errors.New("--fleet must be above 0 and at most 1")
 	}
-	return nil
+	return c.check(c.Fleet)
 }
 
 func (c *replayCommand) Run(ctx context.Context) error {
 	config := replay.Config{Server: c.Server, Speed: c.Speed, Decline: c.Decline, Flaky: c.Flaky, Progress: os.Stderr}
-	var err error
-	if config.Day, config.From, err = c.readDay(); err != nil {
+	whole, err := c.read()
+	if err != nil {
 		return err
 	}
+	if config.Day, err = c.part(whole, c.Fleet); err != nil {
+		return err
+	}
+	config.From = config.Day.Orders[0].Placed
 	if config.Settings, err = replay.ReadSettings(c.Settings); err != nil {
 		return err
 	}
-	if c.Mode != "" {
+	if setPlanner(&config.Settings, c.Planner); c.Mode != "" {
 		first := &config.Settings.Ladder[0]
 		first.Mode, first.Urgent = settings.Mode("DISPATCH_MODE_"+strings.ToUpper(c.Mode)), false
 	}
@@ -89,40 +84,6 @@ func (f outputFlags) printSummary(summary replay.Summary) error {
 	default:
 		return err
 	}
-}
-
-// readDay returns the part of the day to replay, and when it starts.
-func (c *replayCommand) readDay() (day.Day, time.Duration, error) {
-	from, fromErr := timeFlag("--from", c.From, 0)
-	to, toErr := timeFlag("--to", c.To, math.MaxInt64)
-	if err := errors.Join(fromErr, toErr); err != nil {
-		return day.Day{}, 0, err
-	}
-	if to <= from {
-		return day.Day{}, 0, errors.New("--to must be later than --from; the day ends at 24:00")
-	}
-	whole, err := day.Read(c.Day)
-	if err != nil {
-		return day.Day{}, 0, err
-	}
-	part := whole.WithFleet(c.Fleet).Between(from, to)
-	if len(part.Orders) == 0 {
-		return day.Day{}, 0, fmt.Errorf("%s has %d orders, and none in the time to replay", c.Day, len(whole.Orders))
-	}
-	// Nothing is learnt by waiting for the first order.
-	from = part.Orders[0].Placed
-	return part.Between(from, to), from, nil
-}
-
-func timeFlag(name, given string, fallback time.Duration) (time.Duration, error) {
-	if given == "" {
-		return fallback, nil
-	}
-	at, err := day.ParseTimeOfDay(given)
-	if err != nil {
-		return 0, fmt.Errorf("%s: %w", name, err)
-	}
-	return at, nil
 }
 
 func (c *replayCommand) clientConfig() (client.Config, error) {

@@ -96,10 +96,11 @@ func (c *Checker) checkLadder(subject string, r Records) {
 		switch {
 		case released && attempt == 0 && (event.Time.Before(r.Order.ReleaseTime) || r.Order.Unconfirmed):
 			c.flag(BrokenLadder, subject, "event %d releases it before its time or its confirmation", event.Version)
-		case released && event.Attempt == attempt+1 && event.Rung == 1,
+		case released && event.Attempt == attempt+1 && event.Rung <= 1,
+			event.Kind == order.Released && event.Attempt == attempt && rung == 0 && event.Rung == 1,
 			released && event.Attempt == attempt && event.Rung == rung,
 			event.Kind == order.Escalated && event.Attempt == attempt && event.Rung == rung+1:
-		case released || event.Kind == order.Escalated:
+		case released || event.Kind == order.Escalated || event.Kind == order.Released:
 			c.flag(BrokenLadder, subject, "event %d goes from rung %d of attempt %d to rung %d of attempt %d",
 				event.Version, rung, attempt, event.Rung, event.Attempt)
 		default:

@@ -47,7 +47,7 @@ func (c *Checker) checkPayments(subject string, r Records) {
 		}
 	}
 	wentAhead := slices.ContainsFunc(r.Events, func(e order.Event) bool { return e.State == order.Paid })
-	unpaid := o.CustomerID != "" && len(o.Bill.Accepted) == 0 && o.Price.Minor > 0 && len(o.Bill.Repricings) == 0
+	unpaid := o.CustomerID != "" && len(o.Bill.Accepted) == 0 && o.Price.Minor > 0 && len(o.Bill.Repricings)+len(o.Bill.Corrections) == 0
 	if wentAhead && (unpaid || !o.Bill.Charged) {
 		c.flag(MoneyMismatch, subject, "it went ahead with neither a payment nor a charge on account")
 	}
@@ -93,7 +93,8 @@ func (c *Checker) checkCash(subject string, r Records) {
 	}{{order.Settled, ledger.Settlement, ledger.Bank, +1}, {order.Refunded, ledger.Refund, ledger.Provider, -1}} {
 		left := make(map[string]int64)
 		for _, p := range r.Payments {
-			if p.Kind == booked.event {
+			void := slices.ContainsFunc(r.Order.Bill.Payments, func(known order.Payment) bool { return known.Void && known.EventID == p.EventID })
+			if p.Kind == booked.event && !void {
 				left[p.Amount.Currency] += p.Amount.Minor
 			}
 		}

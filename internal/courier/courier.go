@@ -53,8 +53,10 @@ type Courier struct {
 	// LoadLimit is 0 for the city's.
 	LoadLimit int
 	// ZoneIDs, if there are any, are the only zones in which the courier picks up.
-	ZoneIDs          []string
-	Availability     Availability
+	ZoneIDs      []string
+	Availability Availability
+	// ShiftEnd is when they said that they would stop, or zero.
+	ShiftEnd         time.Time
 	Suspended        bool
 	SuspensionReason string
 	Route            Route

@@ -1,6 +1,12 @@
 package courier
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+)
 
 // StopKind says which end of a job a stop is.
 type StopKind string
@@ -12,10 +18,18 @@ const (
 	Return  StopKind = "RETURN"
 )
 
-// Stop is one stop of a Route. Its JSON is stored.
+// Stop is one stop of a Route. It carries enough of its order for the route to be timed
+// without reading any. Its JSON is stored.
 type Stop struct {
-	OrderID string   `json:"orderId"`
-	Kind    StopKind `json:"kind"`
+	OrderID string    `json:"orderId"`
+	Kind    StopKind  `json:"kind"`
+	Point   geo.Point `json:"point,omitzero"`
+
+	// A job's last stop has these. Opens is zero unless the order has a window.
+	Ready    time.Time `json:"ready,omitzero"`
+	Opens    time.Time `json:"opens,omitzero"`
+	Promised time.Time `json:"promised,omitzero"`
+	Grams    int       `json:"grams,omitzero"`
 }
 
 // Route lists the stops that a courier has still to make, in order. Its methods
@@ -25,8 +39,8 @@ type Route []Stop
 // Load returns the number of jobs.
 func (r Route) Load() int {
 	load := 0
-	for _, stop := range r {
-		if stop.Kind != Pickup {
+	for i := range r {
+		if r[i].Kind != Pickup {
 			load++
 		}
 	}
@@ -44,18 +58,48 @@ func (r Route) OrderIDs() []string {
 	return ids
 }
 
-// With returns the route with stops of an order at its end.
-func (r Route) With(orderID string, kinds ...StopKind) Route {
-	longer := slices.Clone(r)
-	for _, kind := range kinds {
-		longer = append(longer, Stop{orderID, kind})
+// Index returns where a stop is, or -1.
+func (r Route) Index(orderID string, kind StopKind) int {
+	for i := range r {
+		if r[i].Kind == kind && r[i].OrderID == orderID {
+			return i
+		}
 	}
-	return longer
+	return -1
+}
+
+// With returns the route with more stops at its end.
+func (r Route) With(stops ...Stop) Route { return slices.Concat(r, stops) }
+
+// Like returns the route in the order of a plan. Stops that the plan does not have come last.
+func (r Route) Like(plan Route) Route {
+	rank := func(s Stop) int {
+		if at := plan.Index(s.OrderID, s.Kind); at >= 0 {
+			return at
+		}
+		return len(plan)
+	}
+	// A job that came back and was taken again may have a pickup that the plan has not.
+	for _, s := range r {
+		if s.Kind == Pickup && rank(s) > rank(Stop{OrderID: s.OrderID, Kind: Dropoff}) {
+			return r
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(r), func(a, b Stop) int { return cmp.Compare(rank(a), rank(b)) })
+}
+
+// Outline returns as much of the route as Like needs of a plan.
+func (r Route) Outline() Route {
+	outline := make(Route, len(r))
+	for i, s := range r {
+		outline[i] = Stop{OrderID: s.OrderID, Kind: s.Kind}
+	}
+	return outline
 }
 
 // WithoutPickup returns the route without an order's pickup.
 func (r Route) WithoutPickup(orderID string) Route {
-	return slices.DeleteFunc(slices.Clone(r), func(s Stop) bool { return s == Stop{orderID, Pickup} })
+	return slices.DeleteFunc(slices.Clone(r), func(s Stop) bool { return s.OrderID == orderID && s.Kind == Pickup })
 }
 
 // WithoutJob returns the route without any stop of an order.

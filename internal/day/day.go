@@ -14,6 +14,7 @@ import (
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/settings"
 )
 
 // Day is a city's demand and fleet. Its times count from its first midnight.
@@ -22,10 +23,8 @@ type Day struct {
 	// Orders are sorted by placement, and Shifts by start.
 	Orders []Order
 	Shifts []Shift
-	// SpeedKmh, if not 0, is the speed of every vehicle.
-	SpeedKmh float64
-	// The time that a courier spends at each kind of stop.
-	PickupService, DropoffService time.Duration
+	// Grubhub is nil unless the day is one of its instances.
+	Grubhub *Grubhub
 }
 
 // Order is one delivery.
@@ -33,6 +32,10 @@ type Order struct {
 	ID                      string
 	Pickup, Dropoff         geo.Point
 	Placed, Ready, Promised time.Duration
+	// The rest may be zero.
+	Grams      int
+	Vehicle    courier.Vehicle
+	Restaurant string
 }
 
 // Shift is one courier's stretch of work.
@@ -43,11 +46,11 @@ type Shift struct {
 	On, Off   time.Duration
 }
 
-// Read reads the day in a folder, in either of the formats in docs/replay.md.
+// Read reads the day in a folder, in either of the formats in docs/days.md.
 func Read(folder string) (Day, error) {
 	read := readRappi
 	switch {
-	case exists(filepath.Join(folder, "orders.csv")):
+	case exists(filepath.Join(folder, ordersFile)):
 	case exists(filepath.Join(folder, "orders.txt")):
 		read = readGrubhub
 	default:
@@ -65,6 +68,15 @@ func Read(folder string) (Day, error) {
 	return d, nil
 }
 
+// Apply gives the settings the speeds and service times that the day lays down, if it does.
+func (d Day) Apply(s *settings.Settings) {
+	if rules := d.Grubhub; rules != nil {
+		s.PickupService.Duration, s.DropoffService.Duration = rules.PickupService, rules.DropoffService
+		vehicle := &s.Vehicles.Motorcycle
+		vehicle.SpeedKmh, vehicle.LimitKmh = rules.SpeedKmh, max(vehicle.LimitKmh, 2*rules.SpeedKmh)
+	}
+}
+
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
@@ -79,11 +91,14 @@ func (d Day) Between(from, to time.Duration) Day {
 }
 
 // WithFleet keeps a share of the shifts: the same ones on every run, and those of
-// any smaller share among them.
+// any smaller share among them. Above 1, shifts are there more than once.
 func (d Day) WithFleet(share float64) Day {
-	kept := rand.New(rand.NewPCG(1, 1)).Perm(len(d.Shifts))[:int(math.Round(share*float64(len(d.Shifts))))]
+	all, order := d.Shifts, rand.New(rand.NewPCG(1, 1)).Perm(len(d.Shifts))
+	kept := make([]int, int(math.Round(share*float64(len(all)))))
+	for i := range kept {
+		kept[i] = order[i%len(all)]
+	}
 	slices.Sort(kept)
-	all := d.Shifts
 	d.Shifts = make([]Shift, len(kept))
 	for i, index := range kept {
 		d.Shifts[i] = all[index]

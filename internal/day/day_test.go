@@ -5,11 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/courierd/courierd/geo"
@@ -46,21 +48,41 @@ func at(text string) time.Duration {
 	return d
 }
 
+// dated puts a date before each time, the second for those after midnight.
+func dated(today, tomorrow string) func(string) string {
+	return func(text string) string {
+		return regexp.MustCompile(`\d\d:\d\d:\d\d`).ReplaceAllStringFunc(text, func(clock string) string {
+			return map[bool]string{false: today, true: tomorrow}[clock < "03"] + clock
+		})
+	}
+}
+
 func TestReadTakesADayHoweverItWasSaved(t *testing.T) {
 	start := geo.Point{Lat: 7.1, Lng: -73.1}
 	want := Day{
-		Name: "day", PickupService: rappiService, DropoffService: rappiService,
+		Name: "day",
 		Orders: []Order{
-			{"noon", geo.Point{Lat: 7.3, Lng: -73.3}, geo.Point{Lat: 7.4, Lng: -73.4}, at("12h30s"), at("12h"), at("12h30m")},
-			{"late", start, geo.Point{Lat: 7.2, Lng: -73.2}, at("23h50m"), at("24h5m"), at("24h40m")},
+			{ID: "noon", Pickup: geo.Point{Lat: 7.3, Lng: -73.3}, Dropoff: geo.Point{Lat: 7.4, Lng: -73.4}, Placed: at("12h30s"), Ready: at("12h"), Promised: at("12h30m")},
+			{ID: "late", Pickup: start, Dropoff: geo.Point{Lat: 7.2, Lng: -73.2}, Placed: at("23h50m"), Ready: at("24h5m"), Promised: at("24h40m")},
 		},
 		Shifts: []Shift{{"blink", courier.Walking, start, at("12h"), at("12h")}, {"night", courier.Car, start, at("22h"), at("26h")}},
 	}
 	for name, save := range map[string]func(string) string{
-		"plain":          func(s string) string { return s },
-		"Windows":        func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") + ",,,\r\n" },
-		"decimal commas": func(s string) string { return "sep=;\n" + strings.NewReplacer(",", ";", ".", ",").Replace(s) },
-		"typed":          strings.NewReplacer(",", " , ", "on_lat", "On Lat", "car", "Car", "22:00:00", "10:00 PM", "00:05:00", "12:05 am").Replace,
+		"plain":           func(s string) string { return s },
+		"Windows":         func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") + ",,,\r\n" },
+		"decimal commas":  func(s string) string { return "sep=;\n" + strings.NewReplacer(",", ";", ".", ",").Replace(s) },
+		"typed":           strings.NewReplacer(",", " , ", "on_lat", "On Lat", "car", "Car", "22:00:00", "10:00 PM", "00:05:00", "12:05 am").Replace,
+		"a title":         func(s string) string { return "Orders; \"final, of a day\n\nBy vehicle\n" + s },
+		"other names":     strings.NewReplacer("pick_up_lng", "Pickup Longitude", "drop_off_lng", "dropoff_lon", "on_lat", "latitude", "on_lng", "lon").Replace,
+		"ISO dates":       dated("2026-03-04T", "2026-03-05T"),
+		"day first":       dated("04/03/2026 ", "05/03/2026 "),
+		"month first":     dated("3/4/26 ", "3/5/26 "),
+		"over New Year":   dated("31.12.2026 ", "01.01.2027 "),
+		"in another zone": strings.NewReplacer("23:50:00", "2026-03-04 23:50-05:00", "00:05:00", "2026-03-05T05:05:00Z").Replace,
+		"GBK": func(s string) string {
+			encoded, _ := simplifiedchinese.GBK.NewEncoder().String("外卖订单\n" + strings.NewReplacer("order_id", "订单号", "car", "汽车").Replace(s))
+			return encoded
+		},
 		"UTF-16 with tabs": func(s string) string {
 			encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(s, ",", "\t"))
 			return encoded
@@ -80,7 +102,12 @@ func TestReadTakesADayHoweverItWasSaved(t *testing.T) {
 func TestReadNamesTheLineAndColumnAtFault(t *testing.T) {
 	for _, c := range []struct{ from, to, want string }{
 		{"7.3", "NaN", "orders.csv, line 3: pick_up_lat"},
-		{"7.3", "116.4", "line 3: pick_up_lat and pick_up_lng: lat 116.4"},
+		{"7.3", "116.4", "line 3: pick_up_lat: lat 116.4"},
+		{"23:50:00,00:05:00", "01/02/2026 23:50,20/02/2026 00:05", "line 2: ready_time: \"20/02/2026 00:05\" is more than a week"},
+		{"23:50:00,00:05:00", "2026-02-01 23:50Z,2026-02-02 00:05", "line 2: ready_time: \"2026-02-02 00:05\" and the first date differ"},
+		{"23:50:00", "2026-02-30 23:50", "no date that exists"},
+		{"on_lng,", "lon,longitude,", "line 1: the columns \"lon\" and \"longitude\" could both be on_lng"},
+		{"noon", "no\"on", "orders.csv, line 3, character 3"},
 		{"7.3", "7,3", "line 3: it has 9 cells"},
 		{"23:50:00", "noonish", "line 2: placement_time"},
 		{",00:40:00", "", "line 2: expected_drop_off_time: is empty"},
@@ -98,7 +125,7 @@ func TestReadNamesTheLineAndColumnAtFault(t *testing.T) {
 
 func TestReadKeepsDistancesOnGrubhubsPlane(t *testing.T) {
 	d, err := readFiles(t, map[string]string{
-		"instance_parameters.txt": "meters_per_minute\tpickup service minutes\tdropoff service minutes\ttarget click-to-door\n300\t4\t2\t40\n",
+		"instance_parameters.txt": "meters_per_minute\tpickup service minutes\tdropoff service minutes\ttarget click-to-door\tmaximum click-to-door\n300\t4\t2\t40\t90\n",
 		"restaurants.txt":         "restaurant\tx\ty\nr1\t9000\t5000\n",
 		"orders.txt":              "order\tx\ty\tplacement_time\trestaurant\tready_time\no1\t12000\t9000\t10\tr1\t25\n",
 		"couriers.txt":            "courier\tx\ty\ton_time\toff_time\nc1\t0\t0\t0\t90\n",
@@ -107,7 +134,7 @@ func TestReadKeepsDistancesOnGrubhubsPlane(t *testing.T) {
 		t.Fatal(err)
 	}
 	o := d.Orders[0]
-	if math.Abs(geo.Distance(o.Pickup, o.Dropoff)-5000) > 1 || o.Promised != at("50m") || d.SpeedKmh != 18 || d.Shifts[0].Off != at("90m") {
+	if math.Abs(geo.Distance(o.Pickup, o.Dropoff)-5000) > 1 || o.Promised != at("50m") || d.Grubhub.SpeedKmh != 18 || d.Shifts[0].Off != at("90m") {
 		t.Errorf("got %+v", d)
 	}
 }

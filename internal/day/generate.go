@@ -35,7 +35,7 @@ func Generate(recipe Recipe) Day {
 	inDistrict := func() geo.Point {
 		return geo.Destination(recipe.Center, 360*random.Float64(), districtMeters*math.Sqrt(random.Float64()))
 	}
-	d := Day{Name: "generated", PickupService: 30 * time.Second, DropoffService: 30 * time.Second}
+	d := Day{Name: "generated"}
 	for i := range recipe.Couriers {
 		vehicle := courier.Motorcycle
 		if i%4 == 3 {

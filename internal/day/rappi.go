@@ -1,49 +1,82 @@
 package day
 
 import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
 )
 
-const (
-	fullDay = 24 * time.Hour
-	// The format has no service times.
-	rappiService = 2 * time.Minute
+const ordersFile, couriersFile = "orders.csv", "couriers.csv"
+
+var (
+	vehicleColumn = named("vehicle", "vehicletype|transport|交通工具|车型")
+	orderColumns  = slices.Concat(
+		[]column{named("order_id", "order|id|order(?:number|no)|订单号|订单编号")},
+		coordinates("pick_up", "pickup|origin|from|store|restaurant|merchant|取货|商家"),
+		coordinates("drop_off", "dropoff|delivery|destination|dest|to|customer|送货|收货"),
+		[]column{
+			named("placement_time", "(?:placed|created|ordered)(?:at|time)?|(?:create|order)time|下单时间"),
+			named("ready_time", "ready(?:at)?|出餐时间"),
+			named("expected_drop_off_time", "(?:promised|due)(?:at|time)?|deadline|expecteddeliverytime|预计送达时间"),
+			named("weight_grams", "grams").orNone(), vehicleColumn.orNone(),
+		})
+	courierColumns = slices.Concat(
+		[]column{named("courier_id", "(?:courier|rider|driver)(?:id)?|id|骑手|骑手编号"), vehicleColumn},
+		coordinates("on", "on|start|"),
+		[]column{named("on_time", "(?:shift)?start(?:time)?|on|上线时间"), named("off_time", "(?:shift)?end(?:time)?|off|下线时间")})
+
+	vehicles = map[string]courier.Vehicle{
+		"walking": courier.Walking, "walk": courier.Walking, "foot": courier.Walking, "步行": courier.Walking,
+		"bicycle": courier.Bicycle, "bike": courier.Bicycle, "ebike": courier.Bicycle, "自行车": courier.Bicycle,
+		"motorcycle": courier.Motorcycle, "motorbike": courier.Motorcycle, "scooter": courier.Motorcycle, "摩托车": courier.Motorcycle,
+		"car": courier.Car, "van": courier.Car, "汽车": courier.Car,
+	}
 )
 
-var vehicles = []courier.Vehicle{courier.Walking, courier.Bicycle, courier.Motorcycle, courier.Car}
-
 func readRappi(folder string) (Day, error) {
-	d := Day{PickupService: rappiService, DropoffService: rappiService}
-	err := readTable(filepath.Join(folder, "orders.csv"), []string{
-		"order_id", "pick_up_lat", "pick_up_lng", "drop_off_lat", "drop_off_lng",
-		"placement_time", "ready_time", "expected_drop_off_time",
-	}, func(r *row) {
-		placed := r.timeOfDay("placement_time")
-		d.Orders = append(d.Orders, Order{
-			ID:     r.text("order_id"),
-			Pickup: r.point("pick_up_lat", "pick_up_lng"), Dropoff: r.point("drop_off_lat", "drop_off_lng"),
-			Placed: placed, Ready: near(placed, r.timeOfDay("ready_time")), Promised: near(placed, r.timeOfDay("expected_drop_off_time")),
-		})
+	var d Day
+	var dates calendar
+	err := readTable(filepath.Join(folder, ordersFile), orderColumns, func(r *row) {
+		o := Order{ID: r.text("order_id"), Pickup: r.point("pick_up"), Dropoff: r.point("drop_off")}
+		o.Placed, _ = r.time("placement_time", &dates)
+		o.Ready, o.Promised = r.timeNear(o.Placed, "ready_time", &dates), r.timeNear(o.Placed, "expected_drop_off_time", &dates)
+		if r.has("weight_grams") {
+			o.Grams = int(r.whole("weight_grams", 0, 1_000_000))
+		}
+		if r.has("vehicle") {
+			o.Vehicle = r.vehicle()
+		}
+		d.Orders = append(d.Orders, o)
 	})
 	if err != nil {
 		return Day{}, err
 	}
-	err = readTable(filepath.Join(folder, "couriers.csv"), []string{
-		"courier_id", "vehicle", "on_lat", "on_lng", "on_time", "off_time",
-	}, func(r *row) {
-		shift := Shift{
-			CourierID: r.text("courier_id"), Vehicle: courier.Vehicle(strings.ToUpper(r.text("vehicle"))),
-			Start: r.point("on_lat", "on_lng"), On: r.timeOfDay("on_time"), Off: r.timeOfDay("off_time"),
+	// The first row need not have had the first date.
+	for _, o := range d.Orders {
+		for o.Placed+dates.shift < 0 {
+			dates.shift += fullDay
 		}
-		if !slices.Contains(vehicles, shift.Vehicle) {
-			r.fail("vehicle", "%.40q is not walking, bicycle, motorcycle or car", r.text("vehicle"))
+	}
+	for i := range d.Orders {
+		o := &d.Orders[i]
+		o.Placed, o.Ready, o.Promised = o.Placed+dates.shift, o.Ready+dates.shift, o.Promised+dates.shift
+	}
+	err = readTable(filepath.Join(folder, couriersFile), courierColumns, func(r *row) {
+		shift, dated := Shift{CourierID: r.text("courier_id"), Vehicle: r.vehicle(), Start: r.point("on")}, false
+		shift.On, _ = r.time("on_time", &dates)
+		if shift.Off, dated = r.time("off_time", &dates); dated && shift.Off < shift.On {
+			r.fail("off_time", "is before on_time")
 		}
-		if shift.Off < shift.On {
+		for shift.Off < shift.On {
 			shift.Off += fullDay
 		}
 		d.Shifts = append(d.Shifts, shift)
@@ -51,11 +84,51 @@ func readRappi(folder string) (Day, error) {
 	return d, err
 }
 
-// near moves a time to the next day if it has wrapped past midnight. One only a
-// little before the placement is as it was exported.
-func near(placed, at time.Duration) time.Duration {
-	if at < placed-fullDay/2 {
-		return at + fullDay
+func (r *row) vehicle() courier.Vehicle {
+	vehicle, known := vehicles[strings.TrimPrefix(columnKey(r.text("vehicle")), "vehicle")]
+	if !known {
+		r.fail("vehicle", "%.40q is not walking, bicycle, motorcycle or car", r.text("vehicle"))
+	}
+	return vehicle
+}
+
+// timeNear puts a time with no date on the day of the placement, or on the next if it has
+// wrapped past midnight. One only a little before the placement is as it was exported.
+func (r *row) timeNear(placed time.Duration, column string, dates *calendar) time.Duration {
+	at, dated := r.time(column, dates)
+	for !dated && at < placed-fullDay/2 {
+		at += fullDay
 	}
 	return at
+}
+
+// Write saves the day as the two files that Read takes. midnight is where its times count from.
+func (d Day) Write(folder string, midnight time.Time) error {
+	clock := func(at time.Duration) string { return midnight.Add(at).Format("2006-01-02 15:04:05Z07:00") }
+	degrees := func(p geo.Point) []string {
+		return []string{strconv.FormatFloat(p.Lat, 'f', -1, 64), strconv.FormatFloat(p.Lng, 'f', -1, 64)}
+	}
+	var orders, shifts [][]string
+	for _, o := range d.Orders {
+		orders = append(orders, slices.Concat([]string{o.ID}, degrees(o.Pickup), degrees(o.Dropoff),
+			[]string{clock(o.Placed), clock(o.Ready), clock(o.Promised), strconv.Itoa(o.Grams), strings.ToLower(string(o.Vehicle))}))
+	}
+	for _, s := range d.Shifts {
+		shifts = append(shifts, slices.Concat([]string{s.CourierID, strings.ToLower(string(cmp.Or(s.Vehicle, courier.Motorcycle)))},
+			degrees(s.Start), []string{clock(s.On), clock(s.Off)}))
+	}
+	return errors.Join(writeTable(filepath.Join(folder, ordersFile), orderColumns, orders), writeTable(filepath.Join(folder, couriersFile), courierColumns, shifts))
+}
+
+func writeTable(path string, columns []column, rows [][]string) error {
+	header := make([]string, len(columns))
+	for i, c := range columns {
+		header[i] = c.name
+	}
+	var text strings.Builder
+	if err := csv.NewWriter(&text).WriteAll(append([][]string{header}, rows...)); err != nil {
+		return err
+	}
+	// It holds where customers live.
+	return os.WriteFile(path, []byte(text.String()), 0o600)
 }

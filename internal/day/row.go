@@ -9,116 +9,113 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/courierd/courierd/geo"
 )
 
 // row reads one line's cells by column name, and keeps the first error.
 type row struct {
 	indexes map[string]int
-	width   int
+	header  []string
 	cells   []string
 	err     error
 }
 
-func newRow(header, columns []string) (*row, error) {
-	keys := make([]string, len(header))
-	for i, name := range header {
-		keys[i] = columnKey(name)
-	}
-	r := &row{indexes: make(map[string]int), width: len(header)}
-	for _, column := range columns {
-		index := slices.Index(keys, columnKey(column))
-		switch {
-		case index < 0:
-			return nil, fmt.Errorf("the header has no column %s; it needs %s", column, strings.Join(columns, ", "))
-		case slices.Contains(keys[index+1:], keys[index]):
-			return nil, fmt.Errorf("the header has the column %s twice", column)
+func newRow(header []string, columns []column) (*row, error) {
+	r := &row{indexes: make(map[string]int), header: header}
+	for _, c := range columns {
+		// A column's own name goes before its others.
+		matches := c.isCalled
+		if !slices.ContainsFunc(header, matches) {
+			matches = c.isNamed
 		}
-		r.indexes[column] = index
+		index := slices.IndexFunc(header, matches)
+		twin := slices.IndexFunc(header[index+1:], matches)
+		switch {
+		case index < 0 && !c.optional:
+			return nil, fmt.Errorf("the header has no column %s; it needs %s", c.name, required(columns))
+		case twin >= 0:
+			return nil, fmt.Errorf("the columns %.40q and %.40q could both be %s; rename one", header[index], header[index+1+twin], c.name)
+		}
+		r.indexes[c.name] = index
 	}
 	return r, nil
 }
 
 func (r *row) load(cells []string) error {
-	if len(cells) > r.width && !blank(cells[r.width:]) {
-		return fmt.Errorf("it has %d cells, and the header %d", len(cells), r.width)
+	if width := len(r.header); len(cells) > width && !blank(cells[width:]) {
+		return fmt.Errorf("it has %d cells, and the header %d; a decimal comma needs quotes, or semicolons between the cells", len(cells), width)
 	}
 	r.cells = cells
 	return nil
 }
 
+// fail names the column as the file does.
 func (r *row) fail(column, format string, args ...any) {
 	if r.err == nil {
-		r.err = fmt.Errorf("%s: %s", column, fmt.Sprintf(format, args...))
+		r.err = fmt.Errorf("%s: %s", strings.TrimSpace(r.header[r.indexes[column]]), fmt.Sprintf(format, args...))
 	}
 }
+
+func (r *row) cell(column string) string {
+	if index := r.indexes[column]; index >= 0 && index < len(r.cells) {
+		return strings.TrimSpace(r.cells[index])
+	}
+	return ""
+}
+
+func (r *row) has(column string) bool { return r.cell(column) != "" }
 
 func (r *row) text(column string) string {
-	var cell string
-	if index := r.indexes[column]; index < len(r.cells) {
-		cell = strings.TrimSpace(r.cells[index])
-	}
-	if cell == "" {
+	if !r.has(column) {
 		r.fail(column, "is empty")
 	}
-	return cell
+	return r.cell(column)
 }
 
-var numberSigns = strings.NewReplacer(",", ".", "−", "-")
+// value undoes what keyboards and spreadsheets do to digits and signs.
+func (r *row) value(column string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(norm.NFKC.String(r.text(column)), "'"), "−", "-")
+}
 
 func (r *row) number(column string) float64 {
-	value, err := strconv.ParseFloat(numberSigns.Replace(r.text(column)), 64)
+	value, err := strconv.ParseFloat(strings.Replace(r.value(column), ",", ".", 1), 64)
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
 		r.fail(column, "%.40q is not a number", r.text(column))
 	}
 	return value
 }
 
-func (r *row) point(latColumn, lngColumn string) geo.Point {
-	p := geo.Point{Lat: r.number(latColumn), Lng: r.number(lngColumn)}
-	if err := p.Validate(); err != nil {
-		r.fail(latColumn+" and "+lngColumn, "%v", err)
+var thousandsOrDecimals = regexp.MustCompile(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
+
+// whole reads a whole number, so that "9,131" is never taken for a little over nine.
+func (r *row) whole(column string, low, high float64) float64 {
+	if thousandsOrDecimals.MatchString(r.value(column)) {
+		r.fail(column, "%.40q could have thousands or decimals; write it with digits alone", r.text(column))
+	}
+	value := r.number(column)
+	if value < low || value > high || value != math.Trunc(value) {
+		r.fail(column, "%.40q is not a whole number from %.0f to %.0f", r.text(column), low, high)
+	}
+	return value
+}
+
+func (r *row) point(place string) geo.Point {
+	p := geo.Point{Lat: r.number(place + "_lat"), Lng: r.number(place + "_lng")}
+	switch err := p.Validate(); {
+	case math.Abs(p.Lat) > 90:
+		r.fail(place+"_lat", "%v; are latitude and longitude swapped?", err)
+	case err != nil:
+		r.fail(place+"_lng", "%v", err)
 	}
 	return p
 }
 
-func (r *row) minutes(column string) time.Duration {
-	const week = 7 * 24 * 60
-	minutes := r.number(column)
-	if minutes < 0 || minutes > week {
-		r.fail(column, "%v is outside 0 to %d minutes", minutes, week)
-	}
-	return time.Duration(minutes * float64(time.Minute))
-}
-
-func (r *row) timeOfDay(column string) time.Duration {
-	at, err := ParseTimeOfDay(r.text(column))
+func (r *row) time(column string, dates *calendar) (at time.Duration, dated bool) {
+	at, dated, err := dates.parse(r.value(column))
 	if err != nil {
 		r.fail(column, "%v", err)
 	}
-	return at
-}
-
-var timeOfDayPattern = regexp.MustCompile(`^(?i)(\d{1,2}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?[\s\p{Zs}]*([ap]m)?$`)
-
-// ParseTimeOfDay reads "13:05", "13:05:09" or "1:05:09 PM". Hours up to 47 reach
-// into the next day.
-func ParseTimeOfDay(text string) (time.Duration, error) {
-	bad := fmt.Errorf("%.40q is not a time of day, such as 13:05 or 13:05:09", text)
-	parts := timeOfDayPattern.FindStringSubmatch(text)
-	if parts == nil {
-		return 0, bad
-	}
-	at, err := time.ParseDuration(fmt.Sprintf("%sh%sm0%ss", parts[1], parts[2], parts[3]))
-	half := strings.ToLower(parts[4])
-	if err != nil || at >= 2*fullDay || half != "" && at >= 13*time.Hour {
-		return 0, bad
-	}
-	switch half {
-	case "am":
-		at %= fullDay / 2
-	case "pm":
-		at = at%(fullDay/2) + fullDay/2
-	}
-	return at, nil
+	return at, dated
 }

@@ -9,7 +9,7 @@ import (
 
 // checkDeadlines decides on an order that does not wait for a courier.
 func (p *plan) checkDeadlines() {
-	d, rules := p.Draft, &p.scene.Rules
+	d, rules := p.draft, &p.scene.Rules
 	d.ExpireOffers(p.scene.By)
 	late := p.reached(d.StepEndTime)
 	silent := p.silent()
@@ -39,7 +39,7 @@ func (p *plan) checkDeadlines() {
 // silent counts from the order's last event too, so that a courier who was just
 // given a job has time to turn up, and a dismissed alert is not raised at once.
 func (p *plan) silent() bool {
-	d, limit := p.Draft, p.scene.Rules.SilentAfter.Duration
+	d, limit := p.draft, p.scene.Rules.SilentAfter.Duration
 	if !d.State.Held() {
 		return false
 	}
@@ -48,10 +48,10 @@ func (p *plan) silent() bool {
 }
 
 func (p *plan) loseJob(reason string) {
-	p.finishWith(p.Draft.CourierID, func(s order.Scene) error {
+	p.finishWith(p.draft.CourierID, func(s order.Scene) error {
 		if s.Rules.LostJobAction == settings.ThenCancel {
-			return p.Draft.Cancel(order.SystemCancels, reason, s)
+			return p.draft.Cancel(order.SystemCancels, reason, s)
 		}
-		return p.Draft.TakeBack(reason, s)
+		return p.draft.TakeBack(reason, s)
 	})
 }

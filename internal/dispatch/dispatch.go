@@ -9,6 +9,7 @@ import (
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/lookahead"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/settings"
 )
@@ -21,6 +22,14 @@ type Courier struct {
 	Connected bool
 	// HeardTime is when they last sent anything.
 	HeardTime time.Time
+	// Bound is where and when their present ride or stay ends. Only a simulation knows it.
+	Bound Bound
+}
+
+// Bound is a place with a time.
+type Bound struct {
+	Point geo.Point
+	Time  time.Time
 }
 
 // Fleet shows a city's couriers.
@@ -28,6 +37,8 @@ type Fleet interface {
 	// Within yields the online couriers whose last fix is within the radius, with
 	// their distance, nearest first. The caller must not use the fleet meanwhile.
 	Within(center geo.Point, radiusMeters float64) iter.Seq2[Courier, float64]
+	// Stopping is Within for the stops in a courier.StopIndex, so it may yield a courier twice.
+	Stopping(center geo.Point, radiusMeters float64) iter.Seq2[Courier, float64]
 	// Courier returns one courier, if they are known.
 	Courier(id string) (Courier, bool)
 }
@@ -36,16 +47,20 @@ type Fleet interface {
 type Snapshot struct {
 	Now time.Time
 	// Rules returns the rules now, for an order with the given pickup.
-	Rules func(pickup geo.Point, now time.Time) settings.Rules
-	Fleet Fleet
+	Rules  func(pickup geo.Point, now time.Time) settings.Rules
+	Fleet  Fleet
+	Travel lookahead.Travel
+	// Outlook is the result of Look. The lookahead planner does nothing without one.
+	Outlook Outlook
 	// Settling is true while couriers may still be reconnecting after a start, so
 	// that finding nobody near means little.
 	Settling bool
 }
 
-// Decision is a change to one order.
+// Decision is a change to one order, or to all of a bundle's at once.
 type Decision struct {
-	Draft *order.Draft
+	// Drafts are in the order in which Plan was given them.
+	Drafts []*order.Draft
 	// Finish, if set, makes the last part of the change, which takes or frees a job
 	// of the courier with CourierID. It needs them locked, and may refuse.
 	Finish    func(*courier.Courier) error
@@ -53,46 +68,96 @@ type Decision struct {
 }
 
 // Plan decides on orders that wait for a courier, are past their deadline, or are
-// held by a silent courier. It changes none of those given.
+// held by a silent courier. It changes none of those given, which must include every
+// order of any bundle among them.
 func (s Snapshot) Plan(orders []*order.Draft) []Decision {
-	var decisions []Decision
-	promised := make(map[string]int)
+	r := &round{
+		orders: make(map[string]*order.Draft, len(orders)), promised: make(map[string]int),
+		openParts: make(map[string]int), trips: make(map[*lookahead.Trip][]*plan),
+	}
+	for _, d := range orders {
+		r.orders[d.ID] = d
+		for _, offer := range d.Offers {
+			if offer.State == order.Open {
+				r.openParts[offer.ID]++
+			}
+		}
+	}
+	var plans []*plan
 	for _, stored := range orders {
-		p := s.planFor(stored.Clone())
-		p.promised = promised
-		if p.Draft.State == order.PendingAssign {
+		if stored.Stage == order.StagePlanned && s.Outlook.resting[stored.ID] != nil {
+			continue
+		}
+		p := s.planFor(stored)
+		if p.round = r; stored.Stage == order.StagePlanned && p.releaseReason() == "" {
+			continue
+		}
+		if p.draft, plans = stored.Clone(), append(plans, p); stored.State == order.PendingAssign {
 			p.seekCourier()
 		} else {
 			p.checkDeadlines()
 		}
-		if len(p.Draft.Events) > 0 || p.Finish != nil {
-			decisions = append(decisions, p.Decision)
+	}
+	var decisions []Decision
+	for _, p := range plans {
+		var trip *lookahead.Trip
+		if prospect := s.Outlook.prospects[p.draft.ID]; prospect != nil {
+			trip = prospect.Trip
+		}
+		// A trip that one of its orders has left waits for the next round's plan.
+		switch parts := r.trips[trip]; {
+		case trip != nil && len(parts) == len(trip.OrderIDs):
+			if parts[0] == p {
+				decisions = append(decisions, send(trip, parts))
+			}
+		case len(p.draft.Events) > 0 || p.finish != nil:
+			decisions = append(decisions, Decision{Drafts: []*order.Draft{p.draft}, Finish: p.finish, CourierID: p.courierID})
 		}
 	}
 	return decisions
 }
 
-// plan is the work on one order.
-type plan struct {
-	Snapshot
-	Decision
-	scene order.Scene
-	// promised counts, by courier, the jobs assigned earlier in the same Plan.
+// round is what the orders of one Plan share.
+type round struct {
+	orders map[string]*order.Draft
+	// promised counts, by courier, the jobs assigned so far.
 	promised map[string]int
+	// openParts counts, by offer, the orders for which it is open.
+	openParts map[string]int
+	// trips holds the orders that are ready to go out with each trip.
+	trips map[*lookahead.Trip][]*plan
 }
 
-func (s Snapshot) planFor(d *order.Draft) *plan {
-	return &plan{Snapshot: s, Decision: Decision{Draft: d}, scene: order.Scene{
+// plan is the work on one order.
+type plan struct {
+	*Snapshot
+	round *round
+	draft *order.Draft
+	scene order.Scene
+	// trigger is what led to a trip's going out.
+	trigger order.Trigger
+
+	finish    func(*courier.Courier) error
+	courierID string
+}
+
+func (s *Snapshot) planFor(d *order.Draft) *plan {
+	return &plan{Snapshot: s, round: &noRound, draft: d, scene: order.Scene{
 		By: order.Cause{Actor: order.System, Time: s.Now}, Rules: s.Rules(d.Pickup.Point, s.Now),
 	}}
 }
 
+// noRound is for a plan that only reads.
+var noRound round
+
 func (p *plan) finishWith(courierID string, change func(order.Scene) error) {
-	p.CourierID, p.Finish = courierID, func(c *courier.Courier) error {
-		scene := p.scene
-		scene.Couriers = map[string]*courier.Courier{c.ID: c}
-		return change(scene)
-	}
+	p.courierID, p.finish = courierID, func(c *courier.Courier) error { return change(p.sceneWith(c)) }
+}
+
+func (p *plan) sceneWith(c *courier.Courier) order.Scene {
+	scene := p.scene
+	scene.Couriers = map[string]*courier.Courier{c.ID: c}
+	return scene
 }
 
 func (s Snapshot) reached(deadline time.Time) bool {

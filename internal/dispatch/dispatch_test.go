@@ -25,7 +25,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the transcripts' indented lines")
 
 // Each transcript is a story of one order. Its unindented lines are what happens,
-// and the indented ones are the events that follow. It starts at noon, couriers stand
+// and the indented ones are the events that follow. It starts at noon under the score planner, couriers stand
 // south of the pickup, which is in the zone "center", and the audit must pass it.
 func TestTranscripts(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.txt")
@@ -39,6 +39,7 @@ func TestTranscripts(t *testing.T) {
 				t.Fatal(err)
 			}
 			s := &story{t: t, now: storyStart, settings: settings.Default(), couriers: make(map[string]*storyCourier)}
+			s.settings.Planner = settings.PlanScore
 			for line := range strings.Lines(string(want)) {
 				if strings.HasPrefix(line, "  ") {
 					continue
@@ -73,6 +74,7 @@ type story struct {
 	now      time.Time
 	settings settings.Settings
 	settling bool
+	outlook  Outlook
 	couriers map[string]*storyCourier
 	order    *order.Draft
 	records  audit.Records
@@ -130,7 +132,8 @@ func (s *story) do(verb string, args arguments) {
 		s.setCourier(args)
 	case "order":
 		o := order.Order{
-			ID: "o", Number: "N", Pickup: order.Stop{Point: storyPickup}, DistanceMeters: 10_000, CustomerID: args.values["customer"],
+			ID: "o", Number: "N", Pickup: order.Stop{Point: storyPickup}, Dropoff: order.Stop{Point: geo.Destination(storyPickup, 0, 10_000)},
+			DistanceMeters: 10_000, CustomerID: args.values["customer"],
 			Unconfirmed: args.has("unconfirmed"), WindowStartTime: args.at("window"), ReadyTime: args.at("ready"),
 		}
 		scene := s.scene(order.Actor{Role: "merchant", ID: "shop"})
@@ -202,7 +205,7 @@ func (s *story) setCourier(args arguments) {
 		Heading: args.number("heading"), HasHeading: args.has("heading"),
 	}
 	for range int(args.number("load")) {
-		c.Route = c.Route.With("other", courier.Dropoff)
+		c.Route = c.Route.With(courier.Stop{OrderID: "other", Kind: courier.Dropoff})
 	}
 }
 
@@ -224,7 +227,7 @@ func (s *story) snapshot() Snapshot {
 			c.Fix.Time, c.HeardTime = s.now, s.now
 		}
 	}
-	return Snapshot{Now: s.now, Fleet: s, Settling: s.settling, Rules: func(_ geo.Point, now time.Time) settings.Rules {
+	return Snapshot{Now: s.now, Fleet: s, Outlook: s.outlook, Settling: s.settling, Rules: func(_ geo.Point, now time.Time) settings.Rules {
 		return s.settings.For([]string{"center"}, now)
 	}}
 }
@@ -236,6 +239,7 @@ func (s *story) plan() {
 	}
 	for range 5 {
 		s.commit()
+		s.outlook = s.snapshot().Look([]*order.Draft{s.order}, nil)
 		decisions := s.snapshot().Plan([]*order.Draft{s.order})
 		if len(decisions) == 0 {
 			if o := s.order; !o.State.Final() && len(o.Attention) == 0 && !o.DueTime.After(s.now) {
@@ -243,7 +247,7 @@ func (s *story) plan() {
 			}
 			return
 		}
-		if s.order = decisions[0].Draft; decisions[0].Finish != nil {
+		if s.order = decisions[0].Drafts[0]; decisions[0].Finish != nil {
 			if err := decisions[0].Finish(s.scene(order.System).Couriers[decisions[0].CourierID]); err != nil {
 				s.t.Fatal(err)
 			}
@@ -290,8 +294,15 @@ func (s *story) show() {
 		s.say("pushed to %v", slices.Sorted(maps.Keys(pushed)))
 	}
 	if c := s.couriers[o.CourierID]; c != nil {
-		s.say("%s has the route %v and the rating %.2f; urgent: %v", c.ID, c.Route, c.Rating, o.Urgent)
+		s.say("%s has the route %v and the rating %.2f; urgent: %v", c.ID, stopsOf(c.Route), c.Rating, o.Urgent)
 	}
+}
+
+func stopsOf(route courier.Route) (stops []string) {
+	for _, stop := range route {
+		stops = append(stops, fmt.Sprintf("{%s %s}", stop.OrderID, stop.Kind))
+	}
+	return stops
 }
 
 func (s *story) say(format string, args ...any) { fmt.Fprintf(&s.out, "  "+format+"\n", args...) }
@@ -325,6 +336,11 @@ func (s *story) Within(center geo.Point, radiusMeters float64) iter.Seq2[Courier
 			}
 		}
 	}
+}
+
+// Stopping finds nobody, since the jobs that a story's couriers hold have no places.
+func (s *story) Stopping(geo.Point, float64) iter.Seq2[Courier, float64] {
+	return func(func(Courier, float64) bool) {}
 }
 
 func (s *story) Courier(id string) (Courier, bool) { return s.couriers[id].Courier, true }

@@ -4,23 +4,63 @@ import (
 	"slices"
 	"time"
 
+	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
 )
 
-// Estimate says when an order placed now would be picked up and dropped off: by the
-// nearest idle courier, or with none by one from the edge of the widest rung.
+// Beyond this many couriers with none idle, the nearest idle one is hardly the one who will come.
+const lookedForEstimate = 30
+
+// Estimate says when an order will be picked up and dropped off: by its courier's route,
+// else by the planner's outlook, else by a guess. A time is zero if it is past or will not come.
 func (s Snapshot) Estimate(o *order.Order) (pickup, dropoff time.Time) {
+	if o.State.Final() || o.State == order.Returning {
+		return pickup, dropoff
+	}
+	if prospect := s.Outlook.latest(o.ID); o.State == order.PendingAssign && prospect != nil && prospect.Trip != nil {
+		return prospect.Pickup, prospect.Dropoff
+	}
+	courierID, route := o.CourierID, courier.Route(nil)
+	if o.State == order.PendingAssign {
+		courierID = s.Outlook.offeredTo[o.ID]
+		route = s.Outlook.offered[courierID]
+	}
+	if c, known := s.Fleet.Courier(courierID); known && !c.Fix.Time.IsZero() {
+		world := s.world()
+		planned := plannedCourier(c, route, world)
+		if last := planned.Stops.Index(o.ID, courier.Dropoff); last >= 0 {
+			times := world.Timetable(&planned)
+			if first := planned.Stops.Index(o.ID, courier.Pickup); first >= 0 {
+				pickup = times[first]
+			}
+			return pickup, times[last]
+		}
+	}
+	if pickup, dropoff = s.guess(o); !o.PickupTime.IsZero() {
+		pickup = time.Time{}
+	}
+	return pickup, dropoff
+}
+
+// guess sends the nearest idle courier, or with none one from the edge of the widest rung.
+func (s Snapshot) guess(o *order.Order) (pickup, dropoff time.Time) {
 	rules := s.Rules(o.Pickup.Point, s.Now)
 	reach := float64(rules.Ladder.Top().RadiusMeters)
 	speed := o.Vehicle.Speed(rules.Vehicles)
-	approach := speed.RideTime(reach)
+	approach, looked := speed.RideTime(reach), 0
 	for c, meters := range s.Fleet.Within(o.Pickup.Point, reach) {
 		if len(c.Route) == 0 && o.Unfit(c.Courier, c.Fix, &rules, s.Now) == "" {
 			speed = c.Vehicle.Speed(rules.Vehicles)
 			approach = speed.RideTime(meters)
 			break
 		}
+		if looked++; looked == lookedForEstimate {
+			break
+		}
 	}
-	pickup = slices.MaxFunc([]time.Time{s.Now.Add(approach), o.ReadyFrom(rules.Vehicles, s.Now)}, time.Time.Compare)
-	return pickup, pickup.Add(speed.RideTime(float64(o.DistanceMeters)))
+	pickup = latest(s.Now.Add(approach+rules.PickupService.Duration/2), o.ReadyFrom(rules.Vehicles, s.Now))
+	ride := speed.RideTime(float64(o.DistanceMeters)) + (rules.PickupService.Duration+rules.DropoffService.Duration)/2
+	return pickup, latest(pickup.Add(ride), o.WindowStartTime)
 }
+
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

@@ -32,7 +32,10 @@ type Verdict struct {
 func (s Snapshot) Explain(d *order.Draft, offers []order.Offer, events []order.Event, courierID string) Explanation {
 	p := s.planFor(d)
 	var e Explanation
-	if d.State == order.PendingAssign {
+	if d.State == order.PendingAssign && (d.Stage == order.StagePlanned || p.plannerChooses()) {
+		e.Now = p.searchOf(cmp.Or(s.Outlook.latest(d.ID), &noProspect), "")
+		e.Now.Trigger = ""
+	} else if d.State == order.PendingAssign {
 		e.Now = p.search(cmp.Or(d.Climbed(p.scene.Rules.Ladder).Seeks(), settings.ModeGrab), "")
 		e.Now.Trigger = ""
 		for i := range e.Now.Candidates {
@@ -56,7 +59,7 @@ func (s Snapshot) Explain(d *order.Draft, offers []order.Offer, events []order.E
 }
 
 func (p *plan) summary(now *order.Search, events []order.Event) string {
-	switch d := p.Draft; {
+	switch d := p.draft; {
 	case d.State == order.Created:
 		return "It is waiting for payment until " + p.clock(d.StepEndTime) + "."
 	case d.Stage == order.StageConfirmation:
@@ -74,10 +77,17 @@ func (p *plan) summary(now *order.Search, events []order.Event) string {
 }
 
 func (p *plan) whyWaiting(now *order.Search) string {
-	d := p.Draft
+	d := p.draft
 	sentences := []string{fmt.Sprintf("It is on rung %d of attempt %d, until %s.", d.Rung, d.Attempt, p.clock(d.RungEndTime))}
 	if d.Stage == order.StageQueue {
 		sentences[0] = "It is in the dispatchers' queue, on the last rung."
+	}
+	if d.Stage == order.StagePlanned {
+		sentences[0] = fmt.Sprintf("It is ready at %s, and the planner holds it until a courier has to set out.", p.clock(d.ReadyTime))
+	}
+	prospect := p.Outlook.latest(d.ID)
+	if prospect != nil && prospect.Trip != nil {
+		sentences = append(sentences, fmt.Sprintf("For now it is %s.", p.describe(prospect)))
 	}
 	var asked []string
 	for _, offer := range d.Offers {
@@ -91,6 +101,10 @@ func (p *plan) whyWaiting(now *order.Search) string {
 	if d.PoolRadiusMeters > 0 {
 		sentences = append(sentences, fmt.Sprintf("It is in the pool with a tip of %v, and nobody has grabbed it.", d.Tip))
 	}
+	if now.Planner == settings.PlanLookahead && prospect == nil {
+		// It has an offer open, or is beyond the horizon, so the planner has not looked.
+		return strings.Join(sentences, " ")
+	}
 	return strings.Join(append(sentences, fmt.Sprintf("Couriers online now: %v.", now)), " ")
 }
 
@@ -98,7 +112,8 @@ var exclusionPhrases = map[order.Exclusion]string{
 	order.Stale: "no fresh position", order.Full: "at their load limit", order.OtherZone: "not working in the pickup's zone",
 	order.HasDeclined: "declined it", order.AlreadyAsked: "already asked", order.HadIt: "held it before",
 	order.Busy: "not idle, as an urgent assignment needs", order.Disconnected: "not connected",
-	order.NotOnline: "not online", order.TooFar: "beyond the radius", order.OtherVehicle: "not on the vehicle that the order asks for",
+	order.NotOnline: "not online", order.TooFar: "beyond the radius", order.DoesNotFit: "it does not fit their shift, their bag or the times of their route",
+	order.OtherVehicle: "not on the vehicle that the order asks for",
 }
 
 func (p *plan) verdict(id string, now *order.Search, events []order.Event) *Verdict {
@@ -122,6 +137,8 @@ func (p *plan) verdict(id string, now *order.Search, events []order.Event) *Verd
 		v.Candidate, finding = &search.Candidates[i], search.Standing(i)+p.whyNotCandidate(search, i, now != nil)
 	case v.Exclusion != "":
 		finding = "excluded, " + exclusionPhrases[v.Exclusion]
+	case search.Planner == settings.PlanLookahead:
+		finding = "not among the nearest that the planner weighed"
 	case now != nil:
 		finding = fmt.Sprintf("eligible, but behind the best %d", len(search.Candidates))
 	case search.Near() == len(search.Candidates)+len(search.Excluded):
@@ -135,10 +152,12 @@ func (p *plan) verdict(id string, now *order.Search, events []order.Event) *Verd
 
 func (p *plan) whyNotCandidate(search *order.Search, index int, waiting bool) string {
 	switch {
-	case waiting && p.Draft.HasOpenOffers():
+	case waiting && p.draft.HasOpenOffers():
 		return "; their turn comes after the offers that are open"
 	case waiting || search.Candidates[index].Chosen:
 		return ""
+	case search.Planner == settings.PlanLookahead && search.Candidates[index].CostMinutes < search.Candidates[0].CostMinutes:
+		return "; they would have been cheaper for this order alone, but not for all the waiting orders together"
 	case search.Candidates[index].Demoted:
 		return "; they were put last, for a stream that was down or an offer left unanswered"
 	}
@@ -147,7 +166,7 @@ func (p *plan) whyNotCandidate(search *order.Search, index int, waiting bool) st
 
 // decider adds what settled the matter, where a search alone did not.
 func (p *plan) decider(id string, events []order.Event) string {
-	d := p.Draft
+	d := p.draft
 	if c, known := p.Fleet.Courier(id); known && d.PoolRadiusMeters > 0 && len(p.Browse([]*order.Order{&d.Order}, c, 1)) > 0 {
 		return " They could grab it from the pool, and have not."
 	}
@@ -163,7 +182,7 @@ func (p *plan) decider(id string, events []order.Event) string {
 }
 
 func (p *plan) holderSummary(id string, events []order.Event) string {
-	if id != p.Draft.CourierID {
+	if id != p.draft.CourierID {
 		return ""
 	}
 	return p.summary(nil, events)
@@ -175,7 +194,10 @@ func (p *plan) excludeNow(id string, now *order.Search) order.Exclusion {
 		return order.NotOnline
 	}
 	why := p.exclude(c, now.Mode, p.lastOffers()[id])
-	if why != order.NotOnline && why != order.Stale && geo.Distance(c.Fix.Point, p.Draft.Pickup.Point) > float64(now.RadiusMeters) {
+	if now.Planner == settings.PlanLookahead {
+		why = p.excludeFromPlan(c, p.lastOffers()[id])
+	}
+	if why != order.NotOnline && why != order.Stale && geo.Distance(c.Fix.Point, p.draft.Pickup.Point) > float64(now.RadiusMeters) {
 		return order.TooFar
 	}
 	return why

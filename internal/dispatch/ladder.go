@@ -8,12 +8,16 @@ import (
 
 // seekCourier decides on an order that waits for a courier.
 func (p *plan) seekCourier() {
-	d := p.Draft
+	d := p.draft
+	if d.Stage == order.StagePlanned {
+		d.Release(p.releaseReason(), p.scene)
+	}
 	d.ExpireOffers(p.scene.By)
-	d.WithdrawOffers(p.scene.By, func(id string) bool {
-		c, known := p.Fleet.Courier(id)
-		return known && (c.Availability != courier.Online || c.Route.Load() >= c.Limit(p.scene.Rules.LoadLimit))
+	d.WithdrawOffers(p.scene.By, "now full or offline: ", func(offer order.Offer) bool {
+		c, known := p.Fleet.Courier(offer.CourierID)
+		return known && (c.Availability != courier.Online || c.Route.Load()+offer.Size > c.Limit(p.scene.Rules.LoadLimit))
 	})
+	d.WithdrawOffers(p.scene.By, "the rest of its bundle has gone: ", func(offer order.Offer) bool { return p.round.openParts[offer.ID] < offer.Size })
 	// However late dispatch is running, a rung gets its search before it is left.
 	if p.reached(d.RungEndTime) && d.Trigger != order.OnRelease && d.Trigger != order.OnEscalation {
 		d.Escalate("no courier yet", p.scene)
@@ -26,7 +30,7 @@ func (p *plan) seekCourier() {
 }
 
 func (p *plan) poolIsNext() bool {
-	d, ladder := p.Draft, p.scene.Rules.Ladder
+	d, ladder := p.draft, p.scene.Rules.Ladder
 	climbed := len(d.Climbed(ladder))
 	return d.PoolRadiusMeters == 0 && climbed < len(ladder) && ladder[climbed].Mode == settings.ModeGrab
 }
@@ -34,13 +38,16 @@ func (p *plan) poolIsNext() bool {
 // tryRung does what the order's rung does. It reports whether some courier has been
 // offered or assigned the order, and has still to answer.
 func (p *plan) tryRung() bool {
-	d := p.Draft
+	d := p.draft
 	climbed, trigger := d.Climbed(p.scene.Rules.Ladder), d.Trigger
 	mode := climbed.Seeks()
 	seeking := mode == settings.ModeAssign || mode == settings.ModeOffer && !d.HasOpenOffers()
 	if trigger != "" && climbed.Top().Mode == settings.ModeGrab && (trigger != order.OnOffersEnded || !seeking) {
 		search := p.search(settings.ModeGrab, trigger)
 		d.RecordSearch(search, "in the pool; "+search.String(), p.scene.By)
+	}
+	if p.plannerChooses() {
+		return p.followOutlook(trigger)
 	}
 	if !seeking && d.Trigger == "" {
 		return d.HasOpenOffers()
@@ -56,7 +63,7 @@ func (p *plan) tryRung() bool {
 		d.MakeOffers(search, p.scene)
 	case search.Eligible > 0:
 		best := search.Candidates[0].CourierID
-		p.promised[best]++
+		p.round.promised[best]++
 		p.finishWith(best, func(s order.Scene) error { return d.AssignBest(search, s) })
 		return true
 	case d.Trigger != "":

@@ -12,39 +12,40 @@ import (
 )
 
 // A search is stored, and a dense city has hundreds of couriers in every radius.
-const (
-	candidatesKept = 10
-	excludedKept   = 20
-)
+const candidatesKept = 10
 
 type candidate struct {
 	order.Candidate
 	meters float64
 	// doubt ranks those who are less likely to answer after all others.
 	doubt int
+	load  int
 }
 
 // search looks at the couriers within the order's rung, and chooses as the mode does.
 func (p *plan) search(mode settings.Mode, trigger order.Trigger) *order.Search {
-	d, rules := p.Draft, &p.scene.Rules
-	found := &order.Search{
-		Mode: mode, Trigger: cmp.Or(trigger, order.OnCourierFound), SettingsVersion: rules.Version, Overrides: rules.Applied,
-		RadiusMeters: d.Climbed(rules.Ladder).Top().RadiusMeters, Exclusions: make(map[order.Exclusion]int),
-	}
+	d, rules := p.draft, &p.scene.Rules
+	found := p.newSearch(mode, trigger)
 	lastOffers := p.lastOffers()
 	var eligible []candidate
 	for c, meters := range p.Fleet.Within(d.Pickup.Point, float64(found.RadiusMeters)) {
 		why := p.exclude(c, mode, lastOffers[c.ID])
 		if why == "" {
 			eligible = append(eligible, p.rank(c, meters, mode, lastOffers[c.ID]))
-		} else if found.Exclusions[why]++; len(found.Excluded) < excludedKept {
-			found.Excluded = append(found.Excluded, order.Excluded{CourierID: c.ID, Meters: int(math.Round(meters)), Why: why})
+		} else {
+			found.Exclude(c.ID, meters, why)
 		}
 	}
 	chosen := map[settings.Mode]int{settings.ModeOffer: rules.OfferFanout, settings.ModeAssign: 1, settings.ModeGrab: rules.PoolFanout}[mode]
+	if found.Planner == settings.PlanNearest && mode == settings.ModeOffer {
+		chosen = 1
+	}
 	slices.SortFunc(eligible, func(a, b candidate) int {
 		if mode == settings.ModeGrab {
 			return cmp.Or(cmp.Compare(a.meters, b.meters), cmp.Compare(a.CourierID, b.CourierID))
+		}
+		if found.Planner == settings.PlanNearest {
+			return cmp.Or(cmp.Compare(a.doubt, b.doubt), cmp.Compare(a.load, b.load), cmp.Compare(a.meters, b.meters), cmp.Compare(a.CourierID, b.CourierID))
 		}
 		return cmp.Or(cmp.Compare(a.doubt, b.doubt), cmp.Compare(b.Score.Total(), a.Score.Total()),
 			cmp.Compare(a.meters, b.meters), cmp.Compare(a.CourierID, b.CourierID))
@@ -57,9 +58,24 @@ func (p *plan) search(mode settings.Mode, trigger order.Trigger) *order.Search {
 	return found
 }
 
+func (p *plan) newSearch(mode settings.Mode, trigger order.Trigger) *order.Search {
+	rules := &p.scene.Rules
+	search := &order.Search{
+		Planner: settings.PlanScore, Mode: mode, Trigger: cmp.Or(trigger, order.OnCourierFound), SettingsVersion: rules.Version, Overrides: rules.Applied,
+		RadiusMeters: p.draft.Climbed(rules.Ladder).Top().RadiusMeters, Exclusions: make(map[order.Exclusion]int),
+	}
+	if rules.Planner == settings.PlanNearest {
+		search.Planner = rules.Planner
+	}
+	return search
+}
+
 func (p *plan) lastOffers() map[string]order.Offer {
-	last := make(map[string]order.Offer, len(p.Draft.Offers))
-	for _, offer := range p.Draft.Offers {
+	if len(p.draft.Offers) == 0 {
+		return nil
+	}
+	last := make(map[string]order.Offer, len(p.draft.Offers))
+	for _, offer := range p.draft.Offers {
 		last[offer.CourierID] = offer
 	}
 	return last
@@ -68,38 +84,56 @@ func (p *plan) lastOffers() map[string]order.Offer {
 // exclude says why a courier within the radius cannot have the order, or "".
 // last is their last offer of it, or zero.
 func (p *plan) exclude(c Courier, mode settings.Mode, last order.Offer) order.Exclusion {
-	d, rules := p.Draft, &p.scene.Rules
+	d, rules := p.draft, &p.scene.Rules
 	// The pool asks nobody, so it is open also to those who said no before.
 	if why := d.Unfit(c.Courier, c.Fix, rules, p.Now); why != "" || mode == settings.ModeGrab {
 		return why
 	}
-	switch load := c.Route.Load() + p.promised[c.ID]; {
+	load := c.Route.Load() + p.round.promised[c.ID]
+	switch why := p.excludeByHistory(c, mode, last); {
 	case load >= c.Limit(rules.LoadLimit):
 		return order.Full
-	case slices.Contains(d.PastCouriers, c.ID):
+	case why == "" && load > 0 && d.Climbed(rules.Ladder).Top().Urgent:
+		return order.Busy
+	default:
+		return why
+	}
+}
+
+// excludeFromPlan is exclude for the lookahead planner, to which a full courier is one
+// who will be free later.
+func (p *plan) excludeFromPlan(c Courier, last order.Offer) order.Exclusion {
+	d, rules := p.draft, &p.scene.Rules
+	if why := d.Unfit(c.Courier, c.Fix, rules, p.Now); why != "" && why != order.Full {
+		return why
+	}
+	return p.excludeByHistory(c, d.Climbed(rules.Ladder).Seeks(), last)
+}
+
+func (p *plan) excludeByHistory(c Courier, mode settings.Mode, last order.Offer) order.Exclusion {
+	switch {
+	case slices.Contains(p.draft.PastCouriers, c.ID):
 		return order.HadIt
 	case last.State == order.Declined:
 		return order.HasDeclined
 	case mode == settings.ModeOffer && (last.State == order.Open ||
-		last.State == order.Expired && p.Now.Before(last.ExpireTime.Add(rules.ReofferAfter.Duration))):
+		last.State == order.Expired && p.Now.Before(last.ExpireTime.Add(p.scene.Rules.ReofferAfter.Duration))):
 		return order.AlreadyAsked
 	case mode == settings.ModeAssign && !c.Connected:
 		return order.Disconnected
-	case load > 0 && d.Climbed(rules.Ladder).Top().Urgent:
-		return order.Busy
 	}
 	return ""
 }
 
 func (p *plan) rank(c Courier, meters float64, mode settings.Mode, last order.Offer) candidate {
 	weights := &p.scene.Rules.Score
-	ranked := candidate{meters: meters, Candidate: order.Candidate{CourierID: c.ID, Meters: int(math.Round(meters)), Score: order.Score{
+	ranked := candidate{meters: meters, load: c.Route.Load() + p.round.promised[c.ID], Candidate: order.Candidate{CourierID: c.ID, Meters: int(math.Round(meters)), Score: order.Score{
 		Distance: weights.DistanceWeight / (max(meters, float64(weights.MinDistanceMeters)) / 1000),
 		Rating:   weights.RatingWeight * c.Rating / courier.MaxRating,
-		Load:     weights.LoadWeight / float64(c.Route.Load()+p.promised[c.ID]+1),
+		Load:     weights.LoadWeight / float64(c.Route.Load()+p.round.promised[c.ID]+1),
 	}}}
 	if c.Fix.HasHeading {
-		turn := math.Remainder(geo.Bearing(c.Fix.Point, p.Draft.Pickup.Point)-c.Fix.Heading, 360)
+		turn := math.Remainder(geo.Bearing(c.Fix.Point, p.draft.Pickup.Point)-c.Fix.Heading, 360)
 		if math.Abs(turn) <= weights.HeadingToleranceDegrees {
 			ranked.Score.Heading = weights.HeadingBonus
 		}

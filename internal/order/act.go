@@ -22,6 +22,7 @@ const (
 	ActDismiss  ActKind = "DISMISS"
 	ActRedirect ActKind = "REDIRECT"
 	ActCorrect  ActKind = "CORRECT"
+	ActVoid     ActKind = "VOID"
 )
 
 // Act is something that a dispatcher, merchant or customer does to an order. A
@@ -36,8 +37,10 @@ type Act struct {
 	// Canceller is "" for the operator.
 	Canceller Canceller `json:"canceller,omitzero"`
 	Dropoff   Stop      `json:"dropoff,omitzero"`
-	// Minor is a correction's amount.
-	Minor int64 `json:"minor,omitzero"`
+	// Minor and Merchant are a Correction's.
+	Minor    int64  `json:"minor,omitzero"`
+	Merchant bool   `json:"merchant,omitzero"`
+	EventID  string `json:"eventId,omitzero"`
 	// ExpectedVersion is the order's as the actor saw it, or 0.
 	ExpectedVersion int64 `json:"expectedVersion,omitzero"`
 	// Key is the actor's own for this act alone, or "".
@@ -69,7 +72,9 @@ func (d *Draft) Undergo(act Act, s Scene) error {
 	case ActRedirect:
 		return d.changeDropoff(act.Dropoff, act.Reason, s)
 	case ActCorrect:
-		return d.correct(Correction{Key: act.Key, CourierID: act.CourierID, Minor: act.Minor}, act.Reason, s)
+		return d.correct(Correction{Key: act.Key, CourierID: act.CourierID, Merchant: act.Merchant, Minor: act.Minor}, act.Reason, s)
+	case ActVoid:
+		return d.voidPayment(act.EventID, act.Reason, s)
 	case ActDismiss:
 		return d.dismiss(act.Reason, s)
 	}

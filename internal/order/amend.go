@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/refusal"
 )
 
@@ -29,9 +30,14 @@ func (d *Draft) changeDropoff(to Stop, reason string, s Scene) error {
 		// What the courier has ridden with the goods is not undone.
 		via := d.goodsPoint(s)
 		changed.DistanceMeters = int(math.Round(geo.Distance(d.Pickup.Point, via) + geo.Distance(via, to.Point)))
-		changed.Bill.Repaid = d.Standing().repaid
+		changed.Bill.closeRefunds(d.Standing())
 		if err := changed.ApplyTariffs(s.Tariffs, d.Price.Currency); err != nil {
 			return err
+		}
+		if d.State.Held() {
+			// Or sending it next door would be a way to cancel for less.
+			changed.Bill.Fare.KeepCancellations(d.Bill.Fare)
+			changed.Bill.Pay.KeepCancellations(d.Bill.Pay)
 		}
 		changed.Tip.Minor = min(d.Tip.Minor, changed.CourierPay.Minor)
 		changed.Bill.Repricings = with(d.Bill.Repricings, Repricing{s.By.Time, d.DistanceMeters, changed.Price.Minor - d.Price.Minor})
@@ -41,6 +47,11 @@ func (d *Draft) changeDropoff(to Stop, reason string, s Scene) error {
 	d.Order, d.Dropoff = changed, to
 	d.record(DropoffChanged, s.By, fmt.Sprintf("new drop-off, %s: %s", outcome, cmp.Or(reason, "no reason given")))
 	d.EditVersion = d.Version
+	if d.State.Held() {
+		c := s.Couriers[d.CourierID]
+		c.Route = slices.Clone(c.Route)
+		c.Route[c.Route.Index(d.ID, courier.Dropoff)] = d.Stop(courier.Dropoff)
+	}
 	if (d.State == PickedUp || d.State == InTransit) && !d.Attention.Has(Overdue) {
 		due := d.StepEndTime
 		d.scheduleStep(s)
@@ -50,16 +61,22 @@ func (d *Draft) changeDropoff(to Stop, reason string, s Scene) error {
 	return nil
 }
 
-// Correction adds to what the payer owes or, if it names one, to what a courier earned.
+// closeRefunds fixes what the refunds so far were for, before what is owed changes.
+func (b *Bill) closeRefunds(s Standing) { b.Repaid, b.Returned = s.repaid, s.returned }
+
+// Correction adds to what the payer owes, or else to what a courier earned or what the
+// merchant of a customer's order owes.
 type Correction struct {
 	Key       string `json:"key"`
 	CourierID string `json:"courierId,omitempty"`
+	Merchant  bool   `json:"merchant,omitzero"`
 	Minor     int64  `json:"minor"`
 }
 
-func (b *Bill) corrected(courierID string) (minor int64) {
+// corrected adds up the payer's corrections.
+func (b *Bill) corrected() (minor int64) {
 	for _, c := range b.Corrections {
-		if c.CourierID == courierID {
+		if c.CourierID == "" && !c.Merchant {
 			minor += c.Minor
 		}
 	}
@@ -67,24 +84,34 @@ func (b *Bill) corrected(courierID string) (minor int64) {
 }
 
 func (d *Draft) correct(c Correction, reason string, s Scene) error {
-	whose := "the charge"
+	whose, amount := "the charge", d.Price.With(c.Minor)
+	// On account, the merchant is the payer.
+	c.Merchant = c.Merchant && d.CustomerID != ""
 	switch b := &d.Bill; {
 	case slices.ContainsFunc(b.Corrections, func(earlier Correction) bool { return earlier.Key == c.Key }):
 		return refusal.New(refusal.IdempotencyKeyReused, "this idempotency key made another correction of order %s", d.Number)
 	case len(b.Corrections) >= maxAmendments:
 		return refusal.New(refusal.IllegalTransition, "order %s has been corrected %d times, which is the limit", d.Number, maxAmendments)
+	case c.Merchant && (c.CourierID != "" || d.MerchantID == ""):
+		return refusal.Invalid("merchant", "needs an order with a merchant, and no courier_id")
+	case c.Merchant:
+		whose = "the merchant's charge"
 	case c.CourierID != "" && c.CourierID != d.CourierID && !slices.Contains(d.PastCouriers, c.CourierID):
 		return refusal.Invalid("courier_id", "courier %.128q has never held order %s", c.CourierID, d.Number)
 	case c.CourierID != "":
 		whose = "the pay of " + c.CourierID
-	case !b.Charged:
+	case !b.Charged && d.State != Created:
 		return refusal.New(refusal.IllegalTransition, "order %s is %s and was never paid, so there is no charge to correct", d.Number, d.State)
 	case d.Total().Minor+c.Minor < 0:
 		return refusal.Invalid("amount", "takes away more than the %v that order %s is charged", d.Total(), d.Number)
+	default:
+		// It counts from the total as shown, and not from a discount that has lapsed.
+		c.Minor += d.Total().Minor - d.charges()
 	}
 	before := d.Standing()
-	d.Bill.Repaid, d.Bill.Corrections = before.repaid, with(d.Bill.Corrections, c)
-	d.record(Corrected, s.By, fmt.Sprintf("%s corrected by %v: %s", whose, d.Price.With(c.Minor), reason)).CourierID = c.CourierID
+	d.Bill.closeRefunds(before)
+	d.Bill.Corrections = with(d.Bill.Corrections, c)
+	d.record(Corrected, s.By, fmt.Sprintf("%s corrected by %v: %s", whose, amount, reason)).CourierID = c.CourierID
 	d.followPayments(before, s)
 	return nil
 }

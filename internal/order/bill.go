@@ -32,6 +32,8 @@ type Bill struct {
 	// Repaid is what had been refunded as due when the price last changed. If it then
 	// rises again, that much is owed anew.
 	Repaid Installment `json:"repaid,omitzero"`
+	// Returned holds the wrong captures that had been refunded by then. They pay for nothing later.
+	Returned []pricing.Money `json:"returned,omitempty"`
 }
 
 // Basis is what an order's price rests on beyond the trip itself. It never changes.
@@ -113,6 +115,11 @@ func (o *Order) InPaymentCurrency(minor int64) pricing.Money {
 
 // Total returns what the order's payer is charged, as things stand.
 func (o *Order) Total() pricing.Money {
+	// A discount on an order that is then cancelled is not paid out.
+	return o.Price.With(max(0, o.charges()))
+}
+
+func (o *Order) charges() int64 {
 	b := &o.Bill
 	total := o.Price.Minor
 	switch {
@@ -123,8 +130,7 @@ func (o *Order) Total() pricing.Money {
 	case o.State == Returned:
 		total += b.Fare.ReturnMinor - b.TipMinor
 	}
-	// A discount on an order that is then cancelled is not paid out.
-	return o.Price.With(max(0, total+b.corrected("")))
+	return total + b.corrected()
 }
 
 // merchantPaysFee is true where a merchant cancels a customer's order.

@@ -79,6 +79,8 @@ func (o *Order) bookEarnings(books ledger.Books) {
 	for _, c := range b.Corrections {
 		if c.CourierID != "" {
 			pay(ledger.Correction, ledger.Corrections, c.CourierID, c.Minor)
+		} else if c.Merchant {
+			books.Move(ledger.Correction, ledger.Merchant.Of(o.MerchantID), ledger.Corrections.Own(), o.Price.With(c.Minor))
 		}
 	}
 	if o.State == Delivered || o.State == Returned {

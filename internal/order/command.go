@@ -3,6 +3,7 @@ package order
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/refusal"
@@ -37,7 +38,7 @@ type Command struct {
 	// ID is the courier's own, and makes a repeat act no more.
 	ID   string
 	Kind CommandKind
-	// Target is the offer, listing or order.
+	// Target is the offer, listing or order, or for GoOnline any end of the shift, in RFC 3339.
 	Target string
 	// Colleague is whom a transfer asks.
 	Colleague string
@@ -47,6 +48,12 @@ type Command struct {
 // Availability returns what the command makes its courier, or "" if it is about an order.
 func (c Command) Availability() courier.Availability {
 	return map[CommandKind]courier.Availability{GoOnline: courier.Online, GoOffline: courier.Offline, TakeBreak: courier.OnBreak}[c.Kind]
+}
+
+// ShiftEnd returns the end that a change of availability gives the courier's shift, or zero.
+func (c Command) ShiftEnd() time.Time {
+	end, _ := time.Parse(time.RFC3339Nano, c.Target)
+	return end
 }
 
 // AnsweredCommand is a command with its first answer.

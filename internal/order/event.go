@@ -53,6 +53,7 @@ const (
 	OfferDeclined  EventKind = "OFFER_DECLINED"
 	OfferExpired   EventKind = "OFFER_EXPIRED"
 	OfferWithdrawn EventKind = "OFFER_WITHDRAWN"
+	Released       EventKind = "RELEASED"
 	Escalated      EventKind = "ESCALATED"
 	Flagged        EventKind = "FLAGGED"
 	Searched       EventKind = "SEARCHED"

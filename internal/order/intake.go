@@ -27,10 +27,10 @@ func (o *Order) RideTime(speeds settings.Vehicles) time.Duration {
 	return o.Vehicle.Speed(speeds).RideTime(float64(o.DistanceMeters))
 }
 
-// ReadyFrom returns when the goods of an order placed now can first be collected.
+// ReadyFrom returns when the goods of an order placed now should first be collected.
 func (o *Order) ReadyFrom(speeds settings.Vehicles, now time.Time) time.Time {
-	if o.ReadyTime.IsZero() && !o.WindowStartTime.IsZero() {
-		return later(now, o.WindowStartTime.Add(-o.RideTime(speeds)))
+	if !o.WindowStartTime.IsZero() {
+		now = later(now, o.WindowStartTime.Add(-o.RideTime(speeds)))
 	}
 	return later(now, o.ReadyTime)
 }

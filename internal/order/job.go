@@ -128,12 +128,27 @@ func (d *Draft) take(event *Event, c *courier.Courier, way Way, s Scene) {
 	if event.Kind == StateChanged {
 		d.Assignments++
 	}
-	c.Route = c.Route.With(d.ID, stopsLeft[d.State]...)
+	for _, kind := range stopsLeft[d.State] {
+		c.Route = c.Route.With(d.Stop(kind))
+	}
 	d.scheduleStep(s)
 }
 
 var stopsLeft = map[State][]courier.StopKind{
 	Assigned: {courier.Pickup, courier.Dropoff}, PickedUp: {courier.Dropoff}, InTransit: {courier.Dropoff}, Returning: {courier.Return},
+}
+
+// Stop returns one of the order's stops, for a route.
+func (o *Order) Stop(kind courier.StopKind) courier.Stop {
+	stop := courier.Stop{OrderID: o.ID, Kind: kind, Point: o.Pickup.Point}
+	if kind != courier.Pickup {
+		// Nobody has been waiting since before the order was placed.
+		stop.Ready, stop.Promised, stop.Grams = later(o.ReadyTime, o.CreateTime), o.PromisedTime, o.WeightGrams
+	}
+	if kind == courier.Dropoff {
+		stop.Point, stop.Opens = o.Dropoff.Point, o.WindowStartTime
+	}
+	return stop
 }
 
 // free ends the job of the order's courier, whom the order goes on naming.

@@ -9,12 +9,12 @@ import (
 )
 
 // Climbed returns the rungs up to a waiting order's own, on a ladder that may have
-// been edited since it got there.
+// been edited since it got there. One that the planner holds is about to have the first.
 func (o *Order) Climbed(ladder settings.Ladder) settings.Ladder {
 	if o.RungEndTime.IsZero() {
 		return ladder
 	}
-	return ladder[:min(o.Rung, len(ladder))]
+	return ladder[:min(max(o.Rung, 1), len(ladder))]
 }
 
 // Escalate moves a waiting order up one rung. The rung gets its full time from
@@ -25,12 +25,25 @@ func (d *Draft) Escalate(why string, s Scene) {
 	d.record(Escalated, s.By, rung+": "+why)
 }
 
-// startAttempt puts the order on the first rung, and describes it.
+// Release ends the planner's hold, and starts the ladder's clock.
+func (d *Draft) Release(why string, s Scene) {
+	d.Trigger = OnRelease
+	rung := d.climb(s)
+	d.record(Released, s.By, "released to "+rung+": "+why)
+}
+
+// startAttempt puts the order on the first rung, or in the planner's hands, and says which.
 func (d *Draft) startAttempt(event *Event, trigger Trigger, s Scene) string {
 	d.Attempt++
 	d.Trigger, d.Tip.Minor = trigger, 0
+	event.Attempt = d.Attempt
+	if s.Rules.Planner == settings.PlanLookahead && d.ReadyTime.After(s.By.Time) {
+		d.Stage, d.Trigger, d.RungEndTime = StagePlanned, "", d.ReadyTime.Add(s.Rules.Lookahead.LongestHold.Duration)
+		d.schedule()
+		return "the planner, until a courier has to set out"
+	}
 	rung := d.climb(s)
-	event.Attempt, event.Rung = d.Attempt, d.Rung
+	event.Rung = d.Rung
 	return rung
 }
 

@@ -61,7 +61,7 @@ func (o *Order) Reconcile(now time.Time, settleWithin time.Duration) []Mismatch 
 	found := s.Mismatches
 	var captured time.Time
 	for _, p := range o.Bill.Payments {
-		if p.Kind == Captured {
+		if p.Kind == Captured && !p.Void {
 			captured = later(captured, p.OccurTime)
 		}
 	}

@@ -1,6 +1,7 @@
 package order
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,6 +31,10 @@ type Offer struct {
 	CourierID string
 	Attempt   int
 	State     OfferState
+	// Size is the number of orders in the offer.
+	Size int
+	// Route, if set, is the order in which the courier would then make their stops.
+	Route courier.Route
 	// Transfer is true if the order's courier made the offer.
 	Transfer bool
 	// DistanceMeters is from the courier to the goods.
@@ -56,6 +61,11 @@ func (d *Draft) HasOpenOffers() bool {
 	return slices.ContainsFunc(d.Offers, func(o Offer) bool { return o.State == Open })
 }
 
+// InBundle reports whether the order is on offer with others.
+func (d *Draft) InBundle() bool {
+	return slices.ContainsFunc(d.Offers, func(o Offer) bool { return o.State == Open && o.Size > 1 })
+}
+
 // MakeOffers offers a waiting order to the candidates whom a search chose.
 func (d *Draft) MakeOffers(search *Search, s Scene) {
 	event := d.record(Offered, s.By, "")
@@ -70,10 +80,22 @@ func (d *Draft) MakeOffers(search *Search, s Scene) {
 	d.note(event, search)
 }
 
+// OfferTrip offers orders, as one, to the first candidate of their searches.
+func OfferTrip(drafts []*Draft, searches []*Search, route courier.Route, s Scene) {
+	var id string
+	for i, d := range drafts {
+		to, standing := searches[i].Candidates[0], searches[i].Standing(0)
+		event := d.record(Offered, s.By, fmt.Sprintf("offered to %s: %s; %v", to.CourierID, standing, searches[i]))
+		d.open(Offer{ID: id, CourierID: to.CourierID, DistanceMeters: to.Meters, Explanation: standing, Size: len(drafts), Route: route}, 1, s.Rules.OfferTimeout.Duration, s.By)
+		d.note(event, searches[i])
+		id = d.Offers[len(d.Offers)-1].ID
+	}
+}
+
 // open adds the nth offer of the last event.
 func (d *Draft) open(offer Offer, nth int, timeout time.Duration, by Cause) {
 	// An order commits each version once, which makes the ID unique.
-	offer.ID = fmt.Sprintf("%s.%d.%d", d.ID, d.Version, nth)
+	offer.ID, offer.Size = cmp.Or(offer.ID, fmt.Sprintf("%s.%d.%d", d.ID, d.Version, nth)), max(offer.Size, 1)
 	offer.OrderID, offer.Attempt, offer.State, offer.OpenVersion = d.ID, d.Attempt, Open, d.Version
 	offer.CreateTime, offer.ExpireTime = by.Time, by.Time.Add(timeout)
 	d.Offers = append(d.Offers, offer)
@@ -85,9 +107,10 @@ func (d *Draft) ExpireOffers(by Cause) {
 	d.endOffers(Expired, OfferExpired, by, "no answer from ", func(o Offer) bool { return !by.Time.Before(o.ExpireTime) })
 }
 
-// WithdrawOffers takes back the offers of couriers who can no longer accept.
-func (d *Draft) WithdrawOffers(by Cause, unable func(courierID string) bool) {
-	d.endOffers(Withdrawn, OfferWithdrawn, by, "now full or offline: ", func(o Offer) bool { return unable(o.CourierID) })
+// WithdrawOffers takes back the offers that can no longer be accepted. The couriers'
+// IDs follow the reason.
+func (d *Draft) WithdrawOffers(by Cause, reason string, void func(Offer) bool) {
+	d.endOffers(Withdrawn, OfferWithdrawn, by, reason, void)
 }
 
 // decline closes an offer for its courier. One that has closed meanwhile is
@@ -116,6 +139,7 @@ func (d *Draft) accept(offerID string, c *courier.Courier, s Scene) error {
 		d.handOver(c, ByTransfer, offer.Explanation, s)
 	default:
 		d.take(d.enter(Assigned, s.By, "accepted an offer: "+offer.Explanation), c, ByOffer, s)
+		c.Route = c.Route.Like(offer.Route)
 	}
 	// The change has just withdrawn this offer with the rest.
 	offer.State, offer.CloseVersion = Accepted, d.Version

@@ -47,10 +47,10 @@ type Order struct {
 	Stage Stage
 	// Attempt counts the times that the order has started up the ladder.
 	Attempt int
-	// Rung counts from 1 until a courier has firmly taken the order, and is then 0.
+	// Rung is 0 while the planner holds the order. It then counts from 1 until a courier has firmly taken the order, and is then 0.
 	Rung        int
 	HighestRung int
-	// RungEndTime is zero on the last rung.
+	// RungEndTime is zero on the last rung, and for a held order the end of the hold.
 	RungEndTime time.Time
 	// PoolRadiusMeters is 0 unless the order is in the pool.
 	PoolRadiusMeters int
@@ -141,6 +141,7 @@ type Stage string
 const (
 	StageConfirmation    Stage = "CONFIRMATION"
 	StageScheduled       Stage = "SCHEDULED"
+	StagePlanned         Stage = "PLANNED"
 	StageOffer           Stage = "OFFER"
 	StagePool            Stage = "POOL"
 	StageAssign          Stage = "ASSIGN"

@@ -34,6 +34,7 @@ type Payment struct {
 	// MarketMinor is, for a settlement in the order's foreign currency, its worth at
 	// the rate of its own time.
 	MarketMinor int64 `json:"market,omitzero"`
+	Void        bool  `json:"void,omitzero"`
 }
 
 // Installment is an amount in the currency of payment, with its worth at the order's rate.
@@ -80,31 +81,65 @@ func (d *Draft) followPayments(before Standing, s Scene) {
 // counted. A settlement proves its capture, so it serves as well.
 func (d *Draft) acceptWhatIsDue() {
 	b := &d.Bill
-	owed := d.Total().Minor
-	if d.State == Cancelled || d.State == Failed {
-		// A customer who pays late has still paid, and is owed a refund.
-		owed = max(owed, d.Price.Minor+b.corrected(""))
+	for {
+		worth := d.Total().Minor - b.paid().Worth
+		if worth <= 0 && (d.State == Cancelled || d.State == Failed) {
+			// A customer who pays late has still paid, and is owed a refund.
+			worth = d.Price.Minor + b.corrected() - b.paid().Worth
+		}
+		if d.CustomerID == "" || worth <= 0 {
+			b.Charged = true
+			return
+		}
+		due := d.InPaymentCurrency(worth)
+		if d.uncounted(due) <= 0 {
+			return
+		}
+		b.Accepted, b.Charged = with(b.Accepted, Installment{Minor: due.Minor, Worth: worth}), true
 	}
-	worth := owed - b.paid().Worth
-	if d.CustomerID == "" || worth <= 0 {
-		b.Charged = true
-		return
-	}
-	due := d.InPaymentCurrency(worth)
+}
+
+// uncounted returns how many charges of an amount have neither paid for anything nor gone back.
+func (o *Order) uncounted(amount pricing.Money) int {
 	reported, counted := make(map[PaymentKind]int), 0
-	for _, p := range b.Payments {
-		if p.Amount == due {
+	for _, p := range o.Bill.Payments {
+		if p.Amount == amount && !p.Void {
 			reported[p.Kind]++
 		}
 	}
-	for _, accepted := range b.Accepted {
-		if accepted.Minor == due.Minor {
+	for _, accepted := range o.Bill.Accepted {
+		if o.InPaymentCurrency(0).With(accepted.Minor) == amount {
 			counted++
 		}
 	}
-	if max(reported[Captured], reported[Settled]) > counted {
-		b.Accepted, b.Charged = with(b.Accepted, Installment{Minor: due.Minor, Worth: worth}), true
+	for _, returned := range o.Bill.Returned {
+		if returned == amount {
+			counted++
+		}
 	}
+	return max(reported[Captured], reported[Settled]) - counted
+}
+
+// voidPayment strikes out an event, unless something already rests on it.
+func (d *Draft) voidPayment(eventID, reason string, s Scene) error {
+	i := slices.IndexFunc(d.Bill.Payments, func(p Payment) bool { return p.EventID == eventID })
+	if i < 0 {
+		return refusal.New(refusal.NotFound, "order %s has no payment event %.255q", d.Number, eventID)
+	}
+	p, changed := d.Bill.Payments[i], d.Order
+	if p.Void {
+		return nil
+	}
+	changed.Bill.Payments = slices.Clone(d.Bill.Payments)
+	changed.Bill.Payments[i].Void = true
+	if changed.uncounted(p.Amount) < 0 || p.Kind == Refunded && (d.Bill.Repaid.Minor > 0 || len(d.Bill.Returned) > 0) {
+		return refusal.New(refusal.IllegalTransition, "order %s was paid, or priced again, on the strength of event %q; record a refund or make a correction", d.Number, eventID)
+	}
+	before := d.Standing()
+	d.Order = changed
+	d.record(Corrected, s.By, fmt.Sprintf("payment event %q struck out: %s", eventID, reason))
+	d.followPayments(before, s)
+	return nil
 }
 
 // paid returns the accepted payments, less what was repaid.

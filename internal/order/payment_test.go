@@ -79,6 +79,10 @@ func (s *sale) do(step, eventID string) {
 		act.Kind, act.State = ActAdvance, State(words[1])
 	case "discount":
 		act.Kind, act.Minor = ActCorrect, -amount.Minor
+	case "surcharge", "waive":
+		act.Kind, act.Minor, act.Merchant = ActCorrect, map[string]int64{"surcharge": 1, "waive": -1}[words[0]]*amount.Minor, words[0] == "waive"
+	case "void":
+		act.Kind, act.EventID = ActVoid, words[1]
 	default:
 		p := Payment{EventID: eventID, Kind: PaymentKind(words[0]), Amount: amount, MarketMinor: 970}
 		s.after(s.RecordPayment(p, s.scene))
@@ -130,6 +134,7 @@ func permutations(n int) iter.Seq[[]int] {
 // everyOrdering returns the one outcome of some events, after the same first steps.
 func everyOrdering(t *testing.T, change func(*Order), first, events []string) (outcome string) {
 	t.Helper()
+	var due pricing.Money
 	for ordering := range permutations(len(events)) {
 		s := newSale(t, change)
 		for i, step := range first {
@@ -141,10 +146,10 @@ func everyOrdering(t *testing.T, change func(*Order), first, events []string) (o
 				t.Fatalf("%q in the order %v moved it from %s to %s", events, ordering, before, s.State)
 			}
 		}
-		if got := s.outcome(); outcome != "" && got != outcome {
+		if got := s.outcome(); outcome != "" && (got != outcome || s.Standing().Due != due) {
 			t.Fatalf("%q, then %q in the order %v:\n%s\nand in another:\n%s", first, events, ordering, got, outcome)
 		}
-		outcome = s.outcome()
+		outcome, due = s.outcome(), s.Standing().Due
 	}
 	return outcome
 }
@@ -176,6 +181,15 @@ func TestEveryOrderingOfEventsEndsTheSame(t *testing.T) {
 		{nil, "CAPTURED 10, move 4500", "CAPTURED 4, SETTLED 4, SETTLED 10", "SETTLED; BANK 14.00, FARES -14.00"},
 		{nil, "move 4500, CAPTURED 14, move 100, REFUNDED 4, move 3500", "CAPTURED 2", "PARTLY_REFUNDED; FARES -12.00, PROVIDER 12.00"},
 		{nil, "CAPTURED 10, discount 3, cancel OPERATOR", "REFUNDED 3, REFUNDED 7", "REFUNDED; "},
+		{nil, "CAPTURED 10, CAPTURED 10, REFUNDED 10, move 7500", "FAILED 1", "BALANCE_DUE (BALANCE_DUE 10.00 CNY); CUSTOMER:li 10.00, FARES -20.00, PROVIDER 10.00"},
+		{nil, "", "CAPTURED 10, REFUNDED 10, CAPTURED 0.01", "REFUNDED (WRONG_AMOUNT 0.01 CNY); FARES -10.00, GOODWILL 10.00, PROVIDER 0.01, UNMATCHED -0.01"},
+		{nil, "", "CAPTURED 10, CAPTURED 10, REFUNDED 4, REFUNDED 6", "CAPTURED; FARES -10.00, PROVIDER 10.00"},
+		{nil, "CAPTURED 10, assign a, move 12500, move 100, cancel CUSTOMER", "CAPTURED 5, FAILED 5",
+			"CAPTURED; COURIER:a -8.50, COURIER_PAY 8.50, FEES -15.00, PROVIDER 15.00"},
+		{nil, "CAPTURED 10, discount 3, cancel OPERATOR, REFUNDED 10, surcharge 2", "CAPTURED 2", "PARTLY_REFUNDED; CORRECTIONS -2.00, PROVIDER 2.00"},
+		{nil, "CAPTURED 10, assign a, cancel MERCHANT, waive 5", "REFUNDED 10", "REFUNDED; CORRECTIONS 5.00, COURIER:a -3.50, COURIER_PAY 3.50, FEES -5.00"},
+		{nil, "CAPTURED 10, SETTLED 9.7, void first1", "SETTLED 10", "SETTLED; BANK 10.00, FARES -10.00"},
+		{nil, "move 3500, CAPTURED 10, discount 2", "SETTLED 10", "SETTLED; BANK 10.00, CORRECTIONS 2.00, FARES -12.00"},
 
 		{tipped, picked + ", reassign b, advance IN_TRANSIT, advance DELIVERED", "SETTLED 12",
 			"SETTLED; BANK 12.00, COURIER:a -3.50, COURIER:b -5.50, COURIER_PAY 7.00, FARES -10.00"},
@@ -262,6 +276,15 @@ func TestARefusalChangesNothingAndTheLedgerKeepsUp(t *testing.T) {
 	}
 	if refusals < 1000 {
 		t.Errorf("only %d refusals", refusals)
+	}
+}
+
+func TestAScheduledOrderIsPricedForItsWindowHoweverSoonItIsReady(t *testing.T) {
+	s := newSale(t, nil)
+	now := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+	s.ReadyTime, s.WindowStartTime = now.Add(-time.Hour), now.Add(11*time.Hour)
+	if s.ChooseBasis(s.scene.Tariffs, s.scene.Rules, now); s.Bill.Clock != "23:00" {
+		t.Errorf("it is priced for %s", s.Bill.Clock)
 	}
 }
 

@@ -25,7 +25,8 @@ func IDOfListing(listingID string) string {
 	return id
 }
 
-// Unfit says what keeps a courier from the order in every mode, or "".
+// Unfit says what keeps a courier from the order in every mode, or "". It says Full
+// only if nothing else does.
 func (o *Order) Unfit(c *courier.Courier, fix courier.Fix, rules *settings.Rules, now time.Time) Exclusion {
 	switch {
 	case c.Availability != courier.Online:
@@ -36,10 +37,10 @@ func (o *Order) Unfit(c *courier.Courier, fix courier.Fix, rules *settings.Rules
 		return OtherZone
 	case !o.fits(c):
 		return OtherVehicle
-	case c.Route.Load() >= c.Limit(rules.LoadLimit):
-		return Full
 	case slices.Contains(o.BarredCouriers, c.ID):
 		return HadIt
+	case c.Route.Load() >= c.Limit(rules.LoadLimit):
+		return Full
 	}
 	return ""
 }

@@ -3,6 +3,7 @@ package order
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -38,10 +39,14 @@ const (
 	NotOnline    Exclusion = "NOT_ONLINE"
 	TooFar       Exclusion = "TOO_FAR"
 	OtherVehicle Exclusion = "OTHER_VEHICLE"
+	DoesNotFit   Exclusion = "DOES_NOT_FIT"
 )
 
 // Search records one look for a courier. Its JSON is stored.
 type Search struct {
+	Planner settings.Planner `json:"planner"`
+	// Plan describes the lookahead planner's choice, who is the first candidate.
+	Plan            string        `json:"plan,omitempty"`
 	Mode            settings.Mode `json:"mode"`
 	Trigger         Trigger       `json:"trigger"`
 	SettingsVersion int           `json:"settingsVersion"`
@@ -59,9 +64,11 @@ type Search struct {
 type Candidate struct {
 	CourierID string `json:"id"`
 	Meters    int    `json:"meters"`
-	Score     Score  `json:"score"`
-	Chosen    bool   `json:"chosen,omitempty"`
-	Demoted   bool   `json:"demoted,omitempty"`
+	Score     Score  `json:"score,omitzero"`
+	// CostMinutes is the lookahead planner's, for this order alone.
+	CostMinutes float64 `json:"cost,omitzero"`
+	Chosen      bool    `json:"chosen,omitempty"`
+	Demoted     bool    `json:"demoted,omitempty"`
 }
 
 // Excluded is a courier who could not.
@@ -87,6 +94,18 @@ func (s Score) String() string {
 		s.Total(), s.Distance, s.Rating, s.Load, s.Heading)
 }
 
+const excludedKept = 20
+
+// Exclude counts a courier, once, and names the first few.
+func (s *Search) Exclude(courierID string, meters float64, why Exclusion) {
+	if slices.ContainsFunc(s.Excluded, func(e Excluded) bool { return e.CourierID == courierID }) {
+		return
+	}
+	if s.Exclusions[why]++; len(s.Excluded) < excludedKept {
+		s.Excluded = append(s.Excluded, Excluded{CourierID: courierID, Meters: int(math.Round(meters)), Why: why})
+	}
+}
+
 // Near returns the number of online couriers within the radius.
 func (s *Search) Near() int {
 	near := s.Eligible
@@ -99,6 +118,14 @@ func (s *Search) Near() int {
 // Standing describes the candidate at an index.
 func (s *Search) Standing(index int) string {
 	c := s.Candidates[index]
+	switch {
+	case s.Planner == settings.PlanLookahead && index == 0 && s.Plan != "":
+		return fmt.Sprintf("%s; %d m away, at a cost of %.1f min", s.Plan, c.Meters, c.CostMinutes)
+	case s.Planner == settings.PlanLookahead:
+		return fmt.Sprintf("%d m away, at a cost of %.1f min", c.Meters, c.CostMinutes)
+	case s.Planner == settings.PlanNearest:
+		return fmt.Sprintf("ranked %d of %d by load and then distance, %d m away", index+1, s.Eligible, c.Meters)
+	}
 	return fmt.Sprintf("ranked %d of %d, %d m away, score %v", index+1, s.Eligible, c.Meters, c.Score)
 }
 
@@ -113,6 +140,9 @@ func (s *Search) String() string {
 	}
 	for _, why := range slices.Sorted(maps.Keys(s.Exclusions)) {
 		parts = append(parts, fmt.Sprintf("%d %s", s.Exclusions[why], strings.ReplaceAll(strings.ToLower(string(why)), "_", " ")))
+	}
+	if s.Planner == settings.PlanLookahead {
+		return fmt.Sprintf("the nearest %d within %d m: %s", s.Near(), s.RadiusMeters, strings.Join(parts, ", "))
 	}
 	return fmt.Sprintf("%d within %d m: %s", s.Near(), s.RadiusMeters, strings.Join(parts, ", "))
 }

@@ -34,7 +34,9 @@ type Standing struct {
 	Mismatches   []Mismatch
 
 	// repaid is the part of the refunds that was due.
-	repaid    Installment
+	repaid Installment
+	// returned holds the wrong captures that have gone back.
+	returned  []pricing.Money
 	unsettled int64
 	books     ledger.Books
 }
@@ -46,7 +48,9 @@ func (o *Order) Standing() Standing {
 		Due: zero, Paid: zero, Refunded: zero, RefundDue: zero, ExchangeLoss: o.Price.With(0), books: make(ledger.Books),
 	}}
 	for _, p := range o.Bill.Payments {
-		m.events[p.Kind] = append(m.events[p.Kind], p)
+		if !p.Void {
+			m.events[p.Kind] = append(m.events[p.Kind], p)
+		}
 	}
 	strays := m.matchCaptures()
 	m.matchSettlements(strays)
@@ -74,6 +78,30 @@ func claim(events *[]Payment, amount pricing.Money) (Payment, bool) {
 	found := (*events)[i]
 	*events = slices.Delete(slices.Clone(*events), i, i+1)
 	return found, true
+}
+
+// claimSum is claim for one event or, in a short list, several that add up to the amount.
+func claimSum(events *[]Payment, amount pricing.Money) bool {
+	const longestSearched = 8
+	if _, found := claim(events, amount); found || len(*events) > longestSearched {
+		return found
+	}
+	for subset := range 1 << len(*events) {
+		var sum int64
+		var rest []Payment
+		for i, p := range *events {
+			if subset>>i&1 == 1 && p.Amount.Currency == amount.Currency {
+				sum += p.Amount.Minor
+			} else {
+				rest = append(rest, p)
+			}
+		}
+		if sum == amount.Minor {
+			*events = rest
+			return true
+		}
+	}
+	return false
 }
 
 // matchCaptures returns the strays: the captures that paid nothing.
@@ -112,31 +140,34 @@ func (m *matcher) matchSettlements(strays []Payment) {
 	}
 }
 
-// matchRefunds takes refunds to be for the strays first, and returns how much is
-// left for the order's own payment.
+// matchRefunds returns how much of the refunds is for the order's own payment. Those that
+// add up to a stray exactly are for that, and so is what the order's payment has no room for.
 func (m *matcher) matchRefunds(strays []Payment) (own int64) {
-	refunds := m.events[Refunded]
-	// A refund of exactly a stray's amount is most likely for that one.
-	inexact := func(stray Payment) int {
-		if slices.ContainsFunc(refunds, func(refund Payment) bool { return refund.Amount == stray.Amount }) {
-			return 0
-		}
-		return 1
-	}
-	strays = slices.SortedStableFunc(slices.Values(strays), func(a, b Payment) int { return inexact(a) - inexact(b) })
-	left := map[string]int64{m.Paid.Currency: -m.Bill.Repaid.Minor}
+	refunds, left := m.events[Refunded], map[string]int64{m.Paid.Currency: -m.Bill.Repaid.Minor}
 	for _, refund := range refunds {
 		left[refund.Amount.Currency] += refund.Amount.Minor
 	}
+	giveBack := func(stray Payment, minor int64) {
+		left[stray.Amount.Currency] -= minor
+		if m.refundUnmatched(stray.Amount.With(minor)); minor == stray.Amount.Minor {
+			m.returned = append(m.returned, stray.Amount)
+		} else {
+			m.mismatch(m.whyStray(stray), stray.Amount.With(stray.Amount.Minor-minor), stray.EventID)
+		}
+	}
+	var inexact []Payment
 	for _, stray := range strays {
-		cleared := min(left[stray.Amount.Currency], stray.Amount.Minor)
-		left[stray.Amount.Currency] -= cleared
-		if m.refundUnmatched(stray.Amount.With(cleared)); cleared < stray.Amount.Minor {
-			m.mismatch(m.whyStray(stray), stray.Amount.With(stray.Amount.Minor-cleared), stray.EventID)
+		if left[stray.Amount.Currency] >= stray.Amount.Minor && claimSum(&refunds, stray.Amount) {
+			giveBack(stray, stray.Amount.Minor)
+		} else {
+			inexact = append(inexact, stray)
 		}
 	}
 	own = min(left[m.Paid.Currency], m.Bill.paid().Minor)
 	left[m.Paid.Currency] -= own
+	for _, stray := range inexact {
+		giveBack(stray, min(left[stray.Amount.Currency], stray.Amount.Minor))
+	}
 	for _, currency := range slices.Sorted(maps.Keys(left)) {
 		if excess := (pricing.Money{Currency: currency, Minor: left[currency]}); excess.Minor > 0 {
 			m.refundUnmatched(excess)
@@ -178,18 +209,20 @@ func (m *matcher) applyRefund(refund int64) {
 	m.books.Move(ledger.Refund, ledger.Goodwill.Own(), ledger.Provider.Own(), m.Price.With(goodwill))
 	m.Refunded.Minor, m.RefundDue.Minor = m.Bill.Repaid.Minor+refund, back.Minor-due
 	m.Due = m.InPaymentCurrency(max(0, owed-paid.Worth))
-	if m.Paid.Minor > 0 && m.Refunded == m.Paid {
+	allBack := m.Paid.Minor > 0 && m.Refunded == m.Paid
+	if allBack {
 		m.unsettled = 0
-		if m.State == Created {
-			// Its payment went back before it could start, so it still waits for one.
-			m.Due = m.Paid
-		} else if !m.State.Final() && owed > 0 {
+	}
+	switch {
+	case m.RefundDue.Minor > 0:
+		capture, _ := claim(new(m.events[Captured]), m.Paid.With(m.Bill.Accepted[0].Minor))
+		m.mismatch(RefundIsDue, m.RefundDue, capture.EventID)
+	case allBack && !m.State.Final() && owed > 0:
+		// It can be paid again. If its payment went back before it could start, it waits for that.
+		if m.Due = m.InPaymentCurrency(owed); m.State != Created {
 			m.mismatch(RefundedUnderWay, m.Refunded, "")
 		}
-	}
-	if m.RefundDue.Minor > 0 {
-		m.mismatch(RefundIsDue, m.RefundDue, "")
-	} else if m.Due.Minor > 0 && m.Bill.Charged && m.State != Created {
+	case m.Due.Minor > 0 && m.Bill.Charged && m.State != Created:
 		m.mismatch(BalanceIsDue, m.Due, "")
 	}
 }

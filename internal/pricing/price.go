@@ -70,6 +70,13 @@ func (p Price) OnCancelling(c CancellationCase) int64 {
 	return 0
 }
 
+// KeepCancellations raises each amount to that of an earlier price under the same formula.
+func (p *Price) KeepCancellations(earlier Price) {
+	for i, c := range p.Cancellations {
+		p.Cancellations[i].Minor = max(c.Minor, earlier.OnCancelling(c.CancellationCase))
+	}
+}
+
 // Price works a trip out under a formula that Validate has passed.
 func (f Formula) Price(currency string, trip Trip) Price {
 	w := worksheet{currency: currency}

@@ -18,8 +18,9 @@ import (
 
 // Real-time floors, so that a fast replay tests the server and not the clock.
 const (
-	minTimeout  = 2 * time.Second
-	minFixFresh = 10 * time.Second
+	minTimeout   = 2 * time.Second
+	minFixFresh  = 10 * time.Second
+	minOfferLead = 400 * time.Millisecond
 )
 
 // Days have no prices, so any currency serves.
@@ -28,6 +29,9 @@ const currency = "USD"
 var notInCityID = regexp.MustCompile(`[^a-z0-9]+`)
 
 func (r *run) makeCity(ctx context.Context) error {
+	if len(r.Settings.Overrides.Rules) > 0 {
+		return errors.New("the settings have overrides, but a replay's city has no zones, and its clock is not the day's; leave them out")
+	}
 	city := r.City
 	if city == nil {
 		name := notInCityID.ReplaceAllString(strings.ToLower(r.Day.Name), "-")
@@ -53,10 +57,12 @@ func (r *run) makeCity(ctx context.Context) error {
 // scaledSettings returns the settings in real time.
 func (r *run) scaledSettings() settings.Settings {
 	s := r.Settings
+	r.Day.Apply(&s)
 	s.Ladder = slices.Clone(s.Ladder)
 	timeouts := []*settings.Duration{
 		&s.OfferTimeout, &s.ReofferAfter, &s.PaymentTimeout, &s.OverdueAfter, &s.DefaultPromise,
 		&s.AcknowledgeTimeout, &s.PickupTimeout, &s.TransferTimeout, &s.ConfirmTimeout, &s.ScheduleLead,
+		&s.Lookahead.Horizon, &s.Lookahead.Patience,
 	}
 	for i := range len(s.Ladder) - 1 {
 		timeouts = append(timeouts, &s.Ladder[i].Duration)
@@ -64,12 +70,15 @@ func (r *run) scaledSettings() settings.Settings {
 	for _, timeout := range timeouts {
 		timeout.Duration = max(r.clock.real(timeout.Duration), minTimeout)
 	}
+	for _, exact := range []*settings.Duration{
+		&s.PickupService, &s.DropoffService, &s.Lookahead.LongestHold, &s.Lookahead.MaxDetour, &s.Lookahead.MaxLateness,
+	} {
+		exact.Duration = r.clock.real(exact.Duration)
+	}
+	s.Lookahead.OfferLead.Duration = max(r.clock.real(s.Lookahead.OfferLead.Duration), minOfferLead)
 	s.FixFreshFor.Duration = max(r.clock.real(s.FixFreshFor.Duration), minFixFresh)
 	s.SilentAfter.Duration = max(r.clock.real(s.SilentAfter.Duration), minFixFresh)
 	for _, vehicle := range []*settings.Speed{&s.Vehicles.Walking, &s.Vehicles.Bicycle, &s.Vehicles.Motorcycle, &s.Vehicles.Car} {
-		if r.Day.SpeedKmh > 0 {
-			vehicle.SpeedKmh, vehicle.LimitKmh = r.Day.SpeedKmh, max(vehicle.LimitKmh, 2*r.Day.SpeedKmh)
-		}
 		vehicle.SpeedKmh *= r.Speed
 		vehicle.LimitKmh *= r.Speed
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/courierd/courierd/client"
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -43,6 +44,7 @@ func (r *run) place(ctx context.Context, index int) error {
 	placed, err := call(ctx, outagePatience, r.admin().Orders.CreateOrder, &pb.CreateOrderRequest{
 		City: r.city, IdempotencyKey: fmt.Sprintf("%s-%d", r.id, index), Reference: fmt.Sprintf("%.100s", o.ID),
 		Pickup: &pb.Stop{Point: pointProto(o.Pickup)}, Dropoff: &pb.Stop{Point: pointProto(o.Dropoff)},
+		WeightGrams: int32(o.Grams), Vehicle: vehicleProto(o.Vehicle),
 		ReadyTime: timestamppb.New(r.clock.when(o.Ready)), PromisedTime: timestamppb.New(r.clock.when(o.Promised)),
 	})
 	r.mu.Lock()
@@ -79,6 +81,10 @@ func (r *run) drain(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func vehicleProto(v courier.Vehicle) pb.Vehicle {
+	return pb.Vehicle(pb.Vehicle_value["VEHICLE_"+string(v)])
 }
 
 func pointProto(p geo.Point) *pb.Point { return client.Point(p.Lat, p.Lng) }

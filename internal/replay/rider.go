@@ -14,9 +14,12 @@ import (
 
 const (
 	// In real time.
-	reportWhileIdle   = 3 * time.Second
-	reportWhileRiding = time.Second
-	retryStopAfter    = time.Second
+	reportWhileIdle      = 3 * time.Second
+	reportWhileRiding    = time.Second
+	minReportWhileRiding = 250 * time.Millisecond
+	retryStopAfter       = time.Second
+	// In the day's time.
+	ridingFixInDay = 20 * time.Second
 )
 
 // rider plays one courier: they answer for work, and ride their route in straight lines.
@@ -36,14 +39,20 @@ type rider struct {
 	// answerDue holds, by question, when to answer it. It is zero once answered.
 	answerDue map[string]time.Time
 	load      int
+	// done is the last leg that ended in a pickup or a drop-off.
+	done leg
+	// announced is true once the server knows when the shift ends.
+	announced bool
 }
 
-// leg is the ride to one stop, and the stay there.
+// leg is the ride to one stop and the stay there, or with no order the ride to a place to wait.
+// As the planner reckons, the courier hands over at finish, half way through their stay.
 type leg struct {
 	orderID               string
 	kind                  pb.StopKind
 	from, to              geo.Point
 	leave, arrive, finish time.Time
+	halfStay              time.Duration
 }
 
 func (r *rider) ride(ctx context.Context) error {
@@ -66,7 +75,13 @@ func (r *rider) ride(ctx context.Context) error {
 		switch {
 		case online && r.clock.now() >= r.shift.Off:
 			err = r.link.GoOffline(ctx)
-		case job != nil && (job.GetState() == pb.OrderState_ORDER_STATE_PICKED_UP || !now.Before(r.leg.finish)):
+		case online && !r.announced && r.clock.running():
+			r.announced = true
+			err = r.link.GoOnlineUntil(ctx, r.clock.when(r.shift.Off))
+		case job != nil && job.GetState() == pb.OrderState_ORDER_STATE_PICKED_UP:
+			err = r.finishStop(ctx, job)
+		case job != nil && !now.Before(r.leg.finish):
+			r.done = *r.leg
 			err = r.finishStop(ctx, job)
 		case asked != nil && !now.Before(answerDue):
 			err = r.answer(ctx, asked)
@@ -110,10 +125,13 @@ func (r *rider) follow(state *pb.CourierState, now time.Time) *pb.Job {
 	}
 	before := r.leg
 	job, kind := nextStop(state)
-	if job == nil {
+	switch spot := state.GetSuggestedWait(); {
+	case job != nil && (r.leg == nil || r.leg.orderID != job.GetOrderId() || r.leg.kind != kind):
+		r.leg = r.legToStop(job, kind, now)
+	case job == nil && spot == nil:
 		r.leg = nil
-	} else if r.leg == nil || r.leg.orderID != job.GetOrderId() || r.leg.kind != kind {
-		r.leg = r.newLeg(job, kind, now)
+	case job == nil && (r.leg == nil || r.leg.to != pointOf(spot) || r.leg.orderID != ""):
+		r.leg = r.legTo(pointOf(spot), now)
 	}
 	if r.leg == before && now.Before(r.reportDue) {
 		return job
@@ -121,7 +139,9 @@ func (r *rider) follow(state *pb.CourierState, now time.Time) *pb.Job {
 	fix := &pb.Fix{Point: pointProto(r.at)}
 	r.reportDue = now.Add(reportWhileIdle)
 	if r.leg != nil && now.Before(r.leg.arrive) {
-		fix.HeadingDegrees, r.reportDue = new(geo.Bearing(r.at, r.leg.to)), now.Add(reportWhileRiding)
+		// The planner times a route from the last fix, so a fast replay needs them often.
+		every := min(max(r.clock.real(ridingFixInDay), minReportWhileRiding), reportWhileRiding)
+		fix.HeadingDegrees, r.reportDue = new(geo.Bearing(r.at, r.leg.to)), now.Add(every)
 	}
 	r.link.Report(fix)
 	return job
@@ -139,24 +159,34 @@ func nextStop(state *pb.CourierState) (*pb.Job, pb.StopKind) {
 	return nil, pb.StopKind_STOP_KIND_UNSPECIFIED
 }
 
-func (r *rider) newLeg(job *pb.Job, kind pb.StopKind, now time.Time) *leg {
-	stop, service, ready := job.GetDropoff(), r.Day.DropoffService, now
-	if kind != pb.StopKind_STOP_KIND_DROPOFF {
-		stop, service, ready = job.GetPickup(), r.Day.PickupService, job.GetReadyTime().AsTime()
-	}
-	to := geo.Point{Lat: stop.GetPoint().GetLat(), Lng: stop.GetPoint().GetLng()}
-	arrive := now.Add(time.Duration(geo.Distance(r.at, to) / r.metersPerSecond * float64(time.Second)))
-	return &leg{
-		orderID: job.GetOrderId(), kind: kind, from: r.at, to: to, leave: now, arrive: arrive,
-		finish: slices.MaxFunc([]time.Time{arrive.Add(r.clock.real(service)), ready}, time.Time.Compare),
-	}
+func (r *rider) legTo(to geo.Point, now time.Time) *leg {
+	leave := latest(now, r.done.finish.Add(r.done.halfStay))
+	return &leg{from: r.at, to: to, leave: leave, arrive: leave.Add(time.Duration(geo.Distance(r.at, to) / r.metersPerSecond * float64(time.Second)))}
 }
+
+func (r *rider) legToStop(job *pb.Job, kind pb.StopKind, now time.Time) *leg {
+	stop, stay, ready := job.GetDropoff(), r.Settings.DropoffService, now
+	if kind != pb.StopKind_STOP_KIND_DROPOFF {
+		stop, stay, ready = job.GetPickup(), r.Settings.PickupService, job.GetReadyTime().AsTime()
+	}
+	next := r.legTo(pointOf(stop.GetPoint()), now)
+	next.orderID, next.kind, next.halfStay = job.GetOrderId(), kind, stay.Duration/2
+	if next.finish = latest(next.arrive.Add(next.halfStay), ready); kind == pb.StopKind_STOP_KIND_PICKUP && r.done.kind == kind && r.done.to == next.to {
+		// They are at that counter already.
+		next.arrive, next.finish = now, latest(now, ready)
+	}
+	return next
+}
+
+func pointOf(p *pb.Point) geo.Point { return geo.Point{Lat: p.GetLat(), Lng: p.GetLng()} }
+
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
 
 func (l *leg) position(now time.Time) geo.Point {
 	if !now.Before(l.arrive) {
 		return l.to
 	}
-	done := float64(now.Sub(l.leave)) / float64(l.arrive.Sub(l.leave))
+	done := max(0, float64(now.Sub(l.leave))/float64(l.arrive.Sub(l.leave)))
 	return geo.Destination(l.from, geo.Bearing(l.from, l.to), done*geo.Distance(l.from, l.to))
 }
 
@@ -183,7 +213,7 @@ func (r *rider) finishStop(ctx context.Context, job *pb.Job) error {
 func (r *rider) nextWake(now, answerDue time.Time) time.Time {
 	times := []time.Time{r.reportDue, answerDue, now.Add(r.clock.real(r.shift.Off - r.clock.now()))}
 	if r.leg != nil {
-		times = append(times, r.leg.finish)
+		times = append(times, r.leg.arrive, r.leg.finish)
 	}
 	return slices.MinFunc(slices.DeleteFunc(times, func(t time.Time) bool { return !t.After(now) }), time.Time.Compare)
 }

@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"errors"
 	"fmt"
 
 	"google.golang.org/protobuf/encoding/protojson"
@@ -42,8 +41,6 @@ func parseSettings(text string) (settings.Settings, error) {
 	if err != nil {
 		return settings.Settings{}, err
 	}
-	if len(read.Overrides.Rules) > 0 {
-		return settings.Settings{}, errors.New("overrides: a replay's city has no zones, and its clock is not the day's; leave them out")
-	}
-	return read, read.Validate(currency)
+	// The file may be from a city with any currency, and this one has the most decimals.
+	return read, read.Validate("KWD")
 }

@@ -47,7 +47,7 @@ func (r *rider) signOn(ctx context.Context) error {
 	}
 	defer r.signOns.Release(1)
 	_, err := call(ctx, outagePatience, r.server.Couriers.CreateCourier, &pb.CreateCourierRequest{City: r.city, Courier: &pb.Courier{
-		Id: r.id, DisplayName: r.name, Vehicle: pb.Vehicle(pb.Vehicle_value["VEHICLE_"+string(r.shift.Vehicle)]),
+		Id: r.id, DisplayName: r.name, Vehicle: vehicleProto(r.shift.Vehicle),
 	}})
 	if unlessExists(err) != nil {
 		return err

@@ -42,8 +42,9 @@ type Summary struct {
 	ChangedAnswers int       `json:"changed_answers"`
 	Refusals       []Refused `json:"refusals"`
 	Shifts         int       `json:"shifts"`
-	// These two are of the delivered orders, in the day's time.
+	// These three are of the delivered orders, in the day's time.
 	ClickToDoorMinutes float64 `json:"click_to_door_minutes"`
+	ReadyToDoorMinutes float64 `json:"ready_to_door_minutes"`
 	OnTimeShare        float64 `json:"on_time_share"`
 	// Seconds is how long the day really took.
 	Seconds float64 `json:"seconds"`
@@ -67,7 +68,7 @@ func (r *run) summarize(ctx context.Context) (Summary, error) {
 		Rungs: make([]int, len(r.Settings.Ladder)), DroppedLinks: int(r.drops.Load()), ChangedAnswers: int(r.changedAnswers.Load()),
 		Seconds: rounded(time.Since(r.clock.startTime).Seconds(), 1),
 	}
-	var minutes, onTime float64
+	var minutes, fromReady, onTime float64
 	for request := (&pb.ListOrdersRequest{City: r.city, PageSize: 1000}); ; {
 		page, err := call(ctx, patience, r.admin().Orders.ListOrders, request)
 		if err != nil {
@@ -82,6 +83,7 @@ func (r *run) summarize(ctx context.Context) (Summary, error) {
 			if finished := stored.GetFinishTime().AsTime(); stored.GetState() == pb.OrderState_ORDER_STATE_DELIVERED {
 				// Both times are the server's, whose clock may differ from this one.
 				took := r.clock.inDay(finished.Sub(stored.GetCreateTime().AsTime()))
+				fromReady += (took - (sent.Ready - sent.Placed)).Minutes()
 				if minutes += took.Minutes(); took <= sent.Promised-sent.Placed {
 					onTime++
 				}
@@ -93,6 +95,7 @@ func (r *run) summarize(ctx context.Context) (Summary, error) {
 	}
 	if delivered := float64(s.Delivered); delivered > 0 {
 		s.ClickToDoorMinutes, s.OnTimeShare = rounded(minutes/delivered, 1), rounded(onTime/delivered, 3)
+		s.ReadyToDoorMinutes = rounded(fromReady/delivered, 1)
 	}
 	return s, nil
 }
@@ -131,8 +134,8 @@ func rounded(value float64, decimals int) float64 {
 func (s Summary) String() string {
 	lines := []string{
 		fmt.Sprintf("City %s: %d orders and %d shifts in %.0f s", s.City, s.Orders, s.Shifts, s.Seconds),
-		fmt.Sprintf("  delivered   %d (%.2f%%), %.1f min from click to door, %.1f%% on time",
-			s.Delivered, 100*float64(s.Delivered)/float64(max(s.Orders, 1)), s.ClickToDoorMinutes, 100*s.OnTimeShare),
+		fmt.Sprintf("  delivered   %d (%.2f%%), %.1f min from click to door, %.1f from ready, %.1f%% on time",
+			s.Delivered, 100*float64(s.Delivered)/float64(max(s.Orders, 1)), s.ClickToDoorMinutes, s.ReadyToDoorMinutes, 100*s.OnTimeShare),
 		fmt.Sprintf("  unfinished  %d, of which %d in the dispatchers' queue", s.Unfinished, s.InQueue),
 	}
 	for _, state := range slices.Sorted(maps.Keys(s.UnfinishedByState)) {

@@ -19,7 +19,7 @@ type Dispatch struct {
 }
 
 // DispatchEvents are the kinds that Add needs.
-var DispatchEvents = []order.EventKind{order.StateChanged, order.Acknowledged, order.TakenOver}
+var DispatchEvents = []order.EventKind{order.StateChanged, order.Released, order.Acknowledged, order.TakenOver}
 
 // NewDispatch returns a report on no orders.
 func NewDispatch() *Dispatch {
@@ -45,7 +45,8 @@ func (r *Dispatch) Add(o *order.Order, events []order.Event) {
 			r.Timeouts[events[i-1].State]++
 		}
 	}
-	released := slices.IndexFunc(events, func(e order.Event) bool { return e.State == order.PendingAssign })
+	// A dispatcher can assign an order that the planner still holds.
+	released := slices.IndexFunc(events, func(e order.Event) bool { return e.Rung > 0 || e.Way != "" })
 	if released < 0 {
 		return
 	}

@@ -15,7 +15,10 @@ import (
 const maxOverrides = 50
 
 // These concern a courier or the whole city, not an order.
-var cityWide = []string{"version", "serviceRadiusMeters", "fixFreshFor", "silentAfter", "maxFixErrorMeters", "vehicles", "settleWithin", "overrides"}
+var cityWide = []string{
+	"version", "serviceRadiusMeters", "fixFreshFor", "silentAfter", "maxFixErrorMeters", "vehicles", "settleWithin",
+	"planner", "lookahead", "pickupService", "dropoffService", "overrides",
+}
 
 // Overrides holds settings for some zones or times of day.
 type Overrides struct {

@@ -43,6 +43,10 @@ type Settings struct {
 	Overrides           Overrides       `json:"overrides"`
 	RateFreshFor        Duration        `json:"rateFreshFor"`
 	SettleWithin        Duration        `json:"settleWithin"`
+	Planner             Planner         `json:"planner"`
+	Lookahead           Lookahead       `json:"lookahead"`
+	PickupService       Duration        `json:"pickupService"`
+	DropoffService      Duration        `json:"dropoffService"`
 }
 
 // TimeoutAction says what becomes of an order when time runs out.
@@ -72,10 +76,11 @@ type Vehicles struct {
 	Car        Speed `json:"car"`
 }
 
-// Speed says how fast a vehicle goes along the straight line.
+// Speed says how fast a vehicle goes along the straight line, and what it can carry.
 type Speed struct {
 	SpeedKmh float64 `json:"speedKmh"`
 	LimitKmh float64 `json:"limitKmh"`
+	MaxGrams int     `json:"maxGrams"`
 }
 
 // RideTime returns how long the distance usually takes.
@@ -114,10 +119,10 @@ func Default() Settings {
 		OverdueAfter:   Duration{30 * time.Minute},
 		DefaultPromise: Duration{45 * time.Minute},
 		Vehicles: Vehicles{
-			Walking:    Speed{SpeedKmh: 5, LimitKmh: 30},
-			Bicycle:    Speed{SpeedKmh: 15, LimitKmh: 70},
-			Motorcycle: Speed{SpeedKmh: 25, LimitKmh: 150},
-			Car:        Speed{SpeedKmh: 22, LimitKmh: 180},
+			Walking:    Speed{SpeedKmh: 5, LimitKmh: 30, MaxGrams: 10_000},
+			Bicycle:    Speed{SpeedKmh: 15, LimitKmh: 70, MaxGrams: 20_000},
+			Motorcycle: Speed{SpeedKmh: 25, LimitKmh: 150, MaxGrams: 40_000},
+			Car:        Speed{SpeedKmh: 22, LimitKmh: 180, MaxGrams: 1_000_000},
 		},
 		TipCap:             "5",
 		PoolFanout:         50,
@@ -133,6 +138,10 @@ func Default() Settings {
 		MaxFixErrorMeters:  200,
 		RateFreshFor:       Duration{24 * time.Hour},
 		SettleWithin:       Duration{7 * 24 * time.Hour},
+		Planner:            PlanLookahead,
+		Lookahead:          defaultLookahead(),
+		PickupService:      Duration{2 * time.Minute},
+		DropoffService:     Duration{2 * time.Minute},
 	}
 }
 

@@ -56,6 +56,9 @@ func (s Settings) Validate(currency string) error {
 		within("max_fix_error_meters", s.MaxFixErrorMeters, 1, maxMeters),
 		s.RateFreshFor.validate("rate_fresh_for"),
 		within("settle_within", s.SettleWithin.Duration, 0, 12*maxDuration),
+		s.Lookahead.validate(),
+		within("pickup_service", s.PickupService.Duration, 0, time.Hour),
+		within("dropoff_service", s.DropoffService.Duration, 0, time.Hour),
 		s.validateOverrides(currency),
 	)
 }
@@ -68,6 +71,7 @@ func (s Speed) validate(field string) error {
 	return cmp.Or(
 		within(field+".speed_kmh", s.SpeedKmh, 0.1, maxKmh),
 		within(field+".limit_kmh", s.LimitKmh, s.SpeedKmh, maxKmh),
+		within(field+".max_grams", s.MaxGrams, 1, 100_000_000),
 	)
 }
 

@@ -317,7 +317,7 @@ const (
 	MismatchKind_MISMATCH_KIND_ON_ACCOUNT MismatchKind = 4
 	// More was refunded than captured.
 	MismatchKind_MISMATCH_KIND_EXCESS_REFUND MismatchKind = 5
-	// A settlement matches no capture.
+	// A settlement matches no capture. If the provider's event is wrong, void it.
 	MismatchKind_MISMATCH_KIND_UNMATCHED_SETTLEMENT MismatchKind = 6
 	// The order is going ahead, though all of its payment went back.
 	MismatchKind_MISMATCH_KIND_REFUNDED_UNDER_WAY MismatchKind = 7
@@ -547,7 +547,9 @@ type PaymentEvent struct {
 	// How much. A failure may have none.
 	Amount *Money `protobuf:"bytes,3,opt,name=amount,proto3" json:"amount,omitempty"`
 	// When, by the provider's clock.
-	OccurredAt    *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=occurred_at,json=occurredAt,proto3" json:"occurred_at,omitempty"`
+	OccurredAt *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=occurred_at,json=occurredAt,proto3" json:"occurred_at,omitempty"`
+	// An admin has struck it out, so it counts for nothing.
+	Void          bool `protobuf:"varint,5,opt,name=void,proto3" json:"void,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -610,6 +612,13 @@ func (x *PaymentEvent) GetOccurredAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *PaymentEvent) GetVoid() bool {
+	if x != nil {
+		return x.Void
+	}
+	return false
+}
+
 // One disagreement between payments and an order.
 type Mismatch struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -617,7 +626,7 @@ type Mismatch struct {
 	Kind MismatchKind `protobuf:"varint,1,opt,name=kind,proto3,enum=courierd.v1.MismatchKind" json:"kind,omitempty"`
 	// The amount in question.
 	Amount *Money `protobuf:"bytes,2,opt,name=amount,proto3" json:"amount,omitempty"`
-	// The event at fault, if one is.
+	// The event at fault, if one is. For a refund that is due, a capture to refund.
 	EventId       string `protobuf:"bytes,3,opt,name=event_id,json=eventId,proto3" json:"event_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -871,13 +880,14 @@ const file_courierd_v1_bill_proto_rawDesc = "" +
 	"\x05units\x18\x02 \x01(\x05R\x05units\x12\x12\n" +
 	"\x04rate\x18\x03 \x01(\tR\x04rate\x12A\n" +
 	"\x0eeffective_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\reffectiveTime\x12\x14\n" +
-	"\x05stale\x18\x05 \x01(\bR\x05stale\"\xc0\x01\n" +
+	"\x05stale\x18\x05 \x01(\bR\x05stale\"\xd4\x01\n" +
 	"\fPaymentEvent\x12\x19\n" +
 	"\bevent_id\x18\x01 \x01(\tR\aeventId\x12,\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x18.courierd.v1.PaymentKindR\x04kind\x12*\n" +
 	"\x06amount\x18\x03 \x01(\v2\x12.courierd.v1.MoneyR\x06amount\x12;\n" +
 	"\voccurred_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"occurredAt\"\x80\x01\n" +
+	"occurredAt\x12\x12\n" +
+	"\x04void\x18\x05 \x01(\bR\x04void\"\x80\x01\n" +
 	"\bMismatch\x12-\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x19.courierd.v1.MismatchKindR\x04kind\x12*\n" +
 	"\x06amount\x18\x02 \x01(\v2\x12.courierd.v1.MoneyR\x06amount\x12\x19\n" +

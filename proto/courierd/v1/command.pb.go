@@ -388,7 +388,10 @@ func (*Command_ReportLoss) isCommand_Action() {}
 
 // Start getting offers.
 type GoOnline struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// When the courier means to stop. The lookahead planner gives them no pickup after it. Go
+	// online again to change it, or without it to remove it.
+	ShiftEndTime  *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=shift_end_time,json=shiftEndTime,proto3" json:"shift_end_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -421,6 +424,13 @@ func (x *GoOnline) ProtoReflect() protoreflect.Message {
 // Deprecated: Use GoOnline.ProtoReflect.Descriptor instead.
 func (*GoOnline) Descriptor() ([]byte, []int) {
 	return file_courierd_v1_command_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *GoOnline) GetShiftEndTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ShiftEndTime
+	}
+	return nil
 }
 
 // Stop getting offers.
@@ -1230,9 +1240,9 @@ const file_courierd_v1_command_proto_rawDesc = "" +
 	"\vreport_loss\x18\x12 \x01(\v2\x17.courierd.v1.ReportLossH\x00R\n" +
 	"reportLoss\x12.\n" +
 	"\x04time\x18\x13 \x01(\v2\x1a.google.protobuf.TimestampR\x04timeB\b\n" +
-	"\x06action\"\n" +
-	"\n" +
-	"\bGoOnline\"\v\n" +
+	"\x06action\"L\n" +
+	"\bGoOnline\x12@\n" +
+	"\x0eshift_end_time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\fshiftEndTime\"\v\n" +
 	"\tGoOffline\"#\n" +
 	"\x06Accept\x12\x19\n" +
 	"\boffer_id\x18\x01 \x01(\tR\aofferId\"$\n" +
@@ -1327,11 +1337,12 @@ var file_courierd_v1_command_proto_depIdxs = []int32{
 	16, // 15: courierd.v1.Command.finish_return:type_name -> courierd.v1.FinishReturn
 	17, // 16: courierd.v1.Command.report_loss:type_name -> courierd.v1.ReportLoss
 	18, // 17: courierd.v1.Command.time:type_name -> google.protobuf.Timestamp
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	18, // 18: courierd.v1.GoOnline.shift_end_time:type_name -> google.protobuf.Timestamp
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_command_proto_init() }

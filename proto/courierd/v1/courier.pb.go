@@ -117,7 +117,9 @@ type Courier struct {
 	// How many ratings customers have given.
 	RatingCount int32 `protobuf:"varint,15,opt,name=rating_count,json=ratingCount,proto3" json:"rating_count,omitempty"`
 	// How many fixes this node has ignored since it started, by reason.
-	IgnoredFixes  map[string]int32 `protobuf:"bytes,16,rep,name=ignored_fixes,json=ignoredFixes,proto3" json:"ignored_fixes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	IgnoredFixes map[string]int32 `protobuf:"bytes,16,rep,name=ignored_fixes,json=ignoredFixes,proto3" json:"ignored_fixes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// When they said that they would stop, if they did. Output only.
+	ShiftEndTime  *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=shift_end_time,json=shiftEndTime,proto3" json:"shift_end_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -260,6 +262,13 @@ func (x *Courier) GetRatingCount() int32 {
 func (x *Courier) GetIgnoredFixes() map[string]int32 {
 	if x != nil {
 		return x.IgnoredFixes
+	}
+	return nil
+}
+
+func (x *Courier) GetShiftEndTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ShiftEndTime
 	}
 	return nil
 }
@@ -1129,7 +1138,7 @@ var File_courierd_v1_courier_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_courier_proto_rawDesc = "" +
 	"\n" +
-	"\x19courierd/v1/courier.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xef\x06\n" +
+	"\x19courierd/v1/courier.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb1\a\n" +
 	"\aCourier\x12@\n" +
 	"\x02id\x18\x01 \x01(\tB0\xe2A\x01\x05\xbaH)r'2%^[A-Za-z0-9][A-Za-z0-9_.@+|-]{0,127}$R\x02id\x12+\n" +
 	"\fdisplay_name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\vdisplayName\x12\x1d\n" +
@@ -1149,7 +1158,8 @@ const file_courierd_v1_courier_proto_rawDesc = "" +
 	"load_limit\x18\r \x01(\x05B\t\xbaH\x06\x1a\x04\x18d(\x00R\tloadLimit\x12#\n" +
 	"\bzone_ids\x18\x0e \x03(\tB\b\xbaH\x05\x92\x01\x02\x10dR\azoneIds\x12'\n" +
 	"\frating_count\x18\x0f \x01(\x05B\x04\xe2A\x01\x03R\vratingCount\x12Q\n" +
-	"\rignored_fixes\x18\x10 \x03(\v2&.courierd.v1.Courier.IgnoredFixesEntryB\x04\xe2A\x01\x03R\fignoredFixes\x1a?\n" +
+	"\rignored_fixes\x18\x10 \x03(\v2&.courierd.v1.Courier.IgnoredFixesEntryB\x04\xe2A\x01\x03R\fignoredFixes\x12@\n" +
+	"\x0eshift_end_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\fshiftEndTime\x1a?\n" +
 	"\x11IgnoredFixesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01B\t\n" +
@@ -1268,39 +1278,40 @@ var file_courierd_v1_courier_proto_depIdxs = []int32{
 	19, // 2: courierd.v1.Courier.position:type_name -> courierd.v1.Fix
 	20, // 3: courierd.v1.Courier.create_time:type_name -> google.protobuf.Timestamp
 	17, // 4: courierd.v1.Courier.ignored_fixes:type_name -> courierd.v1.Courier.IgnoredFixesEntry
-	1,  // 5: courierd.v1.CreateCourierRequest.courier:type_name -> courierd.v1.Courier
-	1,  // 6: courierd.v1.CreateCourierResponse.courier:type_name -> courierd.v1.Courier
-	1,  // 7: courierd.v1.GetCourierResponse.courier:type_name -> courierd.v1.Courier
-	0,  // 8: courierd.v1.ListCouriersRequest.availability:type_name -> courierd.v1.Availability
-	18, // 9: courierd.v1.ListCouriersRequest.vehicle:type_name -> courierd.v1.Vehicle
-	1,  // 10: courierd.v1.ListCouriersResponse.couriers:type_name -> courierd.v1.Courier
-	1,  // 11: courierd.v1.UpdateCourierRequest.changes:type_name -> courierd.v1.Courier
-	21, // 12: courierd.v1.UpdateCourierRequest.update_mask:type_name -> google.protobuf.FieldMask
-	1,  // 13: courierd.v1.UpdateCourierResponse.courier:type_name -> courierd.v1.Courier
-	1,  // 14: courierd.v1.SuspendCourierResponse.courier:type_name -> courierd.v1.Courier
-	1,  // 15: courierd.v1.ReinstateCourierResponse.courier:type_name -> courierd.v1.Courier
-	22, // 16: courierd.v1.SearchNearbyCouriersRequest.point:type_name -> courierd.v1.Point
-	16, // 17: courierd.v1.SearchNearbyCouriersResponse.couriers:type_name -> courierd.v1.NearbyCourier
-	1,  // 18: courierd.v1.NearbyCourier.courier:type_name -> courierd.v1.Courier
-	2,  // 19: courierd.v1.CourierService.CreateCourier:input_type -> courierd.v1.CreateCourierRequest
-	4,  // 20: courierd.v1.CourierService.GetCourier:input_type -> courierd.v1.GetCourierRequest
-	6,  // 21: courierd.v1.CourierService.ListCouriers:input_type -> courierd.v1.ListCouriersRequest
-	8,  // 22: courierd.v1.CourierService.UpdateCourier:input_type -> courierd.v1.UpdateCourierRequest
-	10, // 23: courierd.v1.CourierService.SuspendCourier:input_type -> courierd.v1.SuspendCourierRequest
-	12, // 24: courierd.v1.CourierService.ReinstateCourier:input_type -> courierd.v1.ReinstateCourierRequest
-	14, // 25: courierd.v1.CourierService.SearchNearbyCouriers:input_type -> courierd.v1.SearchNearbyCouriersRequest
-	3,  // 26: courierd.v1.CourierService.CreateCourier:output_type -> courierd.v1.CreateCourierResponse
-	5,  // 27: courierd.v1.CourierService.GetCourier:output_type -> courierd.v1.GetCourierResponse
-	7,  // 28: courierd.v1.CourierService.ListCouriers:output_type -> courierd.v1.ListCouriersResponse
-	9,  // 29: courierd.v1.CourierService.UpdateCourier:output_type -> courierd.v1.UpdateCourierResponse
-	11, // 30: courierd.v1.CourierService.SuspendCourier:output_type -> courierd.v1.SuspendCourierResponse
-	13, // 31: courierd.v1.CourierService.ReinstateCourier:output_type -> courierd.v1.ReinstateCourierResponse
-	15, // 32: courierd.v1.CourierService.SearchNearbyCouriers:output_type -> courierd.v1.SearchNearbyCouriersResponse
-	26, // [26:33] is the sub-list for method output_type
-	19, // [19:26] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	20, // 5: courierd.v1.Courier.shift_end_time:type_name -> google.protobuf.Timestamp
+	1,  // 6: courierd.v1.CreateCourierRequest.courier:type_name -> courierd.v1.Courier
+	1,  // 7: courierd.v1.CreateCourierResponse.courier:type_name -> courierd.v1.Courier
+	1,  // 8: courierd.v1.GetCourierResponse.courier:type_name -> courierd.v1.Courier
+	0,  // 9: courierd.v1.ListCouriersRequest.availability:type_name -> courierd.v1.Availability
+	18, // 10: courierd.v1.ListCouriersRequest.vehicle:type_name -> courierd.v1.Vehicle
+	1,  // 11: courierd.v1.ListCouriersResponse.couriers:type_name -> courierd.v1.Courier
+	1,  // 12: courierd.v1.UpdateCourierRequest.changes:type_name -> courierd.v1.Courier
+	21, // 13: courierd.v1.UpdateCourierRequest.update_mask:type_name -> google.protobuf.FieldMask
+	1,  // 14: courierd.v1.UpdateCourierResponse.courier:type_name -> courierd.v1.Courier
+	1,  // 15: courierd.v1.SuspendCourierResponse.courier:type_name -> courierd.v1.Courier
+	1,  // 16: courierd.v1.ReinstateCourierResponse.courier:type_name -> courierd.v1.Courier
+	22, // 17: courierd.v1.SearchNearbyCouriersRequest.point:type_name -> courierd.v1.Point
+	16, // 18: courierd.v1.SearchNearbyCouriersResponse.couriers:type_name -> courierd.v1.NearbyCourier
+	1,  // 19: courierd.v1.NearbyCourier.courier:type_name -> courierd.v1.Courier
+	2,  // 20: courierd.v1.CourierService.CreateCourier:input_type -> courierd.v1.CreateCourierRequest
+	4,  // 21: courierd.v1.CourierService.GetCourier:input_type -> courierd.v1.GetCourierRequest
+	6,  // 22: courierd.v1.CourierService.ListCouriers:input_type -> courierd.v1.ListCouriersRequest
+	8,  // 23: courierd.v1.CourierService.UpdateCourier:input_type -> courierd.v1.UpdateCourierRequest
+	10, // 24: courierd.v1.CourierService.SuspendCourier:input_type -> courierd.v1.SuspendCourierRequest
+	12, // 25: courierd.v1.CourierService.ReinstateCourier:input_type -> courierd.v1.ReinstateCourierRequest
+	14, // 26: courierd.v1.CourierService.SearchNearbyCouriers:input_type -> courierd.v1.SearchNearbyCouriersRequest
+	3,  // 27: courierd.v1.CourierService.CreateCourier:output_type -> courierd.v1.CreateCourierResponse
+	5,  // 28: courierd.v1.CourierService.GetCourier:output_type -> courierd.v1.GetCourierResponse
+	7,  // 29: courierd.v1.CourierService.ListCouriers:output_type -> courierd.v1.ListCouriersResponse
+	9,  // 30: courierd.v1.CourierService.UpdateCourier:output_type -> courierd.v1.UpdateCourierResponse
+	11, // 31: courierd.v1.CourierService.SuspendCourier:output_type -> courierd.v1.SuspendCourierResponse
+	13, // 32: courierd.v1.CourierService.ReinstateCourier:output_type -> courierd.v1.ReinstateCourierResponse
+	15, // 33: courierd.v1.CourierService.SearchNearbyCouriers:output_type -> courierd.v1.SearchNearbyCouriersResponse
+	27, // [27:34] is the sub-list for method output_type
+	20, // [20:27] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_courier_proto_init() }

@@ -354,7 +354,9 @@ type CourierState struct {
 	TokenExpireTime *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=token_expire_time,json=tokenExpireTime,proto3" json:"token_expire_time,omitempty"`
 	// Up to 20 orders in the pool to which this courier is among the nearest,
 	// nearest first.
-	Pool          []*Listing `protobuf:"bytes,8,rep,name=pool,proto3" json:"pool,omitempty"`
+	Pool []*Listing `protobuf:"bytes,8,rep,name=pool,proto3" json:"pool,omitempty"`
+	// Where an idle courier is likelier to get work, if the city repositions. It binds nobody.
+	SuggestedWait *Point `protobuf:"bytes,9,opt,name=suggested_wait,json=suggestedWait,proto3" json:"suggested_wait,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -445,6 +447,13 @@ func (x *CourierState) GetPool() []*Listing {
 	return nil
 }
 
+func (x *CourierState) GetSuggestedWait() *Point {
+	if x != nil {
+		return x.SuggestedWait
+	}
+	return nil
+}
+
 // An order in the pool.
 type Listing struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -514,14 +523,16 @@ type Offer struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The ID to accept or decline.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// The jobs that accepting gives, without their contacts and notes.
+	// The jobs that accepting gives, all or none, without their contacts and notes.
 	Jobs []*Job `protobuf:"bytes,2,rep,name=jobs,proto3" json:"jobs,omitempty"`
 	// When the offer runs out.
 	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
 	// How far the courier was from the first pickup when it was made.
 	PickupDistanceMeters int32 `protobuf:"varint,4,opt,name=pickup_distance_meters,json=pickupDistanceMeters,proto3" json:"pickup_distance_meters,omitempty"`
 	// Set if a colleague asks this courier to take their job over.
-	Transfer      bool `protobuf:"varint,5,opt,name=transfer,proto3" json:"transfer,omitempty"`
+	Transfer bool `protobuf:"varint,5,opt,name=transfer,proto3" json:"transfer,omitempty"`
+	// If the planner made the offer, the courier's whole route on accepting it.
+	Route         []*RouteStop `protobuf:"bytes,6,rep,name=route,proto3" json:"route,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -589,6 +600,13 @@ func (x *Offer) GetTransfer() bool {
 		return x.Transfer
 	}
 	return false
+}
+
+func (x *Offer) GetRoute() []*RouteStop {
+	if x != nil {
+		return x.Route
+	}
+	return nil
 }
 
 // An order, as its courier sees it.
@@ -934,7 +952,7 @@ const file_courierd_v1_courier_stream_proto_rawDesc = "" +
 	"\x05state\x18\x01 \x01(\v2\x19.courierd.v1.CourierStateH\x00R\x05state\x124\n" +
 	"\x06result\x18\x02 \x01(\v2\x1a.courierd.v1.CommandResultH\x00R\x06result\x120\n" +
 	"\aignored\x18\x03 \x01(\v2\x14.courierd.v1.RefusalH\x00R\aignoredB\t\n" +
-	"\amessage\"\x9b\x03\n" +
+	"\amessage\"\xd6\x03\n" +
 	"\fCourierState\x12=\n" +
 	"\favailability\x18\x01 \x01(\x0e2\x19.courierd.v1.AvailabilityR\favailability\x12*\n" +
 	"\x06offers\x18\x02 \x03(\v2\x12.courierd.v1.OfferR\x06offers\x12$\n" +
@@ -945,18 +963,20 @@ const file_courierd_v1_courier_stream_proto_rawDesc = "" +
 	"\vserver_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"serverTime\x12F\n" +
 	"\x11token_expire_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x0ftokenExpireTime\x12(\n" +
-	"\x04pool\x18\b \x03(\v2\x14.courierd.v1.ListingR\x04pool\"s\n" +
+	"\x04pool\x18\b \x03(\v2\x14.courierd.v1.ListingR\x04pool\x129\n" +
+	"\x0esuggested_wait\x18\t \x01(\v2\x12.courierd.v1.PointR\rsuggestedWait\"s\n" +
 	"\aListing\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\"\n" +
 	"\x03job\x18\x02 \x01(\v2\x10.courierd.v1.JobR\x03job\x124\n" +
-	"\x16pickup_distance_meters\x18\x03 \x01(\x05R\x14pickupDistanceMeters\"\xcc\x01\n" +
+	"\x16pickup_distance_meters\x18\x03 \x01(\x05R\x14pickupDistanceMeters\"\xfa\x01\n" +
 	"\x05Offer\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12$\n" +
 	"\x04jobs\x18\x02 \x03(\v2\x10.courierd.v1.JobR\x04jobs\x12;\n" +
 	"\vexpire_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"expireTime\x124\n" +
 	"\x16pickup_distance_meters\x18\x04 \x01(\x05R\x14pickupDistanceMeters\x12\x1a\n" +
-	"\btransfer\x18\x05 \x01(\bR\btransfer\"\xde\x06\n" +
+	"\btransfer\x18\x05 \x01(\bR\btransfer\x12,\n" +
+	"\x05route\x18\x06 \x03(\v2\x16.courierd.v1.RouteStopR\x05route\"\xde\x06\n" +
 	"\x03Job\x12\x19\n" +
 	"\border_id\x18\x01 \x01(\tR\aorderId\x12\x16\n" +
 	"\x06number\x18\x02 \x01(\tR\x06number\x12\x1c\n" +
@@ -1026,9 +1046,10 @@ var file_courierd_v1_courier_stream_proto_goTypes = []any{
 	(*Refusal)(nil),               // 12: courierd.v1.Refusal
 	(Availability)(0),             // 13: courierd.v1.Availability
 	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
-	(OrderState)(0),               // 15: courierd.v1.OrderState
-	(*Stop)(nil),                  // 16: courierd.v1.Stop
-	(*Money)(nil),                 // 17: courierd.v1.Money
+	(*Point)(nil),                 // 15: courierd.v1.Point
+	(OrderState)(0),               // 16: courierd.v1.OrderState
+	(*Stop)(nil),                  // 17: courierd.v1.Stop
+	(*Money)(nil),                 // 18: courierd.v1.Money
 }
 var file_courierd_v1_courier_stream_proto_depIdxs = []int32{
 	10, // 0: courierd.v1.ConnectRequest.fix:type_name -> courierd.v1.Fix
@@ -1045,29 +1066,31 @@ var file_courierd_v1_courier_stream_proto_depIdxs = []int32{
 	14, // 11: courierd.v1.CourierState.server_time:type_name -> google.protobuf.Timestamp
 	14, // 12: courierd.v1.CourierState.token_expire_time:type_name -> google.protobuf.Timestamp
 	5,  // 13: courierd.v1.CourierState.pool:type_name -> courierd.v1.Listing
-	7,  // 14: courierd.v1.Listing.job:type_name -> courierd.v1.Job
-	7,  // 15: courierd.v1.Offer.jobs:type_name -> courierd.v1.Job
-	14, // 16: courierd.v1.Offer.expire_time:type_name -> google.protobuf.Timestamp
-	15, // 17: courierd.v1.Job.state:type_name -> courierd.v1.OrderState
-	16, // 18: courierd.v1.Job.pickup:type_name -> courierd.v1.Stop
-	16, // 19: courierd.v1.Job.dropoff:type_name -> courierd.v1.Stop
-	14, // 20: courierd.v1.Job.ready_time:type_name -> google.protobuf.Timestamp
-	14, // 21: courierd.v1.Job.promised_time:type_name -> google.protobuf.Timestamp
-	17, // 22: courierd.v1.Job.pay:type_name -> courierd.v1.Money
-	17, // 23: courierd.v1.Job.tip:type_name -> courierd.v1.Money
-	14, // 24: courierd.v1.Job.acknowledge_deadline:type_name -> google.protobuf.Timestamp
-	14, // 25: courierd.v1.Job.pickup_deadline:type_name -> google.protobuf.Timestamp
-	14, // 26: courierd.v1.Job.window_start_time:type_name -> google.protobuf.Timestamp
-	16, // 27: courierd.v1.Job.handover:type_name -> courierd.v1.Stop
-	0,  // 28: courierd.v1.RouteStop.kind:type_name -> courierd.v1.StopKind
-	12, // 29: courierd.v1.CommandResult.refusal:type_name -> courierd.v1.Refusal
-	1,  // 30: courierd.v1.CourierStreamService.Connect:input_type -> courierd.v1.ConnectRequest
-	3,  // 31: courierd.v1.CourierStreamService.Connect:output_type -> courierd.v1.ConnectResponse
-	31, // [31:32] is the sub-list for method output_type
-	30, // [30:31] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	15, // 14: courierd.v1.CourierState.suggested_wait:type_name -> courierd.v1.Point
+	7,  // 15: courierd.v1.Listing.job:type_name -> courierd.v1.Job
+	7,  // 16: courierd.v1.Offer.jobs:type_name -> courierd.v1.Job
+	14, // 17: courierd.v1.Offer.expire_time:type_name -> google.protobuf.Timestamp
+	8,  // 18: courierd.v1.Offer.route:type_name -> courierd.v1.RouteStop
+	16, // 19: courierd.v1.Job.state:type_name -> courierd.v1.OrderState
+	17, // 20: courierd.v1.Job.pickup:type_name -> courierd.v1.Stop
+	17, // 21: courierd.v1.Job.dropoff:type_name -> courierd.v1.Stop
+	14, // 22: courierd.v1.Job.ready_time:type_name -> google.protobuf.Timestamp
+	14, // 23: courierd.v1.Job.promised_time:type_name -> google.protobuf.Timestamp
+	18, // 24: courierd.v1.Job.pay:type_name -> courierd.v1.Money
+	18, // 25: courierd.v1.Job.tip:type_name -> courierd.v1.Money
+	14, // 26: courierd.v1.Job.acknowledge_deadline:type_name -> google.protobuf.Timestamp
+	14, // 27: courierd.v1.Job.pickup_deadline:type_name -> google.protobuf.Timestamp
+	14, // 28: courierd.v1.Job.window_start_time:type_name -> google.protobuf.Timestamp
+	17, // 29: courierd.v1.Job.handover:type_name -> courierd.v1.Stop
+	0,  // 30: courierd.v1.RouteStop.kind:type_name -> courierd.v1.StopKind
+	12, // 31: courierd.v1.CommandResult.refusal:type_name -> courierd.v1.Refusal
+	1,  // 32: courierd.v1.CourierStreamService.Connect:input_type -> courierd.v1.ConnectRequest
+	3,  // 33: courierd.v1.CourierStreamService.Connect:output_type -> courierd.v1.ConnectResponse
+	33, // [33:34] is the sub-list for method output_type
+	32, // [32:33] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_courier_stream_proto_init() }

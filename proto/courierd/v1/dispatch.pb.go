@@ -121,6 +121,8 @@ const (
 	Exclusion_EXCLUSION_TOO_FAR Exclusion = 10
 	// The order asks for another vehicle than theirs.
 	Exclusion_EXCLUSION_OTHER_VEHICLE Exclusion = 11
+	// The pickup would be after their shift, the goods too heavy, or the drop-off too late.
+	Exclusion_EXCLUSION_DOES_NOT_FIT Exclusion = 12
 )
 
 // Enum value maps for Exclusion.
@@ -138,6 +140,7 @@ var (
 		9:  "EXCLUSION_NOT_ONLINE",
 		10: "EXCLUSION_TOO_FAR",
 		11: "EXCLUSION_OTHER_VEHICLE",
+		12: "EXCLUSION_DOES_NOT_FIT",
 	}
 	Exclusion_value = map[string]int32{
 		"EXCLUSION_UNSPECIFIED":   0,
@@ -152,6 +155,7 @@ var (
 		"EXCLUSION_NOT_ONLINE":    9,
 		"EXCLUSION_TOO_FAR":       10,
 		"EXCLUSION_OTHER_VEHICLE": 11,
+		"EXCLUSION_DOES_NOT_FIT":  12,
 	}
 )
 
@@ -1290,7 +1294,12 @@ type Search struct {
 	// How many online couriers within the radius could not, by reason.
 	Exclusions []*ExclusionCount `protobuf:"bytes,11,rep,name=exclusions,proto3" json:"exclusions,omitempty"`
 	// The nearest 20 of those.
-	Excluded      []*ExcludedCourier `protobuf:"bytes,12,rep,name=excluded,proto3" json:"excluded,omitempty"`
+	Excluded []*ExcludedCourier `protobuf:"bytes,12,rep,name=excluded,proto3" json:"excluded,omitempty"`
+	// What ranked the candidates. PLANNER_LOOKAHEAD looks only at the nearest, and counts only
+	// those.
+	Planner Planner `protobuf:"varint,13,opt,name=planner,proto3,enum=courierd.v1.Planner" json:"planner,omitempty"`
+	// For people, what PLANNER_LOOKAHEAD planned for the order with the first candidate.
+	Plan          string `protobuf:"bytes,14,opt,name=plan,proto3" json:"plan,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1409,6 +1418,20 @@ func (x *Search) GetExcluded() []*ExcludedCourier {
 	return nil
 }
 
+func (x *Search) GetPlanner() Planner {
+	if x != nil {
+		return x.Planner
+	}
+	return Planner_PLANNER_UNSPECIFIED
+}
+
+func (x *Search) GetPlan() string {
+	if x != nil {
+		return x.Plan
+	}
+	return ""
+}
+
 // A courier who could have had an order. The score is the sum of its four parts.
 type Candidate struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1430,7 +1453,11 @@ type Candidate struct {
 	HeadingScore float64 `protobuf:"fixed64,8,opt,name=heading_score,json=headingScore,proto3" json:"heading_score,omitempty"`
 	// They were ranked behind the others whatever their score, because their stream
 	// was down or they had let an offer of this order run out.
-	Demoted       bool `protobuf:"varint,9,opt,name=demoted,proto3" json:"demoted,omitempty"`
+	Demoted bool `protobuf:"varint,9,opt,name=demoted,proto3" json:"demoted,omitempty"`
+	// Under PLANNER_LOOKAHEAD, in place of a score: what this order alone would add to the cost
+	// of their route. The plan minimises the sum over all orders, so it need not choose the
+	// cheapest.
+	CostMinutes   float64 `protobuf:"fixed64,10,opt,name=cost_minutes,json=costMinutes,proto3" json:"cost_minutes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1526,6 +1553,13 @@ func (x *Candidate) GetDemoted() bool {
 		return x.Demoted
 	}
 	return false
+}
+
+func (x *Candidate) GetCostMinutes() float64 {
+	if x != nil {
+		return x.CostMinutes
+	}
+	return 0
 }
 
 // How many couriers one reason excluded.
@@ -1787,7 +1821,7 @@ const file_courierd_v1_dispatch_proto_rawDesc = "" +
 	"\x05order\x18\x02 \x01(\v2\x12.courierd.v1.OrderR\x05order\x12/\n" +
 	"\bsearches\x18\x03 \x03(\v2\x13.courierd.v1.SearchR\bsearches\x12%\n" +
 	"\x03now\x18\x04 \x01(\v2\x13.courierd.v1.SearchR\x03now\x125\n" +
-	"\acourier\x18\x05 \x01(\v2\x1b.courierd.v1.CourierVerdictR\acourier\"\x8f\x04\n" +
+	"\acourier\x18\x05 \x01(\v2\x1b.courierd.v1.CourierVerdictR\acourier\"\xd3\x04\n" +
 	"\x06Search\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x05R\aattempt\x12\x12\n" +
@@ -1805,7 +1839,9 @@ const file_courierd_v1_dispatch_proto_rawDesc = "" +
 	"\n" +
 	"exclusions\x18\v \x03(\v2\x1b.courierd.v1.ExclusionCountR\n" +
 	"exclusions\x128\n" +
-	"\bexcluded\x18\f \x03(\v2\x1c.courierd.v1.ExcludedCourierR\bexcluded\"\xa9\x02\n" +
+	"\bexcluded\x18\f \x03(\v2\x1c.courierd.v1.ExcludedCourierR\bexcluded\x12.\n" +
+	"\aplanner\x18\r \x01(\x0e2\x14.courierd.v1.PlannerR\aplanner\x12\x12\n" +
+	"\x04plan\x18\x0e \x01(\tR\x04plan\"\xcc\x02\n" +
 	"\tCandidate\x12\x1d\n" +
 	"\n" +
 	"courier_id\x18\x01 \x01(\tR\tcourierId\x12'\n" +
@@ -1817,7 +1853,9 @@ const file_courierd_v1_dispatch_proto_rawDesc = "" +
 	"\n" +
 	"load_score\x18\a \x01(\x01R\tloadScore\x12#\n" +
 	"\rheading_score\x18\b \x01(\x01R\fheadingScore\x12\x18\n" +
-	"\ademoted\x18\t \x01(\bR\ademoted\"\\\n" +
+	"\ademoted\x18\t \x01(\bR\ademoted\x12!\n" +
+	"\fcost_minutes\x18\n" +
+	" \x01(\x01R\vcostMinutes\"\\\n" +
 	"\x0eExclusionCount\x124\n" +
 	"\texclusion\x18\x01 \x01(\x0e2\x16.courierd.v1.ExclusionR\texclusion\x12\x14\n" +
 	"\x05count\x18\x02 \x01(\x05R\x05count\"\x8f\x01\n" +
@@ -1837,7 +1875,7 @@ const file_courierd_v1_dispatch_proto_rawDesc = "" +
 	"\x1bSEARCH_TRIGGER_OFFERS_ENDED\x10\x03\x12\x1c\n" +
 	"\x18SEARCH_TRIGGER_CAME_BACK\x10\x04\x12 \n" +
 	"\x1cSEARCH_TRIGGER_COURIER_FOUND\x10\x05\x12#\n" +
-	"\x1fSEARCH_TRIGGER_SETTINGS_CHANGED\x10\x06*\xb2\x02\n" +
+	"\x1fSEARCH_TRIGGER_SETTINGS_CHANGED\x10\x06*\xce\x02\n" +
 	"\tExclusion\x12\x19\n" +
 	"\x15EXCLUSION_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fEXCLUSION_STALE\x10\x01\x12\x12\n" +
@@ -1851,7 +1889,8 @@ const file_courierd_v1_dispatch_proto_rawDesc = "" +
 	"\x14EXCLUSION_NOT_ONLINE\x10\t\x12\x15\n" +
 	"\x11EXCLUSION_TOO_FAR\x10\n" +
 	"\x12\x1b\n" +
-	"\x17EXCLUSION_OTHER_VEHICLE\x10\v2\x90\b\n" +
+	"\x17EXCLUSION_OTHER_VEHICLE\x10\v\x12\x1a\n" +
+	"\x16EXCLUSION_DOES_NOT_FIT\x10\f2\x90\b\n" +
 	"\x0fDispatchService\x12\x88\x01\n" +
 	"\vAssignOrder\x12\x1f.courierd.v1.AssignOrderRequest\x1a .courierd.v1.AssignOrderResponse\"6\x82\xd3\xe4\x93\x020:\x01*b\x05order\"$/v1/cities/{city}/orders/{id}:assign\x12\x90\x01\n" +
 	"\rReassignOrder\x12!.courierd.v1.ReassignOrderRequest\x1a\".courierd.v1.ReassignOrderResponse\"8\x82\xd3\xe4\x93\x022:\x01*b\x05order\"&/v1/cities/{city}/orders/{id}:reassign\x12\x90\x01\n" +
@@ -1905,6 +1944,7 @@ var file_courierd_v1_dispatch_proto_goTypes = []any{
 	(*Refusal)(nil),                   // 26: courierd.v1.Refusal
 	(*timestamppb.Timestamp)(nil),     // 27: google.protobuf.Timestamp
 	(DispatchMode)(0),                 // 28: courierd.v1.DispatchMode
+	(Planner)(0),                      // 29: courierd.v1.Planner
 }
 var file_courierd_v1_dispatch_proto_depIdxs = []int32{
 	23, // 0: courierd.v1.AssignOrderResponse.order:type_name -> courierd.v1.Order
@@ -1931,29 +1971,30 @@ var file_courierd_v1_dispatch_proto_depIdxs = []int32{
 	19, // 21: courierd.v1.Search.candidates:type_name -> courierd.v1.Candidate
 	20, // 22: courierd.v1.Search.exclusions:type_name -> courierd.v1.ExclusionCount
 	21, // 23: courierd.v1.Search.excluded:type_name -> courierd.v1.ExcludedCourier
-	1,  // 24: courierd.v1.ExclusionCount.exclusion:type_name -> courierd.v1.Exclusion
-	1,  // 25: courierd.v1.ExcludedCourier.exclusion:type_name -> courierd.v1.Exclusion
-	1,  // 26: courierd.v1.CourierVerdict.exclusion:type_name -> courierd.v1.Exclusion
-	19, // 27: courierd.v1.CourierVerdict.candidate:type_name -> courierd.v1.Candidate
-	2,  // 28: courierd.v1.DispatchService.AssignOrder:input_type -> courierd.v1.AssignOrderRequest
-	4,  // 29: courierd.v1.DispatchService.ReassignOrder:input_type -> courierd.v1.ReassignOrderRequest
-	6,  // 30: courierd.v1.DispatchService.UnassignOrder:input_type -> courierd.v1.UnassignOrderRequest
-	8,  // 31: courierd.v1.DispatchService.AdvanceOrder:input_type -> courierd.v1.AdvanceOrderRequest
-	10, // 32: courierd.v1.DispatchService.DismissAttention:input_type -> courierd.v1.DismissAttentionRequest
-	12, // 33: courierd.v1.DispatchService.BatchUpdateOrders:input_type -> courierd.v1.BatchUpdateOrdersRequest
-	16, // 34: courierd.v1.DispatchService.ExplainOrder:input_type -> courierd.v1.ExplainOrderRequest
-	3,  // 35: courierd.v1.DispatchService.AssignOrder:output_type -> courierd.v1.AssignOrderResponse
-	5,  // 36: courierd.v1.DispatchService.ReassignOrder:output_type -> courierd.v1.ReassignOrderResponse
-	7,  // 37: courierd.v1.DispatchService.UnassignOrder:output_type -> courierd.v1.UnassignOrderResponse
-	9,  // 38: courierd.v1.DispatchService.AdvanceOrder:output_type -> courierd.v1.AdvanceOrderResponse
-	11, // 39: courierd.v1.DispatchService.DismissAttention:output_type -> courierd.v1.DismissAttentionResponse
-	13, // 40: courierd.v1.DispatchService.BatchUpdateOrders:output_type -> courierd.v1.BatchUpdateOrdersResponse
-	17, // 41: courierd.v1.DispatchService.ExplainOrder:output_type -> courierd.v1.ExplainOrderResponse
-	35, // [35:42] is the sub-list for method output_type
-	28, // [28:35] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	29, // 24: courierd.v1.Search.planner:type_name -> courierd.v1.Planner
+	1,  // 25: courierd.v1.ExclusionCount.exclusion:type_name -> courierd.v1.Exclusion
+	1,  // 26: courierd.v1.ExcludedCourier.exclusion:type_name -> courierd.v1.Exclusion
+	1,  // 27: courierd.v1.CourierVerdict.exclusion:type_name -> courierd.v1.Exclusion
+	19, // 28: courierd.v1.CourierVerdict.candidate:type_name -> courierd.v1.Candidate
+	2,  // 29: courierd.v1.DispatchService.AssignOrder:input_type -> courierd.v1.AssignOrderRequest
+	4,  // 30: courierd.v1.DispatchService.ReassignOrder:input_type -> courierd.v1.ReassignOrderRequest
+	6,  // 31: courierd.v1.DispatchService.UnassignOrder:input_type -> courierd.v1.UnassignOrderRequest
+	8,  // 32: courierd.v1.DispatchService.AdvanceOrder:input_type -> courierd.v1.AdvanceOrderRequest
+	10, // 33: courierd.v1.DispatchService.DismissAttention:input_type -> courierd.v1.DismissAttentionRequest
+	12, // 34: courierd.v1.DispatchService.BatchUpdateOrders:input_type -> courierd.v1.BatchUpdateOrdersRequest
+	16, // 35: courierd.v1.DispatchService.ExplainOrder:input_type -> courierd.v1.ExplainOrderRequest
+	3,  // 36: courierd.v1.DispatchService.AssignOrder:output_type -> courierd.v1.AssignOrderResponse
+	5,  // 37: courierd.v1.DispatchService.ReassignOrder:output_type -> courierd.v1.ReassignOrderResponse
+	7,  // 38: courierd.v1.DispatchService.UnassignOrder:output_type -> courierd.v1.UnassignOrderResponse
+	9,  // 39: courierd.v1.DispatchService.AdvanceOrder:output_type -> courierd.v1.AdvanceOrderResponse
+	11, // 40: courierd.v1.DispatchService.DismissAttention:output_type -> courierd.v1.DismissAttentionResponse
+	13, // 41: courierd.v1.DispatchService.BatchUpdateOrders:output_type -> courierd.v1.BatchUpdateOrdersResponse
+	17, // 42: courierd.v1.DispatchService.ExplainOrder:output_type -> courierd.v1.ExplainOrderResponse
+	36, // [36:43] is the sub-list for method output_type
+	29, // [29:36] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_dispatch_proto_init() }

@@ -216,6 +216,8 @@ const (
 	DispatchStage_DISPATCH_STAGE_QUEUE DispatchStage = 7
 	// It is assigned, and its courier has still to acknowledge it.
 	DispatchStage_DISPATCH_STAGE_ACKNOWLEDGEMENT DispatchStage = 8
+	// The lookahead planner holds it until a courier has to set out. The ladder has not started.
+	DispatchStage_DISPATCH_STAGE_PLANNED DispatchStage = 9
 )
 
 // Enum value maps for DispatchStage.
@@ -230,6 +232,7 @@ var (
 		6: "DISPATCH_STAGE_URGENT",
 		7: "DISPATCH_STAGE_QUEUE",
 		8: "DISPATCH_STAGE_ACKNOWLEDGEMENT",
+		9: "DISPATCH_STAGE_PLANNED",
 	}
 	DispatchStage_value = map[string]int32{
 		"DISPATCH_STAGE_UNSPECIFIED":     0,
@@ -241,6 +244,7 @@ var (
 		"DISPATCH_STAGE_URGENT":          6,
 		"DISPATCH_STAGE_QUEUE":           7,
 		"DISPATCH_STAGE_ACKNOWLEDGEMENT": 8,
+		"DISPATCH_STAGE_PLANNED":         9,
 	}
 )
 
@@ -313,8 +317,10 @@ const (
 	OrderEventKind_ORDER_EVENT_KIND_PAYMENT_RECORDED OrderEventKind = 17
 	// Its drop-off was changed.
 	OrderEventKind_ORDER_EVENT_KIND_DROPOFF_CHANGED OrderEventKind = 18
-	// What somebody owes or earns for it was corrected.
+	// What somebody owes or earns for it was corrected, or a payment event struck out.
 	OrderEventKind_ORDER_EVENT_KIND_CORRECTED OrderEventKind = 19
+	// The lookahead planner let it start up the ladder.
+	OrderEventKind_ORDER_EVENT_KIND_RELEASED OrderEventKind = 20
 )
 
 // Enum value maps for OrderEventKind.
@@ -340,6 +346,7 @@ var (
 		17: "ORDER_EVENT_KIND_PAYMENT_RECORDED",
 		18: "ORDER_EVENT_KIND_DROPOFF_CHANGED",
 		19: "ORDER_EVENT_KIND_CORRECTED",
+		20: "ORDER_EVENT_KIND_RELEASED",
 	}
 	OrderEventKind_value = map[string]int32{
 		"ORDER_EVENT_KIND_UNSPECIFIED":      0,
@@ -362,6 +369,7 @@ var (
 		"ORDER_EVENT_KIND_PAYMENT_RECORDED": 17,
 		"ORDER_EVENT_KIND_DROPOFF_CHANGED":  18,
 		"ORDER_EVENT_KIND_CORRECTED":        19,
+		"ORDER_EVENT_KIND_RELEASED":         20,
 	}
 )
 
@@ -483,7 +491,7 @@ type Order struct {
 	PromisedTime *timestamppb.Timestamp `protobuf:"bytes,16,opt,name=promised_time,json=promisedTime,proto3" json:"promised_time,omitempty"`
 	// Who delivers it, once assigned.
 	Courier *OrderCourier `protobuf:"bytes,17,opt,name=courier,proto3" json:"courier,omitempty"`
-	// The ladder's rung, from 1, while the order waits for a courier.
+	// The ladder's rung, from 1, while the order waits for a courier; 0 while the planner holds it.
 	Rung int32 `protobuf:"varint,18,opt,name=rung,proto3" json:"rung,omitempty"`
 	// Why the order is in the dispatchers' queue; empty if it is not.
 	Attention []Attention `protobuf:"varint,19,rep,packed,name=attention,proto3,enum=courierd.v1.Attention" json:"attention,omitempty"`
@@ -550,8 +558,12 @@ type Order struct {
 	PayLines []*PriceLine `protobuf:"bytes,49,rep,name=pay_lines,json=payLines,proto3" json:"pay_lines,omitempty"`
 	// The pay tariff that gave it. Only admins and dispatchers see it.
 	PayTariffVersion int32 `protobuf:"varint,50,opt,name=pay_tariff_version,json=payTariffVersion,proto3" json:"pay_tariff_version,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// When it is now expected to be picked up, to 10 seconds, until it is.
+	EstimatedPickupTime *timestamppb.Timestamp `protobuf:"bytes,51,opt,name=estimated_pickup_time,json=estimatedPickupTime,proto3" json:"estimated_pickup_time,omitempty"`
+	// When it is now expected to arrive, until it is finished or returning.
+	EstimatedDropoffTime *timestamppb.Timestamp `protobuf:"bytes,52,opt,name=estimated_dropoff_time,json=estimatedDropoffTime,proto3" json:"estimated_dropoff_time,omitempty"`
+	unknownFields        protoimpl.UnknownFields
+	sizeCache            protoimpl.SizeCache
 }
 
 func (x *Order) Reset() {
@@ -934,6 +946,20 @@ func (x *Order) GetPayTariffVersion() int32 {
 	return 0
 }
 
+func (x *Order) GetEstimatedPickupTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EstimatedPickupTime
+	}
+	return nil
+}
+
+func (x *Order) GetEstimatedDropoffTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EstimatedDropoffTime
+	}
+	return nil
+}
+
 // What an order shows of its courier.
 type OrderCourier struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1130,7 +1156,7 @@ var File_courierd_v1_order_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_order_proto_rawDesc = "" +
 	"\n" +
-	"\x17courierd/v1/order.proto\x12\vcourierd.v1\x1a\x16courierd/v1/bill.proto\x1a\x18courierd/v1/common.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc0\x12\n" +
+	"\x17courierd/v1/order.proto\x12\vcourierd.v1\x1a\x16courierd/v1/bill.proto\x1a\x18courierd/v1/common.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe2\x13\n" +
 	"\x05Order\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04city\x18\x02 \x01(\tR\x04city\x12\x16\n" +
@@ -1196,7 +1222,9 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x10cancellation_fee\x18/ \x01(\v2\x12.courierd.v1.MoneyR\x0fcancellationFee\x12(\n" +
 	"\x05total\x180 \x01(\v2\x12.courierd.v1.MoneyR\x05total\x123\n" +
 	"\tpay_lines\x181 \x03(\v2\x16.courierd.v1.PriceLineR\bpayLines\x12,\n" +
-	"\x12pay_tariff_version\x182 \x01(\x05R\x10payTariffVersion\"\x9f\x01\n" +
+	"\x12pay_tariff_version\x182 \x01(\x05R\x10payTariffVersion\x12N\n" +
+	"\x15estimated_pickup_time\x183 \x01(\v2\x1a.google.protobuf.TimestampR\x13estimatedPickupTime\x12P\n" +
+	"\x16estimated_dropoff_time\x184 \x01(\v2\x1a.google.protobuf.TimestampR\x14estimatedDropoffTime\"\x9f\x01\n" +
 	"\fOrderCourier\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x12.\n" +
@@ -1240,7 +1268,7 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x16ATTENTION_LATE_COMMAND\x10\x06\x12\x1d\n" +
 	"\x19ATTENTION_LOST_OR_DAMAGED\x10\a\x12\x1f\n" +
 	"\x1bATTENTION_KEEPS_COMING_BACK\x10\b\x12\x1e\n" +
-	"\x1aATTENTION_PAYMENT_MISMATCH\x10\t*\x95\x02\n" +
+	"\x1aATTENTION_PAYMENT_MISMATCH\x10\t*\xb1\x02\n" +
 	"\rDispatchStage\x12\x1e\n" +
 	"\x1aDISPATCH_STAGE_UNSPECIFIED\x10\x00\x12\x1f\n" +
 	"\x1bDISPATCH_STAGE_CONFIRMATION\x10\x01\x12\x1c\n" +
@@ -1250,7 +1278,8 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x15DISPATCH_STAGE_ASSIGN\x10\x05\x12\x19\n" +
 	"\x15DISPATCH_STAGE_URGENT\x10\x06\x12\x18\n" +
 	"\x14DISPATCH_STAGE_QUEUE\x10\a\x12\"\n" +
-	"\x1eDISPATCH_STAGE_ACKNOWLEDGEMENT\x10\b*\xb2\x05\n" +
+	"\x1eDISPATCH_STAGE_ACKNOWLEDGEMENT\x10\b\x12\x1a\n" +
+	"\x16DISPATCH_STAGE_PLANNED\x10\t*\xd1\x05\n" +
 	"\x0eOrderEventKind\x12 \n" +
 	"\x1cORDER_EVENT_KIND_UNSPECIFIED\x10\x00\x12\"\n" +
 	"\x1eORDER_EVENT_KIND_STATE_CHANGED\x10\x01\x12\x1c\n" +
@@ -1272,7 +1301,8 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x19ORDER_EVENT_KIND_ADJUSTED\x10\x10\x12%\n" +
 	"!ORDER_EVENT_KIND_PAYMENT_RECORDED\x10\x11\x12$\n" +
 	" ORDER_EVENT_KIND_DROPOFF_CHANGED\x10\x12\x12\x1e\n" +
-	"\x1aORDER_EVENT_KIND_CORRECTED\x10\x13*U\n" +
+	"\x1aORDER_EVENT_KIND_CORRECTED\x10\x13\x12\x1d\n" +
+	"\x19ORDER_EVENT_KIND_RELEASED\x10\x14*U\n" +
 	"\n" +
 	"EntryPoint\x12\x1b\n" +
 	"\x17ENTRY_POINT_UNSPECIFIED\x10\x00\x12\x14\n" +
@@ -1345,17 +1375,19 @@ var file_courierd_v1_order_proto_depIdxs = []int32{
 	9,  // 28: courierd.v1.Order.cancellation_fee:type_name -> courierd.v1.Money
 	9,  // 29: courierd.v1.Order.total:type_name -> courierd.v1.Money
 	12, // 30: courierd.v1.Order.pay_lines:type_name -> courierd.v1.PriceLine
-	11, // 31: courierd.v1.OrderCourier.vehicle:type_name -> courierd.v1.Vehicle
-	17, // 32: courierd.v1.OrderCourier.position:type_name -> courierd.v1.Fix
-	3,  // 33: courierd.v1.OrderEvent.kind:type_name -> courierd.v1.OrderEventKind
-	0,  // 34: courierd.v1.OrderEvent.state:type_name -> courierd.v1.OrderState
-	10, // 35: courierd.v1.OrderEvent.time:type_name -> google.protobuf.Timestamp
-	10, // 36: courierd.v1.OrderEvent.claimed_time:type_name -> google.protobuf.Timestamp
-	37, // [37:37] is the sub-list for method output_type
-	37, // [37:37] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	10, // 31: courierd.v1.Order.estimated_pickup_time:type_name -> google.protobuf.Timestamp
+	10, // 32: courierd.v1.Order.estimated_dropoff_time:type_name -> google.protobuf.Timestamp
+	11, // 33: courierd.v1.OrderCourier.vehicle:type_name -> courierd.v1.Vehicle
+	17, // 34: courierd.v1.OrderCourier.position:type_name -> courierd.v1.Fix
+	3,  // 35: courierd.v1.OrderEvent.kind:type_name -> courierd.v1.OrderEventKind
+	0,  // 36: courierd.v1.OrderEvent.state:type_name -> courierd.v1.OrderState
+	10, // 37: courierd.v1.OrderEvent.time:type_name -> google.protobuf.Timestamp
+	10, // 38: courierd.v1.OrderEvent.claimed_time:type_name -> google.protobuf.Timestamp
+	39, // [39:39] is the sub-list for method output_type
+	39, // [39:39] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_order_proto_init() }

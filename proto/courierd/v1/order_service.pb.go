@@ -1783,8 +1783,10 @@ type CorrectOrderRequest struct {
 	// Any text of up to 255 bytes, for this correction of this order alone. Required, here or in
 	// the Idempotency-Key header.
 	IdempotencyKey string `protobuf:"bytes,6,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Correct what the merchant of a customer's order owes, such as their fee for cancelling it.
+	Merchant      bool `protobuf:"varint,7,opt,name=merchant,proto3" json:"merchant,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CorrectOrderRequest) Reset() {
@@ -1857,6 +1859,13 @@ func (x *CorrectOrderRequest) GetIdempotencyKey() string {
 		return x.IdempotencyKey
 	}
 	return ""
+}
+
+func (x *CorrectOrderRequest) GetMerchant() bool {
+	if x != nil {
+		return x.Merchant
+	}
+	return false
 }
 
 // The answer of CorrectOrder.
@@ -2151,6 +2160,125 @@ func (x *OrderRequest) GetRefused() bool {
 	return false
 }
 
+// The request of VoidPaymentEvent.
+type VoidPaymentEventRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The city's ID.
+	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
+	// The order's ID.
+	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// The event.
+	EventId string `protobuf:"bytes,3,opt,name=event_id,json=eventId,proto3" json:"event_id,omitempty"`
+	// Why, in up to 500 characters.
+	Reason        string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VoidPaymentEventRequest) Reset() {
+	*x = VoidPaymentEventRequest{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VoidPaymentEventRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VoidPaymentEventRequest) ProtoMessage() {}
+
+func (x *VoidPaymentEventRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VoidPaymentEventRequest.ProtoReflect.Descriptor instead.
+func (*VoidPaymentEventRequest) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *VoidPaymentEventRequest) GetCity() string {
+	if x != nil {
+		return x.City
+	}
+	return ""
+}
+
+func (x *VoidPaymentEventRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *VoidPaymentEventRequest) GetEventId() string {
+	if x != nil {
+		return x.EventId
+	}
+	return ""
+}
+
+func (x *VoidPaymentEventRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+// The answer of VoidPaymentEvent.
+type VoidPaymentEventResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The order after the change.
+	Order         *Order `protobuf:"bytes,1,opt,name=order,proto3" json:"order,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VoidPaymentEventResponse) Reset() {
+	*x = VoidPaymentEventResponse{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VoidPaymentEventResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VoidPaymentEventResponse) ProtoMessage() {}
+
+func (x *VoidPaymentEventResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VoidPaymentEventResponse.ProtoReflect.Descriptor instead.
+func (*VoidPaymentEventResponse) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *VoidPaymentEventResponse) GetOrder() *Order {
+	if x != nil {
+		return x.Order
+	}
+	return nil
+}
+
 var File_courierd_v1_order_service_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_order_service_proto_rawDesc = "" +
@@ -2297,7 +2425,7 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\x06reason\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03R\x06reason\x122\n" +
 	"\x10expected_version\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x0fexpectedVersion\"A\n" +
 	"\x15ChangeDropoffResponse\x12(\n" +
-	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\xea\x01\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\x86\x02\n" +
 	"\x13CorrectOrderRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
 	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x122\n" +
@@ -2305,7 +2433,8 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\n" +
 	"courier_id\x18\x04 \x01(\tR\tcourierId\x12#\n" +
 	"\x06reason\x18\x05 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xf4\x03R\x06reason\x12'\n" +
-	"\x0fidempotency_key\x18\x06 \x01(\tR\x0eidempotencyKey\"@\n" +
+	"\x0fidempotency_key\x18\x06 \x01(\tR\x0eidempotencyKey\x12\x1a\n" +
+	"\bmerchant\x18\a \x01(\bR\bmerchant\"@\n" +
 	"\x14CorrectOrderResponse\x12(\n" +
 	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\x8c\x01\n" +
 	"\x11TraceOrderRequest\x12\x1a\n" +
@@ -2329,7 +2458,14 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"entryPoint\x12\x1d\n" +
 	"\n" +
 	"user_agent\x18\x03 \x01(\tR\tuserAgent\x12\x18\n" +
-	"\arefused\x18\x04 \x01(\bR\arefused2\xd5\r\n" +
+	"\arefused\x18\x04 \x01(\bR\arefused\"\x95\x01\n" +
+	"\x17VoidPaymentEventRequest\x12\x1a\n" +
+	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
+	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12!\n" +
+	"\bevent_id\x18\x03 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\aeventId\x12#\n" +
+	"\x06reason\x18\x04 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xf4\x03R\x06reason\"D\n" +
+	"\x18VoidPaymentEventResponse\x12(\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order2\xf9\x0e\n" +
 	"\fOrderService\x12|\n" +
 	"\vCreateQuote\x12\x1f.courierd.v1.CreateQuoteRequest\x1a .courierd.v1.CreateQuoteResponse\"*\x82\xd3\xe4\x93\x02$:\x01*b\x05quote\"\x18/v1/cities/{city}/quotes\x12|\n" +
 	"\vCreateOrder\x12\x1f.courierd.v1.CreateOrderRequest\x1a .courierd.v1.CreateOrderResponse\"*\x82\xd3\xe4\x93\x02$:\x01*b\x05order\"\x18/v1/cities/{city}/orders\x12u\n" +
@@ -2343,7 +2479,8 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\fConfirmOrder\x12 .courierd.v1.ConfirmOrderRequest\x1a!.courierd.v1.ConfirmOrderResponse\"7\x82\xd3\xe4\x93\x021:\x01*b\x05order\"%/v1/cities/{city}/orders/{id}:confirm\x12\x80\x01\n" +
 	"\tRateOrder\x12\x1d.courierd.v1.RateOrderRequest\x1a\x1e.courierd.v1.RateOrderResponse\"4\x82\xd3\xe4\x93\x02.:\x01*b\x05order\"\"/v1/cities/{city}/orders/{id}:rate\x12\x95\x01\n" +
 	"\rChangeDropoff\x12!.courierd.v1.ChangeDropoffRequest\x1a\".courierd.v1.ChangeDropoffResponse\"=\x82\xd3\xe4\x93\x027:\x01*b\x05order\"+/v1/cities/{city}/orders/{id}:changeDropoff\x12\x8c\x01\n" +
-	"\fCorrectOrder\x12 .courierd.v1.CorrectOrderRequest\x1a!.courierd.v1.CorrectOrderResponse\"7\x82\xd3\xe4\x93\x021:\x01*b\x05order\"%/v1/cities/{city}/orders/{id}:correct\x12z\n" +
+	"\fCorrectOrder\x12 .courierd.v1.CorrectOrderRequest\x1a!.courierd.v1.CorrectOrderResponse\"7\x82\xd3\xe4\x93\x021:\x01*b\x05order\"%/v1/cities/{city}/orders/{id}:correct\x12\xa1\x01\n" +
+	"\x10VoidPaymentEvent\x12$.courierd.v1.VoidPaymentEventRequest\x1a%.courierd.v1.VoidPaymentEventResponse\"@\x82\xd3\xe4\x93\x02::\x01*b\x05order\"./v1/cities/{city}/orders/{id}:voidPaymentEvent\x12z\n" +
 	"\n" +
 	"TraceOrder\x12\x1e.courierd.v1.TraceOrderRequest\x1a\x1f.courierd.v1.TraceOrderResponse\"+\x82\xd3\xe4\x93\x02%\x12#/v1/cities/{city}/orders/{id}:trace\x12\x95\x01\n" +
 	"\rRecordPayment\x12!.courierd.v1.RecordPaymentRequest\x1a\".courierd.v1.RecordPaymentResponse\"=\x82\xd3\xe4\x93\x027:\x01*b\x05order\"+/v1/cities/{city}/orders/{id}:recordPaymentB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
@@ -2360,131 +2497,136 @@ func file_courierd_v1_order_service_proto_rawDescGZIP() []byte {
 	return file_courierd_v1_order_service_proto_rawDescData
 }
 
-var file_courierd_v1_order_service_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_courierd_v1_order_service_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_courierd_v1_order_service_proto_goTypes = []any{
-	(*Quote)(nil),                   // 0: courierd.v1.Quote
-	(*CreateQuoteRequest)(nil),      // 1: courierd.v1.CreateQuoteRequest
-	(*CreateQuoteResponse)(nil),     // 2: courierd.v1.CreateQuoteResponse
-	(*CreateOrderRequest)(nil),      // 3: courierd.v1.CreateOrderRequest
-	(*CreateOrderResponse)(nil),     // 4: courierd.v1.CreateOrderResponse
-	(*GetOrderRequest)(nil),         // 5: courierd.v1.GetOrderRequest
-	(*GetOrderResponse)(nil),        // 6: courierd.v1.GetOrderResponse
-	(*ListOrdersRequest)(nil),       // 7: courierd.v1.ListOrdersRequest
-	(*ListOrdersResponse)(nil),      // 8: courierd.v1.ListOrdersResponse
-	(*ListOrderEventsRequest)(nil),  // 9: courierd.v1.ListOrderEventsRequest
-	(*ListOrderEventsResponse)(nil), // 10: courierd.v1.ListOrderEventsResponse
-	(*WatchOrderRequest)(nil),       // 11: courierd.v1.WatchOrderRequest
-	(*WatchOrderResponse)(nil),      // 12: courierd.v1.WatchOrderResponse
-	(*CancelOrderRequest)(nil),      // 13: courierd.v1.CancelOrderRequest
-	(*CancelOrderResponse)(nil),     // 14: courierd.v1.CancelOrderResponse
-	(*ConfirmOrderRequest)(nil),     // 15: courierd.v1.ConfirmOrderRequest
-	(*ConfirmOrderResponse)(nil),    // 16: courierd.v1.ConfirmOrderResponse
-	(*RateOrderRequest)(nil),        // 17: courierd.v1.RateOrderRequest
-	(*RateOrderResponse)(nil),       // 18: courierd.v1.RateOrderResponse
-	(*RecordPaymentRequest)(nil),    // 19: courierd.v1.RecordPaymentRequest
-	(*RecordPaymentResponse)(nil),   // 20: courierd.v1.RecordPaymentResponse
-	(*ChangeDropoffRequest)(nil),    // 21: courierd.v1.ChangeDropoffRequest
-	(*ChangeDropoffResponse)(nil),   // 22: courierd.v1.ChangeDropoffResponse
-	(*CorrectOrderRequest)(nil),     // 23: courierd.v1.CorrectOrderRequest
-	(*CorrectOrderResponse)(nil),    // 24: courierd.v1.CorrectOrderResponse
-	(*TraceOrderRequest)(nil),       // 25: courierd.v1.TraceOrderRequest
-	(*TraceOrderResponse)(nil),      // 26: courierd.v1.TraceOrderResponse
-	(*OrderRequest)(nil),            // 27: courierd.v1.OrderRequest
-	(*Money)(nil),                   // 28: courierd.v1.Money
-	(*timestamppb.Timestamp)(nil),   // 29: google.protobuf.Timestamp
-	(*PriceLine)(nil),               // 30: courierd.v1.PriceLine
-	(*ExchangeRate)(nil),            // 31: courierd.v1.ExchangeRate
-	(*Stop)(nil),                    // 32: courierd.v1.Stop
-	(Vehicle)(0),                    // 33: courierd.v1.Vehicle
-	(*Order)(nil),                   // 34: courierd.v1.Order
-	(OrderState)(0),                 // 35: courierd.v1.OrderState
-	(*OrderEvent)(nil),              // 36: courierd.v1.OrderEvent
-	(Canceller)(0),                  // 37: courierd.v1.Canceller
-	(PaymentKind)(0),                // 38: courierd.v1.PaymentKind
-	(EntryPoint)(0),                 // 39: courierd.v1.EntryPoint
+	(*Quote)(nil),                    // 0: courierd.v1.Quote
+	(*CreateQuoteRequest)(nil),       // 1: courierd.v1.CreateQuoteRequest
+	(*CreateQuoteResponse)(nil),      // 2: courierd.v1.CreateQuoteResponse
+	(*CreateOrderRequest)(nil),       // 3: courierd.v1.CreateOrderRequest
+	(*CreateOrderResponse)(nil),      // 4: courierd.v1.CreateOrderResponse
+	(*GetOrderRequest)(nil),          // 5: courierd.v1.GetOrderRequest
+	(*GetOrderResponse)(nil),         // 6: courierd.v1.GetOrderResponse
+	(*ListOrdersRequest)(nil),        // 7: courierd.v1.ListOrdersRequest
+	(*ListOrdersResponse)(nil),       // 8: courierd.v1.ListOrdersResponse
+	(*ListOrderEventsRequest)(nil),   // 9: courierd.v1.ListOrderEventsRequest
+	(*ListOrderEventsResponse)(nil),  // 10: courierd.v1.ListOrderEventsResponse
+	(*WatchOrderRequest)(nil),        // 11: courierd.v1.WatchOrderRequest
+	(*WatchOrderResponse)(nil),       // 12: courierd.v1.WatchOrderResponse
+	(*CancelOrderRequest)(nil),       // 13: courierd.v1.CancelOrderRequest
+	(*CancelOrderResponse)(nil),      // 14: courierd.v1.CancelOrderResponse
+	(*ConfirmOrderRequest)(nil),      // 15: courierd.v1.ConfirmOrderRequest
+	(*ConfirmOrderResponse)(nil),     // 16: courierd.v1.ConfirmOrderResponse
+	(*RateOrderRequest)(nil),         // 17: courierd.v1.RateOrderRequest
+	(*RateOrderResponse)(nil),        // 18: courierd.v1.RateOrderResponse
+	(*RecordPaymentRequest)(nil),     // 19: courierd.v1.RecordPaymentRequest
+	(*RecordPaymentResponse)(nil),    // 20: courierd.v1.RecordPaymentResponse
+	(*ChangeDropoffRequest)(nil),     // 21: courierd.v1.ChangeDropoffRequest
+	(*ChangeDropoffResponse)(nil),    // 22: courierd.v1.ChangeDropoffResponse
+	(*CorrectOrderRequest)(nil),      // 23: courierd.v1.CorrectOrderRequest
+	(*CorrectOrderResponse)(nil),     // 24: courierd.v1.CorrectOrderResponse
+	(*TraceOrderRequest)(nil),        // 25: courierd.v1.TraceOrderRequest
+	(*TraceOrderResponse)(nil),       // 26: courierd.v1.TraceOrderResponse
+	(*OrderRequest)(nil),             // 27: courierd.v1.OrderRequest
+	(*VoidPaymentEventRequest)(nil),  // 28: courierd.v1.VoidPaymentEventRequest
+	(*VoidPaymentEventResponse)(nil), // 29: courierd.v1.VoidPaymentEventResponse
+	(*Money)(nil),                    // 30: courierd.v1.Money
+	(*timestamppb.Timestamp)(nil),    // 31: google.protobuf.Timestamp
+	(*PriceLine)(nil),                // 32: courierd.v1.PriceLine
+	(*ExchangeRate)(nil),             // 33: courierd.v1.ExchangeRate
+	(*Stop)(nil),                     // 34: courierd.v1.Stop
+	(Vehicle)(0),                     // 35: courierd.v1.Vehicle
+	(*Order)(nil),                    // 36: courierd.v1.Order
+	(OrderState)(0),                  // 37: courierd.v1.OrderState
+	(*OrderEvent)(nil),               // 38: courierd.v1.OrderEvent
+	(Canceller)(0),                   // 39: courierd.v1.Canceller
+	(PaymentKind)(0),                 // 40: courierd.v1.PaymentKind
+	(EntryPoint)(0),                  // 41: courierd.v1.EntryPoint
 }
 var file_courierd_v1_order_service_proto_depIdxs = []int32{
-	28, // 0: courierd.v1.Quote.price:type_name -> courierd.v1.Money
-	29, // 1: courierd.v1.Quote.expire_time:type_name -> google.protobuf.Timestamp
-	30, // 2: courierd.v1.Quote.price_lines:type_name -> courierd.v1.PriceLine
-	31, // 3: courierd.v1.Quote.exchange_rate:type_name -> courierd.v1.ExchangeRate
-	28, // 4: courierd.v1.Quote.payment_price:type_name -> courierd.v1.Money
-	29, // 5: courierd.v1.Quote.estimated_pickup_time:type_name -> google.protobuf.Timestamp
-	29, // 6: courierd.v1.Quote.estimated_dropoff_time:type_name -> google.protobuf.Timestamp
-	32, // 7: courierd.v1.CreateQuoteRequest.pickup:type_name -> courierd.v1.Stop
-	32, // 8: courierd.v1.CreateQuoteRequest.dropoff:type_name -> courierd.v1.Stop
-	28, // 9: courierd.v1.CreateQuoteRequest.goods_value:type_name -> courierd.v1.Money
-	29, // 10: courierd.v1.CreateQuoteRequest.ready_time:type_name -> google.protobuf.Timestamp
-	29, // 11: courierd.v1.CreateQuoteRequest.promised_time:type_name -> google.protobuf.Timestamp
-	29, // 12: courierd.v1.CreateQuoteRequest.window_start_time:type_name -> google.protobuf.Timestamp
-	33, // 13: courierd.v1.CreateQuoteRequest.vehicle:type_name -> courierd.v1.Vehicle
-	28, // 14: courierd.v1.CreateQuoteRequest.tip:type_name -> courierd.v1.Money
+	30, // 0: courierd.v1.Quote.price:type_name -> courierd.v1.Money
+	31, // 1: courierd.v1.Quote.expire_time:type_name -> google.protobuf.Timestamp
+	32, // 2: courierd.v1.Quote.price_lines:type_name -> courierd.v1.PriceLine
+	33, // 3: courierd.v1.Quote.exchange_rate:type_name -> courierd.v1.ExchangeRate
+	30, // 4: courierd.v1.Quote.payment_price:type_name -> courierd.v1.Money
+	31, // 5: courierd.v1.Quote.estimated_pickup_time:type_name -> google.protobuf.Timestamp
+	31, // 6: courierd.v1.Quote.estimated_dropoff_time:type_name -> google.protobuf.Timestamp
+	34, // 7: courierd.v1.CreateQuoteRequest.pickup:type_name -> courierd.v1.Stop
+	34, // 8: courierd.v1.CreateQuoteRequest.dropoff:type_name -> courierd.v1.Stop
+	30, // 9: courierd.v1.CreateQuoteRequest.goods_value:type_name -> courierd.v1.Money
+	31, // 10: courierd.v1.CreateQuoteRequest.ready_time:type_name -> google.protobuf.Timestamp
+	31, // 11: courierd.v1.CreateQuoteRequest.promised_time:type_name -> google.protobuf.Timestamp
+	31, // 12: courierd.v1.CreateQuoteRequest.window_start_time:type_name -> google.protobuf.Timestamp
+	35, // 13: courierd.v1.CreateQuoteRequest.vehicle:type_name -> courierd.v1.Vehicle
+	30, // 14: courierd.v1.CreateQuoteRequest.tip:type_name -> courierd.v1.Money
 	0,  // 15: courierd.v1.CreateQuoteResponse.quote:type_name -> courierd.v1.Quote
-	32, // 16: courierd.v1.CreateOrderRequest.pickup:type_name -> courierd.v1.Stop
-	32, // 17: courierd.v1.CreateOrderRequest.dropoff:type_name -> courierd.v1.Stop
-	28, // 18: courierd.v1.CreateOrderRequest.goods_value:type_name -> courierd.v1.Money
-	29, // 19: courierd.v1.CreateOrderRequest.ready_time:type_name -> google.protobuf.Timestamp
-	29, // 20: courierd.v1.CreateOrderRequest.promised_time:type_name -> google.protobuf.Timestamp
-	29, // 21: courierd.v1.CreateOrderRequest.window_start_time:type_name -> google.protobuf.Timestamp
-	33, // 22: courierd.v1.CreateOrderRequest.vehicle:type_name -> courierd.v1.Vehicle
-	28, // 23: courierd.v1.CreateOrderRequest.tip:type_name -> courierd.v1.Money
-	34, // 24: courierd.v1.CreateOrderResponse.order:type_name -> courierd.v1.Order
-	34, // 25: courierd.v1.GetOrderResponse.order:type_name -> courierd.v1.Order
-	35, // 26: courierd.v1.ListOrdersRequest.states:type_name -> courierd.v1.OrderState
-	29, // 27: courierd.v1.ListOrdersRequest.start_time:type_name -> google.protobuf.Timestamp
-	29, // 28: courierd.v1.ListOrdersRequest.end_time:type_name -> google.protobuf.Timestamp
-	34, // 29: courierd.v1.ListOrdersResponse.orders:type_name -> courierd.v1.Order
-	36, // 30: courierd.v1.ListOrderEventsResponse.events:type_name -> courierd.v1.OrderEvent
-	34, // 31: courierd.v1.WatchOrderResponse.order:type_name -> courierd.v1.Order
-	36, // 32: courierd.v1.WatchOrderResponse.events:type_name -> courierd.v1.OrderEvent
-	37, // 33: courierd.v1.CancelOrderRequest.on_behalf_of:type_name -> courierd.v1.Canceller
-	34, // 34: courierd.v1.CancelOrderResponse.order:type_name -> courierd.v1.Order
-	34, // 35: courierd.v1.ConfirmOrderResponse.order:type_name -> courierd.v1.Order
-	34, // 36: courierd.v1.RateOrderResponse.order:type_name -> courierd.v1.Order
-	38, // 37: courierd.v1.RecordPaymentRequest.kind:type_name -> courierd.v1.PaymentKind
-	28, // 38: courierd.v1.RecordPaymentRequest.amount:type_name -> courierd.v1.Money
-	29, // 39: courierd.v1.RecordPaymentRequest.occurred_at:type_name -> google.protobuf.Timestamp
-	34, // 40: courierd.v1.RecordPaymentResponse.order:type_name -> courierd.v1.Order
-	32, // 41: courierd.v1.ChangeDropoffRequest.dropoff:type_name -> courierd.v1.Stop
-	34, // 42: courierd.v1.ChangeDropoffResponse.order:type_name -> courierd.v1.Order
-	28, // 43: courierd.v1.CorrectOrderRequest.amount:type_name -> courierd.v1.Money
-	34, // 44: courierd.v1.CorrectOrderResponse.order:type_name -> courierd.v1.Order
-	34, // 45: courierd.v1.TraceOrderResponse.order:type_name -> courierd.v1.Order
+	34, // 16: courierd.v1.CreateOrderRequest.pickup:type_name -> courierd.v1.Stop
+	34, // 17: courierd.v1.CreateOrderRequest.dropoff:type_name -> courierd.v1.Stop
+	30, // 18: courierd.v1.CreateOrderRequest.goods_value:type_name -> courierd.v1.Money
+	31, // 19: courierd.v1.CreateOrderRequest.ready_time:type_name -> google.protobuf.Timestamp
+	31, // 20: courierd.v1.CreateOrderRequest.promised_time:type_name -> google.protobuf.Timestamp
+	31, // 21: courierd.v1.CreateOrderRequest.window_start_time:type_name -> google.protobuf.Timestamp
+	35, // 22: courierd.v1.CreateOrderRequest.vehicle:type_name -> courierd.v1.Vehicle
+	30, // 23: courierd.v1.CreateOrderRequest.tip:type_name -> courierd.v1.Money
+	36, // 24: courierd.v1.CreateOrderResponse.order:type_name -> courierd.v1.Order
+	36, // 25: courierd.v1.GetOrderResponse.order:type_name -> courierd.v1.Order
+	37, // 26: courierd.v1.ListOrdersRequest.states:type_name -> courierd.v1.OrderState
+	31, // 27: courierd.v1.ListOrdersRequest.start_time:type_name -> google.protobuf.Timestamp
+	31, // 28: courierd.v1.ListOrdersRequest.end_time:type_name -> google.protobuf.Timestamp
+	36, // 29: courierd.v1.ListOrdersResponse.orders:type_name -> courierd.v1.Order
+	38, // 30: courierd.v1.ListOrderEventsResponse.events:type_name -> courierd.v1.OrderEvent
+	36, // 31: courierd.v1.WatchOrderResponse.order:type_name -> courierd.v1.Order
+	38, // 32: courierd.v1.WatchOrderResponse.events:type_name -> courierd.v1.OrderEvent
+	39, // 33: courierd.v1.CancelOrderRequest.on_behalf_of:type_name -> courierd.v1.Canceller
+	36, // 34: courierd.v1.CancelOrderResponse.order:type_name -> courierd.v1.Order
+	36, // 35: courierd.v1.ConfirmOrderResponse.order:type_name -> courierd.v1.Order
+	36, // 36: courierd.v1.RateOrderResponse.order:type_name -> courierd.v1.Order
+	40, // 37: courierd.v1.RecordPaymentRequest.kind:type_name -> courierd.v1.PaymentKind
+	30, // 38: courierd.v1.RecordPaymentRequest.amount:type_name -> courierd.v1.Money
+	31, // 39: courierd.v1.RecordPaymentRequest.occurred_at:type_name -> google.protobuf.Timestamp
+	36, // 40: courierd.v1.RecordPaymentResponse.order:type_name -> courierd.v1.Order
+	34, // 41: courierd.v1.ChangeDropoffRequest.dropoff:type_name -> courierd.v1.Stop
+	36, // 42: courierd.v1.ChangeDropoffResponse.order:type_name -> courierd.v1.Order
+	30, // 43: courierd.v1.CorrectOrderRequest.amount:type_name -> courierd.v1.Money
+	36, // 44: courierd.v1.CorrectOrderResponse.order:type_name -> courierd.v1.Order
+	36, // 45: courierd.v1.TraceOrderResponse.order:type_name -> courierd.v1.Order
 	27, // 46: courierd.v1.TraceOrderResponse.first:type_name -> courierd.v1.OrderRequest
 	27, // 47: courierd.v1.TraceOrderResponse.repeats:type_name -> courierd.v1.OrderRequest
-	29, // 48: courierd.v1.OrderRequest.time:type_name -> google.protobuf.Timestamp
-	39, // 49: courierd.v1.OrderRequest.entry_point:type_name -> courierd.v1.EntryPoint
-	1,  // 50: courierd.v1.OrderService.CreateQuote:input_type -> courierd.v1.CreateQuoteRequest
-	3,  // 51: courierd.v1.OrderService.CreateOrder:input_type -> courierd.v1.CreateOrderRequest
-	5,  // 52: courierd.v1.OrderService.GetOrder:input_type -> courierd.v1.GetOrderRequest
-	7,  // 53: courierd.v1.OrderService.ListOrders:input_type -> courierd.v1.ListOrdersRequest
-	9,  // 54: courierd.v1.OrderService.ListOrderEvents:input_type -> courierd.v1.ListOrderEventsRequest
-	11, // 55: courierd.v1.OrderService.WatchOrder:input_type -> courierd.v1.WatchOrderRequest
-	13, // 56: courierd.v1.OrderService.CancelOrder:input_type -> courierd.v1.CancelOrderRequest
-	15, // 57: courierd.v1.OrderService.ConfirmOrder:input_type -> courierd.v1.ConfirmOrderRequest
-	17, // 58: courierd.v1.OrderService.RateOrder:input_type -> courierd.v1.RateOrderRequest
-	21, // 59: courierd.v1.OrderService.ChangeDropoff:input_type -> courierd.v1.ChangeDropoffRequest
-	23, // 60: courierd.v1.OrderService.CorrectOrder:input_type -> courierd.v1.CorrectOrderRequest
-	25, // 61: courierd.v1.OrderService.TraceOrder:input_type -> courierd.v1.TraceOrderRequest
-	19, // 62: courierd.v1.OrderService.RecordPayment:input_type -> courierd.v1.RecordPaymentRequest
-	2,  // 63: courierd.v1.OrderService.CreateQuote:output_type -> courierd.v1.CreateQuoteResponse
-	4,  // 64: courierd.v1.OrderService.CreateOrder:output_type -> courierd.v1.CreateOrderResponse
-	6,  // 65: courierd.v1.OrderService.GetOrder:output_type -> courierd.v1.GetOrderResponse
-	8,  // 66: courierd.v1.OrderService.ListOrders:output_type -> courierd.v1.ListOrdersResponse
-	10, // 67: courierd.v1.OrderService.ListOrderEvents:output_type -> courierd.v1.ListOrderEventsResponse
-	12, // 68: courierd.v1.OrderService.WatchOrder:output_type -> courierd.v1.WatchOrderResponse
-	14, // 69: courierd.v1.OrderService.CancelOrder:output_type -> courierd.v1.CancelOrderResponse
-	16, // 70: courierd.v1.OrderService.ConfirmOrder:output_type -> courierd.v1.ConfirmOrderResponse
-	18, // 71: courierd.v1.OrderService.RateOrder:output_type -> courierd.v1.RateOrderResponse
-	22, // 72: courierd.v1.OrderService.ChangeDropoff:output_type -> courierd.v1.ChangeDropoffResponse
-	24, // 73: courierd.v1.OrderService.CorrectOrder:output_type -> courierd.v1.CorrectOrderResponse
-	26, // 74: courierd.v1.OrderService.TraceOrder:output_type -> courierd.v1.TraceOrderResponse
-	20, // 75: courierd.v1.OrderService.RecordPayment:output_type -> courierd.v1.RecordPaymentResponse
-	63, // [63:76] is the sub-list for method output_type
-	50, // [50:63] is the sub-list for method input_type
-	50, // [50:50] is the sub-list for extension type_name
-	50, // [50:50] is the sub-list for extension extendee
-	0,  // [0:50] is the sub-list for field type_name
+	31, // 48: courierd.v1.OrderRequest.time:type_name -> google.protobuf.Timestamp
+	41, // 49: courierd.v1.OrderRequest.entry_point:type_name -> courierd.v1.EntryPoint
+	36, // 50: courierd.v1.VoidPaymentEventResponse.order:type_name -> courierd.v1.Order
+	1,  // 51: courierd.v1.OrderService.CreateQuote:input_type -> courierd.v1.CreateQuoteRequest
+	3,  // 52: courierd.v1.OrderService.CreateOrder:input_type -> courierd.v1.CreateOrderRequest
+	5,  // 53: courierd.v1.OrderService.GetOrder:input_type -> courierd.v1.GetOrderRequest
+	7,  // 54: courierd.v1.OrderService.ListOrders:input_type -> courierd.v1.ListOrdersRequest
+	9,  // 55: courierd.v1.OrderService.ListOrderEvents:input_type -> courierd.v1.ListOrderEventsRequest
+	11, // 56: courierd.v1.OrderService.WatchOrder:input_type -> courierd.v1.WatchOrderRequest
+	13, // 57: courierd.v1.OrderService.CancelOrder:input_type -> courierd.v1.CancelOrderRequest
+	15, // 58: courierd.v1.OrderService.ConfirmOrder:input_type -> courierd.v1.ConfirmOrderRequest
+	17, // 59: courierd.v1.OrderService.RateOrder:input_type -> courierd.v1.RateOrderRequest
+	21, // 60: courierd.v1.OrderService.ChangeDropoff:input_type -> courierd.v1.ChangeDropoffRequest
+	23, // 61: courierd.v1.OrderService.CorrectOrder:input_type -> courierd.v1.CorrectOrderRequest
+	28, // 62: courierd.v1.OrderService.VoidPaymentEvent:input_type -> courierd.v1.VoidPaymentEventRequest
+	25, // 63: courierd.v1.OrderService.TraceOrder:input_type -> courierd.v1.TraceOrderRequest
+	19, // 64: courierd.v1.OrderService.RecordPayment:input_type -> courierd.v1.RecordPaymentRequest
+	2,  // 65: courierd.v1.OrderService.CreateQuote:output_type -> courierd.v1.CreateQuoteResponse
+	4,  // 66: courierd.v1.OrderService.CreateOrder:output_type -> courierd.v1.CreateOrderResponse
+	6,  // 67: courierd.v1.OrderService.GetOrder:output_type -> courierd.v1.GetOrderResponse
+	8,  // 68: courierd.v1.OrderService.ListOrders:output_type -> courierd.v1.ListOrdersResponse
+	10, // 69: courierd.v1.OrderService.ListOrderEvents:output_type -> courierd.v1.ListOrderEventsResponse
+	12, // 70: courierd.v1.OrderService.WatchOrder:output_type -> courierd.v1.WatchOrderResponse
+	14, // 71: courierd.v1.OrderService.CancelOrder:output_type -> courierd.v1.CancelOrderResponse
+	16, // 72: courierd.v1.OrderService.ConfirmOrder:output_type -> courierd.v1.ConfirmOrderResponse
+	18, // 73: courierd.v1.OrderService.RateOrder:output_type -> courierd.v1.RateOrderResponse
+	22, // 74: courierd.v1.OrderService.ChangeDropoff:output_type -> courierd.v1.ChangeDropoffResponse
+	24, // 75: courierd.v1.OrderService.CorrectOrder:output_type -> courierd.v1.CorrectOrderResponse
+	29, // 76: courierd.v1.OrderService.VoidPaymentEvent:output_type -> courierd.v1.VoidPaymentEventResponse
+	26, // 77: courierd.v1.OrderService.TraceOrder:output_type -> courierd.v1.TraceOrderResponse
+	20, // 78: courierd.v1.OrderService.RecordPayment:output_type -> courierd.v1.RecordPaymentResponse
+	65, // [65:79] is the sub-list for method output_type
+	51, // [51:65] is the sub-list for method input_type
+	51, // [51:51] is the sub-list for extension type_name
+	51, // [51:51] is the sub-list for extension extendee
+	0,  // [0:51] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_order_service_proto_init() }
@@ -2501,7 +2643,7 @@ func file_courierd_v1_order_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_order_service_proto_rawDesc), len(file_courierd_v1_order_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   28,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,19 +19,20 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	OrderService_CreateQuote_FullMethodName     = "/courierd.v1.OrderService/CreateQuote"
-	OrderService_CreateOrder_FullMethodName     = "/courierd.v1.OrderService/CreateOrder"
-	OrderService_GetOrder_FullMethodName        = "/courierd.v1.OrderService/GetOrder"
-	OrderService_ListOrders_FullMethodName      = "/courierd.v1.OrderService/ListOrders"
-	OrderService_ListOrderEvents_FullMethodName = "/courierd.v1.OrderService/ListOrderEvents"
-	OrderService_WatchOrder_FullMethodName      = "/courierd.v1.OrderService/WatchOrder"
-	OrderService_CancelOrder_FullMethodName     = "/courierd.v1.OrderService/CancelOrder"
-	OrderService_ConfirmOrder_FullMethodName    = "/courierd.v1.OrderService/ConfirmOrder"
-	OrderService_RateOrder_FullMethodName       = "/courierd.v1.OrderService/RateOrder"
-	OrderService_ChangeDropoff_FullMethodName   = "/courierd.v1.OrderService/ChangeDropoff"
-	OrderService_CorrectOrder_FullMethodName    = "/courierd.v1.OrderService/CorrectOrder"
-	OrderService_TraceOrder_FullMethodName      = "/courierd.v1.OrderService/TraceOrder"
-	OrderService_RecordPayment_FullMethodName   = "/courierd.v1.OrderService/RecordPayment"
+	OrderService_CreateQuote_FullMethodName      = "/courierd.v1.OrderService/CreateQuote"
+	OrderService_CreateOrder_FullMethodName      = "/courierd.v1.OrderService/CreateOrder"
+	OrderService_GetOrder_FullMethodName         = "/courierd.v1.OrderService/GetOrder"
+	OrderService_ListOrders_FullMethodName       = "/courierd.v1.OrderService/ListOrders"
+	OrderService_ListOrderEvents_FullMethodName  = "/courierd.v1.OrderService/ListOrderEvents"
+	OrderService_WatchOrder_FullMethodName       = "/courierd.v1.OrderService/WatchOrder"
+	OrderService_CancelOrder_FullMethodName      = "/courierd.v1.OrderService/CancelOrder"
+	OrderService_ConfirmOrder_FullMethodName     = "/courierd.v1.OrderService/ConfirmOrder"
+	OrderService_RateOrder_FullMethodName        = "/courierd.v1.OrderService/RateOrder"
+	OrderService_ChangeDropoff_FullMethodName    = "/courierd.v1.OrderService/ChangeDropoff"
+	OrderService_CorrectOrder_FullMethodName     = "/courierd.v1.OrderService/CorrectOrder"
+	OrderService_VoidPaymentEvent_FullMethodName = "/courierd.v1.OrderService/VoidPaymentEvent"
+	OrderService_TraceOrder_FullMethodName       = "/courierd.v1.OrderService/TraceOrder"
+	OrderService_RecordPayment_FullMethodName    = "/courierd.v1.OrderService/RecordPayment"
 )
 
 // OrderServiceClient is the client API for OrderService service.
@@ -77,6 +78,9 @@ type OrderServiceClient interface {
 	// Corrects what an order's payer owes, or what a courier earned for it, with a new entry in
 	// the ledger. Roles: admin.
 	CorrectOrder(ctx context.Context, in *CorrectOrderRequest, opts ...grpc.CallOption) (*CorrectOrderResponse, error)
+	// Strikes out a payment event that was sent in error. It is kept, and its entries are
+	// reversed. One that paid the order cannot be. Roles: admin.
+	VoidPaymentEvent(ctx context.Context, in *VoidPaymentEventRequest, opts ...grpc.CallOption) (*VoidPaymentEventResponse, error)
 	// Shows how an order was placed, and each repeat of the request. Roles: admin, dispatcher.
 	TraceOrder(ctx context.Context, in *TraceOrderRequest, opts ...grpc.CallOption) (*TraceOrderResponse, error)
 	// Records an event from the payment provider, whatever the order's state. Each takes effect
@@ -212,6 +216,16 @@ func (c *orderServiceClient) CorrectOrder(ctx context.Context, in *CorrectOrderR
 	return out, nil
 }
 
+func (c *orderServiceClient) VoidPaymentEvent(ctx context.Context, in *VoidPaymentEventRequest, opts ...grpc.CallOption) (*VoidPaymentEventResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(VoidPaymentEventResponse)
+	err := c.cc.Invoke(ctx, OrderService_VoidPaymentEvent_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *orderServiceClient) TraceOrder(ctx context.Context, in *TraceOrderRequest, opts ...grpc.CallOption) (*TraceOrderResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(TraceOrderResponse)
@@ -275,6 +289,9 @@ type OrderServiceServer interface {
 	// Corrects what an order's payer owes, or what a courier earned for it, with a new entry in
 	// the ledger. Roles: admin.
 	CorrectOrder(context.Context, *CorrectOrderRequest) (*CorrectOrderResponse, error)
+	// Strikes out a payment event that was sent in error. It is kept, and its entries are
+	// reversed. One that paid the order cannot be. Roles: admin.
+	VoidPaymentEvent(context.Context, *VoidPaymentEventRequest) (*VoidPaymentEventResponse, error)
 	// Shows how an order was placed, and each repeat of the request. Roles: admin, dispatcher.
 	TraceOrder(context.Context, *TraceOrderRequest) (*TraceOrderResponse, error)
 	// Records an event from the payment provider, whatever the order's state. Each takes effect
@@ -323,6 +340,9 @@ func (UnimplementedOrderServiceServer) ChangeDropoff(context.Context, *ChangeDro
 }
 func (UnimplementedOrderServiceServer) CorrectOrder(context.Context, *CorrectOrderRequest) (*CorrectOrderResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CorrectOrder not implemented")
+}
+func (UnimplementedOrderServiceServer) VoidPaymentEvent(context.Context, *VoidPaymentEventRequest) (*VoidPaymentEventResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method VoidPaymentEvent not implemented")
 }
 func (UnimplementedOrderServiceServer) TraceOrder(context.Context, *TraceOrderRequest) (*TraceOrderResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method TraceOrder not implemented")
@@ -542,6 +562,24 @@ func _OrderService_CorrectOrder_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _OrderService_VoidPaymentEvent_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(VoidPaymentEventRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrderServiceServer).VoidPaymentEvent(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrderService_VoidPaymentEvent_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrderServiceServer).VoidPaymentEvent(ctx, req.(*VoidPaymentEventRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _OrderService_TraceOrder_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(TraceOrderRequest)
 	if err := dec(in); err != nil {
@@ -624,6 +662,10 @@ var OrderService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "CorrectOrder",
 			Handler:    _OrderService_CorrectOrder_Handler,
+		},
+		{
+			MethodName: "VoidPaymentEvent",
+			Handler:    _OrderService_VoidPaymentEvent_Handler,
 		},
 		{
 			MethodName: "TraceOrder",

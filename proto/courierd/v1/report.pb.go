@@ -1333,7 +1333,7 @@ type MismatchRow struct {
 	Kind MismatchKind `protobuf:"varint,5,opt,name=kind,proto3,enum=courierd.v1.MismatchKind" json:"kind,omitempty"`
 	// The amount in question.
 	Amount *Money `protobuf:"bytes,6,opt,name=amount,proto3" json:"amount,omitempty"`
-	// The event at fault, if one is.
+	// The event at fault, if one is. For a refund that is due, a capture to refund.
 	EventId string `protobuf:"bytes,7,opt,name=event_id,json=eventId,proto3" json:"event_id,omitempty"`
 	// The order's ID.
 	OrderId       string `protobuf:"bytes,8,opt,name=order_id,json=orderId,proto3" json:"order_id,omitempty"`

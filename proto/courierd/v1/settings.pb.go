@@ -22,6 +22,120 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// How couriers are chosen.
+type Planner int32
+
+const (
+	// Not given.
+	Planner_PLANNER_UNSPECIFIED Planner = 0
+	// One order at a time, at once: the nearest of the couriers with the fewest jobs.
+	Planner_PLANNER_NEAREST Planner = 1
+	// One order at a time, at once: the best by ScoreSettings.
+	Planner_PLANNER_SCORE Planner = 2
+	// All waiting orders together, each offered as late as does no harm.
+	Planner_PLANNER_LOOKAHEAD Planner = 3
+)
+
+// Enum value maps for Planner.
+var (
+	Planner_name = map[int32]string{
+		0: "PLANNER_UNSPECIFIED",
+		1: "PLANNER_NEAREST",
+		2: "PLANNER_SCORE",
+		3: "PLANNER_LOOKAHEAD",
+	}
+	Planner_value = map[string]int32{
+		"PLANNER_UNSPECIFIED": 0,
+		"PLANNER_NEAREST":     1,
+		"PLANNER_SCORE":       2,
+		"PLANNER_LOOKAHEAD":   3,
+	}
+)
+
+func (x Planner) Enum() *Planner {
+	p := new(Planner)
+	*p = x
+	return p
+}
+
+func (x Planner) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Planner) Descriptor() protoreflect.EnumDescriptor {
+	return file_courierd_v1_settings_proto_enumTypes[0].Descriptor()
+}
+
+func (Planner) Type() protoreflect.EnumType {
+	return &file_courierd_v1_settings_proto_enumTypes[0]
+}
+
+func (x Planner) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Planner.Descriptor instead.
+func (Planner) EnumDescriptor() ([]byte, []int) {
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{0}
+}
+
+// Which orders a courier may carry together.
+type Bundling int32
+
+const (
+	// Not given.
+	Bundling_BUNDLING_UNSPECIFIED Bundling = 0
+	// Any.
+	Bundling_BUNDLING_ANY Bundling = 1
+	// Only those collected at the same point.
+	Bundling_BUNDLING_SAME_PICKUP Bundling = 2
+	// None.
+	Bundling_BUNDLING_NONE Bundling = 3
+)
+
+// Enum value maps for Bundling.
+var (
+	Bundling_name = map[int32]string{
+		0: "BUNDLING_UNSPECIFIED",
+		1: "BUNDLING_ANY",
+		2: "BUNDLING_SAME_PICKUP",
+		3: "BUNDLING_NONE",
+	}
+	Bundling_value = map[string]int32{
+		"BUNDLING_UNSPECIFIED": 0,
+		"BUNDLING_ANY":         1,
+		"BUNDLING_SAME_PICKUP": 2,
+		"BUNDLING_NONE":        3,
+	}
+)
+
+func (x Bundling) Enum() *Bundling {
+	p := new(Bundling)
+	*p = x
+	return p
+}
+
+func (x Bundling) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Bundling) Descriptor() protoreflect.EnumDescriptor {
+	return file_courierd_v1_settings_proto_enumTypes[1].Descriptor()
+}
+
+func (Bundling) Type() protoreflect.EnumType {
+	return &file_courierd_v1_settings_proto_enumTypes[1]
+}
+
+func (x Bundling) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Bundling.Descriptor instead.
+func (Bundling) EnumDescriptor() ([]byte, []int) {
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{1}
+}
+
 // What becomes of an order when time runs out.
 type TimeoutAction int32
 
@@ -59,11 +173,11 @@ func (x TimeoutAction) String() string {
 }
 
 func (TimeoutAction) Descriptor() protoreflect.EnumDescriptor {
-	return file_courierd_v1_settings_proto_enumTypes[0].Descriptor()
+	return file_courierd_v1_settings_proto_enumTypes[2].Descriptor()
 }
 
 func (TimeoutAction) Type() protoreflect.EnumType {
-	return &file_courierd_v1_settings_proto_enumTypes[0]
+	return &file_courierd_v1_settings_proto_enumTypes[2]
 }
 
 func (x TimeoutAction) Number() protoreflect.EnumNumber {
@@ -72,7 +186,7 @@ func (x TimeoutAction) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use TimeoutAction.Descriptor instead.
 func (TimeoutAction) EnumDescriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{0}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{2}
 }
 
 // How a rung looks for a courier.
@@ -117,11 +231,11 @@ func (x DispatchMode) String() string {
 }
 
 func (DispatchMode) Descriptor() protoreflect.EnumDescriptor {
-	return file_courierd_v1_settings_proto_enumTypes[1].Descriptor()
+	return file_courierd_v1_settings_proto_enumTypes[3].Descriptor()
 }
 
 func (DispatchMode) Type() protoreflect.EnumType {
-	return &file_courierd_v1_settings_proto_enumTypes[1]
+	return &file_courierd_v1_settings_proto_enumTypes[3]
 }
 
 func (x DispatchMode) Number() protoreflect.EnumNumber {
@@ -130,7 +244,7 @@ func (x DispatchMode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use DispatchMode.Descriptor instead.
 func (DispatchMode) EnumDescriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{1}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{3}
 }
 
 // How one city dispatches. Answers carry every field. In a request, a field
@@ -149,14 +263,14 @@ type Settings struct {
 	LoadLimit *int32 `protobuf:"varint,4,opt,name=load_limit,json=loadLimit,proto3,oneof" json:"load_limit,omitempty"`
 	// How long after their last fix a courier is still a candidate. Default 60s.
 	FixFreshFor *durationpb.Duration `protobuf:"bytes,5,opt,name=fix_fresh_for,json=fixFreshFor,proto3" json:"fix_fresh_for,omitempty"`
-	// How many couriers are offered an order at the same time. Default 3.
+	// How many couriers are offered an order at the same time under PLANNER_SCORE. Default 3.
 	OfferFanout *int32 `protobuf:"varint,6,opt,name=offer_fanout,json=offerFanout,proto3,oneof" json:"offer_fanout,omitempty"`
 	// How long a courier has to answer an offer. Default 30s.
 	OfferTimeout *durationpb.Duration `protobuf:"bytes,7,opt,name=offer_timeout,json=offerTimeout,proto3" json:"offer_timeout,omitempty"`
 	// How long before a courier who let an offer expire may get that order again.
 	// One who declined is not asked again. Default 120s.
 	ReofferAfter *durationpb.Duration `protobuf:"bytes,8,opt,name=reoffer_after,json=reofferAfter,proto3" json:"reoffer_after,omitempty"`
-	// How candidates are ranked.
+	// How PLANNER_SCORE ranks candidates, as does an urgent rung under PLANNER_LOOKAHEAD.
 	Score *ScoreSettings `protobuf:"bytes,9,opt,name=score,proto3" json:"score,omitempty"`
 	// The rungs that a waiting order climbs. A request replaces the whole list.
 	// Default: offers within 2 km for 60s; the pool within 3 km for 60s with a 10% tip;
@@ -211,9 +325,17 @@ type Settings struct {
 	RateFreshFor *durationpb.Duration `protobuf:"bytes,30,opt,name=rate_fresh_for,json=rateFreshFor,proto3" json:"rate_fresh_for,omitempty"`
 	// How long a capture may go unsettled before the mismatches report lists it. 0s never lists
 	// one. Default 604800s.
-	SettleWithin  *durationpb.Duration `protobuf:"bytes,31,opt,name=settle_within,json=settleWithin,proto3" json:"settle_within,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	SettleWithin *durationpb.Duration `protobuf:"bytes,31,opt,name=settle_within,json=settleWithin,proto3" json:"settle_within,omitempty"`
+	// How couriers are chosen. Default PLANNER_LOOKAHEAD.
+	Planner Planner `protobuf:"varint,32,opt,name=planner,proto3,enum=courierd.v1.Planner" json:"planner,omitempty"`
+	// How that planner weighs things.
+	Lookahead *LookaheadSettings `protobuf:"bytes,33,opt,name=lookahead,proto3" json:"lookahead,omitempty"`
+	// How long a courier spends at a pickup, beyond any wait for the goods. Default 120s.
+	PickupService *durationpb.Duration `protobuf:"bytes,34,opt,name=pickup_service,json=pickupService,proto3" json:"pickup_service,omitempty"`
+	// How long they spend at a drop-off. Default 120s.
+	DropoffService *durationpb.Duration `protobuf:"bytes,35,opt,name=dropoff_service,json=dropoffService,proto3" json:"dropoff_service,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Settings) Reset() {
@@ -463,6 +585,34 @@ func (x *Settings) GetSettleWithin() *durationpb.Duration {
 	return nil
 }
 
+func (x *Settings) GetPlanner() Planner {
+	if x != nil {
+		return x.Planner
+	}
+	return Planner_PLANNER_UNSPECIFIED
+}
+
+func (x *Settings) GetLookahead() *LookaheadSettings {
+	if x != nil {
+		return x.Lookahead
+	}
+	return nil
+}
+
+func (x *Settings) GetPickupService() *durationpb.Duration {
+	if x != nil {
+		return x.PickupService
+	}
+	return nil
+}
+
+func (x *Settings) GetDropoffService() *durationpb.Duration {
+	if x != nil {
+		return x.DropoffService
+	}
+	return nil
+}
+
 // Payment timeouts by price. An empty message removes them all.
 type PaymentTimeouts struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -564,6 +714,176 @@ func (x *PaymentTimeoutTier) GetTimeout() *durationpb.Duration {
 	return nil
 }
 
+// The lookahead planner minimises, in minutes: each order's time from ready to door, that time
+// squared over twice the patience, and the three weighted terms.
+type LookaheadSettings struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How long before a courier has to set out they get the offer. Default 45s.
+	OfferLead *durationpb.Duration `protobuf:"bytes,1,opt,name=offer_lead,json=offerLead,proto3" json:"offer_lead,omitempty"`
+	// Orders that are ready further ahead than this are not planned yet. Default 1800s.
+	Horizon *durationpb.Duration `protobuf:"bytes,2,opt,name=horizon,proto3" json:"horizon,omitempty"`
+	// How long past its ready time an order may wait for a busy courier before the ladder
+	// starts. Default 300s.
+	LongestHold *durationpb.Duration `protobuf:"bytes,3,opt,name=longest_hold,json=longestHold,proto3" json:"longest_hold,omitempty"`
+	// The most that sharing a courier may add to an order. It may never break a promise that
+	// would be kept. Default 900s.
+	MaxDetour *durationpb.Duration `protobuf:"bytes,4,opt,name=max_detour,json=maxDetour,proto3" json:"max_detour,omitempty"`
+	// No drop-off is planned later than this after its promised time; such an order is left to
+	// the ladder. Default 0s, which is no limit.
+	MaxLateness *durationpb.Duration `protobuf:"bytes,5,opt,name=max_lateness,json=maxLateness,proto3" json:"max_lateness,omitempty"`
+	// After waiting this long, an order's minutes count double. Default 14400s.
+	Patience *durationpb.Duration `protobuf:"bytes,6,opt,name=patience,proto3" json:"patience,omitempty"`
+	// The cost of a minute of riding. Default 0.1.
+	RideWeight *float64 `protobuf:"fixed64,7,opt,name=ride_weight,json=rideWeight,proto3,oneof" json:"ride_weight,omitempty"`
+	// The added cost of a minute past the promised time. Default 0.1.
+	LateWeight *float64 `protobuf:"fixed64,8,opt,name=late_weight,json=lateWeight,proto3,oneof" json:"late_weight,omitempty"`
+	// The cost of each minute that a courier ends up from recent pickups; a third of it with
+	// reposition. Default 0.3.
+	PositionWeight *float64 `protobuf:"fixed64,9,opt,name=position_weight,json=positionWeight,proto3,oneof" json:"position_weight,omitempty"`
+	// Default BUNDLING_ANY.
+	Bundling Bundling `protobuf:"varint,10,opt,name=bundling,proto3,enum=courierd.v1.Bundling" json:"bundling,omitempty"`
+	// Whether new stops may go between those that a courier has. Their next stop never changes.
+	// Default true.
+	AddToRoutes *bool `protobuf:"varint,11,opt,name=add_to_routes,json=addToRoutes,proto3,oneof" json:"add_to_routes,omitempty"`
+	// Whether an order that is ready is offered at once even if its courier is still busy.
+	// Default true.
+	QueueJobs *bool `protobuf:"varint,12,opt,name=queue_jobs,json=queueJobs,proto3,oneof" json:"queue_jobs,omitempty"`
+	// Whether idle couriers are told where to wait. Default false.
+	Reposition *bool `protobuf:"varint,13,opt,name=reposition,proto3,oneof" json:"reposition,omitempty"`
+	// How many routes a round may try out. 0 is no limit. Default 100000.
+	Budget        *int32 `protobuf:"varint,14,opt,name=budget,proto3,oneof" json:"budget,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LookaheadSettings) Reset() {
+	*x = LookaheadSettings{}
+	mi := &file_courierd_v1_settings_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LookaheadSettings) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LookaheadSettings) ProtoMessage() {}
+
+func (x *LookaheadSettings) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_settings_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LookaheadSettings.ProtoReflect.Descriptor instead.
+func (*LookaheadSettings) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *LookaheadSettings) GetOfferLead() *durationpb.Duration {
+	if x != nil {
+		return x.OfferLead
+	}
+	return nil
+}
+
+func (x *LookaheadSettings) GetHorizon() *durationpb.Duration {
+	if x != nil {
+		return x.Horizon
+	}
+	return nil
+}
+
+func (x *LookaheadSettings) GetLongestHold() *durationpb.Duration {
+	if x != nil {
+		return x.LongestHold
+	}
+	return nil
+}
+
+func (x *LookaheadSettings) GetMaxDetour() *durationpb.Duration {
+	if x != nil {
+		return x.MaxDetour
+	}
+	return nil
+}
+
+func (x *LookaheadSettings) GetMaxLateness() *durationpb.Duration {
+	if x != nil {
+		return x.MaxLateness
+	}
+	return nil
+}
+
+func (x *LookaheadSettings) GetPatience() *durationpb.Duration {
+	if x != nil {
+		return x.Patience
+	}
+	return nil
+}
+
+func (x *LookaheadSettings) GetRideWeight() float64 {
+	if x != nil && x.RideWeight != nil {
+		return *x.RideWeight
+	}
+	return 0
+}
+
+func (x *LookaheadSettings) GetLateWeight() float64 {
+	if x != nil && x.LateWeight != nil {
+		return *x.LateWeight
+	}
+	return 0
+}
+
+func (x *LookaheadSettings) GetPositionWeight() float64 {
+	if x != nil && x.PositionWeight != nil {
+		return *x.PositionWeight
+	}
+	return 0
+}
+
+func (x *LookaheadSettings) GetBundling() Bundling {
+	if x != nil {
+		return x.Bundling
+	}
+	return Bundling_BUNDLING_UNSPECIFIED
+}
+
+func (x *LookaheadSettings) GetAddToRoutes() bool {
+	if x != nil && x.AddToRoutes != nil {
+		return *x.AddToRoutes
+	}
+	return false
+}
+
+func (x *LookaheadSettings) GetQueueJobs() bool {
+	if x != nil && x.QueueJobs != nil {
+		return *x.QueueJobs
+	}
+	return false
+}
+
+func (x *LookaheadSettings) GetReposition() bool {
+	if x != nil && x.Reposition != nil {
+		return *x.Reposition
+	}
+	return false
+}
+
+func (x *LookaheadSettings) GetBudget() int32 {
+	if x != nil && x.Budget != nil {
+		return *x.Budget
+	}
+	return 0
+}
+
 // A city's overrides. An empty message removes them all.
 type Overrides struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -575,7 +895,7 @@ type Overrides struct {
 
 func (x *Overrides) Reset() {
 	*x = Overrides{}
-	mi := &file_courierd_v1_settings_proto_msgTypes[3]
+	mi := &file_courierd_v1_settings_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -587,7 +907,7 @@ func (x *Overrides) String() string {
 func (*Overrides) ProtoMessage() {}
 
 func (x *Overrides) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_settings_proto_msgTypes[3]
+	mi := &file_courierd_v1_settings_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -600,7 +920,7 @@ func (x *Overrides) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Overrides.ProtoReflect.Descriptor instead.
 func (*Overrides) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{3}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Overrides) GetRules() []*Override {
@@ -622,7 +942,8 @@ type Override struct {
 	// Until when. An end before the start crosses midnight.
 	EndTime string `protobuf:"bytes,4,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
 	// The settings that differ. It cannot hold version, service_radius_meters,
-	// fix_fresh_for, silent_after, max_fix_error_meters, vehicles, settle_within or overrides.
+	// fix_fresh_for, silent_after, max_fix_error_meters, vehicles, settle_within, planner,
+	// lookahead, the service times or overrides.
 	Settings      *Settings `protobuf:"bytes,5,opt,name=settings,proto3" json:"settings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -630,7 +951,7 @@ type Override struct {
 
 func (x *Override) Reset() {
 	*x = Override{}
-	mi := &file_courierd_v1_settings_proto_msgTypes[4]
+	mi := &file_courierd_v1_settings_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -642,7 +963,7 @@ func (x *Override) String() string {
 func (*Override) ProtoMessage() {}
 
 func (x *Override) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_settings_proto_msgTypes[4]
+	mi := &file_courierd_v1_settings_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -655,7 +976,7 @@ func (x *Override) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Override.ProtoReflect.Descriptor instead.
 func (*Override) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{4}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Override) GetName() string {
@@ -716,7 +1037,7 @@ type ScoreSettings struct {
 
 func (x *ScoreSettings) Reset() {
 	*x = ScoreSettings{}
-	mi := &file_courierd_v1_settings_proto_msgTypes[5]
+	mi := &file_courierd_v1_settings_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -728,7 +1049,7 @@ func (x *ScoreSettings) String() string {
 func (*ScoreSettings) ProtoMessage() {}
 
 func (x *ScoreSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_settings_proto_msgTypes[5]
+	mi := &file_courierd_v1_settings_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -741,7 +1062,7 @@ func (x *ScoreSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreSettings.ProtoReflect.Descriptor instead.
 func (*ScoreSettings) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{5}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ScoreSettings) GetDistanceWeight() float64 {
@@ -807,7 +1128,7 @@ type Rung struct {
 
 func (x *Rung) Reset() {
 	*x = Rung{}
-	mi := &file_courierd_v1_settings_proto_msgTypes[6]
+	mi := &file_courierd_v1_settings_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -819,7 +1140,7 @@ func (x *Rung) String() string {
 func (*Rung) ProtoMessage() {}
 
 func (x *Rung) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_settings_proto_msgTypes[6]
+	mi := &file_courierd_v1_settings_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -832,7 +1153,7 @@ func (x *Rung) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rung.ProtoReflect.Descriptor instead.
 func (*Rung) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{6}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Rung) GetMode() DispatchMode {
@@ -887,7 +1208,7 @@ type VehicleSettings struct {
 
 func (x *VehicleSettings) Reset() {
 	*x = VehicleSettings{}
-	mi := &file_courierd_v1_settings_proto_msgTypes[7]
+	mi := &file_courierd_v1_settings_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -899,7 +1220,7 @@ func (x *VehicleSettings) String() string {
 func (*VehicleSettings) ProtoMessage() {}
 
 func (x *VehicleSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_settings_proto_msgTypes[7]
+	mi := &file_courierd_v1_settings_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -912,7 +1233,7 @@ func (x *VehicleSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VehicleSettings.ProtoReflect.Descriptor instead.
 func (*VehicleSettings) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{7}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *VehicleSettings) GetWalking() *VehicleSpeed {
@@ -943,20 +1264,22 @@ func (x *VehicleSettings) GetCar() *VehicleSpeed {
 	return nil
 }
 
-// How fast one kind of vehicle goes, along the straight line.
+// How fast one kind of vehicle goes along the straight line, and what it carries.
 type VehicleSpeed struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The usual speed, used to time deadlines and releases.
+	// The usual speed, used to plan routes and to time deadlines and releases.
 	SpeedKmh *float64 `protobuf:"fixed64,1,opt,name=speed_kmh,json=speedKmh,proto3,oneof" json:"speed_kmh,omitempty"`
 	// A fix that implies more than this is ignored as a GPS error.
-	LimitKmh      *float64 `protobuf:"fixed64,2,opt,name=limit_kmh,json=limitKmh,proto3,oneof" json:"limit_kmh,omitempty"`
+	LimitKmh *float64 `protobuf:"fixed64,2,opt,name=limit_kmh,json=limitKmh,proto3,oneof" json:"limit_kmh,omitempty"`
+	// The most that the lookahead planner has it carry at once. Default 10, 20, 40 and 1000 kg.
+	MaxGrams      *int32 `protobuf:"varint,3,opt,name=max_grams,json=maxGrams,proto3,oneof" json:"max_grams,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *VehicleSpeed) Reset() {
 	*x = VehicleSpeed{}
-	mi := &file_courierd_v1_settings_proto_msgTypes[8]
+	mi := &file_courierd_v1_settings_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -968,7 +1291,7 @@ func (x *VehicleSpeed) String() string {
 func (*VehicleSpeed) ProtoMessage() {}
 
 func (x *VehicleSpeed) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_settings_proto_msgTypes[8]
+	mi := &file_courierd_v1_settings_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -981,7 +1304,7 @@ func (x *VehicleSpeed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VehicleSpeed.ProtoReflect.Descriptor instead.
 func (*VehicleSpeed) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{8}
+	return file_courierd_v1_settings_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *VehicleSpeed) GetSpeedKmh() float64 {
@@ -998,11 +1321,18 @@ func (x *VehicleSpeed) GetLimitKmh() float64 {
 	return 0
 }
 
+func (x *VehicleSpeed) GetMaxGrams() int32 {
+	if x != nil && x.MaxGrams != nil {
+		return *x.MaxGrams
+	}
+	return 0
+}
+
 var File_courierd_v1_settings_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_settings_proto_rawDesc = "" +
 	"\n" +
-	"\x1acourierd/v1/settings.proto\x12\vcourierd.v1\x1a\x1egoogle/protobuf/duration.proto\"\xa5\x0f\n" +
+	"\x1acourierd/v1/settings.proto\x12\vcourierd.v1\x1a\x1egoogle/protobuf/duration.proto\"\x99\x11\n" +
 	"\bSettings\x12+\n" +
 	"\x0fmax_trip_meters\x18\x01 \x01(\x05H\x00R\rmaxTripMeters\x88\x01\x01\x127\n" +
 	"\x15service_radius_meters\x18\x02 \x01(\x05H\x01R\x13serviceRadiusMeters\x88\x01\x01\x12$\n" +
@@ -1038,7 +1368,11 @@ const file_courierd_v1_settings_proto_rawDesc = "" +
 	"\x14max_fix_error_meters\x18\x1c \x01(\x05H\tR\x11maxFixErrorMeters\x88\x01\x01\x124\n" +
 	"\toverrides\x18\x1d \x01(\v2\x16.courierd.v1.OverridesR\toverrides\x12?\n" +
 	"\x0erate_fresh_for\x18\x1e \x01(\v2\x19.google.protobuf.DurationR\frateFreshFor\x12>\n" +
-	"\rsettle_within\x18\x1f \x01(\v2\x19.google.protobuf.DurationR\fsettleWithinB\x12\n" +
+	"\rsettle_within\x18\x1f \x01(\v2\x19.google.protobuf.DurationR\fsettleWithin\x12.\n" +
+	"\aplanner\x18  \x01(\x0e2\x14.courierd.v1.PlannerR\aplanner\x12<\n" +
+	"\tlookahead\x18! \x01(\v2\x1e.courierd.v1.LookaheadSettingsR\tlookahead\x12@\n" +
+	"\x0epickup_service\x18\" \x01(\v2\x19.google.protobuf.DurationR\rpickupService\x12B\n" +
+	"\x0fdropoff_service\x18# \x01(\v2\x19.google.protobuf.DurationR\x0edropoffServiceB\x12\n" +
 	"\x10_max_trip_metersB\x18\n" +
 	"\x16_service_radius_metersB\x0e\n" +
 	"\f_bad_weatherB\r\n" +
@@ -1056,7 +1390,37 @@ const file_courierd_v1_settings_proto_rawDesc = "" +
 	"\x12PaymentTimeoutTier\x12\x1f\n" +
 	"\vfrom_amount\x18\x01 \x01(\tR\n" +
 	"fromAmount\x123\n" +
-	"\atimeout\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\atimeout\"8\n" +
+	"\atimeout\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\atimeout\"\x9a\x06\n" +
+	"\x11LookaheadSettings\x128\n" +
+	"\n" +
+	"offer_lead\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\tofferLead\x123\n" +
+	"\ahorizon\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\ahorizon\x12<\n" +
+	"\flongest_hold\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\vlongestHold\x128\n" +
+	"\n" +
+	"max_detour\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\tmaxDetour\x12<\n" +
+	"\fmax_lateness\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\vmaxLateness\x125\n" +
+	"\bpatience\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\bpatience\x12$\n" +
+	"\vride_weight\x18\a \x01(\x01H\x00R\n" +
+	"rideWeight\x88\x01\x01\x12$\n" +
+	"\vlate_weight\x18\b \x01(\x01H\x01R\n" +
+	"lateWeight\x88\x01\x01\x12,\n" +
+	"\x0fposition_weight\x18\t \x01(\x01H\x02R\x0epositionWeight\x88\x01\x01\x121\n" +
+	"\bbundling\x18\n" +
+	" \x01(\x0e2\x15.courierd.v1.BundlingR\bbundling\x12'\n" +
+	"\radd_to_routes\x18\v \x01(\bH\x03R\vaddToRoutes\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"queue_jobs\x18\f \x01(\bH\x04R\tqueueJobs\x88\x01\x01\x12#\n" +
+	"\n" +
+	"reposition\x18\r \x01(\bH\x05R\n" +
+	"reposition\x88\x01\x01\x12\x1b\n" +
+	"\x06budget\x18\x0e \x01(\x05H\x06R\x06budget\x88\x01\x01B\x0e\n" +
+	"\f_ride_weightB\x0e\n" +
+	"\f_late_weightB\x12\n" +
+	"\x10_position_weightB\x10\n" +
+	"\x0e_add_to_routesB\r\n" +
+	"\v_queue_jobsB\r\n" +
+	"\v_repositionB\t\n" +
+	"\a_budget\"8\n" +
 	"\tOverrides\x12+\n" +
 	"\x05rules\x18\x01 \x03(\v2\x15.courierd.v1.OverrideR\x05rules\"\xa4\x01\n" +
 	"\bOverride\x12\x12\n" +
@@ -1093,14 +1457,27 @@ const file_courierd_v1_settings_proto_rawDesc = "" +
 	"\n" +
 	"motorcycle\x18\x03 \x01(\v2\x19.courierd.v1.VehicleSpeedR\n" +
 	"motorcycle\x12+\n" +
-	"\x03car\x18\x04 \x01(\v2\x19.courierd.v1.VehicleSpeedR\x03car\"n\n" +
+	"\x03car\x18\x04 \x01(\v2\x19.courierd.v1.VehicleSpeedR\x03car\"\x9e\x01\n" +
 	"\fVehicleSpeed\x12 \n" +
 	"\tspeed_kmh\x18\x01 \x01(\x01H\x00R\bspeedKmh\x88\x01\x01\x12 \n" +
-	"\tlimit_kmh\x18\x02 \x01(\x01H\x01R\blimitKmh\x88\x01\x01B\f\n" +
+	"\tlimit_kmh\x18\x02 \x01(\x01H\x01R\blimitKmh\x88\x01\x01\x12 \n" +
+	"\tmax_grams\x18\x03 \x01(\x05H\x02R\bmaxGrams\x88\x01\x01B\f\n" +
 	"\n" +
 	"_speed_kmhB\f\n" +
 	"\n" +
-	"_limit_kmh*g\n" +
+	"_limit_kmhB\f\n" +
+	"\n" +
+	"_max_grams*a\n" +
+	"\aPlanner\x12\x17\n" +
+	"\x13PLANNER_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fPLANNER_NEAREST\x10\x01\x12\x11\n" +
+	"\rPLANNER_SCORE\x10\x02\x12\x15\n" +
+	"\x11PLANNER_LOOKAHEAD\x10\x03*c\n" +
+	"\bBundling\x12\x18\n" +
+	"\x14BUNDLING_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fBUNDLING_ANY\x10\x01\x12\x18\n" +
+	"\x14BUNDLING_SAME_PICKUP\x10\x02\x12\x11\n" +
+	"\rBUNDLING_NONE\x10\x03*g\n" +
 	"\rTimeoutAction\x12\x1e\n" +
 	"\x1aTIMEOUT_ACTION_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17TIMEOUT_ACTION_DISPATCH\x10\x01\x12\x19\n" +
@@ -1123,59 +1500,73 @@ func file_courierd_v1_settings_proto_rawDescGZIP() []byte {
 	return file_courierd_v1_settings_proto_rawDescData
 }
 
-var file_courierd_v1_settings_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_courierd_v1_settings_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_courierd_v1_settings_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_courierd_v1_settings_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_courierd_v1_settings_proto_goTypes = []any{
-	(TimeoutAction)(0),          // 0: courierd.v1.TimeoutAction
-	(DispatchMode)(0),           // 1: courierd.v1.DispatchMode
-	(*Settings)(nil),            // 2: courierd.v1.Settings
-	(*PaymentTimeouts)(nil),     // 3: courierd.v1.PaymentTimeouts
-	(*PaymentTimeoutTier)(nil),  // 4: courierd.v1.PaymentTimeoutTier
-	(*Overrides)(nil),           // 5: courierd.v1.Overrides
-	(*Override)(nil),            // 6: courierd.v1.Override
-	(*ScoreSettings)(nil),       // 7: courierd.v1.ScoreSettings
-	(*Rung)(nil),                // 8: courierd.v1.Rung
-	(*VehicleSettings)(nil),     // 9: courierd.v1.VehicleSettings
-	(*VehicleSpeed)(nil),        // 10: courierd.v1.VehicleSpeed
-	(*durationpb.Duration)(nil), // 11: google.protobuf.Duration
+	(Planner)(0),                // 0: courierd.v1.Planner
+	(Bundling)(0),               // 1: courierd.v1.Bundling
+	(TimeoutAction)(0),          // 2: courierd.v1.TimeoutAction
+	(DispatchMode)(0),           // 3: courierd.v1.DispatchMode
+	(*Settings)(nil),            // 4: courierd.v1.Settings
+	(*PaymentTimeouts)(nil),     // 5: courierd.v1.PaymentTimeouts
+	(*PaymentTimeoutTier)(nil),  // 6: courierd.v1.PaymentTimeoutTier
+	(*LookaheadSettings)(nil),   // 7: courierd.v1.LookaheadSettings
+	(*Overrides)(nil),           // 8: courierd.v1.Overrides
+	(*Override)(nil),            // 9: courierd.v1.Override
+	(*ScoreSettings)(nil),       // 10: courierd.v1.ScoreSettings
+	(*Rung)(nil),                // 11: courierd.v1.Rung
+	(*VehicleSettings)(nil),     // 12: courierd.v1.VehicleSettings
+	(*VehicleSpeed)(nil),        // 13: courierd.v1.VehicleSpeed
+	(*durationpb.Duration)(nil), // 14: google.protobuf.Duration
 }
 var file_courierd_v1_settings_proto_depIdxs = []int32{
-	11, // 0: courierd.v1.Settings.fix_fresh_for:type_name -> google.protobuf.Duration
-	11, // 1: courierd.v1.Settings.offer_timeout:type_name -> google.protobuf.Duration
-	11, // 2: courierd.v1.Settings.reoffer_after:type_name -> google.protobuf.Duration
-	7,  // 3: courierd.v1.Settings.score:type_name -> courierd.v1.ScoreSettings
-	8,  // 4: courierd.v1.Settings.ladder:type_name -> courierd.v1.Rung
-	11, // 5: courierd.v1.Settings.payment_timeout:type_name -> google.protobuf.Duration
-	11, // 6: courierd.v1.Settings.overdue_after:type_name -> google.protobuf.Duration
-	11, // 7: courierd.v1.Settings.default_promise:type_name -> google.protobuf.Duration
-	9,  // 8: courierd.v1.Settings.vehicles:type_name -> courierd.v1.VehicleSettings
-	3,  // 9: courierd.v1.Settings.payment_timeouts:type_name -> courierd.v1.PaymentTimeouts
-	11, // 10: courierd.v1.Settings.acknowledge_timeout:type_name -> google.protobuf.Duration
-	11, // 11: courierd.v1.Settings.pickup_timeout:type_name -> google.protobuf.Duration
-	0,  // 12: courierd.v1.Settings.lost_job_action:type_name -> courierd.v1.TimeoutAction
-	11, // 13: courierd.v1.Settings.silent_after:type_name -> google.protobuf.Duration
-	11, // 14: courierd.v1.Settings.transfer_timeout:type_name -> google.protobuf.Duration
-	11, // 15: courierd.v1.Settings.confirm_timeout:type_name -> google.protobuf.Duration
-	0,  // 16: courierd.v1.Settings.unconfirmed_action:type_name -> courierd.v1.TimeoutAction
-	11, // 17: courierd.v1.Settings.schedule_lead:type_name -> google.protobuf.Duration
-	5,  // 18: courierd.v1.Settings.overrides:type_name -> courierd.v1.Overrides
-	11, // 19: courierd.v1.Settings.rate_fresh_for:type_name -> google.protobuf.Duration
-	11, // 20: courierd.v1.Settings.settle_within:type_name -> google.protobuf.Duration
-	4,  // 21: courierd.v1.PaymentTimeouts.tiers:type_name -> courierd.v1.PaymentTimeoutTier
-	11, // 22: courierd.v1.PaymentTimeoutTier.timeout:type_name -> google.protobuf.Duration
-	6,  // 23: courierd.v1.Overrides.rules:type_name -> courierd.v1.Override
-	2,  // 24: courierd.v1.Override.settings:type_name -> courierd.v1.Settings
-	1,  // 25: courierd.v1.Rung.mode:type_name -> courierd.v1.DispatchMode
-	11, // 26: courierd.v1.Rung.duration:type_name -> google.protobuf.Duration
-	10, // 27: courierd.v1.VehicleSettings.walking:type_name -> courierd.v1.VehicleSpeed
-	10, // 28: courierd.v1.VehicleSettings.bicycle:type_name -> courierd.v1.VehicleSpeed
-	10, // 29: courierd.v1.VehicleSettings.motorcycle:type_name -> courierd.v1.VehicleSpeed
-	10, // 30: courierd.v1.VehicleSettings.car:type_name -> courierd.v1.VehicleSpeed
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	14, // 0: courierd.v1.Settings.fix_fresh_for:type_name -> google.protobuf.Duration
+	14, // 1: courierd.v1.Settings.offer_timeout:type_name -> google.protobuf.Duration
+	14, // 2: courierd.v1.Settings.reoffer_after:type_name -> google.protobuf.Duration
+	10, // 3: courierd.v1.Settings.score:type_name -> courierd.v1.ScoreSettings
+	11, // 4: courierd.v1.Settings.ladder:type_name -> courierd.v1.Rung
+	14, // 5: courierd.v1.Settings.payment_timeout:type_name -> google.protobuf.Duration
+	14, // 6: courierd.v1.Settings.overdue_after:type_name -> google.protobuf.Duration
+	14, // 7: courierd.v1.Settings.default_promise:type_name -> google.protobuf.Duration
+	12, // 8: courierd.v1.Settings.vehicles:type_name -> courierd.v1.VehicleSettings
+	5,  // 9: courierd.v1.Settings.payment_timeouts:type_name -> courierd.v1.PaymentTimeouts
+	14, // 10: courierd.v1.Settings.acknowledge_timeout:type_name -> google.protobuf.Duration
+	14, // 11: courierd.v1.Settings.pickup_timeout:type_name -> google.protobuf.Duration
+	2,  // 12: courierd.v1.Settings.lost_job_action:type_name -> courierd.v1.TimeoutAction
+	14, // 13: courierd.v1.Settings.silent_after:type_name -> google.protobuf.Duration
+	14, // 14: courierd.v1.Settings.transfer_timeout:type_name -> google.protobuf.Duration
+	14, // 15: courierd.v1.Settings.confirm_timeout:type_name -> google.protobuf.Duration
+	2,  // 16: courierd.v1.Settings.unconfirmed_action:type_name -> courierd.v1.TimeoutAction
+	14, // 17: courierd.v1.Settings.schedule_lead:type_name -> google.protobuf.Duration
+	8,  // 18: courierd.v1.Settings.overrides:type_name -> courierd.v1.Overrides
+	14, // 19: courierd.v1.Settings.rate_fresh_for:type_name -> google.protobuf.Duration
+	14, // 20: courierd.v1.Settings.settle_within:type_name -> google.protobuf.Duration
+	0,  // 21: courierd.v1.Settings.planner:type_name -> courierd.v1.Planner
+	7,  // 22: courierd.v1.Settings.lookahead:type_name -> courierd.v1.LookaheadSettings
+	14, // 23: courierd.v1.Settings.pickup_service:type_name -> google.protobuf.Duration
+	14, // 24: courierd.v1.Settings.dropoff_service:type_name -> google.protobuf.Duration
+	6,  // 25: courierd.v1.PaymentTimeouts.tiers:type_name -> courierd.v1.PaymentTimeoutTier
+	14, // 26: courierd.v1.PaymentTimeoutTier.timeout:type_name -> google.protobuf.Duration
+	14, // 27: courierd.v1.LookaheadSettings.offer_lead:type_name -> google.protobuf.Duration
+	14, // 28: courierd.v1.LookaheadSettings.horizon:type_name -> google.protobuf.Duration
+	14, // 29: courierd.v1.LookaheadSettings.longest_hold:type_name -> google.protobuf.Duration
+	14, // 30: courierd.v1.LookaheadSettings.max_detour:type_name -> google.protobuf.Duration
+	14, // 31: courierd.v1.LookaheadSettings.max_lateness:type_name -> google.protobuf.Duration
+	14, // 32: courierd.v1.LookaheadSettings.patience:type_name -> google.protobuf.Duration
+	1,  // 33: courierd.v1.LookaheadSettings.bundling:type_name -> courierd.v1.Bundling
+	9,  // 34: courierd.v1.Overrides.rules:type_name -> courierd.v1.Override
+	4,  // 35: courierd.v1.Override.settings:type_name -> courierd.v1.Settings
+	3,  // 36: courierd.v1.Rung.mode:type_name -> courierd.v1.DispatchMode
+	14, // 37: courierd.v1.Rung.duration:type_name -> google.protobuf.Duration
+	13, // 38: courierd.v1.VehicleSettings.walking:type_name -> courierd.v1.VehicleSpeed
+	13, // 39: courierd.v1.VehicleSettings.bicycle:type_name -> courierd.v1.VehicleSpeed
+	13, // 40: courierd.v1.VehicleSettings.motorcycle:type_name -> courierd.v1.VehicleSpeed
+	13, // 41: courierd.v1.VehicleSettings.car:type_name -> courierd.v1.VehicleSpeed
+	42, // [42:42] is the sub-list for method output_type
+	42, // [42:42] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_settings_proto_init() }
@@ -1184,15 +1575,16 @@ func file_courierd_v1_settings_proto_init() {
 		return
 	}
 	file_courierd_v1_settings_proto_msgTypes[0].OneofWrappers = []any{}
-	file_courierd_v1_settings_proto_msgTypes[5].OneofWrappers = []any{}
-	file_courierd_v1_settings_proto_msgTypes[8].OneofWrappers = []any{}
+	file_courierd_v1_settings_proto_msgTypes[3].OneofWrappers = []any{}
+	file_courierd_v1_settings_proto_msgTypes[6].OneofWrappers = []any{}
+	file_courierd_v1_settings_proto_msgTypes[9].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_settings_proto_rawDesc), len(file_courierd_v1_settings_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   9,
+			NumEnums:      4,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -65,8 +65,13 @@ func (s orderService) CorrectOrder(ctx context.Context, request *pb.CorrectOrder
 	case negative:
 		minor = -minor
 	}
-	corrected, err := s.act(ctx, request, order.Act{Kind: order.ActCorrect, Minor: minor})
+	corrected, err := s.act(ctx, request, order.Act{Kind: order.ActCorrect, Minor: minor, Merchant: request.GetMerchant()})
 	return &pb.CorrectOrderResponse{Order: corrected}, err
+}
+
+func (s orderService) VoidPaymentEvent(ctx context.Context, request *pb.VoidPaymentEventRequest) (*pb.VoidPaymentEventResponse, error) {
+	o, err := s.act(ctx, request, order.Act{Kind: order.ActVoid, EventID: request.GetEventId()})
+	return &pb.VoidPaymentEventResponse{Order: o}, err
 }
 
 // parseOwnMoney reads an amount that must be in the city's currency, or none as 0.
@@ -104,7 +109,9 @@ func showBill(shown *pb.Order, o *order.Order, who caller) {
 	}
 	if who.Role != token.Merchant || o.CustomerID == "" {
 		shown.Payment.Events = mapAll(b.Payments, func(p order.Payment) *pb.PaymentEvent {
-			return &pb.PaymentEvent{EventId: p.EventID, Kind: enumProto[pb.PaymentKind](p.Kind), Amount: moneyProto(p.Amount), OccurredAt: timeProto(p.OccurTime)}
+			return &pb.PaymentEvent{
+				EventId: p.EventID, Kind: enumProto[pb.PaymentKind](p.Kind), Amount: moneyProto(p.Amount), OccurredAt: timeProto(p.OccurTime), Void: p.Void,
+			}
 		})
 		shown.Payment.Mismatches = mapAll(standing.Mismatches, func(m order.Mismatch) *pb.Mismatch {
 			return &pb.Mismatch{Kind: enumProto[pb.MismatchKind](m.Kind), Amount: moneyProto(m.Amount), EventId: m.EventID}

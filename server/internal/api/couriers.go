@@ -179,6 +179,7 @@ func courierProto(record *courier.Courier, city *fleet.City) *pb.Courier {
 	shown := recordProto(record)
 	known, _ := city.Courier(record.ID)
 	shown.Position, shown.Connected, shown.IgnoredFixes = fixProto(known.Fix), known.Connected, make(map[string]int32)
+	shown.ShiftEndTime = timeProto(record.ShiftEnd)
 	for reason, count := range city.IgnoredFixes(record.ID) {
 		shown.IgnoredFixes[string(reason)] = int32(count)
 	}

@@ -49,6 +49,7 @@ func searchProto(event order.Event) *pb.Search {
 	return &pb.Search{
 		Time: timeProto(event.Time), Attempt: int32(event.Attempt), Rung: int32(event.Rung),
 		Mode: pb.DispatchMode(pb.DispatchMode_value[string(search.Mode)]), Trigger: enumProto[pb.SearchTrigger](search.Trigger),
+		Planner: pb.Planner(pb.Planner_value[string(search.Planner)]), Plan: search.Plan,
 		SettingsVersion: int32(search.SettingsVersion), Overrides: search.Overrides, RadiusMeters: int32(search.RadiusMeters),
 		EligibleCount: int32(search.Eligible), Candidates: mapAll(search.Candidates, candidateProto),
 		Exclusions: mapAll(slices.Sorted(maps.Keys(search.Exclusions)), func(why order.Exclusion) *pb.ExclusionCount {
@@ -62,7 +63,7 @@ func searchProto(event order.Event) *pb.Search {
 
 func candidateProto(c order.Candidate) *pb.Candidate {
 	return &pb.Candidate{
-		CourierId: c.CourierID, DistanceMeters: int32(c.Meters), Chosen: c.Chosen, Demoted: c.Demoted, Score: c.Score.Total(),
+		CourierId: c.CourierID, DistanceMeters: int32(c.Meters), Chosen: c.Chosen, Demoted: c.Demoted, Score: c.Score.Total(), CostMinutes: c.CostMinutes,
 		DistanceScore: c.Score.Distance, RatingScore: c.Score.Rating, LoadScore: c.Score.Load, HeadingScore: c.Score.Heading,
 	}
 }

@@ -42,9 +42,6 @@ func (s orderService) CreateOrder(ctx context.Context, given *pb.CreateOrderRequ
 	}
 	identity := order.Request{Caller: string(who.Role) + ":" + who.Subject, Key: key, Fingerprint: digest, Origin: originOf(ctx)}
 	placed, err := s.Store.PlaceOrder(ctx, city, identity, who.actor(), func() (order.Order, error) {
-		if request.GetCustomerId() == "" && cmp.Or(request.GetPaymentCurrency(), city.Currency) != city.Currency {
-			return order.Order{}, refusal.Invalid("payment_currency", "needs a customer_id; an order on account is charged in %s", city.Currency)
-		}
 		return s.terms(ctx, city, request, s.Store.Now())
 	})
 	if err != nil {

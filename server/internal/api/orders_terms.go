@@ -99,6 +99,9 @@ func (s orderService) setBasis(ctx context.Context, o *order.Order, city store.C
 	if _, err := pricing.Decimals(foreign); err != nil && foreign != "" {
 		return refusal.Invalid("payment_currency", "%v", err)
 	}
+	if foreign != "" && o.CustomerID == "" {
+		return refusal.Invalid("payment_currency", "needs a customer_id; an order on account is charged in %s", city.Currency)
+	}
 	if id := request.GetQuoteId(); id != "" {
 		var held order.Quote
 		if encoded, genuine := s.Key.Unseal(quoteSeal, id); !genuine || json.Unmarshal(encoded, &held) != nil {

@@ -2,6 +2,9 @@ package api
 
 import (
 	"context"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/token"
@@ -63,11 +66,25 @@ func (a *API) showOrder(ctx context.Context, o order.Order) *pb.Order {
 	if o.CourierID != "" {
 		shown.Courier = &pb.OrderCourier{Id: o.CourierID, DisplayName: o.CourierName, Vehicle: enumProto[pb.Vehicle](o.CourierVehicle)}
 	}
-	if o.State.Held() {
-		// An order is worth showing even if its position cannot be had.
-		if city, err := a.Fleet.City(ctx, o.City); err == nil {
+	if o.State.Final() {
+		return shown
+	}
+	// An order is worth showing even if its position and estimates cannot be had.
+	if city, err := a.Fleet.City(ctx, o.City); err == nil {
+		pickup, dropoff := city.Snapshot(a.Store.Now()).Estimate(&o)
+		shown.EstimatedPickupTime, shown.EstimatedDropoffTime = estimateProto(pickup), estimateProto(dropoff)
+		if o.State.Held() {
 			shown.Courier.Position = fixProto(city.Fix(o.CourierID))
 		}
 	}
 	return shown
+}
+
+// estimateProto rounds up, or a watch would have news every second.
+func estimateProto(at time.Time) *timestamppb.Timestamp {
+	const precision = 10 * time.Second
+	if at.IsZero() {
+		return nil
+	}
+	return timestamppb.New(at.Add(precision - 1).Truncate(precision))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -32,7 +33,7 @@ func (r rider) run(ctx context.Context, given *pb.Command) error {
 }
 
 // parseCommand relies on the API's names: an action is called what its kind is, and
-// every field of an action is required text.
+// every field of an action, but for GoOnline's, is required text.
 func parseCommand(given *pb.Command) (order.Command, error) {
 	if err := checkID("command.id", given.GetId()); err != nil {
 		return order.Command{}, err
@@ -46,6 +47,13 @@ func parseCommand(given *pb.Command) (order.Command, error) {
 		return order.Command{}, refusal.Invalid("command.renew_token", "is only for Connect; send the new token with the next call")
 	}
 	command := order.Command{ID: given.GetId(), Kind: order.CommandKind(strings.ToUpper(string(which.Name())))}
+	if online := given.GetGoOnline(); online != nil {
+		end, err := parseTime("command.go_online.shift_end_time", online.GetShiftEndTime())
+		if !end.IsZero() {
+			command.Target = end.Format(time.RFC3339Nano)
+		}
+		return command, err
+	}
 	action := message.Get(which).Message()
 	for i := range action.Descriptor().Fields().Len() {
 		field := action.Descriptor().Fields().Get(i)

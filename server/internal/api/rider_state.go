@@ -18,9 +18,10 @@ func (r rider) stateProto(work store.Work, tokenExpiry time.Time) *pb.CourierSta
 		ServerTime: timeProto(now), TokenExpireTime: timeProto(tokenExpiry),
 		Offers: r.offersProto(work),
 		Jobs:   mapAll(work.Route.OrderIDs(), func(id string) *pb.Job { return jobProto(new(work.Orders[id])) }),
-		Route: mapAll(work.Route, func(stop courier.Stop) *pb.RouteStop {
-			return &pb.RouteStop{OrderId: stop.OrderID, Kind: enumProto[pb.StopKind](stop.Kind)}
-		}),
+		Route:  routeProto(work.Route),
+	}
+	if spot, told := r.city.Suggestion(r.id); told && c.Availability == courier.Online && len(work.Route) == 0 {
+		state.SuggestedWait = pointProto(spot)
 	}
 	// The pool in memory trails the database by a round, so the courier's own
 	// change, such as a grab, must be taken off it here.
@@ -32,6 +33,12 @@ func (r rider) stateProto(work store.Work, tokenExpiry time.Time) *pb.CourierSta
 	return state
 }
 
+func routeProto(route courier.Route) []*pb.RouteStop {
+	return mapAll(route, func(stop courier.Stop) *pb.RouteStop {
+		return &pb.RouteStop{OrderId: stop.OrderID, Kind: enumProto[pb.StopKind](stop.Kind)}
+	})
+}
+
 func (r rider) offersProto(work store.Work) (shown []*pb.Offer) {
 	byID := make(map[string]*pb.Offer, len(work.Offers))
 	for _, part := range work.Offers {
@@ -39,6 +46,7 @@ func (r rider) offersProto(work store.Work) (shown []*pb.Offer) {
 		if offer == nil {
 			offer = &pb.Offer{
 				Id: part.ID, ExpireTime: timeProto(part.ExpireTime), PickupDistanceMeters: int32(part.DistanceMeters), Transfer: part.Transfer,
+				Route: routeProto(part.Route),
 			}
 			byID[part.ID], shown = offer, append(shown, offer)
 		}

@@ -8,9 +8,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/dispatch"
+	"github.com/courierd/courierd/internal/lookahead"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/server/internal/fleet"
 	"github.com/courierd/courierd/store"
 )
@@ -25,6 +28,10 @@ const (
 	// Planning a few orders at a time keeps offers from ageing before they commit.
 	ordersPerPlan   = 32
 	parallelCommits = 4
+	// The lookahead planner decides on all at once. What is over this waits for a fresh plan.
+	decisionsPerLook = 100
+	// It rests twice as long as it has thought, up to this.
+	maxThoughtRest = time.Second
 	// Silence, and who is nearest to an order in the pool, change without a nudge.
 	sweepEvery = time.Second
 )
@@ -40,6 +47,12 @@ type loop struct {
 	swept      time.Time
 	silentJobs []string
 	pool       []*order.Order
+
+	// These are the lookahead planner's. thought is how long its last round took.
+	demand      lookahead.Demand
+	thought     time.Duration
+	suggested   time.Time
+	suggestions map[string]geo.Point
 }
 
 func (l *loop) run(ctx context.Context) {
@@ -56,7 +69,7 @@ func (l *loop) run(ctx context.Context) {
 			l.log.Info("dispatch has resumed", "city", l.city)
 		}
 		failing = err != nil
-		rest := min(max(time.Since(started)/2, minRest), maxRest)
+		rest := max(min(max(time.Since(started)/2, minRest), maxRest), min(2*l.thought, maxThoughtRest))
 		if !failing {
 			poll = min(poll, l.agenda.NextDue.Sub(l.store.Now()))
 		}
@@ -87,21 +100,42 @@ func (l *loop) round(ctx context.Context) (time.Duration, error) {
 		return pollWhileIdle, err
 	}
 	l.pushPool(couriers, orders, sweep)
+	l.look(couriers, orders, record.Settings.Lookahead.SuggestEvery())
 	if len(orders) == 0 {
 		return pollWhileIdle, nil
+	}
+	if record.Settings.Planner == settings.PlanLookahead || slices.ContainsFunc(orders, (*order.Draft).InBundle) {
+		decisions := l.snapshot(couriers).Plan(orders)
+		return pollWhileWaiting, l.commit(ctx, decisions[:min(len(decisions), decisionsPerLook+store.DueBatch)])
 	}
 	// An order that cannot be stored must not hold up those behind it.
 	var failure error
 	for some := range slices.Chunk(orders, ordersPerPlan) {
-		snapshot := couriers.Snapshot(l.store.Now())
-		snapshot.Settling = snapshot.Now.Before(l.settled)
-		if err := l.commit(ctx, snapshot.Plan(some)); err != nil {
+		if err := l.commit(ctx, l.snapshot(couriers).Plan(some)); err != nil {
 			if failure = err; store.Unavailable(err) || ctx.Err() != nil {
 				break
 			}
 		}
 	}
 	return pollWhileWaiting, failure
+}
+
+func (l *loop) snapshot(couriers *fleet.City) dispatch.Snapshot {
+	snapshot := couriers.Snapshot(l.store.Now())
+	snapshot.Settling = snapshot.Now.Before(l.settled)
+	return snapshot
+}
+
+// look runs the lookahead planner. Under another, it clears what that one left.
+func (l *loop) look(couriers *fleet.City, orders []*order.Draft, suggestEvery time.Duration) {
+	started, snapshot := time.Now(), l.snapshot(couriers)
+	snapshot.Outlook = snapshot.Look(orders, &l.demand)
+	couriers.SetOutlook(snapshot.Outlook)
+	if snapshot.Now.Sub(l.suggested).Abs() >= suggestEvery {
+		l.suggested, l.suggestions = snapshot.Now, snapshot.Suggest(couriers.Idle, l.suggestions, &l.demand)
+		couriers.SetSuggestions(l.suggestions)
+	}
+	l.thought = time.Since(started)
 }
 
 func (l *loop) pushPool(couriers *fleet.City, orders []*order.Draft, sweep bool) {

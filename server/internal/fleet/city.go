@@ -8,6 +8,7 @@ import (
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/store"
 )
@@ -23,10 +24,14 @@ type City struct {
 	mu      sync.RWMutex
 	record  store.City
 	members map[string]*member
-	// index holds only those who are online, since a search slows with
+	// The indexes hold only those who are online, since a search slows with
 	// every entry that it must reject.
 	index geo.Index[*member]
+	stops courier.StopIndex[*member]
 	pool  pool
+
+	outlook     dispatch.Outlook
+	suggestions map[string]geo.Point
 }
 
 type member struct {
@@ -104,10 +109,12 @@ func (c *City) learn(record courier.Courier) *member {
 	if m == nil {
 		m = &member{record: &record, heard: time.Now()}
 		c.members[record.ID] = m
+		c.reindexStops(m)
 	}
 	if record.Version > m.record.Version {
 		m.record = &record
 		c.reindex(m)
+		c.reindexStops(m)
 	}
 	if m.record.Suspended && m.session != nil {
 		m.session.end(ErrSuspended)
@@ -121,6 +128,14 @@ var ErrSuspended = refusal.New(refusal.CourierSuspended, "you are suspended")
 func (c *City) reindex(m *member) {
 	if m.record.Availability != courier.Online || m.track.Last.Time.IsZero() || c.index.Set(m, m.track.Last.Point) != nil {
 		c.index.Remove(m)
+	}
+}
+
+func (c *City) reindexStops(m *member) {
+	if m.record.Availability == courier.Online {
+		c.stops.Set(m, m.record.Route)
+	} else {
+		c.stops.Set(m, nil)
 	}
 }
 

@@ -27,10 +27,20 @@ func (c *City) Courier(id string) (dispatch.Courier, bool) {
 
 // Within implements dispatch.Fleet.
 func (c *City) Within(center geo.Point, radiusMeters float64) iter.Seq2[dispatch.Courier, float64] {
+	return c.views(c.index.Nearest(center, radiusMeters))
+}
+
+// Stopping implements dispatch.Fleet.
+func (c *City) Stopping(center geo.Point, radiusMeters float64) iter.Seq2[dispatch.Courier, float64] {
+	return c.views(c.stops.Nearest(center, radiusMeters))
+}
+
+// views runs a search that has not yet begun, under the lock.
+func (c *City) views(search iter.Seq2[*member, float64]) iter.Seq2[dispatch.Courier, float64] {
 	return func(yield func(dispatch.Courier, float64) bool) {
 		c.mu.RLock()
 		defer c.mu.RUnlock()
-		for m, meters := range c.index.Nearest(center, radiusMeters) {
+		for m, meters := range search {
 			if !yield(m.view(), meters) {
 				return
 			}
@@ -69,5 +79,7 @@ func (c *City) SilentJobs(now time.Time) []string {
 
 // Snapshot returns the city for dispatch to decide on.
 func (c *City) Snapshot(now time.Time) dispatch.Snapshot {
-	return dispatch.Snapshot{Now: now, Rules: c.Record().Rules, Fleet: c}
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return dispatch.Snapshot{Now: now, Rules: c.record.Rules, Fleet: c, Outlook: c.outlook}
 }

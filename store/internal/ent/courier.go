@@ -47,6 +47,8 @@ type Courier struct {
 	LoadLimit int `json:"load_limit,omitempty"`
 	// ZoneIds holds the value of the "zone_ids" field.
 	ZoneIds []string `json:"zone_ids,omitempty"`
+	// ShiftEndsAt holds the value of the "shift_ends_at" field.
+	ShiftEndsAt time.Time `json:"shift_ends_at,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -67,7 +69,7 @@ func (*Courier) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullInt64)
 		case entcourier.FieldCity, entcourier.FieldCourierID, entcourier.FieldName, entcourier.FieldPhone, entcourier.FieldVehicle, entcourier.FieldAvailability, entcourier.FieldSuspensionReason:
 			values[i] = new(sql.NullString)
-		case entcourier.FieldCreatedAt:
+		case entcourier.FieldShiftEndsAt, entcourier.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -178,6 +180,12 @@ func (_m *Courier) assignValues(columns []string, values []any) error {
 					return fmt.Errorf("unmarshal field zone_ids: %w", err)
 				}
 			}
+		case entcourier.FieldShiftEndsAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field shift_ends_at", values[i])
+			} else if value.Valid {
+				_m.ShiftEndsAt = value.Time
+			}
 		case entcourier.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field created_at", values[i])
@@ -261,6 +269,9 @@ func (_m *Courier) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("zone_ids=")
 	builder.WriteString(fmt.Sprintf("%v", _m.ZoneIds))
+	builder.WriteString(", ")
+	builder.WriteString("shift_ends_at=")
+	builder.WriteString(_m.ShiftEndsAt.Format(time.ANSIC))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

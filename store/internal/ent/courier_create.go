@@ -107,6 +107,20 @@ func (_c *CourierCreate) SetZoneIds(v []string) *CourierCreate {
 	return _c
 }
 
+// SetShiftEndsAt sets the "shift_ends_at" field.
+func (_c *CourierCreate) SetShiftEndsAt(v time.Time) *CourierCreate {
+	_c.mutation.SetShiftEndsAt(v)
+	return _c
+}
+
+// SetNillableShiftEndsAt sets the "shift_ends_at" field if the given value is not nil.
+func (_c *CourierCreate) SetNillableShiftEndsAt(v *time.Time) *CourierCreate {
+	if v != nil {
+		_c.SetShiftEndsAt(*v)
+	}
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *CourierCreate) SetCreatedAt(v time.Time) *CourierCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -271,6 +285,10 @@ func (_c *CourierCreate) createSpec() (*Courier, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ZoneIds(); ok {
 		_spec.SetField(entcourier.FieldZoneIds, field.TypeJSON, value)
 		_node.ZoneIds = value
+	}
+	if value, ok := _c.mutation.ShiftEndsAt(); ok {
+		_spec.SetField(entcourier.FieldShiftEndsAt, field.TypeTime, value)
+		_node.ShiftEndsAt = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(entcourier.FieldCreatedAt, field.TypeTime, value)
@@ -523,6 +541,24 @@ func (u *CourierUpsert) UpdateZoneIds() *CourierUpsert {
 // ClearZoneIds clears the value of the "zone_ids" field.
 func (u *CourierUpsert) ClearZoneIds() *CourierUpsert {
 	u.SetNull(entcourier.FieldZoneIds)
+	return u
+}
+
+// SetShiftEndsAt sets the "shift_ends_at" field.
+func (u *CourierUpsert) SetShiftEndsAt(v time.Time) *CourierUpsert {
+	u.Set(entcourier.FieldShiftEndsAt, v)
+	return u
+}
+
+// UpdateShiftEndsAt sets the "shift_ends_at" field to the value that was provided on create.
+func (u *CourierUpsert) UpdateShiftEndsAt() *CourierUpsert {
+	u.SetExcluded(entcourier.FieldShiftEndsAt)
+	return u
+}
+
+// ClearShiftEndsAt clears the value of the "shift_ends_at" field.
+func (u *CourierUpsert) ClearShiftEndsAt() *CourierUpsert {
+	u.SetNull(entcourier.FieldShiftEndsAt)
 	return u
 }
 
@@ -806,6 +842,27 @@ func (u *CourierUpsertOne) UpdateZoneIds() *CourierUpsertOne {
 func (u *CourierUpsertOne) ClearZoneIds() *CourierUpsertOne {
 	return u.Update(func(s *CourierUpsert) {
 		s.ClearZoneIds()
+	})
+}
+
+// SetShiftEndsAt sets the "shift_ends_at" field.
+func (u *CourierUpsertOne) SetShiftEndsAt(v time.Time) *CourierUpsertOne {
+	return u.Update(func(s *CourierUpsert) {
+		s.SetShiftEndsAt(v)
+	})
+}
+
+// UpdateShiftEndsAt sets the "shift_ends_at" field to the value that was provided on create.
+func (u *CourierUpsertOne) UpdateShiftEndsAt() *CourierUpsertOne {
+	return u.Update(func(s *CourierUpsert) {
+		s.UpdateShiftEndsAt()
+	})
+}
+
+// ClearShiftEndsAt clears the value of the "shift_ends_at" field.
+func (u *CourierUpsertOne) ClearShiftEndsAt() *CourierUpsertOne {
+	return u.Update(func(s *CourierUpsert) {
+		s.ClearShiftEndsAt()
 	})
 }
 
@@ -1254,6 +1311,27 @@ func (u *CourierUpsertBulk) UpdateZoneIds() *CourierUpsertBulk {
 func (u *CourierUpsertBulk) ClearZoneIds() *CourierUpsertBulk {
 	return u.Update(func(s *CourierUpsert) {
 		s.ClearZoneIds()
+	})
+}
+
+// SetShiftEndsAt sets the "shift_ends_at" field.
+func (u *CourierUpsertBulk) SetShiftEndsAt(v time.Time) *CourierUpsertBulk {
+	return u.Update(func(s *CourierUpsert) {
+		s.SetShiftEndsAt(v)
+	})
+}
+
+// UpdateShiftEndsAt sets the "shift_ends_at" field to the value that was provided on create.
+func (u *CourierUpsertBulk) UpdateShiftEndsAt() *CourierUpsertBulk {
+	return u.Update(func(s *CourierUpsert) {
+		s.UpdateShiftEndsAt()
+	})
+}
+
+// ClearShiftEndsAt clears the value of the "shift_ends_at" field.
+func (u *CourierUpsertBulk) ClearShiftEndsAt() *CourierUpsertBulk {
+	return u.Update(func(s *CourierUpsert) {
+		s.ClearShiftEndsAt()
 	})
 }
 

@@ -256,6 +256,26 @@ func (_u *CourierUpdate) ClearZoneIds() *CourierUpdate {
 	return _u
 }
 
+// SetShiftEndsAt sets the "shift_ends_at" field.
+func (_u *CourierUpdate) SetShiftEndsAt(v time.Time) *CourierUpdate {
+	_u.mutation.SetShiftEndsAt(v)
+	return _u
+}
+
+// SetNillableShiftEndsAt sets the "shift_ends_at" field if the given value is not nil.
+func (_u *CourierUpdate) SetNillableShiftEndsAt(v *time.Time) *CourierUpdate {
+	if v != nil {
+		_u.SetShiftEndsAt(*v)
+	}
+	return _u
+}
+
+// ClearShiftEndsAt clears the value of the "shift_ends_at" field.
+func (_u *CourierUpdate) ClearShiftEndsAt() *CourierUpdate {
+	_u.mutation.ClearShiftEndsAt()
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *CourierUpdate) SetCreatedAt(v time.Time) *CourierUpdate {
 	_u.mutation.SetCreatedAt(v)
@@ -377,6 +397,12 @@ func (_u *CourierUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.ZoneIdsCleared() {
 		_spec.ClearField(entcourier.FieldZoneIds, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.ShiftEndsAt(); ok {
+		_spec.SetField(entcourier.FieldShiftEndsAt, field.TypeTime, value)
+	}
+	if _u.mutation.ShiftEndsAtCleared() {
+		_spec.ClearField(entcourier.FieldShiftEndsAt, field.TypeTime)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(entcourier.FieldCreatedAt, field.TypeTime, value)
@@ -627,6 +653,26 @@ func (_u *CourierUpdateOne) ClearZoneIds() *CourierUpdateOne {
 	return _u
 }
 
+// SetShiftEndsAt sets the "shift_ends_at" field.
+func (_u *CourierUpdateOne) SetShiftEndsAt(v time.Time) *CourierUpdateOne {
+	_u.mutation.SetShiftEndsAt(v)
+	return _u
+}
+
+// SetNillableShiftEndsAt sets the "shift_ends_at" field if the given value is not nil.
+func (_u *CourierUpdateOne) SetNillableShiftEndsAt(v *time.Time) *CourierUpdateOne {
+	if v != nil {
+		_u.SetShiftEndsAt(*v)
+	}
+	return _u
+}
+
+// ClearShiftEndsAt clears the value of the "shift_ends_at" field.
+func (_u *CourierUpdateOne) ClearShiftEndsAt() *CourierUpdateOne {
+	_u.mutation.ClearShiftEndsAt()
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *CourierUpdateOne) SetCreatedAt(v time.Time) *CourierUpdateOne {
 	_u.mutation.SetCreatedAt(v)
@@ -778,6 +824,12 @@ func (_u *CourierUpdateOne) sqlSave(ctx context.Context) (_node *Courier, err er
 	}
 	if _u.mutation.ZoneIdsCleared() {
 		_spec.ClearField(entcourier.FieldZoneIds, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.ShiftEndsAt(); ok {
+		_spec.SetField(entcourier.FieldShiftEndsAt, field.TypeTime, value)
+	}
+	if _u.mutation.ShiftEndsAtCleared() {
+		_spec.ClearField(entcourier.FieldShiftEndsAt, field.TypeTime)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(entcourier.FieldCreatedAt, field.TypeTime, value)

@@ -28,6 +28,7 @@ import (
 	"github.com/courierd/courierd/store/internal/ent/position"
 	"github.com/courierd/courierd/store/internal/ent/repeat"
 	"github.com/courierd/courierd/store/internal/ent/settingsversion"
+	"github.com/courierd/courierd/store/internal/ent/shift"
 	"github.com/courierd/courierd/store/internal/ent/tariff"
 	"github.com/courierd/courierd/store/internal/ent/zone"
 )
@@ -104,6 +105,7 @@ func checkColumn(t, c string) error {
 			position.Table:        position.ValidColumn,
 			repeat.Table:          repeat.ValidColumn,
 			settingsversion.Table: settingsversion.ValidColumn,
+			shift.Table:           shift.ValidColumn,
 			tariff.Table:          tariff.ValidColumn,
 			zone.Table:            zone.ValidColumn,
 		})

@@ -31,6 +31,7 @@ import (
 	"github.com/courierd/courierd/store/internal/ent/predicate"
 	"github.com/courierd/courierd/store/internal/ent/repeat"
 	"github.com/courierd/courierd/store/internal/ent/settingsversion"
+	"github.com/courierd/courierd/store/internal/ent/shift"
 	"github.com/courierd/courierd/store/internal/ent/tariff"
 	"github.com/courierd/courierd/store/internal/ent/zone"
 	"github.com/paulmach/orb"
@@ -59,6 +60,7 @@ const (
 	TypePosition        = "Position"
 	TypeRepeat          = "Repeat"
 	TypeSettingsVersion = "SettingsVersion"
+	TypeShift           = "Shift"
 	TypeTariff          = "Tariff"
 	TypeZone            = "Zone"
 )
@@ -1930,6 +1932,7 @@ type CourierMutation struct {
 	addload_limit     *int
 	zone_ids          *[]string
 	appendzone_ids    []string
+	shift_ends_at     *time.Time
 	created_at        *time.Time
 	clearedFields     map[string]struct{}
 	done              bool
@@ -2663,6 +2666,55 @@ func (m *CourierMutation) ResetZoneIds() {
 	delete(m.clearedFields, entcourier.FieldZoneIds)
 }
 
+// SetShiftEndsAt sets the "shift_ends_at" field.
+func (m *CourierMutation) SetShiftEndsAt(t time.Time) {
+	m.shift_ends_at = &t
+}
+
+// ShiftEndsAt returns the value of the "shift_ends_at" field in the mutation.
+func (m *CourierMutation) ShiftEndsAt() (r time.Time, exists bool) {
+	v := m.shift_ends_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldShiftEndsAt returns the old "shift_ends_at" field's value of the Courier entity.
+// If the Courier object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CourierMutation) OldShiftEndsAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldShiftEndsAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldShiftEndsAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldShiftEndsAt: %w", err)
+	}
+	return oldValue.ShiftEndsAt, nil
+}
+
+// ClearShiftEndsAt clears the value of the "shift_ends_at" field.
+func (m *CourierMutation) ClearShiftEndsAt() {
+	m.shift_ends_at = nil
+	m.clearedFields[entcourier.FieldShiftEndsAt] = struct{}{}
+}
+
+// ShiftEndsAtCleared returns if the "shift_ends_at" field was cleared in this mutation.
+func (m *CourierMutation) ShiftEndsAtCleared() bool {
+	_, ok := m.clearedFields[entcourier.FieldShiftEndsAt]
+	return ok
+}
+
+// ResetShiftEndsAt resets all changes to the "shift_ends_at" field.
+func (m *CourierMutation) ResetShiftEndsAt() {
+	m.shift_ends_at = nil
+	delete(m.clearedFields, entcourier.FieldShiftEndsAt)
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *CourierMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -2733,7 +2785,7 @@ func (m *CourierMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *CourierMutation) Fields() []string {
-	fields := make([]string, 0, 15)
+	fields := make([]string, 0, 16)
 	if m.city != nil {
 		fields = append(fields, entcourier.FieldCity)
 	}
@@ -2776,6 +2828,9 @@ func (m *CourierMutation) Fields() []string {
 	if m.zone_ids != nil {
 		fields = append(fields, entcourier.FieldZoneIds)
 	}
+	if m.shift_ends_at != nil {
+		fields = append(fields, entcourier.FieldShiftEndsAt)
+	}
 	if m.created_at != nil {
 		fields = append(fields, entcourier.FieldCreatedAt)
 	}
@@ -2815,6 +2870,8 @@ func (m *CourierMutation) Field(name string) (ent.Value, bool) {
 		return m.LoadLimit()
 	case entcourier.FieldZoneIds:
 		return m.ZoneIds()
+	case entcourier.FieldShiftEndsAt:
+		return m.ShiftEndsAt()
 	case entcourier.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -2854,6 +2911,8 @@ func (m *CourierMutation) OldField(ctx context.Context, name string) (ent.Value,
 		return m.OldLoadLimit(ctx)
 	case entcourier.FieldZoneIds:
 		return m.OldZoneIds(ctx)
+	case entcourier.FieldShiftEndsAt:
+		return m.OldShiftEndsAt(ctx)
 	case entcourier.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -2963,6 +3022,13 @@ func (m *CourierMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetZoneIds(v)
 		return nil
+	case entcourier.FieldShiftEndsAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetShiftEndsAt(v)
+		return nil
 	case entcourier.FieldCreatedAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -3054,6 +3120,9 @@ func (m *CourierMutation) ClearedFields() []string {
 	if m.FieldCleared(entcourier.FieldZoneIds) {
 		fields = append(fields, entcourier.FieldZoneIds)
 	}
+	if m.FieldCleared(entcourier.FieldShiftEndsAt) {
+		fields = append(fields, entcourier.FieldShiftEndsAt)
+	}
 	return fields
 }
 
@@ -3070,6 +3139,9 @@ func (m *CourierMutation) ClearField(name string) error {
 	switch name {
 	case entcourier.FieldZoneIds:
 		m.ClearZoneIds()
+		return nil
+	case entcourier.FieldShiftEndsAt:
+		m.ClearShiftEndsAt()
 		return nil
 	}
 	return fmt.Errorf("unknown Courier nullable field %s", name)
@@ -3120,6 +3192,9 @@ func (m *CourierMutation) ResetField(name string) error {
 		return nil
 	case entcourier.FieldZoneIds:
 		m.ResetZoneIds()
+		return nil
+	case entcourier.FieldShiftEndsAt:
+		m.ResetShiftEndsAt()
 		return nil
 	case entcourier.FieldCreatedAt:
 		m.ResetCreatedAt()
@@ -6050,6 +6125,10 @@ type OfferMutation struct {
 	close_version      *int64
 	addclose_version   *int64
 	transfer           *bool
+	size               *int
+	addsize            *int
+	route              *courier.Route
+	appendroute        courier.Route
 	created_at         *time.Time
 	expires_at         *time.Time
 	clearedFields      map[string]struct{}
@@ -6632,6 +6711,127 @@ func (m *OfferMutation) ResetTransfer() {
 	m.transfer = nil
 }
 
+// SetSize sets the "size" field.
+func (m *OfferMutation) SetSize(i int) {
+	m.size = &i
+	m.addsize = nil
+}
+
+// Size returns the value of the "size" field in the mutation.
+func (m *OfferMutation) Size() (r int, exists bool) {
+	v := m.size
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSize returns the old "size" field's value of the Offer entity.
+// If the Offer object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OfferMutation) OldSize(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSize is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSize requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSize: %w", err)
+	}
+	return oldValue.Size, nil
+}
+
+// AddSize adds i to the "size" field.
+func (m *OfferMutation) AddSize(i int) {
+	if m.addsize != nil {
+		*m.addsize += i
+	} else {
+		m.addsize = &i
+	}
+}
+
+// AddedSize returns the value that was added to the "size" field in this mutation.
+func (m *OfferMutation) AddedSize() (r int, exists bool) {
+	v := m.addsize
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetSize resets all changes to the "size" field.
+func (m *OfferMutation) ResetSize() {
+	m.size = nil
+	m.addsize = nil
+}
+
+// SetRoute sets the "route" field.
+func (m *OfferMutation) SetRoute(c courier.Route) {
+	m.route = &c
+	m.appendroute = nil
+}
+
+// Route returns the value of the "route" field in the mutation.
+func (m *OfferMutation) Route() (r courier.Route, exists bool) {
+	v := m.route
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRoute returns the old "route" field's value of the Offer entity.
+// If the Offer object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OfferMutation) OldRoute(ctx context.Context) (v courier.Route, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRoute is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRoute requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRoute: %w", err)
+	}
+	return oldValue.Route, nil
+}
+
+// AppendRoute adds c to the "route" field.
+func (m *OfferMutation) AppendRoute(c courier.Route) {
+	m.appendroute = append(m.appendroute, c...)
+}
+
+// AppendedRoute returns the list of values that were appended to the "route" field in this mutation.
+func (m *OfferMutation) AppendedRoute() (courier.Route, bool) {
+	if len(m.appendroute) == 0 {
+		return nil, false
+	}
+	return m.appendroute, true
+}
+
+// ClearRoute clears the value of the "route" field.
+func (m *OfferMutation) ClearRoute() {
+	m.route = nil
+	m.appendroute = nil
+	m.clearedFields[offer.FieldRoute] = struct{}{}
+}
+
+// RouteCleared returns if the "route" field was cleared in this mutation.
+func (m *OfferMutation) RouteCleared() bool {
+	_, ok := m.clearedFields[offer.FieldRoute]
+	return ok
+}
+
+// ResetRoute resets all changes to the "route" field.
+func (m *OfferMutation) ResetRoute() {
+	m.route = nil
+	m.appendroute = nil
+	delete(m.clearedFields, offer.FieldRoute)
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *OfferMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -6738,7 +6938,7 @@ func (m *OfferMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *OfferMutation) Fields() []string {
-	fields := make([]string, 0, 13)
+	fields := make([]string, 0, 15)
 	if m.city != nil {
 		fields = append(fields, offer.FieldCity)
 	}
@@ -6771,6 +6971,12 @@ func (m *OfferMutation) Fields() []string {
 	}
 	if m.transfer != nil {
 		fields = append(fields, offer.FieldTransfer)
+	}
+	if m.size != nil {
+		fields = append(fields, offer.FieldSize)
+	}
+	if m.route != nil {
+		fields = append(fields, offer.FieldRoute)
 	}
 	if m.created_at != nil {
 		fields = append(fields, offer.FieldCreatedAt)
@@ -6808,6 +7014,10 @@ func (m *OfferMutation) Field(name string) (ent.Value, bool) {
 		return m.CloseVersion()
 	case offer.FieldTransfer:
 		return m.Transfer()
+	case offer.FieldSize:
+		return m.Size()
+	case offer.FieldRoute:
+		return m.Route()
 	case offer.FieldCreatedAt:
 		return m.CreatedAt()
 	case offer.FieldExpiresAt:
@@ -6843,6 +7053,10 @@ func (m *OfferMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldCloseVersion(ctx)
 	case offer.FieldTransfer:
 		return m.OldTransfer(ctx)
+	case offer.FieldSize:
+		return m.OldSize(ctx)
+	case offer.FieldRoute:
+		return m.OldRoute(ctx)
 	case offer.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	case offer.FieldExpiresAt:
@@ -6933,6 +7147,20 @@ func (m *OfferMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetTransfer(v)
 		return nil
+	case offer.FieldSize:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSize(v)
+		return nil
+	case offer.FieldRoute:
+		v, ok := value.(courier.Route)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRoute(v)
+		return nil
 	case offer.FieldCreatedAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -6967,6 +7195,9 @@ func (m *OfferMutation) AddedFields() []string {
 	if m.addclose_version != nil {
 		fields = append(fields, offer.FieldCloseVersion)
 	}
+	if m.addsize != nil {
+		fields = append(fields, offer.FieldSize)
+	}
 	return fields
 }
 
@@ -6983,6 +7214,8 @@ func (m *OfferMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedOpenVersion()
 	case offer.FieldCloseVersion:
 		return m.AddedCloseVersion()
+	case offer.FieldSize:
+		return m.AddedSize()
 	}
 	return nil, false
 }
@@ -7020,6 +7253,13 @@ func (m *OfferMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddCloseVersion(v)
 		return nil
+	case offer.FieldSize:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddSize(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Offer numeric field %s", name)
 }
@@ -7027,7 +7267,11 @@ func (m *OfferMutation) AddField(name string, value ent.Value) error {
 // ClearedFields returns all nullable fields that were cleared during this
 // mutation.
 func (m *OfferMutation) ClearedFields() []string {
-	return nil
+	var fields []string
+	if m.FieldCleared(offer.FieldRoute) {
+		fields = append(fields, offer.FieldRoute)
+	}
+	return fields
 }
 
 // FieldCleared returns a boolean indicating if a field with the given name was
@@ -7040,6 +7284,11 @@ func (m *OfferMutation) FieldCleared(name string) bool {
 // ClearField clears the value of the field with the given name. It returns an
 // error if the field is not defined in the schema.
 func (m *OfferMutation) ClearField(name string) error {
+	switch name {
+	case offer.FieldRoute:
+		m.ClearRoute()
+		return nil
+	}
 	return fmt.Errorf("unknown Offer nullable field %s", name)
 }
 
@@ -7079,6 +7328,12 @@ func (m *OfferMutation) ResetField(name string) error {
 		return nil
 	case offer.FieldTransfer:
 		m.ResetTransfer()
+		return nil
+	case offer.FieldSize:
+		m.ResetSize()
+		return nil
+	case offer.FieldRoute:
+		m.ResetRoute()
 		return nil
 	case offer.FieldCreatedAt:
 		m.ResetCreatedAt()
@@ -15684,6 +15939,747 @@ func (m *SettingsVersionMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *SettingsVersionMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown SettingsVersion edge %s", name)
+}
+
+// ShiftMutation represents an operation that mutates the Shift nodes in the graph.
+type ShiftMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int
+	city          *string
+	courier_id    *string
+	vehicle       *courier.Vehicle
+	lat           *float64
+	addlat        *float64
+	lng           *float64
+	addlng        *float64
+	started_at    *time.Time
+	ended_at      *time.Time
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Shift, error)
+	predicates    []predicate.Shift
+}
+
+var _ ent.Mutation = (*ShiftMutation)(nil)
+
+// shiftOption allows management of the mutation configuration using functional options.
+type shiftOption func(*ShiftMutation)
+
+// newShiftMutation creates new mutation for the Shift entity.
+func newShiftMutation(c config, op Op, opts ...shiftOption) *ShiftMutation {
+	m := &ShiftMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeShift,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withShiftID sets the ID field of the mutation.
+func withShiftID(id int) shiftOption {
+	return func(m *ShiftMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Shift
+		)
+		m.oldValue = func(ctx context.Context) (*Shift, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Shift.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withShift sets the old Shift of the mutation.
+func withShift(node *Shift) shiftOption {
+	return func(m *ShiftMutation) {
+		m.oldValue = func(context.Context) (*Shift, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ShiftMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ShiftMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ShiftMutation) ID() (id int, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ShiftMutation) IDs(ctx context.Context) ([]int, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Shift.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetCity sets the "city" field.
+func (m *ShiftMutation) SetCity(s string) {
+	m.city = &s
+}
+
+// City returns the value of the "city" field in the mutation.
+func (m *ShiftMutation) City() (r string, exists bool) {
+	v := m.city
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCity returns the old "city" field's value of the Shift entity.
+// If the Shift object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShiftMutation) OldCity(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCity is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCity requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCity: %w", err)
+	}
+	return oldValue.City, nil
+}
+
+// ResetCity resets all changes to the "city" field.
+func (m *ShiftMutation) ResetCity() {
+	m.city = nil
+}
+
+// SetCourierID sets the "courier_id" field.
+func (m *ShiftMutation) SetCourierID(s string) {
+	m.courier_id = &s
+}
+
+// CourierID returns the value of the "courier_id" field in the mutation.
+func (m *ShiftMutation) CourierID() (r string, exists bool) {
+	v := m.courier_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCourierID returns the old "courier_id" field's value of the Shift entity.
+// If the Shift object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShiftMutation) OldCourierID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCourierID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCourierID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCourierID: %w", err)
+	}
+	return oldValue.CourierID, nil
+}
+
+// ResetCourierID resets all changes to the "courier_id" field.
+func (m *ShiftMutation) ResetCourierID() {
+	m.courier_id = nil
+}
+
+// SetVehicle sets the "vehicle" field.
+func (m *ShiftMutation) SetVehicle(c courier.Vehicle) {
+	m.vehicle = &c
+}
+
+// Vehicle returns the value of the "vehicle" field in the mutation.
+func (m *ShiftMutation) Vehicle() (r courier.Vehicle, exists bool) {
+	v := m.vehicle
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVehicle returns the old "vehicle" field's value of the Shift entity.
+// If the Shift object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShiftMutation) OldVehicle(ctx context.Context) (v courier.Vehicle, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVehicle is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVehicle requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVehicle: %w", err)
+	}
+	return oldValue.Vehicle, nil
+}
+
+// ResetVehicle resets all changes to the "vehicle" field.
+func (m *ShiftMutation) ResetVehicle() {
+	m.vehicle = nil
+}
+
+// SetLat sets the "lat" field.
+func (m *ShiftMutation) SetLat(f float64) {
+	m.lat = &f
+	m.addlat = nil
+}
+
+// Lat returns the value of the "lat" field in the mutation.
+func (m *ShiftMutation) Lat() (r float64, exists bool) {
+	v := m.lat
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLat returns the old "lat" field's value of the Shift entity.
+// If the Shift object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShiftMutation) OldLat(ctx context.Context) (v float64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLat is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLat requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLat: %w", err)
+	}
+	return oldValue.Lat, nil
+}
+
+// AddLat adds f to the "lat" field.
+func (m *ShiftMutation) AddLat(f float64) {
+	if m.addlat != nil {
+		*m.addlat += f
+	} else {
+		m.addlat = &f
+	}
+}
+
+// AddedLat returns the value that was added to the "lat" field in this mutation.
+func (m *ShiftMutation) AddedLat() (r float64, exists bool) {
+	v := m.addlat
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetLat resets all changes to the "lat" field.
+func (m *ShiftMutation) ResetLat() {
+	m.lat = nil
+	m.addlat = nil
+}
+
+// SetLng sets the "lng" field.
+func (m *ShiftMutation) SetLng(f float64) {
+	m.lng = &f
+	m.addlng = nil
+}
+
+// Lng returns the value of the "lng" field in the mutation.
+func (m *ShiftMutation) Lng() (r float64, exists bool) {
+	v := m.lng
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLng returns the old "lng" field's value of the Shift entity.
+// If the Shift object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShiftMutation) OldLng(ctx context.Context) (v float64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLng is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLng requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLng: %w", err)
+	}
+	return oldValue.Lng, nil
+}
+
+// AddLng adds f to the "lng" field.
+func (m *ShiftMutation) AddLng(f float64) {
+	if m.addlng != nil {
+		*m.addlng += f
+	} else {
+		m.addlng = &f
+	}
+}
+
+// AddedLng returns the value that was added to the "lng" field in this mutation.
+func (m *ShiftMutation) AddedLng() (r float64, exists bool) {
+	v := m.addlng
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetLng resets all changes to the "lng" field.
+func (m *ShiftMutation) ResetLng() {
+	m.lng = nil
+	m.addlng = nil
+}
+
+// SetStartedAt sets the "started_at" field.
+func (m *ShiftMutation) SetStartedAt(t time.Time) {
+	m.started_at = &t
+}
+
+// StartedAt returns the value of the "started_at" field in the mutation.
+func (m *ShiftMutation) StartedAt() (r time.Time, exists bool) {
+	v := m.started_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStartedAt returns the old "started_at" field's value of the Shift entity.
+// If the Shift object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShiftMutation) OldStartedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStartedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStartedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStartedAt: %w", err)
+	}
+	return oldValue.StartedAt, nil
+}
+
+// ResetStartedAt resets all changes to the "started_at" field.
+func (m *ShiftMutation) ResetStartedAt() {
+	m.started_at = nil
+}
+
+// SetEndedAt sets the "ended_at" field.
+func (m *ShiftMutation) SetEndedAt(t time.Time) {
+	m.ended_at = &t
+}
+
+// EndedAt returns the value of the "ended_at" field in the mutation.
+func (m *ShiftMutation) EndedAt() (r time.Time, exists bool) {
+	v := m.ended_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEndedAt returns the old "ended_at" field's value of the Shift entity.
+// If the Shift object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ShiftMutation) OldEndedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEndedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEndedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEndedAt: %w", err)
+	}
+	return oldValue.EndedAt, nil
+}
+
+// ClearEndedAt clears the value of the "ended_at" field.
+func (m *ShiftMutation) ClearEndedAt() {
+	m.ended_at = nil
+	m.clearedFields[shift.FieldEndedAt] = struct{}{}
+}
+
+// EndedAtCleared returns if the "ended_at" field was cleared in this mutation.
+func (m *ShiftMutation) EndedAtCleared() bool {
+	_, ok := m.clearedFields[shift.FieldEndedAt]
+	return ok
+}
+
+// ResetEndedAt resets all changes to the "ended_at" field.
+func (m *ShiftMutation) ResetEndedAt() {
+	m.ended_at = nil
+	delete(m.clearedFields, shift.FieldEndedAt)
+}
+
+// Where appends a list predicates to the ShiftMutation builder.
+func (m *ShiftMutation) Where(ps ...predicate.Shift) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ShiftMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ShiftMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Shift, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ShiftMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ShiftMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Shift).
+func (m *ShiftMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ShiftMutation) Fields() []string {
+	fields := make([]string, 0, 7)
+	if m.city != nil {
+		fields = append(fields, shift.FieldCity)
+	}
+	if m.courier_id != nil {
+		fields = append(fields, shift.FieldCourierID)
+	}
+	if m.vehicle != nil {
+		fields = append(fields, shift.FieldVehicle)
+	}
+	if m.lat != nil {
+		fields = append(fields, shift.FieldLat)
+	}
+	if m.lng != nil {
+		fields = append(fields, shift.FieldLng)
+	}
+	if m.started_at != nil {
+		fields = append(fields, shift.FieldStartedAt)
+	}
+	if m.ended_at != nil {
+		fields = append(fields, shift.FieldEndedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ShiftMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case shift.FieldCity:
+		return m.City()
+	case shift.FieldCourierID:
+		return m.CourierID()
+	case shift.FieldVehicle:
+		return m.Vehicle()
+	case shift.FieldLat:
+		return m.Lat()
+	case shift.FieldLng:
+		return m.Lng()
+	case shift.FieldStartedAt:
+		return m.StartedAt()
+	case shift.FieldEndedAt:
+		return m.EndedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ShiftMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case shift.FieldCity:
+		return m.OldCity(ctx)
+	case shift.FieldCourierID:
+		return m.OldCourierID(ctx)
+	case shift.FieldVehicle:
+		return m.OldVehicle(ctx)
+	case shift.FieldLat:
+		return m.OldLat(ctx)
+	case shift.FieldLng:
+		return m.OldLng(ctx)
+	case shift.FieldStartedAt:
+		return m.OldStartedAt(ctx)
+	case shift.FieldEndedAt:
+		return m.OldEndedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Shift field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ShiftMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case shift.FieldCity:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCity(v)
+		return nil
+	case shift.FieldCourierID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCourierID(v)
+		return nil
+	case shift.FieldVehicle:
+		v, ok := value.(courier.Vehicle)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVehicle(v)
+		return nil
+	case shift.FieldLat:
+		v, ok := value.(float64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLat(v)
+		return nil
+	case shift.FieldLng:
+		v, ok := value.(float64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLng(v)
+		return nil
+	case shift.FieldStartedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStartedAt(v)
+		return nil
+	case shift.FieldEndedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEndedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Shift field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ShiftMutation) AddedFields() []string {
+	var fields []string
+	if m.addlat != nil {
+		fields = append(fields, shift.FieldLat)
+	}
+	if m.addlng != nil {
+		fields = append(fields, shift.FieldLng)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ShiftMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case shift.FieldLat:
+		return m.AddedLat()
+	case shift.FieldLng:
+		return m.AddedLng()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ShiftMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case shift.FieldLat:
+		v, ok := value.(float64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLat(v)
+		return nil
+	case shift.FieldLng:
+		v, ok := value.(float64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLng(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Shift numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ShiftMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(shift.FieldEndedAt) {
+		fields = append(fields, shift.FieldEndedAt)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ShiftMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ShiftMutation) ClearField(name string) error {
+	switch name {
+	case shift.FieldEndedAt:
+		m.ClearEndedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Shift nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ShiftMutation) ResetField(name string) error {
+	switch name {
+	case shift.FieldCity:
+		m.ResetCity()
+		return nil
+	case shift.FieldCourierID:
+		m.ResetCourierID()
+		return nil
+	case shift.FieldVehicle:
+		m.ResetVehicle()
+		return nil
+	case shift.FieldLat:
+		m.ResetLat()
+		return nil
+	case shift.FieldLng:
+		m.ResetLng()
+		return nil
+	case shift.FieldStartedAt:
+		m.ResetStartedAt()
+		return nil
+	case shift.FieldEndedAt:
+		m.ResetEndedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Shift field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ShiftMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ShiftMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ShiftMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ShiftMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ShiftMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ShiftMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ShiftMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Shift unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ShiftMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Shift edge %s", name)
 }
 
 // TariffMutation represents an operation that mutates the Tariff nodes in the graph.

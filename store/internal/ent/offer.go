@@ -3,12 +3,14 @@
 package ent
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent/offer"
 )
@@ -40,6 +42,10 @@ type Offer struct {
 	CloseVersion int64 `json:"close_version,omitempty"`
 	// Transfer holds the value of the "transfer" field.
 	Transfer bool `json:"transfer,omitempty"`
+	// Size holds the value of the "size" field.
+	Size int `json:"size,omitempty"`
+	// Route holds the value of the "route" field.
+	Route courier.Route `json:"route,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt time.Time `json:"created_at,omitempty"`
 	// ExpiresAt holds the value of the "expires_at" field.
@@ -52,9 +58,11 @@ func (*Offer) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case offer.FieldRoute:
+			values[i] = new([]byte)
 		case offer.FieldTransfer:
 			values[i] = new(sql.NullBool)
-		case offer.FieldID, offer.FieldAttempt, offer.FieldDistanceMeters, offer.FieldOpenVersion, offer.FieldCloseVersion:
+		case offer.FieldID, offer.FieldAttempt, offer.FieldDistanceMeters, offer.FieldOpenVersion, offer.FieldCloseVersion, offer.FieldSize:
 			values[i] = new(sql.NullInt64)
 		case offer.FieldCity, offer.FieldOfferID, offer.FieldOrderID, offer.FieldCourierID, offer.FieldState, offer.FieldExplanation:
 			values[i] = new(sql.NullString)
@@ -147,6 +155,20 @@ func (_m *Offer) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Transfer = value.Bool
 			}
+		case offer.FieldSize:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field size", values[i])
+			} else if value.Valid {
+				_m.Size = int(value.Int64)
+			}
+		case offer.FieldRoute:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field route", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Route); err != nil {
+					return fmt.Errorf("unmarshal field route: %w", err)
+				}
+			}
 		case offer.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field created_at", values[i])
@@ -227,6 +249,12 @@ func (_m *Offer) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("transfer=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Transfer))
+	builder.WriteString(", ")
+	builder.WriteString("size=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Size))
+	builder.WriteString(", ")
+	builder.WriteString("route=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Route))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

@@ -11,6 +11,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent/offer"
 )
@@ -86,6 +87,18 @@ func (_c *OfferCreate) SetCloseVersion(v int64) *OfferCreate {
 // SetTransfer sets the "transfer" field.
 func (_c *OfferCreate) SetTransfer(v bool) *OfferCreate {
 	_c.mutation.SetTransfer(v)
+	return _c
+}
+
+// SetSize sets the "size" field.
+func (_c *OfferCreate) SetSize(v int) *OfferCreate {
+	_c.mutation.SetSize(v)
+	return _c
+}
+
+// SetRoute sets the "route" field.
+func (_c *OfferCreate) SetRoute(v courier.Route) *OfferCreate {
+	_c.mutation.SetRoute(v)
 	return _c
 }
 
@@ -168,6 +181,9 @@ func (_c *OfferCreate) check() error {
 	if _, ok := _c.mutation.Transfer(); !ok {
 		return &ValidationError{Name: "transfer", err: errors.New(`ent: missing required field "Offer.transfer"`)}
 	}
+	if _, ok := _c.mutation.Size(); !ok {
+		return &ValidationError{Name: "size", err: errors.New(`ent: missing required field "Offer.size"`)}
+	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Offer.created_at"`)}
 	}
@@ -244,6 +260,14 @@ func (_c *OfferCreate) createSpec() (*Offer, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Transfer(); ok {
 		_spec.SetField(offer.FieldTransfer, field.TypeBool, value)
 		_node.Transfer = value
+	}
+	if value, ok := _c.mutation.Size(); ok {
+		_spec.SetField(offer.FieldSize, field.TypeInt, value)
+		_node.Size = value
+	}
+	if value, ok := _c.mutation.Route(); ok {
+		_spec.SetField(offer.FieldRoute, field.TypeJSON, value)
+		_node.Route = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(offer.FieldCreatedAt, field.TypeTime, value)
@@ -458,6 +482,42 @@ func (u *OfferUpsert) SetTransfer(v bool) *OfferUpsert {
 // UpdateTransfer sets the "transfer" field to the value that was provided on create.
 func (u *OfferUpsert) UpdateTransfer() *OfferUpsert {
 	u.SetExcluded(offer.FieldTransfer)
+	return u
+}
+
+// SetSize sets the "size" field.
+func (u *OfferUpsert) SetSize(v int) *OfferUpsert {
+	u.Set(offer.FieldSize, v)
+	return u
+}
+
+// UpdateSize sets the "size" field to the value that was provided on create.
+func (u *OfferUpsert) UpdateSize() *OfferUpsert {
+	u.SetExcluded(offer.FieldSize)
+	return u
+}
+
+// AddSize adds v to the "size" field.
+func (u *OfferUpsert) AddSize(v int) *OfferUpsert {
+	u.Add(offer.FieldSize, v)
+	return u
+}
+
+// SetRoute sets the "route" field.
+func (u *OfferUpsert) SetRoute(v courier.Route) *OfferUpsert {
+	u.Set(offer.FieldRoute, v)
+	return u
+}
+
+// UpdateRoute sets the "route" field to the value that was provided on create.
+func (u *OfferUpsert) UpdateRoute() *OfferUpsert {
+	u.SetExcluded(offer.FieldRoute)
+	return u
+}
+
+// ClearRoute clears the value of the "route" field.
+func (u *OfferUpsert) ClearRoute() *OfferUpsert {
+	u.SetNull(offer.FieldRoute)
 	return u
 }
 
@@ -704,6 +764,48 @@ func (u *OfferUpsertOne) SetTransfer(v bool) *OfferUpsertOne {
 func (u *OfferUpsertOne) UpdateTransfer() *OfferUpsertOne {
 	return u.Update(func(s *OfferUpsert) {
 		s.UpdateTransfer()
+	})
+}
+
+// SetSize sets the "size" field.
+func (u *OfferUpsertOne) SetSize(v int) *OfferUpsertOne {
+	return u.Update(func(s *OfferUpsert) {
+		s.SetSize(v)
+	})
+}
+
+// AddSize adds v to the "size" field.
+func (u *OfferUpsertOne) AddSize(v int) *OfferUpsertOne {
+	return u.Update(func(s *OfferUpsert) {
+		s.AddSize(v)
+	})
+}
+
+// UpdateSize sets the "size" field to the value that was provided on create.
+func (u *OfferUpsertOne) UpdateSize() *OfferUpsertOne {
+	return u.Update(func(s *OfferUpsert) {
+		s.UpdateSize()
+	})
+}
+
+// SetRoute sets the "route" field.
+func (u *OfferUpsertOne) SetRoute(v courier.Route) *OfferUpsertOne {
+	return u.Update(func(s *OfferUpsert) {
+		s.SetRoute(v)
+	})
+}
+
+// UpdateRoute sets the "route" field to the value that was provided on create.
+func (u *OfferUpsertOne) UpdateRoute() *OfferUpsertOne {
+	return u.Update(func(s *OfferUpsert) {
+		s.UpdateRoute()
+	})
+}
+
+// ClearRoute clears the value of the "route" field.
+func (u *OfferUpsertOne) ClearRoute() *OfferUpsertOne {
+	return u.Update(func(s *OfferUpsert) {
+		s.ClearRoute()
 	})
 }
 
@@ -1117,6 +1219,48 @@ func (u *OfferUpsertBulk) SetTransfer(v bool) *OfferUpsertBulk {
 func (u *OfferUpsertBulk) UpdateTransfer() *OfferUpsertBulk {
 	return u.Update(func(s *OfferUpsert) {
 		s.UpdateTransfer()
+	})
+}
+
+// SetSize sets the "size" field.
+func (u *OfferUpsertBulk) SetSize(v int) *OfferUpsertBulk {
+	return u.Update(func(s *OfferUpsert) {
+		s.SetSize(v)
+	})
+}
+
+// AddSize adds v to the "size" field.
+func (u *OfferUpsertBulk) AddSize(v int) *OfferUpsertBulk {
+	return u.Update(func(s *OfferUpsert) {
+		s.AddSize(v)
+	})
+}
+
+// UpdateSize sets the "size" field to the value that was provided on create.
+func (u *OfferUpsertBulk) UpdateSize() *OfferUpsertBulk {
+	return u.Update(func(s *OfferUpsert) {
+		s.UpdateSize()
+	})
+}
+
+// SetRoute sets the "route" field.
+func (u *OfferUpsertBulk) SetRoute(v courier.Route) *OfferUpsertBulk {
+	return u.Update(func(s *OfferUpsert) {
+		s.SetRoute(v)
+	})
+}
+
+// UpdateRoute sets the "route" field to the value that was provided on create.
+func (u *OfferUpsertBulk) UpdateRoute() *OfferUpsertBulk {
+	return u.Update(func(s *OfferUpsert) {
+		s.UpdateRoute()
+	})
+}
+
+// ClearRoute clears the value of the "route" field.
+func (u *OfferUpsertBulk) ClearRoute() *OfferUpsertBulk {
+	return u.Update(func(s *OfferUpsert) {
+		s.ClearRoute()
 	})
 }
 

@@ -10,7 +10,9 @@ import (
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+	"entgo.io/ent/dialect/sql/sqljson"
 	"entgo.io/ent/schema/field"
+	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent/offer"
 	"github.com/courierd/courierd/store/internal/ent/predicate"
@@ -211,6 +213,45 @@ func (_u *OfferUpdate) SetNillableTransfer(v *bool) *OfferUpdate {
 	return _u
 }
 
+// SetSize sets the "size" field.
+func (_u *OfferUpdate) SetSize(v int) *OfferUpdate {
+	_u.mutation.ResetSize()
+	_u.mutation.SetSize(v)
+	return _u
+}
+
+// SetNillableSize sets the "size" field if the given value is not nil.
+func (_u *OfferUpdate) SetNillableSize(v *int) *OfferUpdate {
+	if v != nil {
+		_u.SetSize(*v)
+	}
+	return _u
+}
+
+// AddSize adds value to the "size" field.
+func (_u *OfferUpdate) AddSize(v int) *OfferUpdate {
+	_u.mutation.AddSize(v)
+	return _u
+}
+
+// SetRoute sets the "route" field.
+func (_u *OfferUpdate) SetRoute(v courier.Route) *OfferUpdate {
+	_u.mutation.SetRoute(v)
+	return _u
+}
+
+// AppendRoute appends value to the "route" field.
+func (_u *OfferUpdate) AppendRoute(v courier.Route) *OfferUpdate {
+	_u.mutation.AppendRoute(v)
+	return _u
+}
+
+// ClearRoute clears the value of the "route" field.
+func (_u *OfferUpdate) ClearRoute() *OfferUpdate {
+	_u.mutation.ClearRoute()
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *OfferUpdate) SetCreatedAt(v time.Time) *OfferUpdate {
 	_u.mutation.SetCreatedAt(v)
@@ -324,6 +365,23 @@ func (_u *OfferUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.Transfer(); ok {
 		_spec.SetField(offer.FieldTransfer, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Size(); ok {
+		_spec.SetField(offer.FieldSize, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedSize(); ok {
+		_spec.AddField(offer.FieldSize, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Route(); ok {
+		_spec.SetField(offer.FieldRoute, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedRoute(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, offer.FieldRoute, value)
+		})
+	}
+	if _u.mutation.RouteCleared() {
+		_spec.ClearField(offer.FieldRoute, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(offer.FieldCreatedAt, field.TypeTime, value)
@@ -533,6 +591,45 @@ func (_u *OfferUpdateOne) SetNillableTransfer(v *bool) *OfferUpdateOne {
 	return _u
 }
 
+// SetSize sets the "size" field.
+func (_u *OfferUpdateOne) SetSize(v int) *OfferUpdateOne {
+	_u.mutation.ResetSize()
+	_u.mutation.SetSize(v)
+	return _u
+}
+
+// SetNillableSize sets the "size" field if the given value is not nil.
+func (_u *OfferUpdateOne) SetNillableSize(v *int) *OfferUpdateOne {
+	if v != nil {
+		_u.SetSize(*v)
+	}
+	return _u
+}
+
+// AddSize adds value to the "size" field.
+func (_u *OfferUpdateOne) AddSize(v int) *OfferUpdateOne {
+	_u.mutation.AddSize(v)
+	return _u
+}
+
+// SetRoute sets the "route" field.
+func (_u *OfferUpdateOne) SetRoute(v courier.Route) *OfferUpdateOne {
+	_u.mutation.SetRoute(v)
+	return _u
+}
+
+// AppendRoute appends value to the "route" field.
+func (_u *OfferUpdateOne) AppendRoute(v courier.Route) *OfferUpdateOne {
+	_u.mutation.AppendRoute(v)
+	return _u
+}
+
+// ClearRoute clears the value of the "route" field.
+func (_u *OfferUpdateOne) ClearRoute() *OfferUpdateOne {
+	_u.mutation.ClearRoute()
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *OfferUpdateOne) SetCreatedAt(v time.Time) *OfferUpdateOne {
 	_u.mutation.SetCreatedAt(v)
@@ -676,6 +773,23 @@ func (_u *OfferUpdateOne) sqlSave(ctx context.Context) (_node *Offer, err error)
 	}
 	if value, ok := _u.mutation.Transfer(); ok {
 		_spec.SetField(offer.FieldTransfer, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Size(); ok {
+		_spec.SetField(offer.FieldSize, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedSize(); ok {
+		_spec.AddField(offer.FieldSize, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Route(); ok {
+		_spec.SetField(offer.FieldRoute, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedRoute(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, offer.FieldRoute, value)
+		})
+	}
+	if _u.mutation.RouteCleared() {
+		_spec.ClearField(offer.FieldRoute, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(offer.FieldCreatedAt, field.TypeTime, value)

@@ -40,6 +40,8 @@ type Tx struct {
 	Repeat *RepeatClient
 	// SettingsVersion is the client for interacting with the SettingsVersion builders.
 	SettingsVersion *SettingsVersionClient
+	// Shift is the client for interacting with the Shift builders.
+	Shift *ShiftClient
 	// Tariff is the client for interacting with the Tariff builders.
 	Tariff *TariffClient
 	// Zone is the client for interacting with the Zone builders.
@@ -189,6 +191,7 @@ func (tx *Tx) init() {
 	tx.Position = NewPositionClient(tx.config)
 	tx.Repeat = NewRepeatClient(tx.config)
 	tx.SettingsVersion = NewSettingsVersionClient(tx.config)
+	tx.Shift = NewShiftClient(tx.config)
 	tx.Tariff = NewTariffClient(tx.config)
 	tx.Zone = NewZoneClient(tx.config)
 }

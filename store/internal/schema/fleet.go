@@ -99,7 +99,24 @@ func (Courier) Fields() []ent.Field {
 		field.Int("rating_count"),
 		field.Int("load_limit"),
 		field.JSON("zone_ids", []string{}).Optional(),
+		field.Time("shift_ends_at").Optional(),
 		field.Time("created_at"),
+	}
+}
+
+// Shift is a row of shifts: one stretch of being online. Its start is at (0, 0) if unknown.
+type Shift struct{ ent.Schema }
+
+// Fields lists the columns.
+func (Shift) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("city"),
+		field.String("courier_id"),
+		field.String("vehicle").GoType(courier.Vehicle("")),
+		field.Float("lat"),
+		field.Float("lng"),
+		field.Time("started_at"),
+		field.Time("ended_at").Optional(),
 	}
 }
 

@@ -127,6 +127,8 @@ func (Offer) Fields() []ent.Field {
 		field.Int64("open_version"),
 		field.Int64("close_version"),
 		field.Bool("transfer"),
+		field.Int("size"),
+		field.JSON("route", courier.Route{}).Optional(),
 		field.Time("created_at"),
 		field.Time("expires_at"),
 	}

@@ -65,12 +65,25 @@ CREATE TABLE IF NOT EXISTS couriers (
   availability VARBINARY(32) NOT NULL,
   suspended BOOLEAN NOT NULL,
   suspension_reason TEXT NOT NULL,
-  route TEXT NOT NULL,
+  route MEDIUMTEXT NOT NULL,
   rating_count INT NOT NULL,
   load_limit INT NOT NULL,
   zone_ids MEDIUMTEXT,
+  shift_ends_at DATETIME(6),
   created_at DATETIME(6) NOT NULL,
   UNIQUE KEY couriers_key (city, courier_id)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS shifts (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  courier_id VARBINARY(128) NOT NULL,
+  vehicle VARBINARY(32) NOT NULL,
+  lat DOUBLE NOT NULL,
+  lng DOUBLE NOT NULL,
+  started_at DATETIME(6) NOT NULL,
+  ended_at DATETIME(6),
+  KEY shifts_ended (city, ended_at, courier_id)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 CREATE TABLE IF NOT EXISTS positions (
@@ -215,6 +228,8 @@ CREATE TABLE IF NOT EXISTS offers (
   open_version BIGINT NOT NULL,
   close_version BIGINT NOT NULL,
   transfer BOOLEAN NOT NULL,
+  size INT NOT NULL,
+  route MEDIUMTEXT,
   created_at DATETIME(6) NOT NULL,
   expires_at DATETIME(6) NOT NULL,
   UNIQUE KEY offers_key (city, offer_id, order_id),

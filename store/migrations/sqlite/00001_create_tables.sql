@@ -64,9 +64,22 @@ CREATE TABLE couriers (
   rating_count INTEGER NOT NULL,
   load_limit INTEGER NOT NULL,
   zone_ids TEXT,
+  shift_ends_at DATETIME,
   created_at DATETIME NOT NULL
 );
 CREATE UNIQUE INDEX couriers_key ON couriers (city, courier_id);
+
+CREATE TABLE shifts (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  courier_id TEXT NOT NULL,
+  vehicle TEXT NOT NULL,
+  lat REAL NOT NULL,
+  lng REAL NOT NULL,
+  started_at DATETIME NOT NULL,
+  ended_at DATETIME
+);
+CREATE INDEX shifts_ended ON shifts (city, ended_at, courier_id);
 
 CREATE TABLE positions (
   id INTEGER PRIMARY KEY,
@@ -210,6 +223,8 @@ CREATE TABLE offers (
   open_version INTEGER NOT NULL,
   close_version INTEGER NOT NULL,
   transfer BOOLEAN NOT NULL,
+  size INTEGER NOT NULL,
+  route TEXT,
   created_at DATETIME NOT NULL,
   expires_at DATETIME NOT NULL
 );

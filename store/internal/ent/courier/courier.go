@@ -39,6 +39,8 @@ const (
 	FieldLoadLimit = "load_limit"
 	// FieldZoneIds holds the string denoting the zone_ids field in the database.
 	FieldZoneIds = "zone_ids"
+	// FieldShiftEndsAt holds the string denoting the shift_ends_at field in the database.
+	FieldShiftEndsAt = "shift_ends_at"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the courier in the database.
@@ -62,6 +64,7 @@ var Columns = []string{
 	FieldRatingCount,
 	FieldLoadLimit,
 	FieldZoneIds,
+	FieldShiftEndsAt,
 	FieldCreatedAt,
 }
 
@@ -141,6 +144,11 @@ func ByRatingCount(opts ...sql.OrderTermOption) OrderOption {
 // ByLoadLimit orders the results by the load_limit field.
 func ByLoadLimit(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldLoadLimit, opts...).ToFunc()
+}
+
+// ByShiftEndsAt orders the results by the shift_ends_at field.
+func ByShiftEndsAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldShiftEndsAt, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -117,6 +117,11 @@ func LoadLimit(v int) predicate.Courier {
 	return predicate.Courier(sql.FieldEQ(FieldLoadLimit, v))
 }
 
+// ShiftEndsAt applies equality check predicate on the "shift_ends_at" field. It's identical to ShiftEndsAtEQ.
+func ShiftEndsAt(v time.Time) predicate.Courier {
+	return predicate.Courier(sql.FieldEQ(FieldShiftEndsAt, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.Courier {
 	return predicate.Courier(sql.FieldEQ(FieldCreatedAt, v))
@@ -793,6 +798,56 @@ func ZoneIdsIsNil() predicate.Courier {
 // ZoneIdsNotNil applies the NotNil predicate on the "zone_ids" field.
 func ZoneIdsNotNil() predicate.Courier {
 	return predicate.Courier(sql.FieldNotNull(FieldZoneIds))
+}
+
+// ShiftEndsAtEQ applies the EQ predicate on the "shift_ends_at" field.
+func ShiftEndsAtEQ(v time.Time) predicate.Courier {
+	return predicate.Courier(sql.FieldEQ(FieldShiftEndsAt, v))
+}
+
+// ShiftEndsAtNEQ applies the NEQ predicate on the "shift_ends_at" field.
+func ShiftEndsAtNEQ(v time.Time) predicate.Courier {
+	return predicate.Courier(sql.FieldNEQ(FieldShiftEndsAt, v))
+}
+
+// ShiftEndsAtIn applies the In predicate on the "shift_ends_at" field.
+func ShiftEndsAtIn(vs ...time.Time) predicate.Courier {
+	return predicate.Courier(sql.FieldIn(FieldShiftEndsAt, vs...))
+}
+
+// ShiftEndsAtNotIn applies the NotIn predicate on the "shift_ends_at" field.
+func ShiftEndsAtNotIn(vs ...time.Time) predicate.Courier {
+	return predicate.Courier(sql.FieldNotIn(FieldShiftEndsAt, vs...))
+}
+
+// ShiftEndsAtGT applies the GT predicate on the "shift_ends_at" field.
+func ShiftEndsAtGT(v time.Time) predicate.Courier {
+	return predicate.Courier(sql.FieldGT(FieldShiftEndsAt, v))
+}
+
+// ShiftEndsAtGTE applies the GTE predicate on the "shift_ends_at" field.
+func ShiftEndsAtGTE(v time.Time) predicate.Courier {
+	return predicate.Courier(sql.FieldGTE(FieldShiftEndsAt, v))
+}
+
+// ShiftEndsAtLT applies the LT predicate on the "shift_ends_at" field.
+func ShiftEndsAtLT(v time.Time) predicate.Courier {
+	return predicate.Courier(sql.FieldLT(FieldShiftEndsAt, v))
+}
+
+// ShiftEndsAtLTE applies the LTE predicate on the "shift_ends_at" field.
+func ShiftEndsAtLTE(v time.Time) predicate.Courier {
+	return predicate.Courier(sql.FieldLTE(FieldShiftEndsAt, v))
+}
+
+// ShiftEndsAtIsNil applies the IsNil predicate on the "shift_ends_at" field.
+func ShiftEndsAtIsNil() predicate.Courier {
+	return predicate.Courier(sql.FieldIsNull(FieldShiftEndsAt))
+}
+
+// ShiftEndsAtNotNil applies the NotNil predicate on the "shift_ends_at" field.
+func ShiftEndsAtNotNil() predicate.Courier {
+	return predicate.Courier(sql.FieldNotNull(FieldShiftEndsAt))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

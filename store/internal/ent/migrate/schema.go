@@ -65,6 +65,7 @@ var (
 		{Name: "rating_count", Type: field.TypeInt},
 		{Name: "load_limit", Type: field.TypeInt},
 		{Name: "zone_ids", Type: field.TypeJSON, Nullable: true},
+		{Name: "shift_ends_at", Type: field.TypeTime, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// CouriersTable holds the schema information for the "couriers" table.
@@ -156,6 +157,8 @@ var (
 		{Name: "open_version", Type: field.TypeInt64},
 		{Name: "close_version", Type: field.TypeInt64},
 		{Name: "transfer", Type: field.TypeBool},
+		{Name: "size", Type: field.TypeInt},
+		{Name: "route", Type: field.TypeJSON, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "expires_at", Type: field.TypeTime},
 	}
@@ -332,6 +335,23 @@ var (
 		Columns:    SettingsVersionsColumns,
 		PrimaryKey: []*schema.Column{SettingsVersionsColumns[0]},
 	}
+	// ShiftsColumns holds the columns for the "shifts" table.
+	ShiftsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "city", Type: field.TypeString},
+		{Name: "courier_id", Type: field.TypeString},
+		{Name: "vehicle", Type: field.TypeString},
+		{Name: "lat", Type: field.TypeFloat64},
+		{Name: "lng", Type: field.TypeFloat64},
+		{Name: "started_at", Type: field.TypeTime},
+		{Name: "ended_at", Type: field.TypeTime, Nullable: true},
+	}
+	// ShiftsTable holds the schema information for the "shifts" table.
+	ShiftsTable = &schema.Table{
+		Name:       "shifts",
+		Columns:    ShiftsColumns,
+		PrimaryKey: []*schema.Column{ShiftsColumns[0]},
+	}
 	// TariffsColumns holds the columns for the "tariffs" table.
 	TariffsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt, Increment: true},
@@ -385,6 +405,7 @@ var (
 		PositionsTable,
 		RepeatsTable,
 		SettingsVersionsTable,
+		ShiftsTable,
 		TariffsTable,
 		ZonesTable,
 	}

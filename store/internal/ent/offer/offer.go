@@ -33,6 +33,10 @@ const (
 	FieldCloseVersion = "close_version"
 	// FieldTransfer holds the string denoting the transfer field in the database.
 	FieldTransfer = "transfer"
+	// FieldSize holds the string denoting the size field in the database.
+	FieldSize = "size"
+	// FieldRoute holds the string denoting the route field in the database.
+	FieldRoute = "route"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// FieldExpiresAt holds the string denoting the expires_at field in the database.
@@ -55,6 +59,8 @@ var Columns = []string{
 	FieldOpenVersion,
 	FieldCloseVersion,
 	FieldTransfer,
+	FieldSize,
+	FieldRoute,
 	FieldCreatedAt,
 	FieldExpiresAt,
 }
@@ -130,6 +136,11 @@ func ByCloseVersion(opts ...sql.OrderTermOption) OrderOption {
 // ByTransfer orders the results by the transfer field.
 func ByTransfer(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldTransfer, opts...).ToFunc()
+}
+
+// BySize orders the results by the size field.
+func BySize(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSize, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

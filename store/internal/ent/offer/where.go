@@ -111,6 +111,11 @@ func Transfer(v bool) predicate.Offer {
 	return predicate.Offer(sql.FieldEQ(FieldTransfer, v))
 }
 
+// Size applies equality check predicate on the "size" field. It's identical to SizeEQ.
+func Size(v int) predicate.Offer {
+	return predicate.Offer(sql.FieldEQ(FieldSize, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.Offer {
 	return predicate.Offer(sql.FieldEQ(FieldCreatedAt, v))
@@ -698,6 +703,56 @@ func TransferEQ(v bool) predicate.Offer {
 // TransferNEQ applies the NEQ predicate on the "transfer" field.
 func TransferNEQ(v bool) predicate.Offer {
 	return predicate.Offer(sql.FieldNEQ(FieldTransfer, v))
+}
+
+// SizeEQ applies the EQ predicate on the "size" field.
+func SizeEQ(v int) predicate.Offer {
+	return predicate.Offer(sql.FieldEQ(FieldSize, v))
+}
+
+// SizeNEQ applies the NEQ predicate on the "size" field.
+func SizeNEQ(v int) predicate.Offer {
+	return predicate.Offer(sql.FieldNEQ(FieldSize, v))
+}
+
+// SizeIn applies the In predicate on the "size" field.
+func SizeIn(vs ...int) predicate.Offer {
+	return predicate.Offer(sql.FieldIn(FieldSize, vs...))
+}
+
+// SizeNotIn applies the NotIn predicate on the "size" field.
+func SizeNotIn(vs ...int) predicate.Offer {
+	return predicate.Offer(sql.FieldNotIn(FieldSize, vs...))
+}
+
+// SizeGT applies the GT predicate on the "size" field.
+func SizeGT(v int) predicate.Offer {
+	return predicate.Offer(sql.FieldGT(FieldSize, v))
+}
+
+// SizeGTE applies the GTE predicate on the "size" field.
+func SizeGTE(v int) predicate.Offer {
+	return predicate.Offer(sql.FieldGTE(FieldSize, v))
+}
+
+// SizeLT applies the LT predicate on the "size" field.
+func SizeLT(v int) predicate.Offer {
+	return predicate.Offer(sql.FieldLT(FieldSize, v))
+}
+
+// SizeLTE applies the LTE predicate on the "size" field.
+func SizeLTE(v int) predicate.Offer {
+	return predicate.Offer(sql.FieldLTE(FieldSize, v))
+}
+
+// RouteIsNil applies the IsNil predicate on the "route" field.
+func RouteIsNil() predicate.Offer {
+	return predicate.Offer(sql.FieldIsNull(FieldRoute))
+}
+
+// RouteNotNil applies the NotNil predicate on the "route" field.
+func RouteNotNil() predicate.Offer {
+	return predicate.Offer(sql.FieldNotNull(FieldRoute))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

@@ -48,6 +48,9 @@ type Repeat func(*sql.Selector)
 // SettingsVersion is the predicate function for settingsversion builders.
 type SettingsVersion func(*sql.Selector)
 
+// Shift is the predicate function for shift builders.
+type Shift func(*sql.Selector)
+
 // Tariff is the predicate function for tariff builders.
 type Tariff func(*sql.Selector)
 

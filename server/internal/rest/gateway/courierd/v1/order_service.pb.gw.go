@@ -739,6 +739,79 @@ func local_request_OrderService_CorrectOrder_0(ctx context.Context, marshaler ru
 	return msg, metadata, err
 }
 
+func request_OrderService_VoidPaymentEvent_0(ctx context.Context, marshaler runtime.Marshaler, client extCourierdv1.OrderServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
+	var (
+		protoReq extCourierdv1.VoidPaymentEventRequest
+		metadata runtime.ServerMetadata
+		err      error
+	)
+	dec := marshaler.NewDecoder(req.Body)
+	if err := dec.Decode(&protoReq); err != nil && !errors.Is(err, io.EOF) {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if td, ok := dec.(interface{ Token() (json.Token, error) }); ok {
+		if _, err := td.Token(); !errors.Is(err, io.EOF) {
+			return nil, metadata, status.Error(codes.InvalidArgument, "unexpected data after request body")
+		}
+	}
+	val, ok := pathParams["city"]
+	if !ok {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "missing parameter %s", "city")
+	}
+	protoReq.City, err = runtime.String(val)
+	if err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "city", err)
+	}
+	val, ok = pathParams["id"]
+	if !ok {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "missing parameter %s", "id")
+	}
+	protoReq.Id, err = runtime.String(val)
+	if err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "id", err)
+	}
+	if req.Body != nil {
+		_, _ = io.Copy(io.Discard, req.Body)
+	}
+	msg, err := client.VoidPaymentEvent(ctx, &protoReq, grpc.Header(&metadata.HeaderMD), grpc.Trailer(&metadata.TrailerMD))
+	return msg, metadata, err
+}
+
+func local_request_OrderService_VoidPaymentEvent_0(ctx context.Context, marshaler runtime.Marshaler, server extCourierdv1.OrderServiceServer, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
+	var (
+		protoReq extCourierdv1.VoidPaymentEventRequest
+		metadata runtime.ServerMetadata
+		err      error
+	)
+	dec := marshaler.NewDecoder(req.Body)
+	if err := dec.Decode(&protoReq); err != nil && !errors.Is(err, io.EOF) {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if td, ok := dec.(interface{ Token() (json.Token, error) }); ok {
+		if _, err := td.Token(); !errors.Is(err, io.EOF) {
+			return nil, metadata, status.Error(codes.InvalidArgument, "unexpected data after request body")
+		}
+	}
+	val, ok := pathParams["city"]
+	if !ok {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "missing parameter %s", "city")
+	}
+	protoReq.City, err = runtime.String(val)
+	if err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "city", err)
+	}
+	val, ok = pathParams["id"]
+	if !ok {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "missing parameter %s", "id")
+	}
+	protoReq.Id, err = runtime.String(val)
+	if err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "id", err)
+	}
+	msg, err := server.VoidPaymentEvent(ctx, &protoReq)
+	return msg, metadata, err
+}
+
 var filter_OrderService_TraceOrder_0 = &utilities.DoubleArray{Encoding: map[string]int{"city": 0, "id": 1}, Base: []int{1, 1, 2, 0, 0}, Check: []int{0, 1, 1, 2, 3}}
 
 func request_OrderService_TraceOrder_0(ctx context.Context, marshaler runtime.Marshaler, client extCourierdv1.OrderServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
@@ -1094,6 +1167,26 @@ func RegisterOrderServiceHandlerServer(ctx context.Context, mux *runtime.ServeMu
 		}
 		forward_OrderService_CorrectOrder_0(annotatedContext, mux, outboundMarshaler, w, req, response_OrderService_CorrectOrder_0{resp.(*extCourierdv1.CorrectOrderResponse)}, mux.GetForwardResponseOptions()...)
 	})
+	mux.Handle(http.MethodPost, pattern_OrderService_VoidPaymentEvent_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		var stream runtime.ServerTransportStream
+		ctx = grpc.NewContextWithServerTransportStream(ctx, &stream)
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateIncomingContext(ctx, mux, req, "/courierd.v1.OrderService/VoidPaymentEvent", runtime.WithHTTPPathPattern("/v1/cities/{city}/orders/{id}:voidPaymentEvent"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := local_request_OrderService_VoidPaymentEvent_0(annotatedContext, inboundMarshaler, server, req, pathParams)
+		md.HeaderMD, md.TrailerMD = metadata.Join(md.HeaderMD, stream.Header()), metadata.Join(md.TrailerMD, stream.Trailer())
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_OrderService_VoidPaymentEvent_0(annotatedContext, mux, outboundMarshaler, w, req, response_OrderService_VoidPaymentEvent_0{resp.(*extCourierdv1.VoidPaymentEventResponse)}, mux.GetForwardResponseOptions()...)
+	})
 	mux.Handle(http.MethodGet, pattern_OrderService_TraceOrder_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
 		ctx, cancel := context.WithCancel(req.Context())
 		defer cancel()
@@ -1361,6 +1454,23 @@ func RegisterOrderServiceHandlerClient(ctx context.Context, mux *runtime.ServeMu
 		}
 		forward_OrderService_CorrectOrder_0(annotatedContext, mux, outboundMarshaler, w, req, response_OrderService_CorrectOrder_0{resp.(*extCourierdv1.CorrectOrderResponse)}, mux.GetForwardResponseOptions()...)
 	})
+	mux.Handle(http.MethodPost, pattern_OrderService_VoidPaymentEvent_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateContext(ctx, mux, req, "/courierd.v1.OrderService/VoidPaymentEvent", runtime.WithHTTPPathPattern("/v1/cities/{city}/orders/{id}:voidPaymentEvent"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := request_OrderService_VoidPaymentEvent_0(annotatedContext, inboundMarshaler, client, req, pathParams)
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_OrderService_VoidPaymentEvent_0(annotatedContext, mux, outboundMarshaler, w, req, response_OrderService_VoidPaymentEvent_0{resp.(*extCourierdv1.VoidPaymentEventResponse)}, mux.GetForwardResponseOptions()...)
+	})
 	mux.Handle(http.MethodGet, pattern_OrderService_TraceOrder_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
 		ctx, cancel := context.WithCancel(req.Context())
 		defer cancel()
@@ -1470,6 +1580,15 @@ func (m response_OrderService_CorrectOrder_0) XXX_ResponseBody() interface{} {
 	return response.Order
 }
 
+type response_OrderService_VoidPaymentEvent_0 struct {
+	*extCourierdv1.VoidPaymentEventResponse
+}
+
+func (m response_OrderService_VoidPaymentEvent_0) XXX_ResponseBody() interface{} {
+	response := m.VoidPaymentEventResponse
+	return response.Order
+}
+
 type response_OrderService_RecordPayment_0 struct {
 	*extCourierdv1.RecordPaymentResponse
 }
@@ -1480,33 +1599,35 @@ func (m response_OrderService_RecordPayment_0) XXX_ResponseBody() interface{} {
 }
 
 var (
-	pattern_OrderService_CreateQuote_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "cities", "city", "quotes"}, ""))
-	pattern_OrderService_CreateOrder_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "cities", "city", "orders"}, ""))
-	pattern_OrderService_GetOrder_0        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, ""))
-	pattern_OrderService_ListOrders_0      = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "cities", "city", "orders"}, ""))
-	pattern_OrderService_ListOrderEvents_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4, 2, 5}, []string{"v1", "cities", "city", "orders", "id", "events"}, ""))
-	pattern_OrderService_WatchOrder_0      = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "watch"))
-	pattern_OrderService_CancelOrder_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "cancel"))
-	pattern_OrderService_ConfirmOrder_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "confirm"))
-	pattern_OrderService_RateOrder_0       = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "rate"))
-	pattern_OrderService_ChangeDropoff_0   = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "changeDropoff"))
-	pattern_OrderService_CorrectOrder_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "correct"))
-	pattern_OrderService_TraceOrder_0      = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "trace"))
-	pattern_OrderService_RecordPayment_0   = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "recordPayment"))
+	pattern_OrderService_CreateQuote_0      = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "cities", "city", "quotes"}, ""))
+	pattern_OrderService_CreateOrder_0      = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "cities", "city", "orders"}, ""))
+	pattern_OrderService_GetOrder_0         = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, ""))
+	pattern_OrderService_ListOrders_0       = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "cities", "city", "orders"}, ""))
+	pattern_OrderService_ListOrderEvents_0  = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4, 2, 5}, []string{"v1", "cities", "city", "orders", "id", "events"}, ""))
+	pattern_OrderService_WatchOrder_0       = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "watch"))
+	pattern_OrderService_CancelOrder_0      = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "cancel"))
+	pattern_OrderService_ConfirmOrder_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "confirm"))
+	pattern_OrderService_RateOrder_0        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "rate"))
+	pattern_OrderService_ChangeDropoff_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "changeDropoff"))
+	pattern_OrderService_CorrectOrder_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "correct"))
+	pattern_OrderService_VoidPaymentEvent_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "voidPaymentEvent"))
+	pattern_OrderService_TraceOrder_0       = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "trace"))
+	pattern_OrderService_RecordPayment_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "orders", "id"}, "recordPayment"))
 )
 
 var (
-	forward_OrderService_CreateQuote_0     = runtime.ForwardResponseMessage
-	forward_OrderService_CreateOrder_0     = runtime.ForwardResponseMessage
-	forward_OrderService_GetOrder_0        = runtime.ForwardResponseMessage
-	forward_OrderService_ListOrders_0      = runtime.ForwardResponseMessage
-	forward_OrderService_ListOrderEvents_0 = runtime.ForwardResponseMessage
-	forward_OrderService_WatchOrder_0      = runtime.ForwardResponseStream
-	forward_OrderService_CancelOrder_0     = runtime.ForwardResponseMessage
-	forward_OrderService_ConfirmOrder_0    = runtime.ForwardResponseMessage
-	forward_OrderService_RateOrder_0       = runtime.ForwardResponseMessage
-	forward_OrderService_ChangeDropoff_0   = runtime.ForwardResponseMessage
-	forward_OrderService_CorrectOrder_0    = runtime.ForwardResponseMessage
-	forward_OrderService_TraceOrder_0      = runtime.ForwardResponseMessage
-	forward_OrderService_RecordPayment_0   = runtime.ForwardResponseMessage
+	forward_OrderService_CreateQuote_0      = runtime.ForwardResponseMessage
+	forward_OrderService_CreateOrder_0      = runtime.ForwardResponseMessage
+	forward_OrderService_GetOrder_0         = runtime.ForwardResponseMessage
+	forward_OrderService_ListOrders_0       = runtime.ForwardResponseMessage
+	forward_OrderService_ListOrderEvents_0  = runtime.ForwardResponseMessage
+	forward_OrderService_WatchOrder_0       = runtime.ForwardResponseStream
+	forward_OrderService_CancelOrder_0      = runtime.ForwardResponseMessage
+	forward_OrderService_ConfirmOrder_0     = runtime.ForwardResponseMessage
+	forward_OrderService_RateOrder_0        = runtime.ForwardResponseMessage
+	forward_OrderService_ChangeDropoff_0    = runtime.ForwardResponseMessage
+	forward_OrderService_CorrectOrder_0     = runtime.ForwardResponseMessage
+	forward_OrderService_VoidPaymentEvent_0 = runtime.ForwardResponseMessage
+	forward_OrderService_TraceOrder_0       = runtime.ForwardResponseMessage
+	forward_OrderService_RecordPayment_0    = runtime.ForwardResponseMessage
 )

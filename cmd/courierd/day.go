@@ -1,0 +1,68 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/courierd/courierd/internal/day"
+)
+
+type dayFlags struct {
+	Day     string  `arg:"" help:"A folder with orders.csv and couriers.csv, or a Grubhub instance."`
+	From    string  `placeholder:"HH:MM" help:"Play the orders placed from this time. Default: the first order's."`
+	To      string  `placeholder:"HH:MM" help:"Play the orders placed before this time."`
+	Decline float64 `placeholder:"P" help:"The chance, from 0 to 1, that a courier declines or ignores an offer."`
+}
+
+func (f dayFlags) check(fleets ...float64) error {
+	switch {
+	case !(f.Decline >= 0 && f.Decline <= 1):
+		return errors.New("--decline must be from 0 to 1")
+	case slices.ContainsFunc(fleets, func(share float64) bool { return !(share > 0 && share <= maxFleet) }):
+		return fmt.Errorf("--fleet must be above 0 and at most %d", maxFleet)
+	}
+	return nil
+}
+
+const maxFleet = 10
+
+func (f dayFlags) read() (day.Day, error) {
+	whole, err := day.Read(f.Day)
+	if empty := len(whole.Shifts) - len(whole.Between(math.MinInt64, 0).Shifts); err == nil && empty > 0 {
+		fmt.Fprintf(os.Stderr, "%d of the %d shifts end as they start, and are left out.\n", empty, len(whole.Shifts))
+	}
+	return whole, err
+}
+
+// part returns what is to be played of the day, with a share of its fleet.
+func (f dayFlags) part(whole day.Day, fleet float64) (day.Day, error) {
+	from, fromErr := timeFlag("--from", f.From, 0)
+	to, toErr := timeFlag("--to", f.To, math.MaxInt64)
+	if err := errors.Join(fromErr, toErr); err != nil {
+		return day.Day{}, err
+	}
+	if to <= from {
+		return day.Day{}, errors.New("--to must be later than --from; the day ends at 24:00")
+	}
+	part := whole.WithFleet(fleet).Between(from, to)
+	if len(part.Orders) == 0 {
+		return day.Day{}, fmt.Errorf("%s has %d orders, and none in the time to play", f.Day, len(whole.Orders))
+	}
+	// Nothing is learnt by waiting for the first order.
+	return part.Between(part.Orders[0].Placed, to), nil
+}
+
+func timeFlag(name, given string, fallback time.Duration) (time.Duration, error) {
+	if given == "" {
+		return fallback, nil
+	}
+	at, err := day.ParseTimeOfDay(given)
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", name, err)
+	}
+	return at, nil
+}

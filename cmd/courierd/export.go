@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/courierd/courierd/internal/report"
+	"github.com/courierd/courierd/store"
+)
+
+type exportCommand struct {
+	Folder string `arg:"" help:"Where to write orders.csv, couriers.csv and settings.json. It must be empty or new."`
+	City   string `required:"" placeholder:"ID" help:"The city."`
+	Date   string `default:"yesterday" placeholder:"DATE" help:"The day on the city's clock: yesterday, today or such as 2026-12-31. Default: ${default}."`
+	dataFlags
+	databaseFlags
+	outputFlags
+}
+
+type exportResult struct {
+	Date   string `json:"date"`
+	Orders int    `json:"orders"`
+	Shifts int    `json:"shifts"`
+	store.LeftOut
+}
+
+func (c *exportCommand) Run(ctx context.Context) (err error) {
+	if held, _ := os.ReadDir(c.Folder); len(held) > 0 {
+		return fmt.Errorf("%s is not empty; name a new folder", c.Folder)
+	}
+	db, err := store.Open(ctx, store.Config{DataDir: c.Data, MySQL: c.MySQL, ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	city, err := db.City(ctx, c.City)
+	if err != nil {
+		return err
+	}
+	now := time.Now().In(city.TimeZone)
+	if daysBack, relative := map[string]int{"today": 0, "yesterday": 1}[c.Date]; relative {
+		c.Date = now.AddDate(0, 0, -daysBack).Format(time.DateOnly)
+	}
+	period, err := report.NewPeriod("", c.Date, "", now)
+	if err != nil {
+		return fmt.Errorf("--date: %.40q is not yesterday, today or a date such as 2026-12-31", c.Date)
+	}
+	d, leftOut, err := db.Reports(city.ID).Day(ctx, period[0])
+	if err != nil {
+		return err
+	}
+	if len(d.Orders) == 0 {
+		return fmt.Errorf("city %s has no order to export on %s; choose another --date", city.ID, c.Date)
+	}
+	current, err := json.MarshalIndent(city.Settings, "", "  ")
+	if err := errors.Join(err, os.MkdirAll(c.Folder, 0o700)); err != nil {
+		return err
+	}
+	if err := errors.Join(d.Write(c.Folder, period[0].Start.In(city.TimeZone)), os.WriteFile(filepath.Join(c.Folder, "settings.json"), append(current, '\n'), 0o600)); err != nil {
+		return err
+	}
+	return c.print(exportResult{Date: period[0].Date, Orders: len(d.Orders), Shifts: len(d.Shifts), LeftOut: leftOut})
+}
+
+func (r exportResult) String() string {
+	return fmt.Sprintf("Wrote %d orders and %d shifts of %s.\nLeft out: %d orders that were never dispatched, were called off by their sender or were for a later day, "+
+		"and %d shifts with no position.", r.Orders, r.Shifts, r.Date, r.LeftOut.Orders, r.LeftOut.Shifts)
+}

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/replay"
+	"github.com/courierd/courierd/internal/settings"
+	"github.com/courierd/courierd/internal/sim"
+)
+
+type simCommand struct {
+	dayFlags
+	Planner    []string      `enum:"nearest,score,lookahead" placeholder:"NAME" help:"nearest, score or lookahead. Name several to compare them. Default: that of the settings."`
+	Settings   []string      `placeholder:"FILE" sep:"none" help:"The city's settings as JSON, as the API takes them. Repeat it to compare several."`
+	Fleet      []float64     `default:"1" placeholder:"F" help:"The share of the shifts to keep, or above 1 to multiply. Give several, as 0.5,0.75,1, to compare."`
+	Reposition bool          `help:"Tell idle couriers where to wait, and have them go."`
+	ReadyError time.Duration `placeholder:"DURATION" help:"Make the true ready times differ from those announced, with this standard deviation."`
+	Step       time.Duration `placeholder:"DURATION" help:"The time between rounds of dispatch. Default: 30s, and always 1m for a Grubhub instance."`
+	Solution   string        `placeholder:"DIR" help:"Write the solution files of a Grubhub instance here."`
+	HTML       string        `name:"html" placeholder:"FILE" help:"Write the results as one page with charts."`
+	outputFlags
+}
+
+func (c *simCommand) Validate() error {
+	switch {
+	case c.ReadyError < 0 || c.ReadyError > time.Hour:
+		return errors.New("--ready-error must be from 0 to 1h")
+	case c.Step != 0 && (c.Step < time.Second || c.Step > 10*time.Minute):
+		return errors.New("--step must be from 1s to 10m")
+	case c.Solution != "" && (len(c.Planner) > 1 || len(c.Settings) > 1 || len(c.Fleet) > 1):
+		return errors.New("--solution is for one run, so give one planner, settings file and fleet")
+	case c.Solution != "" && (c.ReadyError > 0 || len(c.Fleet) == 1 && c.Fleet[0] > 1):
+		return errors.New("--solution is for the instance's own ready times and couriers; leave out --ready-error, and keep --fleet at most 1")
+	}
+	return c.check(c.Fleet...)
+}
+
+type trial struct {
+	name   string
+	config sim.Config
+}
+
+func (c *simCommand) Run(ctx context.Context) error {
+	whole, err := c.read()
+	if err != nil {
+		return err
+	}
+	if c.Solution != "" && whole.Grubhub == nil {
+		return fmt.Errorf("--solution is for a Grubhub instance, and %s is not one", c.Day)
+	}
+	trials, err := c.trials(whole)
+	if err != nil {
+		return err
+	}
+	// A run keeps little and makes much garbage, so this trades tens of megabytes for a third of its time.
+	debug.SetGCPercent(400)
+	comparison := sim.Comparison{Day: whole.Name}
+	for _, t := range trials {
+		bar := newProgressBar(t.name, len(t.config.Day.Orders))
+		t.config.OnProgress = bar.show
+		result, err := sim.Run(ctx, t.config)
+		if bar.finish(); err != nil {
+			return errors.New("stopped before the day was over")
+		}
+		result.Name, comparison.Runs = t.name, append(comparison.Runs, result)
+	}
+	err = c.print(comparison)
+	if c.Solution != "" {
+		err = errors.Join(err, comparison.Runs[0].WriteSolution(c.Solution))
+	}
+	if c.HTML != "" {
+		page, pageErr := comparison.Page()
+		err = errors.Join(err, pageErr, os.WriteFile(c.HTML, page, 0o644))
+	}
+	return err
+}
+
+// trials returns every combination of the settings, planners and fleets.
+func (c *simCommand) trials(whole day.Day) (trials []trial, err error) {
+	orDefault := func(given []string) []string { return append(given, "")[:max(len(given), 1)] }
+	for _, file := range orDefault(c.Settings) {
+		read, err := replay.ReadSettings(file)
+		if err != nil {
+			return nil, err
+		}
+		for _, override := range read.Overrides.Rules {
+			if override.ZoneID != "" {
+				fmt.Fprintf(os.Stderr, "A day has no zones, so the override %q does not apply.\n", override.Name)
+			}
+		}
+		read.Lookahead.Reposition = read.Lookahead.Reposition || c.Reposition
+		for _, planner := range orDefault(c.Planner) {
+			setPlanner(&read, planner)
+			for _, fleet := range c.Fleet {
+				part, err := c.part(whole, fleet)
+				if err != nil {
+					return nil, err
+				}
+				name := read.Planner.Name()
+				if len(c.Settings) > 1 {
+					name = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) + ", " + name
+				}
+				if fleet != 1 || len(c.Fleet) > 1 {
+					name += fmt.Sprintf(", fleet %g", fleet)
+				}
+				trials = append(trials, trial{name, sim.Config{Day: part, Settings: read, Step: c.Step, Decline: c.Decline, ReadyError: c.ReadyError}})
+			}
+		}
+	}
+	return trials, nil
+}
+
+func setPlanner(s *settings.Settings, name string) {
+	if name != "" {
+		s.Planner = settings.Planner("PLANNER_" + strings.ToUpper(name))
+	}
+}

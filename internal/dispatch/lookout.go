@@ -1,0 +1,80 @@
+package dispatch
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/lookahead"
+	"github.com/courierd/courierd/internal/order"
+)
+
+const (
+	// A search gives up after looking at this many couriers for each that it wants.
+	lookedPerWanted = 10
+	// Nearer than this to a place, a courier is taken to be at it.
+	atStopMeters = 50
+)
+
+// lookout finds the lookahead planner's candidates for one round.
+type lookout struct {
+	Fleet
+	world   lookahead.World
+	offered map[string]courier.Route
+	// seen keeps each courier as first seen, since a live fleet moves on during a round.
+	seen  map[string]*lookahead.Courier
+	found []*lookahead.Courier
+}
+
+// candidates is lookahead.Problem's, with those whom it passes over. found is good until the next call.
+func (l *lookout) candidates(p *plan, count int) (found []*lookahead.Courier, excluded []order.Excluded, more bool) {
+	pickup, reach, lastOffers := p.draft.Pickup.Point, float64(p.scene.Rules.Ladder.Top().RadiusMeters), p.lastOffers()
+	l.found = l.found[:0]
+	for _, busy := range []bool{false, true} {
+		search, wanted, looked := l.Within, count, 0
+		if busy {
+			// These cost far more to weigh, so a large round, which asks for few, gets fewer still.
+			search, wanted = l.Stopping, max(count-2, 1)
+		}
+		for c, meters := range search(pickup, reach) {
+			if looked++; (len(c.Route) > 0) == busy {
+				if why := p.excludeFromPlan(c, lastOffers[c.ID]); why != "" {
+					excluded = append(excluded, order.Excluded{CourierID: c.ID, Meters: int(math.Round(meters)), Why: why})
+				} else if seen := l.sight(c); !slices.Contains(l.found, seen) {
+					l.found, wanted = append(l.found, seen), wanted-1
+				}
+			}
+			if wanted == 0 || looked == lookedPerWanted*count {
+				more = more || !busy
+				break
+			}
+		}
+	}
+	return l.found, excluded, more
+}
+
+func (l *lookout) sight(c Courier) *lookahead.Courier {
+	seen := l.seen[c.ID]
+	if seen == nil {
+		seen = new(plannedCourier(c, l.offered[c.ID], l.world))
+		l.seen[c.ID] = seen
+	}
+	return seen
+}
+
+// plannedCourier takes the courier's own route if offered is nil.
+func plannedCourier(c Courier, offered courier.Route, w lookahead.World) lookahead.Courier {
+	planned := lookahead.Courier{
+		Courier: c.Courier, Stops: c.Route, From: cmp.Or(c.Bound.Point, c.Fix.Point), Time: cmp.Or(c.Bound.Time, w.Now), Doubtful: !c.Connected,
+	}
+	if offered != nil {
+		planned.Stops = offered
+	}
+	if c.Bound.Time.IsZero() && len(c.Route) > 0 && geo.Distance(c.Fix.Point, c.Route[0].Point) < atStopMeters {
+		// They are about half way through the part of their stay before the handover.
+		planned.Time = w.Now.Add(-min(w.Settings.PickupService.Duration, w.Settings.DropoffService.Duration) / 4)
+	}
+	return planned
+}

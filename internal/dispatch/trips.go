@@ -1,0 +1,146 @@
+package dispatch
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/lookahead"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/settings"
+)
+
+// plannerChooses reports whether the lookahead planner picks the courier on the order's
+// rung. An urgent rung is the ladder's own last resort, and the pool picks nobody.
+func (p *plan) plannerChooses() bool {
+	climbed := p.draft.Climbed(p.scene.Rules.Ladder)
+	return p.scene.Rules.Planner == settings.PlanLookahead && climbed.Seeks() != "" && !climbed.Top().Urgent
+}
+
+// due reports whether a trip must go out now: its courier has to set out, or it can be
+// queued and one of its orders is ready or already on the ladder.
+func (p *plan) due(trip *lookahead.Trip) bool {
+	tuning := &p.scene.Rules.Lookahead
+	if trip == nil || !trip.Offerable || p.Outlook.offered[trip.Courier.ID] != nil {
+		return false
+	}
+	return !trip.LeaveBy.After(p.Now.Add(tuning.OfferLead.Duration)) || tuning.QueueJobs && slices.ContainsFunc(trip.OrderIDs, func(id string) bool {
+		d := p.round.orders[id]
+		return d != nil && (d.Stage != order.StagePlanned || p.reached(d.ReadyTime))
+	})
+}
+
+// releaseReason says why an order that the planner holds must start up the ladder, or "".
+func (p *plan) releaseReason() string {
+	d, rules := p.draft, &p.scene.Rules
+	prospect := p.Outlook.prospects[d.ID]
+	switch {
+	case rules.Planner != settings.PlanLookahead:
+		return "the city has changed its planner"
+	case prospect != nil && p.due(prospect.Trip):
+		return fmt.Sprintf("it is time for %s to have it", prospect.Trip.Courier.ID)
+	case p.reached(d.RungEndTime):
+		return "it has been held for as long as it may"
+	case prospect != nil && prospect.Trip == nil && !p.Settling &&
+		p.reached(d.ReadyTime.Add(-d.Vehicle.Speed(rules.Vehicles).RideTime(float64(rules.Ladder[0].RadiusMeters)))):
+		return "it is nearly ready, and no courier is in view"
+	}
+	return ""
+}
+
+// followOutlook is tryRung for a rung on which the planner chooses. It reports false
+// only if the planner has looked, and found nobody.
+func (p *plan) followOutlook(trigger order.Trigger) bool {
+	d, prospect := p.draft, p.Outlook.prospects[p.draft.ID]
+	switch {
+	case prospect == nil || d.HasOpenOffers():
+		if d.Trigger != "" && d.HasOpenOffers() {
+			d.RecordSearch(p.searchOf(&noProspect, trigger), "an earlier offer is still open", p.scene.By)
+		}
+		return true
+	case p.due(prospect.Trip):
+		p.trigger = trigger
+		p.round.trips[prospect.Trip] = append(p.round.trips[prospect.Trip], p)
+	case d.Trigger != "":
+		search := p.searchOf(prospect, trigger)
+		d.RecordSearch(search, p.describe(prospect)+"; "+search.String(), p.scene.By)
+	}
+	return prospect.Trip != nil
+}
+
+// send offers or assigns a trip, whose orders are all given, as one decision.
+func send(trip *lookahead.Trip, parts []*plan) Decision {
+	first := parts[0]
+	decision, searches := Decision{}, make([]*order.Search, len(parts))
+	for i, p := range parts {
+		decision.Drafts = append(decision.Drafts, p.draft)
+		searches[i] = p.searchOf(p.Outlook.prospects[p.draft.ID], p.trigger)
+		searches[i].Candidates[0].Chosen = true
+	}
+	if first.draft.Climbed(first.scene.Rules.Ladder).Seeks() == settings.ModeOffer {
+		order.OfferTrip(decision.Drafts, searches, trip.Route().Outline(), first.scene)
+		return decision
+	}
+	decision.CourierID, decision.Finish = trip.Courier.ID, func(c *courier.Courier) error {
+		for i, p := range parts {
+			if err := p.draft.AssignBest(searches[i], p.sceneWith(c)); err != nil {
+				return err
+			}
+		}
+		c.Route = c.Route.Like(trip.Route())
+		return nil
+	}
+	return decision
+}
+
+var noProspect prospect
+
+// searchOf records what the planner saw for an order, with its own choice first.
+func (p *plan) searchOf(prospect *prospect, trigger order.Trigger) *order.Search {
+	d, rules := p.draft, &p.scene.Rules
+	found := p.newSearch(cmp.Or(d.Climbed(rules.Ladder).Seeks(), settings.ModeOffer), trigger)
+	found.Planner, found.RadiusMeters = settings.PlanLookahead, rules.Ladder.Top().RadiusMeters
+	for _, c := range prospect.excluded {
+		found.Exclude(c.CourierID, float64(c.Meters), c.Why)
+	}
+	options := slices.SortedStableFunc(slices.Values(prospect.Options), func(a, b lookahead.Option) int { return cmp.Compare(a.Cost, b.Cost) })
+	for _, option := range options {
+		c := option.Courier
+		meters := geo.Distance(c.From, d.Pickup.Point)
+		candidate := order.Candidate{CourierID: c.ID, Meters: int(math.Round(meters)), CostMinutes: math.Round(option.Cost/6) / 10, Demoted: c.Doubtful}
+		switch {
+		case math.IsInf(option.Cost, 1):
+			found.Exclude(c.ID, meters, order.DoesNotFit)
+			continue
+		case prospect.Trip != nil && prospect.Trip.Courier == c:
+			found.Candidates, found.Plan = slices.Insert(found.Candidates, 0, candidate), p.describe(prospect)
+		default:
+			found.Candidates = append(found.Candidates, candidate)
+		}
+		found.Eligible++
+	}
+	found.Candidates = found.Candidates[:min(len(found.Candidates), candidatesKept)]
+	return found
+}
+
+// describe reads "planned for c7, in a bundle of 2, to pick up in 4m0s and drop off in 15m0s".
+func (p *plan) describe(prospect *prospect) string {
+	trip := prospect.Trip
+	if trip == nil {
+		return "no courier can take it within the plan"
+	}
+	parts := []string{"planned for " + trip.Courier.ID}
+	if held := trip.Courier.Stops.Load(); held > 0 {
+		parts[0] += fmt.Sprintf(", who has %d more", held)
+	}
+	if len(trip.OrderIDs) > 1 {
+		parts = append(parts, fmt.Sprintf("in a bundle of %d", len(trip.OrderIDs)))
+	}
+	in := func(at time.Time) time.Duration { return max(0, at.Sub(p.Now).Round(time.Second)) }
+	return strings.Join(append(parts, fmt.Sprintf("to pick up in %v and drop off in %v", in(prospect.Pickup), in(prospect.Dropoff))), ", ")
+}

@@ -1,0 +1,215 @@
+package lookahead
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/settings"
+)
+
+func cheapest(edges [][]edge, leftOut []float64, taken map[int]bool) float64 {
+	if len(edges) == 0 {
+		return 0
+	}
+	best := leftOut[0] + cheapest(edges[1:], leftOut[1:], taken)
+	for _, e := range edges[0] {
+		if !taken[e.column] {
+			taken[e.column] = true
+			best = min(best, e.cost+cheapest(edges[1:], leftOut[1:], taken))
+			taken[e.column] = false
+		}
+	}
+	return best
+}
+
+func TestTheMatchingEqualsBruteForce(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 1))
+	for range 3000 {
+		rows, columns := 1+random.IntN(7), random.IntN(7)
+		edges, leftOut := make([][]edge, rows), make([]float64, rows)
+		for row := range edges {
+			// Whole costs make many ties, and some are negative.
+			leftOut[row] = float64(random.IntN(30))
+			for _, column := range random.Perm(columns)[:random.IntN(columns+1)] {
+				edges[row] = append(edges[row], edge{column, float64(random.IntN(25) - 5)})
+			}
+		}
+		for _, scanLimit := range []int{math.MaxInt, 0} {
+			cost, taken := 0.0, make(map[int]bool)
+			for row, column := range match(edges, leftOut, columns, scanLimit).columnOf {
+				if column < 0 {
+					cost += leftOut[row]
+					continue
+				}
+				if taken[column] {
+					t.Fatalf("%v: column %d is taken twice", edges, column)
+				}
+				cost, taken[column] = cost+edges[row][slices.IndexFunc(edges[row], func(e edge) bool { return e.column == column })].cost, true
+			}
+			if want := cheapest(edges, leftOut, map[int]bool{}); cost != want && scanLimit > 0 {
+				t.Fatalf("%v, left out at %v: got %v, want %v", edges, leftOut, cost, want)
+			}
+		}
+	}
+}
+
+var (
+	noon   = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+	square = geo.Point{Lat: 52.5, Lng: 13.4}
+)
+
+func newOrder(id string, pickup, dropoff geo.Point, ready, promised time.Duration, grams int) Order {
+	return Order{
+		LoadLimit: 3, Pickup: courier.Stop{OrderID: id, Kind: courier.Pickup, Point: pickup},
+		Dropoff: courier.Stop{OrderID: id, Kind: courier.Dropoff, Point: dropoff, Ready: noon.Add(ready), Promised: noon.Add(promised), Grams: grams},
+	}
+}
+
+func randomProblem(random *rand.Rand) Problem {
+	anywhere := func() geo.Point { return geo.Destination(square, 360*random.Float64(), 2500*random.Float64()) }
+	minutes := func(most int) time.Duration { return time.Duration(random.IntN(most)) * time.Minute }
+	kitchens := []geo.Point{anywhere(), anywhere(), anywhere()}
+	order := func(id string) Order {
+		return newOrder(id, kitchens[random.IntN(3)], anywhere(), minutes(15)-3*time.Minute, 15*time.Minute+minutes(30), random.IntN(12_000))
+	}
+	s := settings.Default()
+	s.Lookahead.Bundling = []settings.Bundling{settings.BundleAny, settings.BundleAny, settings.BundleSamePickup, settings.BundleNone}[random.IntN(4)]
+	s.Lookahead.AddToRoutes = random.IntN(4) > 0
+	problem := Problem{World: World{Now: noon, Settings: &s}, Demand: &Demand{}}
+	for i := range 1 + random.IntN(9) {
+		problem.Orders = append(problem.Orders, order(fmt.Sprint("new", i)))
+		problem.Demand.Note(fmt.Sprint(i), problem.Orders[i].Pickup.Point, problem.World)
+	}
+	fleet := make([]*Courier, 1+random.IntN(4))
+	for i := range fleet {
+		fleet[i] = &Courier{From: anywhere(), Time: noon, Courier: &courier.Courier{
+			Vehicle: []courier.Vehicle{courier.Bicycle, courier.Motorcycle}[i%2], LoadLimit: random.IntN(4), ShiftEnd: noon.Add(minutes(90)),
+		}}
+		for j := range random.IntN(3) {
+			held := order(fmt.Sprint("held", i, j))
+			fleet[i].Stops = fleet[i].Stops.With([]courier.Stop{held.Pickup, held.Dropoff}[random.IntN(2):]...)
+		}
+	}
+	problem.Candidates = func(int, int) ([]*Courier, bool) { return fleet, false }
+	return problem
+}
+
+func TestNoPlanBreaksALimit(t *testing.T) {
+	random, shared := rand.New(rand.NewPCG(5, 2)), 0
+	for range 1500 {
+		problem := randomProblem(random)
+		for i, prospect := range Solve(problem).Prospects {
+			if prospect.Trip == nil {
+				continue
+			}
+			before := prospect.Trip.Courier
+			after := *before
+			after.Stops = prospect.Trip.Route()
+			if len(prospect.Trip.OrderIDs) > 1 {
+				shared++
+			}
+			if why := brokenLimit(problem, problem.Orders[i], prospect, before, &after); why != "" {
+				t.Fatalf("%s: from %v to %v", why, before.Stops.Outline(), after.Stops.Outline())
+			}
+		}
+	}
+	if shared < 200 {
+		t.Errorf("only %d orders were bundled", shared)
+	}
+}
+
+func brokenLimit(problem Problem, o Order, prospect Prospect, before, after *Courier) string {
+	tuning, id := problem.Settings.Lookahead, o.Pickup.OrderID
+	pickup, dropoff := after.Stops.Index(id, courier.Pickup), after.Stops.Index(id, courier.Dropoff)
+	was, is := problem.Timetable(before), problem.Timetable(after)
+	var aboard, grams int
+	for _, stop := range after.Stops[pickup:] {
+		if stop.Kind == courier.Dropoff && after.Stops.Index(stop.OrderID, courier.Pickup) <= pickup {
+			aboard, grams = aboard+1, grams+stop.Grams
+		}
+	}
+	switch {
+	case pickup < 0 || dropoff < pickup || prospect.Pickup.Before(o.Dropoff.Ready):
+		return "it is not picked up first, or before it is ready"
+	case prospect.Pickup.After(before.ShiftEnd.Add(time.Millisecond)):
+		return "it is picked up after the shift"
+	case grams > before.Vehicle.Speed(problem.Settings.Vehicles).MaxGrams || aboard > before.Limit(3):
+		return "the bag is too heavy or too full"
+	case prospect.Trip.Offerable && after.Stops.Load() > before.Limit(3):
+		return "it is offered beyond the load limit"
+	case aboard > 1 && tuning.Bundling == settings.BundleNone:
+		return "it is bundled"
+	case len(before.Stops) > 0 && after.Stops[0] != before.Stops[0] || !tuning.AddToRoutes && pickup < len(before.Stops):
+		return "the courier is turned aside"
+	}
+	for i, stop := range before.Stops {
+		now := is[after.Stops.Index(stop.OrderID, stop.Kind)].Add(-time.Second)
+		if stop.Kind == courier.Dropoff && (now.Sub(was[i]) > tuning.MaxDetour.Duration || now.After(stop.Promised) && !was[i].After(stop.Promised)) {
+			return "a job that they hold is made late"
+		}
+	}
+	return ""
+}
+
+// The search skips places by bounds on their cost, which must never skip the best.
+func TestBoundsSkipNoBetterInsertion(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 3))
+	for range 1500 {
+		problem := randomProblem(random)
+		problem.Settings.Lookahead.Bundling, problem.Settings.Lookahead.AddToRoutes = settings.BundleAny, true
+		s := newSolver(problem)
+		fleet, _ := problem.Candidates(0, 0)
+		// With one job held, every place after the first stop is allowed.
+		r, j := s.newRider(fleet[0]), s.jobs[0]
+		if r.load > 1 {
+			continue
+		}
+		want := never
+		for pickup := min(r.heldStops, 1); pickup <= len(r.route); pickup++ {
+			for dropoff := pickup; dropoff <= len(r.route); dropoff++ {
+				want = min(want, s.walk(r, inserted(nil, r.route, j, pickup, dropoff), nil))
+			}
+		}
+		if got := s.bestInsertion(r, j, never).cost; got != want {
+			t.Fatalf("got %v, and trying every place gives %v", got, want)
+		}
+	}
+}
+
+func TestAnOrderThatHasWaitedOutweighsEasierOnes(t *testing.T) {
+	s := settings.Default()
+	s.Lookahead.Bundling = settings.BundleNone
+	only := &Courier{Courier: &courier.Courier{}, From: square, Time: noon}
+	for waited, want := range map[time.Duration]string{0: "near", 6 * time.Hour: "far"} {
+		problem := Problem{World: World{Now: noon, Settings: &s}, Candidates: func(int, int) ([]*Courier, bool) { return []*Courier{only}, false }}
+		problem.Orders = []Order{
+			newOrder("near", square, geo.Destination(square, 0, 1500), 0, time.Hour, 0),
+			newOrder("far", geo.Destination(square, 180, 1000), geo.Destination(square, 180, 3000), -waited, time.Hour-waited, 0),
+		}
+		for _, prospect := range Solve(problem).Prospects {
+			if prospect.Trip.Offerable != (prospect.Trip.OrderIDs[0] == want) {
+				t.Errorf("after %v, %v has Offerable %v", waited, prospect.Trip.OrderIDs, prospect.Trip.Offerable)
+			}
+		}
+	}
+}
+
+func TestTravelOnEarthAndOnAPlane(t *testing.T) {
+	for _, from := range []geo.Point{{Lat: 60, Lng: 10}, {Lat: -17, Lng: 179.99}} {
+		if _, meters := (Travel{}).Ride(from, geo.Destination(from, 60, 20_000), 20); math.Abs(meters-20_000) > 100 {
+			t.Errorf("20 km from %v are %v m", from, meters)
+		}
+	}
+	at := func(x, y float64) geo.Point { return geo.Point{Lat: y / MetersPerDegree, Lng: -30 + x/MetersPerDegree} }
+	for east, want := range map[float64]time.Duration{960: 5 * time.Minute, 961: 6 * time.Minute} {
+		if took, _ := (Travel{Plane: true, Step: time.Minute}).Ride(at(7001, 9003), at(7001+east, 9003+1280), 19.2); took != want {
+			t.Errorf("%v m east takes %v", east, took)
+		}
+	}
+}

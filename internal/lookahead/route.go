@@ -1,0 +1,285 @@
+package lookahead
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/settings"
+)
+
+// Within a round, times are seconds from its start.
+
+var never = math.Inf(1)
+
+// A time that differs from a limit by rounding alone is within it.
+const slop = 1e-6
+
+// job is an order, waiting or already a courier's.
+type job struct {
+	pickup, dropoff *courier.Stop
+	from, to        place
+	// since is when its customer starts to wait, and ready when it can be collected.
+	since, ready, opens, promised float64
+	// latest is the last drop-off that the plan may give it.
+	latest float64
+	// remoteness is that of the drop-off, once it is known.
+	remoteness float64
+	held       bool
+
+	// The rest is for a waiting order.
+	loadLimit int
+	options   []Option
+	more      bool
+	// rider is nil while the plan leaves it out, at the cost leftOut.
+	rider   *rider
+	leftOut float64
+	// tried is the stamp of the plan when it last found no move of each kind.
+	tried [2]int
+	// collectable is scratch: when the route being timed could first have it.
+	collectable float64
+}
+
+type stop struct {
+	*job
+	isPickup bool
+}
+
+// course is a route with its cost.
+type course struct {
+	route []stop
+	cost  float64
+	// visits is made when first needed, and parting is then the part of the cost that is for leaving.
+	visits  []visit
+	parting float64
+	// stamp tells it from every other course of the round. That of a courier's own stops is 0.
+	stamp int
+}
+
+// rider is a courier with the route that the plan gives them.
+type rider struct {
+	*Courier
+	start                place
+	startTime, off, pace float64
+	maxGrams             int
+	// These describe the stops that they already have.
+	heldStops, load, bag, grams int
+	heldCost                    float64
+	remoteness                  float64
+
+	course
+	// column is their place in the matching.
+	column int
+}
+
+// timer times and costs routes.
+type timer struct {
+	chart
+	World
+	tuning                   *settings.Lookahead
+	demand                   *Demand
+	halfPickup, halfDropoff  float64
+	horizon, detour          float64
+	patience, positionWeight float64
+	evaluations              int
+	// parting is the last walk's cost for leaving.
+	parting float64
+}
+
+func newTimer(w World, origin geo.Point, demand *Demand) *timer {
+	tuning := &w.Settings.Lookahead
+	t := &timer{
+		chart: w.Travel.chart(origin), World: w, tuning: tuning, demand: demand,
+		halfPickup: w.Settings.PickupService.Seconds() / 2, halfDropoff: w.Settings.DropoffService.Seconds() / 2,
+		horizon: tuning.Horizon.Seconds(), detour: tuning.MaxDetour.Seconds(), patience: tuning.Patience.Seconds(),
+		positionWeight: tuning.PositionWeight,
+	}
+	if tuning.Reposition {
+		// A courier who is sent back at once is not remote for long.
+		t.positionWeight /= 3
+	}
+	return t
+}
+
+func (t *timer) seconds(at time.Time) float64 { return at.Sub(t.Now).Seconds() }
+
+func (t *timer) clock(seconds float64) time.Time {
+	return t.Now.Add(time.Duration(math.Round(seconds*1e6)) * time.Microsecond)
+}
+
+// newJob takes a nil pickup for goods that are in the bag.
+func (t *timer) newJob(pickup, dropoff *courier.Stop) *job {
+	j := &job{
+		pickup: pickup, dropoff: dropoff, to: t.place(dropoff.Point), remoteness: -1,
+		since: t.seconds(dropoff.Ready), ready: max(0, t.seconds(dropoff.Ready)), opens: max(0, t.seconds(dropoff.Opens)),
+		promised: t.seconds(dropoff.Promised), latest: never,
+	}
+	if pickup != nil {
+		j.from = t.place(pickup.Point)
+	}
+	if limit := t.tuning.MaxLateness.Seconds(); limit > 0 {
+		j.latest = j.promised + limit
+	}
+	return j
+}
+
+func (t *timer) newRider(c *Courier) *rider {
+	vehicle := c.Vehicle.Speed(t.Settings.Vehicles)
+	r := &rider{
+		Courier: c, start: t.place(c.From), startTime: t.seconds(c.Time), off: never, pace: pace(vehicle.SpeedKmh),
+		maxGrams: vehicle.MaxGrams, heldStops: len(c.Stops), course: course{route: make([]stop, len(c.Stops))}, remoteness: -1,
+	}
+	if !c.ShiftEnd.IsZero() {
+		r.off = t.seconds(c.ShiftEnd)
+	}
+	for i := range c.Stops {
+		end := &c.Stops[i]
+		if end.Kind == courier.Pickup {
+			continue
+		}
+		j := t.newJob(nil, end)
+		j.held, r.route[i] = true, stop{job: j}
+		r.load++
+		if at := c.Stops.Index(end.OrderID, courier.Pickup); at >= 0 {
+			j.pickup, j.from, r.route[at] = &c.Stops[at], t.place(c.Stops[at].Point), stop{j, true}
+		} else {
+			r.bag, r.grams = r.bag+1, r.grams+end.Grams
+		}
+	}
+	// New work may delay a job that they hold a little, but never past a promise that it would keep.
+	for i, at := range t.timetable(r) {
+		if j := r.route[i]; !j.isPickup {
+			j.latest = max(at.done, min(j.latest, t.allowed(j.job, at.done)))
+		}
+	}
+	r.heldCost = r.cost
+	return r
+}
+
+// allowed returns how late sharing a courier may make a drop-off that would be at alone.
+func (t *timer) allowed(j *job, alone float64) float64 {
+	if alone <= j.promised {
+		return min(j.promised, alone+t.detour)
+	}
+	return alone + t.detour
+}
+
+// visit is the timing of one stop.
+type visit struct {
+	// The courier could set out for it at free, and then waits for the goods for slack.
+	free, slack, done float64
+}
+
+func (t *timer) timetable(r *rider) []visit {
+	if r.visits != nil {
+		return r.visits
+	}
+	visits := make([]visit, len(r.route))
+	r.cost = t.walk(r, r.route, visits)
+	r.visits, r.parting = visits, t.parting
+	for i := len(visits) - 2; i >= 0; i-- {
+		if together(r.route, i+1) {
+			visits[i].slack, visits[i].done = visits[i+1].slack, visits[i+1].done
+		}
+	}
+	return visits
+}
+
+// together reports whether a stop is a pickup at the same counter as the stop before it.
+func together(route []stop, i int) bool {
+	return i > 0 && i < len(route) && route[i].isPickup && route[i-1].isPickup && route[i].pickup.Point == route[i-1].pickup.Point
+}
+
+// walk returns a route's cost, or never if it breaks a limit. The stops that the
+// courier already has never do by themselves. visits may be nil.
+func (t *timer) walk(r *rider, route []stop, visits []visit) float64 {
+	t.evaluations++
+	at, now := r.start, r.startTime
+	bag, grams, load, heldLeft := r.bag, r.grams, r.load, r.heldStops
+	var cost, atCounter, done, worked, free float64
+	changed := false
+	for i, s := range route {
+		if s.held {
+			heldLeft--
+		}
+		joins := together(route, i)
+		if !joins {
+			next := s.to
+			if s.isPickup {
+				next = s.from
+			}
+			ride := t.ride(at, next, r.pace)
+			worked += max(0, min(ride, r.off-now))
+			free, at, now = now, next, now+ride
+		}
+		if s.isPickup {
+			if !joins {
+				atCounter, done = now+t.halfPickup, now+t.halfPickup
+			}
+			s.collectable = max(atCounter, s.ready)
+			done = max(done, s.ready)
+			now, bag, grams = done+t.halfPickup, bag+1, grams+s.dropoff.Grams
+			if !s.held {
+				if changed, load = true, load+1; load > cmp.Or(r.LoadLimit, s.loadLimit) {
+					return never
+				}
+			}
+			if changed && (done > r.off+slop || grams > r.maxGrams) {
+				return never
+			}
+		} else {
+			done = max(now+t.halfDropoff, s.opens)
+			now, atCounter, bag, grams = done+t.halfDropoff, done, bag-1, grams-s.dropoff.Grams
+			if changed && done > t.latest(r, s.job)+slop {
+				return never
+			}
+			if cost += t.waiting(s.job, done); !s.held && r.Doubtful {
+				cost += t.horizon / doubtsInHorizon
+			}
+			if bag == 0 && heldLeft == 0 {
+				load = 0
+			}
+		}
+		if visits != nil {
+			visits[i] = visit{free: free, slack: done - atCounter, done: done}
+		}
+	}
+	t.parting = t.leaving(r, route, max(now, 0))
+	return cost + t.tuning.RideWeight*worked + t.parting
+}
+
+// A courier who may not answer is as bad as one a sixth of the horizon later.
+const doubtsInHorizon = 6
+
+func (t *timer) latest(r *rider, j *job) float64 {
+	if j.held {
+		return j.latest
+	}
+	alone := max(j.collectable+t.halfPickup+t.ride(j.from, j.to, r.pace)+t.halfDropoff, j.opens)
+	return min(j.latest, t.allowed(j, alone))
+}
+
+// waiting grows ever faster, so that an order that has waited long outweighs any fresh one.
+func (t *timer) waiting(j *job, dropoff float64) float64 {
+	waited := max(0, dropoff-j.since)
+	return waited + waited*waited/(2*t.patience) + t.tuning.LateWeight*max(0, dropoff-j.promised)
+}
+
+// leaving is the cost of where and when a route leaves its courier, for the orders to come.
+func (t *timer) leaving(r *rider, route []stop, end float64) float64 {
+	if t.demand == nil {
+		return 0
+	}
+	remoteness, point := &r.remoteness, r.From
+	if len(route) > 0 {
+		last := route[len(route)-1]
+		remoteness, point = &last.remoteness, last.dropoff.Point
+	}
+	if *remoteness < 0 {
+		*remoteness = t.demand.remoteness(point)
+	}
+	// It matters as far as they have time left to take another order.
+	return t.positionWeight * min(*remoteness*r.pace, max(0, r.off-end))
+}

@@ -1,0 +1,306 @@
+package lookahead
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/courierd/courierd/internal/settings"
+)
+
+const (
+	// An order that its candidates serve badly gets more, up to this many times.
+	widenings = 3
+	// Further ahead than this many new orders, a courier's plan is guesswork.
+	maxNewJobs = 5
+)
+
+type solver struct {
+	*timer
+	problem Problem
+	jobs    []*job
+	riders  map[*Courier]*rider
+	// columns holds the riders as they were first met, which no map could.
+	columns []*rider
+	trial   []stop
+	stamps  int
+}
+
+func newSolver(problem Problem) *solver {
+	s := &solver{timer: newTimer(problem.World, problem.Orders[0].Pickup.Point, problem.Demand), problem: problem, riders: make(map[*Courier]*rider, 4*len(problem.Orders))}
+	for i := range problem.Orders {
+		o := &problem.Orders[i]
+		j := s.newJob(&o.Pickup, &o.Dropoff)
+		// Even a courier at the counter needs a moment to learn of it.
+		j.loadLimit, j.ready = o.LoadLimit, max(j.ready, s.halfPickup)
+		s.jobs = append(s.jobs, j)
+	}
+	return s
+}
+
+// spent reports whether a share of the budget has gone.
+func (s *solver) spent(share float64) bool {
+	return s.tuning.Budget > 0 && float64(s.evaluations) >= share*float64(s.tuning.Budget)
+}
+
+// gather costs an order with the candidates that it does not have yet.
+func (s *solver) gather(index, count int) {
+	j := s.jobs[index]
+	found, more := s.problem.Candidates(index, count)
+	known, fastest := len(j.options), never
+	j.more, j.options = more, slices.Grow(j.options, len(found))
+	for _, c := range found {
+		r := s.riders[c]
+		if r == nil {
+			r = s.newRider(c)
+			r.column, s.riders[c], s.columns = len(s.columns), r, append(s.columns, r)
+		}
+		if fastest = min(fastest, r.pace); !slices.ContainsFunc(j.options[:known], func(o Option) bool { return o.Courier == c }) {
+			at := s.bestInsertion(r, j, never)
+			j.options = append(j.options, Option{Courier: c, Cost: at.cost - r.cost, alone: at})
+		}
+	}
+	if len(found) > 0 {
+		// Left out, it is taken to wait for two horizons, and then for a ride of its own.
+		ride := s.ride(j.from, j.to, fastest)
+		j.leftOut = s.waiting(j, max(j.ready, j.opens)+2*s.horizon+ride) + (s.tuning.RideWeight+s.tuning.PositionWeight)*2*ride
+	}
+}
+
+// matchAll gives each courier at most one order, at the least cost in all.
+func (s *solver) matchAll() {
+	wanting := make([]bool, len(s.jobs))
+	edges, leftOut := make([][]edge, len(s.jobs)), make([]float64, len(s.jobs))
+	var matched matching
+	for round, count := 0, firstCandidates(len(s.jobs)); ; round, count = round+1, 3*count {
+		for i, j := range s.jobs {
+			if round > 0 && (!wanting[i] || s.spent(0.6)) {
+				continue
+			}
+			s.gather(i, count)
+			edges[i], leftOut[i] = make([]edge, 0, len(j.options)+1), j.leftOut
+			for _, o := range j.options {
+				if o.Cost < j.leftOut {
+					edges[i] = append(edges[i], edge{o.alone.rider.column, o.Cost})
+				}
+			}
+		}
+		matched = match(edges, leftOut, len(s.columns), s.scanLimit())
+		s.evaluations += matched.scanned / scansInEvaluation
+		for i, j := range s.jobs {
+			wanting[i] = j.more && (matched.columnOf[i] < 0 || matched.price[i] >= dearestIdle(j))
+		}
+		if round == widenings || !slices.Contains(wanting, true) || s.spent(0.6) {
+			break
+		}
+	}
+	for i, j := range s.jobs {
+		if column := matched.columnOf[i]; column >= 0 {
+			s.insert(j.options[slices.IndexFunc(j.options, func(o Option) bool { return o.alone.rider.column == column })].alone, j)
+		}
+	}
+}
+
+// firstCandidates lets a small round look wider, where one choice matters more.
+func firstCandidates(orders int) int { return min(max(int(120/math.Sqrt(float64(orders))), 5), 20) }
+
+const scansInEvaluation = 10
+
+func (s *solver) scanLimit() int {
+	if s.tuning.Budget == 0 {
+		return math.MaxInt
+	}
+	return s.tuning.Budget / 4 * scansInEvaluation
+}
+
+// dearestIdle is about what an idle courier beyond the order's candidates would cost.
+func dearestIdle(j *job) float64 {
+	dearest := -never
+	for _, o := range j.options {
+		if o.alone.rider.heldStops == 0 && o.Cost < never {
+			dearest = max(dearest, o.Cost)
+		}
+	}
+	return dearest
+}
+
+// insertion puts an order's pickup and drop-off before two stops of a route.
+type insertion struct {
+	rider           *rider
+	pickup, dropoff int
+	// cost is that of the whole route.
+	cost float64
+}
+
+// bestInsertion costs never if it finds no place that adds less than limit.
+func (s *solver) bestInsertion(r *rider, j *job, limit float64) insertion {
+	route, best := r.route, insertion{rider: r, cost: never}
+	if len(route)-r.heldStops >= 2*maxNewJobs {
+		return best
+	}
+	// A courier is never turned from the stop that they are riding to.
+	first := min(r.heldStops, 1)
+	if !s.tuning.AddToRoutes {
+		first = r.heldStops
+	}
+	visits, bag, direct := s.timetable(r), r.bag, s.halfPickup+s.ride(j.from, j.to, r.pace)+s.halfDropoff
+	for pickup := range len(route) + 1 {
+		if pickup > 0 {
+			bag += route[pickup-1].change()
+		}
+		if pickup < first || together(route, pickup) {
+			continue
+		}
+		joins := pickup > 0 && route[pickup-1].isPickup && route[pickup-1].pickup.Point == j.pickup.Point
+		shares := s.tuning.Bundling == settings.BundleAny || joins && s.tuning.Bundling == settings.BundleSamePickup
+		if bag > 0 && !shares {
+			continue
+		}
+		collected := max(j.ready, s.earliestPickup(r, visits, pickup, j, joins))
+		// A new order can only add to the others' costs, and to its own the later it is.
+		if least := r.cost - r.parting + s.waiting(j, collected+direct); least >= min(best.cost, r.cost+limit) {
+			break
+		}
+		if s.holdsUp(r, visits, pickup, collected+s.halfPickup) >= min(best.cost-r.cost, limit)+r.parting-s.waiting(j, collected+direct) {
+			continue
+		}
+		for dropoff, carried := pickup, bag; ; dropoff++ {
+			if !together(route, dropoff) {
+				s.trial = inserted(s.trial[:0], route, j, pickup, dropoff)
+				if cost := s.walk(r, s.trial, nil); cost < min(best.cost, r.cost+limit) {
+					best = insertion{r, pickup, dropoff, cost}
+				}
+			}
+			// An order rides along with one trip at most.
+			if dropoff == len(route) || !shares || carried == 0 && (dropoff > pickup || joins) {
+				break
+			}
+			carried += route[dropoff].change()
+		}
+	}
+	return best
+}
+
+func (s *solver) earliestPickup(r *rider, visits []visit, index int, j *job, joins bool) float64 {
+	at, free := r.start, r.startTime
+	if index > 0 {
+		before := r.route[index-1]
+		if joins {
+			return visits[index-1].done
+		}
+		if at, free = before.to, visits[index-1].done+s.halfDropoff; before.isPickup {
+			at, free = before.from, visits[index-1].done+s.halfPickup
+		}
+	}
+	return free + s.ride(at, j.from, r.pace) + s.halfPickup
+}
+
+// holdsUp returns the least that it costs if the stop at an index cannot be made before a time.
+func (s *solver) holdsUp(r *rider, visits []visit, index int, until float64) float64 {
+	if index == len(visits) {
+		return 0
+	}
+	return max(0, until-visits[index].done)
+}
+
+// change is what a stop does to the number of orders in the bag.
+func (s stop) change() int {
+	if s.isPickup {
+		return 1
+	}
+	return -1
+}
+
+func inserted(into, route []stop, j *job, pickup, dropoff int) []stop {
+	into = append(append(into, route[:pickup]...), stop{j, true})
+	into = append(append(into, route[pickup:dropoff]...), stop{j, false})
+	return append(into, route[dropoff:]...)
+}
+
+func (s *solver) insert(at insertion, j *job) {
+	if j.rider = at.rider; at.rider != nil {
+		r := at.rider
+		s.stamps++
+		r.course = course{route: inserted(make([]stop, 0, len(r.route)+2), r.route, j, at.pickup, at.dropoff), cost: at.cost, stamp: s.stamps}
+	}
+}
+
+func (s *solver) plan() Plan {
+	plan := Plan{Prospects: make([]Prospect, len(s.jobs)), Evaluations: s.evaluations}
+	prospects := make(map[*job]*Prospect, len(s.jobs))
+	for i, j := range s.jobs {
+		plan.Prospects[i].Options, prospects[j] = j.options, &plan.Prospects[i]
+		if j.rider == nil {
+			plan.Cost += j.leftOut
+		} else {
+			plan.Prospects[i].RestUntil = s.clock(s.restUntil(j))
+		}
+	}
+	for _, r := range s.columns {
+		if plan.Cost += r.cost - r.heldCost; len(r.route) > r.heldStops {
+			s.cutIntoTrips(r, prospects)
+		}
+	}
+	return plan
+}
+
+const (
+	// An order may rest while this many idle couriers, whom the plan has no use for, could reach it.
+	sparesToRest = 3
+	// In a round of this many orders no one courier matters much, and one spare is enough.
+	ordersToRest = 150
+)
+
+// restUntil ends a twelfth of the horizon or more before somebody would have to set out.
+func (s *solver) restUntil(j *job) float64 {
+	spares, margin := 0, s.horizon/12
+	for _, o := range j.options {
+		// The idle ones are there nearest first.
+		r := o.alone.rider
+		if len(r.route) == 0 && o.Cost < never && r.off > j.ready+margin {
+			spares++
+		}
+		if spares == sparesToRest {
+			return min(4*margin, j.ready-s.halfPickup-s.ride(r.start, j.from, max(r.pace, j.rider.pace))-margin)
+		}
+	}
+	if spares > 0 && len(s.jobs) >= ordersToRest {
+		return min(4*margin, j.ready-s.halfPickup-s.ride(j.rider.start, j.from, j.rider.pace)-2*margin)
+	}
+	return 0
+}
+
+// cutIntoTrips ends a trip wherever the bag is empty.
+func (s *solver) cutIntoTrips(r *rider, prospects map[*job]*Prospect) {
+	var trip *Trip
+	bag, first, limit := r.bag, true, 0
+	visits := s.timetable(r)
+	for i, at := range r.route {
+		if !at.held && trip == nil {
+			trip, limit = &Trip{Courier: r.Courier, LeaveBy: s.clock(s.leaveBy(r, visits, i))}, cmp.Or(r.LoadLimit, at.loadLimit)
+		}
+		switch {
+		case !at.held && at.isPickup:
+			trip.OrderIDs, limit = append(trip.OrderIDs, at.pickup.OrderID), min(limit, cmp.Or(r.LoadLimit, at.loadLimit))
+			prospects[at.job].Trip, prospects[at.job].Pickup = trip, s.clock(visits[i].done)
+		case !at.held:
+			prospects[at.job].Dropoff = s.clock(visits[i].done)
+		}
+		if bag += at.change(); bag == 0 && trip != nil {
+			trip.route, trip.last, trip.Offerable = r.route, i, first && r.load+len(trip.OrderIDs) <= limit
+			trip, first = nil, false
+		}
+	}
+}
+
+// leaveBy is for the first stop of a trip.
+func (s *solver) leaveBy(r *rider, visits []visit, i int) float64 {
+	switch {
+	case together(r.route, i):
+		return visits[i-1].done - s.halfPickup
+	case i > 0 && slices.ContainsFunc(r.route[i:], func(later stop) bool { return later.held }):
+		// After this they would be riding to a stop of their own.
+		return visits[i].free - max(s.halfPickup, s.halfDropoff)
+	}
+	return visits[i].free + visits[i].slack
+}

@@ -1,0 +1,69 @@
+package sim
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+)
+
+// Comparison is one or more runs of a day.
+type Comparison struct {
+	Day  string
+	Runs []*Result
+}
+
+// MarshalJSON gives the first run's figures, and under "runs" those of all if there are several.
+func (c Comparison) MarshalJSON() ([]byte, error) {
+	shown := struct {
+		Day string `json:"day"`
+		*Result
+		Runs []*Result `json:"runs,omitempty"`
+	}{Day: c.Day, Result: c.Runs[0]}
+	if len(c.Runs) > 1 {
+		shown.Runs = c.Runs
+	}
+	return json.Marshal(shown)
+}
+
+// table has a row for each figure and a column for each run, with their names first.
+func (c Comparison) table() [][]string {
+	var rows [][]string
+	add := func(label, format string, figures func(*Result) []any) {
+		row := []string{label}
+		for _, run := range c.Runs {
+			row = append(row, fmt.Sprintf(format, figures(run)...))
+		}
+		rows = append(rows, row)
+	}
+	add(c.Day, "%s", func(r *Result) []any { return []any{r.Name} })
+	add("orders", "%d", func(r *Result) []any { return []any{r.Orders} })
+	add("undelivered", "%d", func(r *Result) []any { return []any{r.Unfinished} })
+	add("click to door, mean", "%.2f min", func(r *Result) []any { return []any{r.ClickToDoor} })
+	if c.Runs[0].ClickToDoorAll > 0 {
+		add("with the undelivered at the limit", "%.2f min", func(r *Result) []any { return []any{r.ClickToDoorAll} })
+	}
+	add("click to door, p90", "%.1f min", func(r *Result) []any { return []any{r.ClickToDoorP90} })
+	add("ready to door, mean", "%.2f min", func(r *Result) []any { return []any{r.ReadyToDoor} })
+	add("on time", "%.1f%%", func(r *Result) []any { return []any{100 * r.OnTimeShare} })
+	add("the late ones, by", "%.1f min", func(r *Result) []any { return []any{r.Lateness} })
+	add("carried with another", "%.1f%%", func(r *Result) []any { return []any{100 * r.BundledShare} })
+	add("km an order", "%.2f", func(r *Result) []any { return []any{r.KmPerOrder} })
+	add("shifts", "%d", func(r *Result) []any { return []any{r.Shifts} })
+	add("courier hours", "%.0f", func(r *Result) []any { return []any{r.CourierHours} })
+	add("utilisation", "%.1f%%", func(r *Result) []any { return []any{100 * r.Utilisation} })
+	add("orders an hour: p10, median, p90", "%.1f, %.1f, %.1f", func(r *Result) []any { return []any{r.OrdersPerHour[0], r.OrdersPerHour[1], r.OrdersPerHour[2]} })
+	add("spread of work (Gini)", "%.2f", func(r *Result) []any { return []any{r.Gini} })
+	return rows
+}
+
+// String is the table for people.
+func (c Comparison) String() string {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	for _, row := range c.table() {
+		_, _ = fmt.Fprintln(columns, strings.Join(row, "\t")) // A strings.Builder does not fail.
+	}
+	_ = columns.Flush()
+	return strings.TrimSuffix(text.String(), "\n")
+}

@@ -1,0 +1,107 @@
+package sim
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/dispatch"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/settings"
+)
+
+// rush is a city at noon, of the same density at any size: five couriers for each waiting
+// order, two in five of them busy, and kitchens in clusters.
+func rush(orders int) (*run, []*order.Draft) {
+	random := rand.New(rand.NewPCG(5, 5))
+	near := func(p geo.Point, meters float64) geo.Point {
+		return geo.Destination(p, 360*random.Float64(), meters*math.Sqrt(random.Float64()))
+	}
+	center, radius := geo.Point{Lat: 4.65, Lng: -74.1}, 12_000*math.Sqrt(float64(orders)/2000)
+	malls, kitchens := make([]geo.Point, orders/20), make([]geo.Point, orders)
+	for i := range malls {
+		malls[i] = near(center, radius)
+	}
+	for i := range kitchens {
+		kitchens[i] = near(malls[random.IntN(len(malls))], 700)
+	}
+	r := &run{Config: Config{Settings: settings.Default()}}
+	r.now, r.byID = midnight.Add(12*time.Hour), make(map[string]*rider)
+	place := func(id string) *order.Draft {
+		pickup, ready := kitchens[random.IntN(len(kitchens))], r.now.Add(time.Duration(random.Int64N(int64(20*time.Minute))))
+		return order.Place(order.Order{
+			ID: id, Pickup: order.Stop{Point: pickup}, Dropoff: order.Stop{Point: near(pickup, 3500)}, ReadyTime: ready,
+		}, r.scene(order.System, r.now))
+	}
+	for i := range 5 * orders {
+		vehicle := []courier.Vehicle{courier.Motorcycle, courier.Bicycle}[i%2]
+		r.Day.Shifts = append(r.Day.Shifts, day.Shift{Vehicle: vehicle, Start: near(center, radius), Off: 24 * time.Hour})
+	}
+	r.moveFleet()
+	for i, who := range r.riders[:2*orders] {
+		held := place(fmt.Sprint("held", i))
+		held.ReadyTime = r.now
+		if who.record.Route = (courier.Route{held.Stop(courier.Pickup), held.Stop(courier.Dropoff)}); i%3 > 0 {
+			who.record.Route = who.record.Route[1:]
+		}
+		r.moveTo(who, near(who.record.Route[0].Point, 1500))
+		r.stops.Set(who, who.record.Route)
+	}
+	waiting := make([]*order.Draft, orders)
+	for i := range waiting {
+		waiting[i] = place(fmt.Sprintf("%08d", i))
+		waiting[i].Events = nil
+	}
+	return r, waiting
+}
+
+// round is all of a round but the commits, with no order resting from the one before.
+func (r *run) round(waiting []*order.Draft) dispatch.Outlook {
+	snapshot := dispatch.Snapshot{Now: r.now, Rules: r.rules, Fleet: &r.fleet}
+	snapshot.Outlook = snapshot.Look(waiting, &r.demand)
+	snapshot.Plan(waiting)
+	return snapshot.Outlook
+}
+
+func TestTheBudgetCostsUnderOnePercentOnALargeRound(t *testing.T) {
+	r, waiting := rush(2000)
+	budgeted := r.round(waiting)
+	r.Settings.Lookahead.Budget = 0
+	free := r.round(waiting)
+	t.Logf("%d evaluations cost %.0f, and %d cost %.0f", budgeted.Evaluations, budgeted.Cost, free.Evaluations, free.Cost)
+	if budgeted.Cost > 1.01*free.Cost {
+		t.Error("that is over 1% more")
+	}
+	const tight = 20_000
+	r.Settings.Lookahead.Budget = tight
+	// Every order gets its first candidates, whatever the budget.
+	if starved := r.round(waiting); starved.Evaluations >= budgeted.Evaluations || starved.Cost > 1.2*free.Cost {
+		t.Errorf("with a budget of %d, %d evaluations cost %.0f", tight, starved.Evaluations, starved.Cost)
+	}
+}
+
+// Run it with -cpu 1.
+func BenchmarkRound(b *testing.B) {
+	large, many := rush(2000)
+	small, few := rush(200)
+	large.round(many)
+	small.round(few)
+	var spent [2]time.Duration
+	for b.Loop() {
+		start := time.Now()
+		large.round(many)
+		spent[0] += time.Since(start)
+		start = time.Now()
+		for range 10 {
+			small.round(few)
+		}
+		spent[1] += time.Since(start)
+	}
+	b.ReportMetric(spent[0].Seconds()*1000/float64(b.N), "ms/round")
+	b.ReportMetric(10*float64(spent[0])/float64(spent[1]), "times-a-tenth")
+}

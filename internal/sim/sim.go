@@ -1,0 +1,191 @@
+// Package sim plays a day on a virtual clock, through the same planners, ladder and
+// order state machine as a live server. The same input always gives the same result.
+package sim
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/dispatch"
+	"github.com/courierd/courierd/internal/lookahead"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/settings"
+)
+
+const (
+	defaultStep = 30 * time.Second
+	// A day ends this long after its last order at the latest, as a replay does.
+	longestDrain = 3 * time.Hour
+	// A live server plans again as soon as work is turned down.
+	roundsInStep = 3
+)
+
+// Any midnight serves, since a day's times count from its own.
+var midnight = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// Config says what to simulate.
+type Config struct {
+	Day      day.Day
+	Settings settings.Settings
+	// Step is the time between rounds. It defaults to 30 s, and is a minute under Grubhub's rules.
+	Step time.Duration
+	// Decline is the chance that a courier turns work down: half with an answer, half with none.
+	Decline float64
+	// ReadyError is the standard deviation of the true ready times from the announced ones.
+	ReadyError time.Duration
+	// OnProgress, if set, hears how many of the orders are placed.
+	OnProgress func(placed int)
+	// OnEvent, if set, hears of every change to an order.
+	OnEvent func(order.Event)
+}
+
+type run struct {
+	Config
+	fleet
+	travel lookahead.Travel
+	// luck is apart from kitchens, so that every planner meets the same late kitchens.
+	luck, kitchens *rand.Rand
+
+	orders []*job
+	// open holds the unfinished orders, oldest first.
+	open        []*job
+	jobs        map[string]*job
+	demand      lookahead.Demand
+	outlook     dispatch.Outlook
+	suggestions map[string]geo.Point
+	suggested   time.Time
+}
+
+// job is one of the day's orders.
+type job struct {
+	given day.Order
+	draft *order.Draft
+	// ready is the truth, which dispatch does not know.
+	ready time.Time
+	// asked holds the questions about it that have been put.
+	asked map[question]bool
+}
+
+// Run simulates the day. It fails only if ctx ends.
+func Run(ctx context.Context, config Config) (*Result, error) {
+	r := &run{Config: config, jobs: make(map[string]*job), luck: rand.New(rand.NewPCG(1, 0)), kitchens: rand.New(rand.NewPCG(2, 0))}
+	r.Step, r.byID = cmp.Or(r.Step, defaultStep), make(map[string]*rider)
+	r.followTheDaysRules()
+	var last time.Duration
+	if orders := r.Day.Orders; len(orders) > 0 {
+		r.now, last = midnight.Add(orders[0].Placed.Truncate(r.Step)), slices.MaxFunc(orders, func(a, b day.Order) int { return cmp.Compare(a.Ready, b.Ready) }).Ready
+	}
+	start := r.now
+	for ; len(r.orders) < len(r.Day.Orders) || len(r.open) > 0 && r.now.Before(midnight.Add(last+longestDrain)); r.now = r.now.Add(r.Step) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		r.moveFleet()
+		r.placeOrders()
+		for round := 1; r.dispatch() && round < roundsInStep; {
+			round++
+		}
+	}
+	return r.result(start), nil
+}
+
+func (r *run) rules(_ geo.Point, now time.Time) settings.Rules { return r.Settings.For(nil, now) }
+
+func (r *run) scene(actor order.Actor, at time.Time, riders ...*rider) order.Scene {
+	s := order.Scene{
+		By: order.Cause{Actor: actor, Time: at}, Rules: r.rules(geo.Point{}, at),
+		Couriers: make(map[string]*courier.Courier, len(riders)), Fixes: make(map[string]courier.Fix, len(riders)),
+	}
+	for _, who := range riders {
+		s.Couriers[who.record.ID], s.Fixes[who.record.ID] = who.record, courier.Fix{Point: who.position, Time: at}
+	}
+	return s
+}
+
+func (r *run) placeOrders() {
+	for len(r.orders) < len(r.Day.Orders) && !midnight.Add(r.Day.Orders[len(r.orders)].Placed).After(r.now) {
+		given := r.Day.Orders[len(r.orders)]
+		// A day's own IDs may repeat, and need not sort by placement.
+		id := fmt.Sprintf("%08d", len(r.orders))
+		j := &job{given: given, ready: r.trueReady(given), asked: make(map[question]bool)}
+		r.orders, r.open, r.jobs[id] = append(r.orders, j), append(r.open, j), j
+		r.commit(order.Place(order.Order{
+			ID: id, Number: given.ID, Pickup: order.Stop{Point: given.Pickup}, Dropoff: order.Stop{Point: given.Dropoff},
+			DistanceMeters: int(math.Round(geo.Distance(given.Pickup, given.Dropoff))), WeightGrams: given.Grams, Vehicle: given.Vehicle,
+			ReadyTime: midnight.Add(given.Ready), PromisedTime: midnight.Add(given.Promised),
+		}, r.scene(order.System, midnight.Add(given.Placed))))
+	}
+	if r.OnProgress != nil {
+		r.OnProgress(len(r.orders))
+	}
+}
+
+func (r *run) trueReady(given day.Order) time.Time {
+	wrong := time.Duration(r.kitchens.NormFloat64() * float64(r.ReadyError)).Round(max(r.travel.Step, time.Second))
+	return midnight.Add(max(given.Placed, given.Ready+wrong))
+}
+
+// dispatch runs one round with its answers, and reports whether any work was turned down.
+func (r *run) dispatch() (again bool) {
+	var agenda []*order.Draft
+	r.open = slices.DeleteFunc(r.open, func(j *job) bool {
+		r.giveUpIfTooLate(j)
+		if d := j.draft; d.State == order.PendingAssign || !d.DueTime.IsZero() && !d.DueTime.After(r.now) {
+			agenda = append(agenda, d)
+		}
+		return j.draft.State.Final()
+	})
+	snapshot := dispatch.Snapshot{Now: r.now, Rules: r.rules, Fleet: &r.fleet, Travel: r.travel, Outlook: r.outlook}
+	r.outlook = snapshot.Look(agenda, &r.demand)
+	snapshot.Outlook = r.outlook
+	for _, decision := range snapshot.Plan(agenda) {
+		if decision.Finish == nil {
+			r.commit(decision.Drafts...)
+		} else if who := r.byID[decision.CourierID]; r.change(who, r.now, decision.Drafts, func() error { return decision.Finish(who.record) }) {
+			r.turn(who, r.now)
+		}
+	}
+	again = r.answer(snapshot)
+	if r.Settings.Lookahead.Reposition && r.now.Sub(r.suggested) >= r.Settings.Lookahead.SuggestEvery() {
+		r.suggested, r.suggestions = r.now, snapshot.Suggest(r.idle, r.suggestions, &r.demand)
+		r.reposition()
+	}
+	return again
+}
+
+// change stores drafts and their courier after apply, or if it refuses, neither.
+func (r *run) change(who *rider, at time.Time, drafts []*order.Draft, apply func() error) bool {
+	before := *who.record
+	if who.record.Version++; apply() != nil {
+		*who.record = before
+		return false
+	}
+	r.commit(drafts...)
+	r.noticeRoute(who, before.Route, at)
+	return true
+}
+
+// commit keeps of each draft what the store would read back.
+func (r *run) commit(drafts ...*order.Draft) {
+	for _, d := range drafts {
+		for _, event := range d.Events {
+			if r.OnEvent != nil {
+				r.OnEvent(event)
+			}
+		}
+		j := r.jobs[d.ID]
+		j.draft, d.Events = d, nil
+		d.Offers = slices.DeleteFunc(d.Offers, func(o order.Offer) bool { return o.Attempt != d.Attempt })
+		if d.State.Final() {
+			d.Offers, j.asked = nil, nil
+		}
+	}
+}

@@ -1,0 +1,185 @@
+package sim
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/settings"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+var square = geo.Point{Lat: 39.9, Lng: 116.4}
+
+func busyLunch() day.Day {
+	d := day.Generate(day.Recipe{Center: square, Length: 90 * time.Minute, Couriers: 14, OrdersPerHour: 70, Seed: 3})
+	for i := range d.Orders {
+		d.Orders[i].Ready += time.Duration(i%15) * time.Minute
+	}
+	return d
+}
+
+// events returns what dispatch did before a time, with all its reasons.
+func events(t *testing.T, config Config, before time.Duration) (told []string) {
+	config.OnEvent = func(e order.Event) {
+		if e.Time.Before(midnight.Add(before)) {
+			told = append(told, fmt.Sprint(e.Time.Sub(midnight), e.OrderID, e.Kind, e.State, e.CourierID, e.Reason))
+		}
+	}
+	must(Run(t.Context(), config))
+	return told
+}
+
+func TestThePlannerDoesNotPeek(t *testing.T) {
+	const cut = 45 * time.Minute
+	config := Config{Day: busyLunch(), Settings: settings.Default(), Decline: 0.2, ReadyError: 3 * time.Minute}
+	config.Settings.Lookahead.Reposition = true
+	config.Day.Shifts = append(config.Day.Shifts, day.Shift{Start: square, On: cut + time.Minute, Off: 3 * time.Hour})
+	whole := events(t, config, cut)
+	config.Day = config.Day.Between(0, cut)
+	config.Day.Shifts = config.Day.Shifts[:14]
+	if shortened := events(t, config, cut); !slices.Equal(whole, shortened) || len(whole) < 200 {
+		t.Errorf("%d events with the whole day, and %d others with the rest cut off", len(whole), len(shortened))
+	}
+}
+
+func TestLookaheadBeatsTheOthersAndRunsRepeat(t *testing.T) {
+	var results []*Result
+	for _, planner := range []settings.Planner{settings.PlanLookahead, settings.PlanLookahead, settings.PlanScore, settings.PlanNearest} {
+		config := Config{Day: busyLunch(), Settings: settings.Default(), Decline: 0.1}
+		config.Settings.Planner = planner
+		results = append(results, must(Run(t.Context(), config)))
+	}
+	if first, again := must(json.Marshal(results[0])), must(json.Marshal(results[1])); !slices.Equal(first, again) {
+		t.Errorf("one run gave %s, and the next %s", first, again)
+	}
+	for _, other := range results[2:] {
+		if results[0].Unfinished > 0 || results[0].BundledShare == 0 || results[0].ReadyToDoor > 0.9*other.ReadyToDoor {
+			t.Errorf("\n%v", Comparison{Runs: results})
+		}
+	}
+}
+
+// A motorcycle takes 2.4 minutes a km. Places are in meters north of the square.
+func TestSmallStories(t *testing.T) {
+	north := func(meters float64) geo.Point { return geo.Destination(square, 0, meters) }
+	at := func(pickup, dropoff float64, placed, ready time.Duration) day.Order {
+		return day.Order{Pickup: north(pickup), Dropoff: north(dropoff), Placed: placed * time.Minute, Ready: ready * time.Minute, Promised: 2 * time.Hour}
+	}
+	shift := func(start float64, off time.Duration) day.Shift {
+		return day.Shift{Vehicle: courier.Motorcycle, Start: north(start), Off: off * time.Minute}
+	}
+	for name, c := range map[string]struct {
+		orders []day.Order
+		shifts []day.Shift
+		want   string
+	}{
+		"the offer waits until the courier must leave": {[]day.Order{at(0, 1000, 0, 20)}, []day.Shift{shift(-2500, 99)}, "0>0@12m30s"},
+		"an order that is ready goes out at once":      {[]day.Order{at(0, 1000, 0, 0)}, []day.Shift{shift(-2500, 99)}, "0>0@0s"},
+		"the nearest courier is left for the order that has no other": {
+			[]day.Order{at(0, 500, 0, 0), at(2000, 2500, 0, 0)}, []day.Shift{shift(900, 99), shift(-1000, 99)}, "0>1@0s 1>0@0s"},
+		"one who will soon be free there beats one who is idle far off": {
+			[]day.Order{at(0, 3000, 0, 0), at(3000, 3500, 1, 14)}, []day.Shift{shift(0, 99), shift(-1500, 99)}, "0>0@0s 1>0@12m30s"},
+		"neighbours share a trip":      {[]day.Order{at(0, 3000, 0, 5), at(0, 3100, 1, 6)}, []day.Shift{shift(-500, 99)}, "0>0@3m30s 1>0@3m30s"},
+		"a stop is added on the way":   {[]day.Order{at(0, 4000, 0, 0), at(1000, 3900, 1, 1)}, []day.Shift{shift(-1000, 99)}, "0>0@0s 1>0@1m0s"},
+		"a shift ends before the food": {[]day.Order{at(0, 1000, 0, 10)}, []day.Shift{shift(0, 9), shift(-2000, 99)}, "0>1@3m30s"},
+	} {
+		var offers []string
+		result := must(Run(t.Context(), Config{Day: day.Day{Orders: c.orders, Shifts: c.shifts}, Settings: settings.Default(), OnEvent: func(e order.Event) {
+			if e.Kind == order.Offered {
+				offers = append(offers, fmt.Sprintf("%s>%s@%v", e.OrderID[7:], e.Search.Candidates[0].CourierID[6:], e.Time.Sub(midnight)))
+			}
+		}}))
+		if got := strings.Join(offers, " "); got != c.want || result.Unfinished > 0 || result.ReadyToDoor > 20 {
+			t.Errorf("%s: the offers were %s, want %s; %+v", name, got, c.want, result)
+		}
+	}
+}
+
+func TestRepositioningBringsCouriersBackToTheKitchens(t *testing.T) {
+	d := day.Day{Shifts: []day.Shift{{Start: square, Off: 9 * time.Hour}}}
+	for at := time.Duration(0); at < 3*time.Hour; at += 30 * time.Minute {
+		d.Orders = append(d.Orders, day.Order{Pickup: square, Dropoff: geo.Destination(square, 0, 3000), Placed: at, Ready: at, Promised: at + time.Hour})
+	}
+	config := Config{Day: d, Settings: settings.Default()}
+	staying := must(Run(t.Context(), config))
+	config.Settings.Lookahead.Reposition = true
+	if moving := must(Run(t.Context(), config)); staying.ReadyToDoor-moving.ReadyToDoor < 5.9 || moving.KmPerOrder > staying.KmPerOrder+0.1 {
+		t.Errorf("\n%v", Comparison{Runs: []*Result{staying, moving}})
+	}
+}
+
+func TestASolutionFollowsGrubhubsRules(t *testing.T) {
+	folder := t.TempDir()
+	for name, text := range map[string]string{
+		"instance_parameters": "meters_per_minute\tpickup service minutes\tdropoff service minutes\ttarget click-to-door\tmaximum click-to-door\n300\t4\t4\t40\t90\n",
+		"restaurants":         "restaurant\tx\ty\nr1\t1000\t1000\ntwin\t1000\t1000\n",
+		"couriers":            "courier\tx\ty\ton_time\toff_time\nc1\t1000\t99\t0\t50\n",
+		"orders": "order\tx\ty\tplacement_time\trestaurant\tready_time\nfar\t1000\t4300\t1\tr1\t11\nnear\t1000\t4000\t0\tr1\t10\n" +
+			"other\t1000\t4000\t0\ttwin\t30\nlate\t0\t0\t45\tr1\t60\n",
+	} {
+		if err := os.WriteFile(filepath.Join(folder, name+".txt"), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	result := must(Run(t.Context(), Config{Day: must(day.Read(folder)), Settings: settings.Default()}))
+	if err := result.WriteSolution(folder); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{
+		"assignments": "5 11 c1 near far\n32 45 c1 other\n",
+		"orders":      "near 0 10 11 25 c1\nother 0 30 45 59 c1\nfar 1 11 11 30 c1\n",
+		"couriers":    "c1 5 0 r1\nc1 13 r1 near\nc1 27 near far\nc1 32 far twin\nc1 47 twin other\n",
+	} {
+		if _, got, _ := strings.Cut(string(must(os.ReadFile(filepath.Join(folder, "solution_info_"+name+".txt")))), "\n"); got != want {
+			t.Errorf("%s:\n%swant\n%s", name, got, want)
+		}
+	}
+	if result.Unfinished != 1 || result.ClickToDoorAll != (25+59+29+90)/4.0 {
+		t.Errorf("%+v", result)
+	}
+}
+
+func TestTheFiguresInTheManualForThePapersInstances(t *testing.T) {
+	instances, _ := filepath.Glob(filepath.Join(os.Getenv("MDRPLIB"), "0[or]50t*s[12]p*"))
+	if os.Getenv("MDRPLIB") == "" || len(instances) != 16 {
+		t.Skip("set MDRPLIB to a folder with the 16 half-size instances of day 0 from grubhub/mdrplib")
+	}
+	manual := string(must(os.ReadFile("../../docs/planner.md")))
+	for _, reposition := range []bool{false, true} {
+		var sum float64
+		for _, folder := range instances {
+			config := Config{Day: must(day.Read(folder)), Settings: settings.Default()}
+			config.Settings.Lookahead.Reposition = reposition
+			sum += must(Run(t.Context(), config)).ClickToDoorAll
+		}
+		if figure := fmt.Sprintf("| **%.2f** |", math.Round(sum/16*100)/100); !strings.Contains(manual, figure) {
+			t.Errorf("the manual does not have %s", figure)
+		}
+	}
+}
+
+func TestThePageKeepsNamesAsText(t *testing.T) {
+	result := must(Run(t.Context(), Config{Day: day.Day{Orders: busyLunch().Orders[:1]}, Settings: settings.Default()}))
+	result.Name = `<script>alert("x")</script>`
+	page := string(must(Comparison{Day: "</title><b>", Runs: []*Result{result}}.Page()))
+	if strings.Contains(page, "<script") || strings.Contains(page, "<b>") || strings.Contains(page, "NaN") || !strings.Contains(page, "&lt;script&gt;") {
+		t.Error(page)
+	}
+}
