@@ -93,8 +93,8 @@ func (x *Index[K]) Nearest(from Point, radiusMeters float64) iter.Seq2[K, float6
 		if from.Validate() != nil || !(radiusMeters >= 0) {
 			return
 		}
-		// The tree's own search by distance ranks every entry of every node that it opens,
-		// and takes three times as long as searching ever wider boxes.
+		// The tree's own search by distance ranks every entry of every node that it opens.
+		// Searching ever wider boxes is faster.
 		var room [64]found[K]
 		ring, cosLat, inner, left := room[:0], math.Cos(radians(from.Lat)), -1.0, len(x.entries)
 		for reach := float64(firstRingMeters); left > 0; reach *= 2 {

@@ -82,3 +82,50 @@ func TestAnIdleCourierIsToldWhereToWait(t *testing.T) {
 	n.Configure(&pb.Settings{Lookahead: &pb.LookaheadSettings{Reposition: new(false)}})
 	n.Await(idle, func(s *pb.CourierState) bool { return s.GetSuggestedWait() == nil })
 }
+
+func TestAReadyOrderDoesNotWaitForACourierWhoCannotBeAsked(t *testing.T) {
+	n := onSQLite(t)
+	n.Configure(&pb.Settings{OfferTimeout: longEnough})
+	silent := n.Courier("silent", 10)
+	n.Place()
+	n.AwaitOffers(silent, 1)
+	willing := n.Courier("willing", 700)
+	n.Place()
+	n.AwaitOffers(willing, 1)
+}
+
+func TestThePlanGivesUpOnACourierWhoStandsStill(t *testing.T) {
+	n := onSQLite(t)
+	short := durationpb.New(100 * time.Millisecond)
+	n.Configure(&pb.Settings{
+		LoadLimit: new(int32(1)), PickupService: short, DropoffService: short, FixFreshFor: longEnough, SilentAfter: longEnough,
+		Vehicles: &pb.VehicleSettings{Motorcycle: &pb.VehicleSpeed{SpeedKmh: new(10_000.0), LimitKmh: new(10_000.0)}},
+	})
+	stuck := n.Courier("stuck", 10)
+	n.Place()
+	n.Check(stuck.Accept(n.Context(), n.AwaitOffers(stuck, 1)[0].GetId()))
+	free := n.Courier("free", -4900)
+	n.placeReadyIn(time.Second)
+	n.AwaitOffers(free, 1)
+}
+
+func TestANewDropoffIsPlannedAgain(t *testing.T) {
+	n := onSQLite(t)
+	link := n.Courier("c", 100)
+	ids := []string{n.placeReadyIn(20 * time.Minute).GetId(), n.placeReadyIn(20 * time.Minute).GetId()}
+	n.Configure(&pb.Settings{Lookahead: &pb.LookaheadSettings{OfferLead: durationpb.New(time.Hour)}})
+	bundle := n.AwaitOffers(link, 1)[0]
+	moved := bundle.GetRoute()[2].GetOrderId()
+	n.expect(n.rest("POST "+orders+"/"+moved+":changeDropoff", `{"dropoff":{"point":{"lat":39.8,"lng":116.4}}}`), 200)
+	again := n.Await(link, func(s *pb.CourierState) bool {
+		return len(s.GetOffers()) == 1 && s.GetOffers()[0].GetId() != bundle.GetId()
+	}).GetOffers()[0]
+	for _, stop := range again.GetRoute() {
+		if stop.GetKind() == pb.StopKind_STOP_KIND_DROPOFF {
+			if stop.GetOrderId() == moved {
+				t.Errorf("of %v, the far one goes first: %v", ids, again.GetRoute())
+			}
+			break
+		}
+	}
+}

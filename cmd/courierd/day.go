@@ -32,8 +32,8 @@ const maxFleet = 10
 
 func (f dayFlags) read() (day.Day, error) {
 	whole, err := day.Read(f.Day)
-	if empty := len(whole.Shifts) - len(whole.Between(math.MinInt64, 0).Shifts); err == nil && empty > 0 {
-		fmt.Fprintf(os.Stderr, "%d of the %d shifts end as they start, and are left out.\n", empty, len(whole.Shifts))
+	for _, note := range whole.Oddities() {
+		fmt.Fprintln(os.Stderr, note)
 	}
 	return whole, err
 }

@@ -10,25 +10,25 @@ const barWidth = 30
 
 // progressBar redraws itself on a terminal, and in a log grows along one line.
 type progressBar struct {
-	name         string
-	total, drawn int
-	terminal     bool
+	name     string
+	drawn    int
+	terminal bool
 }
 
-func newProgressBar(name string, total int) *progressBar {
+func newProgressBar(name string) *progressBar {
 	info, err := os.Stderr.Stat()
-	bar := &progressBar{name: name, total: total, terminal: err == nil && info.Mode()&os.ModeCharDevice != 0}
+	bar := &progressBar{name: name, terminal: err == nil && info.Mode()&os.ModeCharDevice != 0}
 	fmt.Fprintf(os.Stderr, "%s [", name)
 	return bar
 }
 
-func (b *progressBar) show(done int) {
-	filled := barWidth * done / b.total
+func (b *progressBar) show(done, total int) {
+	filled := barWidth * done / total
 	if filled == b.drawn {
 		return
 	}
 	if b.terminal {
-		fmt.Fprintf(os.Stderr, "\r%s [%-*s] %d%%", b.name, barWidth, strings.Repeat("=", filled), 100*done/b.total)
+		fmt.Fprintf(os.Stderr, "\r%s [%-*s] %d%%", b.name, barWidth, strings.Repeat("=", filled), 100*done/total)
 	} else {
 		fmt.Fprint(os.Stderr, strings.Repeat("=", filled-b.drawn))
 	}

@@ -64,11 +64,14 @@ func (c *simCommand) Run(ctx context.Context) error {
 	debug.SetGCPercent(400)
 	comparison := sim.Comparison{Day: whole.Name}
 	for _, t := range trials {
-		bar := newProgressBar(t.name, len(t.config.Day.Orders))
+		bar := newProgressBar(t.name)
 		t.config.OnProgress = bar.show
 		result, err := sim.Run(ctx, t.config)
 		if bar.finish(); err != nil {
 			return errors.New("stopped before the day was over")
+		}
+		if len(result.Refusals) > 0 {
+			fmt.Fprintf(os.Stderr, "A server would refuse %d of the orders, so they are not played. The first is %s\n", len(result.Refusals), result.Refusals[0])
 		}
 		result.Name, comparison.Runs = t.name, append(comparison.Runs, result)
 	}

@@ -20,7 +20,7 @@ func TestSimComparesPlannersAndFleets(t *testing.T) {
 	folder, valid := writeDay(t)
 	page := filepath.Join(t.TempDir(), "page.html")
 	runs := decode[struct{ Runs []sim.Result }](t, launch(t, nil, "sim", folder, "--planner", "score,lookahead", "--fleet", "0.5,2", "--html", page, "--json").finish(0)).Runs
-	if len(runs) != 4 || runs[3].Name != "lookahead, fleet 2" || runs[3].Delivered != valid || runs[3].Shifts != 42 || runs[3].ClickToDoor >= runs[2].ClickToDoor {
+	if len(runs) != 4 || runs[3].Name != "lookahead, fleet 2" || runs[3].Delivered != valid || runs[3].Refused != 1 || runs[3].Shifts != 42 || runs[3].ClickToDoor >= runs[2].ClickToDoor {
 		t.Errorf("of %d valid orders: %+v", valid, runs)
 	}
 	if text := string(must(os.ReadFile(page))); !strings.Contains(text, "<polyline") || strings.Contains(text, "http") {

@@ -112,6 +112,8 @@ func TestReadNamesTheLineAndColumnAtFault(t *testing.T) {
 		{"23:50:00", "noonish", "line 2: placement_time"},
 		{",00:40:00", "", "line 2: expected_drop_off_time: is empty"},
 		{"ready_time", "redy_time", "line 1: the header has no column ready_time"},
+		{"7.3,-73.3", "0,0", "line 3: pick_up_lat: (0, 0)"},
+		{"late,", "\"late\nlater\",", "line 2: order_id: runs on"},
 		{"car", "horse", "couriers.csv, line 2: vehicle"},
 	} {
 		_, err := readFiles(t, map[string]string{
@@ -136,6 +138,19 @@ func TestReadKeepsDistancesOnGrubhubsPlane(t *testing.T) {
 	o := d.Orders[0]
 	if math.Abs(geo.Distance(o.Pickup, o.Dropoff)-5000) > 1 || o.Promised != at("50m") || d.Grubhub.SpeedKmh != 18 || d.Shifts[0].Off != at("90m") {
 		t.Errorf("got %+v", d)
+	}
+}
+
+func TestWhatMayBeAMistakeIsSaid(t *testing.T) {
+	d, err := readFiles(t, map[string]string{
+		"orders.csv":   ordersCSV + "noon,7.3,-73.3,7.4,-73.4,13:00,1:10,14:00\nearly,7.3,-73.3,7.4,-73.4,00:01,23:59,00:30\n",
+		"couriers.csv": couriersCSV + "typo,car,7.1,-73.1,15:00,14:00\n",
+	})
+	notes := strings.Join(d.Oddities(), "\n")
+	for _, want := range []string{"1 shifts end as", "1 shifts last over", "1 orders have the ID", "1 orders are ready over", "3 orders have nobody"} {
+		if err != nil || !strings.Contains(notes, want) {
+			t.Errorf("%v, and no %q in:\n%s", err, want, notes)
+		}
 	}
 }
 

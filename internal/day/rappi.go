@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/csv"
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -45,12 +46,16 @@ var (
 func readRappi(folder string) (Day, error) {
 	var d Day
 	var dates calendar
-	err := readTable(filepath.Join(folder, ordersFile), orderColumns, func(r *row) {
+	err := readTable(filepath.Join(folder, ordersFile), append(slices.Clip(orderColumns), named("weight_kg", "kg").orNone()), func(r *row) {
 		o := Order{ID: r.text("order_id"), Pickup: r.point("pick_up"), Dropoff: r.point("drop_off")}
 		o.Placed, _ = r.time("placement_time", &dates)
 		o.Ready, o.Promised = r.timeNear(o.Placed, "ready_time", &dates), r.timeNear(o.Placed, "expected_drop_off_time", &dates)
 		if r.has("weight_grams") {
 			o.Grams = int(r.whole("weight_grams", 0, 1_000_000))
+		} else if r.has("weight_kg") {
+			if o.Grams = int(math.Round(1000 * r.number("weight_kg"))); o.Grams < 0 || o.Grams > 1_000_000 {
+				r.fail("weight_kg", "is outside 0 to 1000")
+			}
 		}
 		if r.has("vehicle") {
 			o.Vehicle = r.vehicle()
@@ -98,6 +103,9 @@ func (r *row) timeNear(placed time.Duration, column string, dates *calendar) tim
 	at, dated := r.time(column, dates)
 	for !dated && at < placed-fullDay/2 {
 		at += fullDay
+	}
+	if !dated && at > placed+fullDay-time.Hour {
+		at -= fullDay
 	}
 	return at
 }

@@ -1,6 +1,7 @@
 package day
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -12,6 +13,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/refusal"
 )
 
 // row reads one line's cells by column name, and keeps the first error.
@@ -70,6 +73,8 @@ func (r *row) has(column string) bool { return r.cell(column) != "" }
 func (r *row) text(column string) string {
 	if !r.has(column) {
 		r.fail(column, "is empty")
+	} else if strings.Contains(r.cell(column), "\n") {
+		r.fail(column, "runs on over several lines; is a quote left open?")
 	}
 	return r.cell(column)
 }
@@ -103,11 +108,10 @@ func (r *row) whole(column string, low, high float64) float64 {
 
 func (r *row) point(place string) geo.Point {
 	p := geo.Point{Lat: r.number(place + "_lat"), Lng: r.number(place + "_lng")}
-	switch err := p.Validate(); {
-	case math.Abs(p.Lat) > 90:
-		r.fail(place+"_lat", "%v; are latitude and longitude swapped?", err)
-	case err != nil:
-		r.fail(place+"_lng", "%v", err)
+	if refused, bad := errors.AsType[*refusal.Error](order.CheckPoint("", p)); bad && math.Abs(p.Lng) > 180 {
+		r.fail(place+"_lng", "%s", refused.Message)
+	} else if bad {
+		r.fail(place+"_lat", "%s", refused.Message)
 	}
 	return p
 }

@@ -33,10 +33,11 @@ var chineseWord = regexp.MustCompile(`\p{Han}\p{Han}`)
 
 // encodingOf is for a file with no byte-order mark.
 func encodingOf(raw []byte) encoding.Encoding {
-	switch zero := bytes.IndexByte(raw, 0); {
-	case zero == 0:
+	// In UTF-16 a line break has a zero byte on one side, and no other encoding has any.
+	switch {
+	case bytes.Contains(raw, []byte("\x00\n")) && bytes.Index(raw, []byte("\x00\n"))%2 == 0, bytes.HasPrefix(raw, []byte{0}):
 		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case zero == 1:
+	case bytes.IndexByte(raw, 0) > 0:
 		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	case utf8.Valid(raw):
 		return unicode.UTF8

@@ -22,6 +22,8 @@ type Courier struct {
 	Connected bool
 	// HeardTime is when they last sent anything.
 	HeardTime time.Time
+	// StillSince is when they last moved or their record changed, or zero if that is not known.
+	StillSince time.Time
 	// Bound is where and when their present ride or stay ends. Only a simulation knows it.
 	Bound Bound
 }

@@ -113,6 +113,7 @@ var exclusionPhrases = map[order.Exclusion]string{
 	order.HasDeclined: "declined it", order.AlreadyAsked: "already asked", order.HadIt: "held it before",
 	order.Busy: "not idle, as an urgent assignment needs", order.Disconnected: "not connected",
 	order.NotOnline: "not online", order.TooFar: "beyond the radius", order.DoesNotFit: "it does not fit their shift, their bag or the times of their route",
+	order.TooHeavy: "on a vehicle that cannot carry its weight", order.OffShift: "past the end of their shift",
 	order.OtherVehicle: "not on the vehicle that the order asks for",
 }
 

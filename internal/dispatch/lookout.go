@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
@@ -21,8 +22,9 @@ const (
 // lookout finds the lookahead planner's candidates for one round.
 type lookout struct {
 	Fleet
-	world   lookahead.World
-	offered map[string]courier.Route
+	world    lookahead.World
+	offered  map[string]courier.Route
+	ignoring map[string]time.Time
 	// seen keeps each courier as first seen, since a live fleet moves on during a round.
 	seen  map[string]*lookahead.Courier
 	found []*lookahead.Courier
@@ -59,6 +61,7 @@ func (l *lookout) sight(c Courier) *lookahead.Courier {
 	seen := l.seen[c.ID]
 	if seen == nil {
 		seen = new(plannedCourier(c, l.offered[c.ID], l.world))
+		seen.Doubtful = seen.Doubtful || !l.ignoring[c.ID].IsZero()
 		l.seen[c.ID] = seen
 	}
 	return seen
@@ -70,11 +73,23 @@ func plannedCourier(c Courier, offered courier.Route, w lookahead.World) lookahe
 		Courier: c.Courier, Stops: c.Route, From: cmp.Or(c.Bound.Point, c.Fix.Point), Time: cmp.Or(c.Bound.Time, w.Now), Doubtful: !c.Connected,
 	}
 	if offered != nil {
-		planned.Stops = offered
+		planned.Stops, planned.Answering = offered, true
 	}
-	if c.Bound.Time.IsZero() && len(c.Route) > 0 && geo.Distance(c.Fix.Point, c.Route[0].Point) < atStopMeters {
+	if !c.Bound.Time.IsZero() || len(c.Route) == 0 {
+		return planned
+	}
+	stay, since := min(w.Settings.PickupService.Duration, w.Settings.DropoffService.Duration), cmp.Or(c.StillSince, w.Now)
+	if next := c.Route[0]; geo.Distance(c.Fix.Point, next.Point) < atStopMeters {
 		// They are about half way through the part of their stay before the handover.
-		planned.Time = w.Now.Add(-min(w.Settings.PickupService.Duration, w.Settings.DropoffService.Duration) / 4)
+		planned.Time = w.Now.Add(-stay / 4)
+		for _, stop := range c.Route {
+			// Standing at a counter is no stall while any of their goods are not yet due.
+			if next.Kind == courier.Pickup && stop.Ready.After(since) {
+				since = stop.Ready
+			}
+		}
 	}
+	// One who has stood for longer than a stop takes is expected to stand as long again.
+	planned.Time = planned.Time.Add(max(0, w.Now.Sub(since)-stay))
 	return planned
 }

@@ -2,7 +2,9 @@ package dispatch
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
@@ -23,12 +25,16 @@ type Outlook struct {
 	offered map[string]courier.Route
 	// offeredTo holds those couriers by order.
 	offeredTo map[string]string
+	// ignoring holds, by courier, when they last let an offer run out, if that was lately.
+	ignoring map[string]time.Time
 }
 
 // prospect adds to the planner's those whom it was not shown.
 type prospect struct {
 	lookahead.Prospect
 	excluded []order.Excluded
+	// version is the order's, as it was planned.
+	version int64
 }
 
 // Look runs the lookahead planner, if the city has it, on the orders that wait for a
@@ -41,8 +47,9 @@ func (s Snapshot) Look(orders []*order.Draft, demand *lookahead.Demand) Outlook 
 	}
 	outlook := Outlook{resting: make(map[string]*prospect)}
 	outlook.offered, outlook.offeredTo = s.openOffers(orders)
+	outlook.ignoring = s.ignoredOffers(orders, world.Settings.ReofferAfter.Duration)
 	problem := lookahead.Problem{World: world, Demand: demand}
-	l := lookout{Fleet: s.Fleet, world: world, offered: outlook.offered, seen: make(map[string]*lookahead.Courier, 4*len(orders))}
+	l := lookout{Fleet: s.Fleet, world: world, offered: outlook.offered, ignoring: outlook.ignoring, seen: make(map[string]*lookahead.Courier, 4*len(orders))}
 	var planned []*plan
 	for _, d := range orders {
 		if d.State != order.PendingAssign || d.ReadyTime.Sub(s.Now) > world.Settings.Lookahead.Horizon.Duration && d.Stage == order.StagePlanned {
@@ -51,11 +58,13 @@ func (s Snapshot) Look(orders []*order.Draft, demand *lookahead.Demand) Outlook 
 		if demand != nil {
 			demand.Note(d.ID, d.Pickup.Point, world)
 		}
-		if before := s.Outlook.latest(d.ID); before != nil && d.Stage == order.StagePlanned && before.RestUntil.After(s.Now) {
+		if before := s.Outlook.latest(d.ID); s.mayRest(d, before, world) {
 			outlook.resting[d.ID] = before
 		} else if p := s.planFor(d); (d.Stage == order.StagePlanned || p.plannerChooses()) && !slices.ContainsFunc(d.Offers, s.stands) {
 			planned = append(planned, p)
-			problem.Orders = append(problem.Orders, lookahead.Order{Pickup: d.Stop(courier.Pickup), Dropoff: d.Stop(courier.Dropoff), LoadLimit: p.scene.Rules.LoadLimit})
+			problem.Orders = append(problem.Orders, lookahead.Order{
+				Pickup: d.Stop(courier.Pickup), Dropoff: d.Stop(courier.Dropoff), LoadLimit: p.scene.Rules.LoadLimit, Pressing: d.Stage != order.StagePlanned,
+			})
 		}
 	}
 	prospects := make([]prospect, len(planned))
@@ -65,9 +74,33 @@ func (s Snapshot) Look(orders []*order.Draft, demand *lookahead.Demand) Outlook 
 	}
 	outlook.Plan, outlook.prospects = lookahead.Solve(problem), make(map[string]*prospect, len(planned))
 	for i, p := range planned {
-		prospects[i].Prospect, outlook.prospects[p.draft.ID] = outlook.Prospects[i], &prospects[i]
+		prospects[i].Prospect, prospects[i].version = outlook.Prospects[i], p.draft.Version
+		outlook.prospects[p.draft.ID] = &prospects[i]
 	}
 	return outlook
+}
+
+// mayRest ends an order's rest early if it has changed, or its courier has gone.
+func (s Snapshot) mayRest(d *order.Draft, before *prospect, w lookahead.World) bool {
+	if before == nil || d.Stage != order.StagePlanned || d.Version != before.version || !before.RestUntil.After(s.Now) {
+		return false
+	}
+	c, known := s.Fleet.Courier(before.Trip.Courier.ID)
+	return known && c.Availability == courier.Online && c.Fix.Fresh(s.Now, w.Settings.FixFreshFor.Duration)
+}
+
+func (s Snapshot) ignoredOffers(orders []*order.Draft, remembered time.Duration) map[string]time.Time {
+	ignoring := make(map[string]time.Time)
+	maps.Copy(ignoring, s.Outlook.ignoring)
+	for _, d := range orders {
+		for _, offer := range d.Offers {
+			if offer.State == order.Expired || offer.State == order.Open && !s.stands(offer) {
+				ignoring[offer.CourierID] = latest(ignoring[offer.CourierID], offer.ExpireTime)
+			}
+		}
+	}
+	maps.DeleteFunc(ignoring, func(_ string, at time.Time) bool { return s.Now.Sub(at) >= remembered })
+	return ignoring
 }
 
 // latest returns the last that was planned for an order that still waits, or nil.

@@ -46,7 +46,7 @@ func (p *plan) releaseReason() string {
 		return fmt.Sprintf("it is time for %s to have it", prospect.Trip.Courier.ID)
 	case p.reached(d.RungEndTime):
 		return "it has been held for as long as it may"
-	case prospect != nil && prospect.Trip == nil && !p.Settling &&
+	case prospect != nil && !p.Settling && !slices.ContainsFunc(prospect.Options, func(o lookahead.Option) bool { return !math.IsInf(o.Cost, 1) }) &&
 		p.reached(d.ReadyTime.Add(-d.Vehicle.Speed(rules.Vehicles).RideTime(float64(rules.Ladder[0].RadiusMeters)))):
 		return "it is nearly ready, and no courier is in view"
 	}

@@ -20,6 +20,8 @@ type Order struct {
 	Pickup, Dropoff courier.Stop
 	// LoadLimit holds for couriers with none of their own.
 	LoadLimit int
+	// Pressing is true if it should be offered now, and not when a courier has room.
+	Pressing bool
 }
 
 // Courier is a courier as the planner sees them.
@@ -32,6 +34,8 @@ type Courier struct {
 	Time time.Time
 	// Doubtful is true of one who is less likely to answer.
 	Doubtful bool
+	// Answering is true while they have an offer open, and can be made no other.
+	Answering bool
 }
 
 // World is what times a route.

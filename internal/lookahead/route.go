@@ -31,6 +31,7 @@ type job struct {
 
 	// The rest is for a waiting order.
 	loadLimit int
+	pressing  bool
 	options   []Option
 	more      bool
 	// rider is nil while the plan leaves it out, at the cost leftOut.
@@ -235,8 +236,8 @@ func (t *timer) walk(r *rider, route []stop, visits []visit) float64 {
 			if changed && done > t.latest(r, s.job)+slop {
 				return never
 			}
-			if cost += t.waiting(s.job, done); !s.held && r.Doubtful {
-				cost += t.horizon / doubtsInHorizon
+			if cost += t.waiting(s.job, done); !s.held {
+				cost += t.doubt(r, s.job)
 			}
 			if bag == 0 && heldLeft == 0 {
 				load = 0
@@ -250,8 +251,13 @@ func (t *timer) walk(r *rider, route []stop, visits []visit) float64 {
 	return cost + t.tuning.RideWeight*worked + t.parting
 }
 
-// A courier who may not answer is as bad as one a sixth of the horizon later.
-const doubtsInHorizon = 6
+// doubt is the cost of counting on a courier who may not answer, or cannot be asked yet.
+func (t *timer) doubt(r *rider, j *job) float64 {
+	if r.Doubtful || j.pressing && (r.Answering || r.load >= cmp.Or(r.LoadLimit, j.loadLimit)) {
+		return t.horizon / 3
+	}
+	return 0
+}
 
 func (t *timer) latest(r *rider, j *job) float64 {
 	if j.held {

@@ -32,7 +32,7 @@ func newSolver(problem Problem) *solver {
 		o := &problem.Orders[i]
 		j := s.newJob(&o.Pickup, &o.Dropoff)
 		// Even a courier at the counter needs a moment to learn of it.
-		j.loadLimit, j.ready = o.LoadLimit, max(j.ready, s.halfPickup)
+		j.loadLimit, j.pressing, j.ready = o.LoadLimit, o.Pressing, max(j.ready, s.halfPickup)
 		s.jobs = append(s.jobs, j)
 	}
 	return s

@@ -14,6 +14,9 @@ import (
 // Each list in a bill is read with its order, so none may grow without end.
 const maxAmendments = 100
 
+// A drop-off that moves no further than this upsets no plan.
+const nextDoorMeters = 300
+
 // changeDropoff prices the order again, on the basis that it was placed on.
 func (d *Draft) changeDropoff(to Stop, reason string, s Scene) error {
 	if err := d.require("sent elsewhere", Created, Paid, PendingAssign, Assigned, PickedUp, InTransit); err != nil {
@@ -43,14 +46,20 @@ func (d *Draft) changeDropoff(to Stop, reason string, s Scene) error {
 		changed.Bill.Repricings = with(d.Bill.Repricings, Repricing{s.By.Time, d.DistanceMeters, changed.Price.Minor - d.Price.Minor})
 		outcome = fmt.Sprintf("from %d m for %v to %d m for %v", d.DistanceMeters, d.Price, changed.DistanceMeters, changed.Price)
 	}
-	before := d.Standing()
+	before, movedFar := d.Standing(), geo.Distance(d.Dropoff.Point, to.Point) > nextDoorMeters
 	d.Order, d.Dropoff = changed, to
 	d.record(DropoffChanged, s.By, fmt.Sprintf("new drop-off, %s: %s", outcome, cmp.Or(reason, "no reason given")))
 	d.EditVersion = d.Version
 	if d.State.Held() {
 		c := s.Couriers[d.CourierID]
-		c.Route = slices.Clone(c.Route)
-		c.Route[c.Route.Index(d.ID, courier.Dropoff)] = d.Stop(courier.Dropoff)
+		at := c.Route.Index(d.ID, courier.Dropoff)
+		if c.Route = slices.Delete(slices.Clone(c.Route), at, at+1); movedFar {
+			// Its old place in the route could now make the courier's other orders late.
+			at = len(c.Route)
+		}
+		c.Route = slices.Insert(c.Route, at, d.Stop(courier.Dropoff))
+	} else if movedFar {
+		d.WithdrawOffers(s.By, "planned for the old drop-off: ", func(offer Offer) bool { return offer.Route != nil })
 	}
 	if (d.State == PickedUp || d.State == InTransit) && !d.Attention.Has(Overdue) {
 		due := d.StepEndTime

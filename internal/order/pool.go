@@ -37,6 +37,10 @@ func (o *Order) Unfit(c *courier.Courier, fix courier.Fix, rules *settings.Rules
 		return OtherZone
 	case !o.fits(c):
 		return OtherVehicle
+	case o.WeightGrams > 0 && o.WeightGrams > c.Vehicle.Speed(rules.Vehicles).MaxGrams:
+		return TooHeavy
+	case !c.ShiftEnd.IsZero() && now.After(c.ShiftEnd):
+		return OffShift
 	case slices.Contains(o.BarredCouriers, c.ID):
 		return HadIt
 	case c.Route.Load() >= c.Limit(rules.LoadLimit):
@@ -50,6 +54,7 @@ func (o *Order) fits(c *courier.Courier) bool { return o.Vehicle == "" || o.Vehi
 var unfitMessages = map[Exclusion]string{
 	NotOnline: "go online first", Stale: "your last position is too old; send one, then grab with a new command ID", OtherZone: "the pickup is outside your zones",
 	HadIt: "you have already left this job", OtherVehicle: "the order asks for another vehicle",
+	TooHeavy: "the order is too heavy for your vehicle", OffShift: "your shift has ended; go online again",
 }
 
 func (d *Draft) grab(listingID string, c *courier.Courier, s Scene) error {

@@ -40,6 +40,8 @@ const (
 	TooFar       Exclusion = "TOO_FAR"
 	OtherVehicle Exclusion = "OTHER_VEHICLE"
 	DoesNotFit   Exclusion = "DOES_NOT_FIT"
+	TooHeavy     Exclusion = "TOO_HEAVY"
+	OffShift     Exclusion = "OFF_SHIFT"
 )
 
 // Search records one look for a courier. Its JSON is stored.

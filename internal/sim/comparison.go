@@ -3,6 +3,7 @@ package sim
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 )
@@ -32,20 +33,27 @@ func (c Comparison) table() [][]string {
 	add := func(label, format string, figures func(*Result) []any) {
 		row := []string{label}
 		for _, run := range c.Runs {
-			row = append(row, fmt.Sprintf(format, figures(run)...))
+			cell := fmt.Sprintf(format, figures(run)...)
+			if run.Delivered == 0 && strings.HasSuffix(format, "min") {
+				cell = "none"
+			}
+			row = append(row, cell)
 		}
 		rows = append(rows, row)
 	}
 	add(c.Day, "%s", func(r *Result) []any { return []any{r.Name} })
 	add("orders", "%d", func(r *Result) []any { return []any{r.Orders} })
+	if slices.ContainsFunc(c.Runs, func(r *Result) bool { return r.Refused > 0 }) {
+		add("refused", "%d", func(r *Result) []any { return []any{r.Refused} })
+	}
 	add("undelivered", "%d", func(r *Result) []any { return []any{r.Unfinished} })
-	add("click to door, mean", "%.2f min", func(r *Result) []any { return []any{r.ClickToDoor} })
+	add("click to door, mean of the delivered", "%.2f min", func(r *Result) []any { return []any{r.ClickToDoor} })
 	if c.Runs[0].ClickToDoorAll > 0 {
 		add("with the undelivered at the limit", "%.2f min", func(r *Result) []any { return []any{r.ClickToDoorAll} })
 	}
 	add("click to door, p90", "%.1f min", func(r *Result) []any { return []any{r.ClickToDoorP90} })
 	add("ready to door, mean", "%.2f min", func(r *Result) []any { return []any{r.ReadyToDoor} })
-	add("on time", "%.1f%%", func(r *Result) []any { return []any{100 * r.OnTimeShare} })
+	add("on time, of all", "%.1f%%", func(r *Result) []any { return []any{100 * r.OnTimeShare} })
 	add("the late ones, by", "%.1f min", func(r *Result) []any { return []any{r.Lateness} })
 	add("carried with another", "%.1f%%", func(r *Result) []any { return []any{100 * r.BundledShare} })
 	add("km an order", "%.2f", func(r *Result) []any { return []any{r.KmPerOrder} })

@@ -17,14 +17,18 @@ type Result struct {
 	Orders     int    `json:"orders"`
 	Delivered  int    `json:"delivered"`
 	Unfinished int    `json:"unfinished"`
-	Shifts     int    `json:"shifts"`
+	// Refused counts the orders that a server would not take, and Refusals says why.
+	Refused  int      `json:"refused"`
+	Refusals []string `json:"refusals,omitempty"`
+	Shifts   int      `json:"shifts"`
 
 	ClickToDoor    float64 `json:"click_to_door_minutes"`
 	ClickToDoorP90 float64 `json:"click_to_door_p90_minutes"`
 	// ClickToDoorAll counts an undelivered order at the limit of Grubhub's rules, and is set only under them.
 	ClickToDoorAll float64 `json:"click_to_door_all_minutes,omitzero"`
 	ReadyToDoor    float64 `json:"ready_to_door_minutes"`
-	OnTimeShare    float64 `json:"on_time_share"`
+	// OnTimeShare is of all the orders played, so that one never delivered counts as late.
+	OnTimeShare float64 `json:"on_time_share"`
 	// Lateness is the mean of the late orders alone.
 	Lateness     float64 `json:"lateness_minutes"`
 	BundledShare float64 `json:"bundled_share"`
@@ -55,10 +59,10 @@ type Hour struct {
 	Couriers float64 `json:"couriers"`
 }
 
-func (r *run) result(start time.Time) *Result {
+func (r *run) result(start time.Time, refused []string) *Result {
 	result := &Result{
 		Planner: r.Settings.Planner.Name(),
-		Orders:  len(r.orders), Shifts: len(r.Day.Shifts), Hours: []Hour{}, run: r,
+		Orders:  len(r.orders) + len(refused), Refused: len(refused), Refusals: refused, Shifts: len(r.Day.Shifts), Hours: []Hour{}, run: r,
 	}
 	var fromReady, late report.Durations
 	trips := make(map[string][]*order.Draft)
@@ -76,10 +80,10 @@ func (r *run) result(start time.Time) *Result {
 		}
 	}
 	delivered := len(result.waits)
-	result.Delivered, result.Unfinished = delivered, result.Orders-delivered
+	result.Delivered, result.Unfinished = delivered, len(r.orders)-delivered
 	result.ClickToDoor, result.ClickToDoorP90 = rounded(result.waits.MeanSeconds()/60), rounded(result.waits.PercentileSeconds(90)/60)
 	result.ReadyToDoor, result.Lateness = rounded(fromReady.MeanSeconds()/60), rounded(late.MeanSeconds()/60)
-	result.OnTimeShare = ratio(float64(delivered-len(late)), float64(delivered))
+	result.OnTimeShare = ratio(float64(delivered-len(late)), float64(len(r.orders)))
 	if rules := r.Day.Grubhub; rules != nil {
 		result.ClickToDoorAll = ratio(result.waits.MeanSeconds()/60*float64(delivered)+rules.Limit.Minutes()*float64(result.Unfinished), float64(result.Orders))
 	}

@@ -42,7 +42,7 @@ type Config struct {
 	// ReadyError is the standard deviation of the true ready times from the announced ones.
 	ReadyError time.Duration
 	// OnProgress, if set, hears how many of the orders are placed.
-	OnProgress func(placed int)
+	OnProgress func(placed, orders int)
 	// OnEvent, if set, hears of every change to an order.
 	OnEvent func(order.Event)
 }
@@ -79,9 +79,13 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 	r := &run{Config: config, jobs: make(map[string]*job), luck: rand.New(rand.NewPCG(1, 0)), kitchens: rand.New(rand.NewPCG(2, 0))}
 	r.Step, r.byID = cmp.Or(r.Step, defaultStep), make(map[string]*rider)
 	r.followTheDaysRules()
+	refused := r.refuseAsAServerWould()
 	var last time.Duration
-	if orders := r.Day.Orders; len(orders) > 0 {
-		r.now, last = midnight.Add(orders[0].Placed.Truncate(r.Step)), slices.MaxFunc(orders, func(a, b day.Order) int { return cmp.Compare(a.Ready, b.Ready) }).Ready
+	for _, o := range r.Day.Orders {
+		last = max(last, o.Placed, o.Ready)
+	}
+	if len(r.Day.Orders) > 0 {
+		r.now = midnight.Add(r.Day.Orders[0].Placed.Truncate(r.Step))
 	}
 	start := r.now
 	for ; len(r.orders) < len(r.Day.Orders) || len(r.open) > 0 && r.now.Before(midnight.Add(last+longestDrain)); r.now = r.now.Add(r.Step) {
@@ -94,7 +98,19 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 			round++
 		}
 	}
-	return r.result(start), nil
+	return r.result(start, refused), nil
+}
+
+func (r *run) refuseAsAServerWould() (refused []string) {
+	r.Day.Orders = slices.DeleteFunc(slices.Clone(r.Day.Orders), func(o day.Order) bool {
+		_, err := order.MeasureTrip(o.Pickup, o.Dropoff, nil, r.rules(o.Pickup, midnight.Add(o.Placed)).Settings)
+		if err == nil || r.Day.Grubhub != nil {
+			return false
+		}
+		refused = append(refused, fmt.Sprintf("order %.40q: %v", o.ID, err))
+		return true
+	})
+	return refused
 }
 
 func (r *run) rules(_ geo.Point, now time.Time) settings.Rules { return r.Settings.For(nil, now) }
@@ -124,7 +140,7 @@ func (r *run) placeOrders() {
 		}, r.scene(order.System, midnight.Add(given.Placed))))
 	}
 	if r.OnProgress != nil {
-		r.OnProgress(len(r.orders))
+		r.OnProgress(len(r.orders), len(r.Day.Orders))
 	}
 }
 

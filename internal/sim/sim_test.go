@@ -112,6 +112,17 @@ func TestSmallStories(t *testing.T) {
 	}
 }
 
+func TestAnOrderThatIsNotDeliveredIsNotOnTime(t *testing.T) {
+	near := geo.Destination(square, 0, 500)
+	result := must(Run(t.Context(), Config{Settings: settings.Default(), Day: day.Day{Shifts: []day.Shift{{Start: square, Off: time.Hour}}, Orders: []day.Order{
+		{Pickup: square, Dropoff: near, Promised: time.Hour}, {Pickup: square, Dropoff: near, Promised: time.Hour, Grams: 80_000},
+		{Pickup: square, Dropoff: geo.Point{Lat: 39.9, Lng: -116.4}},
+	}}}))
+	if result.Orders != 3 || result.Refused != 1 || result.Unfinished != 1 || result.OnTimeShare != 0.5 {
+		t.Errorf("%+v", result)
+	}
+}
+
 func TestRepositioningBringsCouriersBackToTheKitchens(t *testing.T) {
 	d := day.Day{Shifts: []day.Shift{{Start: square, Off: 9 * time.Hour}}}
 	for at := time.Duration(0); at < 3*time.Hour; at += 30 * time.Minute {

@@ -121,8 +121,12 @@ const (
 	Exclusion_EXCLUSION_TOO_FAR Exclusion = 10
 	// The order asks for another vehicle than theirs.
 	Exclusion_EXCLUSION_OTHER_VEHICLE Exclusion = 11
-	// The pickup would be after their shift, the goods too heavy, or the drop-off too late.
+	// The pickup would be after their shift, their bag too heavy, or the drop-off too late.
 	Exclusion_EXCLUSION_DOES_NOT_FIT Exclusion = 12
+	// The order weighs more than their vehicle carries.
+	Exclusion_EXCLUSION_TOO_HEAVY Exclusion = 13
+	// The end that they gave for their shift has passed.
+	Exclusion_EXCLUSION_OFF_SHIFT Exclusion = 14
 )
 
 // Enum value maps for Exclusion.
@@ -141,6 +145,8 @@ var (
 		10: "EXCLUSION_TOO_FAR",
 		11: "EXCLUSION_OTHER_VEHICLE",
 		12: "EXCLUSION_DOES_NOT_FIT",
+		13: "EXCLUSION_TOO_HEAVY",
+		14: "EXCLUSION_OFF_SHIFT",
 	}
 	Exclusion_value = map[string]int32{
 		"EXCLUSION_UNSPECIFIED":   0,
@@ -156,6 +162,8 @@ var (
 		"EXCLUSION_TOO_FAR":       10,
 		"EXCLUSION_OTHER_VEHICLE": 11,
 		"EXCLUSION_DOES_NOT_FIT":  12,
+		"EXCLUSION_TOO_HEAVY":     13,
+		"EXCLUSION_OFF_SHIFT":     14,
 	}
 )
 
@@ -1875,7 +1883,7 @@ const file_courierd_v1_dispatch_proto_rawDesc = "" +
 	"\x1bSEARCH_TRIGGER_OFFERS_ENDED\x10\x03\x12\x1c\n" +
 	"\x18SEARCH_TRIGGER_CAME_BACK\x10\x04\x12 \n" +
 	"\x1cSEARCH_TRIGGER_COURIER_FOUND\x10\x05\x12#\n" +
-	"\x1fSEARCH_TRIGGER_SETTINGS_CHANGED\x10\x06*\xce\x02\n" +
+	"\x1fSEARCH_TRIGGER_SETTINGS_CHANGED\x10\x06*\x80\x03\n" +
 	"\tExclusion\x12\x19\n" +
 	"\x15EXCLUSION_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fEXCLUSION_STALE\x10\x01\x12\x12\n" +
@@ -1890,7 +1898,9 @@ const file_courierd_v1_dispatch_proto_rawDesc = "" +
 	"\x11EXCLUSION_TOO_FAR\x10\n" +
 	"\x12\x1b\n" +
 	"\x17EXCLUSION_OTHER_VEHICLE\x10\v\x12\x1a\n" +
-	"\x16EXCLUSION_DOES_NOT_FIT\x10\f2\x90\b\n" +
+	"\x16EXCLUSION_DOES_NOT_FIT\x10\f\x12\x17\n" +
+	"\x13EXCLUSION_TOO_HEAVY\x10\r\x12\x17\n" +
+	"\x13EXCLUSION_OFF_SHIFT\x10\x0e2\x90\b\n" +
 	"\x0fDispatchService\x12\x88\x01\n" +
 	"\vAssignOrder\x12\x1f.courierd.v1.AssignOrderRequest\x1a .courierd.v1.AssignOrderResponse\"6\x82\xd3\xe4\x93\x020:\x01*b\x05order\"$/v1/cities/{city}/orders/{id}:assign\x12\x90\x01\n" +
 	"\rReassignOrder\x12!.courierd.v1.ReassignOrderRequest\x1a\".courierd.v1.ReassignOrderResponse\"8\x82\xd3\xe4\x93\x022:\x01*b\x05order\"&/v1/cities/{city}/orders/{id}:reassign\x12\x90\x01\n" +

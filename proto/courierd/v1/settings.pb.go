@@ -723,7 +723,7 @@ type LookaheadSettings struct {
 	// Orders that are ready further ahead than this are not planned yet. Default 1800s.
 	Horizon *durationpb.Duration `protobuf:"bytes,2,opt,name=horizon,proto3" json:"horizon,omitempty"`
 	// How long past its ready time an order may wait for a busy courier before the ladder
-	// starts. Default 300s.
+	// starts. Default 2700s.
 	LongestHold *durationpb.Duration `protobuf:"bytes,3,opt,name=longest_hold,json=longestHold,proto3" json:"longest_hold,omitempty"`
 	// The most that sharing a courier may add to an order. It may never break a promise that
 	// would be kept. Default 900s.
@@ -1271,7 +1271,8 @@ type VehicleSpeed struct {
 	SpeedKmh *float64 `protobuf:"fixed64,1,opt,name=speed_kmh,json=speedKmh,proto3,oneof" json:"speed_kmh,omitempty"`
 	// A fix that implies more than this is ignored as a GPS error.
 	LimitKmh *float64 `protobuf:"fixed64,2,opt,name=limit_kmh,json=limitKmh,proto3,oneof" json:"limit_kmh,omitempty"`
-	// The most that the lookahead planner has it carry at once. Default 10, 20, 40 and 1000 kg.
+	// The heaviest order that it is given, and the most that the lookahead planner has it
+	// carry at once. Default 10, 20, 40 and 1000 kg.
 	MaxGrams      *int32 `protobuf:"varint,3,opt,name=max_grams,json=maxGrams,proto3,oneof" json:"max_grams,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

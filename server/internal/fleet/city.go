@@ -40,8 +40,11 @@ type member struct {
 	track   courier.Track
 	session *Session
 	// heard starts when the courier is first known, which allows for a restart.
-	heard   time.Time
-	ignored map[refusal.Reason]int
+	heard time.Time
+	// still is where they have been since stillSince.
+	still      geo.Point
+	stillSince time.Time
+	ignored    map[refusal.Reason]int
 	// savedTime is the time of the fix that the database has.
 	savedTime time.Time
 }
@@ -112,7 +115,7 @@ func (c *City) learn(record courier.Courier) *member {
 		c.reindexStops(m)
 	}
 	if record.Version > m.record.Version {
-		m.record = &record
+		m.record, m.stillSince = &record, time.Now()
 		c.reindex(m)
 		c.reindexStops(m)
 	}
@@ -125,7 +128,13 @@ func (c *City) learn(record courier.Courier) *member {
 // ErrSuspended is what a suspended courier hears.
 var ErrSuspended = refusal.New(refusal.CourierSuspended, "you are suspended")
 
+// GPS wanders this far around a courier who stands still.
+const stillMeters = 50
+
 func (c *City) reindex(m *member) {
+	if last := m.track.Last; geo.Distance(m.still, last.Point) > stillMeters {
+		m.still, m.stillSince = last.Point, time.Now()
+	}
 	if m.record.Availability != courier.Online || m.track.Last.Time.IsZero() || c.index.Set(m, m.track.Last.Point) != nil {
 		c.index.Remove(m)
 	}
