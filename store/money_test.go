@@ -47,8 +47,8 @@ func (f *fixture) period(month string) report.Period {
 	return must(report.NewPeriod(month, "", "", now))
 }
 
-func (f *fixture) lines(month string, account *ledger.Account) (all []BookedLine) {
-	err := f.Reports(f.city.ID).Lines(f.t.Context(), f.period(month).Whole(), account, func(some []BookedLine) error {
+func (f *fixture) lines(month string) (all []BookedLine) {
+	err := f.Reports(f.city.ID).Lines(f.t.Context(), f.period(month).Whole(), nil, func(some []BookedLine) error {
 		all = append(all, some...)
 		return nil
 	})
@@ -168,12 +168,12 @@ func TestAMonthEndsAtMidnightInTheCityAndNeverChanges(t *testing.T) {
 		for range batchSize/2 + 1 {
 			id = must(f.placeAs(order.Request{Key: f.unique()}, order.Order{MerchantID: "shop"})).ID
 		}
-		december := f.lines("2026-12", nil)
+		december := f.lines("2026-12")
 		now = now.Add(300 * time.Millisecond)
 		expect(t, "correct", f.act(order.Act{Kind: order.ActCorrect, OrderID: id, Minor: -300, Key: "k", Reason: "late"}), "OK")
 		expect(t, "cancel", f.cancel(id), "OK")
-		if len(december) != batchSize+2 || !reflect.DeepEqual(december, f.lines("2026-12", nil)) {
-			t.Errorf("December had %d lines, and now has %d", len(december), len(f.lines("2026-12", nil)))
+		if len(december) != batchSize+2 || !reflect.DeepEqual(december, f.lines("2026-12")) {
+			t.Errorf("December had %d lines, and now has %d", len(december), len(f.lines("2026-12")))
 		}
 		now = now.Add(24 * time.Hour)
 		expect(t, "another time zone", second(f.UpdateCity(t.Context(), f.city.ID, func(c *City) error {
@@ -291,7 +291,7 @@ func TestAThousandRandomOrdersLeaveBalancedBooks(t *testing.T) {
 			inYen[o.ID] = o.Bill.Rate != nil
 		}
 		sums, kinds := make(map[string]int64), make(map[ledger.Kind]bool)
-		for _, line := range f.lines("", nil) {
+		for _, line := range f.lines("") {
 			sums[line.Currency] += line.Minor
 			kinds[line.Kind] = true
 			if name := line.Account.Name; name == ledger.Tips {

@@ -40,7 +40,8 @@ func (s *solver) placeTheRest() {
 
 // improve makes the cheap kind of move until none is left, and only then the dear kind.
 func (s *solver) improve() {
-	for s.sweep(0, s.move) || s.sweep(1, s.displace) {
+	for improved := true; improved; {
+		improved = s.sweep(0, s.move) || s.sweep(1, s.displace)
 	}
 }
 

@@ -1,5 +1,7 @@
 package lookahead
 
+import "slices"
+
 type edge struct {
 	column int
 	cost   float64
@@ -18,13 +20,13 @@ type matching struct {
 // row at a time along the shortest augmenting path, as Jonker and Volgenant do. Once it
 // has scanned scanLimit edges, each further row just takes its best free column.
 func match(edges [][]edge, leftOut []float64, columns, scanLimit int) matching {
-	m := matcher{edges: make([][]edge, len(edges)), columns: make([]column, columns+len(edges)), taken: make([]edge, len(edges))}
+	m := matcher{edges: slices.Clone(edges), columns: make([]column, columns+len(edges)), taken: make([]edge, len(edges))}
 	for i := range m.columns {
 		m.columns[i].row = -1
 	}
 	// Being left out is a column that no other row can have.
 	for row := range edges {
-		m.edges[row] = append(edges[row], edge{columns + row, leftOut[row]})
+		m.edges[row] = append(m.edges[row], edge{columns + row, leftOut[row]})
 	}
 	for row := range edges {
 		m.add(row, m.scanned < scanLimit)

@@ -161,7 +161,7 @@ func (s *solver) bestInsertion(r *rider, j *job, limit float64) insertion {
 		if least := r.cost - r.parting + s.waiting(j, collected+direct); least >= min(best.cost, r.cost+limit) {
 			break
 		}
-		if s.holdsUp(r, visits, pickup, collected+s.halfPickup) >= min(best.cost-r.cost, limit)+r.parting-s.waiting(j, collected+direct) {
+		if holdsUp(visits, pickup, collected+s.halfPickup) >= min(best.cost-r.cost, limit)+r.parting-s.waiting(j, collected+direct) {
 			continue
 		}
 		for dropoff, carried := pickup, bag; ; dropoff++ {
@@ -196,7 +196,7 @@ func (s *solver) earliestPickup(r *rider, visits []visit, index int, j *job, joi
 }
 
 // holdsUp returns the least that it costs if the stop at an index cannot be made before a time.
-func (s *solver) holdsUp(r *rider, visits []visit, index int, until float64) float64 {
+func holdsUp(visits []visit, index int, until float64) float64 {
 	if index == len(visits) {
 		return 0
 	}

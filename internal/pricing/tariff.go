@@ -32,7 +32,8 @@ type Tariff struct {
 	CreateTime       time.Time
 }
 
-// Formula's JSON is both the API's and the stored form; pricing.proto describes each field.
+// Formula works a price out. Its JSON is both the API's and the stored form, and
+// pricing.proto describes each field.
 type Formula struct {
 	BaseFare         string            `json:"baseFare"`
 	BaseMeters       int               `json:"baseMeters,omitzero"`

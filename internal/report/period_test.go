@@ -12,7 +12,7 @@ import (
 func TestEveryMomentIsInTheDayOfItsLocalDate(t *testing.T) {
 	for _, name := range []string{"Asia/Shanghai", "America/Santiago", "America/Havana", "Asia/Beirut", "Australia/Lord_Howe", "Europe/Berlin"} {
 		zone, _ := time.LoadLocation(name)
-		year, err := NewPeriod("", "2024-01-01", "2024-12-31", time.Now().In(zone))
+		year, err := NewPeriod("", "2024-01-01", "2024-12-31", time.Unix(0, 0).In(zone))
 		if err != nil || len(year) != 366 {
 			t.Fatal(len(year), err)
 		}

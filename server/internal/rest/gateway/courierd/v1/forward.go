@@ -1,3 +1,4 @@
+// Package courierdv1 is the gateway. All of it is generated but this file.
 package courierdv1
 
 import "github.com/courierd/courierd/server/internal/rest/download"
