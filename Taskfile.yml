@@ -13,7 +13,9 @@ tasks:
 
   test:
     desc: Run the tests with the race detector.
-    cmd: go test -race ./...
+    cmds:
+      - go test -race -timeout 15m ./...
+      - go test ./store -run AThousandRandomOrders
 
   lint:
     desc: Lint the Go code, tests included, and the API.

@@ -271,7 +271,7 @@ func second[T any](_ T, err error) error { return err }
 func TestAThousandRandomOrdersLeaveBalancedBooks(t *testing.T) {
 	t.Parallel()
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
-		const workers, orders = 4, 1000
+		const workers, orders = 4, randomOrders
 		yen := must(f.CreateRate(t.Context(), f.city, pricing.Rate{Currency: "JPY", Units: 100, Value: "4.7", EffectiveTime: f.Now().Add(-time.Hour)}, admin))
 		must(f.CreateRate(t.Context(), f.city, pricing.Rate{Currency: "JPY", Units: 100, Value: "4.55"}, admin))
 		cash := make([]int64, workers)
@@ -303,7 +303,7 @@ func TestAThousandRandomOrdersLeaveBalancedBooks(t *testing.T) {
 		for _, taken := range cash {
 			sums["cash unaccounted for"] -= taken
 		}
-		if !maps.Equal(sums, map[string]int64{"CNY": 0, "JPY": 0, "tips still held": 0, "cash unaccounted for": 0}) || len(kinds) < 15 {
+		if !maps.Equal(sums, map[string]int64{"CNY": 0, "JPY": 0, "tips still held": 0, "cash unaccounted for": 0}) || len(kinds) < min(15, orders/10) {
 			t.Errorf("%v, with entries of %v", sums, kinds)
 		}
 	})

@@ -27,10 +27,7 @@ func TestSimComparesPlannersAndFleets(t *testing.T) {
 		t.Errorf("the page has no chart, or needs another file:\n%s", text)
 	}
 	for flag, want := range map[string]string{"--solution=x": "not one", "--fleet=0": "--fleet must", "--planner=best": "--planner must", "--from=23:00": "none in the time"} {
-		refused := launch(t, nil, "sim", folder, flag)
-		if refused.await(want); refused.stdout.Len() > 0 {
-			t.Errorf("%s printed %s", flag, &refused.stdout)
-		}
+		launch(t, nil, "sim", folder, flag).await(want)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 const (
 	// A search gives up after looking at this many couriers for each that it wants.
 	lookedPerWanted = 10
+	fewCandidates   = 10
 	// Nearer than this to a place, a courier is taken to be at it.
 	atStopMeters = 50
 )
@@ -38,7 +39,9 @@ func (l *lookout) candidates(p *plan, count int) (found []*lookahead.Courier, ex
 		search, wanted, looked := l.Within, count, 0
 		if busy {
 			// These cost far more to weigh, so a large round, which asks for few, gets fewer still.
-			search, wanted = l.Stopping, max(count-2, 1)
+			if search, wanted = l.Stopping, count-2; count < fewCandidates {
+				wanted = (count + 1) / 2
+			}
 		}
 		for c, meters := range search(pickup, reach) {
 			if looked++; (len(c.Route) > 0) == busy {

@@ -50,7 +50,7 @@ type Problem struct {
 	World
 	Orders []Order
 	// Candidates returns couriers who may have an order: up to count idle ones, nearest
-	// first, and nearly as many whose stops are nearest. more says whether there may be further
+	// first, and up to as many whose stops are nearest. more says whether there may be further
 	// idle ones. One courier is always the same pointer.
 	Candidates func(order, count int) (found []*Courier, more bool)
 	// Demand may be nil.

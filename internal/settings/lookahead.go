@@ -53,7 +53,7 @@ func defaultLookahead() Lookahead {
 		OfferLead: Duration{45 * time.Second}, Horizon: Duration{30 * time.Minute}, LongestHold: Duration{45 * time.Minute},
 		MaxDetour: Duration{15 * time.Minute}, Patience: Duration{4 * time.Hour},
 		RideWeight: 0.1, LateWeight: 0.1, PositionWeight: 0.3,
-		Bundling: BundleAny, AddToRoutes: true, QueueJobs: true, Budget: 100_000,
+		Bundling: BundleAny, AddToRoutes: true, QueueJobs: true, Budget: 80_000,
 	}
 }
 

@@ -750,7 +750,7 @@ type LookaheadSettings struct {
 	QueueJobs *bool `protobuf:"varint,12,opt,name=queue_jobs,json=queueJobs,proto3,oneof" json:"queue_jobs,omitempty"`
 	// Whether idle couriers are told where to wait. Default false.
 	Reposition *bool `protobuf:"varint,13,opt,name=reposition,proto3,oneof" json:"reposition,omitempty"`
-	// How many routes a round may try out. 0 is no limit. Default 100000.
+	// How many routes a round may try out. 0 is no limit. Default 80000.
 	Budget        *int32 `protobuf:"varint,14,opt,name=budget,proto3,oneof" json:"budget,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
