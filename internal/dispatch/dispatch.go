@@ -5,6 +5,7 @@ package dispatch
 
 import (
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/courierd/courierd/geo"
@@ -117,6 +118,33 @@ func (s Snapshot) Plan(orders []*order.Draft) []Decision {
 		}
 	}
 	return decisions
+}
+
+// Small enough that a group's decisions are fresh, and large enough that it shares out couriers.
+const ordersPerGroup = 16
+
+// Together splits orders into small groups for Plan, each with the whole of its trips and bundles.
+func (s Snapshot) Together(orders []*order.Draft) (groups [][]*order.Draft) {
+	groupOf := make(map[any]int)
+	for _, d := range orders {
+		var tie any
+		if prospect := s.Outlook.prospects[d.ID]; prospect != nil && prospect.Trip != nil {
+			tie = prospect.Trip
+		} else if i := slices.IndexFunc(d.Offers, func(o order.Offer) bool { return o.State == order.Open && o.Size > 1 }); i >= 0 {
+			tie = d.Offers[i].ID
+		}
+		at, tied := groupOf[tie]
+		if !tied {
+			if len(groups) == 0 || len(groups[len(groups)-1]) >= ordersPerGroup {
+				groups = append(groups, nil)
+			}
+			if at = len(groups) - 1; tie != nil {
+				groupOf[tie] = at
+			}
+		}
+		groups[at] = append(groups[at], d)
+	}
+	return groups
 }
 
 // round is what the orders of one Plan share.

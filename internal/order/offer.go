@@ -61,11 +61,6 @@ func (d *Draft) HasOpenOffers() bool {
 	return slices.ContainsFunc(d.Offers, func(o Offer) bool { return o.State == Open })
 }
 
-// InBundle reports whether the order is on offer with others.
-func (d *Draft) InBundle() bool {
-	return slices.ContainsFunc(d.Offers, func(o Offer) bool { return o.State == Open && o.Size > 1 })
-}
-
 // MakeOffers offers a waiting order to the candidates whom a search chose.
 func (d *Draft) MakeOffers(search *Search, s Scene) {
 	event := d.record(Offered, s.By, "")

@@ -1,6 +1,7 @@
 package city
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -25,10 +26,10 @@ const (
 	// Resting between rounds lets a burst of changes share one.
 	minRest = 10 * time.Millisecond
 	maxRest = 250 * time.Millisecond
-	// Planning a few orders at a time keeps offers from ageing before they commit.
-	ordersPerPlan   = 32
-	parallelCommits = 4
-	// The lookahead planner decides on all at once. What is over this waits for a fresh plan.
+	// Deciding a little at a time keeps offers from ageing before they commit.
+	decisionsPerCommit = 16
+	parallelCommits    = 4
+	// After this many decisions, besides timeouts, the lookahead planner's outlook is too old.
 	decisionsPerLook = 100
 	// It rests twice as long as it has thought, up to this.
 	maxThoughtRest = time.Second
@@ -104,17 +105,18 @@ func (l *loop) round(ctx context.Context) (time.Duration, error) {
 	if len(orders) == 0 {
 		return pollWhileIdle, nil
 	}
-	if record.Settings.Planner == settings.PlanLookahead || slices.ContainsFunc(orders, (*order.Draft).InBundle) {
-		decisions := l.snapshot(couriers).Plan(orders)
-		return pollWhileWaiting, l.commit(ctx, decisions[:min(len(decisions), decisionsPerLook+store.DueBatch)])
-	}
 	// An order that cannot be stored must not hold up those behind it.
 	var failure error
-	for some := range slices.Chunk(orders, ordersPerPlan) {
-		if err := l.commit(ctx, l.snapshot(couriers).Plan(some)); err != nil {
-			if failure = err; store.Unavailable(err) || ctx.Err() != nil {
-				break
-			}
+	var decisions []dispatch.Decision
+	groups, committed := l.snapshot(couriers).Together(orders), 0
+	for i, group := range groups {
+		if decisions = append(decisions, l.snapshot(couriers).Plan(group)...); len(decisions) < decisionsPerCommit && i < len(groups)-1 {
+			continue
+		}
+		err := l.commit(ctx, decisions)
+		failure, committed, decisions = cmp.Or(err, failure), committed+len(decisions), nil
+		if store.Unavailable(err) || ctx.Err() != nil || record.Settings.Planner == settings.PlanLookahead && committed >= decisionsPerLook+store.DueBatch {
+			break
 		}
 	}
 	return pollWhileWaiting, failure
