@@ -85,8 +85,12 @@ linters:
           files: ["!**/store/**"]
           deny:
             - { pkg: entgo.io, desc: ent types stop at the store's edge }
+        etcd:
+          files: ["!**/server/internal/lease/**", "!**/internal/testetcd/**", "!$test"]
+          deny:
+            - { pkg: go.etcd.io, desc: only the lease package knows etcd }
         inner-server:
-          files: ["**/server/internal/{city,fleet,watch}/**"]
+          files: ["**/server/internal/{city,cluster,fleet,lease,peer,watch}/**"]
           deny:
             - { pkg: github.com/courierd/courierd/proto, desc: protobuf types stop at the server's edge }
         client:

@@ -51,6 +51,7 @@ type Client struct {
 	Reports   pb.ReportServiceClient
 	Work      pb.WorkServiceClient
 	Tokens    pb.TokenServiceClient
+	Cluster   pb.ClusterServiceClient
 
 	conn  *grpc.ClientConn
 	token string
@@ -89,6 +90,7 @@ func New(address string, config Config) (*Client, error) {
 		Reports:   pb.NewReportServiceClient(conn),
 		Work:      pb.NewWorkServiceClient(conn),
 		Tokens:    pb.NewTokenServiceClient(conn),
+		Cluster:   pb.NewClusterServiceClient(conn),
 		conn:      conn,
 		token:     config.Token,
 	}, nil

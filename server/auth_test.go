@@ -44,7 +44,9 @@ var rolesOf = map[protoreflect.Name]string{
 	"GetWork": "courier", "WatchWork": "courier", "RunCommand": "courier", "ReportFixes": "courier", "ListPool": "courier",
 	"CreateToken": "admin", "ChangeDropoff": senders, "CorrectOrder": "admin", "VoidPaymentEvent": "admin", "TraceOrder": staff,
 	"CreateTariff": "admin", "EndTariff": "admin", "ListTariffs": staff, "CreateExchangeRate": "admin payments", "ListExchangeRates": staff + " payments",
-	"GetReport": staff + " merchant courier payments",
+	// An admin of one city may not, as below.
+	"GetCluster": "unscoped-admin",
+	"GetReport":  staff + " merchant courier payments",
 }
 
 func TestEveryRPCAgainstEveryRole(t *testing.T) {

@@ -4,12 +4,13 @@ import (
 	"io"
 	"net"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"golang.org/x/net/http2"
+	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/courierd/courierd/internal/proxy"
 	"github.com/courierd/courierd/internal/testdb"
 	"github.com/courierd/courierd/internal/testserver"
 	"github.com/courierd/courierd/internal/token"
@@ -17,56 +18,10 @@ import (
 	"github.com/courierd/courierd/server"
 )
 
-// cable carries TCP to an address until it is pulled.
-type cable struct {
-	mu     sync.Mutex
-	pulled bool
-	conns  []net.Conn
-}
-
-func (c *cable) pull(out bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, conn := range c.conns {
-		_ = conn.Close()
-	}
-	c.pulled, c.conns = out, nil
-}
-
-func (c *cable) carry(listener net.Listener, to string) {
-	for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
-		far, err := net.Dial("tcp", to)
-		if err != nil {
-			_ = near.Close()
-			continue
-		}
-		c.mu.Lock()
-		c.conns = append(c.conns, near, far)
-		pulled := c.pulled
-		c.mu.Unlock()
-		if pulled {
-			c.pull(true)
-		}
-		go func() { _, _ = io.Copy(near, far) }()
-		go func() { _, _ = io.Copy(far, near) }()
-	}
-}
-
 func TestWorkResumesAfterMySQLWasAway(t *testing.T) {
 	t.Parallel()
-	dsn := testdb.MySQL(t)
-	address := dsn[strings.Index(dsn, "(")+1 : strings.Index(dsn, ")")]
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var link cable
-	go link.carry(listener, address)
-	t.Cleanup(func() {
-		_ = listener.Close()
-		link.pull(true)
-	})
-	n := start(t, server.Config{MySQL: strings.Replace(dsn, address, listener.Addr().String(), 1)})
+	dsn, cable := viaProxy(t, testdb.MySQL(t))
+	n := start(t, server.Config{MySQL: dsn})
 	stream := n.connect(n.Register("c"))
 	stream.goOnline(testserver.North(0))
 	id := n.Place()
@@ -77,7 +32,7 @@ func TestWorkResumesAfterMySQLWasAway(t *testing.T) {
 	_, err = watch.Recv()
 	n.Check(err)
 
-	link.pull(true)
+	cable.SetGate(proxy.Refuse)
 	stream = n.connect(n.Token(token.Courier, "c", city))
 	n.expect(n.rest("POST "+orders, `{`+trip+`}`, "Idempotency-Key", "1"), 503, "details.0.reason", "DATABASE_UNAVAILABLE")
 	n.expect(n.rest("GET /readyz", ""), 503)
@@ -95,12 +50,31 @@ func TestWorkResumesAfterMySQLWasAway(t *testing.T) {
 		n.Check(err)
 	}
 
-	link.pull(false)
+	cable.SetGate(nil)
 	for stream.command(pickUp); !stream.answer().GetResult().GetOk(); {
 		stream.command(pickUp)
 	}
 	n.AwaitOrder(n.Place(), func(o *pb.Order) bool { return o.GetVersion() > 3 })
 	n.RequireCleanAudit()
+}
+
+func TestAnOfferThatLapsesInAnOutageIsMadeAgain(t *testing.T) {
+	t.Parallel()
+	dsn, cable := viaProxy(t, testdb.MySQL(t))
+	n := start(t, server.Config{MySQL: dsn})
+	n.Configure(&pb.Settings{OfferTimeout: durationpb.New(4 * time.Second)})
+	link, id := n.Courier("c", 0), n.Place()
+	first := n.AwaitOffers(link, 1)[0]
+	cable.SetGate(proxy.Hold)
+	n.awaitReply("GET /metrics", "", "courierd_database_up 0")
+	<-time.After(time.Until(first.GetExpireTime().AsTime()))
+	cable.SetGate(nil)
+	n.Await(link, func(s *pb.CourierState) bool {
+		return len(s.GetOffers()) == 1 && s.GetOffers()[0].GetId() != first.GetId()
+	})
+	if events := n.rest("GET "+orders+"/"+id+"/events", "").body; !strings.Contains(events, "during an outage") {
+		t.Errorf("the events are %s", events)
+	}
 }
 
 // gRPC's default policy would send GOAWAY on the third of these pings.

@@ -1,12 +1,14 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
 	"math"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"sync"
@@ -15,19 +17,20 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/health"
-	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
 	"google.golang.org/grpc/test/bufconn"
 
+	"github.com/courierd/courierd/internal/conns"
 	"github.com/courierd/courierd/server/internal/api"
+	"github.com/courierd/courierd/server/internal/metrics"
 	"github.com/courierd/courierd/server/internal/rest"
 )
 
 const (
 	// How long calls under way have to finish when the server stops.
 	drainTimeout = 4 * time.Second
+	hangUpOver   = 2 * time.Second
 	// Static windows spare the ping with which gRPC would size them after each fix.
 	streamWindow     = 64 << 10
 	connectionWindow = 1 << 20
@@ -36,6 +39,10 @@ const (
 
 type ports struct {
 	grpc, http net.Listener
+	// peer is nil for a node that runs alone.
+	peer net.Listener
+	// callers holds the connections to the first two.
+	callers conns.Set
 	// tls is nil for plain text.
 	tls *tls.Config
 }
@@ -57,6 +64,15 @@ func listen(ctx context.Context, config Config) (*ports, error) {
 	if p.http, err = network.Listen(ctx, "tcp", config.HTTPAddr); err != nil {
 		return nil, errors.Join(fmt.Errorf("%w; choose another --http-addr", err), p.grpc.Close())
 	}
+	if !config.Cluster.shared() {
+		return p, nil
+	}
+	p.grpc, p.http = p.callers.Listener(p.grpc), p.callers.Listener(p.http)
+	host, _, _ := net.SplitHostPort(config.GRPCAddr) // Listening on it has worked.
+	if p.peer, err = network.Listen(ctx, "tcp", cmp.Or(config.Cluster.PeerAddr, net.JoinHostPort(host, "0"))); err != nil {
+		p.close()
+		return nil, fmt.Errorf("%w; choose another --peer-addr", err)
+	}
 	return p, nil
 }
 
@@ -64,16 +80,22 @@ func listen(ctx context.Context, config Config) (*ports, error) {
 func (p *ports) close() {
 	_ = p.grpc.Close()
 	_ = p.http.Close()
+	if p.peer != nil {
+		_ = p.peer.Close()
+	}
+}
+
+// hangUp closes callers' connections. A load balancer moves none that is open.
+func (p *ports) hangUp() {
+	for _, conn := range p.callers.All() {
+		time.AfterFunc(rand.N(hangUpOver), func() { _ = conn.Close() })
+	}
 }
 
 // serve answers on both ports until ctx ends. If either fails, it calls stop.
 func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Config, handlers *api.API) error {
 	public := handlers.NewServer(p.grpcOptions()...)
-	status := health.NewServer()
-	for service := range public.GetServiceInfo() {
-		status.SetServingStatus(service, grpc_health_v1.HealthCheckResponse_SERVING)
-	}
-	grpc_health_v1.RegisterHealthServer(public, status)
+	status := newHealth(public)
 	reflection.Register(public)
 
 	// The gateway has a server of its own in memory, and so needs no certificate.
@@ -87,15 +109,7 @@ func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Confi
 		return err
 	}
 	defer func() { _ = conn.Close() }() // It fails only if already closed.
-	routes, err := rest.NewHandler(ctx, conn, func(request context.Context) error {
-		if ctx.Err() != nil {
-			return errors.New("the server is stopping")
-		}
-		if handlers.Store.Ping(request) != nil {
-			return errors.New("the database does not answer")
-		}
-		return nil
-	})
+	routes, err := rest.NewHandler(ctx, conn, func(request context.Context) error { return ready(ctx, request, handlers) }, metrics.Handler(handlers.Cluster))
 	if err != nil {
 		return err
 	}
@@ -110,6 +124,10 @@ func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Confi
 		func() error { return private.Serve(pipe) },
 		func() error { return p.serveHTTP(web) },
 	}
+	peers := handlers.Cluster.PeerServer(handlers.NewServer)
+	if peers != nil {
+		servers = append(servers, func() error { return peers.Serve(p.peer) })
+	}
 	failures := make([]error, len(servers))
 	for i, serve := range servers {
 		serving.Go(func() {
@@ -123,9 +141,10 @@ func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Confi
 		config.OnReady(p.grpc.Addr(), p.http.Addr())
 	}
 
-	<-ctx.Done()
-	status.Shutdown()
-	drain(public, private, web)
+	followHealth(ctx, status, public, handlers)
+	if drain(public, private, web); peers != nil {
+		peers.Stop()
+	}
 	serving.Wait()
 	return errors.Join(failures...)
 }

@@ -1,10 +1,12 @@
 package server_test
 
 import (
-	"crypto/ed25519"
+	"crypto/ecdsa"
+	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"encoding/pem"
 	"net"
 	"net/http"
@@ -27,19 +29,25 @@ import (
 	"github.com/courierd/courierd/server"
 )
 
-func TestBothPortsServeTLS(t *testing.T) {
-	t.Parallel()
-	public, private, _ := ed25519.GenerateKey(rand.Reader)
-	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
-	certificate, _ := x509.CreateCertificate(rand.Reader, template, template, public, private)
+// selfSigned returns a file with a certificate for loopback and its key, and a client's trust in it.
+func selfSigned(t *testing.T) (file string, trust *tls.Config) {
+	private, _ := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	template := &x509.Certificate{Subject: pkix.Name{CommonName: rand.Text()}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
+	certificate, _ := x509.CreateCertificate(rand.Reader, template, template, private.Public(), private)
 	key, _ := x509.MarshalPKCS8PrivateKey(private)
 	both := slices.Concat(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
-	file := filepath.Join(t.TempDir(), "server.pem")
+	file = filepath.Join(t.TempDir(), "server.pem")
 	if err := os.WriteFile(file, both, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	trust := &tls.Config{RootCAs: x509.NewCertPool(), MinVersion: tls.VersionTLS12}
+	trust = &tls.Config{RootCAs: x509.NewCertPool(), MinVersion: tls.VersionTLS12}
 	trust.RootCAs.AppendCertsFromPEM(both)
+	return file, trust
+}
+
+func TestBothPortsServeTLS(t *testing.T) {
+	t.Parallel()
+	file, trust := selfSigned(t)
 	n := node{testserver.New(t, server.Config{TLSCertFile: file, TLSKeyFile: file}, client.Config{TLS: trust}), t}
 	n.Courier("c", 0)
 

@@ -72,12 +72,27 @@ func (a *Agenda) Read(ctx context.Context, also []string) ([]*order.Draft, error
 	return mapAll(slices.Sorted(maps.Keys(current)), func(id string) *order.Draft { return current[id] }), nil
 }
 
+// Recall returns those of the orders that are stored, each at the version given or a
+// later one, in no order. The caller must not change them.
+func (a *Agenda) Recall(ctx context.Context, versions map[string]int64) ([]*order.Draft, error) {
+	rows := make([]*ent.Order, 0, len(versions))
+	for id, version := range versions {
+		rows = append(rows, &ent.Order{ID: id, Version: version})
+	}
+	current, err := a.refresh(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
+	a.known = current
+	return slices.Collect(maps.Values(current)), nil
+}
+
 // refresh returns the orders of the rows, reading only those that have changed.
 func (a *Agenda) refresh(ctx context.Context, rows []*ent.Order) (map[string]*order.Draft, error) {
 	current := make(map[string]*order.Draft, len(rows))
 	var changed []string
 	for _, row := range rows {
-		if d := a.known[row.ID]; d != nil && d.Version == row.Version {
+		if d := a.known[row.ID]; d != nil && d.Version >= row.Version {
 			current[row.ID] = d
 		} else {
 			changed = append(changed, row.ID)

@@ -38,6 +38,7 @@ func TestAuditCatchesEachKindOfViolation(t *testing.T) {
 		{audit.StrayOffer, "UPDATE offers SET state = 'OPEN' WHERE order_id = $done AND state = 'WITHDRAWN'"},
 		{audit.StrayOffer, "UPDATE orders SET pool_radius_meters = 3000 WHERE id = $held"},
 		{audit.BrokenLadder, "UPDATE order_events SET kind = 'ESCALATED' WHERE order_id = $waiting AND kind = 'OFFERED'"},
+		{audit.BrokenTimeout, "UPDATE order_events SET kind = 'OFFER_EXPIRED' WHERE order_id = $waiting AND kind = 'OFFERED'"},
 		{audit.BrokenLadder, "UPDATE orders SET unconfirmed = TRUE WHERE id = $waiting"},
 		{audit.BrokenLadder, "UPDATE orders SET release_at = due_at WHERE id = $waiting"},
 		{audit.Unexplained, "UPDATE order_events SET way = 'ASSIGNMENT' WHERE order_id = $held AND way <> ''"},

@@ -47,7 +47,7 @@ func (c City) Rules(pickup geo.Point, now time.Time) settings.Rules {
 func (s *Store) CreateCity(ctx context.Context, c City, by order.Actor) (City, error) {
 	err := s.update(ctx, c.ID, func(tx *transaction) error {
 		c.Version, c.tariffsVersion, c.CreateTime, c.Tariffs = 1, 1, tx.now, pricing.DefaultTariffs()
-		create := tx.db.City.Create().SetID(c.ID).SetCurrency(c.Currency).SetCreatedAt(c.CreateTime)
+		create := tx.db.City.Create().SetID(c.ID).SetCurrency(c.Currency).SetEpoch(0).SetCreatedAt(c.CreateTime)
 		if err := setCity(create.Mutation(), c); err != nil {
 			return err
 		}

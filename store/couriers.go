@@ -72,6 +72,23 @@ func (s *Store) Couriers(ctx context.Context, city string, filter CourierFilter,
 	return listCouriers(ctx, s.reader, city, filter, page)
 }
 
+// ChangedCouriers returns the couriers who are stored at a later version than the known one.
+func (s *Store) ChangedCouriers(ctx context.Context, city string, known map[string]int64) (changed []courier.Courier, err error) {
+	rows, err := s.reader.Courier.Query().Where(couriers.City(city)).Select(couriers.FieldCourierID, couriers.FieldVersion).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows = slices.DeleteFunc(rows, func(row *ent.Courier) bool { return row.Version <= known[row.CourierID] })
+	for ids := range slices.Chunk(mapAll(rows, func(row *ent.Courier) int { return row.ID }), batchSize) {
+		whole, err := s.reader.Courier.Query().Where(couriers.City(city), couriers.IDIn(ids...)).All(ctx)
+		if err != nil {
+			return nil, err
+		}
+		changed = append(changed, mapAll(whole, courierOf)...)
+	}
+	return changed, nil
+}
+
 func listCouriers(ctx context.Context, db *ent.Client, city string, filter CourierFilter, page Page) ([]courier.Courier, error) {
 	query := db.Courier.Query().Where(couriers.City(city), couriers.CourierIDGT(page.After)).Order(couriers.ByCourierID())
 	if filter.Availability != "" {

@@ -16,13 +16,16 @@ var ErrConflict = errors.New("another change to the same row came first")
 // Unavailable reports whether a failure is the database's and likely to pass.
 func Unavailable(err error) bool {
 	switch mysqlNumber(err) {
-	case mysqlTooManyConnections, mysqlShuttingDown, mysqlReadOnly, mysqlIdleTooLong:
+	case mysqlTooManyConnections, mysqlShuttingDown, mysqlReadOnly, mysqlIdleTooLong, mysqlInterrupted, mysqlCommitFailed:
 		return true
 	}
 	_, network := errors.AsType[net.Error](err)
-	return network || lostRace(err) || sqliteCode(err)&0xff == sqlite3.SQLITE_BUSY ||
+	return network || errors.Is(err, errDown) || lostRace(err) || sqliteCode(err)&0xff == sqlite3.SQLITE_BUSY ||
 		errors.Is(err, driver.ErrBadConn) || errors.Is(err, mysql.ErrInvalidConn) || errors.Is(err, sql.ErrConnDone)
 }
+
+// Lost reports whether a failure means that the database was out of reach, and not just busy.
+func Lost(err error) bool { return Unavailable(err) && !lostRace(err) && sqliteCode(err) == 0 }
 
 // lostRace reports whether running the whole transaction again can succeed.
 func lostRace(err error) bool {

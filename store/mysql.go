@@ -3,10 +3,14 @@ package store
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"database/sql"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,15 +24,24 @@ const (
 	dsnExample       = "user:password@tcp(host:3306)/courierd"
 )
 
+// MySQL drops a connection that is silent this long, which bounds how long a frozen node
+// holds locks. Among several nodes, they must be free by the time that its lease ends.
+const (
+	idleLimit       = 30 * time.Second
+	sharedIdleLimit = 3 * time.Second
+)
+
 // MySQL's error numbers.
 const (
 	mysqlTooManyConnections = 1040
 	mysqlUnknownDatabase    = 1049
 	mysqlShuttingDown       = 1053
 	mysqlDuplicateKey       = 1062
+	mysqlCommitFailed       = 1180
 	mysqlLockWaitTimeout    = 1205
 	mysqlDeadlock           = 1213
 	mysqlReadOnly           = 1290
+	mysqlInterrupted        = 1317
 	mysqlIdleTooLong        = 4031
 )
 
@@ -37,10 +50,8 @@ var mysqlSession = map[string]string{
 	// would go on reading what was true before it.
 	"transaction_isolation":    "'READ-COMMITTED'",
 	"innodb_lock_wait_timeout": "5",
-	// MySQL drops a silent connection, which bounds how long a frozen node holds locks.
-	"wait_timeout": "30",
-	"sql_mode":     "'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'",
-	"autocommit":   "1",
+	"sql_mode":                 "'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'",
+	"autocommit":               "1",
 }
 
 func openMySQL(ctx context.Context, config Config) (database, error) {
@@ -49,16 +60,61 @@ func openMySQL(ctx context.Context, config Config) (database, error) {
 	if err := cmp.Or(primaryErr, replicaErr); err != nil {
 		return database{}, err
 	}
+	if err := trust(config.MySQLCA, primary, replica); err != nil {
+		return database{}, err
+	}
 	// Migrations may be slow, so they run before the timeouts are set.
-	if err := prepareMySQL(ctx, primary, config.ReadOnly); err != nil {
+	err := prepareMySQL(ctx, primary, config.ReadOnly)
+	db := database{dialect: dialect.MySQL, snapshotIsolation: sql.LevelRepeatableRead}
+	if err == nil && !config.ReadOnly {
+		db.pulse, err = takePulse(ctx, primary.Clone(), config.Clock)
+	}
+	if err != nil {
 		return database{}, fmt.Errorf("MySQL at %s: %w", primary.Addr, err)
 	}
-	db, primaryErr := poolMySQL(primary, mysqlConnections)
+	if db.pulse != nil {
+		// After a failover the old primary may linger, read-only: dialling again finds the new.
+		primary.DialFunc, primary.RejectReadOnly = db.pulse.dial, true
+		if config.Replica == "" {
+			replica.DialFunc = db.pulse.dial
+		}
+	}
+	limit := idleLimit
+	if config.Shared {
+		limit = sharedIdleLimit
+	}
+	db.writers, primaryErr = poolMySQL(primary, mysqlConnections, limit)
 	// Nothing connects until the first report, so a replica that is down stops no order.
-	reporters, replicaErr := poolMySQL(replica, reportConnections)
-	return database{
-		dialect: dialect.MySQL, readers: db, writers: db, reporters: reporters, snapshotIsolation: sql.LevelRepeatableRead,
-	}, cmp.Or(primaryErr, replicaErr)
+	db.reporters, replicaErr = poolMySQL(replica, reportConnections, idleLimit)
+	db.readers = db.writers
+	return db, cmp.Or(primaryErr, replicaErr)
+}
+
+// DatabaseName returns the database that a DSN names, or "".
+func DatabaseName(text string) string {
+	if dsn, err := mysql.ParseDSN(text); err == nil {
+		return dsn.DBName
+	}
+	return ""
+}
+
+// trust makes connections use TLS, and accept only the authorities in a file, if one is named.
+func trust(file string, dsns ...*mysql.Config) error {
+	if file == "" {
+		return nil
+	}
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return fmt.Errorf("reading --mysql-ca: %w", err)
+	}
+	authorities := x509.NewCertPool()
+	if !authorities.AppendCertsFromPEM(text) {
+		return fmt.Errorf("--mysql-ca %s holds no PEM certificate", file)
+	}
+	for _, dsn := range dsns {
+		dsn.TLS, dsn.AllowFallbackToPlaintext = &tls.Config{RootCAs: authorities, MinVersion: tls.VersionTLS12}, false
+	}
+	return nil
 }
 
 func parseDSN(whose, text string) (*mysql.Config, error) {
@@ -76,20 +132,21 @@ func parseDSN(whose, text string) (*mysql.Config, error) {
 	return dsn, dsn.Apply(mysql.Charset("utf8mb4", ""))
 }
 
-func poolMySQL(dsn *mysql.Config, connections int) (*sql.DB, error) {
+func poolMySQL(dsn *mysql.Config, connections int, idleLimit time.Duration) (*sql.DB, error) {
 	dsn.ReadTimeout = cmp.Or(dsn.ReadTimeout, 20*time.Second)
 	dsn.WriteTimeout = cmp.Or(dsn.WriteTimeout, 20*time.Second)
 	if dsn.Params == nil {
 		dsn.Params = make(map[string]string)
 	}
 	maps.Copy(dsn.Params, mysqlSession)
+	dsn.Params["wait_timeout"] = strconv.Itoa(int(idleLimit.Seconds()))
 	db, err := connectMySQL(dsn)
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
-	db.SetConnMaxIdleTime(10 * time.Second)
+	db.SetConnMaxIdleTime(idleLimit / 2)
 	return db, nil
 }
 

@@ -27,6 +27,11 @@ type Config struct {
 	MySQL string
 	// Replica, if set, is the DSN of a replica of MySQL, for reports alone.
 	Replica string
+	// MySQLCA, if set, is a PEM file of the authorities to trust, and makes TLS a must.
+	MySQLCA string
+	// Shared is true if other nodes use the database. Now then follows MySQL's clock, and
+	// MySQL ends a transaction that this node leaves idle.
+	Shared bool
 	// DataDir is the folder of the SQLite file.
 	DataDir string
 	// ReadOnly opens a database that exists and is up to date, beside its server.
@@ -50,6 +55,8 @@ type Change struct {
 	OrderIDs []string
 	// CourierIDs are those whose record, offers or jobs changed.
 	CourierIDs []string
+	// Uncertain is true if the commit got no answer.
+	Uncertain bool
 }
 
 // Store is an open database. It is safe for concurrent use.
@@ -71,11 +78,16 @@ type database struct {
 	snapshotIsolation           sql.IsolationLevel
 	// unlock, if set, lets another server have the database.
 	unlock func() error
+	// pulse is set for a MySQL that is written to.
+	pulse *pulse
 }
 
 // Open connects, and brings the tables up to date. A database that a newer
 // courierd has migrated is refused, untouched.
 func Open(ctx context.Context, config Config) (*Store, error) {
+	if config.Clock == nil {
+		config.Clock = time.Now
+	}
 	open := openSQLite
 	if config.MySQL != "" {
 		open = openMySQL
@@ -101,8 +113,8 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	if s.locate == nil {
 		s.locate = func(string, string) courier.Fix { return courier.Fix{} }
 	}
-	if s.clock == nil {
-		s.clock = time.Now
+	if config.Shared && db.pulse != nil {
+		s.clock = db.pulse.now
 	}
 	return s, nil
 }
@@ -113,11 +125,17 @@ func (db database) Close() error {
 	if db.unlock != nil {
 		err = errors.Join(err, db.unlock())
 	}
+	if db.pulse != nil {
+		err = errors.Join(err, db.pulse.close())
+	}
 	return err
 }
 
-// Ping reports whether the database answers.
+// Ping asks whether the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.readers.PingContext(ctx) }
+
+// Down reports, at no cost, whether MySQL has stopped answering. Calls then fail at once.
+func (s *Store) Down() bool { return s.pulse != nil && s.pulse.down.Load() }
 
 // Now returns the time as the database keeps it.
 func (s *Store) Now() time.Time { return Storable(s.clock()) }

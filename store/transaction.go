@@ -53,7 +53,7 @@ func (s *Store) attempt(ctx context.Context, city string, body func(*transaction
 	}
 	if err = handle.Commit(); err != nil {
 		// The commit may yet have happened: listeners must look for themselves.
-		tx.change.City, tx.change.Couriers = nil, nil
+		tx.change.City, tx.change.Couriers, tx.change.Uncertain = nil, nil, true
 		err = fmt.Errorf("committing: %w", err)
 	}
 	slices.Sort(tx.change.CourierIDs)

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
@@ -67,4 +68,9 @@ func (s *Store) Work(ctx context.Context, city, courierID string) (Work, error) 
 		}
 	}
 	return work, nil
+}
+
+// OfferedSince returns the couriers who have been made an offer since the given time.
+func (s *Store) OfferedSince(ctx context.Context, city string, since time.Time) ([]string, error) {
+	return s.reader.Offer.Query().Where(offers.City(city), offers.CreatedAtGTE(since)).Unique(true).Select(offers.FieldCourierID).Strings(ctx)
 }

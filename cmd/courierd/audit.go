@@ -23,7 +23,7 @@ type auditResult struct {
 }
 
 func (c *auditCommand) Run(ctx context.Context) error {
-	db, err := store.Open(ctx, store.Config{DataDir: c.Data, MySQL: c.MySQL, ReadOnly: true})
+	db, err := store.Open(ctx, store.Config{DataDir: c.Data, MySQL: c.MySQL, MySQLCA: c.MySQLCA, ReadOnly: true})
 	if err != nil {
 		return err
 	}

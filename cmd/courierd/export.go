@@ -33,7 +33,7 @@ func (c *exportCommand) Run(ctx context.Context) (err error) {
 	if held, _ := os.ReadDir(c.Folder); len(held) > 0 {
 		return fmt.Errorf("%s is not empty; name a new folder", c.Folder)
 	}
-	db, err := store.Open(ctx, store.Config{DataDir: c.Data, MySQL: c.MySQL, ReadOnly: true})
+	db, err := store.Open(ctx, store.Config{DataDir: c.Data, MySQL: c.MySQL, MySQLCA: c.MySQLCA, ReadOnly: true})
 	if err != nil {
 		return err
 	}

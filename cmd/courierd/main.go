@@ -64,7 +64,8 @@ func (f keyFlags) keyPath() string {
 }
 
 type databaseFlags struct {
-	MySQL string `name:"mysql" placeholder:"DSN" help:"Use MySQL in place of SQLite: user:password@tcp(host:3306)/courierd."`
+	MySQL   string `name:"mysql" placeholder:"DSN" help:"Use MySQL in place of SQLite: user:password@tcp(host:3306)/courierd."`
+	MySQLCA string `name:"mysql-ca" placeholder:"FILE" help:"Reach MySQL over TLS, trusting the PEM certificates in this file."`
 }
 
 type addressFlags struct {

@@ -237,6 +237,8 @@ func TestMistakesStopWithALineThatSaysWhatToDo(t *testing.T) {
 		"serve --data " + data + ports:                           "another courierd is serving",
 		"serve --mysql nonsense" + ports:                         "user:password@tcp",
 		"serve --tls-cert missing --tls-key missing" + ports:     "--tls-cert",
+		"serve --etcd http://127.0.0.1:1" + ports:                "--etcd needs --mysql",
+		"serve --etcd etcd --mysql x/y" + ports:                  "http://host:2379",
 		"token --role courier --subject c":                       "--city",
 		"token --role merchant":                                  "--subject",
 		"audit":                                                  "no database to read",

@@ -17,6 +17,20 @@ type serveCommand struct {
 	TLSCert      string     `name:"tls-cert" and:"tls" placeholder:"FILE" help:"A PEM certificate chain, to serve both ports over TLS."`
 	TLSKey       string     `name:"tls-key" and:"tls" placeholder:"FILE" help:"The certificate's private key."`
 	LogLevel     slog.Level `default:"info" placeholder:"LEVEL" help:"debug, info, warn or error. Default: ${default}."`
+
+	Cluster clusterFlags `embed:"" group:"Several nodes"`
+}
+
+type clusterFlags struct {
+	Etcd          []string `placeholder:"URL" help:"Join the nodes that share this etcd and --mysql: http://host:2379, with commas between several."`
+	EtcdPrefix    string   `placeholder:"PREFIX" help:"Begins this cluster's keys. Default: /courierd/ and the database's name."`
+	EtcdUser      string   `placeholder:"NAME:PASSWORD" help:"Sign in to etcd."`
+	EtcdCA        string   `name:"etcd-ca" placeholder:"FILE" help:"PEM certificates to trust for an https etcd, in place of the system's."`
+	EtcdCert      string   `and:"etcd-cert" placeholder:"FILE" help:"A PEM certificate to show to etcd."`
+	EtcdKey       string   `and:"etcd-cert" placeholder:"FILE" help:"That certificate's private key."`
+	NodeName      string   `placeholder:"NAME" help:"Begins this node's ID. Default: the host's name."`
+	PeerAddr      string   `placeholder:"HOST:PORT" help:"Where to listen for other nodes. Default: a free port on the host of --grpc-addr."`
+	AdvertiseAddr string   `placeholder:"HOST:PORT" help:"Where other nodes reach this one, if not at --peer-addr."`
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {
@@ -33,8 +47,8 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		database = "MySQL"
 	}
 	return server.Run(ctx, server.Config{
-		DataDir: c.Data, MySQL: c.MySQL, MySQLReplica: c.MySQLReplica, Key: key, GRPCAddr: c.GRPCAddr, HTTPAddr: c.HTTPAddr,
-		TLSCertFile: c.TLSCert, TLSKeyFile: c.TLSKey, Log: log,
+		DataDir: c.Data, MySQL: c.MySQL, MySQLCA: c.MySQLCA, MySQLReplica: c.MySQLReplica, Key: key, GRPCAddr: c.GRPCAddr, HTTPAddr: c.HTTPAddr,
+		TLSCertFile: c.TLSCert, TLSKeyFile: c.TLSKey, Log: log, Cluster: server.Cluster(c.Cluster),
 		OnReady: func(grpcAddr, httpAddr net.Addr) {
 			log.Info("serving", "grpc", grpcAddr, "http", httpAddr, "tls", c.TLSCert != "", "database", database)
 		},

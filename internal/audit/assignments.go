@@ -59,6 +59,21 @@ func (c *Checker) checkOffers(subject string, r Records) {
 	}
 }
 
+// checkExpiries wants each offer to run out once, and not before its time.
+func (c *Checker) checkExpiries(subject string, r Records) {
+	for _, event := range r.Events {
+		if event.Kind != order.OfferExpired {
+			continue
+		}
+		switch i := slices.IndexFunc(r.Offers, func(o order.Offer) bool { return o.State == order.Expired && o.CloseVersion == event.Version }); {
+		case i < 0:
+			c.flag(BrokenTimeout, subject, "event %d expires an offer that another event has closed", event.Version)
+		case event.Time.Before(r.Offers[i].ExpireTime):
+			c.flag(BrokenTimeout, subject, "event %d expires offer %s before its time", event.Version, r.Offers[i].ID)
+		}
+	}
+}
+
 func accepts(event order.Event, offer order.Offer) bool {
 	return event.TakesJob() && event.Version == offer.CloseVersion && event.CourierID == offer.CourierID
 }

@@ -24,6 +24,7 @@ const (
 	Forgotten         Kind = "FORGOTTEN"
 	StrayOffer        Kind = "STRAY_OFFER"
 	BrokenLadder      Kind = "BROKEN_LADDER"
+	BrokenTimeout     Kind = "BROKEN_TIMEOUT"
 	BrokenHistory     Kind = "BROKEN_HISTORY"
 	IllegalTransition Kind = "ILLEGAL_TRANSITION"
 	Unexplained       Kind = "UNEXPLAINED"

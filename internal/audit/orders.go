@@ -25,6 +25,7 @@ func (c *Checker) Order(r Records) {
 	c.checkHistory(subject, r)
 	c.checkHolder(subject, r)
 	c.checkOffers(subject, r)
+	c.checkExpiries(subject, r)
 	c.checkAssignments(subject, r)
 	c.checkLadder(subject, r)
 	c.checkPrice(subject, o)

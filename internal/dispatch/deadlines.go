@@ -10,11 +10,13 @@ import (
 // checkDeadlines decides on an order that does not wait for a courier.
 func (p *plan) checkDeadlines() {
 	d, rules := p.draft, &p.scene.Rules
-	d.ExpireOffers(p.scene.By)
+	p.endLapsedOffers()
 	late := p.reached(d.StepEndTime)
 	silent := p.silent()
 	// Each change below is legal in the state that its case tests, so none is refused.
 	switch {
+	case p.Settling && d.State.Held():
+		// The courier's app may be about to resend what it could not deliver in time.
 	case late && d.State == order.Created:
 		_ = d.Cancel(order.SystemCancels, "not paid in time", p.scene)
 	case late && d.Stage == order.StageConfirmation && rules.UnconfirmedAction == settings.ThenCancel:
@@ -35,6 +37,15 @@ func (p *plan) checkDeadlines() {
 		d.Flag(order.CourierSilent, d.CourierID, fmt.Sprintf("its courier has sent nothing for %v", rules.SilentAfter), p.scene.By)
 	}
 }
+
+func (p *plan) endLapsedOffers() {
+	p.draft.WithdrawOffers(p.scene.By, "it ran out during an outage, through no fault of ", func(offer order.Offer) bool {
+		return p.reached(offer.ExpireTime) && p.excuses(offer)
+	})
+	p.draft.ExpireOffers(p.scene.By)
+}
+
+func (s Snapshot) excuses(offer order.Offer) bool { return offer.CreateTime.Before(s.Resumed) }
 
 // silent counts from the order's last event too, so that a courier who was just
 // given a job has time to turn up, and a dismissed alert is not raised at once.

@@ -55,9 +55,12 @@ type Snapshot struct {
 	Travel lookahead.Travel
 	// Outlook is the result of Look. The lookahead planner does nothing without one.
 	Outlook Outlook
-	// Settling is true while couriers may still be reconnecting after a start, so
-	// that finding nobody near means little.
+	// Settling is true while couriers may still be reconnecting after a start or an outage,
+	// so that finding nobody near, or hearing no answer, means little.
 	Settling bool
+	// Resumed is when dispatch last began again. An offer from before it may have been
+	// impossible to answer, so running out does not count against its courier.
+	Resumed time.Time
 }
 
 // Decision is a change to one order, or to all of a bundle's at once.

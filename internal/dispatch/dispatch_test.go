@@ -74,6 +74,7 @@ type story struct {
 	now      time.Time
 	settings settings.Settings
 	settling bool
+	resumed  time.Time
 	outlook  Outlook
 	couriers map[string]*storyCourier
 	order    *order.Draft
@@ -147,6 +148,9 @@ func (s *story) do(verb string, args arguments) {
 			if s.now = s.now.Add(time.Second); verb == "wait" {
 				s.plan()
 			}
+		}
+		if args.has("noticed") {
+			s.settling, s.resumed = true, s.now
 		}
 	case "explain":
 		e := s.snapshot().Explain(s.order, s.records.Offers, s.records.Events, args.first)
@@ -227,7 +231,7 @@ func (s *story) snapshot() Snapshot {
 			c.Fix.Time, c.HeardTime = s.now, s.now
 		}
 	}
-	return Snapshot{Now: s.now, Fleet: s, Outlook: s.outlook, Settling: s.settling, Rules: func(_ geo.Point, now time.Time) settings.Rules {
+	return Snapshot{Now: s.now, Fleet: s, Outlook: s.outlook, Settling: s.settling, Resumed: s.resumed, Rules: func(_ geo.Point, now time.Time) settings.Rules {
 		return s.settings.For([]string{"center"}, now)
 	}}
 }
@@ -242,7 +246,7 @@ func (s *story) plan() {
 		s.outlook = s.snapshot().Look([]*order.Draft{s.order}, nil)
 		decisions := s.snapshot().Plan([]*order.Draft{s.order})
 		if len(decisions) == 0 {
-			if o := s.order; !o.State.Final() && len(o.Attention) == 0 && !o.DueTime.After(s.now) {
+			if o := s.order; !o.State.Final() && len(o.Attention) == 0 && !o.DueTime.After(s.now) && !s.settling {
 				s.t.Fatalf("at %v the order is %s, with no deadline ahead", s.now.Sub(storyStart), o.State)
 			}
 			return

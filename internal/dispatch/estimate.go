@@ -11,11 +11,32 @@ import (
 // Beyond this many couriers with none idle, the nearest idle one is hardly the one who will come.
 const lookedForEstimate = 30
 
+// Forecast is when a waiting order is expected to be picked up and dropped off.
+type Forecast struct{ Pickup, Dropoff time.Time }
+
+// Forecasts returns, by ID, the estimates that rest on the outlook.
+func (s Snapshot) Forecasts(orders []*order.Draft) map[string]Forecast {
+	forecasts := make(map[string]Forecast)
+	for _, d := range orders {
+		if prospect := s.Outlook.latest(d.ID); prospect != nil && prospect.Trip != nil || s.Outlook.offeredTo[d.ID] != "" {
+			pickup, dropoff := s.Estimate(&d.Order)
+			forecasts[d.ID] = Forecast{pickup, dropoff}
+		}
+	}
+	return forecasts
+}
+
+// OutlookOf returns an outlook that gives another node's Forecasts as its estimates.
+func OutlookOf(forecasts map[string]Forecast) Outlook { return Outlook{heard: forecasts} }
+
 // Estimate says when an order will be picked up and dropped off: by its courier's route,
 // else by the planner's outlook, else by a guess. A time is zero if it is past or will not come.
 func (s Snapshot) Estimate(o *order.Order) (pickup, dropoff time.Time) {
 	if o.State.Final() || o.State == order.Returning {
 		return pickup, dropoff
+	}
+	if forecast, heard := s.Outlook.heard[o.ID]; heard && o.State == order.PendingAssign {
+		return forecast.Pickup, forecast.Dropoff
 	}
 	if prospect := s.Outlook.latest(o.ID); o.State == order.PendingAssign && prospect != nil && prospect.Trip != nil {
 		return prospect.Pickup, prospect.Dropoff

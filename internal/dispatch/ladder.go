@@ -12,7 +12,7 @@ func (p *plan) seekCourier() {
 	if d.Stage == order.StagePlanned {
 		d.Release(p.releaseReason(), p.scene)
 	}
-	d.ExpireOffers(p.scene.By)
+	p.endLapsedOffers()
 	d.WithdrawOffers(p.scene.By, "now full or offline: ", func(offer order.Offer) bool {
 		c, known := p.Fleet.Courier(offer.CourierID)
 		return known && (c.Availability != courier.Online || c.Route.Load()+offer.Size > c.Limit(p.scene.Rules.LoadLimit))

@@ -27,6 +27,8 @@ type Outlook struct {
 	offeredTo map[string]string
 	// ignoring holds, by courier, when they last let an offer run out, if that was lately.
 	ignoring map[string]time.Time
+	// heard is all that a node has which does not run the planner.
+	heard map[string]Forecast
 }
 
 // prospect adds to the planner's those whom it was not shown.
@@ -94,7 +96,7 @@ func (s Snapshot) ignoredOffers(orders []*order.Draft, remembered time.Duration)
 	maps.Copy(ignoring, s.Outlook.ignoring)
 	for _, d := range orders {
 		for _, offer := range d.Offers {
-			if offer.State == order.Expired || offer.State == order.Open && !s.stands(offer) {
+			if offer.State == order.Expired || offer.State == order.Open && !s.stands(offer) && !s.excuses(offer) {
 				ignoring[offer.CourierID] = latest(ignoring[offer.CourierID], offer.ExpireTime)
 			}
 		}

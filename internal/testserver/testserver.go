@@ -42,20 +42,29 @@ type Server struct {
 // New starts a node with one city, until the test ends.
 func New(t testing.TB, config server.Config, connect client.Config) *Server {
 	t.Helper()
+	var err error
+	if config.Key, _, err = token.LoadKey(filepath.Join(t.TempDir(), "token.key")); err != nil {
+		t.Fatal(err)
+	}
+	s := Join(t, config, connect)
+	_, err = s.Admin.Cities.CreateCity(t.Context(), &pb.CreateCityRequest{City: &pb.City{Id: City, TimeZone: "Asia/Shanghai", Currency: "CNY"}})
+	s.Check(err)
+	return s
+}
+
+// Join starts a node with the given key, on ports of its own, and creates nothing.
+func Join(t testing.TB, config server.Config, connect client.Config) *Server {
+	t.Helper()
 	config.DataDir, config.GRPCAddr, config.HTTPAddr = t.TempDir(), "127.0.0.1:0", "127.0.0.1:0"
 	config.Log = slog.New(slog.NewTextHandler(t.Output(), nil))
 	s := &Server{Config: config, t: t}
-	var err error
-	s.Config.Key, _, err = token.LoadKey(filepath.Join(config.DataDir, "token.key"))
-	s.Check(err)
 	s.Start()
 	t.Cleanup(func() { s.Stop() })
 	connect.Token = s.Token(token.Admin, "", "")
+	var err error
 	s.Admin, err = client.New(s.Config.GRPCAddr, connect)
 	s.Check(err)
 	t.Cleanup(func() { _ = s.Admin.Close() }) // The test may have closed it.
-	_, err = s.Admin.Cities.CreateCity(t.Context(), &pb.CreateCityRequest{City: &pb.City{Id: City, TimeZone: "Asia/Shanghai", Currency: "CNY"}})
-	s.Check(err)
 	return s
 }
 

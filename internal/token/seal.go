@@ -22,3 +22,10 @@ func (k Key) Unseal(purpose, sealed string) (data []byte, genuine bool) {
 	data, err := base64.RawURLEncoding.DecodeString(encoded)
 	return data, err == nil && hmac.Equal([]byte(k.Seal(purpose, data)), []byte(sealed))
 }
+
+// Derive returns 32 secret bytes for a purpose, which tell nothing of the key or of those for another.
+func (k Key) Derive(purpose string) []byte {
+	mac := hmac.New(sha256.New, k.secret)
+	mac.Write([]byte("\x00derive\x00" + purpose))
+	return mac.Sum(nil)
+}

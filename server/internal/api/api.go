@@ -12,6 +12,7 @@ import (
 
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/cluster"
 	"github.com/courierd/courierd/server/internal/fleet"
 	"github.com/courierd/courierd/server/internal/watch"
 	"github.com/courierd/courierd/store"
@@ -22,6 +23,7 @@ type API struct {
 	Store   *store.Store
 	Fleet   *fleet.Fleet
 	Watches *watch.Hub
+	Cluster *cluster.Node
 	Key     token.Key
 	Log     *slog.Logger
 	// Stopping is closed when open streams should end.
@@ -44,6 +46,7 @@ func (a *API) NewServer(options ...grpc.ServerOption) *grpc.Server {
 	pb.RegisterReportServiceServer(server, reportService{API: a})
 	pb.RegisterWorkServiceServer(server, workService{API: a})
 	pb.RegisterTokenServiceServer(server, tokenService{API: a})
+	pb.RegisterClusterServiceServer(server, clusterService{API: a})
 	return server
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/peer"
 )
 
 var (
@@ -89,12 +90,14 @@ var rolesByMethod = map[string][]token.Role{
 	pb.ReportService_GetReport_FullMethodName: {token.Admin, token.Dispatcher, token.Merchant, token.Courier, token.Payments},
 
 	pb.TokenService_CreateToken_FullMethodName: admins,
+
+	pb.ClusterService_GetCluster_FullMethodName: admins,
 }
 
 // public reports whether a method needs no token. These tell only what the
-// published API and an open port already do.
+// published API and an open port already do, or are served only to other nodes.
 func public(method string) bool {
-	return strings.HasPrefix(method, "/grpc.health.") || strings.HasPrefix(method, "/grpc.reflection.")
+	return strings.HasPrefix(method, "/grpc.health.") || strings.HasPrefix(method, "/grpc.reflection.") || method == peer.FollowMethod
 }
 
 // caller is the holder of a verified token.

@@ -58,7 +58,10 @@ func (a *API) explain(method string, err error) *refusal.Error {
 		return refused
 	}
 	if store.Unavailable(err) {
-		a.Log.Warn("the database is unavailable", "method", method, "error", err)
+		// An outage is logged once, and not for each call.
+		if !a.Store.Down() {
+			a.Log.Warn("the database is unavailable", "method", method, "error", err)
+		}
 		return &refusal.Error{Reason: databaseUnavailable, Message: "the database is unavailable; send the same request again"}
 	}
 	a.Log.Error("a request failed", "method", method, "error", err)

@@ -12,6 +12,10 @@ import (
 const searchesShown = 100
 
 func (s dispatchService) ExplainOrder(ctx context.Context, request *pb.ExplainOrderRequest) (*pb.ExplainOrderResponse, error) {
+	// Only the owner knows what its planner has in mind.
+	if response := (&pb.ExplainOrderResponse{}); s.askOwner(ctx, request.GetCity(), request, response) {
+		return response, nil
+	}
 	city, err := s.Fleet.City(ctx, request.GetCity())
 	if err != nil {
 		return nil, err

@@ -91,7 +91,12 @@ func (c *courierStream) serve(ctx context.Context, a *API) (err error) {
 
 	select {
 	case <-a.Stopping:
-		return errStopping
+		// The stream works on until its turn, so that the other nodes meet no stampede.
+		select {
+		case <-time.After(a.Cluster.Stagger()):
+			return errStopping
+		case <-ctx.Done():
+		}
 	case <-ctx.Done():
 	}
 	if err := context.Cause(ctx); !errors.Is(err, errFinished) {

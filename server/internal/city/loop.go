@@ -35,14 +35,21 @@ const (
 	maxThoughtRest = time.Second
 	// Silence, and who is nearest to an order in the pool, change without a nudge.
 	sweepEvery = time.Second
+	// How long couriers take to reconnect, and resend their commands, after a break.
+	settleTime = 5 * time.Second
 )
 
 type loop struct {
 	*Loops
-	city    string
-	agenda  *store.Agenda
-	nudge   <-chan struct{}
-	settled time.Time
+	city string
+	// epoch is 0 for a node that runs alone.
+	epoch  int64
+	agenda *store.Agenda
+	nudge  <-chan struct{}
+	// resumed is when dispatch began again after a break, or zero if the city has had none.
+	resumed time.Time
+	// interrupted is true from a break until a round can read again.
+	interrupted bool
 
 	// What the last sweep found, and when it was.
 	swept      time.Time
@@ -64,14 +71,19 @@ func (l *loop) run(ctx context.Context) {
 		switch {
 		case ctx.Err() != nil:
 			return
+		case errors.Is(err, errDeposed):
+			l.log.Warn("another node has taken the city over", "city", l.city, "epoch", l.epoch)
+			return
 		case err != nil && !failing:
 			l.log.Error("dispatch is failing, and will keep trying", "city", l.city, "error", err)
 		case err == nil && failing:
 			l.log.Info("dispatch has resumed", "city", l.city)
 		}
-		failing = err != nil
+		failing, l.interrupted = err != nil, l.interrupted || store.Lost(err)
 		rest := max(min(max(time.Since(started)/2, minRest), maxRest), min(2*l.thought, maxThoughtRest))
-		if !failing {
+		if failing {
+			poll = pollWhileWaiting
+		} else {
 			poll = min(poll, l.agenda.NextDue.Sub(l.store.Now()))
 		}
 		if !wait(ctx, rest, nil) || !wait(ctx, poll-rest, l.nudge) {
@@ -82,6 +94,9 @@ func (l *loop) run(ctx context.Context) {
 
 // round decides on every order that waits or is due, and says when to poll next.
 func (l *loop) round(ctx context.Context) (time.Duration, error) {
+	if err := l.checkEpoch(ctx); err != nil {
+		return pollWhileIdle, err
+	}
 	couriers, err := l.fleet.City(ctx, l.city)
 	if err != nil {
 		return pollWhileIdle, err
@@ -92,6 +107,9 @@ func (l *loop) round(ctx context.Context) (time.Duration, error) {
 	}
 	couriers.LearnCity(record)
 	now := l.store.Now()
+	if l.interrupted || l.resumed.IsZero() && record.CreateTime.Before(l.started) {
+		l.resumed, l.interrupted = now, false
+	}
 	sweep := now.Sub(l.swept).Abs() >= sweepEvery
 	if sweep {
 		l.swept, l.silentJobs = now, couriers.SilentJobs(now)
@@ -100,8 +118,11 @@ func (l *loop) round(ctx context.Context) (time.Duration, error) {
 	if err != nil {
 		return pollWhileIdle, err
 	}
-	l.pushPool(couriers, orders, sweep)
+	pushed := l.pushPool(couriers, orders, sweep)
 	l.look(couriers, orders, record.Settings.Lookahead.SuggestEvery())
+	if pushed && l.epoch != 0 {
+		l.tell(l.digest(couriers, orders))
+	}
 	if len(orders) == 0 {
 		return pollWhileIdle, nil
 	}
@@ -122,9 +143,23 @@ func (l *loop) round(ctx context.Context) (time.Duration, error) {
 	return pollWhileWaiting, failure
 }
 
+var errDeposed = errors.New("the city has a later epoch")
+
+// checkEpoch takes no lock: a round that slips past it makes poor offers at worst.
+func (l *loop) checkEpoch(ctx context.Context) error {
+	if l.epoch == 0 {
+		return nil
+	}
+	epoch, err := l.store.Epoch(ctx, l.city)
+	if err == nil && epoch != l.epoch {
+		return errDeposed
+	}
+	return err
+}
+
 func (l *loop) snapshot(couriers *fleet.City) dispatch.Snapshot {
 	snapshot := couriers.Snapshot(l.store.Now())
-	snapshot.Settling = snapshot.Now.Before(l.settled)
+	snapshot.Resumed, snapshot.Settling = l.resumed, snapshot.Now.Before(l.resumed.Add(settleTime))
 	return snapshot
 }
 
@@ -140,17 +175,13 @@ func (l *loop) look(couriers *fleet.City, orders []*order.Draft, suggestEvery ti
 	l.thought = time.Since(started)
 }
 
-func (l *loop) pushPool(couriers *fleet.City, orders []*order.Draft, sweep bool) {
-	var pool []*order.Order
-	for _, d := range orders {
-		if d.PoolRadiusMeters > 0 {
-			pool = append(pool, &d.Order)
-		}
-	}
-	if sweep || !slices.EqualFunc(pool, l.pool, (*order.Order).ListsAs) {
+func (l *loop) pushPool(couriers *fleet.City, orders []*order.Draft, sweep bool) (pushed bool) {
+	pool := poolOf(orders)
+	if pushed = sweep || !slices.EqualFunc(pool, l.pool, (*order.Order).ListsAs); pushed {
 		l.pool = pool
 		couriers.SetPool(pool, l.store.Now())
 	}
+	return pushed
 }
 
 func (l *loop) commit(ctx context.Context, decisions []dispatch.Decision) error {

@@ -1,6 +1,7 @@
-// Package city runs each city's loop: read what waits or is due, plan, commit.
-// All its state is in the database. A failed round is logged and the next one
-// starts afresh, and a lost nudge costs only the time until the next poll.
+// Package city runs the loop of each city that this node owns: read what waits or is due,
+// plan, commit. All its state is in the database. A failed round is logged and the next one
+// starts afresh, and a lost nudge costs only the time until the next poll. For the other
+// cities, it shows couriers and callers what their owners have found.
 package city
 
 import (
@@ -13,66 +14,54 @@ import (
 	"github.com/courierd/courierd/store"
 )
 
-const (
-	discoverEvery = 5 * time.Second
-	// How long couriers take to reconnect after a restart.
-	settleTime = 5 * time.Second
-)
-
-// Loops runs one loop for every city.
+// Loops runs cities' loops.
 type Loops struct {
-	store *store.Store
-	fleet *fleet.Fleet
-	log   *slog.Logger
+	store   *store.Store
+	fleet   *fleet.Fleet
+	tell    func(Digest)
+	log     *slog.Logger
+	started time.Time
 
-	discover chan struct{}
-	mu       sync.RWMutex
-	nudges   map[string]chan struct{}
+	mu     sync.RWMutex
+	nudges map[string]chan struct{}
+	// heard holds each city's latest digest, until Follow takes it.
+	heard   map[string]Digest
+	arrived chan struct{}
 }
 
-// NewLoops returns loops that wait for Run.
-func NewLoops(s *store.Store, f *fleet.Fleet, log *slog.Logger) *Loops {
-	return &Loops{store: s, fleet: f, log: log, discover: make(chan struct{}, 1), nudges: make(map[string]chan struct{})}
-}
-
-// Run dispatches in every city, new ones too, until ctx ends.
-func (l *Loops) Run(ctx context.Context) {
-	var running sync.WaitGroup
-	defer running.Wait()
-	// Only the cities that were there at the start have couriers to wait for.
-	settled := time.Now().Add(settleTime)
-	for {
-		ids, err := l.store.CityIDs(ctx, store.Page{})
-		if err != nil && ctx.Err() == nil {
-			l.log.Warn("listing cities failed", "error", err)
-		}
-		l.mu.Lock()
-		for _, id := range ids {
-			if l.nudges[id] == nil {
-				nudge := make(chan struct{}, 1)
-				l.nudges[id] = nudge
-				one := &loop{Loops: l, city: id, agenda: l.store.Agenda(id), nudge: nudge, settled: settled}
-				running.Go(func() { one.run(ctx) })
-			}
-		}
-		l.mu.Unlock()
-		settled = time.Time{}
-		if !wait(ctx, discoverEvery, l.discover) {
-			return
-		}
+// NewLoops returns loops that give their digests to tell, which must not block.
+func NewLoops(s *store.Store, f *fleet.Fleet, tell func(Digest), log *slog.Logger) *Loops {
+	return &Loops{
+		store: s, fleet: f, tell: tell, log: log, started: s.Now(),
+		nudges: make(map[string]chan struct{}), heard: make(map[string]Digest), arrived: make(chan struct{}, 1),
 	}
 }
 
-// Notice starts a round soon in the city that changed.
-func (l *Loops) Notice(change store.Change) {
+// Lead dispatches in a city until ctx ends or its epoch is another. With an epoch of 0 it
+// checks none and tells nobody.
+func (l *Loops) Lead(ctx context.Context, city string, epoch int64) {
+	nudge := make(chan struct{}, 1)
+	l.mu.Lock()
+	l.nudges[city] = nudge
+	l.mu.Unlock()
+	(&loop{Loops: l, city: city, epoch: epoch, agenda: l.store.Agenda(city), nudge: nudge, interrupted: epoch > 1}).run(ctx)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.nudges, city)
+}
+
+// Notice starts a round soon in the city that changed, if this node runs it.
+func (l *Loops) Notice(change store.Change) { signal(l.nudgeOf(change.CityID)) }
+
+func (l *Loops) nudgeOf(city string) chan struct{} {
 	l.mu.RLock()
-	nudge := l.nudges[change.CityID]
-	l.mu.RUnlock()
-	if nudge == nil {
-		nudge = l.discover
-	}
+	defer l.mu.RUnlock()
+	return l.nudges[city]
+}
+
+func signal(flag chan<- struct{}) {
 	select {
-	case nudge <- struct{}{}:
+	case flag <- struct{}{}:
 	default:
 	}
 }

@@ -51,8 +51,8 @@ func newTown(b *testing.B, finished int) *town {
 		couriers.Notice(change)
 		t.loops.Notice(change)
 	}}))
-	couriers = fleet.New(t.Store, slog.Default())
-	t.loops, t.sql = NewLoops(t.Store, couriers, slog.Default()), must(sql.Open("mysql", dsn))
+	couriers = fleet.New(t.Store, false, slog.Default())
+	t.loops, t.sql = NewLoops(t.Store, couriers, nil, slog.Default()), must(sql.Open("mysql", dsn))
 	b.Cleanup(func() { _, _ = t.Close(), t.sql.Close() })
 	t.city = must(t.CreateCity(b.Context(), store.City{ID: "town", Currency: "CNY", TimeZone: time.UTC, Settings: settings.Default()}, order.System))
 	model := t.place("customer", time.Hour)
@@ -98,7 +98,7 @@ func (t *town) place(customerID string, timeToPay time.Duration) order.Order {
 func (t *town) dispatch() (stop func()) {
 	ctx, cancel := context.WithCancel(t.b.Context())
 	var running sync.WaitGroup
-	running.Go(func() { t.loops.Run(ctx) })
+	running.Go(func() { t.loops.Lead(ctx, t.city.ID, 0) })
 	return func() { cancel(); running.Wait() }
 }
 
@@ -166,7 +166,7 @@ func (t *town) drainBacklog(count int) {
 		last = t.place("customer", -time.Hour*time.Duration(count-i)/time.Duration(count))
 	}
 	start, slowest := time.Now(), time.Duration(0)
-	t.loops = NewLoops(t.Store, t.loops.fleet, slog.Default())
+	t.loops = NewLoops(t.Store, t.loops.fleet, nil, slog.Default())
 	defer t.dispatch()()
 	for !cancelled(must(t.Order(t.b.Context(), t.city.ID, last.ID))) {
 		fresh := t.place("", 0)

@@ -18,6 +18,9 @@ const staleKept = 30 * time.Minute
 
 // City holds one city's couriers. It is safe for concurrent use.
 type City struct {
+	fleet *Fleet
+	id    string
+
 	loading sync.Mutex
 	loaded  atomic.Bool
 
@@ -29,6 +32,8 @@ type City struct {
 	index geo.Index[*member]
 	stops courier.StopIndex[*member]
 	pool  pool
+	// untold are those of whom the other nodes have yet to hear.
+	untold []*member
 
 	outlook     dispatch.Outlook
 	suggestions map[string]geo.Point
@@ -39,17 +44,21 @@ type member struct {
 	record  *courier.Courier
 	track   courier.Track
 	session *Session
+	// elsewhere is their newest session on another node, while that node is linked.
+	elsewhere remoteSession
+	// local is true while this node was the last to hear from them, and untold while they are in the city's list.
+	local, untold bool
 	// heard starts when the courier is first known, which allows for a restart.
 	heard time.Time
 	// still is where they have been since stillSince.
 	still      geo.Point
 	stillSince time.Time
 	ignored    map[refusal.Reason]int
-	// savedTime is the time of the fix that the database has.
+	// savedTime is the time of the fix that the database has, or another node will give it.
 	savedTime time.Time
 }
 
-func (c *City) load(ctx context.Context, s *store.Store, id string) error {
+func (c *City) load(ctx context.Context) error {
 	if c.loaded.Load() {
 		return nil
 	}
@@ -58,6 +67,12 @@ func (c *City) load(ctx context.Context, s *store.Store, id string) error {
 	if c.loaded.Load() {
 		return nil
 	}
+	s, id := c.fleet.store, c.id
+	city, err := s.City(ctx, id)
+	if err != nil {
+		return err
+	}
+	c.LearnCity(city)
 	records, err := s.Couriers(ctx, id, store.CourierFilter{}, store.Page{})
 	if err != nil {
 		return err
@@ -70,8 +85,7 @@ func (c *City) load(ctx context.Context, s *store.Store, id string) error {
 	defer c.mu.Unlock()
 	for _, record := range records {
 		m := c.learn(record)
-		m.track.Last, m.savedTime = fixes[record.ID], fixes[record.ID].Time
-		c.reindex(m)
+		c.adopt(m, fixes[record.ID])
 	}
 	c.loaded.Store(true)
 	return nil
@@ -110,12 +124,12 @@ func (c *City) Learn(record courier.Courier) {
 func (c *City) learn(record courier.Courier) *member {
 	m := c.members[record.ID]
 	if m == nil {
-		m = &member{record: &record, heard: time.Now()}
+		m = &member{record: &record, heard: c.fleet.store.Now()}
 		c.members[record.ID] = m
 		c.reindexStops(m)
 	}
 	if record.Version > m.record.Version {
-		m.record, m.stillSince = &record, time.Now()
+		m.record, m.stillSince = &record, c.fleet.store.Now()
 		c.reindex(m)
 		c.reindexStops(m)
 	}
@@ -123,6 +137,14 @@ func (c *City) learn(record courier.Courier) *member {
 		m.session.end(ErrSuspended)
 	}
 	return m
+}
+
+// adopt takes in a fix that has been judged before, unless a newer one is known.
+func (c *City) adopt(m *member, fix courier.Fix) {
+	if fix.Time.After(m.track.Last.Time) {
+		m.track, m.savedTime = courier.Track{Last: fix}, fix.Time
+		c.reindex(m)
+	}
 }
 
 // ErrSuspended is what a suspended courier hears.
@@ -133,7 +155,7 @@ const stillMeters = 50
 
 func (c *City) reindex(m *member) {
 	if last := m.track.Last; geo.Distance(m.still, last.Point) > stillMeters {
-		m.still, m.stillSince = last.Point, time.Now()
+		m.still, m.stillSince = last.Point, c.fleet.store.Now()
 	}
 	if m.record.Availability != courier.Online || m.track.Last.Time.IsZero() || c.index.Set(m, m.track.Last.Point) != nil {
 		c.index.Remove(m)
@@ -178,6 +200,8 @@ func (c *City) markSaved(fixes map[string]courier.Fix) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for id, fix := range fixes {
-		c.members[id].savedTime = fix.Time
+		if m := c.members[id]; fix.Time.After(m.savedTime) {
+			m.savedTime = fix.Time
+		}
 	}
 }

@@ -14,7 +14,7 @@ func (c *City) Report(courierID string, fix courier.Fix, invalid error, now time
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	m := c.members[courierID]
-	m.heard = now
+	c.hear(m, now)
 	err := invalid
 	if err == nil {
 		err = c.track(m, fix)
@@ -47,7 +47,7 @@ func (c *City) track(m *member, fix courier.Fix) error {
 func (c *City) Hear(courierID string, now time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.members[courierID].heard = now
+	c.hear(c.members[courierID], now)
 }
 
 // FixFreshFor returns the city's setting, with no copy of the rest.

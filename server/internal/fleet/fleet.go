@@ -2,6 +2,8 @@
 // connected. Nothing here decides an assignment: if it is out of date, the result
 // is a poor offer, which the store then refuses. A restart loses only the
 // positions since the last save, and couriers send new ones as they reconnect.
+//
+// In a cluster every node holds every city, and tells the others of its own couriers.
 package fleet
 
 import (
@@ -10,6 +12,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/courierd/courierd/internal/courier"
@@ -26,34 +29,48 @@ type Fleet struct {
 	store *store.Store
 	log   *slog.Logger
 
-	gates gates
+	// shared is true if there are other nodes to tell.
+	shared bool
+
+	gates   gates
+	streams atomic.Int64
+	doubted chan struct{}
 
 	mu     sync.RWMutex
 	cities map[string]*City
 }
 
 // New returns a fleet that loads each city when it is first needed.
-func New(s *store.Store, log *slog.Logger) *Fleet {
-	return &Fleet{store: s, log: log, gates: gates{open: make(map[string]*gate)}, cities: make(map[string]*City)}
+func New(s *store.Store, shared bool, log *slog.Logger) *Fleet {
+	return &Fleet{
+		store: s, shared: shared, log: log,
+		gates: gates{open: make(map[string]*gate)}, doubted: make(chan struct{}, 1), cities: make(map[string]*City),
+	}
 }
+
+// Streams counts the sessions that are open on this node.
+func (f *Fleet) Streams() int { return int(f.streams.Load()) }
 
 // City returns one city's couriers.
 func (f *Fleet) City(ctx context.Context, id string) (*City, error) {
 	city := f.known(id)
 	if city == nil {
-		record, err := f.store.City(ctx, id)
-		if err != nil {
+		if _, err := f.store.City(ctx, id); err != nil {
 			return nil, err
 		}
-		// The city hears of changes before it loads, so that it misses none.
-		f.mu.Lock()
-		if city = f.cities[id]; city == nil {
-			city = &City{record: record, members: make(map[string]*member)}
-			f.cities[id] = city
-		}
-		f.mu.Unlock()
+		city = f.add(id)
 	}
-	return city, city.load(ctx, f.store, id)
+	return city, city.load(ctx)
+}
+
+// add returns a city that exists. It hears of changes before it loads, so that it misses none.
+func (f *Fleet) add(id string) *City {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.cities[id] == nil {
+		f.cities[id] = &City{fleet: f, id: id, members: make(map[string]*member)}
+	}
+	return f.cities[id]
 }
 
 // Notice takes in a committed change, and wakes the streams that it concerns.
@@ -69,6 +86,9 @@ func (f *Fleet) Notice(change store.Change) {
 		city.Learn(record)
 	}
 	city.wake(change.CourierIDs)
+	if change.Uncertain {
+		f.Doubt()
+	}
 }
 
 // Locate returns a courier's last known position, or the zero Fix.
@@ -97,14 +117,10 @@ func (f *Fleet) SavePositions(ctx context.Context) {
 }
 
 func (f *Fleet) save(ctx context.Context) {
-	f.mu.RLock()
-	ids := slices.Collect(maps.Keys(f.cities))
-	f.mu.RUnlock()
-	for _, id := range ids {
-		city := f.known(id)
-		fixes := city.sweep(time.Now())
-		if err := f.store.SavePositions(ctx, id, fixes); err != nil {
-			f.log.Warn("saving positions failed", "city", id, "error", err)
+	for _, city := range f.all() {
+		fixes := city.sweep(f.store.Now())
+		if err := f.store.SavePositions(ctx, city.id, fixes); err != nil {
+			f.log.Warn("saving positions failed", "city", city.id, "error", err)
 			continue
 		}
 		city.markSaved(fixes)
@@ -115,4 +131,10 @@ func (f *Fleet) known(id string) *City {
 	f.mu.RLock()
 	defer f.mu.RUnlock()
 	return f.cities[id]
+}
+
+func (f *Fleet) all() []*City {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	return slices.Collect(maps.Values(f.cities))
 }

@@ -32,8 +32,8 @@ func (c *City) SetSuggestions(suggestions map[string]geo.Point) {
 	defer c.mu.Unlock()
 	for _, either := range []map[string]geo.Point{c.suggestions, suggestions} {
 		for id := range either {
-			if c.suggestions[id] != suggestions[id] {
-				c.members[id].signal()
+			if m := c.members[id]; m != nil && c.suggestions[id] != suggestions[id] {
+				m.signal()
 			}
 		}
 	}

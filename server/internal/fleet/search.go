@@ -12,7 +12,7 @@ import (
 )
 
 func (m *member) view() dispatch.Courier {
-	return dispatch.Courier{Courier: m.record, Fix: m.track.Last, Connected: m.session != nil, HeardTime: m.heard, StillSince: m.stillSince}
+	return dispatch.Courier{Courier: m.record, Fix: m.track.Last, Connected: m.session != nil || m.elsewhere.node != "", HeardTime: m.heard, StillSince: m.stillSince}
 }
 
 // Courier implements dispatch.Fleet.

@@ -16,7 +16,10 @@ type Session struct {
 	end       context.CancelCauseFunc
 	changed   chan struct{}
 	workStale atomic.Bool
+	opened    time.Time
 }
+
+var errReplaced = refusal.New(refusal.StreamReplaced, "this courier has connected again elsewhere")
 
 // Connect opens a known courier's session, in place of any that they had. It calls end
 // with the reason if the session must stop.
@@ -28,9 +31,11 @@ func (c *City) Connect(courierID string, end context.CancelCauseFunc) (*Session,
 		return nil, ErrSuspended
 	}
 	if m.session != nil {
-		m.session.end(refusal.New(refusal.StreamReplaced, "this courier has connected again elsewhere"))
+		m.session.end(errReplaced)
 	}
-	m.session, m.heard = &Session{city: c, member: m, end: end, changed: make(chan struct{}, 1)}, time.Now()
+	m.session = &Session{city: c, member: m, end: end, changed: make(chan struct{}, 1), opened: c.fleet.store.Now()}
+	c.fleet.streams.Add(1)
+	c.hear(m, m.session.opened)
 	m.wake()
 	return m.session, nil
 }
@@ -45,8 +50,10 @@ func (s *Session) WorkChanged() bool { return s.workStale.Swap(false) }
 func (s *Session) Close() {
 	s.city.mu.Lock()
 	defer s.city.mu.Unlock()
+	s.city.fleet.streams.Add(-1)
 	if s.member.session == s {
 		s.member.session = nil
+		s.city.markUntold(s.member)
 	}
 }
 

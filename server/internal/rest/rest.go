@@ -37,7 +37,7 @@ func DialOptions() []grpc.DialOption {
 
 // NewHandler returns the handler of every route. ready says why the server cannot
 // take requests, or nil.
-func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.Context) error) (http.Handler, error) {
+func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.Context) error, metrics http.Handler) (http.Handler, error) {
 	routes := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, marshaler),
 		// Otherwise a POST with curl's default content type can be served as a GET.
@@ -72,6 +72,7 @@ func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.C
 		gateway.RegisterReportServiceHandler(ctx, routes, conn),
 		gateway.RegisterWorkServiceHandler(ctx, routes, conn),
 		gateway.RegisterTokenServiceHandler(ctx, routes, conn),
+		gateway.RegisterClusterServiceHandler(ctx, routes, conn),
 	); err != nil {
 		return nil, fmt.Errorf("registering routes: %w", err)
 	}
@@ -81,6 +82,7 @@ func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.C
 	mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) {
 		write(w, http.StatusOK, "application/json", openAPI)
 	})
+	mux.Handle("GET /metrics", metrics)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		write(w, http.StatusOK, "text/plain", []byte("ok\n"))
 	})

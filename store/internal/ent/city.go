@@ -35,6 +35,8 @@ type City struct {
 	ZonesVersion int64 `json:"zones_version,omitempty"`
 	// TariffsVersion holds the value of the "tariffs_version" field.
 	TariffsVersion int64 `json:"tariffs_version,omitempty"`
+	// Epoch holds the value of the "epoch" field.
+	Epoch int64 `json:"epoch,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -47,7 +49,7 @@ func (*City) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case city.FieldCenterLat, city.FieldCenterLng:
 			values[i] = new(sql.NullFloat64)
-		case city.FieldVersion, city.FieldZonesVersion, city.FieldTariffsVersion:
+		case city.FieldVersion, city.FieldZonesVersion, city.FieldTariffsVersion, city.FieldEpoch:
 			values[i] = new(sql.NullInt64)
 		case city.FieldID, city.FieldName, city.FieldTimeZone, city.FieldCurrency, city.FieldSettings:
 			values[i] = new(sql.NullString)
@@ -130,6 +132,12 @@ func (_m *City) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.TariffsVersion = value.Int64
 			}
+		case city.FieldEpoch:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field epoch", values[i])
+			} else if value.Valid {
+				_m.Epoch = value.Int64
+			}
 		case city.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field created_at", values[i])
@@ -202,6 +210,9 @@ func (_m *City) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("tariffs_version=")
 	builder.WriteString(fmt.Sprintf("%v", _m.TariffsVersion))
+	builder.WriteString(", ")
+	builder.WriteString("epoch=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Epoch))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

@@ -93,6 +93,12 @@ func (_c *CityCreate) SetTariffsVersion(v int64) *CityCreate {
 	return _c
 }
 
+// SetEpoch sets the "epoch" field.
+func (_c *CityCreate) SetEpoch(v int64) *CityCreate {
+	_c.mutation.SetEpoch(v)
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *CityCreate) SetCreatedAt(v time.Time) *CityCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -159,6 +165,9 @@ func (_c *CityCreate) check() error {
 	}
 	if _, ok := _c.mutation.TariffsVersion(); !ok {
 		return &ValidationError{Name: "tariffs_version", err: errors.New(`ent: missing required field "City.tariffs_version"`)}
+	}
+	if _, ok := _c.mutation.Epoch(); !ok {
+		return &ValidationError{Name: "epoch", err: errors.New(`ent: missing required field "City.epoch"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "City.created_at"`)}
@@ -234,6 +243,10 @@ func (_c *CityCreate) createSpec() (*City, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.TariffsVersion(); ok {
 		_spec.SetField(city.FieldTariffsVersion, field.TypeInt64, value)
 		_node.TariffsVersion = value
+	}
+	if value, ok := _c.mutation.Epoch(); ok {
+		_spec.SetField(city.FieldEpoch, field.TypeInt64, value)
+		_node.Epoch = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(city.FieldCreatedAt, field.TypeTime, value)
@@ -438,6 +451,24 @@ func (u *CityUpsert) UpdateTariffsVersion() *CityUpsert {
 // AddTariffsVersion adds v to the "tariffs_version" field.
 func (u *CityUpsert) AddTariffsVersion(v int64) *CityUpsert {
 	u.Add(city.FieldTariffsVersion, v)
+	return u
+}
+
+// SetEpoch sets the "epoch" field.
+func (u *CityUpsert) SetEpoch(v int64) *CityUpsert {
+	u.Set(city.FieldEpoch, v)
+	return u
+}
+
+// UpdateEpoch sets the "epoch" field to the value that was provided on create.
+func (u *CityUpsert) UpdateEpoch() *CityUpsert {
+	u.SetExcluded(city.FieldEpoch)
+	return u
+}
+
+// AddEpoch adds v to the "epoch" field.
+func (u *CityUpsert) AddEpoch(v int64) *CityUpsert {
+	u.Add(city.FieldEpoch, v)
 	return u
 }
 
@@ -673,6 +704,27 @@ func (u *CityUpsertOne) AddTariffsVersion(v int64) *CityUpsertOne {
 func (u *CityUpsertOne) UpdateTariffsVersion() *CityUpsertOne {
 	return u.Update(func(s *CityUpsert) {
 		s.UpdateTariffsVersion()
+	})
+}
+
+// SetEpoch sets the "epoch" field.
+func (u *CityUpsertOne) SetEpoch(v int64) *CityUpsertOne {
+	return u.Update(func(s *CityUpsert) {
+		s.SetEpoch(v)
+	})
+}
+
+// AddEpoch adds v to the "epoch" field.
+func (u *CityUpsertOne) AddEpoch(v int64) *CityUpsertOne {
+	return u.Update(func(s *CityUpsert) {
+		s.AddEpoch(v)
+	})
+}
+
+// UpdateEpoch sets the "epoch" field to the value that was provided on create.
+func (u *CityUpsertOne) UpdateEpoch() *CityUpsertOne {
+	return u.Update(func(s *CityUpsert) {
+		s.UpdateEpoch()
 	})
 }
 
@@ -1076,6 +1128,27 @@ func (u *CityUpsertBulk) AddTariffsVersion(v int64) *CityUpsertBulk {
 func (u *CityUpsertBulk) UpdateTariffsVersion() *CityUpsertBulk {
 	return u.Update(func(s *CityUpsert) {
 		s.UpdateTariffsVersion()
+	})
+}
+
+// SetEpoch sets the "epoch" field.
+func (u *CityUpsertBulk) SetEpoch(v int64) *CityUpsertBulk {
+	return u.Update(func(s *CityUpsert) {
+		s.SetEpoch(v)
+	})
+}
+
+// AddEpoch adds v to the "epoch" field.
+func (u *CityUpsertBulk) AddEpoch(v int64) *CityUpsertBulk {
+	return u.Update(func(s *CityUpsert) {
+		s.AddEpoch(v)
+	})
+}
+
+// UpdateEpoch sets the "epoch" field to the value that was provided on create.
+func (u *CityUpsertBulk) UpdateEpoch() *CityUpsertBulk {
+	return u.Update(func(s *CityUpsert) {
+		s.UpdateEpoch()
 	})
 }
 

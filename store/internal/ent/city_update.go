@@ -201,6 +201,27 @@ func (_u *CityUpdate) AddTariffsVersion(v int64) *CityUpdate {
 	return _u
 }
 
+// SetEpoch sets the "epoch" field.
+func (_u *CityUpdate) SetEpoch(v int64) *CityUpdate {
+	_u.mutation.ResetEpoch()
+	_u.mutation.SetEpoch(v)
+	return _u
+}
+
+// SetNillableEpoch sets the "epoch" field if the given value is not nil.
+func (_u *CityUpdate) SetNillableEpoch(v *int64) *CityUpdate {
+	if v != nil {
+		_u.SetEpoch(*v)
+	}
+	return _u
+}
+
+// AddEpoch adds value to the "epoch" field.
+func (_u *CityUpdate) AddEpoch(v int64) *CityUpdate {
+	_u.mutation.AddEpoch(v)
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *CityUpdate) SetCreatedAt(v time.Time) *CityUpdate {
 	_u.mutation.SetCreatedAt(v)
@@ -303,6 +324,12 @@ func (_u *CityUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.AddedTariffsVersion(); ok {
 		_spec.AddField(city.FieldTariffsVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Epoch(); ok {
+		_spec.SetField(city.FieldEpoch, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedEpoch(); ok {
+		_spec.AddField(city.FieldEpoch, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(city.FieldCreatedAt, field.TypeTime, value)
@@ -500,6 +527,27 @@ func (_u *CityUpdateOne) AddTariffsVersion(v int64) *CityUpdateOne {
 	return _u
 }
 
+// SetEpoch sets the "epoch" field.
+func (_u *CityUpdateOne) SetEpoch(v int64) *CityUpdateOne {
+	_u.mutation.ResetEpoch()
+	_u.mutation.SetEpoch(v)
+	return _u
+}
+
+// SetNillableEpoch sets the "epoch" field if the given value is not nil.
+func (_u *CityUpdateOne) SetNillableEpoch(v *int64) *CityUpdateOne {
+	if v != nil {
+		_u.SetEpoch(*v)
+	}
+	return _u
+}
+
+// AddEpoch adds value to the "epoch" field.
+func (_u *CityUpdateOne) AddEpoch(v int64) *CityUpdateOne {
+	_u.mutation.AddEpoch(v)
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *CityUpdateOne) SetCreatedAt(v time.Time) *CityUpdateOne {
 	_u.mutation.SetCreatedAt(v)
@@ -632,6 +680,12 @@ func (_u *CityUpdateOne) sqlSave(ctx context.Context) (_node *City, err error) {
 	}
 	if value, ok := _u.mutation.AddedTariffsVersion(); ok {
 		_spec.AddField(city.FieldTariffsVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Epoch(); ok {
+		_spec.SetField(city.FieldEpoch, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedEpoch(); ok {
+		_spec.AddField(city.FieldEpoch, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(city.FieldCreatedAt, field.TypeTime, value)

@@ -85,6 +85,8 @@ type CityMutation struct {
 	addzones_version   *int64
 	tariffs_version    *int64
 	addtariffs_version *int64
+	epoch              *int64
+	addepoch           *int64
 	created_at         *time.Time
 	clearedFields      map[string]struct{}
 	done               bool
@@ -648,6 +650,62 @@ func (m *CityMutation) ResetTariffsVersion() {
 	m.addtariffs_version = nil
 }
 
+// SetEpoch sets the "epoch" field.
+func (m *CityMutation) SetEpoch(i int64) {
+	m.epoch = &i
+	m.addepoch = nil
+}
+
+// Epoch returns the value of the "epoch" field in the mutation.
+func (m *CityMutation) Epoch() (r int64, exists bool) {
+	v := m.epoch
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEpoch returns the old "epoch" field's value of the City entity.
+// If the City object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CityMutation) OldEpoch(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEpoch is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEpoch requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEpoch: %w", err)
+	}
+	return oldValue.Epoch, nil
+}
+
+// AddEpoch adds i to the "epoch" field.
+func (m *CityMutation) AddEpoch(i int64) {
+	if m.addepoch != nil {
+		*m.addepoch += i
+	} else {
+		m.addepoch = &i
+	}
+}
+
+// AddedEpoch returns the value that was added to the "epoch" field in this mutation.
+func (m *CityMutation) AddedEpoch() (r int64, exists bool) {
+	v := m.addepoch
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetEpoch resets all changes to the "epoch" field.
+func (m *CityMutation) ResetEpoch() {
+	m.epoch = nil
+	m.addepoch = nil
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *CityMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -718,7 +776,7 @@ func (m *CityMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *CityMutation) Fields() []string {
-	fields := make([]string, 0, 10)
+	fields := make([]string, 0, 11)
 	if m.version != nil {
 		fields = append(fields, city.FieldVersion)
 	}
@@ -745,6 +803,9 @@ func (m *CityMutation) Fields() []string {
 	}
 	if m.tariffs_version != nil {
 		fields = append(fields, city.FieldTariffsVersion)
+	}
+	if m.epoch != nil {
+		fields = append(fields, city.FieldEpoch)
 	}
 	if m.created_at != nil {
 		fields = append(fields, city.FieldCreatedAt)
@@ -775,6 +836,8 @@ func (m *CityMutation) Field(name string) (ent.Value, bool) {
 		return m.ZonesVersion()
 	case city.FieldTariffsVersion:
 		return m.TariffsVersion()
+	case city.FieldEpoch:
+		return m.Epoch()
 	case city.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -804,6 +867,8 @@ func (m *CityMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldZonesVersion(ctx)
 	case city.FieldTariffsVersion:
 		return m.OldTariffsVersion(ctx)
+	case city.FieldEpoch:
+		return m.OldEpoch(ctx)
 	case city.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -878,6 +943,13 @@ func (m *CityMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetTariffsVersion(v)
 		return nil
+	case city.FieldEpoch:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEpoch(v)
+		return nil
 	case city.FieldCreatedAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -908,6 +980,9 @@ func (m *CityMutation) AddedFields() []string {
 	if m.addtariffs_version != nil {
 		fields = append(fields, city.FieldTariffsVersion)
 	}
+	if m.addepoch != nil {
+		fields = append(fields, city.FieldEpoch)
+	}
 	return fields
 }
 
@@ -926,6 +1001,8 @@ func (m *CityMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedZonesVersion()
 	case city.FieldTariffsVersion:
 		return m.AddedTariffsVersion()
+	case city.FieldEpoch:
+		return m.AddedEpoch()
 	}
 	return nil, false
 }
@@ -969,6 +1046,13 @@ func (m *CityMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddTariffsVersion(v)
+		return nil
+	case city.FieldEpoch:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddEpoch(v)
 		return nil
 	}
 	return fmt.Errorf("unknown City numeric field %s", name)
@@ -1038,6 +1122,9 @@ func (m *CityMutation) ResetField(name string) error {
 		return nil
 	case city.FieldTariffsVersion:
 		m.ResetTariffsVersion()
+		return nil
+	case city.FieldEpoch:
+		m.ResetEpoch()
 		return nil
 	case city.FieldCreatedAt:
 		m.ResetCreatedAt()

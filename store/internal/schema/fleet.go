@@ -28,6 +28,7 @@ func (City) Fields() []ent.Field {
 		field.String("settings"),
 		field.Int64("zones_version"),
 		field.Int64("tariffs_version"),
+		field.Int64("epoch"),
 		field.Time("created_at"),
 	}
 }

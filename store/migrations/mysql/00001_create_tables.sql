@@ -15,6 +15,7 @@ CREATE TABLE IF NOT EXISTS cities (
   settings MEDIUMTEXT NOT NULL,
   zones_version BIGINT NOT NULL,
   tariffs_version BIGINT NOT NULL,
+  epoch BIGINT NOT NULL,
   created_at DATETIME(6) NOT NULL
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 

@@ -10,6 +10,7 @@ CREATE TABLE cities (
   settings TEXT NOT NULL,
   zones_version INTEGER NOT NULL,
   tariffs_version INTEGER NOT NULL,
+  epoch INTEGER NOT NULL,
   created_at DATETIME NOT NULL
 );
 

@@ -29,6 +29,8 @@ const (
 	FieldZonesVersion = "zones_version"
 	// FieldTariffsVersion holds the string denoting the tariffs_version field in the database.
 	FieldTariffsVersion = "tariffs_version"
+	// FieldEpoch holds the string denoting the epoch field in the database.
+	FieldEpoch = "epoch"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the city in the database.
@@ -47,6 +49,7 @@ var Columns = []string{
 	FieldSettings,
 	FieldZonesVersion,
 	FieldTariffsVersion,
+	FieldEpoch,
 	FieldCreatedAt,
 }
 
@@ -111,6 +114,11 @@ func ByZonesVersion(opts ...sql.OrderTermOption) OrderOption {
 // ByTariffsVersion orders the results by the tariffs_version field.
 func ByTariffsVersion(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldTariffsVersion, opts...).ToFunc()
+}
+
+// ByEpoch orders the results by the epoch field.
+func ByEpoch(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldEpoch, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -109,6 +109,11 @@ func TariffsVersion(v int64) predicate.City {
 	return predicate.City(sql.FieldEQ(FieldTariffsVersion, v))
 }
 
+// Epoch applies equality check predicate on the "epoch" field. It's identical to EpochEQ.
+func Epoch(v int64) predicate.City {
+	return predicate.City(sql.FieldEQ(FieldEpoch, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.City {
 	return predicate.City(sql.FieldEQ(FieldCreatedAt, v))
@@ -592,6 +597,46 @@ func TariffsVersionLT(v int64) predicate.City {
 // TariffsVersionLTE applies the LTE predicate on the "tariffs_version" field.
 func TariffsVersionLTE(v int64) predicate.City {
 	return predicate.City(sql.FieldLTE(FieldTariffsVersion, v))
+}
+
+// EpochEQ applies the EQ predicate on the "epoch" field.
+func EpochEQ(v int64) predicate.City {
+	return predicate.City(sql.FieldEQ(FieldEpoch, v))
+}
+
+// EpochNEQ applies the NEQ predicate on the "epoch" field.
+func EpochNEQ(v int64) predicate.City {
+	return predicate.City(sql.FieldNEQ(FieldEpoch, v))
+}
+
+// EpochIn applies the In predicate on the "epoch" field.
+func EpochIn(vs ...int64) predicate.City {
+	return predicate.City(sql.FieldIn(FieldEpoch, vs...))
+}
+
+// EpochNotIn applies the NotIn predicate on the "epoch" field.
+func EpochNotIn(vs ...int64) predicate.City {
+	return predicate.City(sql.FieldNotIn(FieldEpoch, vs...))
+}
+
+// EpochGT applies the GT predicate on the "epoch" field.
+func EpochGT(v int64) predicate.City {
+	return predicate.City(sql.FieldGT(FieldEpoch, v))
+}
+
+// EpochGTE applies the GTE predicate on the "epoch" field.
+func EpochGTE(v int64) predicate.City {
+	return predicate.City(sql.FieldGTE(FieldEpoch, v))
+}
+
+// EpochLT applies the LT predicate on the "epoch" field.
+func EpochLT(v int64) predicate.City {
+	return predicate.City(sql.FieldLT(FieldEpoch, v))
+}
+
+// EpochLTE applies the LTE predicate on the "epoch" field.
+func EpochLTE(v int64) predicate.City {
+	return predicate.City(sql.FieldLTE(FieldEpoch, v))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

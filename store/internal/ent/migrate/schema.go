@@ -20,6 +20,7 @@ var (
 		{Name: "settings", Type: field.TypeString},
 		{Name: "zones_version", Type: field.TypeInt64},
 		{Name: "tariffs_version", Type: field.TypeInt64},
+		{Name: "epoch", Type: field.TypeInt64},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// CitiesTable holds the schema information for the "cities" table.

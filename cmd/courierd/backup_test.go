@@ -1,0 +1,71 @@
+package main
+
+import (
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/go-sql-driver/mysql"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/testdb"
+	"github.com/courierd/courierd/internal/testserver"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+)
+
+// It runs the commands that the manual gives.
+func TestABackupTakenWhileServingRestores(t *testing.T) {
+	testdb.Require(t, "sqlite3", "install conda-forge's sqlite")
+	testdb.Require(t, "mysqldump", "install conda-forge's mysql-client")
+	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(must(os.ReadFile("../../docs/backups.md"))), -1)
+	testdb.Each(t, func(t *testing.T, dsn string) {
+		t.Parallel()
+		home, script, restoredDSN := t.TempDir(), blocks[0][1]+blocks[1][1], ""
+		if dsn != "" {
+			parsed := must(mysql.ParseDSN(dsn))
+			host, port, _ := net.SplitHostPort(parsed.Addr)
+			must(0, os.WriteFile(filepath.Join(home, "client.cnf"), []byte("[client]\nuser=root\nprotocol=tcp\nhost="+host+"\nport="+port), 0o600))
+			script = strings.ReplaceAll(blocks[2][1]+blocks[3][1], " courierd ", " "+parsed.DBName+" ") + "cp -r courierd-data restored"
+			restoredDSN = strings.TrimSuffix(dsn, parsed.DBName) + "restored"
+		}
+		env := []string{"COURIERD_DATA=" + filepath.Join(home, "courierd-data"), "COURIERD_MYSQL=" + dsn}
+		server, address := serve(t, env, "127.0.0.1:0")
+		signed := strings.TrimSpace(launch(t, env, "token", "--role", "admin").finish(0))
+		c := must(client.New(address, client.Config{Token: signed}))
+		defer func() { _ = c.Close() }()
+		must(c.Cities.CreateCity(t.Context(), &pb.CreateCityRequest{City: &pb.City{Id: testserver.City, TimeZone: "UTC", Currency: "CNY"}}))
+		request := testserver.NewOrder()
+		request.Dropoff.Note = "🛵 it's \\ \"here\""
+		before := must(c.Orders.CreateOrder(t.Context(), request)).GetOrder()
+
+		shell := exec.CommandContext(t.Context(), "bash", "-euo", "pipefail", "-c", script)
+		shell.Dir = home
+		if out, err := shell.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		must(c.Orders.CreateOrder(t.Context(), testserver.NewOrder()))
+		must(0, server.Process.Signal(syscall.SIGTERM))
+		server.finish(0)
+		if warned := strings.Contains(server.said.String(), "innodb_flush_log_at_trx_commit is 0"); warned != (dsn != "") {
+			t.Errorf("the tests' MySQL does not sync, and the server said:\n%s", &server.said)
+		}
+
+		env = []string{"COURIERD_DATA=" + filepath.Join(home, "restored"), "COURIERD_MYSQL=" + restoredDSN}
+		if audit := decode[auditResult](t, launch(t, env, "audit", "--json").finish(0)); audit.Orders != 1 {
+			t.Errorf("audit: %+v", audit)
+		}
+		_, address = serve(t, env, "127.0.0.1:0")
+		restored := must(client.New(address, client.Config{Token: signed}))
+		defer func() { _ = restored.Close() }()
+		after := must(restored.Orders.CreateOrder(t.Context(), request)).GetOrder()
+		if after.GetId() != before.GetId() || !proto.Equal(after.GetDropoff(), before.GetDropoff()) || !proto.Equal(after.GetCreateTime(), before.GetCreateTime()) {
+			t.Errorf("%v came back as %v", before, after)
+		}
+	})
+}

@@ -1,0 +1,61 @@
+//go:build unix
+
+// Command drill runs a cluster of real processes on loopback, breaks it in a seeded
+// order, and checks that nothing was lost or done twice.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/courierd/courierd/internal/drill"
+)
+
+type flags struct {
+	For      time.Duration `default:"3m" placeholder:"DURATION" help:"How long to go on injecting faults. Each kind gets a turn in about three minutes. Default: ${default}."`
+	Seed     uint64        `default:"1" placeholder:"N" help:"Chooses the order of the faults, and what couriers and merchants do. Default: ${default}."`
+	Couriers int           `default:"500" placeholder:"N" help:"Shared between two cities. Default: ${default}."`
+	Courierd string        `type:"existingfile" placeholder:"FILE" help:"The binary to drill. Default: one built from this module."`
+	Keep     bool          `help:"Keep the logs and the database, as a failed drill does."`
+	JSON     bool          `name:"json" help:"Print the result as one JSON object."`
+}
+
+func main() {
+	var given flags
+	parsed := kong.Parse(&given, kong.Name("drill"),
+		kong.Description("Breaks a cluster of three courierd nodes, MySQL and etcd on loopback. It needs mysqld, etcd and etcdctl on the PATH."))
+	parsed.FatalIfErrorf(given.run())
+}
+
+func (f flags) run() error {
+	if f.For <= 0 || f.Couriers < 20 {
+		return errors.New("--for must be more than zero, and --couriers at least 20")
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// Dying of a closed pipe would leave the servers running.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	result, err := drill.Run(ctx, drill.Config{
+		For: f.For, Seed: f.Seed, Couriers: f.Couriers, Courierd: f.Courierd, Keep: f.Keep, Timeline: os.Stderr,
+	})
+	if err != nil {
+		return err
+	}
+	if f.JSON {
+		err = json.NewEncoder(os.Stdout).Encode(result)
+	} else {
+		_, err = fmt.Println(result)
+	}
+	if err == nil && result.Violations > 0 {
+		return errors.New("the cluster broke a guarantee")
+	}
+	return err
+}

@@ -1,0 +1,262 @@
+//go:build unix
+
+package drill
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/courierd/courierd/internal/proxy"
+)
+
+const (
+	calmBetween = 2 * time.Second
+	// Twice a lease, so that each fault outlasts it.
+	faultLasts = 6 * time.Second
+)
+
+// scene is where a fault strikes.
+type scene struct {
+	health
+	city string
+	// owner has the city, and idle has none.
+	owner, idle *node
+}
+
+// A fault breaks something and puts it right again.
+var faults = []func(*drill, context.Context, scene) error{
+	(*drill).killOwner, (*drill).killIdle, (*drill).freezeOwner, (*drill).freezeInTransaction,
+	(*drill).cutFromEtcd, (*drill).cutFromMySQL, (*drill).cutFromPeers,
+	(*drill).stopEtcd, (*drill).emptyEtcd, (*drill).revokeLease,
+	(*drill).killMySQL, (*drill).cutCommits, (*drill).restartInTurn,
+}
+
+func (d *drill) injectFaults(ctx context.Context) error {
+	var turns []int
+	for end := time.Now().Add(d.For); sleep(ctx, calmBetween); turns = turns[1:] {
+		h, healthy := d.awaitHealth(ctx)
+		if !healthy && ctx.Err() == nil {
+			d.violate("the cluster did not recover within %v", patience)
+		}
+		if !healthy || time.Now().After(end) {
+			break
+		}
+		if len(turns) == 0 {
+			turns = d.random.Perm(len(faults))
+		}
+		s := scene{health: h, city: cities[d.random.IntN(len(cities))]}
+		s.owner = h.owners[s.city]
+		s.idle = d.nodes[slices.IndexFunc(d.nodes, func(n *node) bool { return n != h.owners[cities[0]] && n != h.owners[cities[1]] })]
+		d.result.Faults++
+		if err := faults[turns[0]](d, ctx, s); err != nil {
+			return cmp.Or(ctx.Err(), err)
+		}
+	}
+	return ctx.Err()
+}
+
+// outlast times the city's next offer on another node, and lets the fault last.
+func (d *drill) outlast(ctx context.Context, s scene, broken *node, fault time.Time) float64 {
+	seconds := d.timeToOffer(ctx, s.city, broken, fault)
+	sleep(ctx, time.Until(fault.Add(faultLasts)))
+	return seconds
+}
+
+func (d *drill) failOver(ctx context.Context, s scene, fault time.Time) {
+	d.result.FailoverSecondsMax = max(d.result.FailoverSecondsMax, d.outlast(ctx, s, s.owner, fault))
+}
+
+func (d *drill) killOwner(ctx context.Context, s scene) error {
+	d.say("kill -9 %s, the owner of %s", s.owner.name, s.city)
+	fault := time.Now()
+	s.owner.kill()
+	d.failOver(ctx, s, fault)
+	return s.owner.start()
+}
+
+func (d *drill) killIdle(ctx context.Context, s scene) error {
+	d.say("kill -9 %s, which owns nothing", s.idle.name)
+	s.idle.kill()
+	d.outlast(ctx, s, s.idle, time.Now())
+	return s.idle.start()
+}
+
+func (d *drill) freezeOwner(ctx context.Context, s scene) error {
+	d.say("freeze %s, the owner of %s", s.owner.name, s.city)
+	s.owner.signal(syscall.SIGSTOP)
+	d.failOver(ctx, s, time.Now())
+	s.owner.signal(syscall.SIGCONT)
+	return nil
+}
+
+func isCommit(t proxy.Traffic) bool {
+	return t.ToServer && bytes.HasSuffix(t.Data, []byte("\x03COMMIT"))
+}
+
+// freezeInTransaction holds a COMMIT back, so that the frozen node has all its locks.
+func (d *drill) freezeInTransaction(ctx context.Context, s scene) error {
+	frozen := make(chan time.Time, 1)
+	var caught atomic.Bool
+	s.owner.toMySQL.SetGate(func(gated context.Context, t proxy.Traffic) bool {
+		if isCommit(t) && !caught.Swap(true) {
+			s.owner.signal(syscall.SIGSTOP)
+			frozen <- time.Now()
+			<-gated.Done()
+		}
+		return true
+	})
+	defer s.owner.toMySQL.SetGate(nil)
+	select {
+	case fault := <-frozen:
+		d.say("freeze %s, the owner of %s, in mid-transaction", s.owner.name, s.city)
+		d.failOver(ctx, s, fault)
+		s.owner.signal(syscall.SIGCONT)
+	case <-time.After(patience):
+		d.violate("%s, the owner of %s, committed nothing for %v", s.owner.name, s.city, patience)
+	case <-ctx.Done():
+	}
+	return nil
+}
+
+func (d *drill) cutFromEtcd(ctx context.Context, s scene) error {
+	d.say("cut %s, the owner of %s, off from etcd", s.owner.name, s.city)
+	s.owner.toEtcd.SetGate(proxy.Hold)
+	defer s.owner.toEtcd.SetGate(nil)
+	d.outlast(ctx, s, s.owner, time.Now())
+	d.expect(ctx, s.owner, "/metrics", fmt.Sprintf("courierd_city_owned{city=%q} 0", s.city))
+	return nil
+}
+
+func (d *drill) cutFromMySQL(ctx context.Context, s scene) error {
+	d.say("cut %s, the owner of %s, off from MySQL", s.owner.name, s.city)
+	s.owner.toMySQL.SetGate(proxy.Hold)
+	defer s.owner.toMySQL.SetGate(nil)
+	d.outlast(ctx, s, s.owner, time.Now())
+	d.expect(ctx, s.owner, "/readyz", "the database does not answer")
+	return nil
+}
+
+func (d *drill) cutFromPeers(ctx context.Context, s scene) error {
+	d.say("cut %s, the owner of %s, off from its peers", s.owner.name, s.city)
+	for _, n := range d.nodes {
+		// A link's TLS handshake names the caller.
+		n.fromPeers.SetGate(func(gated context.Context, t proxy.Traffic) bool {
+			if opening := t.Conn.Opening.Load(); n == s.owner || opening != nil && bytes.Contains(*opening, []byte(s.owner.name)) {
+				<-gated.Done()
+			}
+			return true
+		})
+		defer n.fromPeers.SetGate(nil)
+	}
+	d.outlast(ctx, s, s.owner, time.Now())
+	d.expect(ctx, s.owner, "/readyz", "the other nodes cannot be reached")
+	// It hangs up on its couriers, of whom the balancer hands a third back.
+	if held := s.owner.streams(ctx); !await(ctx, func() bool { return s.owner.streams(ctx) <= held*2/3 }) && ctx.Err() == nil {
+		d.violate("%s kept its couriers, though no other node could see them", s.owner.name)
+	}
+	return nil
+}
+
+func (d *drill) stopEtcd(ctx context.Context, s scene) error {
+	d.say("stop etcd")
+	d.etcd.kill()
+	sleep(ctx, faultLasts)
+	d.expect(ctx, s.owner, "/metrics", "courierd_etcd_up 0")
+	d.timeToOffer(ctx, s.city, nil, time.Now())
+	return d.etcd.start()
+}
+
+func (d *drill) emptyEtcd(ctx context.Context, s scene) error {
+	d.say("restart etcd, empty")
+	d.etcd.kill()
+	if err := errors.Join(os.RemoveAll(d.path("etcd")), d.etcd.start()); err != nil {
+		return err
+	}
+	d.outlast(ctx, s, nil, time.Now())
+	return nil
+}
+
+func (d *drill) revokeLease(ctx context.Context, s scene) error {
+	d.say("revoke the lease of %s, which waits for a city", s.idle.name)
+	out, err := run(ctx, "etcdctl", "--endpoints", d.etcdAddr, "get", etcdPrefix+"/nodes/"+s.ids[s.idle], "--write-out", "json")
+	if err != nil {
+		return err
+	}
+	var stored struct{ Kvs []struct{ Lease int64 } }
+	if json.Unmarshal(out, &stored) != nil || len(stored.Kvs) != 1 {
+		d.violate("%s has no key in etcd: %s", s.idle.name, out)
+		return nil
+	}
+	if _, err := run(ctx, "etcdctl", "--endpoints", d.etcdAddr, "lease", "revoke", strconv.FormatInt(stored.Kvs[0].Lease, 16)); err != nil {
+		return err
+	}
+	// With one owner gone too, the city falls to the candidate.
+	return d.killOwner(ctx, s)
+}
+
+func (d *drill) killMySQL(ctx context.Context, s scene) error {
+	d.say("kill -9 MySQL")
+	d.mysql.kill()
+	d.expect(ctx, s.owner, "/metrics", "courierd_database_up 0")
+	sleep(ctx, faultLasts)
+	if err := d.runMySQL(ctx); err != nil {
+		return err
+	}
+	d.say("  MySQL is back")
+	d.timeToOffer(ctx, s.city, nil, time.Now())
+	return nil
+}
+
+// cutCommits lets every other COMMIT through, and closes its connection in place of the reply.
+func (d *drill) cutCommits(ctx context.Context, _ scene) error {
+	d.say("cut connections between COMMIT and its reply")
+	var commits, cut atomic.Int64
+	for _, n := range d.nodes {
+		n.toMySQL.SetGate(func(_ context.Context, t proxy.Traffic) bool {
+			if isCommit(t) && commits.Add(1)%2 == 0 {
+				t.Conn.Marked.Store(true)
+				cut.Add(1)
+			}
+			return t.ToServer || !t.Conn.Marked.Load()
+		})
+		defer n.toMySQL.SetGate(nil)
+	}
+	if sleep(ctx, faultLasts) && cut.Load() == 0 {
+		return errors.New("no COMMIT was seen, so none could be cut")
+	}
+	d.say("  %d were cut", cut.Load())
+	return nil
+}
+
+func (d *drill) restartInTurn(ctx context.Context, s scene) error {
+	d.say("restart the nodes in turn")
+	for _, n := range d.nodes {
+		fault := time.Now()
+		n.signal(syscall.SIGTERM)
+		if i := slices.IndexFunc(cities, func(city string) bool { return s.owners[city] == n }); i >= 0 {
+			d.result.HandoverSecondsMax = max(d.result.HandoverSecondsMax, d.timeToOffer(ctx, cities[i], n, fault))
+		}
+		if !await(ctx, n.ended) {
+			d.violate("%s did not stop on SIGTERM", n.name)
+			n.kill()
+		}
+		if err := n.start(); err != nil {
+			return err
+		}
+		// If it does not recover, the caller finds out too.
+		if s.health, _ = d.awaitHealth(ctx); !sleep(ctx, calmBetween) {
+			break
+		}
+	}
+	return nil
+}

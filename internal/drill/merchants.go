@@ -1,0 +1,187 @@
+//go:build unix
+
+package drill
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	random "math/rand/v2"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/geo"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+)
+
+const (
+	orderEvery  = 250 * time.Millisecond
+	callTimeout = 3 * time.Second
+	// Couriers take an order with this reference only once it has climbed to a tip.
+	unpopular = "unpopular"
+)
+
+var (
+	// Each city is named for its planner.
+	cities = []string{"score", "lookahead"}
+	center = geo.Point{Lat: 39.9, Lng: 116.4}
+)
+
+// No rung assigns and no job times out, so couriers and merchants alone decide who has an
+// order, and their notes are its whole history.
+const citySettings = `{"loadLimit":2,"offerTimeout":"3s","reofferAfter":"5s","paymentTimeout":"5s","poolFanout":8,"silentAfter":"3600s","ladder":[
+	{"mode":"DISPATCH_MODE_OFFER","radiusMeters":2000,"duration":"5s"},
+	{"mode":"DISPATCH_MODE_GRAB","radiusMeters":3000,"duration":"2s"},
+	{"mode":"DISPATCH_MODE_GRAB","radiusMeters":5000,"duration":"3s","tipPercent":10},
+	{"mode":"DISPATCH_MODE_GRAB","radiusMeters":5000,"tipPercent":20}]}`
+
+func (d *drill) makeCities(ctx context.Context) error {
+	ctx, stop := context.WithTimeout(ctx, patience)
+	defer stop()
+	for i, city := range cities {
+		settings := &pb.Settings{}
+		if err := protojson.Unmarshal([]byte(citySettings), settings); err != nil {
+			return err
+		}
+		settings.Planner = []pb.Planner{pb.Planner_PLANNER_SCORE, pb.Planner_PLANNER_LOOKAHEAD}[i]
+		err := persist(ctx, d.merchants, func(ctx context.Context, c *client.Client) error {
+			_, err := c.Cities.CreateCity(ctx, &pb.CreateCityRequest{City: &pb.City{Id: city, TimeZone: "UTC", Currency: "CNY"}})
+			if unlessExists(err) == nil {
+				_, err = c.Cities.UpdateSettings(ctx, &pb.UpdateSettingsRequest{City: city, Settings: settings})
+			}
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("creating a city: %w", err)
+		}
+	}
+	if _, healthy := d.awaitHealth(ctx); !healthy {
+		return fmt.Errorf("the cluster did not form; see the logs in %s", d.dir)
+	}
+	return nil
+}
+
+func unlessExists(err error) error {
+	if status.Code(err) == codes.AlreadyExists {
+		return nil
+	}
+	return err
+}
+
+// persist repeats a call, on one connection after another, until it has an answer or ctx ends.
+func persist(ctx context.Context, conns []*client.Client, call func(context.Context, *client.Client) error) error {
+	for turn := random.IntN(len(conns)); ; turn++ {
+		attempt, stop := context.WithTimeout(ctx, callTimeout)
+		err := call(attempt, conns[turn%len(conns)])
+		stop()
+		switch status.Code(err) {
+		case codes.Unavailable, codes.DeadlineExceeded, codes.Canceled, codes.Internal:
+			if sleep(ctx, 200*time.Millisecond) {
+				continue
+			}
+		}
+		return err
+	}
+}
+
+// errand is the life of one order, from its merchant's side.
+type errand struct {
+	request *pb.CreateOrderRequest
+	pays    bool
+	// cancelAfter is zero for an order that is not cancelled.
+	cancelAfter time.Duration
+}
+
+func newErrand(city string, draw *random.Rand) errand {
+	// Pickups close together make couriers race, and fill them up.
+	return errand{request: &pb.CreateOrderRequest{
+		City: city, IdempotencyKey: rand.Text(),
+		Pickup: &pb.Stop{Point: pointWithin(400, draw)}, Dropoff: &pb.Stop{Point: pointWithin(900, draw)},
+	}}
+}
+
+func pointWithin(meters float64, draw *random.Rand) *pb.Point {
+	p := geo.Destination(center, 360*draw.Float64(), meters*draw.Float64())
+	return client.Point(p.Lat, p.Lng)
+}
+
+func (d *drill) placeSteadily(ctx context.Context, stop <-chan struct{}) {
+	draw := random.New(random.NewPCG(d.Seed, 1))
+	for i, tick := 0, time.Tick(orderEvery); ; i++ {
+		select {
+		case <-tick:
+		case <-stop:
+			return
+		}
+		e := newErrand(cities[i%len(cities)], draw)
+		switch kind := draw.IntN(20); {
+		case kind < 2:
+			e.request.CustomerId, e.pays = "customer", kind == 0
+		case kind < 4:
+			e.request.Reference = unpopular
+		case kind < 8:
+			// This is about when couriers answer.
+			e.cancelAfter = time.Duration(1+draw.IntN(400)) * time.Millisecond
+		}
+		d.send(ctx, d.merchants, e)
+	}
+}
+
+// send starts an errand, whose first call goes to the given connections.
+func (d *drill) send(ctx context.Context, conns []*client.Client, e errand) {
+	d.notes.pending.Add(1)
+	d.calls.Go(func() {
+		n := note{city: e.request.GetCity(), id: e.request.GetIdempotencyKey()}
+		var placed *pb.CreateOrderResponse
+		call := func(conns []*client.Client, kind deed, call func(context.Context, *client.Client) error) bool {
+			n.deed, n.sent = kind, time.Now()
+			err := persist(ctx, conns, call)
+			if n.refused = client.Reason(err); ctx.Err() != nil {
+				return false
+			} else if err != nil && (kind != cancel || n.refused != "ILLEGAL_TRANSITION") {
+				d.violate("a %s failed, though it was retried: %v", kind, err)
+				return false
+			}
+			n.orderID = placed.GetOrder().GetId()
+			d.notes.add(n)
+			return true
+		}
+		defer d.notes.pending.Add(-1)
+		answered := call(conns, place, func(ctx context.Context, c *client.Client) (err error) {
+			placed, err = c.Orders.CreateOrder(ctx, e.request)
+			return err
+		})
+		switch {
+		case answered && e.pays:
+			call(d.merchants, pay, func(ctx context.Context, c *client.Client) error {
+				_, err := c.Orders.RecordPayment(ctx, &pb.RecordPaymentRequest{
+					City: n.city, Id: n.orderID, EventId: n.id, Kind: pb.PaymentKind_PAYMENT_KIND_CAPTURED, Amount: placed.GetOrder().GetPrice(),
+				})
+				return err
+			})
+		case answered && e.cancelAfter > 0 && sleep(ctx, e.cancelAfter):
+			call(d.merchants, cancel, func(ctx context.Context, c *client.Client) error {
+				_, err := c.Orders.CancelOrder(ctx, &pb.CancelOrderRequest{City: n.city, Id: n.orderID, Reason: "no longer wanted"})
+				return err
+			})
+		}
+	})
+}
+
+func (d *drill) allFinished(ctx context.Context) bool {
+	for _, city := range cities {
+		attempt, stop := context.WithTimeout(ctx, callTimeout)
+		listed, err := d.nodes[0].direct.Orders.ListOrders(attempt, &pb.ListOrdersRequest{City: city, PageSize: 1, States: []pb.OrderState{
+			pb.OrderState_ORDER_STATE_CREATED, pb.OrderState_ORDER_STATE_PAID, pb.OrderState_ORDER_STATE_PENDING_ASSIGN,
+			pb.OrderState_ORDER_STATE_ASSIGNED, pb.OrderState_ORDER_STATE_PICKED_UP, pb.OrderState_ORDER_STATE_IN_TRANSIT,
+		}})
+		if stop(); err != nil || len(listed.GetOrders()) > 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,61 @@
+//go:build unix
+
+package drill
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// deed is a kind of request about an order.
+type deed string
+
+const (
+	place   deed = "placement"
+	pay     deed = "payment"
+	cancel  deed = "cancel"
+	take    deed = "accept or grab"
+	decline deed = "decline"
+	pickUp  deed = "pickup"
+	depart  deed = "departure"
+	deliver deed = "delivery"
+)
+
+// note is one request, from its first sending to its answer.
+type note struct {
+	deed          deed
+	city, orderID string
+	// id is the idempotency key, or the ID of the payment event or command.
+	id, courierID string
+	// refused is the reason, or "" for an acknowledgement.
+	refused        string
+	sent, answered time.Time
+}
+
+// notes is what the clients have been told.
+type notes struct {
+	// pending counts the requests that still wait for an answer.
+	pending atomic.Int64
+
+	mu  sync.Mutex
+	all []note
+}
+
+func (n *notes) add(answered note) {
+	answered.answered = time.Now()
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.all = append(n.all, answered)
+}
+
+func (n *notes) acknowledged() (count int) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, one := range n.all {
+		if one.refused == "" {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,68 @@
+//go:build unix
+
+package drill
+
+import (
+	"context"
+	"crypto/rand"
+	random "math/rand/v2"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/courierd/courierd/client"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+)
+
+// probe times how long a city goes without dispatch.
+type probe struct{ wanted atomic.Pointer[sighting] }
+
+// sighting is an offer of an order with a reference, on any node but one.
+type sighting struct {
+	city, reference, notOn string
+	seen                   chan time.Time
+}
+
+func (p *probe) see(city string, offer *pb.Offer, node string) {
+	s := p.wanted.Load()
+	if s != nil && city == s.city && node != s.notOn &&
+		slices.ContainsFunc(offer.GetJobs(), func(job *pb.Job) bool { return job.GetReference() == s.reference }) && p.wanted.CompareAndSwap(s, nil) {
+		s.seen <- time.Now()
+	}
+}
+
+// timeToOffer places orders until one is offered to a courier who is not on the broken
+// node, which may be nil. It returns the seconds from the fault to then.
+func (d *drill) timeToOffer(ctx context.Context, city string, broken *node, fault time.Time) float64 {
+	s := &sighting{city: city, reference: rand.Text(), seen: make(chan time.Time, 1)}
+	var sound []*client.Client
+	for _, n := range d.nodes {
+		if n == broken {
+			s.notOn = n.grpcAddr
+		} else {
+			sound = append(sound, n.direct)
+		}
+	}
+	d.probe.wanted.Store(s)
+	draw, giveUp := random.New(random.NewPCG(d.random.Uint64(), 0)), time.After(patience)
+	// The first wait too, so that an owner which is stopping cannot offer them. They are
+	// several, since each may well go to a courier on that node.
+	for pause, count := 100*time.Millisecond, 6; ; pause, count = min(pause*5/4, time.Second), 1 {
+		select {
+		case <-time.After(pause):
+			for range count {
+				e := newErrand(city, draw)
+				e.request.Reference = s.reference
+				d.send(ctx, sound, e)
+			}
+			continue
+		case seen := <-s.seen:
+			d.say("  a new offer in %s after %.2f s", city, seen.Sub(fault).Seconds())
+			return float64(seen.Sub(fault).Milliseconds()) / 1000
+		case <-giveUp:
+			d.violate("city %s made no offer for %v", city, patience)
+		case <-ctx.Done():
+		}
+		return time.Since(fault).Seconds()
+	}
+}

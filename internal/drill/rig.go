@@ -1,0 +1,215 @@
+//go:build unix
+
+package drill
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	_ "github.com/go-sql-driver/mysql" // The driver with which to wait for mysqld.
+
+	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/proxy"
+	"github.com/courierd/courierd/internal/token"
+)
+
+const (
+	database   = "drill"
+	etcdPrefix = "/drill"
+	// Merchants have this many connections through the balancer.
+	merchantConns = 6
+)
+
+// rig is the processes, and the proxies between them.
+type rig struct {
+	dir, binary string
+	key         token.Key
+	admin       string
+
+	mysql, etcd         *process
+	mysqlAddr, etcdAddr string
+	nodes               []*node
+	balancer            *proxy.Proxy
+	merchants           []*client.Client
+
+	processes []*process
+	closers   []func()
+	ports     []int
+}
+
+type node struct {
+	*process
+	grpcAddr, httpAddr string
+	// direct bypasses the balancer.
+	direct *client.Client
+	// The node reaches MySQL and etcd through the first two, and its peers reach it through the third.
+	toMySQL, toEtcd, fromPeers *proxy.Proxy
+}
+
+func (r *rig) start(ctx context.Context) (err error) {
+	for _, program := range []string{"mysqld", "etcd", "etcdctl"} {
+		if _, err := exec.LookPath(program); err != nil {
+			return fmt.Errorf("%s is not on the PATH; conda-forge has it, in mysql-server or etcd", program)
+		}
+	}
+	if r.binary == "" {
+		r.binary = r.path("courierd")
+		if _, err := run(ctx, "go", "build", "-o", r.binary, "github.com/courierd/courierd/cmd/courierd"); err != nil {
+			return fmt.Errorf("run this inside courierd's source, or give --courierd: %w", err)
+		}
+	}
+	if r.key, _, err = token.LoadKey(r.path("token.key")); err != nil {
+		return err
+	}
+	if r.admin, err = r.sign(token.Admin, "", ""); err != nil {
+		return err
+	}
+	if err := cmp.Or(r.startEtcd(), r.startMySQL(ctx)); err != nil {
+		return err
+	}
+	var addresses []string
+	for _, name := range []string{"node-a", "node-b", "node-c"} {
+		n, err := r.startNode(name)
+		if err != nil {
+			return err
+		}
+		r.nodes, addresses = append(r.nodes, n), append(addresses, n.grpcAddr)
+	}
+	if r.balancer, err = r.proxy(addresses...); err != nil {
+		return err
+	}
+	r.merchants = make([]*client.Client, merchantConns)
+	for i := 0; i < merchantConns && err == nil; i++ {
+		r.merchants[i], err = r.dial(r.balancer.Addr(), client.Config{Token: r.admin})
+	}
+	return err
+}
+
+func (r *rig) startEtcd() error {
+	r.etcdAddr = r.freeAddress()
+	clients, peers := "http://"+r.etcdAddr, "http://"+r.freeAddress()
+	r.etcd = r.process("etcd", "etcd", "--data-dir", r.path("etcd"), "--listen-client-urls", clients, "--advertise-client-urls", clients,
+		"--listen-peer-urls", peers, "--initial-advertise-peer-urls", peers, "--initial-cluster", "default="+peers)
+	return r.etcd.start()
+}
+
+// startMySQL keeps MySQL's default durability, since it will be killed.
+func (r *rig) startMySQL(ctx context.Context) error {
+	r.mysqlAddr = r.freeAddress()
+	_, port, _ := net.SplitHostPort(r.mysqlAddr)
+	command := []string{"mysqld", "--no-defaults", "--datadir=" + r.path("mysql"), "--performance-schema=OFF"}
+	if os.Geteuid() == 0 {
+		command = append(command, "--user=root")
+	}
+	if _, err := run(ctx, append(command, "--initialize-insecure")...); err != nil {
+		return err
+	}
+	r.mysql = r.process("mysql", append(command, "--bind-address=127.0.0.1", "--port="+port, "--socket="+r.path("socket"),
+		"--mysqlx=OFF", "--max-connections=500")...)
+	return r.runMySQL(ctx)
+}
+
+func (r *rig) runMySQL(ctx context.Context) error {
+	if err := r.mysql.start(); err != nil {
+		return err
+	}
+	db, err := sql.Open("mysql", "root@tcp("+r.mysqlAddr+")/")
+	if err != nil {
+		return err
+	}
+	if !await(ctx, func() bool { return r.mysql.ended() || db.PingContext(ctx) == nil }) || r.mysql.ended() {
+		err = cmp.Or(ctx.Err(), errors.New("MySQL did not start; see "+r.mysql.log))
+	}
+	return errors.Join(err, db.Close())
+}
+
+func (r *rig) startNode(name string) (*node, error) {
+	n, peerAddr := &node{grpcAddr: r.freeAddress(), httpAddr: r.freeAddress()}, r.freeAddress()
+	var errs [4]error
+	n.toMySQL, errs[0] = r.proxy(r.mysqlAddr)
+	n.toEtcd, errs[1] = r.proxy(r.etcdAddr)
+	n.fromPeers, errs[2] = r.proxy(peerAddr)
+	n.direct, errs[3] = r.dial(n.grpcAddr, client.Config{Token: r.admin})
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, err
+	}
+	n.process = r.process(name, r.binary, "serve", "--node-name", name, "--data", r.path(name), "--key-file", r.path("token.key"),
+		"--grpc-addr", n.grpcAddr, "--http-addr", n.httpAddr, "--peer-addr", peerAddr, "--advertise-addr", n.fromPeers.Addr(),
+		"--mysql", dsn(n.toMySQL.Addr()), "--etcd", "http://"+n.toEtcd.Addr(), "--etcd-prefix", etcdPrefix)
+	return n, n.start()
+}
+
+func dsn(address string) string { return "root@tcp(" + address + ")/" + database }
+
+func (r *rig) close() {
+	for _, p := range slices.Backward(r.processes) {
+		p.kill()
+	}
+	for _, closer := range slices.Backward(r.closers) {
+		closer()
+	}
+}
+
+func (r *rig) path(name string) string { return filepath.Join(r.dir, name) }
+
+func (r *rig) process(name string, command ...string) *process {
+	p := &process{name: name, log: r.path(name + ".log"), command: command}
+	r.processes = append(r.processes, p)
+	return p
+}
+
+func (r *rig) proxy(targets ...string) (*proxy.Proxy, error) {
+	p, err := proxy.New(targets...)
+	if err == nil {
+		r.closers = append(r.closers, p.Close)
+	}
+	return p, err
+}
+
+func (r *rig) dial(address string, config client.Config) (*client.Client, error) {
+	c, err := client.New(address, config)
+	if err == nil {
+		r.closers = append(r.closers, func() { _ = c.Close() })
+	}
+	return c, err
+}
+
+func (r *rig) sign(role token.Role, subject, city string) (string, error) {
+	return r.key.Sign(token.Identity{Role: role, Subject: subject, City: city, ExpireTime: token.ExpiryAfter(365 * 24 * time.Hour)})
+}
+
+// freeAddress stays below the ports that the system hands out, one of which could take
+// a server's while it restarts. If it finds none, the server's log will say so.
+func (r *rig) freeAddress() (address string) {
+	for range 1000 {
+		port := 20000 + rand.IntN(12000)
+		address = "127.0.0.1:" + strconv.Itoa(port)
+		if listener, err := net.Listen("tcp", address); err == nil && listener.Close() == nil && !slices.Contains(r.ports, port) {
+			r.ports = append(r.ports, port)
+			break
+		}
+	}
+	return address
+}
+
+// run returns a command's standard output, even if it fails.
+func run(ctx context.Context, command ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Env = ownEnvironment()
+	out, err := cmd.Output()
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = fmt.Errorf("%s: %w: %s", command[0], err, failed.Stderr)
+	}
+	return out, err
+}

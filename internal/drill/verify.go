@@ -1,0 +1,117 @@
+//go:build unix
+
+package drill
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+
+	"github.com/courierd/courierd/internal/audit"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/store"
+)
+
+func (d *drill) verify(ctx context.Context) (err error) {
+	db, err := store.Open(ctx, store.Config{MySQL: dsn(d.mysqlAddr), ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	byOrder := make(map[string][]note)
+	for _, n := range d.notes.all {
+		byOrder[n.orderID] = append(byOrder[n.orderID], n)
+	}
+	d.result.Orders, d.result.Acknowledged = len(byOrder), d.notes.acknowledged()
+	doubled := make(map[string]bool)
+	for id, history := range byOrder {
+		if err := d.checkOrder(ctx, db, history); err != nil {
+			return err
+		}
+		if winners := slices.DeleteFunc(slices.Clone(history), func(n note) bool { return n.deed != take || n.refused != "" }); len(winners) > 1 {
+			doubled["order "+id] = true
+			d.violate("order %s: both %s and %s were told that it is theirs", id, winners[0].courierID, winners[1].courierID)
+		} else if !linearizable(history) {
+			d.violate("order %s: no single server could have given its accepts and cancels their answers", id)
+		}
+	}
+	if err := d.checkAudit(ctx, doubled); err != nil {
+		return err
+	}
+	d.result.DoubleAssigned = len(doubled)
+	return d.checkLogs()
+}
+
+func (d *drill) checkOrder(ctx context.Context, db *store.Store, history []note) error {
+	id := history[0].orderID
+	stored, err := db.History(ctx, history[0].city, id)
+	if refusal.ReasonOf(err) == refusal.NotFound {
+		stored.Draft = &order.Draft{}
+	} else if err != nil {
+		return err
+	} else if !stored.Draft.State.Final() {
+		d.violate("order %s is stuck: %s, on rung %d", id, stored.Draft.State, stored.Draft.Rung)
+	}
+	for _, n := range history {
+		if n.refused == "" && !shows(stored, n) {
+			d.result.Lost++
+			d.violate("order %s: a %s was acknowledged, and is not stored", id, n.deed)
+		}
+	}
+	return nil
+}
+
+func shows(stored store.History, n note) bool {
+	switch o := stored.Draft; n.deed {
+	case place:
+		return o.Request.Key == n.id
+	case pay:
+		return slices.ContainsFunc(o.Bill.Payments, func(p order.Payment) bool { return p.EventID == n.id })
+	case cancel:
+		return o.State == order.Cancelled
+	case deliver:
+		return o.State == order.Delivered && o.CourierID == n.courierID
+	}
+	return slices.ContainsFunc(stored.Events, func(e order.Event) bool { return e.CommandID == n.id && e.Actor.ID == n.courierID })
+}
+
+func (d *drill) checkAudit(ctx context.Context, doubled map[string]bool) error {
+	out, err := run(ctx, d.binary, "audit", "--mysql", dsn(d.mysqlAddr), "--json")
+	var report struct {
+		Orders  int
+		Details []audit.Violation
+	}
+	if unreadable := json.Unmarshal(out, &report); unreadable != nil {
+		return fmt.Errorf("running the audit: %w", errors.Join(err, unreadable))
+	}
+	for _, v := range report.Details {
+		if d.violate("%s: %s, %s", v.Subject, v.Kind, v.Detail); v.Kind == audit.TwoCouriers {
+			doubled[v.Subject] = true
+		}
+	}
+	if report.Orders > d.result.Orders {
+		d.violate("%d orders are stored, and only %d were acknowledged", report.Orders, d.result.Orders)
+	}
+	return nil
+}
+
+// No fault excuses these. The last is a unique key stopping what the version check should have.
+var inexcusable = regexp.MustCompile(`(?m)^.*(msg="a request failed"|panic:|fatal error:|DATA RACE|Duplicate entry).*$`)
+
+func (d *drill) checkLogs() error {
+	for _, n := range d.nodes {
+		log, err := os.ReadFile(n.log)
+		if err != nil {
+			return err
+		}
+		for _, line := range inexcusable.FindAll(log, -1) {
+			d.violate("%s logged: %s", n.name, line)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,129 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/courierd/courierd/server/internal/lease"
+	"github.com/courierd/courierd/store"
+)
+
+// Cluster says how a node joins others. With no Etcd, it runs alone.
+type Cluster struct {
+	// Etcd holds URLs, or host:port for plain text.
+	Etcd []string
+	// EtcdPrefix defaults to /courierd/ and the database's name.
+	EtcdPrefix string
+	// EtcdUser is name:password, or "".
+	EtcdUser                  string
+	EtcdCA, EtcdCert, EtcdKey string
+	// NodeName defaults to the host's.
+	NodeName string
+	// PeerAddr is where to listen for other nodes: by default a free port on GRPCAddr's host.
+	PeerAddr string
+	// AdvertiseAddr is where they should call, if that is not PeerAddr.
+	AdvertiseAddr string
+}
+
+func (c Cluster) shared() bool { return len(c.Etcd) > 0 }
+
+func (c Cluster) leaseConfig(dsn string) (config lease.Config, err error) {
+	if !c.shared() {
+		return config, nil
+	}
+	if dsn == "" {
+		return config, errors.New("--etcd needs --mysql, since nodes cannot share a SQLite file; give both, or neither")
+	}
+	config.Prefix = cmp.Or(c.EtcdPrefix, "/courierd/"+store.DatabaseName(dsn))
+	config.User, config.Password, _ = strings.Cut(c.EtcdUser, ":")
+	if config.TLS, err = c.etcdTLS(); err != nil {
+		return config, err
+	}
+	for _, given := range c.Etcd {
+		address, err := etcdURL(given)
+		if err != nil {
+			return config, err
+		}
+		if config.TLS != nil && address.Scheme != "https" {
+			return config, fmt.Errorf("--etcd %s would not use TLS; begin it with https://, or leave out the TLS flags", address)
+		}
+		config.Endpoints = append(config.Endpoints, address.String())
+	}
+	return config, nil
+}
+
+func etcdURL(given string) (*url.URL, error) {
+	text := strings.TrimSuffix(strings.TrimSpace(given), "/")
+	if !strings.Contains(text, "://") {
+		text = "http://" + text
+	}
+	address, err := url.Parse(text)
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Port() == "" || address.Path != "" || address.User != nil {
+		// The text is left out, since it may hold a password.
+		return nil, errors.New("--etcd should read http://host:2379 or https://host:2379, with commas between several; a name and password go in --etcd-user")
+	}
+	return address, nil
+}
+
+func (c Cluster) etcdTLS() (*tls.Config, error) {
+	if c.EtcdCA == "" && c.EtcdCert == "" {
+		return nil, nil
+	}
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if c.EtcdCA != "" {
+		text, err := os.ReadFile(c.EtcdCA)
+		if err != nil {
+			return nil, fmt.Errorf("reading --etcd-ca: %w", err)
+		}
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
+			return nil, fmt.Errorf("--etcd-ca %s holds no PEM certificate", c.EtcdCA)
+		}
+	}
+	if c.EtcdCert != "" {
+		certificate, err := tls.LoadX509KeyPair(c.EtcdCert, c.EtcdKey)
+		if err != nil {
+			return nil, fmt.Errorf("loading --etcd-cert and --etcd-key: %w", err)
+		}
+		config.Certificates = []tls.Certificate{certificate}
+	}
+	return config, nil
+}
+
+// advertised returns where other nodes reach a listener, which may be nil. For one on all
+// interfaces, that is the address by which this host reaches etcd.
+func (c Cluster) advertised(ctx context.Context, listener net.Listener) (string, error) {
+	if listener == nil {
+		return "", nil
+	}
+	if c.AdvertiseAddr != "" {
+		if host, port, err := net.SplitHostPort(c.AdvertiseAddr); err != nil || host == "" || port == "" {
+			return "", fmt.Errorf("--advertise-addr %q should read host:port", c.AdvertiseAddr)
+		}
+		return c.AdvertiseAddr, nil
+	}
+	bound, _ := listener.Addr().(*net.TCPAddr)
+	if !bound.IP.IsUnspecified() {
+		return bound.String(), nil
+	}
+	etcd, err := etcdURL(c.Etcd[0])
+	if err != nil {
+		return "", err
+	}
+	// Dialling UDP picks a route and sends nothing.
+	var dialer net.Dialer
+	route, err := dialer.DialContext(ctx, "udp", etcd.Host)
+	if err != nil {
+		return "", fmt.Errorf("finding this node's address: %w; give --advertise-addr", err)
+	}
+	local, _ := route.LocalAddr().(*net.UDPAddr)
+	return net.JoinHostPort(local.IP.String(), strconv.Itoa(bound.Port)), route.Close()
+}

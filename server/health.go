@@ -1,0 +1,63 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
+
+	"github.com/courierd/courierd/server/internal/api"
+)
+
+const healthEvery = 250 * time.Millisecond
+
+// ready answers /readyz.
+func ready(running, request context.Context, handlers *api.API) error {
+	if running.Err() != nil {
+		return errors.New("the server is stopping")
+	}
+	if handlers.Store.Ping(request) != nil {
+		return errors.New("the database does not answer")
+	}
+	return handlers.Cluster.Trouble()
+}
+
+func newHealth(server *grpc.Server) *health.Server {
+	status := health.NewServer()
+	setHealth(status, server, grpc_health_v1.HealthCheckResponse_SERVING)
+	grpc_health_v1.RegisterHealthServer(server, status)
+	return status
+}
+
+func setHealth(status *health.Server, server *grpc.Server, state grpc_health_v1.HealthCheckResponse_ServingStatus) {
+	status.SetServingStatus("", state)
+	for service := range server.GetServiceInfo() {
+		status.SetServingStatus(service, state)
+	}
+}
+
+// followHealth keeps gRPC's health, and the log, true until ctx ends.
+func followHealth(ctx context.Context, status *health.Server, server *grpc.Server, handlers *api.API) {
+	defer status.Shutdown()
+	for well, tick := true, time.Tick(healthEvery); ; {
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
+		trouble := handlers.Cluster.Trouble()
+		if well == (trouble == nil) {
+			continue
+		}
+		if well = !well; well {
+			handlers.Log.Info("ready again")
+			setHealth(status, server, grpc_health_v1.HealthCheckResponse_SERVING)
+		} else {
+			handlers.Log.Error("not ready", "why", trouble)
+			setHealth(status, server, grpc_health_v1.HealthCheckResponse_NOT_SERVING)
+		}
+	}
+}

@@ -1,0 +1,188 @@
+// Package cluster makes several nodes act as one: it elects each city's owner, and
+// passes changes and positions between nodes. A node with no etcd owns every city.
+//
+// Nothing here is needed for safety. With two owners, or none, or a broken link, offers
+// are poor or late, and the database still gives each order one courier.
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"fmt"
+	"log/slog"
+	"os"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc"
+
+	"github.com/courierd/courierd/internal/token"
+	"github.com/courierd/courierd/internal/version"
+	"github.com/courierd/courierd/server/internal/city"
+	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/server/internal/lease"
+	"github.com/courierd/courierd/server/internal/peer"
+	"github.com/courierd/courierd/store"
+)
+
+const joinPatience = 10 * time.Second
+
+// Config says how a node takes part.
+type Config struct {
+	// Name defaults to the host's.
+	Name string
+	// Etcd has no endpoints for a node that runs alone.
+	Etcd lease.Config
+	// PeerAddress is where other nodes reach this one.
+	PeerAddress string
+	Key         token.Key
+	Store       *store.Store
+	Fleet       *fleet.Fleet
+	// OnChange hears of every node's changes. It must not block.
+	OnChange func(store.Change)
+	// OnStranded is called every few seconds while this node cannot serve and another can.
+	OnStranded func()
+	Log        *slog.Logger
+}
+
+// Node is this process's part in the cluster.
+type Node struct {
+	Config
+	self  Member
+	loops *city.Loops
+	// keeper and mesh are nil for a node that runs alone.
+	keeper *lease.Keeper
+	mesh   *peer.Mesh[news]
+	// nudge starts a round of the election, and newCity a listing of cities.
+	nudge, newCity chan struct{}
+	outgoing       outgoing
+
+	mu     sync.Mutex
+	cities []string
+	terms  map[string]*term
+	// members and owners are as etcd last gave them, at synced.
+	members []Member
+	owners  map[string]string
+	synced  time.Time
+	// reports holds what each node that is heard last said.
+	reports  map[string]report
+	isolated bool
+}
+
+// Member is what a node keeps in etcd. Its JSON is read by other versions.
+type Member struct {
+	ID          string    `json:"-"`
+	Version     string    `json:"version"`
+	PeerAddress string    `json:"peerAddress"`
+	StartTime   time.Time `json:"startTime"`
+	// KeyPrint differs between nodes whose signing keys do.
+	KeyPrint string `json:"keyPrint"`
+	// NoDatabase and Isolated keep it from owning cities.
+	NoDatabase bool `json:"noDatabase,omitempty"`
+	Isolated   bool `json:"isolated,omitempty"`
+}
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// New returns a node that waits for Join.
+func New(config Config) (n *Node, err error) {
+	if config.Name == "" {
+		config.Name, _ = os.Hostname() // The suffix alone will do.
+	}
+	// A node that restarts must not be taken for the one whose lease is still running out.
+	id := fmt.Sprintf("%.50s-%.6s", notInName.ReplaceAllString(strings.ToLower(config.Name), "-"), strings.ToLower(rand.Text()))
+	n = &Node{
+		Config: config, nudge: make(chan struct{}, 1), newCity: make(chan struct{}, 1),
+		terms: make(map[string]*term), reports: make(map[string]report), outgoing: outgoing{urgent: make(chan struct{}, 1)},
+		self: Member{
+			ID: strings.TrimLeft(id, "-"), Version: version.String(), PeerAddress: config.PeerAddress, StartTime: config.Store.Now(),
+			KeyPrint: hex.EncodeToString(config.Key.Derive("key print")[:8]),
+		},
+	}
+	n.loops = city.NewLoops(config.Store, config.Fleet, n.outgoing.addDigest, config.Log)
+	if len(config.Etcd.Endpoints) == 0 {
+		return n, nil
+	}
+	n.mesh, err = peer.New(peer.Config[news]{
+		Node: n.self.ID, Secret: config.Key.Derive("links between nodes"), Whole: n.whole, Hear: n.hear, Lose: n.lose, Log: config.Log,
+	})
+	return n, err
+}
+
+// ID returns the node's ID.
+func (n *Node) ID() string { return n.self.ID }
+
+// PeerServer returns a server that other nodes can follow and call, or nil if there are none.
+func (n *Node) PeerServer(newServer func(...grpc.ServerOption) *grpc.Server) *grpc.Server {
+	if n.mesh == nil {
+		return nil
+	}
+	server := newServer(n.mesh.ServerOptions()...)
+	n.mesh.Register(server)
+	return server
+}
+
+// Join enters the cluster, if there is one. Unless it fails, Run must follow.
+func (n *Node) Join(ctx context.Context) (err error) {
+	if n.mesh == nil {
+		return nil
+	}
+	unreachable := func(err error) error {
+		return fmt.Errorf("etcd at %s does not answer; start it, or check --etcd and its TLS flags: %w", strings.Join(n.Etcd.Endpoints, ","), err)
+	}
+	if n.keeper, err = lease.Open(n.Etcd, n.self.ID); err != nil {
+		return unreachable(err)
+	}
+	view, err := n.keeper.Sync(ctx, n.record())
+	for giveUp := time.Now().Add(joinPatience); err != nil && time.Now().Before(giveUp) && wait(ctx, syncEvery, nil, nil); {
+		view, err = n.keeper.Sync(ctx, n.record())
+	}
+	if err != nil {
+		n.keeper.Close()
+		return unreachable(err)
+	}
+	// Of two that start together with different keys, the earlier stays.
+	if members := membersOf(view); len(members) > 0 && members[0].KeyPrint != n.self.KeyPrint {
+		n.keeper.Close()
+		return fmt.Errorf("this node's signing key differs from that of node %s; give every node a copy of one --key-file", members[0].ID)
+	}
+	n.learn(view)
+	return nil
+}
+
+// Run owns cities until owning ends, and then hands them over. Its links last until linked
+// ends too, for the sake of the streams that are still open.
+func (n *Node) Run(owning, linked context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { n.listCities(owning) })
+	if n.mesh == nil {
+		n.ownAll(owning)
+		return
+	}
+	defer n.mesh.Wait()
+	running.Go(func() { n.broadcast(linked) })
+	running.Go(func() { n.loops.Follow(linked) })
+	(&election{Node: n, linked: linked, vacant: make(map[string]time.Time)}).run(owning)
+}
+
+func signal(flag chan<- struct{}) {
+	select {
+	case flag <- struct{}{}:
+	default:
+	}
+}
+
+// wait returns after the pause or either nudge, and false if ctx ends first.
+func wait(ctx context.Context, pause time.Duration, nudge, other <-chan struct{}) bool {
+	select {
+	case <-time.After(pause):
+	case <-nudge:
+	case <-other:
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}

@@ -1,0 +1,139 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/server/internal/city"
+	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/store"
+)
+
+const (
+	// Positions wait for the next batch. A change starts one, after the rest.
+	batchEvery = 100 * time.Millisecond
+	batchRest  = 5 * time.Millisecond
+)
+
+// news is one message from a node to the others. The names of its fields, and of theirs,
+// are sent: a release may add to them and must not rename any.
+type news struct {
+	Report    report
+	Changes   []change
+	Digests   []city.Digest
+	Presences map[string][]fleet.Presence
+}
+
+// report is what a node says of itself in every message.
+type report struct {
+	Member  Member
+	Streams int
+	// Epochs holds those of the cities whose loops it runs.
+	Epochs map[string]int64
+}
+
+// change is a store.Change.
+type change struct {
+	City                 string
+	Couriers             []courier.Courier
+	OrderIDs, CourierIDs []string
+	// Reread is true if the city's record has changed, or the commit is uncertain.
+	Reread bool
+}
+
+// outgoing collects what the next message will carry.
+type outgoing struct {
+	mu     sync.Mutex
+	next   news
+	urgent chan struct{}
+}
+
+func (o *outgoing) add(edit func(*news)) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	edit(&o.next)
+	signal(o.urgent)
+}
+
+func (o *outgoing) addDigest(d city.Digest) {
+	o.add(func(next *news) { next.Digests = append(next.Digests, d) })
+}
+
+func (o *outgoing) take() (taken news) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	taken, o.next = o.next, news{}
+	return taken
+}
+
+// Notice takes in a change that this node has made, and tells the others.
+func (n *Node) Notice(made store.Change) {
+	n.apply(made)
+	if n.mesh != nil {
+		n.outgoing.add(func(next *news) {
+			next.Changes = append(next.Changes, change{
+				City: made.CityID, Couriers: made.Couriers, OrderIDs: made.OrderIDs, CourierIDs: made.CourierIDs,
+				Reread: made.City != nil || made.Uncertain,
+			})
+		})
+	}
+}
+
+func (n *Node) apply(made store.Change) {
+	// The fleet comes first, so that the round that a change starts can see it.
+	n.Fleet.Notice(made)
+	n.loops.Notice(made)
+	n.OnChange(made)
+	if _, known := slices.BinarySearch(n.knownCities(), made.CityID); !known {
+		signal(n.newCity)
+	}
+}
+
+func (n *Node) broadcast(ctx context.Context) {
+	for wait(ctx, batchRest, nil, nil) && wait(ctx, batchEvery, n.outgoing.urgent, nil) {
+		message := n.outgoing.take()
+		message.Report, message.Presences = n.report(), n.Fleet.TakeUntold()
+		n.mesh.Broadcast(message)
+	}
+}
+
+func (n *Node) report() report {
+	r := report{Member: n.member(), Streams: n.Fleet.Streams(), Epochs: make(map[string]int64)}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for city, t := range n.terms {
+		r.Epochs[city] = t.epoch
+	}
+	return r
+}
+
+func (n *Node) whole() news { return news{Report: n.report(), Presences: n.Fleet.Local()} }
+
+func (n *Node) hear(node string, message news, first bool) {
+	n.mu.Lock()
+	n.reports[node] = message.Report
+	n.mu.Unlock()
+	for city, presences := range message.Presences {
+		n.Fleet.Absorb(node, city, presences)
+	}
+	for _, c := range message.Changes {
+		n.apply(store.Change{CityID: c.City, Couriers: c.Couriers, OrderIDs: c.OrderIDs, CourierIDs: c.CourierIDs, Uncertain: c.Reread})
+	}
+	for _, d := range message.Digests {
+		n.loops.Hear(d)
+	}
+	if first {
+		n.Fleet.Doubt()
+	}
+}
+
+func (n *Node) lose(node string) {
+	n.mu.Lock()
+	delete(n.reports, node)
+	n.mu.Unlock()
+	n.Fleet.Forget(node)
+	n.Fleet.Doubt()
+}

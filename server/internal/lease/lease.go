@@ -1,0 +1,230 @@
+// Package lease keeps, in etcd, which nodes are alive and which owns each city. A node's
+// keys all hang on one lease, so they vanish together when it dies. It is the only
+// importer of etcd.
+//
+// Every decision is made on a fresh read, and a watch only says when to read. A revoked
+// lease, a compaction or an etcd restored empty is therefore no special case.
+package lease
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+	etcd "go.etcd.io/etcd/client/v3"
+	"go.uber.org/zap"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+)
+
+// TTL is how long a node that has died or frozen keeps its cities.
+const TTL = 3 * time.Second
+
+const (
+	renewEvery = TTL / 6
+	// Short, so that a member of etcd that hangs leaves time to try another.
+	callTimeout = TTL / 3
+	dialTimeout = 5 * time.Second
+)
+
+// Config says how to reach etcd.
+type Config struct {
+	Endpoints []string
+	// TLS may be nil, even for https endpoints.
+	TLS            *tls.Config
+	User, Password string
+	// Prefix begins every key.
+	Prefix string
+}
+
+// Keeper holds one node's lease. Its methods but Changed must be called one at a time.
+type Keeper struct {
+	client                *etcd.Client
+	node                  string
+	prefix, nodes, owners string
+
+	lease   atomic.Int64
+	changed chan struct{}
+	// rewatch receives with each new lease, since etcd may have lost its history too.
+	rewatch chan struct{}
+	running sync.WaitGroup
+}
+
+// View is the state of the cluster at one revision.
+type View struct {
+	// Members are the live nodes, the earliest to join first.
+	Members []Member
+	// Owners holds a node's ID for each city that has one.
+	Owners map[string]string
+	// Joined is true if this node had no lease, and has just taken one.
+	Joined bool
+}
+
+// Member is a live node, with what it last said of itself.
+type Member struct {
+	ID     string
+	Record []byte
+}
+
+// Open returns a node's keeper. The first Sync joins the cluster.
+func Open(config Config, node string) (*Keeper, error) {
+	client, err := etcd.New(etcd.Config{
+		Endpoints: config.Endpoints, TLS: config.TLS, Username: config.User, Password: config.Password,
+		DialTimeout: dialTimeout, DialKeepAliveTime: 10 * time.Second, DialKeepAliveTimeout: TTL, Logger: zap.NewNop(),
+		// gRPC's own backoff would outlast an outage by up to two minutes.
+		DialOptions: []grpc.DialOption{grpc.WithConnectParams(grpc.ConnectParams{
+			Backoff: backoff.Config{BaseDelay: renewEvery / 4, Multiplier: 1.6, Jitter: 0.2, MaxDelay: renewEvery}, MinConnectTimeout: TTL,
+		})},
+	})
+	if err != nil {
+		return nil, err
+	}
+	prefix := strings.TrimSuffix(config.Prefix, "/") + "/"
+	k := &Keeper{
+		client: client, node: node, prefix: prefix, nodes: prefix + "nodes/", owners: prefix + "owners/",
+		changed: make(chan struct{}, 1), rewatch: make(chan struct{}, 1),
+	}
+	k.running.Go(func() { k.renew(client.Ctx()) })
+	k.running.Go(func() { k.watch(client.Ctx()) })
+	return k, nil
+}
+
+// Changed receives when a Sync would probably find something new.
+func (k *Keeper) Changed() <-chan struct{} { return k.changed }
+
+// Sync makes this node a member with the given record, and returns the cluster's state.
+func (k *Keeper) Sync(ctx context.Context, record []byte) (View, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	view, current, err := k.read(ctx, record)
+	if err != nil || current {
+		return view, err
+	}
+	joined := false
+	if err = rpctypes.ErrLeaseNotFound; k.leaseID() != etcd.NoLease {
+		_, err = k.client.Put(ctx, k.nodes+k.node, string(record), etcd.WithLease(k.leaseID()))
+	}
+	if errors.Is(err, rpctypes.ErrLeaseNotFound) {
+		joined, err = true, k.join(ctx, record)
+	}
+	if err != nil {
+		return View{}, err
+	}
+	view, _, err = k.read(ctx, record)
+	view.Joined = joined
+	return view, err
+}
+
+func (k *Keeper) join(ctx context.Context, record []byte) error {
+	granted, err := k.client.Grant(ctx, int64(TTL.Seconds()))
+	if err != nil {
+		return err
+	}
+	k.lease.Store(int64(granted.ID))
+	signal(k.rewatch)
+	_, err = k.client.Put(ctx, k.nodes+k.node, string(record), etcd.WithLease(granted.ID))
+	return err
+}
+
+// read also reports whether this node's record is stored, on its present lease.
+func (k *Keeper) read(ctx context.Context, record []byte) (view View, current bool, err error) {
+	stored, err := k.client.Get(ctx, k.prefix, etcd.WithPrefix(), etcd.WithSort(etcd.SortByCreateRevision, etcd.SortAscend))
+	if err != nil {
+		return View{}, false, err
+	}
+	view.Owners = make(map[string]string)
+	for _, kv := range stored.Kvs {
+		if city, owned := strings.CutPrefix(string(kv.Key), k.owners); owned {
+			view.Owners[city] = string(kv.Value)
+		} else if id, member := strings.CutPrefix(string(kv.Key), k.nodes); member {
+			view.Members = append(view.Members, Member{ID: id, Record: kv.Value})
+			current = current || id == k.node && kv.Lease == k.lease.Load() && string(kv.Value) == string(record)
+		}
+	}
+	return view, current, nil
+}
+
+// Claim makes this node a city's owner, unless it has one. Unlike a campaign, it cannot
+// be won on a lease that has ended: etcd refuses the key.
+func (k *Keeper) Claim(ctx context.Context, city string) (won bool, err error) {
+	if k.leaseID() == etcd.NoLease {
+		return false, rpctypes.ErrLeaseNotFound
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	key := k.owners + city
+	result, err := k.client.Txn(ctx).If(etcd.Compare(etcd.CreateRevision(key), "=", 0)).
+		Then(etcd.OpPut(key, k.node, etcd.WithLease(k.leaseID()))).Commit()
+	return err == nil && result.Succeeded, err
+}
+
+// Release gives a city up, if it is this node's.
+func (k *Keeper) Release(ctx context.Context, city string) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	key := k.owners + city
+	_, err := k.client.Txn(ctx).If(etcd.Compare(etcd.Value(key), "=", k.node)).Then(etcd.OpDelete(key)).Commit()
+	return err
+}
+
+// Close leaves the cluster, and gives up every city at once.
+func (k *Keeper) Close() {
+	if k.leaseID() != etcd.NoLease {
+		ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
+		_, _ = k.client.Revoke(ctx, k.leaseID()) // If this fails, the lease runs out.
+		cancel()
+	}
+	_ = k.client.Close() // Its error is that its context has ended.
+	k.running.Wait()
+}
+
+func (k *Keeper) leaseID() etcd.LeaseID { return etcd.LeaseID(k.lease.Load()) }
+
+// renew never gives a lease up for lost, since etcd extends them all when it restarts.
+func (k *Keeper) renew(ctx context.Context) {
+	for tick := time.Tick(renewEvery); ; {
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
+		if id := k.leaseID(); id != etcd.NoLease {
+			call, cancel := context.WithTimeout(ctx, callTimeout)
+			_, _ = k.client.KeepAliveOnce(call, id) // Sync finds out what became of it.
+			cancel()
+		}
+	}
+}
+
+func (k *Keeper) watch(ctx context.Context) {
+	for ctx.Err() == nil {
+		watching, cancel := context.WithCancel(ctx)
+		for events := k.client.Watch(watching, k.prefix, etcd.WithPrefix()); watching.Err() == nil; {
+			select {
+			case _, open := <-events:
+				if signal(k.changed); !open {
+					cancel()
+				}
+			case <-k.rewatch:
+				cancel()
+			}
+		}
+		cancel()
+		select {
+		case <-time.After(renewEvery / 4):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func signal(flag chan<- struct{}) {
+	select {
+	case flag <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,108 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+
+	"github.com/courierd/courierd/internal/conns"
+)
+
+const (
+	pulseEvery   = 250 * time.Millisecond
+	pulseTimeout = 1500 * time.Millisecond
+	// One miss may be this process's own pause.
+	missesToBeDown = 2
+)
+
+var errDown = errors.New("MySQL has stopped answering")
+
+// pulse asks MySQL for the time, on a connection of its own. That gives all nodes one
+// clock, and tells when MySQL has gone: a silent network would hang each call until its timeout.
+type pulse struct {
+	db   *sql.DB
+	down atomic.Bool
+	open conns.Set
+
+	clock func() time.Time
+	// MySQL's time is started, plus the time since by the monotonic clock, plus offset.
+	started time.Time
+	offset  atomic.Int64
+
+	stop    context.CancelFunc
+	stopped sync.WaitGroup
+}
+
+func takePulse(ctx context.Context, dsn *mysql.Config, clock func() time.Time) (*pulse, error) {
+	db, err := poolMySQL(dsn, 1, idleLimit)
+	if err != nil {
+		return nil, err
+	}
+	p := &pulse{db: db, clock: clock, started: clock()}
+	if err := p.ask(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	ctx, p.stop = context.WithCancel(context.WithoutCancel(ctx))
+	p.stopped.Go(func() { p.run(ctx) })
+	return p, nil
+}
+
+func (p *pulse) run(ctx context.Context) {
+	for misses, tick := 0, time.Tick(pulseEvery); ; {
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
+		beat, cancel := context.WithTimeout(ctx, pulseTimeout)
+		if misses++; p.ask(beat) == nil {
+			misses = 0
+		}
+		cancel()
+		if p.down.Store(misses >= missesToBeDown); misses >= missesToBeDown {
+			for _, conn := range p.open.All() {
+				_ = conn.Close() // The call that waits on it gets the error.
+			}
+		}
+	}
+}
+
+// ask moves the offset no further than the answer proves it wrong, so a slow one does no harm.
+func (p *pulse) ask(ctx context.Context) error {
+	var theirs time.Time
+	sent := p.clock().Sub(p.started)
+	if err := p.db.QueryRowContext(ctx, "SELECT UTC_TIMESTAMP(6)").Scan(&theirs); err != nil {
+		return err
+	}
+	answered, since := p.clock().Sub(p.started), theirs.Sub(p.started)
+	p.offset.Store(int64(min(max(time.Duration(p.offset.Load()), since-answered), since-sent)))
+	return nil
+}
+
+func (p *pulse) now() time.Time {
+	return p.started.Add(p.clock().Sub(p.started) + time.Duration(p.offset.Load()))
+}
+
+func (p *pulse) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if p.down.Load() {
+		return nil, errDown
+	}
+	var dialer net.Dialer
+	conn, err := dialer.DialContext(ctx, network, address)
+	if err == nil {
+		p.open.Add(conn)
+	}
+	return conn, err
+}
+
+func (p *pulse) close() error {
+	p.stop()
+	p.stopped.Wait()
+	return p.db.Close()
+}
