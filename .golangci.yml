@@ -31,7 +31,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(geo|internal/(audit|courier|dispatch|ledger|lookahead|order|pricing|refusal|report|settings|zone))/
+        path-except: ^(geo|internal/(audit|courier|dispatch|ledger|lookahead|order|pricing|refusal|report|settings|webhook|zone))/
   settings:
     # Pure packages get the time as an argument.
     forbidigo:
@@ -46,7 +46,7 @@ linters:
           allow: [$gostd, github.com/tidwall/rtree]
         pure:
           files:
-            - "**/internal/{audit,courier,dispatch,ledger,lookahead,order,pricing,refusal,report,settings,zone}/*.go"
+            - "**/internal/{audit,courier,dispatch,ledger,lookahead,order,pricing,refusal,report,settings,webhook,zone}/*.go"
             - "!**/store/**"
             - "!$test"
           list-mode: strict
@@ -60,6 +60,7 @@ linters:
             - maps$
             - math$
             - math/big$
+            - net/netip$
             - regexp$
             - slices$
             - strconv$
@@ -90,7 +91,7 @@ linters:
           deny:
             - { pkg: go.etcd.io, desc: only the lease package knows etcd }
         inner-server:
-          files: ["**/server/internal/{city,cluster,fleet,lease,peer,watch}/**"]
+          files: ["**/server/internal/{blob,city,cluster,fleet,janitor,lease,outbox,peer,roads,sandbox,watch}/**"]
           deny:
             - { pkg: github.com/courierd/courierd/proto, desc: protobuf types stop at the server's edge }
         client:

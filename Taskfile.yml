@@ -18,13 +18,17 @@ tasks:
       - go test ./store -run AThousandRandomOrders
 
   lint:
-    desc: Lint the Go code, tests included, and the API.
+    desc: Lint the Go code, tests included, the API and the Python examples.
     deps: [protodeps]
     cmds:
       - go vet ./...
       - golangci-lint run ./...
       - "{{.BUF}} lint proto"
       - go mod tidy -diff
+      - ruff check --no-cache examples && ruff format --no-cache --check examples
+      - mkdir -p examples/rider/generated
+      - python3 -m grpc_tools.protoc -I proto -I .protodeps --pyi_out=examples/rider/generated --grpc_python_out=examples/rider/generated proto/courierd/v1/*.proto
+      - mypy --config-file examples/pyproject.toml --cache-dir /dev/null
 
   generate:
     desc: Generate code from the .proto files and the ent schema.

@@ -49,6 +49,11 @@ func (l *Link) Deliver(ctx context.Context, orderID string) error {
 	return l.Do(ctx, &pb.Command{Action: &pb.Command_Deliver{Deliver: &pb.Deliver{OrderId: orderID}}})
 }
 
+// DeliverWithPIN is Deliver for a job that requires the recipient's PIN.
+func (l *Link) DeliverWithPIN(ctx context.Context, orderID, pin string) error {
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_Deliver{Deliver: &pb.Deliver{OrderId: orderID, Pin: pin}}})
+}
+
 // TakeBreak stops offers until GoOnline.
 func (l *Link) TakeBreak(ctx context.Context) error {
 	return l.Do(ctx, &pb.Command{Action: &pb.Command_TakeBreak{TakeBreak: &pb.TakeBreak{}}})

@@ -52,6 +52,10 @@ type Client struct {
 	Work      pb.WorkServiceClient
 	Tokens    pb.TokenServiceClient
 	Cluster   pb.ClusterServiceClient
+	Events    pb.EventServiceClient
+	Webhooks  pb.WebhookServiceClient
+	APIKeys   pb.ApiKeyServiceClient
+	Files     pb.FileServiceClient
 
 	conn  *grpc.ClientConn
 	token string
@@ -91,6 +95,10 @@ func New(address string, config Config) (*Client, error) {
 		Work:      pb.NewWorkServiceClient(conn),
 		Tokens:    pb.NewTokenServiceClient(conn),
 		Cluster:   pb.NewClusterServiceClient(conn),
+		Events:    pb.NewEventServiceClient(conn),
+		Webhooks:  pb.NewWebhookServiceClient(conn),
+		APIKeys:   pb.NewApiKeyServiceClient(conn),
+		Files:     pb.NewFileServiceClient(conn),
 		conn:      conn,
 		token:     config.Token,
 	}, nil

@@ -22,9 +22,10 @@ import (
 )
 
 const (
-	staff   = "admin dispatcher"
-	senders = "admin dispatcher merchant customer"
-	anyRole = "admin dispatcher merchant customer courier payments"
+	staff    = "admin dispatcher"
+	senders  = "admin dispatcher merchant customer"
+	partners = "admin merchant"
+	anyRole  = "admin dispatcher merchant customer courier payments"
 )
 
 var rolesOf = map[protoreflect.Name]string{
@@ -44,6 +45,11 @@ var rolesOf = map[protoreflect.Name]string{
 	"GetWork": "courier", "WatchWork": "courier", "RunCommand": "courier", "ReportFixes": "courier", "ListPool": "courier",
 	"CreateToken": "admin", "ChangeDropoff": senders, "CorrectOrder": "admin", "VoidPaymentEvent": "admin", "TraceOrder": staff,
 	"CreateTariff": "admin", "EndTariff": "admin", "ListTariffs": staff, "CreateExchangeRate": "admin payments", "ListExchangeRates": staff + " payments",
+	"ListEvents": staff + " merchant", "CreateApiKey": "admin", "ListApiKeys": partners, "RotateApiKey": partners, "RevokeApiKey": partners,
+	"CreateWebhook": partners, "GetWebhook": partners, "ListWebhooks": partners, "UpdateWebhook": partners, "DeleteWebhook": partners,
+	"RotateWebhookSecret": partners, "ListDeadLetters": partners, "ReplayDeadLetters": partners,
+	"UploadFile": staff + " courier", "DownloadFile": senders + " courier", "ListDocuments": staff + " courier", "DeleteDocument": staff,
+	"GetOrderRoute": senders + " courier", "EraseOrder": "admin", "EraseCustomer": "admin",
 	// An admin of one city may not, as below.
 	"GetCluster": "unscoped-admin",
 	"GetReport":  staff + " merchant courier payments",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"database/sql"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -61,11 +62,12 @@ func (n node) eventually(check func() (got any, passes bool)) {
 	}
 }
 
-func (n node) awaitReply(route, path, want string) {
+func (n node) awaitReply(route, field, want string) {
 	n.t.Helper()
 	n.eventually(func() (any, bool) {
-		got := n.rest(route, "")
-		return got, path == "" && strings.Contains(got.body, want) || got.at(path) == want
+		// A node that sheds its callers may cut this one.
+		got, _ := n.try(n.request(route, ""))
+		return got, field == "" && strings.Contains(got.body, want) || got.at(field) == want
 	})
 }
 
@@ -188,7 +190,12 @@ func TestAnOwnerThatLosesEtcdStepsDownOnSeeingANewEpoch(t *testing.T) {
 
 	cable.SetGate(proxy.Hold)
 	cut.awaitOwner("second", 3)
-	second.Place()
+	cut.awaitReply("GET /metrics", "", `courierd_city_owned{city="beijing"} 0`)
+	// A node that starts now can learn of it only from the database.
+	second.Stop()
+	third := first.join("third")
+	third.awaitReply(nearby, "couriers.0.courier.connected", "true")
+	third.Place()
 	cut.AwaitOffers(link, 1)
 }
 
@@ -227,11 +234,28 @@ func TestOfTwoNodesThatCannotLinkOneRunsTheCity(t *testing.T) {
 	first, _ := startCluster(t, server.Config{Cluster: server.Cluster{PeerAddr: address.String(), AdvertiseAddr: cable.Addr()}})
 	second := first.join("a-second")
 	cable.SetGate(proxy.Refuse)
-	first.awaitReply("GET /readyz", "", "the other nodes cannot be reached")
-	second.awaitOwner("a-second", 2)
-	second.awaitReply("GET /readyz", "", "ok")
+	second.awaitReply("GET /readyz", "", "the other nodes cannot be reached")
+	first.awaitReply("GET /v1/cluster", "nodes.0.trouble", "the other nodes cannot be reached, or cannot reach this one")
+	first.expect(first.rest("GET /v1/cluster", ""), 200, "owners.0.epoch", "1", "nodes.1.trouble", "")
 	cable.SetGate(nil)
-	first.awaitReply("GET /readyz", "", "ok")
+	second.awaitReply("GET /readyz", "", "ok")
+}
+
+func TestAnOutageOfMySQLMovesNoCityAndNeedsNoEtcdToEnd(t *testing.T) {
+	dsn, cable := viaProxy(t, testdb.MySQL(t))
+	first, etcd := startCluster(t, server.Config{MySQL: dsn})
+	second := first.join("second")
+	link := second.Courier("c", 300)
+	cable.SetGate(proxy.Refuse)
+	first.awaitCluster(func(c *pb.Cluster) bool {
+		return c.GetNodes()[0].GetTrouble() != "" && c.GetNodes()[1].GetTrouble() != ""
+	})
+	etcd.Stop()
+	cable.SetGate(nil)
+	second.awaitReply("GET /readyz", "", "ok")
+	second.awaitReply("GET /v1/cluster", "nodes.1.trouble", "")
+	second.Place()
+	second.AwaitOffers(link, 1)
 }
 
 func TestNodesWhoseClocksDifferKeepOneTime(t *testing.T) {
@@ -255,15 +279,23 @@ func TestNodesWhoseClocksDifferKeepOneTime(t *testing.T) {
 	fast.RequireCleanAudit()
 }
 
-func TestANodeWithAnotherKeySaysSoAtStart(t *testing.T) {
+func TestANodeThatDoesNotBelongSaysSoAtStart(t *testing.T) {
 	first, _ := startCluster(t, server.Config{})
-	config := first.Config
-	config.GRPCAddr, config.HTTPAddr = "127.0.0.1:0", "127.0.0.1:0"
-	var err error
-	config.Key, _, err = token.LoadKey(filepath.Join(t.TempDir(), "other.key"))
+	otherKey, _, err := token.LoadKey(filepath.Join(t.TempDir(), "other.key"))
 	first.Check(err)
-	if err := server.Run(first.Context(), config); err == nil || !strings.Contains(err.Error(), "signing key differs from that of node first-") {
-		t.Errorf("it started with %v", err)
+	for want, edit := range map[string]func(*server.Config){
+		"signing key differs from that of node first-": func(c *server.Config) { c.Key = otherKey },
+		"give this node the same --etcd":               func(c *server.Config) { c.Cluster = server.Cluster{} },
+		"on another database": func(c *server.Config) {
+			c.Cluster.EtcdPrefix, c.MySQL = "/courierd/"+path.Base(c.MySQL), testdb.MySQL(t)
+		},
+	} {
+		config := first.Config
+		config.GRPCAddr, config.HTTPAddr = "127.0.0.1:0", "127.0.0.1:0"
+		edit(&config)
+		if err := server.Run(first.Context(), config); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("it started with %v, want %q", err, want)
+		}
 	}
 }
 

@@ -38,12 +38,15 @@ func (c Cluster) shared() bool { return len(c.Etcd) > 0 }
 
 func (c Cluster) leaseConfig(dsn string) (config lease.Config, err error) {
 	if !c.shared() {
-		return config, nil
+		if cmp.Or(c.EtcdPrefix, c.EtcdUser, c.EtcdCA, c.EtcdCert, c.PeerAddr, c.AdvertiseAddr) != "" {
+			err = errors.New("the flags for several nodes need --etcd, which is empty")
+		}
+		return config, err
 	}
 	if dsn == "" {
 		return config, errors.New("--etcd needs --mysql, since nodes cannot share a SQLite file; give both, or neither")
 	}
-	config.Prefix = cmp.Or(c.EtcdPrefix, "/courierd/"+store.DatabaseName(dsn))
+	config.Prefix = strings.TrimSuffix(cmp.Or(c.EtcdPrefix, "/courierd/"+store.DatabaseName(dsn)), "/") + "/"
 	config.User, config.Password, _ = strings.Cut(c.EtcdUser, ":")
 	if config.TLS, err = c.etcdTLS(); err != nil {
 		return config, err
@@ -105,7 +108,8 @@ func (c Cluster) advertised(ctx context.Context, listener net.Listener) (string,
 		return "", nil
 	}
 	if c.AdvertiseAddr != "" {
-		if host, port, err := net.SplitHostPort(c.AdvertiseAddr); err != nil || host == "" || port == "" {
+		host, port, _ := net.SplitHostPort(c.AdvertiseAddr)
+		if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 || host == "" {
 			return "", fmt.Errorf("--advertise-addr %q should read host:port", c.AdvertiseAddr)
 		}
 		return c.AdvertiseAddr, nil

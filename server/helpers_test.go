@@ -148,12 +148,19 @@ func (r reply) at(path string) string {
 
 // rest calls a route such as "GET /v1/cities" as an admin, with curl's content type.
 func (n node) rest(route, body string, headers ...string) reply {
-	response, err := http.DefaultClient.Do(n.request(route, body, headers...))
+	got, err := n.try(n.request(route, body, headers...))
 	n.Check(err)
+	return got
+}
+
+func (n node) try(request *http.Request) (reply, error) {
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return reply{}, err
+	}
+	defer func() { _ = response.Body.Close() }()
 	text, err := io.ReadAll(response.Body)
-	n.Check(err)
-	n.Check(response.Body.Close())
-	return reply{response.StatusCode, string(text)}
+	return reply{response.StatusCode, string(text)}, err
 }
 
 func (n node) request(route, body string, headers ...string) *http.Request {

@@ -16,6 +16,9 @@ import (
 	"github.com/courierd/courierd/server/internal/api"
 	"github.com/courierd/courierd/server/internal/cluster"
 	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/server/internal/janitor"
+	"github.com/courierd/courierd/server/internal/outbox"
+	"github.com/courierd/courierd/server/internal/sandbox"
 	"github.com/courierd/courierd/server/internal/watch"
 	"github.com/courierd/courierd/store"
 )
@@ -32,6 +35,7 @@ type Config struct {
 	// MySQLCA, if set, is a PEM file of the authorities of MySQL's certificate.
 	MySQLCA string
 	Cluster Cluster
+	Outside Outside
 	Key     token.Key
 	// GRPCAddr and HTTPAddr are host:port. Port 0 picks a free one.
 	GRPCAddr, HTTPAddr string
@@ -53,6 +57,11 @@ func Run(ctx context.Context, config Config) (err error) {
 	if err != nil {
 		return err
 	}
+	outside, err := config.Outside.open(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer outside.close()
 	// A taken port should stop the start before the database is touched.
 	ports, err := listen(ctx, config)
 	if err != nil {
@@ -81,9 +90,22 @@ func Run(ctx context.Context, config Config) (err error) {
 
 	watches := &watch.Hub{}
 	couriers = fleet.New(db, config.Cluster.shared(), config.Log)
+	sender := outbox.New(outbox.Config{
+		Store: db, Encode: api.EventJSON, AMQP: config.Outside.AMQP, AllowPrivate: config.Outside.AllowPrivateWebhooks, Log: config.Log,
+	})
+	defer sender.Close()
 	node, err = cluster.New(cluster.Config{
 		Name: config.Cluster.NodeName, Etcd: etcd, PeerAddress: peerAddress, Key: config.Key, Store: db, Fleet: couriers,
-		OnChange: watches.Notice, Log: config.Log,
+		Log: config.Log,
+		OnChange: func(change store.Change) {
+			watches.Notice(change)
+			sender.Notice(change)
+		},
+		Duties: []func(context.Context, string){
+			sender.Run,
+			(&janitor.Janitor{Store: db, Blobs: outside.blobs, Published: config.Outside.AMQP != "", Log: config.Log}).Run,
+			(&sandbox.Robots{Store: db, Fleet: couriers, Blobs: outside.blobs, Log: config.Log}).Run,
+		},
 		OnStranded: func() {
 			config.Log.Warn("closing connections, so that they move to another node", "why", node.Trouble())
 			ports.hangUp()
@@ -109,6 +131,7 @@ func Run(ctx context.Context, config Config) (err error) {
 
 	return ports.serve(ctx, stop, config, &api.API{
 		Store: db, Fleet: couriers, Watches: watches, Cluster: node, Key: config.Key, Log: config.Log,
+		Blobs: outside.blobs, Roads: outside.roads, Provider: outside.provider, AllowPrivateWebhooks: config.Outside.AllowPrivateWebhooks,
 		Stopping: ctx.Done(), StallTimeout: cmp.Or(config.StallTimeout, defaultStallTimeout),
 	})
 }

@@ -27,6 +27,8 @@ type City struct {
 	Name     string
 	TimeZone *time.Location
 	Currency string
+	// Sandbox is true if robots carry the orders.
+	Sandbox bool
 	// Center may be nil.
 	Center     *geo.Point
 	Settings   settings.Settings
@@ -47,11 +49,14 @@ func (c City) Rules(pickup geo.Point, now time.Time) settings.Rules {
 func (s *Store) CreateCity(ctx context.Context, c City, by order.Actor) (City, error) {
 	err := s.update(ctx, c.ID, func(tx *transaction) error {
 		c.Version, c.tariffsVersion, c.CreateTime, c.Tariffs = 1, 1, tx.now, pricing.DefaultTariffs()
-		create := tx.db.City.Create().SetID(c.ID).SetCurrency(c.Currency).SetEpoch(0).SetCreatedAt(c.CreateTime)
+		create := tx.db.City.Create().SetID(c.ID).SetCurrency(c.Currency).SetEpoch(0).SetSandbox(c.Sandbox).SetCreatedAt(c.CreateTime)
 		if err := setCity(create.Mutation(), c); err != nil {
 			return err
 		}
 		if err := create.Exec(ctx); err != nil {
+			return err
+		}
+		if err := tx.createFeed(ctx); err != nil {
 			return err
 		}
 		const reason = "the city was created"
@@ -156,7 +161,7 @@ func (s *Store) readCity(ctx context.Context, db *ent.Client, id string) (City, 
 
 func cityOf(row *ent.City) (c City, err error) {
 	c = City{
-		ID: row.ID, Version: row.Version, Name: row.Name, Currency: row.Currency,
+		ID: row.ID, Version: row.Version, Name: row.Name, Currency: row.Currency, Sandbox: row.Sandbox,
 		CreateTime: row.CreatedAt.UTC(), zonesVersion: row.ZonesVersion, tariffsVersion: row.TariffsVersion,
 	}
 	if row.CenterLat != nil && row.CenterLng != nil {

@@ -101,6 +101,12 @@ func (tx *transaction) saveOrder(ctx context.Context, d *order.Draft) error {
 	if err := tx.saveBooks(ctx, d); err != nil {
 		return err
 	}
+	if err := tx.saveNotices(ctx, d); err != nil {
+		return err
+	}
+	if err := tx.discard(ctx, d.Discarded...); err != nil {
+		return err
+	}
 	return tx.saveJob(ctx, d)
 }
 
@@ -117,6 +123,9 @@ func (tx *transaction) saveOrderRow(ctx context.Context, d *order.Draft) error {
 	setOrderProgress(update.Mutation(), &d.Order)
 	if _, moved := d.MoneyEvent(); moved {
 		setOrderMoney(update.Mutation(), &d.Order)
+	}
+	if slices.ContainsFunc(d.Events, func(e order.Event) bool { return e.Kind == order.Erased }) {
+		update.SetPickup(d.Pickup).SetDropoff(d.Dropoff).SetErasedAt(d.EraseTime).ClearHandover()
 	}
 	return exactlyOne(update.Save(ctx))
 }

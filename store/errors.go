@@ -16,7 +16,7 @@ var ErrConflict = errors.New("another change to the same row came first")
 // Unavailable reports whether a failure is the database's and likely to pass.
 func Unavailable(err error) bool {
 	switch mysqlNumber(err) {
-	case mysqlTooManyConnections, mysqlShuttingDown, mysqlReadOnly, mysqlIdleTooLong, mysqlInterrupted, mysqlCommitFailed:
+	case mysqlTooManyConnections, mysqlAccessDenied, mysqlShuttingDown, mysqlReadOnly, mysqlIdleTooLong, mysqlInterrupted, mysqlCommitFailed:
 		return true
 	}
 	_, network := errors.AsType[net.Error](err)

@@ -34,6 +34,7 @@ const (
 // MySQL's error numbers.
 const (
 	mysqlTooManyConnections = 1040
+	mysqlAccessDenied       = 1045
 	mysqlUnknownDatabase    = 1049
 	mysqlShuttingDown       = 1053
 	mysqlDuplicateKey       = 1062

@@ -103,7 +103,7 @@ func (tx *transaction) repeats(ctx context.Context, act order.Act, cause order.C
 	switch {
 	case i < 0:
 		return false, err
-	case act.Key != "" || act.ExpectedVersion != 0 || act.Kind == order.ActCancel || act.Kind == order.ActConfirm || act.Kind == order.ActRate:
+	case act.Key != "" || act.ExpectedVersion != 0 || act.Kind == order.ActCancel || act.Kind == order.ActConfirm || act.Kind == order.ActRate || act.Kind == order.ActErase:
 		return true, nil
 	}
 	// Dismissing a new alert is never a retry.

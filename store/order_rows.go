@@ -36,6 +36,7 @@ func orderOf(row *ent.Order) order.Order {
 		TransferTo: row.TransferTo, Handover: row.Handover, FailedAttempts: row.FailedAttempts, FailureReason: row.FailureReason,
 		Stars: row.Stars, RatingComment: row.RatingComment, StepEndTime: row.StepEndsAt.UTC(),
 		Vehicle: row.Vehicle, Bill: row.Bill, Alerted: row.Alerted,
+		Road: row.Road, Proof: row.Proof, Outcome: row.Outcome, EraseTime: row.ErasedAt.UTC(),
 	}
 }
 
@@ -52,7 +53,7 @@ func setOrderTerms(create *ent.OrderCreate, o *order.Order) {
 		SetCaller(o.Request.Caller).SetIdempotencyKey(o.Request.Key).SetFingerprint(o.Request.Fingerprint).
 		SetMerchantID(o.MerchantID).SetCustomerID(o.CustomerID).SetReference(o.Reference).
 		SetEntryPoint(o.Request.Origin.EntryPoint).SetUserAgent(o.Request.Origin.UserAgent).
-		SetPickup(o.Pickup).SetWeightGrams(o.WeightGrams).SetVehicle(o.Vehicle).
+		SetPickup(o.Pickup).SetWeightGrams(o.WeightGrams).SetVehicle(o.Vehicle).SetOutcome(o.Outcome).
 		SetGoodsCurrency(o.GoodsValue.Currency).SetGoodsMinor(o.GoodsValue.Minor).SetPriceCurrency(o.Price.Currency).
 		SetReadyAt(Storable(o.ReadyTime)).SetPromisedAt(Storable(o.PromisedTime)).SetCreatedAt(o.CreateTime)
 	m := create.Mutation()
@@ -64,6 +65,7 @@ func setOrderTerms(create *ent.OrderCreate, o *order.Order) {
 func setOrderMoney(m *ent.OrderMutation, o *order.Order) {
 	m.SetDropoff(o.Dropoff)
 	m.SetDistanceMeters(o.DistanceMeters)
+	m.SetRoad(o.Road)
 	m.SetPriceMinor(o.Price.Minor)
 	m.SetPayMinor(o.CourierPay.Minor)
 	m.SetBill(o.Bill)
@@ -81,6 +83,7 @@ func setOrderProgress(m *ent.OrderMutation, o *order.Order) {
 	m.SetRung(o.Rung)
 	m.SetAttention(strings.Join(mapAll(o.Attention, func(a order.Attention) string { return string(a) }), ","))
 	m.SetAlerted(o.Alerted)
+	m.SetProof(o.Proof)
 	m.SetEditVersion(o.EditVersion)
 	m.SetTipMinor(o.Tip.Minor)
 	m.SetUnconfirmed(o.Unconfirmed)

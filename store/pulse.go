@@ -19,6 +19,8 @@ const (
 	pulseTimeout = 1500 * time.Millisecond
 	// One miss may be this process's own pause.
 	missesToBeDown = 2
+	// Dialling again finds a password that has changed, or a new primary.
+	pulseRedial = 3 * time.Second
 )
 
 var errDown = errors.New("MySQL has stopped answering")
@@ -44,6 +46,7 @@ func takePulse(ctx context.Context, dsn *mysql.Config, clock func() time.Time) (
 	if err != nil {
 		return nil, err
 	}
+	db.SetConnMaxLifetime(pulseRedial)
 	p := &pulse{db: db, clock: clock, started: clock()}
 	if err := p.ask(ctx); err != nil {
 		return nil, errors.Join(err, db.Close())
@@ -61,7 +64,9 @@ func (p *pulse) run(ctx context.Context) {
 			return
 		}
 		beat, cancel := context.WithTimeout(ctx, pulseTimeout)
-		if misses++; p.ask(beat) == nil {
+		// A full server still serves the connections that it has.
+		misses++
+		if err := p.ask(beat); err == nil || mysqlNumber(err) == mysqlTooManyConnections {
 			misses = 0
 		}
 		cancel()
@@ -76,9 +81,13 @@ func (p *pulse) run(ctx context.Context) {
 // ask moves the offset no further than the answer proves it wrong, so a slow one does no harm.
 func (p *pulse) ask(ctx context.Context) error {
 	var theirs time.Time
+	var readOnly bool
 	sent := p.clock().Sub(p.started)
-	if err := p.db.QueryRowContext(ctx, "SELECT UTC_TIMESTAMP(6)").Scan(&theirs); err != nil {
+	if err := p.db.QueryRowContext(ctx, "SELECT UTC_TIMESTAMP(6), @@read_only").Scan(&theirs, &readOnly); err != nil {
 		return err
+	}
+	if readOnly {
+		return errors.New("it is read-only; give --mysql the primary")
 	}
 	answered, since := p.clock().Sub(p.started), theirs.Sub(p.started)
 	p.offset.Store(int64(min(max(time.Duration(p.offset.Load()), since-answered), since-sent)))

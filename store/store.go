@@ -55,6 +55,8 @@ type Change struct {
 	OrderIDs []string
 	// CourierIDs are those whose record, offers or jobs changed.
 	CourierIDs []string
+	// Outgoing is true if there are new events or deliveries to send.
+	Outgoing bool
 	// Uncertain is true if the commit got no answer.
 	Uncertain bool
 }
@@ -93,6 +95,9 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		open = openMySQL
 	} else if config.Replica != "" {
 		return nil, errors.New("--mysql-replica needs --mysql, the database of which it is a replica")
+	}
+	if config.MySQL == "" && config.MySQLCA != "" {
+		return nil, errors.New("--mysql-ca needs --mysql")
 	}
 	db, err := open(ctx, config)
 	if err != nil {

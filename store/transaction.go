@@ -22,6 +22,8 @@ type transaction struct {
 	db     *ent.Client
 	now    time.Time
 	change Change
+	// quiet is true of bookkeeping that no listener needs.
+	quiet bool
 	// couriers are those locked, to edit in place, and unedited is how they were.
 	couriers map[string]*courier.Courier
 	unedited map[string]courier.Courier
@@ -58,7 +60,9 @@ func (s *Store) attempt(ctx context.Context, city string, body func(*transaction
 	}
 	slices.Sort(tx.change.CourierIDs)
 	tx.change.CourierIDs = slices.Compact(tx.change.CourierIDs)
-	s.onChange(tx.change)
+	if !tx.quiet {
+		s.onChange(tx.change)
+	}
 	return err
 }
 

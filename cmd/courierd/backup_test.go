@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -5,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -23,15 +24,15 @@ import (
 func TestABackupTakenWhileServingRestores(t *testing.T) {
 	testdb.Require(t, "sqlite3", "install conda-forge's sqlite")
 	testdb.Require(t, "mysqldump", "install conda-forge's mysql-client")
-	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(must(os.ReadFile("../../docs/backups.md"))), -1)
+	blocks := shellBlocks("backups.md")
 	testdb.Each(t, func(t *testing.T, dsn string) {
 		t.Parallel()
-		home, script, restoredDSN := t.TempDir(), blocks[0][1]+blocks[1][1], ""
+		home, script, restoredDSN := t.TempDir(), blocks[0]+blocks[1], ""
 		if dsn != "" {
 			parsed := must(mysql.ParseDSN(dsn))
 			host, port, _ := net.SplitHostPort(parsed.Addr)
 			must(0, os.WriteFile(filepath.Join(home, "client.cnf"), []byte("[client]\nuser=root\nprotocol=tcp\nhost="+host+"\nport="+port), 0o600))
-			script = strings.ReplaceAll(blocks[2][1]+blocks[3][1], " courierd ", " "+parsed.DBName+" ") + "cp -r courierd-data restored"
+			script = strings.ReplaceAll(blocks[2]+blocks[3], " courierd ", " "+parsed.DBName+" ") + "cp -r courierd-data restored"
 			restoredDSN = strings.TrimSuffix(dsn, parsed.DBName) + "restored"
 		}
 		env := []string{"COURIERD_DATA=" + filepath.Join(home, "courierd-data"), "COURIERD_MYSQL=" + dsn}

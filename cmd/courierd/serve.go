@@ -19,6 +19,18 @@ type serveCommand struct {
 	LogLevel     slog.Level `default:"info" placeholder:"LEVEL" help:"debug, info, warn or error. Default: ${default}."`
 
 	Cluster clusterFlags `embed:"" group:"Several nodes"`
+	Outside outsideFlags `embed:"" group:"Outside services"`
+}
+
+type outsideFlags struct {
+	AllowPrivateWebhooks bool   `help:"Let webhooks reach private and loopback addresses. Merchants can then have the server call them."`
+	AMQP                 string `name:"amqp" placeholder:"URL" help:"Publish events to this RabbitMQ: amqp://user:password@host:5672/vhost, or amqps://."`
+	OSRM                 string `name:"osrm" placeholder:"URL" help:"Measure trips by road with this OSRM server. {profile} in it becomes car, bike or foot."`
+	S3                   string `name:"s3" env:"COURIERD_S3" placeholder:"URL" help:"Keep files in this bucket, not the data folder: https://host/bucket/prefix?region=NAME. It reads AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."`
+	JWKSURL              string `name:"jwks-url" and:"jwt" placeholder:"URL" help:"Also take tokens signed with the keys that an identity provider publishes here."`
+	JWTIssuer            string `name:"jwt-issuer" and:"jwt" placeholder:"ISS" help:"The iss of those tokens."`
+	JWTAudience          string `name:"jwt-audience" and:"jwt" placeholder:"AUD" help:"An aud that they must have."`
+	JWTClaimPrefix       string `name:"jwt-claim-prefix" placeholder:"PREFIX" help:"What begins the names of their role and city claims."`
 }
 
 type clusterFlags struct {
@@ -48,7 +60,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	}
 	return server.Run(ctx, server.Config{
 		DataDir: c.Data, MySQL: c.MySQL, MySQLCA: c.MySQLCA, MySQLReplica: c.MySQLReplica, Key: key, GRPCAddr: c.GRPCAddr, HTTPAddr: c.HTTPAddr,
-		TLSCertFile: c.TLSCert, TLSKeyFile: c.TLSKey, Log: log, Cluster: server.Cluster(c.Cluster),
+		TLSCertFile: c.TLSCert, TLSKeyFile: c.TLSKey, Log: log, Cluster: server.Cluster(c.Cluster), Outside: server.Outside(c.Outside),
 		OnReady: func(grpcAddr, httpAddr net.Addr) {
 			log.Info("serving", "grpc", grpcAddr, "http", httpAddr, "tls", c.TLSCert != "", "database", database)
 		},

@@ -31,6 +31,8 @@ func (p *plan) checkDeadlines() {
 		p.loseJob("not picked up in time")
 	case silent && d.State == order.Assigned:
 		p.loseJob("its courier went silent before pickup")
+	case late && d.State == order.Delivered:
+		d.Flag(order.ProofMissing, d.CourierID, "its photo or signature has not come", p.scene.By)
 	case late:
 		d.Flag(order.Overdue, d.CourierID, fmt.Sprintf("still %s at its deadline", d.State), p.scene.By)
 	case silent && !d.Attention.Has(order.CourierSilent):

@@ -1,9 +1,11 @@
 package dispatch
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
 )
@@ -38,6 +40,20 @@ func (s Snapshot) Estimate(o *order.Order) (pickup, dropoff time.Time) {
 	if forecast, heard := s.Outlook.heard[o.ID]; heard && o.State == order.PendingAssign {
 		return forecast.Pickup, forecast.Dropoff
 	}
+	if pickup, dropoff = s.estimateStraight(o); o.Road.Seconds == 0 {
+		return pickup, dropoff
+	}
+	// The road's time takes the place of the straight line's, for the part still to ride.
+	left, vehicle := 1.0, cmp.Or(o.CourierVehicle, o.Vehicle)
+	if c, known := s.Fleet.Courier(o.CourierID); known && !o.PickupTime.IsZero() && !c.Fix.Time.IsZero() {
+		left = min(1, geo.Distance(c.Fix.Point, o.Dropoff.Point)/max(1, o.StraightMeters()))
+	}
+	straight := vehicle.Speed(s.Rules(o.Pickup.Point, s.Now).Vehicles).RideTime(o.StraightMeters())
+	extra := time.Duration(left * float64(time.Duration(o.Road.Seconds)*time.Second-straight))
+	return pickup, latest(dropoff.Add(extra), pickup, s.Now, o.WindowStartTime)
+}
+
+func (s Snapshot) estimateStraight(o *order.Order) (pickup, dropoff time.Time) {
 	if prospect := s.Outlook.latest(o.ID); o.State == order.PendingAssign && prospect != nil && prospect.Trip != nil {
 		return prospect.Pickup, prospect.Dropoff
 	}
@@ -80,7 +96,7 @@ func (s Snapshot) guess(o *order.Order) (pickup, dropoff time.Time) {
 		}
 	}
 	pickup = latest(s.Now.Add(approach+rules.PickupService.Duration/2), o.ReadyFrom(rules.Vehicles, s.Now))
-	ride := speed.RideTime(float64(o.DistanceMeters)) + (rules.PickupService.Duration+rules.DropoffService.Duration)/2
+	ride := speed.RideTime(o.StraightMeters()) + (rules.PickupService.Duration+rules.DropoffService.Duration)/2
 	return pickup, latest(pickup.Add(ride), o.WindowStartTime)
 }
 

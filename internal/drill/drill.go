@@ -37,7 +37,9 @@ type Result struct {
 	Faults int    `json:"faults"`
 	Orders int    `json:"orders"`
 	// Acknowledged counts the orders, payments, cancels and commands that were answered with success.
-	Acknowledged   int `json:"acknowledged"`
+	Acknowledged int `json:"acknowledged"`
+	// Events counts those that the webhook received.
+	Events         int `json:"events"`
 	Lost           int `json:"lost"`
 	DoubleAssigned int `json:"double_assigned"`
 	// Violations counts all of Details, the two above included.
@@ -50,18 +52,19 @@ type Result struct {
 
 func (r Result) String() string {
 	return strings.Join(append(r.Details, fmt.Sprintf(
-		"%d faults, %d orders, %d acknowledgements: %d lost, %d double assigned, %d violations. Slowest failover %.2f s, handover %.2f s.",
-		r.Faults, r.Orders, r.Acknowledged, r.Lost, r.DoubleAssigned, r.Violations, r.FailoverSecondsMax, r.HandoverSecondsMax)), "\n")
+		"%d faults, %d orders, %d acknowledgements, %d events: %d lost, %d double assigned, %d violations. Slowest failover %.2f s, handover %.2f s.",
+		r.Faults, r.Orders, r.Acknowledged, r.Events, r.Lost, r.DoubleAssigned, r.Violations, r.FailoverSecondsMax, r.HandoverSecondsMax)), "\n")
 }
 
 type drill struct {
 	Config
 	*rig
 	// random belongs to the goroutine that injects faults.
-	random  *rand.Rand
-	started time.Time
-	notes   notes
-	probe   probe
+	random   *rand.Rand
+	started  time.Time
+	notes    notes
+	probe    probe
+	receiver receiver
 	// calls are those of merchants, under way.
 	calls sync.WaitGroup
 
@@ -109,6 +112,9 @@ func (d *drill) exercise(ctx context.Context) error {
 	if err := d.makeCities(ctx); err != nil {
 		return err
 	}
+	if err := d.startReceiver(ctx); err != nil {
+		return err
+	}
 	if err := d.startRiders(ctx, &riders); err != nil {
 		return err
 	}
@@ -125,6 +131,8 @@ func (d *drill) exercise(ctx context.Context) error {
 	if !await(ctx, func() bool { return d.notes.pending.Load() == 0 && d.allFinished(ctx) }) && d.notes.pending.Load() > 0 {
 		d.violate("%d calls were never answered", d.notes.pending.Load())
 	}
+	// If some never arrive, the comparison names them.
+	await(ctx, func() bool { return d.allSent(ctx) })
 	return ctx.Err()
 }
 

@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/courierd/courierd/client"
 	"github.com/courierd/courierd/internal/proxy"
 )
 
@@ -38,7 +39,7 @@ var faults = []func(*drill, context.Context, scene) error{
 	(*drill).killOwner, (*drill).killIdle, (*drill).freezeOwner, (*drill).freezeInTransaction,
 	(*drill).cutFromEtcd, (*drill).cutFromMySQL, (*drill).cutFromPeers,
 	(*drill).stopEtcd, (*drill).emptyEtcd, (*drill).revokeLease,
-	(*drill).killMySQL, (*drill).cutCommits, (*drill).restartInTurn,
+	(*drill).killMySQL, (*drill).killBoth, (*drill).cutCommits, (*drill).restartInTurn,
 }
 
 func (d *drill) injectFaults(ctx context.Context) error {
@@ -206,15 +207,41 @@ func (d *drill) revokeLease(ctx context.Context, s scene) error {
 
 func (d *drill) killMySQL(ctx context.Context, s scene) error {
 	d.say("kill -9 MySQL")
+	held := s.owner.streams(ctx)
 	d.mysql.kill()
 	d.expect(ctx, s.owner, "/metrics", "courierd_database_up 0")
 	sleep(ctx, faultLasts)
+	if _, err := s.owner.direct.Orders.CreateOrder(ctx, newErrand(s.city, d.random).request); client.Reason(err) != "DATABASE_UNAVAILABLE" && ctx.Err() == nil {
+		d.violate("with no MySQL, an order was answered with: %v", err)
+	}
+	// A few may have been about to leave after an earlier fault.
+	if left := s.owner.streams(ctx); left < held/2 {
+		d.violate("with no MySQL, %s kept %d of its %d streams", s.owner.name, left, held)
+	}
 	if err := d.runMySQL(ctx); err != nil {
 		return err
 	}
 	d.say("  MySQL is back")
 	d.timeToOffer(ctx, s.city, nil, time.Now())
 	return nil
+}
+
+// killBoth has MySQL come back first, so dispatch must resume with no election.
+func (d *drill) killBoth(ctx context.Context, s scene) error {
+	d.say("kill -9 MySQL, and then etcd")
+	d.mysql.kill()
+	sleep(ctx, faultLasts/2)
+	d.etcd.kill()
+	if err := d.runMySQL(ctx); err != nil {
+		return err
+	}
+	d.say("  MySQL is back")
+	back := time.Now()
+	for _, city := range cities {
+		d.timeToOffer(ctx, city, nil, back)
+	}
+	d.expect(ctx, s.owner, "/metrics", "courierd_etcd_up 0")
+	return d.etcd.start()
 }
 
 // cutCommits lets every other COMMIT through, and closes its connection in place of the reply.

@@ -23,6 +23,8 @@ const (
 	callTimeout = 3 * time.Second
 	// Couriers take an order with this reference only once it has climbed to a tip.
 	unpopular = "unpopular"
+	// And one with this, as a rule, only when it is assigned to them.
+	shunned = "shunned"
 )
 
 var (
@@ -31,12 +33,11 @@ var (
 	center = geo.Point{Lat: 39.9, Lng: 116.4}
 )
 
-// No rung assigns and no job times out, so couriers and merchants alone decide who has an
-// order, and their notes are its whole history.
-const citySettings = `{"loadLimit":2,"offerTimeout":"3s","reofferAfter":"5s","paymentTimeout":"5s","poolFanout":8,"silentAfter":"3600s","ladder":[
+const citySettings = `{"loadLimit":2,"offerTimeout":"3s","reofferAfter":"5s","paymentTimeout":"5s","poolFanout":8,"acknowledgeTimeout":"2s","ladder":[
 	{"mode":"DISPATCH_MODE_OFFER","radiusMeters":2000,"duration":"5s"},
 	{"mode":"DISPATCH_MODE_GRAB","radiusMeters":3000,"duration":"2s"},
 	{"mode":"DISPATCH_MODE_GRAB","radiusMeters":5000,"duration":"3s","tipPercent":10},
+	{"mode":"DISPATCH_MODE_ASSIGN","radiusMeters":5000,"duration":"8s","tipPercent":20,"urgent":true},
 	{"mode":"DISPATCH_MODE_GRAB","radiusMeters":5000,"tipPercent":20}]}`
 
 func (d *drill) makeCities(ctx context.Context) error {
@@ -122,7 +123,7 @@ func (d *drill) placeSteadily(ctx context.Context, stop <-chan struct{}) {
 		case kind < 2:
 			e.request.CustomerId, e.pays = "customer", kind == 0
 		case kind < 4:
-			e.request.Reference = unpopular
+			e.request.Reference = []string{unpopular, shunned}[kind%2]
 		case kind < 8:
 			// This is about when couriers answer.
 			e.cancelAfter = time.Duration(1+draw.IntN(400)) * time.Millisecond

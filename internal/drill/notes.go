@@ -12,14 +12,15 @@ import (
 type deed string
 
 const (
-	place   deed = "placement"
-	pay     deed = "payment"
-	cancel  deed = "cancel"
-	take    deed = "accept or grab"
-	decline deed = "decline"
-	pickUp  deed = "pickup"
-	depart  deed = "departure"
-	deliver deed = "delivery"
+	place       deed = "placement"
+	pay         deed = "payment"
+	cancel      deed = "cancel"
+	take        deed = "accept or grab"
+	decline     deed = "decline"
+	acknowledge deed = "acknowledgement"
+	pickUp      deed = "pickup"
+	depart      deed = "departure"
+	deliver     deed = "delivery"
 )
 
 // note is one request, from its first sending to its answer.

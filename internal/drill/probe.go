@@ -21,12 +21,18 @@ type probe struct{ wanted atomic.Pointer[sighting] }
 type sighting struct {
 	city, reference, notOn string
 	seen                   chan time.Time
+	// onBroken is when a courier on that node first got one, if any did.
+	onBroken atomic.Pointer[time.Time]
 }
 
 func (p *probe) see(city string, offer *pb.Offer, node string) {
 	s := p.wanted.Load()
-	if s != nil && city == s.city && node != s.notOn &&
-		slices.ContainsFunc(offer.GetJobs(), func(job *pb.Job) bool { return job.GetReference() == s.reference }) && p.wanted.CompareAndSwap(s, nil) {
+	if s == nil || city != s.city || !slices.ContainsFunc(offer.GetJobs(), func(job *pb.Job) bool { return job.GetReference() == s.reference }) {
+		return
+	}
+	if s.notOn != "" && node == s.notOn {
+		s.onBroken.CompareAndSwap(nil, new(time.Now()))
+	} else if p.wanted.CompareAndSwap(s, nil) {
 		s.seen <- time.Now()
 	}
 }
@@ -57,6 +63,9 @@ func (d *drill) timeToOffer(ctx context.Context, city string, broken *node, faul
 			}
 			continue
 		case seen := <-s.seen:
+			if earlier := s.onBroken.Load(); earlier != nil {
+				d.say("  a new offer, but to a courier on %s, after %.2f s", broken.name, earlier.Sub(fault).Seconds())
+			}
 			d.say("  a new offer in %s after %.2f s", city, seen.Sub(fault).Seconds())
 			return float64(seen.Sub(fault).Milliseconds()) / 1000
 		case <-giveUp:

@@ -131,21 +131,27 @@ func (r *rider) nextMove(state *pb.CourierState) (next *move) {
 
 // movesOf includes accepts and grabs beyond the rider's limit, for the server to refuse.
 func movesOf(state *pb.CourierState) (moves []move) {
-	const toAnswer, toRide = 300 * time.Millisecond, 3 * time.Second
+	const toAnswer, toRide, toRelent = 300 * time.Millisecond, 3 * time.Second, time.Minute
 	for _, offer := range state.GetOffers() {
-		if !slices.ContainsFunc(offer.GetJobs(), func(job *pb.Job) bool { return job.GetReference() == unpopular }) {
+		if !slices.ContainsFunc(offer.GetJobs(), func(job *pb.Job) bool { return job.GetReference() == unpopular || job.GetReference() == shunned }) {
 			moves = append(moves, move{offer.GetId(), take, &pb.Command{Action: &pb.Command_Accept{Accept: &pb.Accept{OfferId: offer.GetId()}}}, offer.GetJobs(), toAnswer})
 		}
 	}
 	for _, listing := range state.GetPool() {
 		if job := listing.GetJob(); job.GetReference() != unpopular || strings.Trim(job.GetTip().GetAmount(), "0.") != "" {
 			moves = append(moves, move{listing.GetId(), take, &pb.Command{Action: &pb.Command_Grab{Grab: &pb.Grab{ListingId: listing.GetId()}}}, []*pb.Job{job}, toAnswer})
+			if job.GetReference() == shunned {
+				moves[len(moves)-1].thinking = toRelent
+			}
 		}
 	}
 	for _, job := range state.GetJobs() {
 		id := job.GetOrderId()
 		m := move{id + job.GetState().String(), deliver, &pb.Command{Action: &pb.Command_Deliver{Deliver: &pb.Deliver{OrderId: id}}}, []*pb.Job{job}, toRide}
-		if job.GetState() == pb.OrderState_ORDER_STATE_ASSIGNED {
+		if job.GetAcknowledgeDeadline() != nil {
+			// Some come after the deadline, and some race it.
+			m.key, m.deed, m.command.Action = id, acknowledge, &pb.Command_Acknowledge{Acknowledge: &pb.Acknowledge{OrderId: id}}
+		} else if job.GetState() == pb.OrderState_ORDER_STATE_ASSIGNED {
 			m.deed, m.command.Action = pickUp, &pb.Command_PickUp{PickUp: &pb.PickUp{OrderId: id}}
 		} else if job.GetState() == pb.OrderState_ORDER_STATE_PICKED_UP {
 			m.deed, m.command.Action = depart, &pb.Command_Depart{Depart: &pb.Depart{OrderId: id}}

@@ -146,7 +146,7 @@ func (r *rig) startNode(name string) (*node, error) {
 	}
 	n.process = r.process(name, r.binary, "serve", "--node-name", name, "--data", r.path(name), "--key-file", r.path("token.key"),
 		"--grpc-addr", n.grpcAddr, "--http-addr", n.httpAddr, "--peer-addr", peerAddr, "--advertise-addr", n.fromPeers.Addr(),
-		"--mysql", dsn(n.toMySQL.Addr()), "--etcd", "http://"+n.toEtcd.Addr(), "--etcd-prefix", etcdPrefix)
+		"--mysql", dsn(n.toMySQL.Addr()), "--etcd", "http://"+n.toEtcd.Addr(), "--etcd-prefix", etcdPrefix, "--allow-private-webhooks")
 	return n, n.start()
 }
 

@@ -30,8 +30,14 @@ func (d *drill) verify(ctx context.Context) (err error) {
 	d.result.Orders, d.result.Acknowledged = len(byOrder), d.notes.acknowledged()
 	doubled := make(map[string]bool)
 	for id, history := range byOrder {
-		if err := d.checkOrder(ctx, db, history); err != nil {
+		stored, err := d.checkOrder(ctx, db, history)
+		if err != nil {
 			return err
+		}
+		d.checkReceipts(stored)
+		// The notes do not show the server assigning an order or taking it back. The audit judges those.
+		if slices.ContainsFunc(stored.Events, func(e order.Event) bool { return e.Way == order.ByAssignment }) {
+			continue
 		}
 		if winners := slices.DeleteFunc(slices.Clone(history), func(n note) bool { return n.deed != take || n.refused != "" }); len(winners) > 1 {
 			doubled["order "+id] = true
@@ -47,13 +53,13 @@ func (d *drill) verify(ctx context.Context) (err error) {
 	return d.checkLogs()
 }
 
-func (d *drill) checkOrder(ctx context.Context, db *store.Store, history []note) error {
+func (d *drill) checkOrder(ctx context.Context, db *store.Store, history []note) (store.History, error) {
 	id := history[0].orderID
 	stored, err := db.History(ctx, history[0].city, id)
 	if refusal.ReasonOf(err) == refusal.NotFound {
 		stored.Draft = &order.Draft{}
 	} else if err != nil {
-		return err
+		return stored, err
 	} else if !stored.Draft.State.Final() {
 		d.violate("order %s is stuck: %s, on rung %d", id, stored.Draft.State, stored.Draft.Rung)
 	}
@@ -63,7 +69,7 @@ func (d *drill) checkOrder(ctx context.Context, db *store.Store, history []note)
 			d.violate("order %s: a %s was acknowledged, and is not stored", id, n.deed)
 		}
 	}
-	return nil
+	return stored, nil
 }
 
 func shows(stored store.History, n note) bool {

@@ -23,6 +23,7 @@ const (
 	ActRedirect ActKind = "REDIRECT"
 	ActCorrect  ActKind = "CORRECT"
 	ActVoid     ActKind = "VOID"
+	ActErase    ActKind = "ERASE"
 )
 
 // Act is something that a dispatcher, merchant or customer does to an order. A
@@ -37,6 +38,8 @@ type Act struct {
 	// Canceller is "" for the operator.
 	Canceller Canceller `json:"canceller,omitzero"`
 	Dropoff   Stop      `json:"dropoff,omitzero"`
+	// Road leads from the pickup to that drop-off. A repeat may find another.
+	Road Road `json:"-"`
 	// Minor and Merchant are a Correction's.
 	Minor    int64  `json:"minor,omitzero"`
 	Merchant bool   `json:"merchant,omitzero"`
@@ -70,11 +73,13 @@ func (d *Draft) Undergo(act Act, s Scene) error {
 	case ActAdvance:
 		return d.advance(act.State, act.Reason, s)
 	case ActRedirect:
-		return d.changeDropoff(act.Dropoff, act.Reason, s)
+		return d.changeDropoff(act.Dropoff, act.Road, act.Reason, s)
 	case ActCorrect:
 		return d.correct(Correction{Key: act.Key, CourierID: act.CourierID, Merchant: act.Merchant, Minor: act.Minor}, act.Reason, s)
 	case ActVoid:
 		return d.voidPayment(act.EventID, act.Reason, s)
+	case ActErase:
+		return d.Erase("on request", s.By)
 	case ActDismiss:
 		return d.dismiss(act.Reason, s)
 	}

@@ -18,7 +18,7 @@ const maxAmendments = 100
 const nextDoorMeters = 300
 
 // changeDropoff prices the order again, on the basis that it was placed on.
-func (d *Draft) changeDropoff(to Stop, reason string, s Scene) error {
+func (d *Draft) changeDropoff(to Stop, road Road, reason string, s Scene) error {
 	if err := d.require("sent elsewhere", Created, Paid, PendingAssign, Assigned, PickedUp, InTransit); err != nil {
 		return err
 	}
@@ -32,7 +32,11 @@ func (d *Draft) changeDropoff(to Stop, reason string, s Scene) error {
 		}
 		// What the courier has ridden with the goods is not undone.
 		via := d.goodsPoint(s)
-		changed.DistanceMeters = int(math.Round(geo.Distance(d.Pickup.Point, via) + geo.Distance(via, to.Point)))
+		straight := geo.Distance(d.Pickup.Point, via) + geo.Distance(via, to.Point)
+		if road.Source != "" && via != d.Pickup.Point {
+			road = Detour(straight, s.Rules.DetourFactor)
+		}
+		changed.Road, changed.DistanceMeters = road, cmp.Or(road.Meters, int(math.Round(straight)))
 		changed.Bill.closeRefunds(d.Standing())
 		if err := changed.ApplyTariffs(s.Tariffs, d.Price.Currency); err != nil {
 			return err

@@ -16,6 +16,7 @@ const (
 	Overdue          Attention = "OVERDUE"
 	CourierSuspended Attention = "COURIER_SUSPENDED"
 	CourierSilent    Attention = "COURIER_SILENT"
+	PINLocked        Attention = "PIN_LOCKED"
 )
 
 // Incidents, which stay until a person dismisses them.
@@ -26,6 +27,8 @@ const (
 	KeepsComingBack Attention = "KEEPS_COMING_BACK"
 	// PaymentMismatch also ends when the payments come to agree.
 	PaymentMismatch Attention = "PAYMENT_MISMATCH"
+	// ProofMissing also ends when the proof comes.
+	ProofMissing Attention = "PROOF_MISSING"
 )
 
 // Attentions is a set. Its methods leave the slice that they are given alone.
@@ -44,7 +47,7 @@ func (set Attentions) only(keep ...Attention) (kept Attentions) {
 }
 
 func (set Attentions) incidents() Attentions {
-	return set.only(ImpossibleTime, LateCommand, LostOrDamaged, KeepsComingBack, PaymentMismatch)
+	return set.only(ImpossibleTime, LateCommand, LostOrDamaged, KeepsComingBack, PaymentMismatch, ProofMissing)
 }
 
 // Flag puts the order in the dispatchers' queue.
@@ -52,7 +55,7 @@ func (d *Draft) Flag(attention Attention, courierID, reason string, by Cause) {
 	d.Attention, d.Alerted = including(d.Attention, attention), true
 	d.record(Flagged, by, reason).CourierID = courierID
 	d.EditVersion = d.Version
-	if attention == Overdue {
+	if attention == Overdue || attention == ProofMissing {
 		d.setStepEnd(time.Time{})
 	}
 }
@@ -69,6 +72,9 @@ func (d *Draft) dismiss(reason string, s Scene) error {
 	d.record(Dismissed, s.By, reason)
 	if d.Attention.Has(Overdue) {
 		d.setStepEnd(s.By.Time.Add(s.Rules.OverdueAfter.Duration))
+	}
+	if d.Attention.Has(PINLocked) {
+		d.Proof.WrongPINs = 0
 	}
 	d.Attention = kept
 	return nil

@@ -42,7 +42,8 @@ type Command struct {
 	Target string
 	// Colleague is whom a transfer asks.
 	Colleague string
-	Reason    string
+	// Reason is the courier's words, or for Deliver any PIN.
+	Reason string
 }
 
 // Availability returns what the command makes its courier, or "" if it is about an order.
@@ -64,7 +65,7 @@ type AnsweredCommand struct {
 }
 
 // Obey carries out a courier's command. A refusal changes nothing, except that it
-// may flag the order for a dispatcher.
+// may flag the order for a dispatcher or count a wrong PIN.
 func (d *Draft) Obey(command Command, s Scene) error {
 	if err := d.obey(command, s); err != nil {
 		return err
@@ -104,7 +105,7 @@ func (d *Draft) obey(command Command, s Scene) error {
 	case Depart:
 		return d.advance(InTransit, "left for the drop-off", s)
 	case Deliver:
-		return d.advance(Delivered, "handed over", s)
+		return d.deliver(command.Reason, s)
 	case FailAttempt:
 		return d.failAttempt(command.Reason, s)
 	case StartReturn:

@@ -16,6 +16,8 @@ type Draft struct {
 	Offers []Offer
 	// Events holds one event for each change since the order was read.
 	Events []Event
+	// Discarded holds the paths of the files that those changes have erased.
+	Discarded []string
 }
 
 // Clone returns a draft that can change without changing d. The order's own slices

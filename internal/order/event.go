@@ -69,6 +69,10 @@ const (
 	PaymentRecorded EventKind = "PAYMENT_RECORDED"
 	DropoffChanged  EventKind = "DROPOFF_CHANGED"
 	Corrected       EventKind = "CORRECTED"
+
+	PINRefused EventKind = "PIN_REFUSED"
+	ProofAdded EventKind = "PROOF_ADDED"
+	Erased     EventKind = "ERASED"
 )
 
 // Way says how a courier came by a job.

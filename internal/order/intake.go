@@ -24,7 +24,7 @@ func (o *Order) CheckWindow(city settings.Settings, now time.Time) error {
 
 // RideTime returns how long the trip takes. With no vehicle asked for, it is a motorcycle's.
 func (o *Order) RideTime(speeds settings.Vehicles) time.Duration {
-	return o.Vehicle.Speed(speeds).RideTime(float64(o.DistanceMeters))
+	return o.Vehicle.Speed(speeds).RideTime(o.StraightMeters())
 }
 
 // ReadyFrom returns when the goods of an order placed now should first be collected.

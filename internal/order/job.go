@@ -171,6 +171,6 @@ func (d *Draft) scheduleStep(s Scene) {
 		d.setStepEnd(later(s.By.Time, d.ReadyTime).Add(s.Rules.PickupTimeout.Duration))
 		return
 	}
-	ride := d.CourierVehicle.Speed(s.Rules.Vehicles).RideTime(float64(d.DistanceMeters))
+	ride := d.CourierVehicle.Speed(s.Rules.Vehicles).RideTime(d.StraightMeters())
 	d.setStepEnd(later(s.By.Time.Add(ride), d.WindowStartTime).Add(s.Rules.OverdueAfter.Duration))
 }

@@ -32,6 +32,10 @@ type Order struct {
 	// Vehicle is the only one that may carry the order, or "".
 	Vehicle        courier.Vehicle
 	DistanceMeters int
+	Road           Road
+	Proof          Proof
+	// Outcome is what a sandbox's robots are to do, or "".
+	Outcome Outcome
 	// Price includes the customer's tip, and CourierPay no tip.
 	Price        pricing.Money
 	CourierPay   pricing.Money
@@ -95,6 +99,7 @@ type Order struct {
 	FinishTime        time.Time
 	ClaimedPickupTime time.Time
 	ClaimedFinishTime time.Time
+	EraseTime         time.Time
 }
 
 // Request identifies the call that placed an order, so that a repeat finds it.
@@ -148,4 +153,14 @@ const (
 	StageUrgent          Stage = "URGENT"
 	StageQueue           Stage = "QUEUE"
 	StageAcknowledgement Stage = "ACKNOWLEDGEMENT"
+)
+
+// Outcome says what a sandbox's robots do with an order. They deliver one that names no other.
+type Outcome string
+
+// The other outcomes.
+const (
+	OutcomeFail      Outcome = "FAIL"
+	OutcomeReturn    Outcome = "RETURN"
+	OutcomeNoCourier Outcome = "NO_COURIER"
 )

@@ -37,6 +37,9 @@ func (d *Draft) advance(next State, reason string, s Scene) error {
 	if !next.Final() {
 		d.scheduleStep(s)
 	}
+	if next == Delivered && d.Proof.lacksFiles() {
+		d.setStepEnd(s.By.Time.Add(s.Rules.OverdueAfter.Duration))
+	}
 	if next == Failed && s.By.Actor.Role == CourierRole {
 		d.Flag(LostOrDamaged, c.ID, "reported lost or damaged: "+reason, s.By)
 	}
@@ -51,7 +54,7 @@ func (d *Draft) doubtClaim(kind CommandKind, s Scene) string {
 		return ""
 	}
 	pickup := cmp.Or(d.ClaimedPickupTime, d.PickupTime)
-	fastest := d.CourierVehicle.Speed(s.Rules.Vehicles).ShortestTime(float64(d.DistanceMeters))
+	fastest := d.CourierVehicle.Speed(s.Rules.Vehicles).ShortestTime(d.StraightMeters())
 	var why string
 	switch latest := claimed.Add(clockTolerance); {
 	case claimed.After(s.By.Time.Add(clockTolerance)):
@@ -99,7 +102,9 @@ func (d *Draft) rate(stars int, comment string, s Scene) error {
 	if d.Stars != 0 {
 		return refusal.New(refusal.AlreadyExists, "order %s is already rated", d.Number)
 	}
-	d.Stars, d.RatingComment = stars, comment
+	if d.Stars = stars; d.EraseTime.IsZero() {
+		d.RatingComment = comment
+	}
 	d.record(Rated, s.By, fmt.Sprintf("%d stars", stars)).CourierID = d.CourierID
 	s.Couriers[d.CourierID].Rate(stars)
 	return nil

@@ -40,13 +40,14 @@ type Quote struct {
 	TipMinor   int64           `json:"tip,omitzero"`
 	ReadyTime  time.Time       `json:"ready"`
 	Basis      Basis           `json:"basis"`
+	Road       Road            `json:"road,omitzero"`
 }
 
 // Quote holds the order's basis from now.
 func (o *Order) Quote(speeds settings.Vehicles, now time.Time) Quote {
 	return Quote{
 		City: o.City, ExpireTime: now.Add(QuoteLife), Pickup: o.Pickup.Point, Dropoff: o.Dropoff.Point, Grams: o.WeightGrams,
-		Vehicle: o.Vehicle, TipMinor: o.Bill.TipMinor, ReadyTime: o.ReadyFrom(speeds, now), Basis: o.Bill.Basis,
+		Vehicle: o.Vehicle, TipMinor: o.Bill.TipMinor, ReadyTime: o.ReadyFrom(speeds, now), Basis: o.Bill.Basis, Road: o.Road,
 	}
 }
 
@@ -73,5 +74,6 @@ func (o *Order) Redeem(q Quote, currency string, speeds settings.Vehicles, now t
 		}
 	}
 	o.Bill.Basis, o.Bill.Quoted = q.Basis, true
+	o.TakeRoad(q.Road)
 	return nil
 }

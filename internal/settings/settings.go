@@ -47,6 +47,8 @@ type Settings struct {
 	Lookahead           Lookahead       `json:"lookahead"`
 	PickupService       Duration        `json:"pickupService"`
 	DropoffService      Duration        `json:"dropoffService"`
+	DetourFactor        float64         `json:"detourFactor"`
+	ContactRetention    Duration        `json:"contactRetention"`
 }
 
 // TimeoutAction says what becomes of an order when time runs out.
@@ -142,6 +144,8 @@ func Default() Settings {
 		Lookahead:          defaultLookahead(),
 		PickupService:      Duration{2 * time.Minute},
 		DropoffService:     Duration{2 * time.Minute},
+		DetourFactor:       1.3,
+		ContactRetention:   Duration{90 * 24 * time.Hour},
 	}
 }
 

@@ -8,10 +8,11 @@ import (
 )
 
 const (
-	maxMeters   = 1_000_000
-	maxWeight   = 1000.0
-	minDuration = 100 * time.Millisecond
-	maxDuration = 30 * 24 * time.Hour
+	maxMeters           = 1_000_000
+	maxWeight           = 1000.0
+	minDuration         = 100 * time.Millisecond
+	maxDuration         = 30 * 24 * time.Hour
+	maxRetentionSeconds = 3650 * 24 * 60 * 60
 	// Far beyond any vehicle, because a replay multiplies speeds.
 	maxKmh = 1e6
 )
@@ -37,6 +38,8 @@ func (s Settings) Validate(currency string) error {
 		within("score.min_distance_meters", s.Score.MinDistanceMeters, 1, maxMeters),
 		within("score.heading_tolerance_degrees", s.Score.HeadingToleranceDegrees, 0, 180),
 		s.Ladder.validate(),
+		within("detour_factor", s.DetourFactor, 1, 5),
+		within("contact_retention", int(s.ContactRetention.Seconds()), 1, maxRetentionSeconds),
 		s.PaymentTimeout.validate("payment_timeout"),
 		s.OverdueAfter.validate("overdue_after"),
 		s.DefaultPromise.validate("default_promise"),

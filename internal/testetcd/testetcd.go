@@ -2,7 +2,11 @@
 package testetcd
 
 import (
+	"bytes"
+	"errors"
 	"net/url"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"go.etcd.io/etcd/client/pkg/v3/transport"
@@ -32,7 +36,14 @@ func New(t testing.TB, pem string) *Server {
 	s := &Server{t: t, config: embed.NewConfig()}
 	clients, peers := s.freeURL(), s.freeURL()
 	if pem != "" {
-		clients[0].Scheme, s.config.ClientTLSInfo = "https", transport.TLSInfo{CertFile: pem, KeyFile: pem, TrustedCAFile: pem, ClientCertAuth: true}
+		// etcd takes no key among its authorities.
+		both, readErr := os.ReadFile(pem)
+		certificate, _, _ := bytes.Cut(both, []byte("-----BEGIN PRIVATE"))
+		trusted := filepath.Join(t.TempDir(), "trusted.pem")
+		if err := errors.Join(readErr, os.WriteFile(trusted, certificate, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		clients[0].Scheme, s.config.ClientTLSInfo = "https", transport.TLSInfo{CertFile: pem, KeyFile: pem, TrustedCAFile: trusted, ClientCertAuth: true}
 	}
 	s.URL, s.config.ListenClientUrls, s.config.AdvertiseClientUrls = clients[0].String(), clients, clients
 	s.config.ListenPeerUrls, s.config.AdvertisePeerUrls = peers, peers

@@ -48,6 +48,8 @@ type Identity struct {
 	// City is the only city in which the token is valid, or "" for all.
 	City       string
 	ExpireTime time.Time
+	// KeyID is set if the holder came with an API key.
+	KeyID string
 }
 
 // Covers reports whether the token is valid in a city.

@@ -39,7 +39,9 @@ type City struct {
 	// If set, stops beyond the settings' service radius from here are refused.
 	Center *Point `protobuf:"bytes,5,opt,name=center,proto3" json:"center,omitempty"`
 	// When the city was created.
-	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	// If set, robots carry the city's orders, so that a merchant can test with no fleet.
+	Sandbox       bool `protobuf:"varint,7,opt,name=sandbox,proto3" json:"sandbox,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -114,6 +116,13 @@ func (x *City) GetCreateTime() *timestamppb.Timestamp {
 		return x.CreateTime
 	}
 	return nil
+}
+
+func (x *City) GetSandbox() bool {
+	if x != nil {
+		return x.Sandbox
+	}
+	return false
 }
 
 // The request of CreateCity.
@@ -1001,7 +1010,7 @@ var File_courierd_v1_city_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_city_proto_rawDesc = "" +
 	"\n" +
-	"\x16courierd/v1/city.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x1acourierd/v1/settings.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa4\x02\n" +
+	"\x16courierd/v1/city.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x1acourierd/v1/settings.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc4\x02\n" +
 	"\x04City\x124\n" +
 	"\x02id\x18\x01 \x01(\tB$\xe2A\x01\x05\xbaH\x1dr\x1b2\x19^[a-z0-9][a-z0-9-]{0,62}$R\x02id\x12*\n" +
 	"\fdisplay_name\x18\x02 \x01(\tB\a\xbaH\x04r\x02\x18dR\vdisplayName\x12#\n" +
@@ -1010,7 +1019,8 @@ const file_courierd_v1_city_proto_rawDesc = "" +
 	"\xe2A\x01\x05\xbaH\x03\xc8\x01\x01R\bcurrency\x12*\n" +
 	"\x06center\x18\x05 \x01(\v2\x12.courierd.v1.PointR\x06center\x12A\n" +
 	"\vcreate_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
-	"createTime\"B\n" +
+	"createTime\x12\x1e\n" +
+	"\asandbox\x18\a \x01(\bB\x04\xe2A\x01\x05R\asandbox\"B\n" +
 	"\x11CreateCityRequest\x12-\n" +
 	"\x04city\x18\x01 \x01(\v2\x11.courierd.v1.CityB\x06\xbaH\x03\xc8\x01\x01R\x04city\";\n" +
 	"\x12CreateCityResponse\x12%\n" +

@@ -659,7 +659,10 @@ func (x *Depart) GetOrderId() string {
 type Deliver struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The job's order.
-	OrderId       string `protobuf:"bytes,1,opt,name=order_id,json=orderId,proto3" json:"order_id,omitempty"`
+	OrderId string `protobuf:"bytes,1,opt,name=order_id,json=orderId,proto3" json:"order_id,omitempty"`
+	// The recipient's PIN, if the job requires one. It may be refused with PIN_REQUIRED,
+	// WRONG_PIN or PIN_LOCKED.
+	Pin           string `protobuf:"bytes,2,opt,name=pin,proto3" json:"pin,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -697,6 +700,13 @@ func (*Deliver) Descriptor() ([]byte, []int) {
 func (x *Deliver) GetOrderId() string {
 	if x != nil {
 		return x.OrderId
+	}
+	return ""
+}
+
+func (x *Deliver) GetPin() string {
+	if x != nil {
+		return x.Pin
 	}
 	return ""
 }
@@ -1251,9 +1261,10 @@ const file_courierd_v1_command_proto_rawDesc = "" +
 	"\x06PickUp\x12\x19\n" +
 	"\border_id\x18\x01 \x01(\tR\aorderId\"#\n" +
 	"\x06Depart\x12\x19\n" +
-	"\border_id\x18\x01 \x01(\tR\aorderId\"$\n" +
+	"\border_id\x18\x01 \x01(\tR\aorderId\"6\n" +
 	"\aDeliver\x12\x19\n" +
-	"\border_id\x18\x01 \x01(\tR\aorderId\"\"\n" +
+	"\border_id\x18\x01 \x01(\tR\aorderId\x12\x10\n" +
+	"\x03pin\x18\x02 \x01(\tR\x03pin\"\"\n" +
 	"\n" +
 	"RenewToken\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\tR\x05token\"\v\n" +

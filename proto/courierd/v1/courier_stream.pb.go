@@ -626,7 +626,7 @@ type Job struct {
 	Dropoff *Stop `protobuf:"bytes,6,opt,name=dropoff,proto3" json:"dropoff,omitempty"`
 	// The goods' weight; 0 if unknown.
 	WeightGrams int32 `protobuf:"varint,7,opt,name=weight_grams,json=weightGrams,proto3" json:"weight_grams,omitempty"`
-	// The straight line from pickup to drop-off.
+	// From pickup to drop-off, as priced.
 	DistanceMeters int32 `protobuf:"varint,8,opt,name=distance_meters,json=distanceMeters,proto3" json:"distance_meters,omitempty"`
 	// When the goods can be collected.
 	ReadyTime *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=ready_time,json=readyTime,proto3" json:"ready_time,omitempty"`
@@ -649,7 +649,9 @@ type Job struct {
 	// The colleague who has been asked to take it over, while they may still accept.
 	TransferTo string `protobuf:"bytes,18,opt,name=transfer_to,json=transferTo,proto3" json:"transfer_to,omitempty"`
 	// If another courier picked the goods up: who, and where they last were.
-	Handover      *Stop `protobuf:"bytes,19,opt,name=handover,proto3" json:"handover,omitempty"`
+	Handover *Stop `protobuf:"bytes,19,opt,name=handover,proto3" json:"handover,omitempty"`
+	// What the courier must bring back from the door.
+	RequiredProof *ProofRequirements `protobuf:"bytes,20,opt,name=required_proof,json=requiredProof,proto3" json:"required_proof,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -817,6 +819,13 @@ func (x *Job) GetHandover() *Stop {
 	return nil
 }
 
+func (x *Job) GetRequiredProof() *ProofRequirements {
+	if x != nil {
+		return x.RequiredProof
+	}
+	return nil
+}
+
 // One stop of a courier's route.
 type RouteStop struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -940,7 +949,7 @@ var File_courierd_v1_courier_stream_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_courier_stream_proto_rawDesc = "" +
 	"\n" +
-	" courierd/v1/courier_stream.proto\x12\vcourierd.v1\x1a\x19courierd/v1/command.proto\x1a\x18courierd/v1/common.proto\x1a\x19courierd/v1/courier.proto\x1a\x17courierd/v1/order.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa2\x01\n" +
+	" courierd/v1/courier_stream.proto\x12\vcourierd.v1\x1a\x19courierd/v1/command.proto\x1a\x18courierd/v1/common.proto\x1a\x19courierd/v1/courier.proto\x1a\x17courierd/v1/order.proto\x1a\x17courierd/v1/proof.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa2\x01\n" +
 	"\x0eConnectRequest\x12$\n" +
 	"\x03fix\x18\x01 \x01(\v2\x10.courierd.v1.FixH\x00R\x03fix\x12-\n" +
 	"\x05fixes\x18\x02 \x01(\v2\x15.courierd.v1.FixBatchH\x00R\x05fixes\x120\n" +
@@ -976,7 +985,7 @@ const file_courierd_v1_courier_stream_proto_rawDesc = "" +
 	"expireTime\x124\n" +
 	"\x16pickup_distance_meters\x18\x04 \x01(\x05R\x14pickupDistanceMeters\x12\x1a\n" +
 	"\btransfer\x18\x05 \x01(\bR\btransfer\x12,\n" +
-	"\x05route\x18\x06 \x03(\v2\x16.courierd.v1.RouteStopR\x05route\"\xde\x06\n" +
+	"\x05route\x18\x06 \x03(\v2\x16.courierd.v1.RouteStopR\x05route\"\xa5\a\n" +
 	"\x03Job\x12\x19\n" +
 	"\border_id\x18\x01 \x01(\tR\aorderId\x12\x16\n" +
 	"\x06number\x18\x02 \x01(\tR\x06number\x12\x1c\n" +
@@ -999,7 +1008,8 @@ const file_courierd_v1_courier_stream_proto_rawDesc = "" +
 	"\x0ffailed_attempts\x18\x11 \x01(\x05R\x0efailedAttempts\x12\x1f\n" +
 	"\vtransfer_to\x18\x12 \x01(\tR\n" +
 	"transferTo\x12-\n" +
-	"\bhandover\x18\x13 \x01(\v2\x11.courierd.v1.StopR\bhandover\"Q\n" +
+	"\bhandover\x18\x13 \x01(\v2\x11.courierd.v1.StopR\bhandover\x12E\n" +
+	"\x0erequired_proof\x18\x14 \x01(\v2\x1e.courierd.v1.ProofRequirementsR\rrequiredProof\"Q\n" +
 	"\tRouteStop\x12\x19\n" +
 	"\border_id\x18\x01 \x01(\tR\aorderId\x12)\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x15.courierd.v1.StopKindR\x04kind\"n\n" +
@@ -1050,6 +1060,7 @@ var file_courierd_v1_courier_stream_proto_goTypes = []any{
 	(OrderState)(0),               // 16: courierd.v1.OrderState
 	(*Stop)(nil),                  // 17: courierd.v1.Stop
 	(*Money)(nil),                 // 18: courierd.v1.Money
+	(*ProofRequirements)(nil),     // 19: courierd.v1.ProofRequirements
 }
 var file_courierd_v1_courier_stream_proto_depIdxs = []int32{
 	10, // 0: courierd.v1.ConnectRequest.fix:type_name -> courierd.v1.Fix
@@ -1082,15 +1093,16 @@ var file_courierd_v1_courier_stream_proto_depIdxs = []int32{
 	14, // 27: courierd.v1.Job.pickup_deadline:type_name -> google.protobuf.Timestamp
 	14, // 28: courierd.v1.Job.window_start_time:type_name -> google.protobuf.Timestamp
 	17, // 29: courierd.v1.Job.handover:type_name -> courierd.v1.Stop
-	0,  // 30: courierd.v1.RouteStop.kind:type_name -> courierd.v1.StopKind
-	12, // 31: courierd.v1.CommandResult.refusal:type_name -> courierd.v1.Refusal
-	1,  // 32: courierd.v1.CourierStreamService.Connect:input_type -> courierd.v1.ConnectRequest
-	3,  // 33: courierd.v1.CourierStreamService.Connect:output_type -> courierd.v1.ConnectResponse
-	33, // [33:34] is the sub-list for method output_type
-	32, // [32:33] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	19, // 30: courierd.v1.Job.required_proof:type_name -> courierd.v1.ProofRequirements
+	0,  // 31: courierd.v1.RouteStop.kind:type_name -> courierd.v1.StopKind
+	12, // 32: courierd.v1.CommandResult.refusal:type_name -> courierd.v1.Refusal
+	1,  // 33: courierd.v1.CourierStreamService.Connect:input_type -> courierd.v1.ConnectRequest
+	3,  // 34: courierd.v1.CourierStreamService.Connect:output_type -> courierd.v1.ConnectResponse
+	34, // [34:35] is the sub-list for method output_type
+	33, // [33:34] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_courier_stream_proto_init() }
@@ -1102,6 +1114,7 @@ func file_courierd_v1_courier_stream_proto_init() {
 	file_courierd_v1_common_proto_init()
 	file_courierd_v1_courier_proto_init()
 	file_courierd_v1_order_proto_init()
+	file_courierd_v1_proof_proto_init()
 	file_courierd_v1_courier_stream_proto_msgTypes[0].OneofWrappers = []any{
 		(*ConnectRequest_Fix)(nil),
 		(*ConnectRequest_Fixes)(nil),

@@ -137,21 +137,28 @@ const (
 	Attention_ATTENTION_KEEPS_COMING_BACK Attention = 8
 	// Its payments do not agree with it. This one also ends when they come to agree.
 	Attention_ATTENTION_PAYMENT_MISMATCH Attention = 9
+	// Its courier has used up their tries at the PIN. Dismissing this gives them more.
+	Attention_ATTENTION_PIN_LOCKED Attention = 10
+	// A photo or signature is still missing, long after the delivery. This one also ends when it
+	// comes.
+	Attention_ATTENTION_PROOF_MISSING Attention = 11
 )
 
 // Enum value maps for Attention.
 var (
 	Attention_name = map[int32]string{
-		0: "ATTENTION_UNSPECIFIED",
-		1: "ATTENTION_NO_COURIER",
-		2: "ATTENTION_OVERDUE",
-		3: "ATTENTION_COURIER_SUSPENDED",
-		4: "ATTENTION_COURIER_SILENT",
-		5: "ATTENTION_IMPOSSIBLE_TIME",
-		6: "ATTENTION_LATE_COMMAND",
-		7: "ATTENTION_LOST_OR_DAMAGED",
-		8: "ATTENTION_KEEPS_COMING_BACK",
-		9: "ATTENTION_PAYMENT_MISMATCH",
+		0:  "ATTENTION_UNSPECIFIED",
+		1:  "ATTENTION_NO_COURIER",
+		2:  "ATTENTION_OVERDUE",
+		3:  "ATTENTION_COURIER_SUSPENDED",
+		4:  "ATTENTION_COURIER_SILENT",
+		5:  "ATTENTION_IMPOSSIBLE_TIME",
+		6:  "ATTENTION_LATE_COMMAND",
+		7:  "ATTENTION_LOST_OR_DAMAGED",
+		8:  "ATTENTION_KEEPS_COMING_BACK",
+		9:  "ATTENTION_PAYMENT_MISMATCH",
+		10: "ATTENTION_PIN_LOCKED",
+		11: "ATTENTION_PROOF_MISSING",
 	}
 	Attention_value = map[string]int32{
 		"ATTENTION_UNSPECIFIED":       0,
@@ -164,6 +171,8 @@ var (
 		"ATTENTION_LOST_OR_DAMAGED":   7,
 		"ATTENTION_KEEPS_COMING_BACK": 8,
 		"ATTENTION_PAYMENT_MISMATCH":  9,
+		"ATTENTION_PIN_LOCKED":        10,
+		"ATTENTION_PROOF_MISSING":     11,
 	}
 )
 
@@ -321,6 +330,12 @@ const (
 	OrderEventKind_ORDER_EVENT_KIND_CORRECTED OrderEventKind = 19
 	// The lookahead planner let it start up the ladder.
 	OrderEventKind_ORDER_EVENT_KIND_RELEASED OrderEventKind = 20
+	// Its courier gave a wrong PIN.
+	OrderEventKind_ORDER_EVENT_KIND_PIN_REFUSED OrderEventKind = 21
+	// A photo or signature arrived.
+	OrderEventKind_ORDER_EVENT_KIND_PROOF_ADDED OrderEventKind = 22
+	// Its contacts, addresses, notes and files were erased.
+	OrderEventKind_ORDER_EVENT_KIND_ERASED OrderEventKind = 23
 )
 
 // Enum value maps for OrderEventKind.
@@ -347,6 +362,9 @@ var (
 		18: "ORDER_EVENT_KIND_DROPOFF_CHANGED",
 		19: "ORDER_EVENT_KIND_CORRECTED",
 		20: "ORDER_EVENT_KIND_RELEASED",
+		21: "ORDER_EVENT_KIND_PIN_REFUSED",
+		22: "ORDER_EVENT_KIND_PROOF_ADDED",
+		23: "ORDER_EVENT_KIND_ERASED",
 	}
 	OrderEventKind_value = map[string]int32{
 		"ORDER_EVENT_KIND_UNSPECIFIED":      0,
@@ -370,6 +388,9 @@ var (
 		"ORDER_EVENT_KIND_DROPOFF_CHANGED":  18,
 		"ORDER_EVENT_KIND_CORRECTED":        19,
 		"ORDER_EVENT_KIND_RELEASED":         20,
+		"ORDER_EVENT_KIND_PIN_REFUSED":      21,
+		"ORDER_EVENT_KIND_PROOF_ADDED":      22,
+		"ORDER_EVENT_KIND_ERASED":           23,
 	}
 )
 
@@ -453,6 +474,124 @@ func (EntryPoint) EnumDescriptor() ([]byte, []int) {
 	return file_courierd_v1_order_proto_rawDescGZIP(), []int{4}
 }
 
+// How a distance was measured.
+type DistanceSource int32
+
+const (
+	// Not given.
+	DistanceSource_DISTANCE_SOURCE_UNSPECIFIED DistanceSource = 0
+	// The server has no road router.
+	DistanceSource_DISTANCE_SOURCE_STRAIGHT_LINE DistanceSource = 1
+	// By the road router.
+	DistanceSource_DISTANCE_SOURCE_ROAD DistanceSource = 2
+	// The router gave no route, so it is the straight line times the city's detour_factor.
+	DistanceSource_DISTANCE_SOURCE_DETOUR_ESTIMATE DistanceSource = 3
+)
+
+// Enum value maps for DistanceSource.
+var (
+	DistanceSource_name = map[int32]string{
+		0: "DISTANCE_SOURCE_UNSPECIFIED",
+		1: "DISTANCE_SOURCE_STRAIGHT_LINE",
+		2: "DISTANCE_SOURCE_ROAD",
+		3: "DISTANCE_SOURCE_DETOUR_ESTIMATE",
+	}
+	DistanceSource_value = map[string]int32{
+		"DISTANCE_SOURCE_UNSPECIFIED":     0,
+		"DISTANCE_SOURCE_STRAIGHT_LINE":   1,
+		"DISTANCE_SOURCE_ROAD":            2,
+		"DISTANCE_SOURCE_DETOUR_ESTIMATE": 3,
+	}
+)
+
+func (x DistanceSource) Enum() *DistanceSource {
+	p := new(DistanceSource)
+	*p = x
+	return p
+}
+
+func (x DistanceSource) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (DistanceSource) Descriptor() protoreflect.EnumDescriptor {
+	return file_courierd_v1_order_proto_enumTypes[5].Descriptor()
+}
+
+func (DistanceSource) Type() protoreflect.EnumType {
+	return &file_courierd_v1_order_proto_enumTypes[5]
+}
+
+func (x DistanceSource) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use DistanceSource.Descriptor instead.
+func (DistanceSource) EnumDescriptor() ([]byte, []int) {
+	return file_courierd_v1_order_proto_rawDescGZIP(), []int{5}
+}
+
+// What the robots of a sandbox city do with an order.
+type SandboxOutcome int32
+
+const (
+	// Not given: in a sandbox, they deliver.
+	SandboxOutcome_SANDBOX_OUTCOME_UNSPECIFIED SandboxOutcome = 0
+	// They deliver it, with any proof.
+	SandboxOutcome_SANDBOX_OUTCOME_DELIVER SandboxOutcome = 1
+	// They pick it up and lose it.
+	SandboxOutcome_SANDBOX_OUTCOME_FAIL SandboxOutcome = 2
+	// They find nobody at the door, and take it back.
+	SandboxOutcome_SANDBOX_OUTCOME_RETURN SandboxOutcome = 3
+	// They leave it waiting.
+	SandboxOutcome_SANDBOX_OUTCOME_NO_COURIER SandboxOutcome = 4
+)
+
+// Enum value maps for SandboxOutcome.
+var (
+	SandboxOutcome_name = map[int32]string{
+		0: "SANDBOX_OUTCOME_UNSPECIFIED",
+		1: "SANDBOX_OUTCOME_DELIVER",
+		2: "SANDBOX_OUTCOME_FAIL",
+		3: "SANDBOX_OUTCOME_RETURN",
+		4: "SANDBOX_OUTCOME_NO_COURIER",
+	}
+	SandboxOutcome_value = map[string]int32{
+		"SANDBOX_OUTCOME_UNSPECIFIED": 0,
+		"SANDBOX_OUTCOME_DELIVER":     1,
+		"SANDBOX_OUTCOME_FAIL":        2,
+		"SANDBOX_OUTCOME_RETURN":      3,
+		"SANDBOX_OUTCOME_NO_COURIER":  4,
+	}
+)
+
+func (x SandboxOutcome) Enum() *SandboxOutcome {
+	p := new(SandboxOutcome)
+	*p = x
+	return p
+}
+
+func (x SandboxOutcome) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (SandboxOutcome) Descriptor() protoreflect.EnumDescriptor {
+	return file_courierd_v1_order_proto_enumTypes[6].Descriptor()
+}
+
+func (SandboxOutcome) Type() protoreflect.EnumType {
+	return &file_courierd_v1_order_proto_enumTypes[6]
+}
+
+func (x SandboxOutcome) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use SandboxOutcome.Descriptor instead.
+func (SandboxOutcome) EnumDescriptor() ([]byte, []int) {
+	return file_courierd_v1_order_proto_rawDescGZIP(), []int{6}
+}
+
 // One delivery, from a pickup to a drop-off.
 type Order struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -480,7 +619,7 @@ type Order struct {
 	WeightGrams int32 `protobuf:"varint,11,opt,name=weight_grams,json=weightGrams,proto3" json:"weight_grams,omitempty"`
 	// What the goods are worth, if declared.
 	GoodsValue *Money `protobuf:"bytes,12,opt,name=goods_value,json=goodsValue,proto3" json:"goods_value,omitempty"`
-	// The straight line from pickup to drop-off. If the drop-off changed after the pickup,
+	// From pickup to drop-off, as priced. If the drop-off changed after the pickup,
 	// it runs through where the courier then was.
 	DistanceMeters int32 `protobuf:"varint,13,opt,name=distance_meters,json=distanceMeters,proto3" json:"distance_meters,omitempty"`
 	// What the delivery costs, the tip included, in the city's currency.
@@ -562,8 +701,16 @@ type Order struct {
 	EstimatedPickupTime *timestamppb.Timestamp `protobuf:"bytes,51,opt,name=estimated_pickup_time,json=estimatedPickupTime,proto3" json:"estimated_pickup_time,omitempty"`
 	// When it is now expected to arrive, until it is finished or returning.
 	EstimatedDropoffTime *timestamppb.Timestamp `protobuf:"bytes,52,opt,name=estimated_dropoff_time,json=estimatedDropoffTime,proto3" json:"estimated_dropoff_time,omitempty"`
-	unknownFields        protoimpl.UnknownFields
-	sizeCache            protoimpl.SizeCache
+	// How distance_meters was measured.
+	DistanceSource DistanceSource `protobuf:"varint,53,opt,name=distance_source,json=distanceSource,proto3,enum=courierd.v1.DistanceSource" json:"distance_source,omitempty"`
+	// What shows that it arrived, if it requires or has any.
+	Proof *Proof `protobuf:"bytes,54,opt,name=proof,proto3" json:"proof,omitempty"`
+	// What it asked of a sandbox's robots.
+	SandboxOutcome SandboxOutcome `protobuf:"varint,55,opt,name=sandbox_outcome,json=sandboxOutcome,proto3,enum=courierd.v1.SandboxOutcome" json:"sandbox_outcome,omitempty"`
+	// When its contacts, addresses, notes and files were erased.
+	EraseTime     *timestamppb.Timestamp `protobuf:"bytes,56,opt,name=erase_time,json=eraseTime,proto3" json:"erase_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Order) Reset() {
@@ -960,6 +1107,34 @@ func (x *Order) GetEstimatedDropoffTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Order) GetDistanceSource() DistanceSource {
+	if x != nil {
+		return x.DistanceSource
+	}
+	return DistanceSource_DISTANCE_SOURCE_UNSPECIFIED
+}
+
+func (x *Order) GetProof() *Proof {
+	if x != nil {
+		return x.Proof
+	}
+	return nil
+}
+
+func (x *Order) GetSandboxOutcome() SandboxOutcome {
+	if x != nil {
+		return x.SandboxOutcome
+	}
+	return SandboxOutcome_SANDBOX_OUTCOME_UNSPECIFIED
+}
+
+func (x *Order) GetEraseTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EraseTime
+	}
+	return nil
+}
+
 // What an order shows of its courier.
 type OrderCourier struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1156,7 +1331,7 @@ var File_courierd_v1_order_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_order_proto_rawDesc = "" +
 	"\n" +
-	"\x17courierd/v1/order.proto\x12\vcourierd.v1\x1a\x16courierd/v1/bill.proto\x1a\x18courierd/v1/common.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe2\x13\n" +
+	"\x17courierd/v1/order.proto\x12\vcourierd.v1\x1a\x16courierd/v1/bill.proto\x1a\x18courierd/v1/common.proto\x1a\x17courierd/v1/proof.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd3\x15\n" +
 	"\x05Order\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04city\x18\x02 \x01(\tR\x04city\x12\x16\n" +
@@ -1224,7 +1399,12 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\tpay_lines\x181 \x03(\v2\x16.courierd.v1.PriceLineR\bpayLines\x12,\n" +
 	"\x12pay_tariff_version\x182 \x01(\x05R\x10payTariffVersion\x12N\n" +
 	"\x15estimated_pickup_time\x183 \x01(\v2\x1a.google.protobuf.TimestampR\x13estimatedPickupTime\x12P\n" +
-	"\x16estimated_dropoff_time\x184 \x01(\v2\x1a.google.protobuf.TimestampR\x14estimatedDropoffTime\"\x9f\x01\n" +
+	"\x16estimated_dropoff_time\x184 \x01(\v2\x1a.google.protobuf.TimestampR\x14estimatedDropoffTime\x12D\n" +
+	"\x0fdistance_source\x185 \x01(\x0e2\x1b.courierd.v1.DistanceSourceR\x0edistanceSource\x12(\n" +
+	"\x05proof\x186 \x01(\v2\x12.courierd.v1.ProofR\x05proof\x12D\n" +
+	"\x0fsandbox_outcome\x187 \x01(\x0e2\x1b.courierd.v1.SandboxOutcomeR\x0esandboxOutcome\x129\n" +
+	"\n" +
+	"erase_time\x188 \x01(\v2\x1a.google.protobuf.TimestampR\teraseTime\"\x9f\x01\n" +
 	"\fOrderCourier\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x12.\n" +
@@ -1257,7 +1437,7 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x15ORDER_STATE_RETURNING\x10\t\x12\x18\n" +
 	"\x14ORDER_STATE_RETURNED\x10\n" +
 	"\x12\x16\n" +
-	"\x12ORDER_STATE_FAILED\x10\v*\xb1\x02\n" +
+	"\x12ORDER_STATE_FAILED\x10\v*\xe8\x02\n" +
 	"\tAttention\x12\x19\n" +
 	"\x15ATTENTION_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14ATTENTION_NO_COURIER\x10\x01\x12\x15\n" +
@@ -1268,7 +1448,10 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x16ATTENTION_LATE_COMMAND\x10\x06\x12\x1d\n" +
 	"\x19ATTENTION_LOST_OR_DAMAGED\x10\a\x12\x1f\n" +
 	"\x1bATTENTION_KEEPS_COMING_BACK\x10\b\x12\x1e\n" +
-	"\x1aATTENTION_PAYMENT_MISMATCH\x10\t*\xb1\x02\n" +
+	"\x1aATTENTION_PAYMENT_MISMATCH\x10\t\x12\x18\n" +
+	"\x14ATTENTION_PIN_LOCKED\x10\n" +
+	"\x12\x1b\n" +
+	"\x17ATTENTION_PROOF_MISSING\x10\v*\xb1\x02\n" +
 	"\rDispatchStage\x12\x1e\n" +
 	"\x1aDISPATCH_STAGE_UNSPECIFIED\x10\x00\x12\x1f\n" +
 	"\x1bDISPATCH_STAGE_CONFIRMATION\x10\x01\x12\x1c\n" +
@@ -1279,7 +1462,7 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x15DISPATCH_STAGE_URGENT\x10\x06\x12\x18\n" +
 	"\x14DISPATCH_STAGE_QUEUE\x10\a\x12\"\n" +
 	"\x1eDISPATCH_STAGE_ACKNOWLEDGEMENT\x10\b\x12\x1a\n" +
-	"\x16DISPATCH_STAGE_PLANNED\x10\t*\xd1\x05\n" +
+	"\x16DISPATCH_STAGE_PLANNED\x10\t*\xb2\x06\n" +
 	"\x0eOrderEventKind\x12 \n" +
 	"\x1cORDER_EVENT_KIND_UNSPECIFIED\x10\x00\x12\"\n" +
 	"\x1eORDER_EVENT_KIND_STATE_CHANGED\x10\x01\x12\x1c\n" +
@@ -1302,12 +1485,26 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"!ORDER_EVENT_KIND_PAYMENT_RECORDED\x10\x11\x12$\n" +
 	" ORDER_EVENT_KIND_DROPOFF_CHANGED\x10\x12\x12\x1e\n" +
 	"\x1aORDER_EVENT_KIND_CORRECTED\x10\x13\x12\x1d\n" +
-	"\x19ORDER_EVENT_KIND_RELEASED\x10\x14*U\n" +
+	"\x19ORDER_EVENT_KIND_RELEASED\x10\x14\x12 \n" +
+	"\x1cORDER_EVENT_KIND_PIN_REFUSED\x10\x15\x12 \n" +
+	"\x1cORDER_EVENT_KIND_PROOF_ADDED\x10\x16\x12\x1b\n" +
+	"\x17ORDER_EVENT_KIND_ERASED\x10\x17*U\n" +
 	"\n" +
 	"EntryPoint\x12\x1b\n" +
 	"\x17ENTRY_POINT_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10ENTRY_POINT_GRPC\x10\x01\x12\x14\n" +
-	"\x10ENTRY_POINT_REST\x10\x02B;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
+	"\x10ENTRY_POINT_REST\x10\x02*\x93\x01\n" +
+	"\x0eDistanceSource\x12\x1f\n" +
+	"\x1bDISTANCE_SOURCE_UNSPECIFIED\x10\x00\x12!\n" +
+	"\x1dDISTANCE_SOURCE_STRAIGHT_LINE\x10\x01\x12\x18\n" +
+	"\x14DISTANCE_SOURCE_ROAD\x10\x02\x12#\n" +
+	"\x1fDISTANCE_SOURCE_DETOUR_ESTIMATE\x10\x03*\xa4\x01\n" +
+	"\x0eSandboxOutcome\x12\x1f\n" +
+	"\x1bSANDBOX_OUTCOME_UNSPECIFIED\x10\x00\x12\x1b\n" +
+	"\x17SANDBOX_OUTCOME_DELIVER\x10\x01\x12\x18\n" +
+	"\x14SANDBOX_OUTCOME_FAIL\x10\x02\x12\x1a\n" +
+	"\x16SANDBOX_OUTCOME_RETURN\x10\x03\x12\x1e\n" +
+	"\x1aSANDBOX_OUTCOME_NO_COURIER\x10\x04B;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
 
 var (
 	file_courierd_v1_order_proto_rawDescOnce sync.Once
@@ -1321,7 +1518,7 @@ func file_courierd_v1_order_proto_rawDescGZIP() []byte {
 	return file_courierd_v1_order_proto_rawDescData
 }
 
-var file_courierd_v1_order_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
+var file_courierd_v1_order_proto_enumTypes = make([]protoimpl.EnumInfo, 7)
 var file_courierd_v1_order_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_courierd_v1_order_proto_goTypes = []any{
 	(OrderState)(0),               // 0: courierd.v1.OrderState
@@ -1329,65 +1526,72 @@ var file_courierd_v1_order_proto_goTypes = []any{
 	(DispatchStage)(0),            // 2: courierd.v1.DispatchStage
 	(OrderEventKind)(0),           // 3: courierd.v1.OrderEventKind
 	(EntryPoint)(0),               // 4: courierd.v1.EntryPoint
-	(*Order)(nil),                 // 5: courierd.v1.Order
-	(*OrderCourier)(nil),          // 6: courierd.v1.OrderCourier
-	(*OrderEvent)(nil),            // 7: courierd.v1.OrderEvent
-	(*Stop)(nil),                  // 8: courierd.v1.Stop
-	(*Money)(nil),                 // 9: courierd.v1.Money
-	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
-	(Vehicle)(0),                  // 11: courierd.v1.Vehicle
-	(*PriceLine)(nil),             // 12: courierd.v1.PriceLine
-	(*ExchangeRate)(nil),          // 13: courierd.v1.ExchangeRate
-	(*OrderPayment)(nil),          // 14: courierd.v1.OrderPayment
-	(*Repricing)(nil),             // 15: courierd.v1.Repricing
-	(Canceller)(0),                // 16: courierd.v1.Canceller
-	(*Fix)(nil),                   // 17: courierd.v1.Fix
+	(DistanceSource)(0),           // 5: courierd.v1.DistanceSource
+	(SandboxOutcome)(0),           // 6: courierd.v1.SandboxOutcome
+	(*Order)(nil),                 // 7: courierd.v1.Order
+	(*OrderCourier)(nil),          // 8: courierd.v1.OrderCourier
+	(*OrderEvent)(nil),            // 9: courierd.v1.OrderEvent
+	(*Stop)(nil),                  // 10: courierd.v1.Stop
+	(*Money)(nil),                 // 11: courierd.v1.Money
+	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
+	(Vehicle)(0),                  // 13: courierd.v1.Vehicle
+	(*PriceLine)(nil),             // 14: courierd.v1.PriceLine
+	(*ExchangeRate)(nil),          // 15: courierd.v1.ExchangeRate
+	(*OrderPayment)(nil),          // 16: courierd.v1.OrderPayment
+	(*Repricing)(nil),             // 17: courierd.v1.Repricing
+	(Canceller)(0),                // 18: courierd.v1.Canceller
+	(*Proof)(nil),                 // 19: courierd.v1.Proof
+	(*Fix)(nil),                   // 20: courierd.v1.Fix
 }
 var file_courierd_v1_order_proto_depIdxs = []int32{
 	0,  // 0: courierd.v1.Order.state:type_name -> courierd.v1.OrderState
-	8,  // 1: courierd.v1.Order.pickup:type_name -> courierd.v1.Stop
-	8,  // 2: courierd.v1.Order.dropoff:type_name -> courierd.v1.Stop
-	9,  // 3: courierd.v1.Order.goods_value:type_name -> courierd.v1.Money
-	9,  // 4: courierd.v1.Order.price:type_name -> courierd.v1.Money
-	10, // 5: courierd.v1.Order.ready_time:type_name -> google.protobuf.Timestamp
-	10, // 6: courierd.v1.Order.promised_time:type_name -> google.protobuf.Timestamp
-	6,  // 7: courierd.v1.Order.courier:type_name -> courierd.v1.OrderCourier
+	10, // 1: courierd.v1.Order.pickup:type_name -> courierd.v1.Stop
+	10, // 2: courierd.v1.Order.dropoff:type_name -> courierd.v1.Stop
+	11, // 3: courierd.v1.Order.goods_value:type_name -> courierd.v1.Money
+	11, // 4: courierd.v1.Order.price:type_name -> courierd.v1.Money
+	12, // 5: courierd.v1.Order.ready_time:type_name -> google.protobuf.Timestamp
+	12, // 6: courierd.v1.Order.promised_time:type_name -> google.protobuf.Timestamp
+	8,  // 7: courierd.v1.Order.courier:type_name -> courierd.v1.OrderCourier
 	1,  // 8: courierd.v1.Order.attention:type_name -> courierd.v1.Attention
-	10, // 9: courierd.v1.Order.create_time:type_name -> google.protobuf.Timestamp
-	10, // 10: courierd.v1.Order.update_time:type_name -> google.protobuf.Timestamp
-	10, // 11: courierd.v1.Order.assign_time:type_name -> google.protobuf.Timestamp
-	10, // 12: courierd.v1.Order.pickup_time:type_name -> google.protobuf.Timestamp
-	10, // 13: courierd.v1.Order.finish_time:type_name -> google.protobuf.Timestamp
+	12, // 9: courierd.v1.Order.create_time:type_name -> google.protobuf.Timestamp
+	12, // 10: courierd.v1.Order.update_time:type_name -> google.protobuf.Timestamp
+	12, // 11: courierd.v1.Order.assign_time:type_name -> google.protobuf.Timestamp
+	12, // 12: courierd.v1.Order.pickup_time:type_name -> google.protobuf.Timestamp
+	12, // 13: courierd.v1.Order.finish_time:type_name -> google.protobuf.Timestamp
 	2,  // 14: courierd.v1.Order.stage:type_name -> courierd.v1.DispatchStage
-	10, // 15: courierd.v1.Order.window_start_time:type_name -> google.protobuf.Timestamp
-	10, // 16: courierd.v1.Order.release_time:type_name -> google.protobuf.Timestamp
-	9,  // 17: courierd.v1.Order.courier_pay:type_name -> courierd.v1.Money
-	9,  // 18: courierd.v1.Order.ladder_tip:type_name -> courierd.v1.Money
-	10, // 19: courierd.v1.Order.claimed_pickup_time:type_name -> google.protobuf.Timestamp
-	10, // 20: courierd.v1.Order.claimed_finish_time:type_name -> google.protobuf.Timestamp
-	11, // 21: courierd.v1.Order.vehicle:type_name -> courierd.v1.Vehicle
-	12, // 22: courierd.v1.Order.price_lines:type_name -> courierd.v1.PriceLine
-	13, // 23: courierd.v1.Order.exchange_rate:type_name -> courierd.v1.ExchangeRate
-	9,  // 24: courierd.v1.Order.payment_price:type_name -> courierd.v1.Money
-	14, // 25: courierd.v1.Order.payment:type_name -> courierd.v1.OrderPayment
-	15, // 26: courierd.v1.Order.repricings:type_name -> courierd.v1.Repricing
-	16, // 27: courierd.v1.Order.cancelled_by:type_name -> courierd.v1.Canceller
-	9,  // 28: courierd.v1.Order.cancellation_fee:type_name -> courierd.v1.Money
-	9,  // 29: courierd.v1.Order.total:type_name -> courierd.v1.Money
-	12, // 30: courierd.v1.Order.pay_lines:type_name -> courierd.v1.PriceLine
-	10, // 31: courierd.v1.Order.estimated_pickup_time:type_name -> google.protobuf.Timestamp
-	10, // 32: courierd.v1.Order.estimated_dropoff_time:type_name -> google.protobuf.Timestamp
-	11, // 33: courierd.v1.OrderCourier.vehicle:type_name -> courierd.v1.Vehicle
-	17, // 34: courierd.v1.OrderCourier.position:type_name -> courierd.v1.Fix
-	3,  // 35: courierd.v1.OrderEvent.kind:type_name -> courierd.v1.OrderEventKind
-	0,  // 36: courierd.v1.OrderEvent.state:type_name -> courierd.v1.OrderState
-	10, // 37: courierd.v1.OrderEvent.time:type_name -> google.protobuf.Timestamp
-	10, // 38: courierd.v1.OrderEvent.claimed_time:type_name -> google.protobuf.Timestamp
-	39, // [39:39] is the sub-list for method output_type
-	39, // [39:39] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	12, // 15: courierd.v1.Order.window_start_time:type_name -> google.protobuf.Timestamp
+	12, // 16: courierd.v1.Order.release_time:type_name -> google.protobuf.Timestamp
+	11, // 17: courierd.v1.Order.courier_pay:type_name -> courierd.v1.Money
+	11, // 18: courierd.v1.Order.ladder_tip:type_name -> courierd.v1.Money
+	12, // 19: courierd.v1.Order.claimed_pickup_time:type_name -> google.protobuf.Timestamp
+	12, // 20: courierd.v1.Order.claimed_finish_time:type_name -> google.protobuf.Timestamp
+	13, // 21: courierd.v1.Order.vehicle:type_name -> courierd.v1.Vehicle
+	14, // 22: courierd.v1.Order.price_lines:type_name -> courierd.v1.PriceLine
+	15, // 23: courierd.v1.Order.exchange_rate:type_name -> courierd.v1.ExchangeRate
+	11, // 24: courierd.v1.Order.payment_price:type_name -> courierd.v1.Money
+	16, // 25: courierd.v1.Order.payment:type_name -> courierd.v1.OrderPayment
+	17, // 26: courierd.v1.Order.repricings:type_name -> courierd.v1.Repricing
+	18, // 27: courierd.v1.Order.cancelled_by:type_name -> courierd.v1.Canceller
+	11, // 28: courierd.v1.Order.cancellation_fee:type_name -> courierd.v1.Money
+	11, // 29: courierd.v1.Order.total:type_name -> courierd.v1.Money
+	14, // 30: courierd.v1.Order.pay_lines:type_name -> courierd.v1.PriceLine
+	12, // 31: courierd.v1.Order.estimated_pickup_time:type_name -> google.protobuf.Timestamp
+	12, // 32: courierd.v1.Order.estimated_dropoff_time:type_name -> google.protobuf.Timestamp
+	5,  // 33: courierd.v1.Order.distance_source:type_name -> courierd.v1.DistanceSource
+	19, // 34: courierd.v1.Order.proof:type_name -> courierd.v1.Proof
+	6,  // 35: courierd.v1.Order.sandbox_outcome:type_name -> courierd.v1.SandboxOutcome
+	12, // 36: courierd.v1.Order.erase_time:type_name -> google.protobuf.Timestamp
+	13, // 37: courierd.v1.OrderCourier.vehicle:type_name -> courierd.v1.Vehicle
+	20, // 38: courierd.v1.OrderCourier.position:type_name -> courierd.v1.Fix
+	3,  // 39: courierd.v1.OrderEvent.kind:type_name -> courierd.v1.OrderEventKind
+	0,  // 40: courierd.v1.OrderEvent.state:type_name -> courierd.v1.OrderState
+	12, // 41: courierd.v1.OrderEvent.time:type_name -> google.protobuf.Timestamp
+	12, // 42: courierd.v1.OrderEvent.claimed_time:type_name -> google.protobuf.Timestamp
+	43, // [43:43] is the sub-list for method output_type
+	43, // [43:43] is the sub-list for method input_type
+	43, // [43:43] is the sub-list for extension type_name
+	43, // [43:43] is the sub-list for extension extendee
+	0,  // [0:43] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_order_proto_init() }
@@ -1397,12 +1601,13 @@ func file_courierd_v1_order_proto_init() {
 	}
 	file_courierd_v1_bill_proto_init()
 	file_courierd_v1_common_proto_init()
+	file_courierd_v1_proof_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_order_proto_rawDesc), len(file_courierd_v1_order_proto_rawDesc)),
-			NumEnums:      5,
+			NumEnums:      7,
 			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,

@@ -47,8 +47,10 @@ type Quote struct {
 	EstimatedPickupTime *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=estimated_pickup_time,json=estimatedPickupTime,proto3" json:"estimated_pickup_time,omitempty"`
 	// When they would arrive.
 	EstimatedDropoffTime *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=estimated_dropoff_time,json=estimatedDropoffTime,proto3" json:"estimated_dropoff_time,omitempty"`
-	unknownFields        protoimpl.UnknownFields
-	sizeCache            protoimpl.SizeCache
+	// How distance_meters was measured.
+	DistanceSource DistanceSource `protobuf:"varint,11,opt,name=distance_source,json=distanceSource,proto3,enum=courierd.v1.DistanceSource" json:"distance_source,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Quote) Reset() {
@@ -151,6 +153,13 @@ func (x *Quote) GetEstimatedDropoffTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Quote) GetDistanceSource() DistanceSource {
+	if x != nil {
+		return x.DistanceSource
+	}
+	return DistanceSource_DISTANCE_SOURCE_UNSPECIFIED
+}
+
 // The request of CreateQuote: that of CreateOrder, without its key and quote.
 type CreateQuoteRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -187,8 +196,12 @@ type CreateQuoteRequest struct {
 	Tip *Money `protobuf:"bytes,14,opt,name=tip,proto3" json:"tip,omitempty"`
 	// The currency in which the customer pays, if it is not the city's.
 	PaymentCurrency string `protobuf:"bytes,15,opt,name=payment_currency,json=paymentCurrency,proto3" json:"payment_currency,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// It does not change the price.
+	RequiredProof *ProofRequirements `protobuf:"bytes,17,opt,name=required_proof,json=requiredProof,proto3" json:"required_proof,omitempty"`
+	// It does not change the price.
+	SandboxOutcome SandboxOutcome `protobuf:"varint,18,opt,name=sandbox_outcome,json=sandboxOutcome,proto3,enum=courierd.v1.SandboxOutcome" json:"sandbox_outcome,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *CreateQuoteRequest) Reset() {
@@ -319,6 +332,20 @@ func (x *CreateQuoteRequest) GetPaymentCurrency() string {
 	return ""
 }
 
+func (x *CreateQuoteRequest) GetRequiredProof() *ProofRequirements {
+	if x != nil {
+		return x.RequiredProof
+	}
+	return nil
+}
+
+func (x *CreateQuoteRequest) GetSandboxOutcome() SandboxOutcome {
+	if x != nil {
+		return x.SandboxOutcome
+	}
+	return SandboxOutcome_SANDBOX_OUTCOME_UNSPECIFIED
+}
+
 // The answer of CreateQuote.
 type CreateQuoteResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -407,9 +434,13 @@ type CreateOrderRequest struct {
 	PaymentCurrency string `protobuf:"bytes,15,opt,name=payment_currency,json=paymentCurrency,proto3" json:"payment_currency,omitempty"`
 	// The id of a quote, to pay its price. The points, weight, vehicle, tip and currency must be
 	// the quote's, and the goods ready within 15 minutes of when it took them to be.
-	QuoteId       string `protobuf:"bytes,16,opt,name=quote_id,json=quoteId,proto3" json:"quote_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	QuoteId string `protobuf:"bytes,16,opt,name=quote_id,json=quoteId,proto3" json:"quote_id,omitempty"`
+	// What the courier must bring back from the door.
+	RequiredProof *ProofRequirements `protobuf:"bytes,17,opt,name=required_proof,json=requiredProof,proto3" json:"required_proof,omitempty"`
+	// In a sandbox city, what the robots are to do.
+	SandboxOutcome SandboxOutcome `protobuf:"varint,18,opt,name=sandbox_outcome,json=sandboxOutcome,proto3,enum=courierd.v1.SandboxOutcome" json:"sandbox_outcome,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *CreateOrderRequest) Reset() {
@@ -552,6 +583,20 @@ func (x *CreateOrderRequest) GetQuoteId() string {
 		return x.QuoteId
 	}
 	return ""
+}
+
+func (x *CreateOrderRequest) GetRequiredProof() *ProofRequirements {
+	if x != nil {
+		return x.RequiredProof
+	}
+	return nil
+}
+
+func (x *CreateOrderRequest) GetSandboxOutcome() SandboxOutcome {
+	if x != nil {
+		return x.SandboxOutcome
+	}
+	return SandboxOutcome_SANDBOX_OUTCOME_UNSPECIFIED
 }
 
 // The answer of CreateOrder.
@@ -2279,11 +2324,387 @@ func (x *VoidPaymentEventResponse) GetOrder() *Order {
 	return nil
 }
 
+// A way between two stops.
+type Route struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// From the first stop to the second: those two alone, unless the source is ROAD.
+	Points []*Point `protobuf:"bytes,1,rep,name=points,proto3" json:"points,omitempty"`
+	// Its length as measured now, which need not be the one priced.
+	DistanceMeters int32 `protobuf:"varint,2,opt,name=distance_meters,json=distanceMeters,proto3" json:"distance_meters,omitempty"`
+	// How it was found.
+	Source        DistanceSource `protobuf:"varint,3,opt,name=source,proto3,enum=courierd.v1.DistanceSource" json:"source,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Route) Reset() {
+	*x = Route{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Route) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Route) ProtoMessage() {}
+
+func (x *Route) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Route.ProtoReflect.Descriptor instead.
+func (*Route) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *Route) GetPoints() []*Point {
+	if x != nil {
+		return x.Points
+	}
+	return nil
+}
+
+func (x *Route) GetDistanceMeters() int32 {
+	if x != nil {
+		return x.DistanceMeters
+	}
+	return 0
+}
+
+func (x *Route) GetSource() DistanceSource {
+	if x != nil {
+		return x.Source
+	}
+	return DistanceSource_DISTANCE_SOURCE_UNSPECIFIED
+}
+
+// The request of GetOrderRoute.
+type GetOrderRouteRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The city's ID.
+	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
+	// The order's ID.
+	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetOrderRouteRequest) Reset() {
+	*x = GetOrderRouteRequest{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetOrderRouteRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetOrderRouteRequest) ProtoMessage() {}
+
+func (x *GetOrderRouteRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetOrderRouteRequest.ProtoReflect.Descriptor instead.
+func (*GetOrderRouteRequest) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *GetOrderRouteRequest) GetCity() string {
+	if x != nil {
+		return x.City
+	}
+	return ""
+}
+
+func (x *GetOrderRouteRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+// The answer of GetOrderRoute.
+type GetOrderRouteResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The route.
+	Route         *Route `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetOrderRouteResponse) Reset() {
+	*x = GetOrderRouteResponse{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetOrderRouteResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetOrderRouteResponse) ProtoMessage() {}
+
+func (x *GetOrderRouteResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetOrderRouteResponse.ProtoReflect.Descriptor instead.
+func (*GetOrderRouteResponse) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *GetOrderRouteResponse) GetRoute() *Route {
+	if x != nil {
+		return x.Route
+	}
+	return nil
+}
+
+// The request of EraseOrder.
+type EraseOrderRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The city's ID.
+	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
+	// The order's ID.
+	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EraseOrderRequest) Reset() {
+	*x = EraseOrderRequest{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EraseOrderRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EraseOrderRequest) ProtoMessage() {}
+
+func (x *EraseOrderRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EraseOrderRequest.ProtoReflect.Descriptor instead.
+func (*EraseOrderRequest) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *EraseOrderRequest) GetCity() string {
+	if x != nil {
+		return x.City
+	}
+	return ""
+}
+
+func (x *EraseOrderRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+// The answer of EraseOrder.
+type EraseOrderResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The order.
+	Order         *Order `protobuf:"bytes,1,opt,name=order,proto3" json:"order,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EraseOrderResponse) Reset() {
+	*x = EraseOrderResponse{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EraseOrderResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EraseOrderResponse) ProtoMessage() {}
+
+func (x *EraseOrderResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EraseOrderResponse.ProtoReflect.Descriptor instead.
+func (*EraseOrderResponse) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *EraseOrderResponse) GetOrder() *Order {
+	if x != nil {
+		return x.Order
+	}
+	return nil
+}
+
+// The request of EraseCustomer.
+type EraseCustomerRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The city's ID.
+	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
+	// The customer's ID.
+	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EraseCustomerRequest) Reset() {
+	*x = EraseCustomerRequest{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EraseCustomerRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EraseCustomerRequest) ProtoMessage() {}
+
+func (x *EraseCustomerRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EraseCustomerRequest.ProtoReflect.Descriptor instead.
+func (*EraseCustomerRequest) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *EraseCustomerRequest) GetCity() string {
+	if x != nil {
+		return x.City
+	}
+	return ""
+}
+
+func (x *EraseCustomerRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+// The answer of EraseCustomer.
+type EraseCustomerResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Their orders that are now erased.
+	ErasedCount int32 `protobuf:"varint,1,opt,name=erased_count,json=erasedCount,proto3" json:"erased_count,omitempty"`
+	// Those still under way, for which to call again.
+	UnfinishedCount int32 `protobuf:"varint,2,opt,name=unfinished_count,json=unfinishedCount,proto3" json:"unfinished_count,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *EraseCustomerResponse) Reset() {
+	*x = EraseCustomerResponse{}
+	mi := &file_courierd_v1_order_service_proto_msgTypes[36]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EraseCustomerResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EraseCustomerResponse) ProtoMessage() {}
+
+func (x *EraseCustomerResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_order_service_proto_msgTypes[36]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EraseCustomerResponse.ProtoReflect.Descriptor instead.
+func (*EraseCustomerResponse) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_order_service_proto_rawDescGZIP(), []int{36}
+}
+
+func (x *EraseCustomerResponse) GetErasedCount() int32 {
+	if x != nil {
+		return x.ErasedCount
+	}
+	return 0
+}
+
+func (x *EraseCustomerResponse) GetUnfinishedCount() int32 {
+	if x != nil {
+		return x.UnfinishedCount
+	}
+	return 0
+}
+
 var File_courierd_v1_order_service_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1fcourierd/v1/order_service.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x16courierd/v1/bill.proto\x1a\x18courierd/v1/common.proto\x1a\x17courierd/v1/order.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa2\x04\n" +
+	"\x1fcourierd/v1/order_service.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x16courierd/v1/bill.proto\x1a\x18courierd/v1/common.proto\x1a\x17courierd/v1/order.proto\x1a\x17courierd/v1/proof.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe8\x04\n" +
 	"\x05Quote\x12'\n" +
 	"\x0fdistance_meters\x18\x01 \x01(\x05R\x0edistanceMeters\x12(\n" +
 	"\x05price\x18\x02 \x01(\v2\x12.courierd.v1.MoneyR\x05price\x12\x0e\n" +
@@ -2297,7 +2718,8 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\rpayment_price\x18\b \x01(\v2\x12.courierd.v1.MoneyR\fpaymentPrice\x12N\n" +
 	"\x15estimated_pickup_time\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x13estimatedPickupTime\x12P\n" +
 	"\x16estimated_dropoff_time\x18\n" +
-	" \x01(\v2\x1a.google.protobuf.TimestampR\x14estimatedDropoffTime\"\x87\x06\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\x14estimatedDropoffTime\x12D\n" +
+	"\x0fdistance_source\x18\v \x01(\x0e2\x1b.courierd.v1.DistanceSourceR\x0edistanceSource\"\x9e\a\n" +
 	"\x12CreateQuoteRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12)\n" +
 	"\x06pickup\x18\x02 \x01(\v2\x11.courierd.v1.StopR\x06pickup\x12+\n" +
@@ -2317,9 +2739,11 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\x11window_start_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\x0fwindowStartTime\x128\n" +
 	"\avehicle\x18\r \x01(\x0e2\x14.courierd.v1.VehicleB\b\xbaH\x05\x82\x01\x02\x10\x01R\avehicle\x12$\n" +
 	"\x03tip\x18\x0e \x01(\v2\x12.courierd.v1.MoneyR\x03tip\x12)\n" +
-	"\x10payment_currency\x18\x0f \x01(\tR\x0fpaymentCurrency\"?\n" +
+	"\x10payment_currency\x18\x0f \x01(\tR\x0fpaymentCurrency\x12E\n" +
+	"\x0erequired_proof\x18\x11 \x01(\v2\x1e.courierd.v1.ProofRequirementsR\rrequiredProof\x12N\n" +
+	"\x0fsandbox_outcome\x18\x12 \x01(\x0e2\x1b.courierd.v1.SandboxOutcomeB\b\xbaH\x05\x82\x01\x02\x10\x01R\x0esandboxOutcome\"?\n" +
 	"\x13CreateQuoteResponse\x12(\n" +
-	"\x05quote\x18\x01 \x01(\v2\x12.courierd.v1.QuoteR\x05quote\"\xd5\x06\n" +
+	"\x05quote\x18\x01 \x01(\v2\x12.courierd.v1.QuoteR\x05quote\"\xec\a\n" +
 	"\x12CreateOrderRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12)\n" +
 	"\x06pickup\x18\x02 \x01(\v2\x11.courierd.v1.StopR\x06pickup\x12+\n" +
@@ -2341,7 +2765,9 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\avehicle\x18\r \x01(\x0e2\x14.courierd.v1.VehicleB\b\xbaH\x05\x82\x01\x02\x10\x01R\avehicle\x12$\n" +
 	"\x03tip\x18\x0e \x01(\v2\x12.courierd.v1.MoneyR\x03tip\x12)\n" +
 	"\x10payment_currency\x18\x0f \x01(\tR\x0fpaymentCurrency\x12#\n" +
-	"\bquote_id\x18\x10 \x01(\tB\b\xbaH\x05r\x03(\x80 R\aquoteId\"?\n" +
+	"\bquote_id\x18\x10 \x01(\tB\b\xbaH\x05r\x03(\x80 R\aquoteId\x12E\n" +
+	"\x0erequired_proof\x18\x11 \x01(\v2\x1e.courierd.v1.ProofRequirementsR\rrequiredProof\x12N\n" +
+	"\x0fsandbox_outcome\x18\x12 \x01(\x0e2\x1b.courierd.v1.SandboxOutcomeB\b\xbaH\x05\x82\x01\x02\x10\x01R\x0esandboxOutcome\"?\n" +
 	"\x13CreateOrderResponse\x12(\n" +
 	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"E\n" +
 	"\x0fGetOrderRequest\x12\x1a\n" +
@@ -2465,7 +2891,27 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\bevent_id\x18\x03 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\aeventId\x12#\n" +
 	"\x06reason\x18\x04 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xf4\x03R\x06reason\"D\n" +
 	"\x18VoidPaymentEventResponse\x12(\n" +
-	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order2\xf9\x0e\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\x91\x01\n" +
+	"\x05Route\x12*\n" +
+	"\x06points\x18\x01 \x03(\v2\x12.courierd.v1.PointR\x06points\x12'\n" +
+	"\x0fdistance_meters\x18\x02 \x01(\x05R\x0edistanceMeters\x123\n" +
+	"\x06source\x18\x03 \x01(\x0e2\x1b.courierd.v1.DistanceSourceR\x06source\"J\n" +
+	"\x14GetOrderRouteRequest\x12\x1a\n" +
+	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
+	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\"A\n" +
+	"\x15GetOrderRouteResponse\x12(\n" +
+	"\x05route\x18\x01 \x01(\v2\x12.courierd.v1.RouteR\x05route\"G\n" +
+	"\x11EraseOrderRequest\x12\x1a\n" +
+	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
+	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\">\n" +
+	"\x12EraseOrderResponse\x12(\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"J\n" +
+	"\x14EraseCustomerRequest\x12\x1a\n" +
+	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
+	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\"e\n" +
+	"\x15EraseCustomerResponse\x12!\n" +
+	"\ferased_count\x18\x01 \x01(\x05R\verasedCount\x12)\n" +
+	"\x10unfinished_count\x18\x02 \x01(\x05R\x0funfinishedCount2\x99\x12\n" +
 	"\fOrderService\x12|\n" +
 	"\vCreateQuote\x12\x1f.courierd.v1.CreateQuoteRequest\x1a .courierd.v1.CreateQuoteResponse\"*\x82\xd3\xe4\x93\x02$:\x01*b\x05quote\"\x18/v1/cities/{city}/quotes\x12|\n" +
 	"\vCreateOrder\x12\x1f.courierd.v1.CreateOrderRequest\x1a .courierd.v1.CreateOrderResponse\"*\x82\xd3\xe4\x93\x02$:\x01*b\x05order\"\x18/v1/cities/{city}/orders\x12u\n" +
@@ -2483,7 +2929,11 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\x10VoidPaymentEvent\x12$.courierd.v1.VoidPaymentEventRequest\x1a%.courierd.v1.VoidPaymentEventResponse\"@\x82\xd3\xe4\x93\x02::\x01*b\x05order\"./v1/cities/{city}/orders/{id}:voidPaymentEvent\x12z\n" +
 	"\n" +
 	"TraceOrder\x12\x1e.courierd.v1.TraceOrderRequest\x1a\x1f.courierd.v1.TraceOrderResponse\"+\x82\xd3\xe4\x93\x02%\x12#/v1/cities/{city}/orders/{id}:trace\x12\x95\x01\n" +
-	"\rRecordPayment\x12!.courierd.v1.RecordPaymentRequest\x1a\".courierd.v1.RecordPaymentResponse\"=\x82\xd3\xe4\x93\x027:\x01*b\x05order\"+/v1/cities/{city}/orders/{id}:recordPaymentB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
+	"\rRecordPayment\x12!.courierd.v1.RecordPaymentRequest\x1a\".courierd.v1.RecordPaymentResponse\"=\x82\xd3\xe4\x93\x027:\x01*b\x05order\"+/v1/cities/{city}/orders/{id}:recordPayment\x12\x8a\x01\n" +
+	"\rGetOrderRoute\x12!.courierd.v1.GetOrderRouteRequest\x1a\".courierd.v1.GetOrderRouteResponse\"2\x82\xd3\xe4\x93\x02,b\x05route\x12#/v1/cities/{city}/orders/{id}/route\x12\x84\x01\n" +
+	"\n" +
+	"EraseOrder\x12\x1e.courierd.v1.EraseOrderRequest\x1a\x1f.courierd.v1.EraseOrderResponse\"5\x82\xd3\xe4\x93\x02/:\x01*b\x05order\"#/v1/cities/{city}/orders/{id}:erase\x12\x89\x01\n" +
+	"\rEraseCustomer\x12!.courierd.v1.EraseCustomerRequest\x1a\".courierd.v1.EraseCustomerResponse\"1\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/cities/{city}/customers/{id}:eraseB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
 
 var (
 	file_courierd_v1_order_service_proto_rawDescOnce sync.Once
@@ -2497,7 +2947,7 @@ func file_courierd_v1_order_service_proto_rawDescGZIP() []byte {
 	return file_courierd_v1_order_service_proto_rawDescData
 }
 
-var file_courierd_v1_order_service_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
+var file_courierd_v1_order_service_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
 var file_courierd_v1_order_service_proto_goTypes = []any{
 	(*Quote)(nil),                    // 0: courierd.v1.Quote
 	(*CreateQuoteRequest)(nil),       // 1: courierd.v1.CreateQuoteRequest
@@ -2529,104 +2979,130 @@ var file_courierd_v1_order_service_proto_goTypes = []any{
 	(*OrderRequest)(nil),             // 27: courierd.v1.OrderRequest
 	(*VoidPaymentEventRequest)(nil),  // 28: courierd.v1.VoidPaymentEventRequest
 	(*VoidPaymentEventResponse)(nil), // 29: courierd.v1.VoidPaymentEventResponse
-	(*Money)(nil),                    // 30: courierd.v1.Money
-	(*timestamppb.Timestamp)(nil),    // 31: google.protobuf.Timestamp
-	(*PriceLine)(nil),                // 32: courierd.v1.PriceLine
-	(*ExchangeRate)(nil),             // 33: courierd.v1.ExchangeRate
-	(*Stop)(nil),                     // 34: courierd.v1.Stop
-	(Vehicle)(0),                     // 35: courierd.v1.Vehicle
-	(*Order)(nil),                    // 36: courierd.v1.Order
-	(OrderState)(0),                  // 37: courierd.v1.OrderState
-	(*OrderEvent)(nil),               // 38: courierd.v1.OrderEvent
-	(Canceller)(0),                   // 39: courierd.v1.Canceller
-	(PaymentKind)(0),                 // 40: courierd.v1.PaymentKind
-	(EntryPoint)(0),                  // 41: courierd.v1.EntryPoint
+	(*Route)(nil),                    // 30: courierd.v1.Route
+	(*GetOrderRouteRequest)(nil),     // 31: courierd.v1.GetOrderRouteRequest
+	(*GetOrderRouteResponse)(nil),    // 32: courierd.v1.GetOrderRouteResponse
+	(*EraseOrderRequest)(nil),        // 33: courierd.v1.EraseOrderRequest
+	(*EraseOrderResponse)(nil),       // 34: courierd.v1.EraseOrderResponse
+	(*EraseCustomerRequest)(nil),     // 35: courierd.v1.EraseCustomerRequest
+	(*EraseCustomerResponse)(nil),    // 36: courierd.v1.EraseCustomerResponse
+	(*Money)(nil),                    // 37: courierd.v1.Money
+	(*timestamppb.Timestamp)(nil),    // 38: google.protobuf.Timestamp
+	(*PriceLine)(nil),                // 39: courierd.v1.PriceLine
+	(*ExchangeRate)(nil),             // 40: courierd.v1.ExchangeRate
+	(DistanceSource)(0),              // 41: courierd.v1.DistanceSource
+	(*Stop)(nil),                     // 42: courierd.v1.Stop
+	(Vehicle)(0),                     // 43: courierd.v1.Vehicle
+	(*ProofRequirements)(nil),        // 44: courierd.v1.ProofRequirements
+	(SandboxOutcome)(0),              // 45: courierd.v1.SandboxOutcome
+	(*Order)(nil),                    // 46: courierd.v1.Order
+	(OrderState)(0),                  // 47: courierd.v1.OrderState
+	(*OrderEvent)(nil),               // 48: courierd.v1.OrderEvent
+	(Canceller)(0),                   // 49: courierd.v1.Canceller
+	(PaymentKind)(0),                 // 50: courierd.v1.PaymentKind
+	(EntryPoint)(0),                  // 51: courierd.v1.EntryPoint
+	(*Point)(nil),                    // 52: courierd.v1.Point
 }
 var file_courierd_v1_order_service_proto_depIdxs = []int32{
-	30, // 0: courierd.v1.Quote.price:type_name -> courierd.v1.Money
-	31, // 1: courierd.v1.Quote.expire_time:type_name -> google.protobuf.Timestamp
-	32, // 2: courierd.v1.Quote.price_lines:type_name -> courierd.v1.PriceLine
-	33, // 3: courierd.v1.Quote.exchange_rate:type_name -> courierd.v1.ExchangeRate
-	30, // 4: courierd.v1.Quote.payment_price:type_name -> courierd.v1.Money
-	31, // 5: courierd.v1.Quote.estimated_pickup_time:type_name -> google.protobuf.Timestamp
-	31, // 6: courierd.v1.Quote.estimated_dropoff_time:type_name -> google.protobuf.Timestamp
-	34, // 7: courierd.v1.CreateQuoteRequest.pickup:type_name -> courierd.v1.Stop
-	34, // 8: courierd.v1.CreateQuoteRequest.dropoff:type_name -> courierd.v1.Stop
-	30, // 9: courierd.v1.CreateQuoteRequest.goods_value:type_name -> courierd.v1.Money
-	31, // 10: courierd.v1.CreateQuoteRequest.ready_time:type_name -> google.protobuf.Timestamp
-	31, // 11: courierd.v1.CreateQuoteRequest.promised_time:type_name -> google.protobuf.Timestamp
-	31, // 12: courierd.v1.CreateQuoteRequest.window_start_time:type_name -> google.protobuf.Timestamp
-	35, // 13: courierd.v1.CreateQuoteRequest.vehicle:type_name -> courierd.v1.Vehicle
-	30, // 14: courierd.v1.CreateQuoteRequest.tip:type_name -> courierd.v1.Money
-	0,  // 15: courierd.v1.CreateQuoteResponse.quote:type_name -> courierd.v1.Quote
-	34, // 16: courierd.v1.CreateOrderRequest.pickup:type_name -> courierd.v1.Stop
-	34, // 17: courierd.v1.CreateOrderRequest.dropoff:type_name -> courierd.v1.Stop
-	30, // 18: courierd.v1.CreateOrderRequest.goods_value:type_name -> courierd.v1.Money
-	31, // 19: courierd.v1.CreateOrderRequest.ready_time:type_name -> google.protobuf.Timestamp
-	31, // 20: courierd.v1.CreateOrderRequest.promised_time:type_name -> google.protobuf.Timestamp
-	31, // 21: courierd.v1.CreateOrderRequest.window_start_time:type_name -> google.protobuf.Timestamp
-	35, // 22: courierd.v1.CreateOrderRequest.vehicle:type_name -> courierd.v1.Vehicle
-	30, // 23: courierd.v1.CreateOrderRequest.tip:type_name -> courierd.v1.Money
-	36, // 24: courierd.v1.CreateOrderResponse.order:type_name -> courierd.v1.Order
-	36, // 25: courierd.v1.GetOrderResponse.order:type_name -> courierd.v1.Order
-	37, // 26: courierd.v1.ListOrdersRequest.states:type_name -> courierd.v1.OrderState
-	31, // 27: courierd.v1.ListOrdersRequest.start_time:type_name -> google.protobuf.Timestamp
-	31, // 28: courierd.v1.ListOrdersRequest.end_time:type_name -> google.protobuf.Timestamp
-	36, // 29: courierd.v1.ListOrdersResponse.orders:type_name -> courierd.v1.Order
-	38, // 30: courierd.v1.ListOrderEventsResponse.events:type_name -> courierd.v1.OrderEvent
-	36, // 31: courierd.v1.WatchOrderResponse.order:type_name -> courierd.v1.Order
-	38, // 32: courierd.v1.WatchOrderResponse.events:type_name -> courierd.v1.OrderEvent
-	39, // 33: courierd.v1.CancelOrderRequest.on_behalf_of:type_name -> courierd.v1.Canceller
-	36, // 34: courierd.v1.CancelOrderResponse.order:type_name -> courierd.v1.Order
-	36, // 35: courierd.v1.ConfirmOrderResponse.order:type_name -> courierd.v1.Order
-	36, // 36: courierd.v1.RateOrderResponse.order:type_name -> courierd.v1.Order
-	40, // 37: courierd.v1.RecordPaymentRequest.kind:type_name -> courierd.v1.PaymentKind
-	30, // 38: courierd.v1.RecordPaymentRequest.amount:type_name -> courierd.v1.Money
-	31, // 39: courierd.v1.RecordPaymentRequest.occurred_at:type_name -> google.protobuf.Timestamp
-	36, // 40: courierd.v1.RecordPaymentResponse.order:type_name -> courierd.v1.Order
-	34, // 41: courierd.v1.ChangeDropoffRequest.dropoff:type_name -> courierd.v1.Stop
-	36, // 42: courierd.v1.ChangeDropoffResponse.order:type_name -> courierd.v1.Order
-	30, // 43: courierd.v1.CorrectOrderRequest.amount:type_name -> courierd.v1.Money
-	36, // 44: courierd.v1.CorrectOrderResponse.order:type_name -> courierd.v1.Order
-	36, // 45: courierd.v1.TraceOrderResponse.order:type_name -> courierd.v1.Order
-	27, // 46: courierd.v1.TraceOrderResponse.first:type_name -> courierd.v1.OrderRequest
-	27, // 47: courierd.v1.TraceOrderResponse.repeats:type_name -> courierd.v1.OrderRequest
-	31, // 48: courierd.v1.OrderRequest.time:type_name -> google.protobuf.Timestamp
-	41, // 49: courierd.v1.OrderRequest.entry_point:type_name -> courierd.v1.EntryPoint
-	36, // 50: courierd.v1.VoidPaymentEventResponse.order:type_name -> courierd.v1.Order
-	1,  // 51: courierd.v1.OrderService.CreateQuote:input_type -> courierd.v1.CreateQuoteRequest
-	3,  // 52: courierd.v1.OrderService.CreateOrder:input_type -> courierd.v1.CreateOrderRequest
-	5,  // 53: courierd.v1.OrderService.GetOrder:input_type -> courierd.v1.GetOrderRequest
-	7,  // 54: courierd.v1.OrderService.ListOrders:input_type -> courierd.v1.ListOrdersRequest
-	9,  // 55: courierd.v1.OrderService.ListOrderEvents:input_type -> courierd.v1.ListOrderEventsRequest
-	11, // 56: courierd.v1.OrderService.WatchOrder:input_type -> courierd.v1.WatchOrderRequest
-	13, // 57: courierd.v1.OrderService.CancelOrder:input_type -> courierd.v1.CancelOrderRequest
-	15, // 58: courierd.v1.OrderService.ConfirmOrder:input_type -> courierd.v1.ConfirmOrderRequest
-	17, // 59: courierd.v1.OrderService.RateOrder:input_type -> courierd.v1.RateOrderRequest
-	21, // 60: courierd.v1.OrderService.ChangeDropoff:input_type -> courierd.v1.ChangeDropoffRequest
-	23, // 61: courierd.v1.OrderService.CorrectOrder:input_type -> courierd.v1.CorrectOrderRequest
-	28, // 62: courierd.v1.OrderService.VoidPaymentEvent:input_type -> courierd.v1.VoidPaymentEventRequest
-	25, // 63: courierd.v1.OrderService.TraceOrder:input_type -> courierd.v1.TraceOrderRequest
-	19, // 64: courierd.v1.OrderService.RecordPayment:input_type -> courierd.v1.RecordPaymentRequest
-	2,  // 65: courierd.v1.OrderService.CreateQuote:output_type -> courierd.v1.CreateQuoteResponse
-	4,  // 66: courierd.v1.OrderService.CreateOrder:output_type -> courierd.v1.CreateOrderResponse
-	6,  // 67: courierd.v1.OrderService.GetOrder:output_type -> courierd.v1.GetOrderResponse
-	8,  // 68: courierd.v1.OrderService.ListOrders:output_type -> courierd.v1.ListOrdersResponse
-	10, // 69: courierd.v1.OrderService.ListOrderEvents:output_type -> courierd.v1.ListOrderEventsResponse
-	12, // 70: courierd.v1.OrderService.WatchOrder:output_type -> courierd.v1.WatchOrderResponse
-	14, // 71: courierd.v1.OrderService.CancelOrder:output_type -> courierd.v1.CancelOrderResponse
-	16, // 72: courierd.v1.OrderService.ConfirmOrder:output_type -> courierd.v1.ConfirmOrderResponse
-	18, // 73: courierd.v1.OrderService.RateOrder:output_type -> courierd.v1.RateOrderResponse
-	22, // 74: courierd.v1.OrderService.ChangeDropoff:output_type -> courierd.v1.ChangeDropoffResponse
-	24, // 75: courierd.v1.OrderService.CorrectOrder:output_type -> courierd.v1.CorrectOrderResponse
-	29, // 76: courierd.v1.OrderService.VoidPaymentEvent:output_type -> courierd.v1.VoidPaymentEventResponse
-	26, // 77: courierd.v1.OrderService.TraceOrder:output_type -> courierd.v1.TraceOrderResponse
-	20, // 78: courierd.v1.OrderService.RecordPayment:output_type -> courierd.v1.RecordPaymentResponse
-	65, // [65:79] is the sub-list for method output_type
-	51, // [51:65] is the sub-list for method input_type
-	51, // [51:51] is the sub-list for extension type_name
-	51, // [51:51] is the sub-list for extension extendee
-	0,  // [0:51] is the sub-list for field type_name
+	37, // 0: courierd.v1.Quote.price:type_name -> courierd.v1.Money
+	38, // 1: courierd.v1.Quote.expire_time:type_name -> google.protobuf.Timestamp
+	39, // 2: courierd.v1.Quote.price_lines:type_name -> courierd.v1.PriceLine
+	40, // 3: courierd.v1.Quote.exchange_rate:type_name -> courierd.v1.ExchangeRate
+	37, // 4: courierd.v1.Quote.payment_price:type_name -> courierd.v1.Money
+	38, // 5: courierd.v1.Quote.estimated_pickup_time:type_name -> google.protobuf.Timestamp
+	38, // 6: courierd.v1.Quote.estimated_dropoff_time:type_name -> google.protobuf.Timestamp
+	41, // 7: courierd.v1.Quote.distance_source:type_name -> courierd.v1.DistanceSource
+	42, // 8: courierd.v1.CreateQuoteRequest.pickup:type_name -> courierd.v1.Stop
+	42, // 9: courierd.v1.CreateQuoteRequest.dropoff:type_name -> courierd.v1.Stop
+	37, // 10: courierd.v1.CreateQuoteRequest.goods_value:type_name -> courierd.v1.Money
+	38, // 11: courierd.v1.CreateQuoteRequest.ready_time:type_name -> google.protobuf.Timestamp
+	38, // 12: courierd.v1.CreateQuoteRequest.promised_time:type_name -> google.protobuf.Timestamp
+	38, // 13: courierd.v1.CreateQuoteRequest.window_start_time:type_name -> google.protobuf.Timestamp
+	43, // 14: courierd.v1.CreateQuoteRequest.vehicle:type_name -> courierd.v1.Vehicle
+	37, // 15: courierd.v1.CreateQuoteRequest.tip:type_name -> courierd.v1.Money
+	44, // 16: courierd.v1.CreateQuoteRequest.required_proof:type_name -> courierd.v1.ProofRequirements
+	45, // 17: courierd.v1.CreateQuoteRequest.sandbox_outcome:type_name -> courierd.v1.SandboxOutcome
+	0,  // 18: courierd.v1.CreateQuoteResponse.quote:type_name -> courierd.v1.Quote
+	42, // 19: courierd.v1.CreateOrderRequest.pickup:type_name -> courierd.v1.Stop
+	42, // 20: courierd.v1.CreateOrderRequest.dropoff:type_name -> courierd.v1.Stop
+	37, // 21: courierd.v1.CreateOrderRequest.goods_value:type_name -> courierd.v1.Money
+	38, // 22: courierd.v1.CreateOrderRequest.ready_time:type_name -> google.protobuf.Timestamp
+	38, // 23: courierd.v1.CreateOrderRequest.promised_time:type_name -> google.protobuf.Timestamp
+	38, // 24: courierd.v1.CreateOrderRequest.window_start_time:type_name -> google.protobuf.Timestamp
+	43, // 25: courierd.v1.CreateOrderRequest.vehicle:type_name -> courierd.v1.Vehicle
+	37, // 26: courierd.v1.CreateOrderRequest.tip:type_name -> courierd.v1.Money
+	44, // 27: courierd.v1.CreateOrderRequest.required_proof:type_name -> courierd.v1.ProofRequirements
+	45, // 28: courierd.v1.CreateOrderRequest.sandbox_outcome:type_name -> courierd.v1.SandboxOutcome
+	46, // 29: courierd.v1.CreateOrderResponse.order:type_name -> courierd.v1.Order
+	46, // 30: courierd.v1.GetOrderResponse.order:type_name -> courierd.v1.Order
+	47, // 31: courierd.v1.ListOrdersRequest.states:type_name -> courierd.v1.OrderState
+	38, // 32: courierd.v1.ListOrdersRequest.start_time:type_name -> google.protobuf.Timestamp
+	38, // 33: courierd.v1.ListOrdersRequest.end_time:type_name -> google.protobuf.Timestamp
+	46, // 34: courierd.v1.ListOrdersResponse.orders:type_name -> courierd.v1.Order
+	48, // 35: courierd.v1.ListOrderEventsResponse.events:type_name -> courierd.v1.OrderEvent
+	46, // 36: courierd.v1.WatchOrderResponse.order:type_name -> courierd.v1.Order
+	48, // 37: courierd.v1.WatchOrderResponse.events:type_name -> courierd.v1.OrderEvent
+	49, // 38: courierd.v1.CancelOrderRequest.on_behalf_of:type_name -> courierd.v1.Canceller
+	46, // 39: courierd.v1.CancelOrderResponse.order:type_name -> courierd.v1.Order
+	46, // 40: courierd.v1.ConfirmOrderResponse.order:type_name -> courierd.v1.Order
+	46, // 41: courierd.v1.RateOrderResponse.order:type_name -> courierd.v1.Order
+	50, // 42: courierd.v1.RecordPaymentRequest.kind:type_name -> courierd.v1.PaymentKind
+	37, // 43: courierd.v1.RecordPaymentRequest.amount:type_name -> courierd.v1.Money
+	38, // 44: courierd.v1.RecordPaymentRequest.occurred_at:type_name -> google.protobuf.Timestamp
+	46, // 45: courierd.v1.RecordPaymentResponse.order:type_name -> courierd.v1.Order
+	42, // 46: courierd.v1.ChangeDropoffRequest.dropoff:type_name -> courierd.v1.Stop
+	46, // 47: courierd.v1.ChangeDropoffResponse.order:type_name -> courierd.v1.Order
+	37, // 48: courierd.v1.CorrectOrderRequest.amount:type_name -> courierd.v1.Money
+	46, // 49: courierd.v1.CorrectOrderResponse.order:type_name -> courierd.v1.Order
+	46, // 50: courierd.v1.TraceOrderResponse.order:type_name -> courierd.v1.Order
+	27, // 51: courierd.v1.TraceOrderResponse.first:type_name -> courierd.v1.OrderRequest
+	27, // 52: courierd.v1.TraceOrderResponse.repeats:type_name -> courierd.v1.OrderRequest
+	38, // 53: courierd.v1.OrderRequest.time:type_name -> google.protobuf.Timestamp
+	51, // 54: courierd.v1.OrderRequest.entry_point:type_name -> courierd.v1.EntryPoint
+	46, // 55: courierd.v1.VoidPaymentEventResponse.order:type_name -> courierd.v1.Order
+	52, // 56: courierd.v1.Route.points:type_name -> courierd.v1.Point
+	41, // 57: courierd.v1.Route.source:type_name -> courierd.v1.DistanceSource
+	30, // 58: courierd.v1.GetOrderRouteResponse.route:type_name -> courierd.v1.Route
+	46, // 59: courierd.v1.EraseOrderResponse.order:type_name -> courierd.v1.Order
+	1,  // 60: courierd.v1.OrderService.CreateQuote:input_type -> courierd.v1.CreateQuoteRequest
+	3,  // 61: courierd.v1.OrderService.CreateOrder:input_type -> courierd.v1.CreateOrderRequest
+	5,  // 62: courierd.v1.OrderService.GetOrder:input_type -> courierd.v1.GetOrderRequest
+	7,  // 63: courierd.v1.OrderService.ListOrders:input_type -> courierd.v1.ListOrdersRequest
+	9,  // 64: courierd.v1.OrderService.ListOrderEvents:input_type -> courierd.v1.ListOrderEventsRequest
+	11, // 65: courierd.v1.OrderService.WatchOrder:input_type -> courierd.v1.WatchOrderRequest
+	13, // 66: courierd.v1.OrderService.CancelOrder:input_type -> courierd.v1.CancelOrderRequest
+	15, // 67: courierd.v1.OrderService.ConfirmOrder:input_type -> courierd.v1.ConfirmOrderRequest
+	17, // 68: courierd.v1.OrderService.RateOrder:input_type -> courierd.v1.RateOrderRequest
+	21, // 69: courierd.v1.OrderService.ChangeDropoff:input_type -> courierd.v1.ChangeDropoffRequest
+	23, // 70: courierd.v1.OrderService.CorrectOrder:input_type -> courierd.v1.CorrectOrderRequest
+	28, // 71: courierd.v1.OrderService.VoidPaymentEvent:input_type -> courierd.v1.VoidPaymentEventRequest
+	25, // 72: courierd.v1.OrderService.TraceOrder:input_type -> courierd.v1.TraceOrderRequest
+	19, // 73: courierd.v1.OrderService.RecordPayment:input_type -> courierd.v1.RecordPaymentRequest
+	31, // 74: courierd.v1.OrderService.GetOrderRoute:input_type -> courierd.v1.GetOrderRouteRequest
+	33, // 75: courierd.v1.OrderService.EraseOrder:input_type -> courierd.v1.EraseOrderRequest
+	35, // 76: courierd.v1.OrderService.EraseCustomer:input_type -> courierd.v1.EraseCustomerRequest
+	2,  // 77: courierd.v1.OrderService.CreateQuote:output_type -> courierd.v1.CreateQuoteResponse
+	4,  // 78: courierd.v1.OrderService.CreateOrder:output_type -> courierd.v1.CreateOrderResponse
+	6,  // 79: courierd.v1.OrderService.GetOrder:output_type -> courierd.v1.GetOrderResponse
+	8,  // 80: courierd.v1.OrderService.ListOrders:output_type -> courierd.v1.ListOrdersResponse
+	10, // 81: courierd.v1.OrderService.ListOrderEvents:output_type -> courierd.v1.ListOrderEventsResponse
+	12, // 82: courierd.v1.OrderService.WatchOrder:output_type -> courierd.v1.WatchOrderResponse
+	14, // 83: courierd.v1.OrderService.CancelOrder:output_type -> courierd.v1.CancelOrderResponse
+	16, // 84: courierd.v1.OrderService.ConfirmOrder:output_type -> courierd.v1.ConfirmOrderResponse
+	18, // 85: courierd.v1.OrderService.RateOrder:output_type -> courierd.v1.RateOrderResponse
+	22, // 86: courierd.v1.OrderService.ChangeDropoff:output_type -> courierd.v1.ChangeDropoffResponse
+	24, // 87: courierd.v1.OrderService.CorrectOrder:output_type -> courierd.v1.CorrectOrderResponse
+	29, // 88: courierd.v1.OrderService.VoidPaymentEvent:output_type -> courierd.v1.VoidPaymentEventResponse
+	26, // 89: courierd.v1.OrderService.TraceOrder:output_type -> courierd.v1.TraceOrderResponse
+	20, // 90: courierd.v1.OrderService.RecordPayment:output_type -> courierd.v1.RecordPaymentResponse
+	32, // 91: courierd.v1.OrderService.GetOrderRoute:output_type -> courierd.v1.GetOrderRouteResponse
+	34, // 92: courierd.v1.OrderService.EraseOrder:output_type -> courierd.v1.EraseOrderResponse
+	36, // 93: courierd.v1.OrderService.EraseCustomer:output_type -> courierd.v1.EraseCustomerResponse
+	77, // [77:94] is the sub-list for method output_type
+	60, // [60:77] is the sub-list for method input_type
+	60, // [60:60] is the sub-list for extension type_name
+	60, // [60:60] is the sub-list for extension extendee
+	0,  // [0:60] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_order_service_proto_init() }
@@ -2637,13 +3113,14 @@ func file_courierd_v1_order_service_proto_init() {
 	file_courierd_v1_bill_proto_init()
 	file_courierd_v1_common_proto_init()
 	file_courierd_v1_order_proto_init()
+	file_courierd_v1_proof_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_order_service_proto_rawDesc), len(file_courierd_v1_order_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   30,
+			NumMessages:   37,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

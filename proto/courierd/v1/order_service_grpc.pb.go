@@ -33,6 +33,9 @@ const (
 	OrderService_VoidPaymentEvent_FullMethodName = "/courierd.v1.OrderService/VoidPaymentEvent"
 	OrderService_TraceOrder_FullMethodName       = "/courierd.v1.OrderService/TraceOrder"
 	OrderService_RecordPayment_FullMethodName    = "/courierd.v1.OrderService/RecordPayment"
+	OrderService_GetOrderRoute_FullMethodName    = "/courierd.v1.OrderService/GetOrderRoute"
+	OrderService_EraseOrder_FullMethodName       = "/courierd.v1.OrderService/EraseOrder"
+	OrderService_EraseCustomer_FullMethodName    = "/courierd.v1.OrderService/EraseCustomer"
 )
 
 // OrderServiceClient is the client API for OrderService service.
@@ -87,6 +90,14 @@ type OrderServiceClient interface {
 	// once, and they may come in any order. One that does not fit is kept too, and shows in
 	// payment.mismatches. Roles: admin, payments.
 	RecordPayment(ctx context.Context, in *RecordPaymentRequest, opts ...grpc.CallOption) (*RecordPaymentResponse, error)
+	// Returns the way from pickup to drop-off, to draw. Roles: those who see the order, and the
+	// courier who holds it.
+	GetOrderRoute(ctx context.Context, in *GetOrderRouteRequest, opts ...grpc.CallOption) (*GetOrderRouteResponse, error)
+	// Erases a finished order's contacts, addresses, notes and files. Its money stays. Roles:
+	// admin.
+	EraseOrder(ctx context.Context, in *EraseOrderRequest, opts ...grpc.CallOption) (*EraseOrderResponse, error)
+	// Does EraseOrder for each of a customer's finished orders in a city. Roles: admin.
+	EraseCustomer(ctx context.Context, in *EraseCustomerRequest, opts ...grpc.CallOption) (*EraseCustomerResponse, error)
 }
 
 type orderServiceClient struct {
@@ -246,6 +257,36 @@ func (c *orderServiceClient) RecordPayment(ctx context.Context, in *RecordPaymen
 	return out, nil
 }
 
+func (c *orderServiceClient) GetOrderRoute(ctx context.Context, in *GetOrderRouteRequest, opts ...grpc.CallOption) (*GetOrderRouteResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetOrderRouteResponse)
+	err := c.cc.Invoke(ctx, OrderService_GetOrderRoute_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *orderServiceClient) EraseOrder(ctx context.Context, in *EraseOrderRequest, opts ...grpc.CallOption) (*EraseOrderResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EraseOrderResponse)
+	err := c.cc.Invoke(ctx, OrderService_EraseOrder_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *orderServiceClient) EraseCustomer(ctx context.Context, in *EraseCustomerRequest, opts ...grpc.CallOption) (*EraseCustomerResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EraseCustomerResponse)
+	err := c.cc.Invoke(ctx, OrderService_EraseCustomer_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // OrderServiceServer is the server API for OrderService service.
 // All implementations must embed UnimplementedOrderServiceServer
 // for forward compatibility.
@@ -298,6 +339,14 @@ type OrderServiceServer interface {
 	// once, and they may come in any order. One that does not fit is kept too, and shows in
 	// payment.mismatches. Roles: admin, payments.
 	RecordPayment(context.Context, *RecordPaymentRequest) (*RecordPaymentResponse, error)
+	// Returns the way from pickup to drop-off, to draw. Roles: those who see the order, and the
+	// courier who holds it.
+	GetOrderRoute(context.Context, *GetOrderRouteRequest) (*GetOrderRouteResponse, error)
+	// Erases a finished order's contacts, addresses, notes and files. Its money stays. Roles:
+	// admin.
+	EraseOrder(context.Context, *EraseOrderRequest) (*EraseOrderResponse, error)
+	// Does EraseOrder for each of a customer's finished orders in a city. Roles: admin.
+	EraseCustomer(context.Context, *EraseCustomerRequest) (*EraseCustomerResponse, error)
 	mustEmbedUnimplementedOrderServiceServer()
 }
 
@@ -349,6 +398,15 @@ func (UnimplementedOrderServiceServer) TraceOrder(context.Context, *TraceOrderRe
 }
 func (UnimplementedOrderServiceServer) RecordPayment(context.Context, *RecordPaymentRequest) (*RecordPaymentResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RecordPayment not implemented")
+}
+func (UnimplementedOrderServiceServer) GetOrderRoute(context.Context, *GetOrderRouteRequest) (*GetOrderRouteResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetOrderRoute not implemented")
+}
+func (UnimplementedOrderServiceServer) EraseOrder(context.Context, *EraseOrderRequest) (*EraseOrderResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method EraseOrder not implemented")
+}
+func (UnimplementedOrderServiceServer) EraseCustomer(context.Context, *EraseCustomerRequest) (*EraseCustomerResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method EraseCustomer not implemented")
 }
 func (UnimplementedOrderServiceServer) mustEmbedUnimplementedOrderServiceServer() {}
 func (UnimplementedOrderServiceServer) testEmbeddedByValue()                      {}
@@ -616,6 +674,60 @@ func _OrderService_RecordPayment_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _OrderService_GetOrderRoute_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetOrderRouteRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrderServiceServer).GetOrderRoute(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrderService_GetOrderRoute_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrderServiceServer).GetOrderRoute(ctx, req.(*GetOrderRouteRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OrderService_EraseOrder_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EraseOrderRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrderServiceServer).EraseOrder(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrderService_EraseOrder_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrderServiceServer).EraseOrder(ctx, req.(*EraseOrderRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OrderService_EraseCustomer_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EraseCustomerRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrderServiceServer).EraseCustomer(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrderService_EraseCustomer_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrderServiceServer).EraseCustomer(ctx, req.(*EraseCustomerRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // OrderService_ServiceDesc is the grpc.ServiceDesc for OrderService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -674,6 +786,18 @@ var OrderService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "RecordPayment",
 			Handler:    _OrderService_RecordPayment_Handler,
+		},
+		{
+			MethodName: "GetOrderRoute",
+			Handler:    _OrderService_GetOrderRoute_Handler,
+		},
+		{
+			MethodName: "EraseOrder",
+			Handler:    _OrderService_EraseOrder_Handler,
+		},
+		{
+			MethodName: "EraseCustomer",
+			Handler:    _OrderService_EraseCustomer_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

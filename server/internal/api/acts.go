@@ -60,6 +60,9 @@ func (a *API) act(ctx context.Context, request actRequest, act order.Act) (*pb.O
 	if err != nil {
 		return nil, err
 	}
+	if act.Kind == order.ActRedirect && act.Dropoff.Point != o.Dropoff.Point {
+		act.Road = a.findRoute(ctx, city, &o, act.Dropoff.Point).Road
+	}
 	if o, err = a.Store.Act(ctx, city, act, who.actor()); err != nil {
 		return nil, err
 	}

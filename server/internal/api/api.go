@@ -12,8 +12,10 @@ import (
 
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/blob"
 	"github.com/courierd/courierd/server/internal/cluster"
 	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/server/internal/roads"
 	"github.com/courierd/courierd/server/internal/watch"
 	"github.com/courierd/courierd/store"
 )
@@ -24,8 +26,14 @@ type API struct {
 	Fleet   *fleet.Fleet
 	Watches *watch.Hub
 	Cluster *cluster.Node
-	Key     token.Key
-	Log     *slog.Logger
+	Blobs   blob.Store
+	// Roads and Provider may be nil.
+	Roads    *roads.Router
+	Provider *token.Provider
+	Key      token.Key
+	Log      *slog.Logger
+	// AllowPrivateWebhooks lets webhooks name private and loopback addresses.
+	AllowPrivateWebhooks bool
 	// Stopping is closed when open streams should end.
 	Stopping <-chan struct{}
 	// StallTimeout is how long a courier may leave a message unread.
@@ -47,6 +55,10 @@ func (a *API) NewServer(options ...grpc.ServerOption) *grpc.Server {
 	pb.RegisterWorkServiceServer(server, workService{API: a})
 	pb.RegisterTokenServiceServer(server, tokenService{API: a})
 	pb.RegisterClusterServiceServer(server, clusterService{API: a})
+	pb.RegisterEventServiceServer(server, eventService{API: a})
+	pb.RegisterWebhookServiceServer(server, webhookService{API: a})
+	pb.RegisterApiKeyServiceServer(server, apiKeyService{API: a})
+	pb.RegisterFileServiceServer(server, fileService{API: a})
 	return server
 }
 

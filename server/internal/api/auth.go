@@ -18,6 +18,9 @@ var (
 	admins   = []token.Role{token.Admin}
 	staff    = []token.Role{token.Admin, token.Dispatcher}
 	couriers = []token.Role{token.Courier}
+	partners = []token.Role{token.Admin, token.Merchant}
+	workers  = []token.Role{token.Admin, token.Dispatcher, token.Courier}
+	parties  = []token.Role{token.Admin, token.Dispatcher, token.Merchant, token.Customer, token.Courier}
 	senders  = []token.Role{token.Admin, token.Dispatcher, token.Merchant, token.Customer}
 )
 
@@ -65,6 +68,9 @@ var rolesByMethod = map[string][]token.Role{
 	pb.OrderService_CorrectOrder_FullMethodName:     admins,
 	pb.OrderService_VoidPaymentEvent_FullMethodName: admins,
 	pb.OrderService_TraceOrder_FullMethodName:       staff,
+	pb.OrderService_GetOrderRoute_FullMethodName:    parties,
+	pb.OrderService_EraseOrder_FullMethodName:       admins,
+	pb.OrderService_EraseCustomer_FullMethodName:    admins,
 	pb.OrderService_RecordPayment_FullMethodName:    {token.Admin, token.Payments},
 
 	pb.DispatchService_AssignOrder_FullMethodName:       staff,
@@ -92,6 +98,27 @@ var rolesByMethod = map[string][]token.Role{
 	pb.TokenService_CreateToken_FullMethodName: admins,
 
 	pb.ClusterService_GetCluster_FullMethodName: admins,
+
+	pb.EventService_ListEvents_FullMethodName: {token.Admin, token.Dispatcher, token.Merchant},
+
+	pb.WebhookService_CreateWebhook_FullMethodName:       partners,
+	pb.WebhookService_GetWebhook_FullMethodName:          partners,
+	pb.WebhookService_ListWebhooks_FullMethodName:        partners,
+	pb.WebhookService_UpdateWebhook_FullMethodName:       partners,
+	pb.WebhookService_DeleteWebhook_FullMethodName:       partners,
+	pb.WebhookService_RotateWebhookSecret_FullMethodName: partners,
+	pb.WebhookService_ListDeadLetters_FullMethodName:     partners,
+	pb.WebhookService_ReplayDeadLetters_FullMethodName:   partners,
+
+	pb.ApiKeyService_CreateApiKey_FullMethodName: admins,
+	pb.ApiKeyService_ListApiKeys_FullMethodName:  partners,
+	pb.ApiKeyService_RotateApiKey_FullMethodName: partners,
+	pb.ApiKeyService_RevokeApiKey_FullMethodName: partners,
+
+	pb.FileService_UploadFile_FullMethodName:     workers,
+	pb.FileService_DownloadFile_FullMethodName:   parties,
+	pb.FileService_ListDocuments_FullMethodName:  workers,
+	pb.FileService_DeleteDocument_FullMethodName: staff,
 }
 
 // public reports whether a method needs no token. These tell only what the
@@ -120,7 +147,7 @@ func (a *API) authorize(ctx context.Context, method string) (context.Context, er
 		return nil, refusal.New(refusal.TokenInvalid,
 			`send a token in the header "Authorization: Bearer TOKEN"; "courierd token" makes one`)
 	}
-	id, err := a.Key.Verify(strings.TrimSpace(signed))
+	id, err := a.verify(ctx, strings.TrimSpace(signed))
 	if err != nil {
 		return nil, err
 	}
@@ -128,6 +155,17 @@ func (a *API) authorize(ctx context.Context, method string) (context.Context, er
 		return nil, refusal.New(refusal.PermissionDenied, "%s is for the roles %v, and this token's is %s", method[1:], roles, id.Role)
 	}
 	return context.WithValue(ctx, callerKey{}, caller{id}), nil
+}
+
+// verify takes this server's tokens, API keys, and the identity provider's tokens.
+func (a *API) verify(ctx context.Context, signed string) (token.Identity, error) {
+	if key, isKey := token.ParseAPIKey(signed); isKey {
+		return a.verifyAPIKey(ctx, key)
+	}
+	if a.Provider != nil && a.Provider.Issued(signed) {
+		return a.Provider.Verify(ctx, signed)
+	}
+	return a.Key.Verify(signed)
 }
 
 func (c caller) isStaff() bool { return slices.Contains(staff, c.Role) }

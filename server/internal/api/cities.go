@@ -25,7 +25,7 @@ func (s cityService) CreateCity(ctx context.Context, request *pb.CreateCityReque
 	if _, err := pricing.Decimals(given.GetCurrency()); err != nil {
 		return nil, refusal.Invalid("city.currency", "%v", err)
 	}
-	city := store.City{ID: given.GetId(), Currency: given.GetCurrency(), Settings: settings.Default()}
+	city := store.City{ID: given.GetId(), Currency: given.GetCurrency(), Sandbox: given.GetSandbox(), Settings: settings.Default()}
 	if err := editCity(&city, "city", given); err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func editCity(city *store.City, field string, given *pb.City) error {
 
 func cityProto(city store.City) *pb.City {
 	shown := &pb.City{
-		Id: city.ID, DisplayName: city.Name, TimeZone: city.TimeZone.String(), Currency: city.Currency,
+		Id: city.ID, DisplayName: city.Name, TimeZone: city.TimeZone.String(), Currency: city.Currency, Sandbox: city.Sandbox,
 		CreateTime: timeProto(city.CreateTime),
 	}
 	if city.Center != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/courierd/courierd/internal/refusal"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/blob"
 	"github.com/courierd/courierd/store"
 )
 
@@ -20,6 +21,7 @@ const errorDomain = "courierd"
 // The reasons of failures, after which a request may or may not have taken effect.
 const (
 	databaseUnavailable refusal.Reason = "DATABASE_UNAVAILABLE"
+	filesUnavailable    refusal.Reason = "FILES_UNAVAILABLE"
 	internalError       refusal.Reason = "INTERNAL"
 )
 
@@ -39,6 +41,8 @@ var codesByReason = map[refusal.Reason]codes.Code{
 	refusal.StreamStalled:        codes.ResourceExhausted,
 	refusal.ServerStopping:       codes.Unavailable,
 	databaseUnavailable:          codes.Unavailable,
+	filesUnavailable:             codes.Unavailable,
+	refusal.CursorExpired:        codes.OutOfRange,
 	internalError:                codes.Internal,
 }
 
@@ -56,6 +60,10 @@ func codeOf(reason refusal.Reason) codes.Code {
 func (a *API) explain(method string, err error) *refusal.Error {
 	if refused, ok := errors.AsType[*refusal.Error](err); ok {
 		return refused
+	}
+	if errors.Is(err, blob.ErrUnavailable) {
+		a.Log.Warn("the file store is unavailable", "method", method, "error", err)
+		return &refusal.Error{Reason: filesUnavailable, Message: "the file store is unavailable; send the same request again"}
 	}
 	if store.Unavailable(err) {
 		// An outage is logged once, and not for each call.

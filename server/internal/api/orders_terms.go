@@ -41,7 +41,7 @@ func (s orderService) CreateQuote(ctx context.Context, given *pb.CreateQuoteRequ
 	encoded, err := json.Marshal(held)
 	pickup, dropoff := couriers.Snapshot(now).Estimate(&o)
 	return &pb.CreateQuoteResponse{Quote: &pb.Quote{
-		Id: s.Key.Seal(quoteSeal, encoded), ExpireTime: timeProto(held.ExpireTime), DistanceMeters: int32(o.DistanceMeters),
+		Id: s.Key.Seal(quoteSeal, encoded), ExpireTime: timeProto(held.ExpireTime), DistanceMeters: int32(o.DistanceMeters), DistanceSource: sourceProto(o.Road),
 		Price: moneyProto(o.Price), PriceLines: linesProto(o.PriceLines(), o.Price), TariffVersion: int32(o.Bill.FareVersion),
 		ExchangeRate: rateProto(o.Bill.Rate, o.Bill.StaleRate), PaymentPrice: moneyProto(o.InPaymentCurrency(o.Price.Minor)),
 		EstimatedPickupTime: timeProto(pickup), EstimatedDropoffTime: timeProto(dropoff),
@@ -68,6 +68,10 @@ func (s orderService) terms(ctx context.Context, city store.City, request *pb.Cr
 	o.ReadyTime, readyErr = parseTime("ready_time", request.GetReadyTime())
 	o.PromisedTime, promisedErr = parseTime("promised_time", request.GetPromisedTime())
 	o.WindowStartTime, windowErr = parseTime("window_start_time", request.GetWindowStartTime())
+	o.Proof, o.Outcome = newProof(request.GetRequiredProof()), enumName[order.Outcome](request.GetSandboxOutcome())
+	if o.Outcome != "" && !city.Sandbox {
+		return o, refusal.Invalid("sandbox_outcome", "is only for a sandbox, and real couriers work in %s", city.ID)
+	}
 	if err := cmp.Or(tripErr, valueErr, tipErr, readyErr, promisedErr, windowErr, o.CheckWindow(city.Rules(o.Pickup.Point, now).Settings, now)); err != nil {
 		return o, err
 	}
@@ -110,6 +114,7 @@ func (s orderService) setBasis(ctx context.Context, o *order.Order, city store.C
 		return o.Redeem(held, foreign, city.Settings.Vehicles, now)
 	}
 	rules := city.Rules(o.Pickup.Point, now)
+	o.TakeRoad(s.findRoute(ctx, city, o, o.Dropoff.Point).Road)
 	if o.ChooseBasis(city.Tariffs, rules, now.In(city.TimeZone)); foreign == "" {
 		return nil
 	}

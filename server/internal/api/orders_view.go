@@ -42,7 +42,7 @@ func (s orderService) visibleEvents(ctx context.Context, o order.Order, after in
 func (a *API) showOrder(ctx context.Context, o order.Order) *pb.Order {
 	switch role := callerOf(ctx).Role; {
 	case role == token.Payments:
-		o.Pickup, o.Dropoff = order.Stop{Point: o.Pickup.Point}, order.Stop{Point: o.Dropoff.Point}
+		o.Pickup, o.Dropoff, o.Proof = order.Stop{Point: o.Pickup.Point}, order.Stop{Point: o.Dropoff.Point}, order.Proof{}
 	case role == token.Customer && o.Pickup.OnRecord:
 		// A merchant's contact and note, such as a door code, are for couriers.
 		o.Pickup = order.Stop{Point: o.Pickup.Point, Address: o.Pickup.Address}
@@ -61,6 +61,7 @@ func (a *API) showOrder(ctx context.Context, o order.Order) *pb.Order {
 		ClaimedPickupTime: timeProto(o.ClaimedPickupTime), ClaimedFinishTime: timeProto(o.ClaimedFinishTime),
 		CreateTime: timeProto(o.CreateTime), UpdateTime: timeProto(o.UpdateTime),
 		AssignTime: timeProto(o.AssignTime), PickupTime: timeProto(o.PickupTime), FinishTime: timeProto(o.FinishTime),
+		DistanceSource: sourceProto(o.Road), Proof: proofProto(o.Proof), SandboxOutcome: enumProto[pb.SandboxOutcome](o.Outcome), EraseTime: timeProto(o.EraseTime),
 	}
 	showBill(shown, &o, callerOf(ctx))
 	if o.CourierID != "" {

@@ -33,7 +33,7 @@ func (r rider) run(ctx context.Context, given *pb.Command) error {
 }
 
 // parseCommand relies on the API's names: an action is called what its kind is, and
-// every field of an action, but for GoOnline's, is required text.
+// every field of an action, but for GoOnline's and the PIN, is required text.
 func parseCommand(given *pb.Command) (order.Command, error) {
 	if err := checkID("command.id", given.GetId()); err != nil {
 		return order.Command{}, err
@@ -69,6 +69,11 @@ func setArgument(command *order.Command, path string, name protoreflect.Name, va
 	case "reason":
 		if command.Reason = value; strings.TrimSpace(value) == "" || utf8.RuneCountInString(value) > maxReasonLength {
 			return refusal.Invalid(path, "is required, and may have up to %d characters", maxReasonLength)
+		}
+		return nil
+	case "pin":
+		if command.Reason = strings.TrimSpace(value); len(value) > maxIDBytes {
+			return refusal.Invalid(path, "is far too long for a PIN")
 		}
 		return nil
 	case "courier_id":

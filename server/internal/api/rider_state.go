@@ -74,7 +74,7 @@ func previewProto(o *order.Order, courierID string) *pb.Job {
 		Dropoff:     &pb.Stop{Point: pointProto(o.Dropoff.Point), Address: o.Dropoff.Address},
 		WeightGrams: int32(o.WeightGrams), DistanceMeters: int32(o.DistanceMeters), FailedAttempts: int32(o.FailedAttempts),
 		ReadyTime: timeProto(o.ReadyTime), PromisedTime: timeProto(o.PromisedTime), WindowStartTime: timeProto(o.WindowStartTime),
-		Pay: moneyProto(pay), Tip: moneyProto(tips),
+		Pay: moneyProto(pay), Tip: moneyProto(tips), RequiredProof: requirementsProto(o.Proof),
 	}
 }
 

@@ -139,7 +139,7 @@ func (c *courierStream) answer(ctx context.Context, in inbound) error {
 	}
 	var err error
 	if renewal := in.command.GetRenewToken(); renewal != nil {
-		err = c.renew(renewal.GetToken())
+		err = c.renew(ctx, renewal.GetToken())
 	} else {
 		err = c.run(ctx, in.command)
 	}
@@ -153,8 +153,8 @@ func (c *courierStream) answer(ctx context.Context, in inbound) error {
 	return c.send(&pb.ConnectResponse{Message: &pb.ConnectResponse_Result{Result: result}})
 }
 
-func (c *courierStream) renew(signed string) error {
-	id, err := c.Key.Verify(signed)
+func (c *courierStream) renew(ctx context.Context, signed string) error {
+	id, err := c.verify(ctx, signed)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/hex"
@@ -43,6 +44,8 @@ type Config struct {
 	Fleet       *fleet.Fleet
 	// OnChange hears of every node's changes. It must not block.
 	OnChange func(store.Change)
+	// Duties run beside the loop of each city that this node owns, until their context ends.
+	Duties []func(ctx context.Context, city string)
 	// OnStranded is called every few seconds while this node cannot serve and another can.
 	OnStranded func()
 	Log        *slog.Logger
@@ -67,6 +70,8 @@ type Node struct {
 	members []Member
 	owners  map[string]string
 	synced  time.Time
+	// roll holds the other nodes that have lately signed it.
+	roll []store.Node
 	// reports holds what each node that is heard last said.
 	reports  map[string]report
 	isolated bool
@@ -127,30 +132,48 @@ func (n *Node) PeerServer(newServer func(...grpc.ServerOption) *grpc.Server) *gr
 
 // Join enters the cluster, if there is one. Unless it fails, Run must follow.
 func (n *Node) Join(ctx context.Context) (err error) {
-	if n.mesh == nil {
-		return nil
+	if err := n.refuseOtherCluster(ctx); err != nil || n.mesh == nil {
+		return err
 	}
-	unreachable := func(err error) error {
+	if err := n.sign(ctx); err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			n.leave()
+		}
+	}()
+	view, err := n.firstSync(ctx)
+	if err != nil {
 		return fmt.Errorf("etcd at %s does not answer; start it, or check --etcd and its TLS flags: %w", strings.Join(n.Etcd.Endpoints, ","), err)
 	}
-	if n.keeper, err = lease.Open(n.Etcd, n.self.ID); err != nil {
-		return unreachable(err)
-	}
-	view, err := n.keeper.Sync(ctx, n.record())
-	for giveUp := time.Now().Add(joinPatience); err != nil && time.Now().Before(giveUp) && wait(ctx, syncEvery, nil, nil); {
-		view, err = n.keeper.Sync(ctx, n.record())
-	}
-	if err != nil {
-		n.keeper.Close()
-		return unreachable(err)
-	}
-	// Of two that start together with different keys, the earlier stays.
-	if members := membersOf(view); len(members) > 0 && members[0].KeyPrint != n.self.KeyPrint {
-		n.keeper.Close()
-		return fmt.Errorf("this node's signing key differs from that of node %s; give every node a copy of one --key-file", members[0].ID)
+	if members := membersOf(view); len(members) > 0 {
+		err = n.refuseStrangers(ctx, members[0])
 	}
 	n.learn(view)
-	return nil
+	return err
+}
+
+func (n *Node) firstSync(ctx context.Context) (view lease.View, err error) {
+	if n.keeper, err = lease.Open(n.Etcd, n.self.ID); err != nil {
+		return view, err
+	}
+	for giveUp := time.Now().Add(joinPatience); ; {
+		if view, err = n.keeper.Sync(ctx, n.record()); err == nil {
+			return view, nil
+		}
+		if time.Now().After(giveUp) || !wait(ctx, syncEvery, nil, nil) {
+			return view, cmp.Or(n.keeper.Diagnose(ctx), err)
+		}
+	}
+}
+
+// leave goes from etcd first, since a member that is not on the roll is a stranger.
+func (n *Node) leave() {
+	if n.keeper != nil {
+		n.keeper.Close()
+	}
+	n.leaveRoll()
 }
 
 // Run owns cities until owning ends, and then hands them over. Its links last until linked
@@ -164,6 +187,7 @@ func (n *Node) Run(owning, linked context.Context) {
 		return
 	}
 	defer n.mesh.Wait()
+	running.Go(func() { n.keepRoll(owning) })
 	running.Go(func() { n.broadcast(linked) })
 	running.Go(func() { n.loops.Follow(linked) })
 	(&election{Node: n, linked: linked, vacant: make(map[string]time.Time)}).run(owning)

@@ -42,7 +42,8 @@ func TestCitiesSpreadEvenlyAndThenStay(t *testing.T) {
 func TestSomeNodeStaysFitUnlessNoneHasADatabase(t *testing.T) {
 	for want, members := range map[string][]Member{
 		"b c": {{ID: "c"}, {ID: "a", Isolated: true}, {ID: "b"}},
-		"b":   {{ID: "c", Isolated: true}, {ID: "a", NoDatabase: true}, {ID: "b", Isolated: true}},
+		"c":   {{ID: "c", Isolated: true}, {ID: "a", NoDatabase: true}, {ID: "b", Isolated: true}},
+		"z":   {{ID: "z", Isolated: true}, {ID: "a"}},
 		"":    {{ID: "a", NoDatabase: true}},
 	} {
 		if got := strings.Join(fitAmong(members), " "); got != want {
@@ -54,10 +55,11 @@ func TestSomeNodeStaysFitUnlessNoneHasADatabase(t *testing.T) {
 // A node of another version would take a renamed field for zero, in silence.
 func TestTheFieldsThatNodesSendKeepTheirNames(t *testing.T) {
 	for path, names := range map[string]string{
+		"z":                      {{ID: "z", Isolated: true}, {ID: "a"}},
 		"":                       "Report Changes Digests Presences",
 		"Report":                 "Member Streams Epochs",
 		"Report.Member":          "ID Version PeerAddress StartTime NoDatabase Isolated",
-		"Changes":                "City Couriers OrderIDs CourierIDs Reread",
+		"Changes":                "City Couriers OrderIDs CourierIDs Outgoing Reread",
 		"Changes.Couriers":       "City ID Version Name Phone Vehicle Rating RatingCount LoadLimit ZoneIDs Availability ShiftEnd Suspended SuspensionReason Route CreateTime",
 		"Changes.Couriers.Route": "OrderID Kind Point Ready Opens Promised Grams",
 		"Digests":                "City Epoch Pool Suggestions Forecasts",

@@ -17,23 +17,28 @@ const (
 	rejoinGrace = 2 * time.Second
 	// Longer than a lease, so that the peers who cannot be reached are not simply dead.
 	isolatedAfter = lease.TTL + time.Second
-	// Long enough for all nodes to notice an outage that they share.
+	// Without etcd the roll tells who is alive, and is slower to.
+	isolatedWithoutEtcdAfter = deadAfter + 2*beatEvery
+	// Nodes notice an outage that they share, and its end, at slightly different times.
+	resignAfter   = time.Second
 	strandedAfter = 5 * time.Second
 )
 
 // election decides, round after round, which cities this node owns. While etcd does not
-// answer it decides nothing, so owners and links stay as they were.
+// answer, owners stay as they were.
 type election struct {
 	*Node
 	linked context.Context
 	// These hold since when each condition has lasted.
-	vacant           map[string]time.Time
-	lonely, stranded time.Time
-	rejoined         time.Time
+	vacant                  map[string]time.Time
+	lonely, unfit, stranded time.Time
+	rejoined                time.Time
+	// blind is true if etcd did not answer in the last round.
+	blind bool
 }
 
 func (e *election) run(ctx context.Context) {
-	defer e.keeper.Close()
+	defer e.leave()
 	defer e.endTerms()
 	for reachable := true; ; {
 		err := e.round(ctx)
@@ -53,8 +58,13 @@ func (e *election) run(ctx context.Context) {
 func (e *election) round(ctx context.Context) error {
 	view, err := e.keeper.Sync(ctx, e.record())
 	if err != nil {
-		e.lonely, e.stranded = time.Time{}, time.Time{}
+		e.unfit, e.blind = time.Time{}, true
+		e.shedIf(e.link(nil))
 		return err
+	}
+	if e.blind {
+		// etcd extends every lease when it comes back, those of the dead too.
+		e.lonely, e.blind = time.Time{}, false
 	}
 	if view.Joined {
 		e.rejoined = time.Now()
@@ -63,10 +73,9 @@ func (e *election) round(ctx context.Context) error {
 	members := e.learn(view)
 	fit := fitAmong(members)
 	e.link(members)
-	if lasted(&e.stranded, len(fit) > 0 && !slices.Contains(fit, e.self.ID)) >= strandedAfter {
-		e.stranded = time.Time{}
-		e.OnStranded()
-	}
+	replaceable := len(fit) > 0 && !slices.Contains(fit, e.self.ID)
+	lasted(&e.unfit, replaceable)
+	e.shedIf(replaceable)
 	cities := e.knownCities()
 	wanted := spread(cities, fit, view.Owners)
 	for _, city := range cities {
@@ -77,19 +86,41 @@ func (e *election) round(ctx context.Context) error {
 	return nil
 }
 
-// link follows the members, and judges whether this node is cut off from them all.
-func (e *election) link(members []Member) {
-	addresses, linked := make(map[string]string), false
-	for _, m := range members {
-		if m.ID != e.self.ID {
-			addresses[m.ID], linked = m.PeerAddress, linked || e.mesh.Linked(m.ID)
-		}
+func (e *election) shedIf(stranded bool) {
+	if lasted(&e.stranded, stranded) >= strandedAfter {
+		e.stranded = time.Time{}
+		e.OnStranded()
 	}
+}
+
+// link follows the members and those on the roll, and reports whether this node is cut off
+// from them all. members is nil if etcd did not answer.
+func (e *election) link(members []Member) (isolated bool) {
+	addresses, linked := make(map[string]string), false
+	e.mu.Lock()
+	for _, other := range e.roll {
+		addresses[other.ID] = other.PeerAddress
+	}
+	owning := len(e.terms) > 0
+	e.mu.Unlock()
+	for _, m := range members {
+		addresses[m.ID] = m.PeerAddress
+	}
+	delete(addresses, e.self.ID)
 	e.mesh.SetPeers(e.linked, addresses)
-	isolated := lasted(&e.lonely, len(addresses) > 0 && !linked) >= isolatedAfter
+	for id := range addresses {
+		linked = linked || e.mesh.Linked(id)
+	}
+	if members != nil {
+		isolated = lasted(&e.lonely, len(members) > 1 && !linked) >= isolatedAfter
+	} else {
+		// With no etcd nobody could take an owner's place.
+		isolated = lasted(&e.lonely, len(addresses) > 0 && !linked) >= isolatedWithoutEtcdAfter && !owning
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.isolated = isolated
+	return isolated
 }
 
 func (e *election) settle(ctx context.Context, city, owner, wanted string, fit bool) error {
@@ -106,7 +137,7 @@ func (e *election) settle(ctx context.Context, city, owner, wanted string, fit b
 		owner, wanted = self, self
 	}
 	switch {
-	case owner == self && wanted != self && (!fit || time.Since(e.rejoined) >= rejoinGrace):
+	case owner == self && wanted != self && e.mayHandTo(wanted):
 		e.Log.Info("handing a city over", "city", city, "to", wanted)
 		e.endTerm(city)
 		return e.keeper.Release(ctx, city)
@@ -116,6 +147,14 @@ func (e *election) settle(ctx context.Context, city, owner, wanted string, fit b
 		e.endTerm(city)
 	}
 	return nil
+}
+
+// mayHandTo evens shares out only with a node that has shown that it can link.
+func (e *election) mayHandTo(node string) bool {
+	if !e.unfit.IsZero() {
+		return time.Since(e.unfit) >= resignAfter
+	}
+	return time.Since(e.rejoined) >= rejoinGrace && e.mesh.Linked(node)
 }
 
 // lasted returns how long a condition has held, and keeps in since when it began.

@@ -40,6 +40,7 @@ type change struct {
 	City                 string
 	Couriers             []courier.Courier
 	OrderIDs, CourierIDs []string
+	Outgoing             bool
 	// Reread is true if the city's record has changed, or the commit is uncertain.
 	Reread bool
 }
@@ -76,7 +77,7 @@ func (n *Node) Notice(made store.Change) {
 		n.outgoing.add(func(next *news) {
 			next.Changes = append(next.Changes, change{
 				City: made.CityID, Couriers: made.Couriers, OrderIDs: made.OrderIDs, CourierIDs: made.CourierIDs,
-				Reread: made.City != nil || made.Uncertain,
+				Outgoing: made.Outgoing, Reread: made.City != nil || made.Uncertain,
 			})
 		})
 	}
@@ -105,7 +106,9 @@ func (n *Node) report() report {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for city, t := range n.terms {
-		r.Epochs[city] = t.epoch
+		if t.epoch > 0 || n.mesh == nil {
+			r.Epochs[city] = t.epoch
+		}
 	}
 	return r
 }
@@ -120,7 +123,7 @@ func (n *Node) hear(node string, message news, first bool) {
 		n.Fleet.Absorb(node, city, presences)
 	}
 	for _, c := range message.Changes {
-		n.apply(store.Change{CityID: c.City, Couriers: c.Couriers, OrderIDs: c.OrderIDs, CourierIDs: c.CourierIDs, Uncertain: c.Reread})
+		n.apply(store.Change{CityID: c.City, Couriers: c.Couriers, OrderIDs: c.OrderIDs, CourierIDs: c.CourierIDs, Outgoing: c.Outgoing, Uncertain: c.Reread})
 	}
 	for _, d := range message.Digests {
 		n.loops.Hear(d)

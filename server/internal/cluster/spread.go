@@ -6,20 +6,22 @@ import (
 )
 
 // fitAmong returns the nodes that may own cities, by ID. If none of those with a database
-// can reach another, as when there are two, the first stands in and the rest shed their couriers.
+// can reach another, as when there are two, the earliest to join stands in and the rest shed their couriers.
 func fitAmong(members []Member) (fit []string) {
 	var isolated []string
+	// Of two, neither is more cut off than the other, whichever says so first.
+	pairCut := len(members) == 2 && (members[0].Isolated || members[1].Isolated)
 	for _, m := range members {
 		switch {
 		case m.NoDatabase:
-		case m.Isolated:
+		case m.Isolated || pairCut:
 			isolated = append(isolated, m.ID)
 		default:
 			fit = append(fit, m.ID)
 		}
 	}
 	if len(fit) == 0 && len(isolated) > 0 {
-		return []string{slices.Min(isolated)}
+		return isolated[:1]
 	}
 	slices.Sort(fit)
 	return fit

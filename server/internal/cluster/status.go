@@ -45,9 +45,10 @@ func (n *Node) Status() (status Status) {
 	reports, members, cities, elected := maps.Clone(n.reports), n.members, n.cities, n.owners
 	n.mu.Unlock()
 	reports[n.self.ID] = own
+	unheard := make(map[string]bool)
 	for _, m := range members {
 		if _, heard := reports[m.ID]; !heard {
-			reports[m.ID] = report{Member: m}
+			reports[m.ID], unheard[m.ID] = report{Member: m}, true
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(reports)) {
@@ -57,7 +58,10 @@ func (n *Node) Status() (status Status) {
 		})
 	}
 	for _, city := range cities {
-		owner := Owner{City: city, Node: elected[city]}
+		owner := Owner{City: city}
+		if unheard[elected[city]] && n.EtcdReachable() {
+			owner.Node = elected[city]
+		}
 		for id, r := range reports {
 			if epoch, runs := r.Epochs[city]; runs && (epoch > owner.Epoch || owner.Node == "") {
 				owner.Node, owner.Epoch = id, epoch
@@ -70,9 +74,13 @@ func (n *Node) Status() (status Status) {
 
 // Trouble says why callers and couriers should use another node, or nil.
 func (n *Node) Trouble() error {
-	self := n.member()
+	self, current := n.member(), n.EtcdReachable()
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	if !current {
+		// No node can stand in without an election.
+		return troubleOf(self, nil)
+	}
 	return troubleOf(self, n.members)
 }
 
@@ -80,10 +88,19 @@ func troubleOf(m Member, members []Member) error {
 	switch {
 	case m.NoDatabase:
 		return errors.New("the database does not answer")
-	case m.Isolated && !slices.Contains(fitAmong(members), m.ID):
+	case m.Isolated && !standsIn(m, members):
 		return errors.New("the other nodes cannot be reached, or cannot reach this one")
 	}
 	return nil
+}
+
+// standsIn reports whether an isolated node is the one that carries on.
+func standsIn(m Member, members []Member) bool {
+	members = slices.Clone(members)
+	if i := slices.IndexFunc(members, func(other Member) bool { return other.ID == m.ID }); i >= 0 {
+		members[i] = m
+	}
+	return slices.Contains(fitAmong(members), m.ID)
 }
 
 // UsesEtcd is false for a node that runs alone.

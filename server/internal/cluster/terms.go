@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/courierd/courierd/store"
@@ -58,7 +59,7 @@ func (n *Node) ownAll(ctx context.Context) {
 	defer n.endTerms()
 	for wait(ctx, listEvery, n.nudge, nil) {
 		for _, city := range n.knownCities() {
-			n.beginTerm(ctx, city, func(ctx context.Context, _ *term) { n.loops.Lead(ctx, city, 0) })
+			n.beginTerm(ctx, city, func(ctx context.Context, _ *term) { n.serve(ctx, city, 0) })
 		}
 	}
 }
@@ -66,15 +67,27 @@ func (n *Node) ownAll(ctx context.Context) {
 // lead raises a city's epoch, which deposes any owner that still runs, and then runs its loop.
 func (n *Node) lead(ctx context.Context, city string, t *term) {
 	epoch, err := n.Store.RaiseEpoch(ctx, city)
-	if err != nil {
-		n.Log.Debug("raising the epoch failed", "city", city, "error", err)
-		return
+	for ; err != nil; epoch, err = n.Store.RaiseEpoch(ctx, city) {
+		if n.Log.Debug("raising the epoch failed", "city", city, "error", err); !wait(ctx, syncEvery, nil, nil) {
+			return
+		}
 	}
 	n.mu.Lock()
 	t.epoch = epoch
 	n.mu.Unlock()
 	n.Log.Info("took a city", "city", city, "epoch", epoch)
 	signal(n.outgoing.urgent)
+	n.serve(ctx, city, epoch)
+}
+
+func (n *Node) serve(ctx context.Context, city string, epoch int64) {
+	var duties sync.WaitGroup
+	defer duties.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	for _, duty := range n.Duties {
+		duties.Go(func() { duty(ctx, city) })
+	}
 	n.loops.Lead(ctx, city, epoch)
 }
 

@@ -56,3 +56,13 @@ func (c *City) FixFreshFor() time.Duration {
 	defer c.mu.RUnlock()
 	return c.record.Settings.FixFreshFor.Duration
 }
+
+// Put sets a robot's position, with no check that it could have got there.
+func (c *City) Put(courierID string, fix courier.Fix) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if m := c.members[courierID]; m != nil {
+		c.hear(m, fix.Time)
+		c.adopt(m, fix)
+	}
+}

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	etcd "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
@@ -38,7 +39,7 @@ type Config struct {
 	// TLS may be nil, even for https endpoints.
 	TLS            *tls.Config
 	User, Password string
-	// Prefix begins every key.
+	// Prefix begins every key, and ends with a slash.
 	Prefix string
 }
 
@@ -84,7 +85,7 @@ func Open(config Config, node string) (*Keeper, error) {
 	if err != nil {
 		return nil, err
 	}
-	prefix := strings.TrimSuffix(config.Prefix, "/") + "/"
+	prefix := config.Prefix
 	k := &Keeper{
 		client: client, node: node, prefix: prefix, nodes: prefix + "nodes/", owners: prefix + "owners/",
 		changed: make(chan struct{}, 1), rewatch: make(chan struct{}, 1),
@@ -92,6 +93,14 @@ func Open(config Config, node string) (*Keeper, error) {
 	k.running.Go(func() { k.renew(client.Ctx()) })
 	k.running.Go(func() { k.watch(client.Ctx()) })
 	return k, nil
+}
+
+// Diagnose says why etcd cannot be reached, or nil. Other calls wait for it, and then say only that time ran out.
+func (k *Keeper) Diagnose(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	_, err := etcdserverpb.NewMaintenanceClient(k.client.ActiveConnection()).Status(ctx, &etcdserverpb.StatusRequest{})
+	return err
 }
 
 // Changed receives when a Sync would probably find something new.

@@ -35,7 +35,7 @@ func syncUntil(t *testing.T, k *Keeper, passes func(View) bool) View {
 }
 
 func join(t *testing.T, server *testetcd.Server, node string) *Keeper {
-	k := must(Open(Config{Endpoints: []string{server.URL}, Prefix: "/test"}, node))
+	k := must(Open(Config{Endpoints: []string{server.URL}, Prefix: "/test/"}, node))
 	t.Cleanup(k.Close)
 	syncUntil(t, k, func(View) bool { return true })
 	return k

@@ -73,6 +73,10 @@ func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.C
 		gateway.RegisterWorkServiceHandler(ctx, routes, conn),
 		gateway.RegisterTokenServiceHandler(ctx, routes, conn),
 		gateway.RegisterClusterServiceHandler(ctx, routes, conn),
+		gateway.RegisterEventServiceHandler(ctx, routes, conn),
+		gateway.RegisterWebhookServiceHandler(ctx, routes, conn),
+		gateway.RegisterApiKeyServiceHandler(ctx, routes, conn),
+		gateway.RegisterFileServiceHandler(ctx, routes, conn),
 	); err != nil {
 		return nil, fmt.Errorf("registering routes: %w", err)
 	}
@@ -82,6 +86,7 @@ func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.C
 	mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) {
 		write(w, http.StatusOK, "application/json", openAPI)
 	})
+	handleUploads(mux, conn)
 	mux.Handle("GET /metrics", metrics)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		write(w, http.StatusOK, "text/plain", []byte("ok\n"))

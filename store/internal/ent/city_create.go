@@ -99,6 +99,12 @@ func (_c *CityCreate) SetEpoch(v int64) *CityCreate {
 	return _c
 }
 
+// SetSandbox sets the "sandbox" field.
+func (_c *CityCreate) SetSandbox(v bool) *CityCreate {
+	_c.mutation.SetSandbox(v)
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *CityCreate) SetCreatedAt(v time.Time) *CityCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -168,6 +174,9 @@ func (_c *CityCreate) check() error {
 	}
 	if _, ok := _c.mutation.Epoch(); !ok {
 		return &ValidationError{Name: "epoch", err: errors.New(`ent: missing required field "City.epoch"`)}
+	}
+	if _, ok := _c.mutation.Sandbox(); !ok {
+		return &ValidationError{Name: "sandbox", err: errors.New(`ent: missing required field "City.sandbox"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "City.created_at"`)}
@@ -247,6 +256,10 @@ func (_c *CityCreate) createSpec() (*City, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Epoch(); ok {
 		_spec.SetField(city.FieldEpoch, field.TypeInt64, value)
 		_node.Epoch = value
+	}
+	if value, ok := _c.mutation.Sandbox(); ok {
+		_spec.SetField(city.FieldSandbox, field.TypeBool, value)
+		_node.Sandbox = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(city.FieldCreatedAt, field.TypeTime, value)
@@ -469,6 +482,18 @@ func (u *CityUpsert) UpdateEpoch() *CityUpsert {
 // AddEpoch adds v to the "epoch" field.
 func (u *CityUpsert) AddEpoch(v int64) *CityUpsert {
 	u.Add(city.FieldEpoch, v)
+	return u
+}
+
+// SetSandbox sets the "sandbox" field.
+func (u *CityUpsert) SetSandbox(v bool) *CityUpsert {
+	u.Set(city.FieldSandbox, v)
+	return u
+}
+
+// UpdateSandbox sets the "sandbox" field to the value that was provided on create.
+func (u *CityUpsert) UpdateSandbox() *CityUpsert {
+	u.SetExcluded(city.FieldSandbox)
 	return u
 }
 
@@ -725,6 +750,20 @@ func (u *CityUpsertOne) AddEpoch(v int64) *CityUpsertOne {
 func (u *CityUpsertOne) UpdateEpoch() *CityUpsertOne {
 	return u.Update(func(s *CityUpsert) {
 		s.UpdateEpoch()
+	})
+}
+
+// SetSandbox sets the "sandbox" field.
+func (u *CityUpsertOne) SetSandbox(v bool) *CityUpsertOne {
+	return u.Update(func(s *CityUpsert) {
+		s.SetSandbox(v)
+	})
+}
+
+// UpdateSandbox sets the "sandbox" field to the value that was provided on create.
+func (u *CityUpsertOne) UpdateSandbox() *CityUpsertOne {
+	return u.Update(func(s *CityUpsert) {
+		s.UpdateSandbox()
 	})
 }
 
@@ -1149,6 +1188,20 @@ func (u *CityUpsertBulk) AddEpoch(v int64) *CityUpsertBulk {
 func (u *CityUpsertBulk) UpdateEpoch() *CityUpsertBulk {
 	return u.Update(func(s *CityUpsert) {
 		s.UpdateEpoch()
+	})
+}
+
+// SetSandbox sets the "sandbox" field.
+func (u *CityUpsertBulk) SetSandbox(v bool) *CityUpsertBulk {
+	return u.Update(func(s *CityUpsert) {
+		s.SetSandbox(v)
+	})
+}
+
+// UpdateSandbox sets the "sandbox" field to the value that was provided on create.
+func (u *CityUpsertBulk) UpdateSandbox() *CityUpsertBulk {
+	return u.Update(func(s *CityUpsert) {
+		s.UpdateSandbox()
 	})
 }
 

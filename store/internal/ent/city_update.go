@@ -222,6 +222,20 @@ func (_u *CityUpdate) AddEpoch(v int64) *CityUpdate {
 	return _u
 }
 
+// SetSandbox sets the "sandbox" field.
+func (_u *CityUpdate) SetSandbox(v bool) *CityUpdate {
+	_u.mutation.SetSandbox(v)
+	return _u
+}
+
+// SetNillableSandbox sets the "sandbox" field if the given value is not nil.
+func (_u *CityUpdate) SetNillableSandbox(v *bool) *CityUpdate {
+	if v != nil {
+		_u.SetSandbox(*v)
+	}
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *CityUpdate) SetCreatedAt(v time.Time) *CityUpdate {
 	_u.mutation.SetCreatedAt(v)
@@ -330,6 +344,9 @@ func (_u *CityUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.AddedEpoch(); ok {
 		_spec.AddField(city.FieldEpoch, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Sandbox(); ok {
+		_spec.SetField(city.FieldSandbox, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(city.FieldCreatedAt, field.TypeTime, value)
@@ -548,6 +565,20 @@ func (_u *CityUpdateOne) AddEpoch(v int64) *CityUpdateOne {
 	return _u
 }
 
+// SetSandbox sets the "sandbox" field.
+func (_u *CityUpdateOne) SetSandbox(v bool) *CityUpdateOne {
+	_u.mutation.SetSandbox(v)
+	return _u
+}
+
+// SetNillableSandbox sets the "sandbox" field if the given value is not nil.
+func (_u *CityUpdateOne) SetNillableSandbox(v *bool) *CityUpdateOne {
+	if v != nil {
+		_u.SetSandbox(*v)
+	}
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *CityUpdateOne) SetCreatedAt(v time.Time) *CityUpdateOne {
 	_u.mutation.SetCreatedAt(v)
@@ -686,6 +717,9 @@ func (_u *CityUpdateOne) sqlSave(ctx context.Context) (_node *City, err error) {
 	}
 	if value, ok := _u.mutation.AddedEpoch(); ok {
 		_spec.AddField(city.FieldEpoch, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Sandbox(); ok {
+		_spec.SetField(city.FieldSandbox, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(city.FieldCreatedAt, field.TypeTime, value)

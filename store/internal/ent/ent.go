@@ -16,10 +16,17 @@ import (
 	"github.com/courierd/courierd/store/internal/ent/command"
 
 	entcourier "github.com/courierd/courierd/store/internal/ent/courier"
+	"github.com/courierd/courierd/store/internal/ent/credential"
+	"github.com/courierd/courierd/store/internal/ent/delivery"
+	"github.com/courierd/courierd/store/internal/ent/discard"
+	"github.com/courierd/courierd/store/internal/ent/document"
 	"github.com/courierd/courierd/store/internal/ent/exchangerate"
+	"github.com/courierd/courierd/store/internal/ent/feed"
 	"github.com/courierd/courierd/store/internal/ent/job"
 	"github.com/courierd/courierd/store/internal/ent/ledgerline"
 	"github.com/courierd/courierd/store/internal/ent/merchant"
+	"github.com/courierd/courierd/store/internal/ent/node"
+	"github.com/courierd/courierd/store/internal/ent/notice"
 	"github.com/courierd/courierd/store/internal/ent/offer"
 
 	entorder "github.com/courierd/courierd/store/internal/ent/order"
@@ -30,6 +37,8 @@ import (
 	"github.com/courierd/courierd/store/internal/ent/settingsversion"
 	"github.com/courierd/courierd/store/internal/ent/shift"
 	"github.com/courierd/courierd/store/internal/ent/tariff"
+
+	entwebhook "github.com/courierd/courierd/store/internal/ent/webhook"
 	"github.com/courierd/courierd/store/internal/ent/zone"
 )
 
@@ -94,10 +103,17 @@ func checkColumn(t, c string) error {
 			city.Table:            city.ValidColumn,
 			command.Table:         command.ValidColumn,
 			entcourier.Table:      entcourier.ValidColumn,
+			credential.Table:      credential.ValidColumn,
+			delivery.Table:        delivery.ValidColumn,
+			discard.Table:         discard.ValidColumn,
+			document.Table:        document.ValidColumn,
 			exchangerate.Table:    exchangerate.ValidColumn,
+			feed.Table:            feed.ValidColumn,
 			job.Table:             job.ValidColumn,
 			ledgerline.Table:      ledgerline.ValidColumn,
 			merchant.Table:        merchant.ValidColumn,
+			node.Table:            node.ValidColumn,
+			notice.Table:          notice.ValidColumn,
 			offer.Table:           offer.ValidColumn,
 			entorder.Table:        entorder.ValidColumn,
 			orderevent.Table:      orderevent.ValidColumn,
@@ -107,6 +123,7 @@ func checkColumn(t, c string) error {
 			settingsversion.Table: settingsversion.ValidColumn,
 			shift.Table:           shift.ValidColumn,
 			tariff.Table:          tariff.ValidColumn,
+			entwebhook.Table:      entwebhook.ValidColumn,
 			zone.Table:            zone.ValidColumn,
 		})
 	})

@@ -145,7 +145,15 @@ type Order struct {
 	// EntryPoint holds the value of the "entry_point" field.
 	EntryPoint string `json:"entry_point,omitempty"`
 	// UserAgent holds the value of the "user_agent" field.
-	UserAgent    string `json:"user_agent,omitempty"`
+	UserAgent string `json:"user_agent,omitempty"`
+	// Road holds the value of the "road" field.
+	Road order.Road `json:"road,omitempty"`
+	// Proof holds the value of the "proof" field.
+	Proof order.Proof `json:"proof,omitempty"`
+	// Outcome holds the value of the "outcome" field.
+	Outcome order.Outcome `json:"outcome,omitempty"`
+	// ErasedAt holds the value of the "erased_at" field.
+	ErasedAt     time.Time `json:"erased_at,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -154,15 +162,15 @@ func (*Order) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case entorder.FieldPickup, entorder.FieldDropoff, entorder.FieldPastCouriers, entorder.FieldBarredCouriers, entorder.FieldHandover, entorder.FieldBill:
+		case entorder.FieldPickup, entorder.FieldDropoff, entorder.FieldPastCouriers, entorder.FieldBarredCouriers, entorder.FieldHandover, entorder.FieldBill, entorder.FieldRoad, entorder.FieldProof:
 			values[i] = new([]byte)
 		case entorder.FieldUnconfirmed, entorder.FieldUrgent, entorder.FieldUnreconciled, entorder.FieldAlerted:
 			values[i] = new(sql.NullBool)
 		case entorder.FieldVersion, entorder.FieldWeightGrams, entorder.FieldGoodsMinor, entorder.FieldDistanceMeters, entorder.FieldPriceMinor, entorder.FieldAttempt, entorder.FieldRung, entorder.FieldEditVersion, entorder.FieldPayMinor, entorder.FieldTipMinor, entorder.FieldHighestRung, entorder.FieldPoolRadiusMeters, entorder.FieldAssignments, entorder.FieldFailedAttempts, entorder.FieldStars:
 			values[i] = new(sql.NullInt64)
-		case entorder.FieldID, entorder.FieldCity, entorder.FieldNumber, entorder.FieldState, entorder.FieldCaller, entorder.FieldIdempotencyKey, entorder.FieldFingerprint, entorder.FieldMerchantID, entorder.FieldCustomerID, entorder.FieldReference, entorder.FieldGoodsCurrency, entorder.FieldPriceCurrency, entorder.FieldCourierID, entorder.FieldCourierName, entorder.FieldCourierVehicle, entorder.FieldAttention, entorder.FieldCancelReason, entorder.FieldStage, entorder.FieldSearchTrigger, entorder.FieldTransferTo, entorder.FieldFailureReason, entorder.FieldRatingComment, entorder.FieldVehicle, entorder.FieldEntryPoint, entorder.FieldUserAgent:
+		case entorder.FieldID, entorder.FieldCity, entorder.FieldNumber, entorder.FieldState, entorder.FieldCaller, entorder.FieldIdempotencyKey, entorder.FieldFingerprint, entorder.FieldMerchantID, entorder.FieldCustomerID, entorder.FieldReference, entorder.FieldGoodsCurrency, entorder.FieldPriceCurrency, entorder.FieldCourierID, entorder.FieldCourierName, entorder.FieldCourierVehicle, entorder.FieldAttention, entorder.FieldCancelReason, entorder.FieldStage, entorder.FieldSearchTrigger, entorder.FieldTransferTo, entorder.FieldFailureReason, entorder.FieldRatingComment, entorder.FieldVehicle, entorder.FieldEntryPoint, entorder.FieldUserAgent, entorder.FieldOutcome:
 			values[i] = new(sql.NullString)
-		case entorder.FieldReadyAt, entorder.FieldPromisedAt, entorder.FieldRungEndsAt, entorder.FieldDueAt, entorder.FieldWindowStartsAt, entorder.FieldReleaseAt, entorder.FieldStepEndsAt, entorder.FieldClaimedPickupAt, entorder.FieldClaimedFinishAt, entorder.FieldCreatedAt, entorder.FieldUpdatedAt, entorder.FieldAssignedAt, entorder.FieldPickedUpAt, entorder.FieldFinishedAt:
+		case entorder.FieldReadyAt, entorder.FieldPromisedAt, entorder.FieldRungEndsAt, entorder.FieldDueAt, entorder.FieldWindowStartsAt, entorder.FieldReleaseAt, entorder.FieldStepEndsAt, entorder.FieldClaimedPickupAt, entorder.FieldClaimedFinishAt, entorder.FieldCreatedAt, entorder.FieldUpdatedAt, entorder.FieldAssignedAt, entorder.FieldPickedUpAt, entorder.FieldFinishedAt, entorder.FieldErasedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -575,6 +583,34 @@ func (_m *Order) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.UserAgent = value.String
 			}
+		case entorder.FieldRoad:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field road", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Road); err != nil {
+					return fmt.Errorf("unmarshal field road: %w", err)
+				}
+			}
+		case entorder.FieldProof:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field proof", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Proof); err != nil {
+					return fmt.Errorf("unmarshal field proof: %w", err)
+				}
+			}
+		case entorder.FieldOutcome:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field outcome", values[i])
+			} else if value.Valid {
+				_m.Outcome = order.Outcome(value.String)
+			}
+		case entorder.FieldErasedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field erased_at", values[i])
+			} else if value.Valid {
+				_m.ErasedAt = value.Time
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -799,6 +835,18 @@ func (_m *Order) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("user_agent=")
 	builder.WriteString(_m.UserAgent)
+	builder.WriteString(", ")
+	builder.WriteString("road=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Road))
+	builder.WriteString(", ")
+	builder.WriteString("proof=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Proof))
+	builder.WriteString(", ")
+	builder.WriteString("outcome=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Outcome))
+	builder.WriteString(", ")
+	builder.WriteString("erased_at=")
+	builder.WriteString(_m.ErasedAt.Format(time.ANSIC))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -483,6 +483,38 @@ func (_c *OrderCreate) SetUserAgent(v string) *OrderCreate {
 	return _c
 }
 
+// SetRoad sets the "road" field.
+func (_c *OrderCreate) SetRoad(v order.Road) *OrderCreate {
+	_c.mutation.SetRoad(v)
+	return _c
+}
+
+// SetProof sets the "proof" field.
+func (_c *OrderCreate) SetProof(v order.Proof) *OrderCreate {
+	_c.mutation.SetProof(v)
+	return _c
+}
+
+// SetOutcome sets the "outcome" field.
+func (_c *OrderCreate) SetOutcome(v order.Outcome) *OrderCreate {
+	_c.mutation.SetOutcome(v)
+	return _c
+}
+
+// SetErasedAt sets the "erased_at" field.
+func (_c *OrderCreate) SetErasedAt(v time.Time) *OrderCreate {
+	_c.mutation.SetErasedAt(v)
+	return _c
+}
+
+// SetNillableErasedAt sets the "erased_at" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableErasedAt(v *time.Time) *OrderCreate {
+	if v != nil {
+		_c.SetErasedAt(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *OrderCreate) SetID(v string) *OrderCreate {
 	_c.mutation.SetID(v)
@@ -672,6 +704,15 @@ func (_c *OrderCreate) check() error {
 	}
 	if _, ok := _c.mutation.UserAgent(); !ok {
 		return &ValidationError{Name: "user_agent", err: errors.New(`ent: missing required field "Order.user_agent"`)}
+	}
+	if _, ok := _c.mutation.Road(); !ok {
+		return &ValidationError{Name: "road", err: errors.New(`ent: missing required field "Order.road"`)}
+	}
+	if _, ok := _c.mutation.Proof(); !ok {
+		return &ValidationError{Name: "proof", err: errors.New(`ent: missing required field "Order.proof"`)}
+	}
+	if _, ok := _c.mutation.Outcome(); !ok {
+		return &ValidationError{Name: "outcome", err: errors.New(`ent: missing required field "Order.outcome"`)}
 	}
 	return nil
 }
@@ -960,6 +1001,22 @@ func (_c *OrderCreate) createSpec() (*Order, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.UserAgent(); ok {
 		_spec.SetField(entorder.FieldUserAgent, field.TypeString, value)
 		_node.UserAgent = value
+	}
+	if value, ok := _c.mutation.Road(); ok {
+		_spec.SetField(entorder.FieldRoad, field.TypeJSON, value)
+		_node.Road = value
+	}
+	if value, ok := _c.mutation.Proof(); ok {
+		_spec.SetField(entorder.FieldProof, field.TypeJSON, value)
+		_node.Proof = value
+	}
+	if value, ok := _c.mutation.Outcome(); ok {
+		_spec.SetField(entorder.FieldOutcome, field.TypeString, value)
+		_node.Outcome = value
+	}
+	if value, ok := _c.mutation.ErasedAt(); ok {
+		_spec.SetField(entorder.FieldErasedAt, field.TypeTime, value)
+		_node.ErasedAt = value
 	}
 	return _node, _spec
 }
@@ -1934,6 +1991,60 @@ func (u *OrderUpsert) SetUserAgent(v string) *OrderUpsert {
 // UpdateUserAgent sets the "user_agent" field to the value that was provided on create.
 func (u *OrderUpsert) UpdateUserAgent() *OrderUpsert {
 	u.SetExcluded(entorder.FieldUserAgent)
+	return u
+}
+
+// SetRoad sets the "road" field.
+func (u *OrderUpsert) SetRoad(v order.Road) *OrderUpsert {
+	u.Set(entorder.FieldRoad, v)
+	return u
+}
+
+// UpdateRoad sets the "road" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateRoad() *OrderUpsert {
+	u.SetExcluded(entorder.FieldRoad)
+	return u
+}
+
+// SetProof sets the "proof" field.
+func (u *OrderUpsert) SetProof(v order.Proof) *OrderUpsert {
+	u.Set(entorder.FieldProof, v)
+	return u
+}
+
+// UpdateProof sets the "proof" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateProof() *OrderUpsert {
+	u.SetExcluded(entorder.FieldProof)
+	return u
+}
+
+// SetOutcome sets the "outcome" field.
+func (u *OrderUpsert) SetOutcome(v order.Outcome) *OrderUpsert {
+	u.Set(entorder.FieldOutcome, v)
+	return u
+}
+
+// UpdateOutcome sets the "outcome" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateOutcome() *OrderUpsert {
+	u.SetExcluded(entorder.FieldOutcome)
+	return u
+}
+
+// SetErasedAt sets the "erased_at" field.
+func (u *OrderUpsert) SetErasedAt(v time.Time) *OrderUpsert {
+	u.Set(entorder.FieldErasedAt, v)
+	return u
+}
+
+// UpdateErasedAt sets the "erased_at" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateErasedAt() *OrderUpsert {
+	u.SetExcluded(entorder.FieldErasedAt)
+	return u
+}
+
+// ClearErasedAt clears the value of the "erased_at" field.
+func (u *OrderUpsert) ClearErasedAt() *OrderUpsert {
+	u.SetNull(entorder.FieldErasedAt)
 	return u
 }
 
@@ -3060,6 +3171,69 @@ func (u *OrderUpsertOne) SetUserAgent(v string) *OrderUpsertOne {
 func (u *OrderUpsertOne) UpdateUserAgent() *OrderUpsertOne {
 	return u.Update(func(s *OrderUpsert) {
 		s.UpdateUserAgent()
+	})
+}
+
+// SetRoad sets the "road" field.
+func (u *OrderUpsertOne) SetRoad(v order.Road) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetRoad(v)
+	})
+}
+
+// UpdateRoad sets the "road" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateRoad() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateRoad()
+	})
+}
+
+// SetProof sets the "proof" field.
+func (u *OrderUpsertOne) SetProof(v order.Proof) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetProof(v)
+	})
+}
+
+// UpdateProof sets the "proof" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateProof() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateProof()
+	})
+}
+
+// SetOutcome sets the "outcome" field.
+func (u *OrderUpsertOne) SetOutcome(v order.Outcome) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetOutcome(v)
+	})
+}
+
+// UpdateOutcome sets the "outcome" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateOutcome() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateOutcome()
+	})
+}
+
+// SetErasedAt sets the "erased_at" field.
+func (u *OrderUpsertOne) SetErasedAt(v time.Time) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetErasedAt(v)
+	})
+}
+
+// UpdateErasedAt sets the "erased_at" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateErasedAt() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateErasedAt()
+	})
+}
+
+// ClearErasedAt clears the value of the "erased_at" field.
+func (u *OrderUpsertOne) ClearErasedAt() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearErasedAt()
 	})
 }
 
@@ -4352,6 +4526,69 @@ func (u *OrderUpsertBulk) SetUserAgent(v string) *OrderUpsertBulk {
 func (u *OrderUpsertBulk) UpdateUserAgent() *OrderUpsertBulk {
 	return u.Update(func(s *OrderUpsert) {
 		s.UpdateUserAgent()
+	})
+}
+
+// SetRoad sets the "road" field.
+func (u *OrderUpsertBulk) SetRoad(v order.Road) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetRoad(v)
+	})
+}
+
+// UpdateRoad sets the "road" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateRoad() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateRoad()
+	})
+}
+
+// SetProof sets the "proof" field.
+func (u *OrderUpsertBulk) SetProof(v order.Proof) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetProof(v)
+	})
+}
+
+// UpdateProof sets the "proof" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateProof() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateProof()
+	})
+}
+
+// SetOutcome sets the "outcome" field.
+func (u *OrderUpsertBulk) SetOutcome(v order.Outcome) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetOutcome(v)
+	})
+}
+
+// UpdateOutcome sets the "outcome" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateOutcome() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateOutcome()
+	})
+}
+
+// SetErasedAt sets the "erased_at" field.
+func (u *OrderUpsertBulk) SetErasedAt(v time.Time) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetErasedAt(v)
+	})
+}
+
+// UpdateErasedAt sets the "erased_at" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateErasedAt() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateErasedAt()
+	})
+}
+
+// ClearErasedAt clears the value of the "erased_at" field.
+func (u *OrderUpsertBulk) ClearErasedAt() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearErasedAt()
 	})
 }
 

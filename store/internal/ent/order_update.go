@@ -1084,6 +1084,68 @@ func (_u *OrderUpdate) SetNillableUserAgent(v *string) *OrderUpdate {
 	return _u
 }
 
+// SetRoad sets the "road" field.
+func (_u *OrderUpdate) SetRoad(v order.Road) *OrderUpdate {
+	_u.mutation.SetRoad(v)
+	return _u
+}
+
+// SetNillableRoad sets the "road" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableRoad(v *order.Road) *OrderUpdate {
+	if v != nil {
+		_u.SetRoad(*v)
+	}
+	return _u
+}
+
+// SetProof sets the "proof" field.
+func (_u *OrderUpdate) SetProof(v order.Proof) *OrderUpdate {
+	_u.mutation.SetProof(v)
+	return _u
+}
+
+// SetNillableProof sets the "proof" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableProof(v *order.Proof) *OrderUpdate {
+	if v != nil {
+		_u.SetProof(*v)
+	}
+	return _u
+}
+
+// SetOutcome sets the "outcome" field.
+func (_u *OrderUpdate) SetOutcome(v order.Outcome) *OrderUpdate {
+	_u.mutation.SetOutcome(v)
+	return _u
+}
+
+// SetNillableOutcome sets the "outcome" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableOutcome(v *order.Outcome) *OrderUpdate {
+	if v != nil {
+		_u.SetOutcome(*v)
+	}
+	return _u
+}
+
+// SetErasedAt sets the "erased_at" field.
+func (_u *OrderUpdate) SetErasedAt(v time.Time) *OrderUpdate {
+	_u.mutation.SetErasedAt(v)
+	return _u
+}
+
+// SetNillableErasedAt sets the "erased_at" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableErasedAt(v *time.Time) *OrderUpdate {
+	if v != nil {
+		_u.SetErasedAt(*v)
+	}
+	return _u
+}
+
+// ClearErasedAt clears the value of the "erased_at" field.
+func (_u *OrderUpdate) ClearErasedAt() *OrderUpdate {
+	_u.mutation.ClearErasedAt()
+	return _u
+}
+
 // Mutation returns the OrderMutation object of the builder.
 func (_u *OrderUpdate) Mutation() *OrderMutation {
 	return _u.mutation
@@ -1407,6 +1469,21 @@ func (_u *OrderUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.UserAgent(); ok {
 		_spec.SetField(entorder.FieldUserAgent, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Road(); ok {
+		_spec.SetField(entorder.FieldRoad, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.Proof(); ok {
+		_spec.SetField(entorder.FieldProof, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.Outcome(); ok {
+		_spec.SetField(entorder.FieldOutcome, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.ErasedAt(); ok {
+		_spec.SetField(entorder.FieldErasedAt, field.TypeTime, value)
+	}
+	if _u.mutation.ErasedAtCleared() {
+		_spec.ClearField(entorder.FieldErasedAt, field.TypeTime)
 	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -2481,6 +2558,68 @@ func (_u *OrderUpdateOne) SetNillableUserAgent(v *string) *OrderUpdateOne {
 	return _u
 }
 
+// SetRoad sets the "road" field.
+func (_u *OrderUpdateOne) SetRoad(v order.Road) *OrderUpdateOne {
+	_u.mutation.SetRoad(v)
+	return _u
+}
+
+// SetNillableRoad sets the "road" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableRoad(v *order.Road) *OrderUpdateOne {
+	if v != nil {
+		_u.SetRoad(*v)
+	}
+	return _u
+}
+
+// SetProof sets the "proof" field.
+func (_u *OrderUpdateOne) SetProof(v order.Proof) *OrderUpdateOne {
+	_u.mutation.SetProof(v)
+	return _u
+}
+
+// SetNillableProof sets the "proof" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableProof(v *order.Proof) *OrderUpdateOne {
+	if v != nil {
+		_u.SetProof(*v)
+	}
+	return _u
+}
+
+// SetOutcome sets the "outcome" field.
+func (_u *OrderUpdateOne) SetOutcome(v order.Outcome) *OrderUpdateOne {
+	_u.mutation.SetOutcome(v)
+	return _u
+}
+
+// SetNillableOutcome sets the "outcome" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableOutcome(v *order.Outcome) *OrderUpdateOne {
+	if v != nil {
+		_u.SetOutcome(*v)
+	}
+	return _u
+}
+
+// SetErasedAt sets the "erased_at" field.
+func (_u *OrderUpdateOne) SetErasedAt(v time.Time) *OrderUpdateOne {
+	_u.mutation.SetErasedAt(v)
+	return _u
+}
+
+// SetNillableErasedAt sets the "erased_at" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableErasedAt(v *time.Time) *OrderUpdateOne {
+	if v != nil {
+		_u.SetErasedAt(*v)
+	}
+	return _u
+}
+
+// ClearErasedAt clears the value of the "erased_at" field.
+func (_u *OrderUpdateOne) ClearErasedAt() *OrderUpdateOne {
+	_u.mutation.ClearErasedAt()
+	return _u
+}
+
 // Mutation returns the OrderMutation object of the builder.
 func (_u *OrderUpdateOne) Mutation() *OrderMutation {
 	return _u.mutation
@@ -2834,6 +2973,21 @@ func (_u *OrderUpdateOne) sqlSave(ctx context.Context) (_node *Order, err error)
 	}
 	if value, ok := _u.mutation.UserAgent(); ok {
 		_spec.SetField(entorder.FieldUserAgent, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Road(); ok {
+		_spec.SetField(entorder.FieldRoad, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.Proof(); ok {
+		_spec.SetField(entorder.FieldProof, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.Outcome(); ok {
+		_spec.SetField(entorder.FieldOutcome, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.ErasedAt(); ok {
+		_spec.SetField(entorder.FieldErasedAt, field.TypeTime, value)
+	}
+	if _u.mutation.ErasedAtCleared() {
+		_spec.ClearField(entorder.FieldErasedAt, field.TypeTime)
 	}
 	_node = &Order{config: _u.config}
 	_spec.Assign = _node.assignValues

@@ -18,14 +18,28 @@ type Tx struct {
 	Command *CommandClient
 	// Courier is the client for interacting with the Courier builders.
 	Courier *CourierClient
+	// Credential is the client for interacting with the Credential builders.
+	Credential *CredentialClient
+	// Delivery is the client for interacting with the Delivery builders.
+	Delivery *DeliveryClient
+	// Discard is the client for interacting with the Discard builders.
+	Discard *DiscardClient
+	// Document is the client for interacting with the Document builders.
+	Document *DocumentClient
 	// ExchangeRate is the client for interacting with the ExchangeRate builders.
 	ExchangeRate *ExchangeRateClient
+	// Feed is the client for interacting with the Feed builders.
+	Feed *FeedClient
 	// Job is the client for interacting with the Job builders.
 	Job *JobClient
 	// LedgerLine is the client for interacting with the LedgerLine builders.
 	LedgerLine *LedgerLineClient
 	// Merchant is the client for interacting with the Merchant builders.
 	Merchant *MerchantClient
+	// Node is the client for interacting with the Node builders.
+	Node *NodeClient
+	// Notice is the client for interacting with the Notice builders.
+	Notice *NoticeClient
 	// Offer is the client for interacting with the Offer builders.
 	Offer *OfferClient
 	// Order is the client for interacting with the Order builders.
@@ -44,6 +58,8 @@ type Tx struct {
 	Shift *ShiftClient
 	// Tariff is the client for interacting with the Tariff builders.
 	Tariff *TariffClient
+	// Webhook is the client for interacting with the Webhook builders.
+	Webhook *WebhookClient
 	// Zone is the client for interacting with the Zone builders.
 	Zone *ZoneClient
 
@@ -180,10 +196,17 @@ func (tx *Tx) init() {
 	tx.City = NewCityClient(tx.config)
 	tx.Command = NewCommandClient(tx.config)
 	tx.Courier = NewCourierClient(tx.config)
+	tx.Credential = NewCredentialClient(tx.config)
+	tx.Delivery = NewDeliveryClient(tx.config)
+	tx.Discard = NewDiscardClient(tx.config)
+	tx.Document = NewDocumentClient(tx.config)
 	tx.ExchangeRate = NewExchangeRateClient(tx.config)
+	tx.Feed = NewFeedClient(tx.config)
 	tx.Job = NewJobClient(tx.config)
 	tx.LedgerLine = NewLedgerLineClient(tx.config)
 	tx.Merchant = NewMerchantClient(tx.config)
+	tx.Node = NewNodeClient(tx.config)
+	tx.Notice = NewNoticeClient(tx.config)
 	tx.Offer = NewOfferClient(tx.config)
 	tx.Order = NewOrderClient(tx.config)
 	tx.OrderEvent = NewOrderEventClient(tx.config)
@@ -193,6 +216,7 @@ func (tx *Tx) init() {
 	tx.SettingsVersion = NewSettingsVersionClient(tx.config)
 	tx.Shift = NewShiftClient(tx.config)
 	tx.Tariff = NewTariffClient(tx.config)
+	tx.Webhook = NewWebhookClient(tx.config)
 	tx.Zone = NewZoneClient(tx.config)
 }
 

@@ -29,6 +29,7 @@ func (City) Fields() []ent.Field {
 		field.Int64("zones_version"),
 		field.Int64("tariffs_version"),
 		field.Int64("epoch"),
+		field.Bool("sandbox"),
 		field.Time("created_at"),
 	}
 }
@@ -151,5 +152,18 @@ func (Command) Fields() []ent.Field {
 		field.String("colleague"),
 		field.String("reason"),
 		field.Time("created_at"),
+	}
+}
+
+// Node is a row of nodes, the one table that belongs to no city.
+type Node struct{ ent.Schema }
+
+// Fields lists the columns.
+func (Node) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("node_id"),
+		field.String("etcd_prefix"),
+		field.String("peer_address"),
+		field.Time("beat_at"),
 	}
 }

@@ -80,6 +80,10 @@ func (Order) Fields() []ent.Field {
 		field.Bool("alerted"),
 		field.String("entry_point"),
 		field.String("user_agent"),
+		field.JSON("road", order.Road{}),
+		field.JSON("proof", order.Proof{}),
+		field.String("outcome").GoType(order.Outcome("")),
+		field.Time("erased_at").Optional(),
 	}
 }
 

@@ -16,6 +16,7 @@ CREATE TABLE IF NOT EXISTS cities (
   zones_version BIGINT NOT NULL,
   tariffs_version BIGINT NOT NULL,
   epoch BIGINT NOT NULL,
+  sandbox BOOLEAN NOT NULL,
   created_at DATETIME(6) NOT NULL
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
@@ -178,6 +179,10 @@ CREATE TABLE IF NOT EXISTS orders (
   alerted BOOLEAN NOT NULL,
   entry_point VARBINARY(32) NOT NULL,
   user_agent VARCHAR(200) NOT NULL,
+  road TEXT NOT NULL,
+  proof TEXT NOT NULL,
+  outcome VARBINARY(32) NOT NULL,
+  erased_at DATETIME(6),
   UNIQUE KEY orders_request (city, caller, idempotency_key),
   UNIQUE KEY orders_number (city, number),
   KEY orders_city (city, id),
@@ -319,4 +324,96 @@ CREATE TABLE IF NOT EXISTS ledger_lines (
   KEY ledger_lines_order (city, order_id),
   KEY ledger_lines_created (city, created_at, id),
   KEY ledger_lines_party (city, account, party, created_at, id)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS notices (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  batch BIGINT NOT NULL,
+  merchant_id VARBINARY(128) NOT NULL,
+  body TEXT NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  KEY notices_batch (city, batch, id),
+  KEY notices_merchant (city, merchant_id, batch, id)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS feeds (
+  id VARBINARY(63) NOT NULL PRIMARY KEY,
+  version BIGINT NOT NULL,
+  batch BIGINT NOT NULL,
+  pruned_batch BIGINT NOT NULL,
+  published_batch BIGINT NOT NULL,
+  published_id BIGINT NOT NULL,
+  erased_through DATETIME(6) NOT NULL
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS webhooks (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  webhook_id VARBINARY(64) NOT NULL,
+  merchant_id VARBINARY(128) NOT NULL,
+  url TEXT NOT NULL,
+  types TEXT NOT NULL,
+  paused BOOLEAN NOT NULL,
+  secrets TEXT NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  UNIQUE KEY webhooks_key (city, webhook_id),
+  KEY webhooks_merchant (city, merchant_id, webhook_id)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS deliveries (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  webhook_id VARBINARY(64) NOT NULL,
+  order_id VARBINARY(36) NOT NULL,
+  event_id VARBINARY(64) NOT NULL,
+  body TEXT NOT NULL,
+  dead BOOLEAN NOT NULL,
+  attempts INT NOT NULL,
+  rejections INT NOT NULL,
+  last_error TEXT NOT NULL,
+  queued_at DATETIME(6) NOT NULL,
+  tried_at DATETIME(6),
+  due_at DATETIME(6),
+  KEY deliveries_due (city, due_at, webhook_id),
+  KEY deliveries_webhook (city, webhook_id, dead, due_at),
+  KEY deliveries_order (city, order_id, webhook_id)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS credentials (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  key_id VARBINARY(64) NOT NULL,
+  merchant_id VARBINARY(128) NOT NULL,
+  name VARCHAR(100) NOT NULL,
+  hash VARBINARY(64) NOT NULL,
+  created_at DATETIME(6) NOT NULL,
+  expires_at DATETIME(6),
+  UNIQUE KEY credentials_key (city, key_id),
+  KEY credentials_merchant (city, merchant_id, key_id)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS documents (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  courier_id VARBINARY(128) NOT NULL,
+  file_id VARBINARY(64) NOT NULL,
+  file TEXT NOT NULL,
+  UNIQUE KEY documents_key (city, courier_id, file_id)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS discards (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  city VARBINARY(63) NOT NULL,
+  path VARBINARY(400) NOT NULL,
+  KEY discards_path (city, path)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS nodes (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  node_id VARBINARY(64) NOT NULL,
+  etcd_prefix TEXT NOT NULL,
+  peer_address TEXT NOT NULL,
+  beat_at DATETIME(6) NOT NULL,
+  UNIQUE KEY nodes_key (node_id)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;

@@ -11,6 +11,7 @@ CREATE TABLE cities (
   zones_version INTEGER NOT NULL,
   tariffs_version INTEGER NOT NULL,
   epoch INTEGER NOT NULL,
+  sandbox BOOLEAN NOT NULL,
   created_at DATETIME NOT NULL
 );
 
@@ -172,7 +173,11 @@ CREATE TABLE orders (
   unreconciled BOOLEAN NOT NULL,
   alerted BOOLEAN NOT NULL,
   entry_point TEXT NOT NULL,
-  user_agent TEXT NOT NULL
+  user_agent TEXT NOT NULL,
+  road TEXT NOT NULL,
+  proof TEXT NOT NULL,
+  outcome TEXT NOT NULL,
+  erased_at DATETIME
 );
 CREATE UNIQUE INDEX orders_request ON orders (city, caller, idempotency_key);
 CREATE UNIQUE INDEX orders_number ON orders (city, number);
@@ -315,3 +320,95 @@ CREATE TABLE ledger_lines (
 CREATE INDEX ledger_lines_order ON ledger_lines (city, order_id);
 CREATE INDEX ledger_lines_created ON ledger_lines (city, created_at, id);
 CREATE INDEX ledger_lines_party ON ledger_lines (city, account, party, created_at, id);
+
+CREATE TABLE notices (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  batch INTEGER NOT NULL,
+  merchant_id TEXT NOT NULL,
+  body TEXT NOT NULL,
+  created_at DATETIME NOT NULL
+);
+CREATE INDEX notices_batch ON notices (city, batch, id);
+CREATE INDEX notices_merchant ON notices (city, merchant_id, batch, id);
+
+CREATE TABLE feeds (
+  id TEXT NOT NULL PRIMARY KEY,
+  version INTEGER NOT NULL,
+  batch INTEGER NOT NULL,
+  pruned_batch INTEGER NOT NULL,
+  published_batch INTEGER NOT NULL,
+  published_id INTEGER NOT NULL,
+  erased_through DATETIME NOT NULL
+);
+
+CREATE TABLE webhooks (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  webhook_id TEXT NOT NULL,
+  merchant_id TEXT NOT NULL,
+  url TEXT NOT NULL,
+  types TEXT NOT NULL,
+  paused BOOLEAN NOT NULL,
+  secrets TEXT NOT NULL,
+  created_at DATETIME NOT NULL
+);
+CREATE UNIQUE INDEX webhooks_key ON webhooks (city, webhook_id);
+CREATE INDEX webhooks_merchant ON webhooks (city, merchant_id, webhook_id);
+
+CREATE TABLE deliveries (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  webhook_id TEXT NOT NULL,
+  order_id TEXT NOT NULL,
+  event_id TEXT NOT NULL,
+  body TEXT NOT NULL,
+  dead BOOLEAN NOT NULL,
+  attempts INTEGER NOT NULL,
+  rejections INTEGER NOT NULL,
+  last_error TEXT NOT NULL,
+  queued_at DATETIME NOT NULL,
+  tried_at DATETIME,
+  due_at DATETIME
+);
+CREATE INDEX deliveries_due ON deliveries (city, due_at, webhook_id);
+CREATE INDEX deliveries_webhook ON deliveries (city, webhook_id, dead, due_at);
+CREATE INDEX deliveries_order ON deliveries (city, order_id, webhook_id);
+
+CREATE TABLE credentials (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  key_id TEXT NOT NULL,
+  merchant_id TEXT NOT NULL,
+  name TEXT NOT NULL,
+  hash TEXT NOT NULL,
+  created_at DATETIME NOT NULL,
+  expires_at DATETIME
+);
+CREATE UNIQUE INDEX credentials_key ON credentials (city, key_id);
+CREATE INDEX credentials_merchant ON credentials (city, merchant_id, key_id);
+
+CREATE TABLE documents (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  courier_id TEXT NOT NULL,
+  file_id TEXT NOT NULL,
+  file TEXT NOT NULL
+);
+CREATE UNIQUE INDEX documents_key ON documents (city, courier_id, file_id);
+
+CREATE TABLE discards (
+  id INTEGER PRIMARY KEY,
+  city TEXT NOT NULL,
+  path TEXT NOT NULL
+);
+CREATE INDEX discards_path ON discards (city, path);
+
+CREATE TABLE nodes (
+  id INTEGER PRIMARY KEY,
+  node_id TEXT NOT NULL,
+  etcd_prefix TEXT NOT NULL,
+  peer_address TEXT NOT NULL,
+  beat_at DATETIME NOT NULL
+);
+CREATE UNIQUE INDEX nodes_key ON nodes (node_id);

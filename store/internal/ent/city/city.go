@@ -31,6 +31,8 @@ const (
 	FieldTariffsVersion = "tariffs_version"
 	// FieldEpoch holds the string denoting the epoch field in the database.
 	FieldEpoch = "epoch"
+	// FieldSandbox holds the string denoting the sandbox field in the database.
+	FieldSandbox = "sandbox"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the city in the database.
@@ -50,6 +52,7 @@ var Columns = []string{
 	FieldZonesVersion,
 	FieldTariffsVersion,
 	FieldEpoch,
+	FieldSandbox,
 	FieldCreatedAt,
 }
 
@@ -119,6 +122,11 @@ func ByTariffsVersion(opts ...sql.OrderTermOption) OrderOption {
 // ByEpoch orders the results by the epoch field.
 func ByEpoch(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldEpoch, opts...).ToFunc()
+}
+
+// BySandbox orders the results by the sandbox field.
+func BySandbox(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSandbox, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

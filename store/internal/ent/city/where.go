@@ -114,6 +114,11 @@ func Epoch(v int64) predicate.City {
 	return predicate.City(sql.FieldEQ(FieldEpoch, v))
 }
 
+// Sandbox applies equality check predicate on the "sandbox" field. It's identical to SandboxEQ.
+func Sandbox(v bool) predicate.City {
+	return predicate.City(sql.FieldEQ(FieldSandbox, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.City {
 	return predicate.City(sql.FieldEQ(FieldCreatedAt, v))
@@ -637,6 +642,16 @@ func EpochLT(v int64) predicate.City {
 // EpochLTE applies the LTE predicate on the "epoch" field.
 func EpochLTE(v int64) predicate.City {
 	return predicate.City(sql.FieldLTE(FieldEpoch, v))
+}
+
+// SandboxEQ applies the EQ predicate on the "sandbox" field.
+func SandboxEQ(v bool) predicate.City {
+	return predicate.City(sql.FieldEQ(FieldSandbox, v))
+}
+
+// SandboxNEQ applies the NEQ predicate on the "sandbox" field.
+func SandboxNEQ(v bool) predicate.City {
+	return predicate.City(sql.FieldNEQ(FieldSandbox, v))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

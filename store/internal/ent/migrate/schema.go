@@ -21,6 +21,7 @@ var (
 		{Name: "zones_version", Type: field.TypeInt64},
 		{Name: "tariffs_version", Type: field.TypeInt64},
 		{Name: "epoch", Type: field.TypeInt64},
+		{Name: "sandbox", Type: field.TypeBool},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// CitiesTable holds the schema information for the "cities" table.
@@ -75,6 +76,71 @@ var (
 		Columns:    CouriersColumns,
 		PrimaryKey: []*schema.Column{CouriersColumns[0]},
 	}
+	// CredentialsColumns holds the columns for the "credentials" table.
+	CredentialsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "city", Type: field.TypeString},
+		{Name: "key_id", Type: field.TypeString},
+		{Name: "merchant_id", Type: field.TypeString},
+		{Name: "name", Type: field.TypeString},
+		{Name: "hash", Type: field.TypeString},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "expires_at", Type: field.TypeTime, Nullable: true},
+	}
+	// CredentialsTable holds the schema information for the "credentials" table.
+	CredentialsTable = &schema.Table{
+		Name:       "credentials",
+		Columns:    CredentialsColumns,
+		PrimaryKey: []*schema.Column{CredentialsColumns[0]},
+	}
+	// DeliveriesColumns holds the columns for the "deliveries" table.
+	DeliveriesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "city", Type: field.TypeString},
+		{Name: "webhook_id", Type: field.TypeString},
+		{Name: "order_id", Type: field.TypeString},
+		{Name: "event_id", Type: field.TypeString},
+		{Name: "body", Type: field.TypeJSON},
+		{Name: "dead", Type: field.TypeBool},
+		{Name: "attempts", Type: field.TypeInt},
+		{Name: "rejections", Type: field.TypeInt},
+		{Name: "last_error", Type: field.TypeString},
+		{Name: "queued_at", Type: field.TypeTime},
+		{Name: "tried_at", Type: field.TypeTime, Nullable: true},
+		{Name: "due_at", Type: field.TypeTime, Nullable: true},
+	}
+	// DeliveriesTable holds the schema information for the "deliveries" table.
+	DeliveriesTable = &schema.Table{
+		Name:       "deliveries",
+		Columns:    DeliveriesColumns,
+		PrimaryKey: []*schema.Column{DeliveriesColumns[0]},
+	}
+	// DiscardsColumns holds the columns for the "discards" table.
+	DiscardsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "city", Type: field.TypeString},
+		{Name: "path", Type: field.TypeString},
+	}
+	// DiscardsTable holds the schema information for the "discards" table.
+	DiscardsTable = &schema.Table{
+		Name:       "discards",
+		Columns:    DiscardsColumns,
+		PrimaryKey: []*schema.Column{DiscardsColumns[0]},
+	}
+	// DocumentsColumns holds the columns for the "documents" table.
+	DocumentsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "city", Type: field.TypeString},
+		{Name: "courier_id", Type: field.TypeString},
+		{Name: "file_id", Type: field.TypeString},
+		{Name: "file", Type: field.TypeJSON},
+	}
+	// DocumentsTable holds the schema information for the "documents" table.
+	DocumentsTable = &schema.Table{
+		Name:       "documents",
+		Columns:    DocumentsColumns,
+		PrimaryKey: []*schema.Column{DocumentsColumns[0]},
+	}
 	// ExchangeRatesColumns holds the columns for the "exchange_rates" table.
 	ExchangeRatesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt, Increment: true},
@@ -91,6 +157,22 @@ var (
 		Name:       "exchange_rates",
 		Columns:    ExchangeRatesColumns,
 		PrimaryKey: []*schema.Column{ExchangeRatesColumns[0]},
+	}
+	// FeedsColumns holds the columns for the "feeds" table.
+	FeedsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "version", Type: field.TypeInt64},
+		{Name: "batch", Type: field.TypeInt64},
+		{Name: "pruned_batch", Type: field.TypeInt64},
+		{Name: "published_batch", Type: field.TypeInt64},
+		{Name: "published_id", Type: field.TypeInt},
+		{Name: "erased_through", Type: field.TypeTime},
+	}
+	// FeedsTable holds the schema information for the "feeds" table.
+	FeedsTable = &schema.Table{
+		Name:       "feeds",
+		Columns:    FeedsColumns,
+		PrimaryKey: []*schema.Column{FeedsColumns[0]},
 	}
 	// JobsColumns holds the columns for the "jobs" table.
 	JobsColumns = []*schema.Column{
@@ -143,6 +225,35 @@ var (
 		Name:       "merchants",
 		Columns:    MerchantsColumns,
 		PrimaryKey: []*schema.Column{MerchantsColumns[0]},
+	}
+	// NodesColumns holds the columns for the "nodes" table.
+	NodesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "node_id", Type: field.TypeString},
+		{Name: "etcd_prefix", Type: field.TypeString},
+		{Name: "peer_address", Type: field.TypeString},
+		{Name: "beat_at", Type: field.TypeTime},
+	}
+	// NodesTable holds the schema information for the "nodes" table.
+	NodesTable = &schema.Table{
+		Name:       "nodes",
+		Columns:    NodesColumns,
+		PrimaryKey: []*schema.Column{NodesColumns[0]},
+	}
+	// NoticesColumns holds the columns for the "notices" table.
+	NoticesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "city", Type: field.TypeString},
+		{Name: "batch", Type: field.TypeInt64},
+		{Name: "merchant_id", Type: field.TypeString},
+		{Name: "body", Type: field.TypeJSON},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// NoticesTable holds the schema information for the "notices" table.
+	NoticesTable = &schema.Table{
+		Name:       "notices",
+		Columns:    NoticesColumns,
+		PrimaryKey: []*schema.Column{NoticesColumns[0]},
 	}
 	// OffersColumns holds the columns for the "offers" table.
 	OffersColumns = []*schema.Column{
@@ -235,6 +346,10 @@ var (
 		{Name: "alerted", Type: field.TypeBool},
 		{Name: "entry_point", Type: field.TypeString},
 		{Name: "user_agent", Type: field.TypeString},
+		{Name: "road", Type: field.TypeJSON},
+		{Name: "proof", Type: field.TypeJSON},
+		{Name: "outcome", Type: field.TypeString},
+		{Name: "erased_at", Type: field.TypeTime, Nullable: true},
 	}
 	// OrdersTable holds the schema information for the "orders" table.
 	OrdersTable = &schema.Table{
@@ -375,6 +490,24 @@ var (
 		Columns:    TariffsColumns,
 		PrimaryKey: []*schema.Column{TariffsColumns[0]},
 	}
+	// WebhooksColumns holds the columns for the "webhooks" table.
+	WebhooksColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "city", Type: field.TypeString},
+		{Name: "webhook_id", Type: field.TypeString},
+		{Name: "merchant_id", Type: field.TypeString},
+		{Name: "url", Type: field.TypeString},
+		{Name: "types", Type: field.TypeJSON},
+		{Name: "paused", Type: field.TypeBool},
+		{Name: "secrets", Type: field.TypeJSON},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// WebhooksTable holds the schema information for the "webhooks" table.
+	WebhooksTable = &schema.Table{
+		Name:       "webhooks",
+		Columns:    WebhooksColumns,
+		PrimaryKey: []*schema.Column{WebhooksColumns[0]},
+	}
 	// ZonesColumns holds the columns for the "zones" table.
 	ZonesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt, Increment: true},
@@ -395,10 +528,17 @@ var (
 		CitiesTable,
 		CommandsTable,
 		CouriersTable,
+		CredentialsTable,
+		DeliveriesTable,
+		DiscardsTable,
+		DocumentsTable,
 		ExchangeRatesTable,
+		FeedsTable,
 		JobsTable,
 		LedgerLinesTable,
 		MerchantsTable,
+		NodesTable,
+		NoticesTable,
 		OffersTable,
 		OrdersTable,
 		OrderEventsTable,
@@ -408,6 +548,7 @@ var (
 		SettingsVersionsTable,
 		ShiftsTable,
 		TariffsTable,
+		WebhooksTable,
 		ZonesTable,
 	}
 )

@@ -1,0 +1,77 @@
+package order
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Notice is an event as the outside world hears of it. Its JSON is stored. It holds no
+// contact or address, so it needs no erasing.
+type Notice struct {
+	Type        string     `json:"type"`
+	Time        time.Time  `json:"time"`
+	City        string     `json:"city"`
+	OrderID     string     `json:"orderId"`
+	Number      string     `json:"number"`
+	Version     int64      `json:"version"`
+	State       State      `json:"state"`
+	MerchantID  string     `json:"merchantId,omitzero"`
+	CustomerID  string     `json:"customerId,omitzero"`
+	Reference   string     `json:"reference,omitzero"`
+	CourierID   string     `json:"courierId,omitzero"`
+	CourierName string     `json:"courierName,omitzero"`
+	Promised    time.Time  `json:"promised"`
+	Attention   Attentions `json:"attention,omitempty"`
+}
+
+// ID has no full stop, which would make a webhook's signature ambiguous.
+func (n Notice) ID() string { return fmt.Sprintf("evt_%s_%d", n.OrderID, n.Version) }
+
+// NeedsAttention is the type of notice that an order has entered the dispatchers' queue.
+const NeedsAttention = "order.needs_attention"
+
+var noticeTypes = map[EventKind]string{
+	Confirmed: "order.confirmed", TakenOver: "order.courier_changed", AttemptFailed: "order.attempt_failed",
+	DropoffChanged: "order.dropoff_changed", PaymentRecorded: "order.payment_recorded", Flagged: NeedsAttention,
+	ProofAdded: "order.proof_added", Rated: "order.rated", Erased: "order.erased",
+}
+
+func stateNotice(s State) string { return "order." + strings.ToLower(string(s)) }
+
+// NoticeTypes returns every type, in no order.
+func NoticeTypes() (types []string) {
+	for _, s := range []State{Created, Paid, PendingAssign, Assigned, PickedUp, InTransit, Delivered, Cancelled, Returning, Returned, Failed} {
+		types = append(types, stateNotice(s))
+	}
+	for _, name := range noticeTypes {
+		types = append(types, name)
+	}
+	return types
+}
+
+// NoticeType returns the type of the notice that an event always gives, or "".
+func (e Event) NoticeType() string {
+	if e.Kind == StateChanged {
+		return stateNotice(e.State)
+	}
+	return noticeTypes[e.Kind]
+}
+
+// Notices returns those of the draft's changes. Offers and searches give none.
+func (d *Draft) Notices() (notices []Notice) {
+	for _, e := range d.Events {
+		name := e.NoticeType()
+		if (e.Kind == Escalated || e.Kind == Released) && d.Stage == StageQueue && e.Rung == d.Rung {
+			name = NeedsAttention
+		}
+		if name != "" {
+			notices = append(notices, Notice{
+				Type: name, Time: e.Time, City: d.City, OrderID: d.ID, Number: d.Number, Version: e.Version, State: e.State,
+				MerchantID: d.MerchantID, CustomerID: d.CustomerID, Reference: d.Reference,
+				CourierID: d.CourierID, CourierName: d.CourierName, Promised: d.PromisedTime, Attention: d.Attention,
+			})
+		}
+	}
+	return notices
+}

@@ -1,0 +1,43 @@
+package order
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/courierd/courierd/geo"
+)
+
+// Source says how a road was measured.
+type Source string
+
+// The sources.
+const (
+	ByRoad   Source = "ROAD"
+	ByDetour Source = "DETOUR_ESTIMATE"
+)
+
+// Road is a trip as a router measured it, or zero where there is no router. Its JSON is stored.
+type Road struct {
+	Source Source `json:"source,omitzero"`
+	Meters int    `json:"meters,omitzero"`
+	// Seconds is 0 unless the source is ByRoad.
+	Seconds int `json:"seconds,omitzero"`
+}
+
+// Detour stands in for a road that the router did not give.
+func Detour(straightMeters, factor float64) Road {
+	return Road{Source: ByDetour, Meters: int(math.Round(straightMeters * factor))}
+}
+
+// TakeRoad makes a new order's distance the road's, if there is one.
+func (o *Order) TakeRoad(road Road) {
+	o.Road, o.DistanceMeters = road, cmp.Or(road.Meters, o.DistanceMeters)
+}
+
+// StraightMeters returns the distance to which the city's speeds apply.
+func (o *Order) StraightMeters() float64 {
+	if o.Road.Source == "" {
+		return float64(o.DistanceMeters)
+	}
+	return geo.Distance(o.Pickup.Point, o.Dropoff.Point)
+}

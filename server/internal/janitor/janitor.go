@@ -1,0 +1,67 @@
+// Package janitor erases what a city need keep no longer: old orders' contacts, erased
+// files' bytes, and old events. Whatever fails is found again in the next sweep.
+package janitor
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/courierd/courierd/server/internal/blob"
+	"github.com/courierd/courierd/store"
+)
+
+const (
+	sweepEvery = 5 * time.Second
+	// After a failure, so that an outage does not fill the log.
+	retryAfter = time.Minute
+	eventsKept = 30 * 24 * time.Hour
+)
+
+// Janitor sweeps the cities that this node owns.
+type Janitor struct {
+	Store *store.Store
+	Blobs blob.Store
+	// Published is true if events must reach a broker before they go.
+	Published bool
+	Log       *slog.Logger
+}
+
+// Run sweeps a city until ctx ends.
+func (j *Janitor) Run(ctx context.Context, city string) {
+	for pause := sweepEvery; ; {
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return
+		}
+		started := time.Now()
+		more, err := j.sweep(ctx, city)
+		switch pause = sweepEvery; {
+		case err != nil && ctx.Err() == nil && !j.Store.Down():
+			pause = retryAfter
+			j.Log.Warn("erasing old data failed, and will be tried again", "city", city, "error", err)
+		case more:
+			// A backlog gets a third of the time, and leaves the rest to orders.
+			pause = 2 * time.Since(started)
+		}
+	}
+}
+
+func (j *Janitor) sweep(ctx context.Context, id string) (more bool, err error) {
+	city, err := j.Store.City(ctx, id)
+	if err != nil {
+		return false, err
+	}
+	now := j.Store.Now()
+	moreOrders, ordersErr := j.Store.EraseFinished(ctx, id, now.Add(-city.Settings.ContactRetention.Duration))
+	moreEvents, eventsErr := j.Store.PruneNotices(ctx, id, now.Add(-eventsKept), j.Published)
+	paths, err := j.Store.Discarded(ctx, id)
+	for i := 0; i < len(paths) && err == nil; i++ {
+		if err = j.Blobs.Delete(ctx, paths[i]); err == nil {
+			err = j.Store.Removed(ctx, id, paths[i])
+		}
+	}
+	return moreOrders || moreEvents || len(paths) > 0, errors.Join(ordersErr, eventsErr, err)
+}

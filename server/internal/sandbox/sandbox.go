@@ -1,0 +1,177 @@
+// Package sandbox plays the couriers of a sandbox city. Robots send the commands that
+// people do, so orders get the same events, prices and books. They remember nothing: each
+// step follows from the stored order, so another node can take over at any point.
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"image/png"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/server/internal/blob"
+	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/store"
+)
+
+const (
+	lookEvery = 250 * time.Millisecond
+	stepTakes = 2 * time.Second
+	prefix    = "robot-"
+	maxRobots = 100
+	pageSize  = 500
+)
+
+var foreman = order.Actor{Role: "sandbox", ID: "courierd"}
+
+// Robots work in the sandbox cities that this node owns. They stay offline, so that
+// the planner leaves them alone, and are assigned orders wherever those are.
+type Robots struct {
+	Store *store.Store
+	Fleet *fleet.Fleet
+	Blobs blob.Store
+	Log   *slog.Logger
+}
+
+// Run works until ctx ends, or returns once it finds that the city is a real one.
+func (r *Robots) Run(ctx context.Context, id string) {
+	for tick := time.Tick(lookEvery); ; {
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
+		couriers, err := r.Fleet.City(ctx, id)
+		if err == nil && !couriers.Record().Sandbox {
+			return
+		}
+		if err == nil {
+			err = r.work(ctx, couriers)
+		}
+		if err != nil {
+			r.Log.Debug("a robot's step failed", "city", id, "error", err)
+		}
+	}
+}
+
+func (r *Robots) work(ctx context.Context, couriers *fleet.City) (failure error) {
+	city := couriers.Record()
+	filter := store.OrderFilter{States: []order.State{order.PendingAssign, order.Assigned, order.PickedUp, order.InTransit, order.Returning}}
+	var orders []order.Order
+	for page := (store.Page{Size: pageSize}); ; page.After = orders[len(orders)-1].ID {
+		listed, err := r.Store.Orders(ctx, city.ID, filter, page)
+		if err != nil {
+			return err
+		}
+		if orders = append(orders, listed...); len(listed) < pageSize {
+			break
+		}
+	}
+	for _, o := range slices.Backward(orders) {
+		now := r.Store.Now()
+		switch {
+		case o.State == order.PendingAssign && o.Outcome != order.OutcomeNoCourier:
+			failure = cmp.Or(r.assign(ctx, couriers, o), failure)
+		case strings.HasPrefix(o.CourierID, prefix):
+			done := float64(now.Sub(o.UpdateTime)) / float64(stepTakes)
+			if couriers.Put(o.CourierID, courier.Fix{Point: position(o, min(done, 1)), Time: now}); done >= 1 {
+				failure = cmp.Or(r.step(ctx, o), failure)
+			}
+		}
+	}
+	return failure
+}
+
+// assign leaves the order waiting if every robot is busy.
+func (r *Robots) assign(ctx context.Context, couriers *fleet.City, o order.Order) error {
+	for n := 1; n <= maxRobots; n++ {
+		id := fmt.Sprint(prefix, n)
+		robot, known := couriers.Courier(id)
+		if known && (robot.Suspended || len(robot.Route) > 0 || slices.Contains(o.PastCouriers, id)) {
+			continue
+		}
+		if !known {
+			_, err := r.Store.CreateCourier(ctx, courier.Courier{
+				City: o.City, ID: id, Name: fmt.Sprint("Robot ", n), Vehicle: courier.Motorcycle, Rating: courier.MaxRating, Availability: courier.Offline,
+			})
+			if err != nil && refusal.ReasonOf(err) != refusal.AlreadyExists {
+				return err
+			}
+		}
+		act := order.Act{Kind: order.ActAssign, OrderID: o.ID, CourierID: id, Reason: "robots carry a sandbox's orders", ExpectedVersion: o.Version}
+		_, err := r.Store.Act(ctx, couriers.Record(), act, foreman)
+		return err
+	}
+	return nil
+}
+
+func position(o order.Order, done float64) geo.Point {
+	from, to := o.Pickup.Point, o.Dropoff.Point
+	switch {
+	case o.State == order.Assigned:
+		return geo.Destination(from, 0, 300*(1-done))
+	case o.State == order.PickedUp:
+		return from
+	case o.State == order.Returning:
+		from, to = to, from
+	case o.FailedAttempts > 0 || len(o.Proof.Files) > 0:
+		return to
+	}
+	return geo.Destination(from, geo.Bearing(from, to), done*geo.Distance(from, to))
+}
+
+func (r *Robots) step(ctx context.Context, o order.Order) error {
+	command := order.Command{CourierID: o.CourierID, ID: fmt.Sprint(o.ID, ".", o.Version), Target: o.ID}
+	switch {
+	case o.State == order.Assigned:
+		command.Kind = order.PickUp
+	case o.State == order.PickedUp:
+		command.Kind = order.Depart
+	case o.State == order.Returning:
+		command.Kind = order.FinishReturn
+	case o.Outcome == order.OutcomeFail:
+		command.Kind, command.Reason = order.ReportLoss, "the sandbox was asked to lose it"
+	case o.Outcome == order.OutcomeReturn:
+		command.Kind, command.Reason = order.FailAttempt, "the sandbox was asked to find nobody there"
+	default:
+		command.Kind, command.Reason = order.Deliver, o.Proof.PIN
+		// As with people, a file store that is down does not hold up the delivery.
+		if err := r.prove(ctx, o); err != nil {
+			r.Log.Debug("a robot's proof failed", "city", o.City, "error", err)
+		}
+	}
+	return r.Store.RunCommand(ctx, o.City, command, time.Time{})
+}
+
+func (r *Robots) prove(ctx context.Context, o order.Order) error {
+	var picture bytes.Buffer
+	if err := png.Encode(&picture, image.NewGray(image.Rect(0, 0, 320, 240))); err != nil {
+		return err
+	}
+	for kind, wanted := range map[order.FileKind]bool{order.Photo: o.Proof.NeedsPhoto, order.Signature: o.Proof.NeedsSignature} {
+		if !wanted {
+			continue
+		}
+		f, err := blob.Describe(o.City, kind, "a blank from the sandbox", picture.Bytes())
+		if err == nil {
+			err = r.Blobs.Put(ctx, f, picture.Bytes())
+		}
+		if err == nil {
+			_, err = r.Store.AddProof(ctx, o.City, o.ID, f, order.Actor{Role: order.CourierRole, ID: o.CourierID})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

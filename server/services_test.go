@@ -1,0 +1,158 @@
+//go:build unix
+
+package server_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"github.com/courierd/courierd/internal/testdb"
+	"github.com/courierd/courierd/server"
+)
+
+// launch runs a program until the test ends, or kill is called.
+func launch(t *testing.T, env []string, command ...string) (kill func()) {
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Env, cmd.SysProcAttr = append(os.Environ(), env...), &syscall.SysProcAttr{Setpgid: true}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	kill = sync.OnceFunc(func() {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		_ = cmd.Wait()
+	})
+	t.Cleanup(kill)
+	return kill
+}
+
+func freePorts(t *testing.T, count int) (ports []string) {
+	for len(ports) < count {
+		address, err := testdb.FreeAddress()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if port := strconv.Itoa(address.Port); !slices.Contains(ports, port) {
+			ports = append(ports, port)
+		}
+	}
+	return ports
+}
+
+func TestNoEventIsLostWhenTheBrokerIsKilled(t *testing.T) {
+	testdb.Require(t, "rabbitmq-server", "install it from conda-forge")
+	t.Parallel()
+	dir, ports := t.TempDir(), freePorts(t, 3)
+	env := []string{
+		"HOME=" + dir, "ERL_EPMD_ADDRESS=127.0.0.1", "ERL_EPMD_PORT=" + ports[0], "RABBITMQ_DIST_PORT=" + ports[1], "RABBITMQ_NODE_PORT=" + ports[2],
+		"RABBITMQ_NODENAME=test@localhost", "RABBITMQ_NODE_IP_ADDRESS=127.0.0.1", "RABBITMQ_MNESIA_BASE=" + dir, "RABBITMQ_LOG_BASE=" + dir,
+		"RABBITMQ_ENABLED_PLUGINS_FILE=" + filepath.Join(dir, "plugins"), "RABBITMQ_CONFIG_FILE=" + filepath.Join(dir, "none"),
+		"RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=-kernel inet_dist_use_interface {127,0,0,1} +S 1",
+	}
+	// Left to itself, the broker would start an epmd that outlives it.
+	launch(t, env, "epmd")
+	url := "amqp://guest:guest@127.0.0.1:" + ports[2]
+	n := start(t, server.Config{Outside: server.Outside{AMQP: url}})
+	run := func() (kill func(), channel *amqp.Channel) {
+		kill = launch(t, env, "rabbitmq-server")
+		n.eventually(func() (any, bool) {
+			conn, err := amqp.Dial(url)
+			if err == nil {
+				t.Cleanup(func() { _ = conn.Close() })
+				channel, err = conn.Channel()
+			}
+			return err, err == nil
+		})
+		return kill, channel
+	}
+	kill, channel := run()
+	n.Check(channel.ExchangeDeclare("courierd.events", "topic", true, false, false, false, nil))
+	_, err := channel.QueueDeclare("texts", true, false, false, false, nil)
+	n.Check(err)
+	n.Check(channel.QueueBind("texts", "beijing.order.*", "courierd.events", false, nil))
+
+	const placed = 40
+	for i := range placed {
+		if n.Place(); i == placed/4 {
+			n.eventually(func() (any, bool) {
+				queue, err := channel.QueueDeclarePassive("texts", true, false, false, false, nil)
+				return err, queue.Messages > 0
+			})
+		} else if i == placed/2 {
+			kill()
+		}
+	}
+	_, channel = run()
+	messages, err := channel.ConsumeWithContext(n.Context(), "texts", "", true, false, false, false, nil)
+	n.Check(err)
+	seen, versions := make(map[string]bool), make(map[string]string)
+	for message := range messages {
+		event := reply{200, string(message.Body)}
+		if n.expect(event, 200, "id", message.MessageId, "type", strings.TrimPrefix(message.RoutingKey, "beijing.")); !seen[message.MessageId] {
+			seen[message.MessageId] = true
+			versions[event.at("data.orderId")] += event.at("data.version")
+		}
+		if len(seen) == 3*placed {
+			break
+		}
+	}
+	if len(versions) != placed || strings.Count(fmt.Sprint(versions), ":123") != placed {
+		t.Errorf("the queue gave these versions: %v", versions)
+	}
+}
+
+func TestFilesGoToABucketAndOrdersOutlastIt(t *testing.T) {
+	testdb.Require(t, "weed", "install conda-forge's seaweedfs")
+	t.Setenv("AWS_ACCESS_KEY_ID", "test")
+	t.Setenv("AWS_SECRET_ACCESS_KEY", "not-a-real-secret")
+	dir, ports := t.TempDir(), freePorts(t, 8)
+	command := []string{
+		"weed", "-logtostderr", "server", "-s3", "-ip=127.0.0.1", "-dir=" + dir, "-master.peers=none", "-master.telemetry=false", "-master.volumeSizeLimitMB=16",
+		"-volume.max=50", "-volume.minFreeSpace=1MiB", "-s3.port.iceberg=0", "-filer.localSocket=" + dir + "/f", "-s3.localSocket=" + dir + "/s",
+	}
+	for i, part := range []string{"s3", "master", "volume", "filer"} {
+		command = append(command, "-"+part+".port="+ports[2*i], "-"+part+".port.grpc="+ports[2*i+1])
+	}
+	kill, host := launch(t, nil, command...), "127.0.0.1:"+ports[0]
+	n := start(t, server.Config{Outside: server.Outside{S3: "http://" + host + "/proofs/live"}})
+	s3, err := minio.New(host, &minio.Options{Creds: credentials.NewEnvAWS(), Region: "us-east-1", MaxRetries: 1})
+	n.Check(err)
+	n.eventually(func() (any, bool) {
+		err := s3.MakeBucket(n.Context(), "proofs", minio.MakeBucketOptions{})
+		return err, err == nil
+	})
+	awaitObjects := func(count int) {
+		n.eventually(func() (any, bool) {
+			objects := slices.Collect(s3.ListObjectsIter(n.Context(), "proofs", minio.ListObjectsOptions{Prefix: "live/beijing/", Recursive: true}))
+			return objects, len(objects) == count
+		})
+	}
+
+	id, photo := n.Place(), jpeg+strings.Repeat("x", 3<<20)
+	var uploaded reply
+	n.eventually(func() (any, bool) {
+		uploaded = n.rest("POST "+orders+"/"+id+"/photos", photo)
+		return uploaded, uploaded.code == 200
+	})
+	if got := n.rest("GET "+orders+"/"+id+"/files/"+uploaded.at("id"), ""); got.body != photo {
+		t.Errorf("the photo came back as %.100q", got.body)
+	}
+	awaitObjects(1)
+	n.rest("POST "+orders+"/"+id+":cancel", `{"reason":"a test"}`)
+	n.expect(n.rest("POST "+orders+"/"+id+":erase", ""), 200)
+	awaitObjects(0)
+
+	kill()
+	n.expect(n.rest("POST "+orders+"/"+n.Place()+"/photos", jpeg), 503, "details.0.reason", "FILES_UNAVAILABLE")
+}

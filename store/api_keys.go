@@ -1,0 +1,77 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/store/internal/ent"
+	credentials "github.com/courierd/courierd/store/internal/ent/credential"
+)
+
+// APIKey is what is kept of a merchant's key.
+type APIKey struct {
+	City, ID, MerchantID, Name, Hash string
+	CreateTime                       time.Time
+	// ExpireTime is zero until it is rotated or revoked.
+	ExpireTime time.Time
+}
+
+// CreateAPIKey stores a key.
+func (s *Store) CreateAPIKey(ctx context.Context, k APIKey) (APIKey, error) {
+	k.CreateTime = s.Now()
+	return k, createAPIKey(ctx, s.writer, k)
+}
+
+func createAPIKey(ctx context.Context, db *ent.Client, k APIKey) error {
+	return db.Credential.Create().SetCity(k.City).SetKeyID(k.ID).SetMerchantID(k.MerchantID).SetName(k.Name).SetHash(k.Hash).SetCreatedAt(k.CreateTime).Exec(ctx)
+}
+
+// EndAPIKey makes a key end within a time, and stores its successor, if it has one.
+func (s *Store) EndAPIKey(ctx context.Context, city, id string, within time.Duration, successor *APIKey) error {
+	return s.update(ctx, city, func(tx *transaction) error {
+		tx.quiet = true
+		end := tx.now.Add(within)
+		err := tx.db.Credential.Update().Where(credentials.City(city), credentials.KeyID(id),
+			credentials.Or(credentials.ExpiresAtIsNil(), credentials.ExpiresAtGT(end))).SetExpiresAt(end).Exec(ctx)
+		if err != nil || successor == nil {
+			return err
+		}
+		successor.CreateTime = tx.now
+		return createAPIKey(ctx, tx.db, *successor)
+	})
+}
+
+// APIKey returns one key.
+func (s *Store) APIKey(ctx context.Context, city, id string) (APIKey, error) {
+	row, err := s.reader.Credential.Query().Where(credentials.City(city), credentials.KeyID(id)).Only(ctx)
+	if ent.IsNotFound(err) {
+		return APIKey{}, APIKeyNotFound(id)
+	}
+	if err != nil {
+		return APIKey{}, err
+	}
+	return apiKeyOf(row), nil
+}
+
+// APIKeyNotFound is the refusal for one that does not exist, or is somebody else's.
+func APIKeyNotFound(id string) error {
+	return refusal.New(refusal.NotFound, "API key %.20q is not found", id)
+}
+
+// APIKeys lists, by ID, one merchant's or with "" all.
+func (s *Store) APIKeys(ctx context.Context, city, merchantID string, page Page) ([]APIKey, error) {
+	query := s.reader.Credential.Query().Where(credentials.City(city), credentials.KeyIDGT(page.After))
+	if merchantID != "" {
+		query.Where(credentials.MerchantID(merchantID))
+	}
+	rows, err := query.Order(credentials.ByKeyID()).Limit(page.Size).All(ctx)
+	return mapAll(rows, apiKeyOf), err
+}
+
+func apiKeyOf(row *ent.Credential) APIKey {
+	return APIKey{
+		City: row.City, ID: row.KeyID, MerchantID: row.MerchantID, Name: row.Name, Hash: row.Hash,
+		CreateTime: row.CreatedAt.UTC(), ExpireTime: row.ExpiresAt.UTC(),
+	}
+}
