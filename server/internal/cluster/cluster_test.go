@@ -55,7 +55,6 @@ func TestSomeNodeStaysFitUnlessNoneHasADatabase(t *testing.T) {
 // A node of another version would take a renamed field for zero, in silence.
 func TestTheFieldsThatNodesSendKeepTheirNames(t *testing.T) {
 	for path, names := range map[string]string{
-		"z":                      {{ID: "z", Isolated: true}, {ID: "a"}},
 		"":                       "Report Changes Digests Presences",
 		"Report":                 "Member Streams Epochs",
 		"Report.Member":          "ID Version PeerAddress StartTime NoDatabase Isolated",
