@@ -91,7 +91,7 @@ linters:
           deny:
             - { pkg: go.etcd.io, desc: only the lease package knows etcd }
         inner-server:
-          files: ["**/server/internal/{blob,city,cluster,fleet,janitor,lease,outbox,peer,roads,sandbox,watch}/**"]
+          files: ["**/server/internal/{alerts,blob,city,cluster,fleet,janitor,lease,outbox,peer,roads,sandbox,watch}/**"]
           deny:
             - { pkg: github.com/courierd/courierd/proto, desc: protobuf types stop at the server's edge }
         client:
@@ -104,6 +104,6 @@ linters:
             - { pkg: github.com/courierd/courierd/server, desc: a replay uses the API alone }
             - { pkg: github.com/courierd/courierd/store, desc: a replay uses the API alone }
         test-helpers:
-          files: ["!$test"]
+          files: ["!$test", "!**/internal/test*/**"]
           deny:
             - { pkg: github.com/courierd/courierd/internal/test, desc: it is for tests }

@@ -9,6 +9,7 @@ tasks:
     cmds:
       - task: lint
       - task: generated
+      - task: deploy
       - task: test
 
   test:
@@ -29,6 +30,18 @@ tasks:
       - mkdir -p examples/rider/generated
       - python3 -m grpc_tools.protoc -I proto -I .protodeps --pyi_out=examples/rider/generated --grpc_python_out=examples/rider/generated proto/courierd/v1/*.proto
       - mypy --config-file examples/pyproject.toml --cache-dir /dev/null
+
+  dist:
+    desc: Build the release archives in dist/. VERSION and TARGETS, such as linux/amd64, may be set.
+    cmds:
+      - go -C tools run ./dist {{.VERSION | default "$(git describe --tags --always --dirty)"}} {{.TARGETS}}
+
+  deploy:
+    desc: Check the files in deploy/, as far as is possible with no container engine.
+    cmds:
+      - promtool check config --syntax-only deploy/prometheus.yml
+      - promtool test rules deploy/alerts_test.yml
+      - COURIERD_DB_PASSWORD=check docker-compose --file deploy/compose.yml config --quiet
 
   generate:
     desc: Generate code from the .proto files and the ent schema.

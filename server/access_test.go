@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -35,8 +36,21 @@ func TestAnAPIKeyActsAsItsMerchantUntilItEnds(t *testing.T) {
 		n.expect(n.rest("POST "+path+":revoke", "", n.as(token.Merchant, "rival")...), 404)
 		n.expect(n.rest("POST "+path+":rotate", "", n.as(token.Merchant, "shop")...), 403)
 
-		fresh := bearer(n.expect(n.rest("POST "+path+":rotate", "", old...), 200).at("key"))
-		n.expect(n.rest("POST "+path+":rotate", "", old...), 403)
+		rotate := func(key string) reply {
+			return n.rest("POST "+path+":rotate", "", append(old, "Idempotency-Key", key)...)
+		}
+		got := race(6, func(i int) string {
+			if rotate(fmt.Sprint(i)).code == 200 {
+				return fmt.Sprint(i)
+			}
+			return ""
+		})
+		if got[""] != 5 {
+			t.Fatalf("six rotations at once: %v", got)
+		}
+		successor := n.expect(rotate(slices.Max(slices.Collect(maps.Keys(got)))), 200)
+		fresh := bearer(successor.at("key"))
+		n.expect(n.rest("POST "+keys+"/"+successor.at("id")+":revoke", "", old...), 403)
 		if again := n.placeWith("1", "", fresh...); again != id {
 			t.Errorf("the new key placed %s again as %s", id, again)
 		}

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -61,6 +62,12 @@ func (r *receiver) register(fields string, headers ...string) *receiver {
 	created := r.node.expect(r.node.rest("POST "+webhooks, `{"url":"`+r.url+`"`+fields+`}`, headers...), 200)
 	r.path, r.key = webhooks+"/"+created.at("id"), created.at("secret")
 	return r
+}
+
+// registerByName gets past the check of the URL, to the one made on connecting.
+func (r *receiver) registerByName() {
+	r.url = strings.Replace(r.url, "127.0.0.1", "localhost", 1)
+	r.register("")
 }
 
 func (r *receiver) with(code int) []post {
@@ -124,6 +131,29 @@ func TestWebhooksAndTheFeedGiveEachTheirOwnEvents(t *testing.T) {
 	})
 }
 
+func TestAnOrderThatHangsOrFailsHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	n := start(t, server.Config{Outside: allowPrivate})
+	var hung atomic.Int64
+	r := n.receiver(func(p post, _ http.ResponseWriter) int {
+		switch p.at("data.reference") {
+		case "hangs":
+			hung.Add(1)
+			<-t.Context().Done()
+		case "":
+			return 200
+		}
+		return 500
+	}).register("")
+	n.placeWith("1", `,"reference":"hangs"`)
+	for i := range 20 {
+		n.placeWith(fmt.Sprint("f", i), `,"reference":"fails"`)
+	}
+	n.eventually(func() (any, bool) { return "without failures", hung.Load() > 0 && len(r.with(500)) >= 8 })
+	n.Place()
+	r.await("created paid pending_assign")
+}
+
 func TestARejectedEventIsADeadLetterThatHoldsUpNothing(t *testing.T) {
 	t.Parallel()
 	n := start(t, server.Config{Outside: allowPrivate})
@@ -167,8 +197,7 @@ func TestAWebhookCannotReachLoopbackUnlessAllowed(t *testing.T) {
 	n := onSQLite(t)
 	r := n.receiver(nil)
 	n.expect(n.rest("POST "+webhooks, `{"url":"`+r.url+`"}`), 400, "details.1.fieldViolations.0.field", "webhook.url")
-	r.url = strings.Replace(r.url, "127.0.0.1", "localhost", 1)
-	r.register("")
+	r.registerByName()
 	n.Place()
 	if n.awaitReply("GET "+r.path, "", "needs --allow-private-webhooks"); len(r.with(200)) > 0 {
 		t.Error("it was called")

@@ -18,49 +18,31 @@ type Outside struct {
 	JWTIssuer, JWTAudience, JWTClaimPrefix string
 }
 
-type services struct {
-	blobs blob.Store
-	// roads and provider may be nil.
-	roads    *roads.Router
-	provider *token.Provider
-	closers  []func()
-}
-
-func (o Outside) open(ctx context.Context, config Config) (s services, err error) {
+func (p *parts) openOutside(ctx context.Context) (err error) {
+	o := p.Outside
 	if o.AMQP != "" {
 		if err := outbox.CheckAMQP(o.AMQP); err != nil {
-			return s, err
+			return err
 		}
 	}
 	if o.OSRM != "" {
-		if s.roads, err = roads.New(o.OSRM, config.Log); err != nil {
-			return s, err
+		if p.roads, err = roads.New(o.OSRM, p.Log); err != nil {
+			return err
 		}
-		s.closers = append(s.closers, s.roads.Close)
+		p.closers = append(p.closers, p.roads.Close)
 	}
-	if s.blobs = blob.Folder(filepath.Join(config.DataDir, "files")); o.S3 != "" {
+	if p.blobs = blob.Folder(filepath.Join(p.DataDir, "files")); o.S3 != "" {
 		bucket, err := blob.NewBucket(o.S3)
 		if err != nil {
-			return s, err
+			return err
 		}
-		s.blobs, s.closers = bucket, append(s.closers, bucket.Close)
-	} else if config.Cluster.shared() {
-		config.Log.Warn("photos and documents go to this node's data folder; give --s3, unless all nodes share that folder")
+		p.blobs, p.closers = bucket, append(p.closers, bucket.Close)
 	}
 	if o.JWKSURL != "" {
 		ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
-		s.closers = append(s.closers, stop)
-		s.provider, err = token.NewProvider(ctx,
-			token.ProviderConfig{JWKSURL: o.JWKSURL, Issuer: o.JWTIssuer, Audience: o.JWTAudience, ClaimPrefix: o.JWTClaimPrefix}, config.Log)
-		if err != nil {
-			stop()
-		}
+		p.closers = append(p.closers, stop)
+		p.provider, err = token.NewProvider(ctx,
+			token.ProviderConfig{JWKSURL: o.JWKSURL, Issuer: o.JWTIssuer, Audience: o.JWTAudience, ClaimPrefix: o.JWTClaimPrefix}, p.Log)
 	}
-	return s, err
-}
-
-func (s services) close() {
-	for _, closer := range s.closers {
-		closer()
-	}
+	return err
 }

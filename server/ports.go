@@ -23,8 +23,8 @@ import (
 
 	"github.com/courierd/courierd/internal/conns"
 	"github.com/courierd/courierd/server/internal/api"
-	"github.com/courierd/courierd/server/internal/metrics"
 	"github.com/courierd/courierd/server/internal/rest"
+	"github.com/courierd/courierd/server/internal/telemetry"
 )
 
 const (
@@ -39,8 +39,8 @@ const (
 
 type ports struct {
 	grpc, http net.Listener
-	// peer is nil for a node that runs alone.
-	peer net.Listener
+	// peer is nil for a node that runs alone, and pprof unless it was asked for.
+	peer, pprof net.Listener
 	// callers holds the connections to the first two.
 	callers conns.Set
 	// tls is nil for plain text.
@@ -64,6 +64,12 @@ func listen(ctx context.Context, config Config) (*ports, error) {
 	if p.http, err = network.Listen(ctx, "tcp", config.HTTPAddr); err != nil {
 		return nil, errors.Join(fmt.Errorf("%w; choose another --http-addr", err), p.grpc.Close())
 	}
+	if config.Watching.PprofAddr != "" {
+		if p.pprof, err = network.Listen(ctx, "tcp", config.Watching.PprofAddr); err != nil {
+			p.close()
+			return nil, fmt.Errorf("%w; choose another --pprof-addr", err)
+		}
+	}
 	if !config.Cluster.shared() {
 		return p, nil
 	}
@@ -78,10 +84,10 @@ func listen(ctx context.Context, config Config) (*ports, error) {
 
 // close is for a start that failed; serving closes the listeners itself.
 func (p *ports) close() {
-	_ = p.grpc.Close()
-	_ = p.http.Close()
-	if p.peer != nil {
-		_ = p.peer.Close()
+	for _, listener := range []net.Listener{p.grpc, p.http, p.peer, p.pprof} {
+		if listener != nil {
+			_ = listener.Close()
+		}
 	}
 }
 
@@ -109,7 +115,7 @@ func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Confi
 		return err
 	}
 	defer func() { _ = conn.Close() }() // It fails only if already closed.
-	routes, err := rest.NewHandler(ctx, conn, func(request context.Context) error { return ready(ctx, request, handlers) }, metrics.Handler(handlers.Cluster))
+	routes, err := rest.NewHandler(ctx, conn, func(request context.Context) error { return ready(ctx, request, handlers) }, handlers.Metrics.Handler(handlers.Cluster))
 	if err != nil {
 		return err
 	}
@@ -128,6 +134,10 @@ func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Confi
 	if peers != nil {
 		servers = append(servers, func() error { return peers.Serve(p.peer) })
 	}
+	profiles := telemetry.ProfileServer()
+	if p.pprof != nil {
+		servers = append(servers, func() error { return profiles.Serve(p.pprof) })
+	}
 	failures := make([]error, len(servers))
 	for i, serve := range servers {
 		serving.Go(func() {
@@ -145,6 +155,7 @@ func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Confi
 	if drain(public, private, web); peers != nil {
 		peers.Stop()
 	}
+	_ = profiles.Close() // Its error is that of a listener already closed.
 	serving.Wait()
 	return errors.Join(failures...)
 }

@@ -92,6 +92,9 @@ func TestPhotosComeLateTwiceAndOutOfTurn(t *testing.T) {
 		n.awaitFiles(2)
 
 		n.Register("other")
+		moved := n.carry(link, "moved", `,"requiredProof":{"photo":true}`)
+		n.expect(n.rest("POST "+orders+"/"+moved+"/photos", jpeg, courier...), 200)
+		n.expect(n.rest("POST "+orders+"/"+moved+":reassign", `{"courierId":"other","reason":"a test"}`), 200, "proof.complete", "false")
 		upload := "POST " + orders + "/" + ids[0] + "/photos"
 		n.expect(n.rest(upload, jpeg, n.as(token.Courier, "other")...), 404)
 		for _, bad := range []string{"", "<svg onload=alert(1)>", "%PDF-1.7", jpeg + strings.Repeat("x", 8<<20-3)} {

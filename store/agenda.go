@@ -72,6 +72,14 @@ func (a *Agenda) Read(ctx context.Context, also []string) ([]*order.Draft, error
 	return mapAll(slices.Sorted(maps.Keys(current)), func(id string) *order.Draft { return current[id] }), nil
 }
 
+// DueTime returns the deadline of an order as it was last read, or zero.
+func (a *Agenda) DueTime(id string) time.Time {
+	if d := a.known[id]; d != nil {
+		return d.DueTime
+	}
+	return time.Time{}
+}
+
 // Recall returns those of the orders that are stored, each at the version given or a
 // later one, in no order. The caller must not change them.
 func (a *Agenda) Recall(ctx context.Context, versions map[string]int64) ([]*order.Draft, error) {

@@ -27,19 +27,38 @@ func createAPIKey(ctx context.Context, db *ent.Client, k APIKey) error {
 	return db.Credential.Create().SetCity(k.City).SetKeyID(k.ID).SetMerchantID(k.MerchantID).SetName(k.Name).SetHash(k.Hash).SetCreatedAt(k.CreateTime).Exec(ctx)
 }
 
-// EndAPIKey makes a key end within a time, and stores its successor, if it has one.
-func (s *Store) EndAPIKey(ctx context.Context, city, id string, within time.Duration, successor *APIKey) error {
-	return s.update(ctx, city, func(tx *transaction) error {
-		tx.quiet = true
-		end := tx.now.Add(within)
-		err := tx.db.Credential.Update().Where(credentials.City(city), credentials.KeyID(id),
-			credentials.Or(credentials.ExpiresAtIsNil(), credentials.ExpiresAtGT(end))).SetExpiresAt(end).Exec(ctx)
-		if err != nil || successor == nil {
+// EndAPIKey makes a key end within a time.
+func (s *Store) EndAPIKey(ctx context.Context, city, id string, within time.Duration) error {
+	return endAPIKey(ctx, s.writer, city, id, s.Now().Add(within))
+}
+
+func endAPIKey(ctx context.Context, db *ent.Client, city, id string, end time.Time) error {
+	return db.Credential.Update().Where(credentials.City(city), credentials.KeyID(id),
+		credentials.Or(credentials.ExpiresAtIsNil(), credentials.ExpiresAtGT(end))).SetExpiresAt(end).Exec(ctx)
+}
+
+// RotateAPIKey stores a key's successor, unless it is stored already, and ends the key within
+// a time. With once, it refuses a key that is ending.
+func (s *Store) RotateAPIKey(ctx context.Context, id string, within time.Duration, successor APIKey, once bool) (APIKey, error) {
+	err := s.update(ctx, successor.City, func(tx *transaction) error {
+		tx.quiet, successor.CreateTime = true, tx.now
+		if err := createAPIKey(ctx, tx.db, successor); err != nil {
 			return err
 		}
-		successor.CreateTime = tx.now
-		return createAPIKey(ctx, tx.db, *successor)
+		ended, err := tx.db.Credential.Update().Where(credentials.City(tx.city()), credentials.KeyID(id), credentials.ExpiresAtIsNil()).
+			SetExpiresAt(tx.now.Add(within)).Save(ctx)
+		if err != nil || ended == 1 {
+			return err
+		}
+		if once {
+			return refusal.New(refusal.PermissionDenied, "this key has been rotated already; repeat that request with its Idempotency-Key, or ask the operator")
+		}
+		return endAPIKey(ctx, tx.db, tx.city(), id, tx.now.Add(within))
 	})
+	if duplicateKey(err) {
+		return s.APIKey(ctx, successor.City, successor.ID)
+	}
+	return successor, err
 }
 
 // APIKey returns one key.

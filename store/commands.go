@@ -82,6 +82,10 @@ func (tx *transaction) runCommand(ctx context.Context, command order.Command, cl
 }
 
 func firstAnswer(row *ent.Command, repeat order.Command) error {
+	if row.Kind == order.Deliver && row.Reason == "" && row.RefusalReason != refusal.PINRequired {
+		// Its PIN may have been erased.
+		repeat.Reason = ""
+	}
 	switch {
 	case commandOf(row).Command != repeat:
 		return refusal.New(refusal.IdempotencyKeyReused, "command ID %q was used for another command", repeat.ID)

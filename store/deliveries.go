@@ -78,9 +78,12 @@ func (s *Store) DueWebhooks(ctx context.Context, city string) ([]string, error) 
 }
 
 // DueLanes returns what waits for a webhook, for up to limit orders whose first is due.
-func (s *Store) DueLanes(ctx context.Context, city, webhookID string, limit int) (lanes [][]webhook.Delivery, err error) {
-	orderIDs, err := s.reader.Delivery.Query().Where(waitingFor(city, webhookID), deliveries.DueAtLTE(s.Now())).
-		Order(deliveries.ByDueAt()).Limit(limit).Select(deliveries.FieldOrderID).Strings(ctx)
+func (s *Store) DueLanes(ctx context.Context, city, webhookID string, limit int, untriedOnly bool) (lanes [][]webhook.Delivery, err error) {
+	query := s.reader.Delivery.Query().Where(waitingFor(city, webhookID), deliveries.DueAtLTE(s.Now()))
+	if untriedOnly {
+		query.Where(deliveries.Attempts(0))
+	}
+	orderIDs, err := query.Order(deliveries.ByDueAt()).Limit(limit).Select(deliveries.FieldOrderID).Strings(ctx)
 	if len(orderIDs) == 0 {
 		return nil, err
 	}

@@ -75,7 +75,7 @@ func (tx *transaction) saveOrder(ctx context.Context, d *order.Draft) error {
 	if err := tx.saveOrderRow(ctx, d); err != nil {
 		return err
 	}
-	tx.change.OrderIDs = append(tx.change.OrderIDs, d.ID)
+	tx.change.OrderIDs, tx.change.Drafts = append(tx.change.OrderIDs, d.ID), append(tx.change.Drafts, d)
 	if d.CourierID != "" {
 		tx.change.CourierIDs = append(tx.change.CourierIDs, d.CourierID)
 	}
@@ -126,6 +126,9 @@ func (tx *transaction) saveOrderRow(ctx context.Context, d *order.Draft) error {
 	}
 	if slices.ContainsFunc(d.Events, func(e order.Event) bool { return e.Kind == order.Erased }) {
 		update.SetPickup(d.Pickup).SetDropoff(d.Dropoff).SetErasedAt(d.EraseTime).ClearHandover()
+		if err := tx.forgetPINs(ctx, d); err != nil {
+			return err
+		}
 	}
 	return exactlyOne(update.Save(ctx))
 }

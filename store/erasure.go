@@ -6,6 +6,7 @@ import (
 
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
+	commands "github.com/courierd/courierd/store/internal/ent/command"
 	discards "github.com/courierd/courierd/store/internal/ent/discard"
 	feeds "github.com/courierd/courierd/store/internal/ent/feed"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
@@ -39,6 +40,13 @@ func (s *Store) EraseFinished(ctx context.Context, city string, before time.Time
 		}
 	}
 	return len(rows) == erasedAtOnce, s.writer.Feed.Update().Where(feeds.ID(city)).SetErasedThrough(rows[len(rows)-1].FinishedAt.UTC()).Exec(ctx)
+}
+
+func (tx *transaction) forgetPINs(ctx context.Context, d *order.Draft) error {
+	if !d.Proof.NeedsPIN {
+		return nil
+	}
+	return tx.db.Command.Update().Where(commands.City(d.City), commands.Target(d.ID), commands.Kind(order.Deliver)).SetReason("").Exec(ctx)
 }
 
 // discard notes, with the change, the bytes to remove. The file store may be down just then.

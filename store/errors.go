@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"net"
+	"slices"
 
 	"github.com/go-sql-driver/mysql"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -20,8 +21,13 @@ func Unavailable(err error) bool {
 		return true
 	}
 	_, network := errors.AsType[net.Error](err)
-	return network || errors.Is(err, errDown) || lostRace(err) || sqliteCode(err)&0xff == sqlite3.SQLITE_BUSY ||
-		errors.Is(err, driver.ErrBadConn) || errors.Is(err, mysql.ErrInvalidConn) || errors.Is(err, sql.ErrConnDone)
+	return network || lostRace(err) || sqliteCode(err)&0xff == sqlite3.SQLITE_BUSY ||
+		slices.ContainsFunc(brokenConnection, func(broken error) bool { return errors.Is(err, broken) })
+}
+
+// A connection that is cut in mid-answer shows as any of these.
+var brokenConnection = []error{
+	errDown, driver.ErrBadConn, sql.ErrConnDone, mysql.ErrInvalidConn, mysql.ErrBusyBuffer, mysql.ErrMalformPkt, mysql.ErrPktSync, mysql.ErrPktSyncMul,
 }
 
 // Lost reports whether a failure means that the database was out of reach, and not just busy.

@@ -20,7 +20,8 @@ type Cursor struct {
 
 func (tx *transaction) createFeed(ctx context.Context) error {
 	return tx.db.Feed.Create().SetID(tx.city()).SetVersion(1).SetBatch(0).SetPrunedBatch(0).
-		SetPublishedBatch(0).SetPublishedID(0).SetErasedThrough(time.Unix(0, 0).UTC()).Exec(ctx)
+		SetPublishedBatch(0).SetPublishedID(0).SetErasedThrough(time.Unix(0, 0).UTC()).
+		SetBacklogged(false).SetAlertedThrough(tx.now).Exec(ctx)
 }
 
 // lockFeed comes first in whatever numbers notices or moves deliveries, so that those take

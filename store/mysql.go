@@ -71,7 +71,7 @@ func openMySQL(ctx context.Context, config Config) (database, error) {
 		db.pulse, err = takePulse(ctx, primary.Clone(), config.Clock)
 	}
 	if err != nil {
-		return database{}, fmt.Errorf("MySQL at %s: %w", primary.Addr, err)
+		return database{}, fmt.Errorf("MySQL at %s: %w%s", primary.Addr, err, advice(err))
 	}
 	if db.pulse != nil {
 		// After a failover the old primary may linger, read-only: dialling again finds the new.
@@ -89,6 +89,16 @@ func openMySQL(ctx context.Context, config Config) (database, error) {
 	db.reporters, replicaErr = poolMySQL(replica, reportConnections, idleLimit)
 	db.readers = db.writers
 	return db, cmp.Or(primaryErr, replicaErr)
+}
+
+func advice(err error) string {
+	if _, refused := errors.AsType[*mysql.MySQLError](err); refused {
+		return "; check the user, password and grants of --mysql"
+	}
+	if Unavailable(err) {
+		return "; start it, or check the address in --mysql"
+	}
+	return ""
 }
 
 // DatabaseName returns the database that a DSN names, or "".

@@ -36,7 +36,7 @@ func orderOf(row *ent.Order) order.Order {
 		TransferTo: row.TransferTo, Handover: row.Handover, FailedAttempts: row.FailedAttempts, FailureReason: row.FailureReason,
 		Stars: row.Stars, RatingComment: row.RatingComment, StepEndTime: row.StepEndsAt.UTC(),
 		Vehicle: row.Vehicle, Bill: row.Bill, Alerted: row.Alerted,
-		Road: row.Road, Proof: row.Proof, Outcome: row.Outcome, EraseTime: row.ErasedAt.UTC(),
+		Road: row.Road, Proof: row.Proof, Outcome: row.Outcome, EraseTime: row.ErasedAt.UTC(), WaitTime: row.WaitsFrom.UTC(),
 	}
 }
 
@@ -101,6 +101,7 @@ func setOrderProgress(m *ent.OrderMutation, o *order.Order) {
 	m.SetCancelReason(o.CancelReason)
 	m.SetUpdatedAt(o.UpdateTime)
 	setOrClear(o.RungEndTime, m.SetRungEndsAt, m.ClearRungEndsAt)
+	setOrClear(o.WaitTime, m.SetWaitsFrom, m.ClearWaitsFrom)
 	setOrClear(o.DueTime, m.SetDueAt, m.ClearDueAt)
 	setOrClear(o.AssignTime, m.SetAssignedAt, m.ClearAssignedAt)
 	setOrClear(o.PickupTime, m.SetPickedUpAt, m.ClearPickedUpAt)

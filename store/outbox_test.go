@@ -57,6 +57,21 @@ func TestOldEventsGoButNeverInSilence(t *testing.T) {
 	})
 }
 
+func TestAPauseDoesNotUseUpAnEventsDay(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		must(f.CreateWebhook(t.Context(), webhook.Webhook{City: f.city.ID, ID: "w", Paused: true}))
+		f.place()
+		f.readFeed(Cursor{})
+		f.ahead.Add(int64(48 * time.Hour))
+		must(f.UpdateWebhook(t.Context(), f.city.ID, "w", func(w *webhook.Webhook) error { w.Paused = false; return nil }))
+		for _, d := range must(f.DueLanes(t.Context(), f.city.ID, "w", 1, true))[0] {
+			if d.Fail(webhook.Failure{Status: 500}, 0, f.Now()); d.Dead {
+				t.Errorf("one failure ended %+v", d)
+			}
+		}
+	})
+}
+
 func TestEveryEventArrivesInOrderOrIsADeadLetter(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		random, ctx := rand.New(rand.NewPCG(7, 1)), t.Context()
@@ -65,7 +80,7 @@ func TestEveryEventArrivesInOrderOrIsADeadLetter(t *testing.T) {
 		send := func(status func() int) {
 			must(f.NumberNotices(ctx, f.city.ID))
 			var arrived, failed []webhook.Delivery
-			for _, lane := range must(f.DueLanes(ctx, f.city.ID, "w", 1+random.IntN(8))) {
+			for _, lane := range must(f.DueLanes(ctx, f.city.ID, "w", 1+random.IntN(8), false)) {
 				for _, d := range lane[:1+random.IntN(len(lane))] {
 					if failure := (webhook.Failure{Status: status()}); failure.Status != 200 {
 						d.Fail(failure, 0, f.Now())

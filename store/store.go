@@ -11,11 +11,13 @@ import (
 	"database/sql"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
 )
 
@@ -48,9 +50,10 @@ type Config struct {
 // Change says what a transaction touched.
 type Change struct {
 	CityID string
-	// City and Couriers are the records written, if the commit is certain.
+	// City, Couriers and Drafts are what was written, if the commit is certain.
 	City     *City
 	Couriers []courier.Courier
+	Drafts   []*order.Draft
 	// OrderIDs are the orders that changed.
 	OrderIDs []string
 	// CourierIDs are those whose record, offers or jobs changed.
@@ -69,7 +72,8 @@ type Store struct {
 	locate                   func(city, courierID string) courier.Fix
 	clock                    func() time.Time
 	// cities holds a City by ID, to use again while its version stands.
-	cities sync.Map
+	cities    sync.Map
+	conflicts atomic.Int64
 }
 
 // database is what differs between MySQL and SQLite.

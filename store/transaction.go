@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"go.opentelemetry.io/otel/trace"
+
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
@@ -39,7 +41,19 @@ func (s *Store) update(ctx context.Context, city string, body func(*transaction)
 	return err
 }
 
-func (s *Store) attempt(ctx context.Context, city string, body func(*transaction) error) error {
+// Conflicts counts the transactions that have lost a race.
+func (s *Store) Conflicts() int64 { return s.conflicts.Load() }
+
+func (s *Store) attempt(ctx context.Context, city string, body func(*transaction) error) (err error) {
+	// It is traced only as part of a call that is.
+	ctx, span := trace.SpanFromContext(ctx).TracerProvider().Tracer("courierd").Start(ctx, "transaction")
+	defer func() {
+		if lostRace(err) {
+			s.conflicts.Add(1)
+			span.AddEvent("lost a race")
+		}
+		span.End()
+	}()
 	handle, err := s.writer.Tx(ctx)
 	if err != nil {
 		return fmt.Errorf("starting a transaction: %w", err)
@@ -55,7 +69,7 @@ func (s *Store) attempt(ctx context.Context, city string, body func(*transaction
 	}
 	if err = handle.Commit(); err != nil {
 		// The commit may yet have happened: listeners must look for themselves.
-		tx.change.City, tx.change.Couriers, tx.change.Uncertain = nil, nil, true
+		tx.change.City, tx.change.Couriers, tx.change.Drafts, tx.change.Uncertain = nil, nil, nil, true
 		err = fmt.Errorf("committing: %w", err)
 	}
 	slices.Sort(tx.change.CourierIDs)

@@ -43,6 +43,12 @@ func (s *Store) UpdateWebhook(ctx context.Context, city, id string, edit func(*w
 		if err := edit(&w); err != nil {
 			return err
 		}
+		if stored.Paused && !w.Paused {
+			// Their day of retries starts now.
+			if err := tx.db.Delivery.Update().Where(waitingFor(city, id)).SetQueuedAt(tx.now).Exec(ctx); err != nil {
+				return err
+			}
+		}
 		err := tx.db.Delivery.Update().Where(waitingFor(city, id), deliveries.DueAtGT(tx.now)).SetDueAt(tx.now).Exec(ctx)
 		if err != nil {
 			return err

@@ -62,7 +62,7 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 	ready, stopped := make(chan [2]string, 1), make(chan error, 1)
 	go func() {
 		stopped <- server.Run(serving, server.Config{
-			DataDir: c.Data, Key: key, GRPCAddr: c.GRPCAddr, HTTPAddr: c.HTTPAddr, Log: newLog(slog.LevelWarn),
+			DataDir: c.Data, Key: key, GRPCAddr: c.GRPCAddr, HTTPAddr: c.HTTPAddr, Log: newLog(slog.LevelWarn, "text"),
 			OnReady: func(grpcAddr, httpAddr net.Addr) { ready <- [2]string{grpcAddr.String(), httpAddr.String()} },
 		})
 	}()

@@ -82,3 +82,9 @@ func TestTheRiderAppsGuide(t *testing.T) {
 	}
 	expectAll(t, follow(t, "rider-apps.md", ""), "deliver ok", "ORDER_STATE_DELIVERED")
 }
+
+func TestTheCookbook(t *testing.T) {
+	testdb.Require(t, "grpcurl", "install it from conda-forge, or from github.com/fullstorydev/grpcurl")
+	expectAll(t, follow(t, "cookbook.md", ""), `"linked":true`, "not online", `"ORDER_STATE_ASSIGNED"`, `"ORDER_STATE_CANCELLED"`,
+		`"field":"badWeather"`, `"replayedCount": 0`, `"rate":"7.12"`, `"cancelled":1`, "1 orders checked, 0 violations")
+}

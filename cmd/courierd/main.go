@@ -4,19 +4,24 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/courierd/courierd/internal/token"
+	"github.com/courierd/courierd/internal/version"
 )
 
 type commands struct {
+	Version kong.VersionFlag `env:"-" help:"Print the version."`
+
 	Demo   demoCommand   `cmd:"" help:"Run a generated city with simulated couriers, to try the API."`
 	Serve  serveCommand  `cmd:"" help:"Run the server."`
 	Token  tokenCommand  `cmd:"" help:"Print a token for a role."`
@@ -33,14 +38,32 @@ func main() {
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
 	}
-	chosen := kong.Parse(&commands{}, options(ctx)...)
-	chosen.FatalIfErrorf(chosen.Run())
+	parser := kong.Must(&commands{}, options(ctx)...)
+	chosen, err := parser.Parse(os.Args[1:])
+	if wrong, ok := errors.AsType[*kong.ParseError](err); ok {
+		parser.Errorf("%v; see %s --help", strings.TrimSuffix(err.Error(), "."), commandOf(wrong))
+		os.Exit(2)
+	}
+	if err == nil {
+		err = chosen.Run()
+	}
+	if err != nil {
+		parser.Fatalf("%s", strings.ReplaceAll(err.Error(), "\n", "; "))
+	}
+}
+
+func commandOf(wrong *kong.ParseError) string {
+	if command := wrong.Context.Selected(); command != nil {
+		return "courierd " + command.Name
+	}
+	return "courierd"
 }
 
 func options(ctx context.Context) []kong.Option {
 	return []kong.Option{
 		kong.Name("courierd"),
-		kong.Description("A dispatch server for same-city delivery."),
+		kong.Description("A dispatch server for same-city delivery. To see it work, run: courierd demo"),
+		kong.Vars{"version": "courierd " + version.String()},
 		kong.DefaultEnvars("COURIERD"),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
@@ -86,8 +109,12 @@ func (f outputFlags) print(result fmt.Stringer) error {
 	return err
 }
 
-func newLog(level slog.Level) *slog.Logger {
-	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+func newLog(level slog.Level, format string) *slog.Logger {
+	options := &slog.HandlerOptions{Level: level}
+	if format == "json" {
+		return slog.New(slog.NewJSONHandler(os.Stderr, options))
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, options))
 }
 
 func signFor(key token.Key, role token.Role, subject, city string) (string, error) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -239,6 +240,10 @@ func TestMistakesStopWithALineThatSaysWhatToDo(t *testing.T) {
 		"serve --tls-cert missing --tls-key missing" + ports:     "--tls-cert",
 		"serve --etcd http://127.0.0.1:1" + ports:                "--etcd needs --mysql",
 		"serve --etcd etcd --mysql x/y" + ports:                  "http://host:2379",
+		"serve --mysql root@tcp(127.0.0.1:1)/x" + ports:          "start it, or check the address in --mysql",
+		"serve --alert-url http://127.0.0.1:1" + ports:           "give --alert-kind",
+		"serve --amqp rabbit" + ports:                            "amqp://user",
+		"serve --otlp collector" + ports:                         "http://host:4317",
 		"token --role courier --subject c":                       "--city",
 		"token --role merchant":                                  "--subject",
 		"audit":                                                  "no database to read",
@@ -248,9 +253,28 @@ func TestMistakesStopWithALineThatSaysWhatToDo(t *testing.T) {
 		"replay " + folder + " --server " + taken + " --token x": "the token is not valid",
 	} {
 		p := launch(t, nil, strings.Fields(args)...)
-		if out := p.finish(1); out != "" || !strings.Contains(p.said.String(), want) {
+		if out := p.finish(1); out != "" || !strings.Contains(p.said.String(), want) || strings.HasPrefix(args, "serve") && strings.Count(p.said.String(), "\n") != 1 {
 			t.Errorf("%s printed %q and said %q, want %q", args, out, &p.said, want)
 		}
+	}
+}
+
+func TestAWrongFlagSaysWhereToLook(t *testing.T) {
+	t.Parallel()
+	p := launch(t, nil, "serve", "--mysq", "x")
+	if p.finish(2); !regexp.MustCompile(`^.*--mysq.*see courierd serve --help\n$`).MatchString(p.said.String()) {
+		t.Errorf("it said %q", &p.said)
+	}
+}
+
+func TestJSONLogsCarryTheRequestsID(t *testing.T) {
+	t.Parallel()
+	p := launch(t, nil, "serve", "--log-format", "json", "--log-level", "debug", "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0")
+	serving := decode[map[string]any](t, p.await(`.*"serving".*`)[0])
+	response := must(http.Get(fmt.Sprintf("http://%s/v1/cities", serving["http"])))
+	must(0, response.Body.Close())
+	if line := decode[map[string]any](t, p.await(`.*"answered".*`)[0]); line["request_id"] != response.Header.Get("X-Request-Id") || line["code"] != "Unauthenticated" {
+		t.Errorf("the log has %v, and the answer %v", line, response.Header)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"net"
 
 	"github.com/courierd/courierd/internal/token"
+	"github.com/courierd/courierd/internal/version"
 	"github.com/courierd/courierd/server"
 )
 
@@ -17,9 +18,20 @@ type serveCommand struct {
 	TLSCert      string     `name:"tls-cert" and:"tls" placeholder:"FILE" help:"A PEM certificate chain, to serve both ports over TLS."`
 	TLSKey       string     `name:"tls-key" and:"tls" placeholder:"FILE" help:"The certificate's private key."`
 	LogLevel     slog.Level `default:"info" placeholder:"LEVEL" help:"debug, info, warn or error. Default: ${default}."`
+	LogFormat    string     `default:"text" enum:"text,json" placeholder:"FORMAT" help:"text or json. Default: ${default}."`
 
-	Cluster clusterFlags `embed:"" group:"Several nodes"`
-	Outside outsideFlags `embed:"" group:"Outside services"`
+	Cluster  clusterFlags  `embed:"" group:"Several nodes"`
+	Outside  outsideFlags  `embed:"" group:"Outside services"`
+	Watching watchingFlags `embed:"" group:"Alerts and traces"`
+}
+
+type watchingFlags struct {
+	AlertURL    string  `name:"alert-url" placeholder:"URL" help:"Tell this chat robot of backlogs, and of orders that need a person."`
+	AlertKind   string  `placeholder:"KIND" help:"dingtalk, wecom or slack. Default: as the URL's host says."`
+	AlertSecret string  `placeholder:"SECRET" help:"A DingTalk robot's signing secret."`
+	OTLP        string  `name:"otlp" placeholder:"URL" help:"Send traces to this OpenTelemetry collector over gRPC: http://host:4317, or https://."`
+	TraceShare  float64 `default:"0.1" placeholder:"SHARE" help:"How many calls to trace, from 0 to 1, where the caller has not decided. Default: ${default}."`
+	PprofAddr   string  `placeholder:"HOST:PORT" help:"Serve Go's profiles here, with no token. Default: nowhere."`
 }
 
 type outsideFlags struct {
@@ -46,13 +58,10 @@ type clusterFlags struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {
-	log := newLog(c.LogLevel)
+	log := newLog(c.LogLevel, c.LogFormat)
 	key, created, err := token.LoadKey(c.keyPath())
 	if err != nil {
 		return err
-	}
-	if created {
-		log.Info("made a signing key", "file", c.keyPath())
 	}
 	database := "SQLite in " + c.Data
 	if c.MySQL != "" {
@@ -60,9 +69,14 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	}
 	return server.Run(ctx, server.Config{
 		DataDir: c.Data, MySQL: c.MySQL, MySQLCA: c.MySQLCA, MySQLReplica: c.MySQLReplica, Key: key, GRPCAddr: c.GRPCAddr, HTTPAddr: c.HTTPAddr,
-		TLSCertFile: c.TLSCert, TLSKeyFile: c.TLSKey, Log: log, Cluster: server.Cluster(c.Cluster), Outside: server.Outside(c.Outside),
+		TLSCertFile: c.TLSCert, TLSKeyFile: c.TLSKey, Log: log, Cluster: server.Cluster(c.Cluster),
+		Outside: server.Outside(c.Outside), Watching: server.Watching(c.Watching),
 		OnReady: func(grpcAddr, httpAddr net.Addr) {
-			log.Info("serving", "grpc", grpcAddr, "http", httpAddr, "tls", c.TLSCert != "", "database", database)
+			// Until now, a line other than an error's would only hide it.
+			if created {
+				log.Info("made a signing key", "file", c.keyPath())
+			}
+			log.Info("serving", "grpc", grpcAddr.String(), "http", httpAddr.String(), "tls", c.TLSCert != "", "database", database, "version", version.String())
 		},
 	})
 }

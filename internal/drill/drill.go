@@ -83,7 +83,7 @@ func Run(ctx context.Context, config Config) (_ Result, err error) {
 		started: time.Now(), result: Result{Seed: config.Seed, Details: []string{}},
 	}
 	defer func() {
-		d.rig.close()
+		d.close()
 		if d.Keep || ctx.Err() == nil && (err != nil && len(d.processes) > 0 || d.result.Violations > 0) {
 			d.say("the logs and the database are in %s", dir)
 		} else {
@@ -91,7 +91,7 @@ func Run(ctx context.Context, config Config) (_ Result, err error) {
 		}
 	}()
 	d.say("starting MySQL, etcd and three nodes")
-	if err := d.rig.start(ctx); err != nil {
+	if err := d.start(ctx); err != nil {
 		return Result{}, err
 	}
 	if err := d.exercise(ctx); err != nil {

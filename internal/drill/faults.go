@@ -194,7 +194,10 @@ func (d *drill) revokeLease(ctx context.Context, s scene) error {
 		return err
 	}
 	var stored struct{ Kvs []struct{ Lease int64 } }
-	if json.Unmarshal(out, &stored) != nil || len(stored.Kvs) != 1 {
+	if err := json.Unmarshal(out, &stored); err != nil {
+		return fmt.Errorf("reading what etcdctl printed: %w", err)
+	}
+	if len(stored.Kvs) != 1 {
 		d.violate("%s has no key in etcd: %s", s.idle.name, out)
 		return nil
 	}

@@ -148,12 +148,13 @@ func movesOf(state *pb.CourierState) (moves []move) {
 	for _, job := range state.GetJobs() {
 		id := job.GetOrderId()
 		m := move{id + job.GetState().String(), deliver, &pb.Command{Action: &pb.Command_Deliver{Deliver: &pb.Deliver{OrderId: id}}}, []*pb.Job{job}, toRide}
-		if job.GetAcknowledgeDeadline() != nil {
+		switch {
+		case job.GetAcknowledgeDeadline() != nil:
 			// Some come after the deadline, and some race it.
 			m.key, m.deed, m.command.Action = id, acknowledge, &pb.Command_Acknowledge{Acknowledge: &pb.Acknowledge{OrderId: id}}
-		} else if job.GetState() == pb.OrderState_ORDER_STATE_ASSIGNED {
+		case job.GetState() == pb.OrderState_ORDER_STATE_ASSIGNED:
 			m.deed, m.command.Action = pickUp, &pb.Command_PickUp{PickUp: &pb.PickUp{OrderId: id}}
-		} else if job.GetState() == pb.OrderState_ORDER_STATE_PICKED_UP {
+		case job.GetState() == pb.OrderState_ORDER_STATE_PICKED_UP:
 			m.deed, m.command.Action = depart, &pb.Command_Depart{Depart: &pb.Depart{OrderId: id}}
 		}
 		moves = append(moves, m)

@@ -56,11 +56,12 @@ func (d *drill) verify(ctx context.Context) (err error) {
 func (d *drill) checkOrder(ctx context.Context, db *store.Store, history []note) (store.History, error) {
 	id := history[0].orderID
 	stored, err := db.History(ctx, history[0].city, id)
-	if refusal.ReasonOf(err) == refusal.NotFound {
+	switch {
+	case refusal.ReasonOf(err) == refusal.NotFound:
 		stored.Draft = &order.Draft{}
-	} else if err != nil {
+	case err != nil:
 		return stored, err
-	} else if !stored.Draft.State.Final() {
+	case !stored.Draft.State.Final():
 		d.violate("order %s is stuck: %s, on rung %d", id, stored.Draft.State, stored.Draft.Rung)
 	}
 	for _, n := range history {

@@ -35,6 +35,7 @@ func (d *Draft) Release(why string, s Scene) {
 // startAttempt puts the order on the first rung, or in the planner's hands, and says which.
 func (d *Draft) startAttempt(event *Event, trigger Trigger, s Scene) string {
 	d.Attempt++
+	d.WaitTime = later(s.By.Time, d.ReadyTime)
 	d.Trigger, d.Tip.Minor = trigger, 0
 	event.Attempt = d.Attempt
 	if s.Rules.Planner == settings.PlanLookahead && d.ReadyTime.After(s.By.Time) {

@@ -23,6 +23,7 @@ type Notice struct {
 	CourierName string     `json:"courierName,omitzero"`
 	Promised    time.Time  `json:"promised"`
 	Attention   Attentions `json:"attention,omitempty"`
+	Sandbox     bool       `json:"sandbox,omitzero"`
 }
 
 // ID has no full stop, which would make a webhook's signature ambiguous.
@@ -41,7 +42,7 @@ func stateNotice(s State) string { return "order." + strings.ToLower(string(s)) 
 
 // NoticeTypes returns every type, in no order.
 func NoticeTypes() (types []string) {
-	for _, s := range []State{Created, Paid, PendingAssign, Assigned, PickedUp, InTransit, Delivered, Cancelled, Returning, Returned, Failed} {
+	for _, s := range States {
 		types = append(types, stateNotice(s))
 	}
 	for _, name := range noticeTypes {
@@ -58,18 +59,23 @@ func (e Event) NoticeType() string {
 	return noticeTypes[e.Kind]
 }
 
+// ExhaustsLadder reports whether one of the draft's events took the order to the last rung.
+func (d *Draft) ExhaustsLadder(e Event) bool {
+	return (e.Kind == Escalated || e.Kind == Released) && d.Stage == StageQueue && e.Rung == d.Rung
+}
+
 // Notices returns those of the draft's changes. Offers and searches give none.
 func (d *Draft) Notices() (notices []Notice) {
 	for _, e := range d.Events {
 		name := e.NoticeType()
-		if (e.Kind == Escalated || e.Kind == Released) && d.Stage == StageQueue && e.Rung == d.Rung {
+		if d.ExhaustsLadder(e) {
 			name = NeedsAttention
 		}
 		if name != "" {
 			notices = append(notices, Notice{
 				Type: name, Time: e.Time, City: d.City, OrderID: d.ID, Number: d.Number, Version: e.Version, State: e.State,
 				MerchantID: d.MerchantID, CustomerID: d.CustomerID, Reference: d.Reference,
-				CourierID: d.CourierID, CourierName: d.CourierName, Promised: d.PromisedTime, Attention: d.Attention,
+				CourierID: d.CourierID, CourierName: d.CourierName, Promised: d.PromisedTime, Attention: d.Attention, Sandbox: d.Outcome != "",
 			})
 		}
 	}

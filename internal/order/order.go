@@ -34,7 +34,7 @@ type Order struct {
 	DistanceMeters int
 	Road           Road
 	Proof          Proof
-	// Outcome is what a sandbox's robots are to do, or "".
+	// Outcome is what a sandbox's robots are to do, and "" in a real city.
 	Outcome Outcome
 	// Price includes the customer's tip, and CourierPay no tip.
 	Price        pricing.Money
@@ -51,6 +51,8 @@ type Order struct {
 	Stage Stage
 	// Attempt counts the times that the order has started up the ladder.
 	Attempt int
+	// WaitTime is when its goods began, or will begin, to wait for a courier in this attempt.
+	WaitTime time.Time
 	// Rung is 0 while the planner holds the order. It then counts from 1 until a courier has firmly taken the order, and is then 0.
 	Rung        int
 	HighestRung int
@@ -155,11 +157,12 @@ const (
 	StageAcknowledgement Stage = "ACKNOWLEDGEMENT"
 )
 
-// Outcome says what a sandbox's robots do with an order. They deliver one that names no other.
+// Outcome says what a sandbox's robots do with an order.
 type Outcome string
 
-// The other outcomes.
+// The outcomes.
 const (
+	OutcomeDeliver   Outcome = "DELIVER"
 	OutcomeFail      Outcome = "FAIL"
 	OutcomeReturn    Outcome = "RETURN"
 	OutcomeNoCourier Outcome = "NO_COURIER"

@@ -106,6 +106,8 @@ func (o *Order) CheckFile(f File, by Actor) error {
 		return refusal.New(refusal.JobReassigned, "order %s is no longer your job", o.Number)
 	case by.Role == CourierRole && by.ID != o.CourierID:
 		return NotFound(o.ID)
+	case by.Role == CourierRole && o.PickupTime.IsZero():
+		return refusal.New(refusal.IllegalTransition, "order %s has not been picked up, so there is nothing to prove", o.Number)
 	case !o.EraseTime.IsZero():
 		return refusal.New(refusal.IllegalTransition, "order %s has been erased, and takes no more files", o.Number)
 	case !repeat && len(o.Proof.Files) >= maxFiles:

@@ -45,3 +45,6 @@ func (s State) Final() bool { return len(transitions[s]) == 0 }
 func (s State) Held() bool {
 	return s == Assigned || s == PickedUp || s == InTransit || s == Returning
 }
+
+// States lists them all.
+var States = []State{Created, Paid, PendingAssign, Assigned, PickedUp, InTransit, Delivered, Cancelled, Returning, Returned, Failed}

@@ -60,6 +60,8 @@ func (d *Draft) handOver(to *courier.Courier, way Way, reason string, s Scene) {
 		d.Handover = &Stop{Point: d.goodsPoint(s), ContactName: holder.Name, ContactPhone: holder.Phone}
 		d.Bill.Handovers = with(d.Bill.Handovers, Share{CourierID: from, Minor: d.handoverShare()})
 	}
+	// What came before shows no delivery by the new courier.
+	d.Proof.HadPhoto, d.Proof.HadSignature = false, false
 	d.BarredCouriers = including(d.BarredCouriers, from)
 	d.dropCourier(d.turn(HandedOff, s.By, fmt.Sprintf("to %s; %s", to.ID, reason)), s)
 	d.take(d.turn(TakenOver, s.By, fmt.Sprintf("from %s; %s", from, reason)), to, way, s)

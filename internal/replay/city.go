@@ -61,7 +61,7 @@ func (r *run) scaledSettings() settings.Settings {
 	s.Ladder = slices.Clone(s.Ladder)
 	timeouts := []*settings.Duration{
 		&s.OfferTimeout, &s.ReofferAfter, &s.PaymentTimeout, &s.OverdueAfter, &s.DefaultPromise,
-		&s.AcknowledgeTimeout, &s.PickupTimeout, &s.TransferTimeout, &s.ConfirmTimeout, &s.ScheduleLead,
+		&s.AcknowledgeTimeout, &s.PickupTimeout, &s.TransferTimeout, &s.ConfirmTimeout, &s.ScheduleLead, &s.BacklogAfter,
 		&s.Lookahead.Horizon, &s.Lookahead.Patience,
 	}
 	for i := range len(s.Ladder) - 1 {

@@ -49,6 +49,8 @@ type Settings struct {
 	DropoffService      Duration        `json:"dropoffService"`
 	DetourFactor        float64         `json:"detourFactor"`
 	ContactRetention    Duration        `json:"contactRetention"`
+	BacklogOrders       int             `json:"backlogOrders"`
+	BacklogAfter        Duration        `json:"backlogAfter"`
 }
 
 // TimeoutAction says what becomes of an order when time runs out.
@@ -144,6 +146,8 @@ func Default() Settings {
 		Lookahead:          defaultLookahead(),
 		PickupService:      Duration{2 * time.Minute},
 		DropoffService:     Duration{2 * time.Minute},
+		BacklogOrders:      10,
+		BacklogAfter:       Duration{5 * time.Minute},
 		DetourFactor:       1.3,
 		ContactRetention:   Duration{90 * 24 * time.Hour},
 	}

@@ -38,6 +38,8 @@ func (s Settings) Validate(currency string) error {
 		within("score.min_distance_meters", s.Score.MinDistanceMeters, 1, maxMeters),
 		within("score.heading_tolerance_degrees", s.Score.HeadingToleranceDegrees, 0, 180),
 		s.Ladder.validate(),
+		within("backlog_orders", s.BacklogOrders, 1, 1_000_000),
+		s.BacklogAfter.validate("backlog_after"),
 		within("detour_factor", s.DetourFactor, 1, 5),
 		within("contact_retention", int(s.ContactRetention.Seconds()), 1, maxRetentionSeconds),
 		s.PaymentTimeout.validate("payment_timeout"),

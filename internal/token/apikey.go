@@ -17,6 +17,12 @@ func NewAPIKey(city string) APIKey {
 	return APIKey{City: city, ID: strings.ToLower(rand.Text()[:12]), secret: rand.Text()}
 }
 
+// DeriveAPIKey returns the same key for the same seed, so that a repeated request can get it again.
+func (k Key) DeriveAPIKey(city, seed string) APIKey {
+	text := hex.EncodeToString(k.Derive("API key " + seed))
+	return APIKey{City: city, ID: text[:16], secret: text[16:48]}
+}
+
 // ParseAPIKey reports whether text is meant as a key. If it is malformed, no stored key will match it.
 func ParseAPIKey(text string) (APIKey, bool) {
 	rest, isKey := strings.CutPrefix(text, apiKeyPrefix)

@@ -48,8 +48,9 @@ type Identity struct {
 	// City is the only city in which the token is valid, or "" for all.
 	City       string
 	ExpireTime time.Time
-	// KeyID is set if the holder came with an API key.
-	KeyID string
+	// KeyID is set if the holder came with an API key, and KeyEnding if that has been rotated.
+	KeyID     string
+	KeyEnding bool
 }
 
 // Covers reports whether the token is valid in a city.

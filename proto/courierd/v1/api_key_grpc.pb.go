@@ -35,7 +35,8 @@ type ApiKeyServiceClient interface {
 	CreateApiKey(ctx context.Context, in *CreateApiKeyRequest, opts ...grpc.CallOption) (*CreateApiKeyResponse, error)
 	// Lists keys by ID, ended ones too. Roles: admin, and a merchant for their own.
 	ListApiKeys(ctx context.Context, in *ListApiKeysRequest, opts ...grpc.CallOption) (*ListApiKeysResponse, error)
-	// Makes a new key, and ends the old one after a while. Roles: admin, and a merchant who
+	// Makes a new key, and ends the old one after a while. With an Idempotency-Key header, a
+	// repeat gets the same key. Roles: admin, and a merchant who
 	// calls with that key, once.
 	RotateApiKey(ctx context.Context, in *RotateApiKeyRequest, opts ...grpc.CallOption) (*RotateApiKeyResponse, error)
 	// Ends a key now. Roles: admin, and a merchant for their own.
@@ -100,7 +101,8 @@ type ApiKeyServiceServer interface {
 	CreateApiKey(context.Context, *CreateApiKeyRequest) (*CreateApiKeyResponse, error)
 	// Lists keys by ID, ended ones too. Roles: admin, and a merchant for their own.
 	ListApiKeys(context.Context, *ListApiKeysRequest) (*ListApiKeysResponse, error)
-	// Makes a new key, and ends the old one after a while. Roles: admin, and a merchant who
+	// Makes a new key, and ends the old one after a while. With an Idempotency-Key header, a
+	// repeat gets the same key. Roles: admin, and a merchant who
 	// calls with that key, once.
 	RotateApiKey(context.Context, *RotateApiKeyRequest) (*RotateApiKeyResponse, error)
 	// Ends a key now. Roles: admin, and a merchant for their own.

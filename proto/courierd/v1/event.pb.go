@@ -126,7 +126,9 @@ type EventData struct {
 	// When the recipient was told to expect it.
 	PromisedTime *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=promised_time,json=promisedTime,proto3" json:"promised_time,omitempty"`
 	// Why it is in the dispatchers' queue.
-	Attention     []Attention `protobuf:"varint,12,rep,packed,name=attention,proto3,enum=courierd.v1.Attention" json:"attention,omitempty"`
+	Attention []Attention `protobuf:"varint,12,rep,packed,name=attention,proto3,enum=courierd.v1.Attention" json:"attention,omitempty"`
+	// Whether its city is a sandbox, whose customers are not to be texted.
+	Sandbox       bool `protobuf:"varint,13,opt,name=sandbox,proto3" json:"sandbox,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -243,6 +245,13 @@ func (x *EventData) GetAttention() []Attention {
 		return x.Attention
 	}
 	return nil
+}
+
+func (x *EventData) GetSandbox() bool {
+	if x != nil {
+		return x.Sandbox
+	}
+	return false
 }
 
 // The request of ListEvents.
@@ -374,7 +383,7 @@ const file_courierd_v1_event_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x128\n" +
 	"\ttimestamp\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\ttimestamp\x12*\n" +
-	"\x04data\x18\x04 \x01(\v2\x16.courierd.v1.EventDataR\x04data\"\xbf\x03\n" +
+	"\x04data\x18\x04 \x01(\v2\x16.courierd.v1.EventDataR\x04data\"\xd9\x03\n" +
 	"\tEventData\x12\x12\n" +
 	"\x04city\x18\x01 \x01(\tR\x04city\x12\x19\n" +
 	"\border_id\x18\x02 \x01(\tR\aorderId\x12!\n" +
@@ -391,7 +400,8 @@ const file_courierd_v1_event_proto_rawDesc = "" +
 	"\fcourier_name\x18\n" +
 	" \x01(\tR\vcourierName\x12?\n" +
 	"\rpromised_time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\fpromisedTime\x124\n" +
-	"\tattention\x18\f \x03(\x0e2\x16.courierd.v1.AttentionR\tattention\"m\n" +
+	"\tattention\x18\f \x03(\x0e2\x16.courierd.v1.AttentionR\tattention\x12\x18\n" +
+	"\asandbox\x18\r \x01(\bR\asandbox\"m\n" +
 	"\x11ListEventsRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
 	"\x06cursor\x18\x02 \x01(\tR\x06cursor\x12$\n" +

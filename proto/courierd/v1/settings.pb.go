@@ -340,8 +340,14 @@ type Settings struct {
 	// How long after an order finishes its contacts, addresses, notes and files are erased.
 	// Default 90 days.
 	ContactRetention *durationpb.Duration `protobuf:"bytes,37,opt,name=contact_retention,json=contactRetention,proto3" json:"contact_retention,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// How many orders that have each waited backlog_after make a backlog, of which a chat robot
+	// is told. Default 10.
+	BacklogOrders *int32 `protobuf:"varint,38,opt,name=backlog_orders,json=backlogOrders,proto3,oneof" json:"backlog_orders,omitempty"`
+	// How long a ready order waits for a courier before it counts towards a backlog. Default
+	// 300s.
+	BacklogAfter  *durationpb.Duration `protobuf:"bytes,39,opt,name=backlog_after,json=backlogAfter,proto3" json:"backlog_after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Settings) Reset() {
@@ -629,6 +635,20 @@ func (x *Settings) GetDetourFactor() float64 {
 func (x *Settings) GetContactRetention() *durationpb.Duration {
 	if x != nil {
 		return x.ContactRetention
+	}
+	return nil
+}
+
+func (x *Settings) GetBacklogOrders() int32 {
+	if x != nil && x.BacklogOrders != nil {
+		return *x.BacklogOrders
+	}
+	return 0
+}
+
+func (x *Settings) GetBacklogAfter() *durationpb.Duration {
+	if x != nil {
+		return x.BacklogAfter
 	}
 	return nil
 }
@@ -1353,7 +1373,7 @@ var File_courierd_v1_settings_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_settings_proto_rawDesc = "" +
 	"\n" +
-	"\x1acourierd/v1/settings.proto\x12\vcourierd.v1\x1a\x1egoogle/protobuf/duration.proto\"\x9d\x12\n" +
+	"\x1acourierd/v1/settings.proto\x12\vcourierd.v1\x1a\x1egoogle/protobuf/duration.proto\"\x9c\x13\n" +
 	"\bSettings\x12+\n" +
 	"\x0fmax_trip_meters\x18\x01 \x01(\x05H\x00R\rmaxTripMeters\x88\x01\x01\x127\n" +
 	"\x15service_radius_meters\x18\x02 \x01(\x05H\x01R\x13serviceRadiusMeters\x88\x01\x01\x12$\n" +
@@ -1396,7 +1416,9 @@ const file_courierd_v1_settings_proto_rawDesc = "" +
 	"\x0fdropoff_service\x18# \x01(\v2\x19.google.protobuf.DurationR\x0edropoffService\x12(\n" +
 	"\rdetour_factor\x18$ \x01(\x01H\n" +
 	"R\fdetourFactor\x88\x01\x01\x12F\n" +
-	"\x11contact_retention\x18% \x01(\v2\x19.google.protobuf.DurationR\x10contactRetentionB\x12\n" +
+	"\x11contact_retention\x18% \x01(\v2\x19.google.protobuf.DurationR\x10contactRetention\x12*\n" +
+	"\x0ebacklog_orders\x18& \x01(\x05H\vR\rbacklogOrders\x88\x01\x01\x12>\n" +
+	"\rbacklog_after\x18' \x01(\v2\x19.google.protobuf.DurationR\fbacklogAfterB\x12\n" +
 	"\x10_max_trip_metersB\x18\n" +
 	"\x16_service_radius_metersB\x0e\n" +
 	"\f_bad_weatherB\r\n" +
@@ -1409,7 +1431,8 @@ const file_courierd_v1_settings_proto_rawDesc = "" +
 	"\f_pool_fanoutB\x14\n" +
 	"\x12_delivery_attemptsB\x17\n" +
 	"\x15_max_fix_error_metersB\x10\n" +
-	"\x0e_detour_factor\"H\n" +
+	"\x0e_detour_factorB\x11\n" +
+	"\x0f_backlog_orders\"H\n" +
 	"\x0fPaymentTimeouts\x125\n" +
 	"\x05tiers\x18\x01 \x03(\v2\x1f.courierd.v1.PaymentTimeoutTierR\x05tiers\"j\n" +
 	"\x12PaymentTimeoutTier\x12\x1f\n" +
@@ -1571,28 +1594,29 @@ var file_courierd_v1_settings_proto_depIdxs = []int32{
 	14, // 23: courierd.v1.Settings.pickup_service:type_name -> google.protobuf.Duration
 	14, // 24: courierd.v1.Settings.dropoff_service:type_name -> google.protobuf.Duration
 	14, // 25: courierd.v1.Settings.contact_retention:type_name -> google.protobuf.Duration
-	6,  // 26: courierd.v1.PaymentTimeouts.tiers:type_name -> courierd.v1.PaymentTimeoutTier
-	14, // 27: courierd.v1.PaymentTimeoutTier.timeout:type_name -> google.protobuf.Duration
-	14, // 28: courierd.v1.LookaheadSettings.offer_lead:type_name -> google.protobuf.Duration
-	14, // 29: courierd.v1.LookaheadSettings.horizon:type_name -> google.protobuf.Duration
-	14, // 30: courierd.v1.LookaheadSettings.longest_hold:type_name -> google.protobuf.Duration
-	14, // 31: courierd.v1.LookaheadSettings.max_detour:type_name -> google.protobuf.Duration
-	14, // 32: courierd.v1.LookaheadSettings.max_lateness:type_name -> google.protobuf.Duration
-	14, // 33: courierd.v1.LookaheadSettings.patience:type_name -> google.protobuf.Duration
-	1,  // 34: courierd.v1.LookaheadSettings.bundling:type_name -> courierd.v1.Bundling
-	9,  // 35: courierd.v1.Overrides.rules:type_name -> courierd.v1.Override
-	4,  // 36: courierd.v1.Override.settings:type_name -> courierd.v1.Settings
-	3,  // 37: courierd.v1.Rung.mode:type_name -> courierd.v1.DispatchMode
-	14, // 38: courierd.v1.Rung.duration:type_name -> google.protobuf.Duration
-	13, // 39: courierd.v1.VehicleSettings.walking:type_name -> courierd.v1.VehicleSpeed
-	13, // 40: courierd.v1.VehicleSettings.bicycle:type_name -> courierd.v1.VehicleSpeed
-	13, // 41: courierd.v1.VehicleSettings.motorcycle:type_name -> courierd.v1.VehicleSpeed
-	13, // 42: courierd.v1.VehicleSettings.car:type_name -> courierd.v1.VehicleSpeed
-	43, // [43:43] is the sub-list for method output_type
-	43, // [43:43] is the sub-list for method input_type
-	43, // [43:43] is the sub-list for extension type_name
-	43, // [43:43] is the sub-list for extension extendee
-	0,  // [0:43] is the sub-list for field type_name
+	14, // 26: courierd.v1.Settings.backlog_after:type_name -> google.protobuf.Duration
+	6,  // 27: courierd.v1.PaymentTimeouts.tiers:type_name -> courierd.v1.PaymentTimeoutTier
+	14, // 28: courierd.v1.PaymentTimeoutTier.timeout:type_name -> google.protobuf.Duration
+	14, // 29: courierd.v1.LookaheadSettings.offer_lead:type_name -> google.protobuf.Duration
+	14, // 30: courierd.v1.LookaheadSettings.horizon:type_name -> google.protobuf.Duration
+	14, // 31: courierd.v1.LookaheadSettings.longest_hold:type_name -> google.protobuf.Duration
+	14, // 32: courierd.v1.LookaheadSettings.max_detour:type_name -> google.protobuf.Duration
+	14, // 33: courierd.v1.LookaheadSettings.max_lateness:type_name -> google.protobuf.Duration
+	14, // 34: courierd.v1.LookaheadSettings.patience:type_name -> google.protobuf.Duration
+	1,  // 35: courierd.v1.LookaheadSettings.bundling:type_name -> courierd.v1.Bundling
+	9,  // 36: courierd.v1.Overrides.rules:type_name -> courierd.v1.Override
+	4,  // 37: courierd.v1.Override.settings:type_name -> courierd.v1.Settings
+	3,  // 38: courierd.v1.Rung.mode:type_name -> courierd.v1.DispatchMode
+	14, // 39: courierd.v1.Rung.duration:type_name -> google.protobuf.Duration
+	13, // 40: courierd.v1.VehicleSettings.walking:type_name -> courierd.v1.VehicleSpeed
+	13, // 41: courierd.v1.VehicleSettings.bicycle:type_name -> courierd.v1.VehicleSpeed
+	13, // 42: courierd.v1.VehicleSettings.motorcycle:type_name -> courierd.v1.VehicleSpeed
+	13, // 43: courierd.v1.VehicleSettings.car:type_name -> courierd.v1.VehicleSpeed
+	44, // [44:44] is the sub-list for method output_type
+	44, // [44:44] is the sub-list for method input_type
+	44, // [44:44] is the sub-list for extension type_name
+	44, // [44:44] is the sub-list for extension extendee
+	0,  // [0:44] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_settings_proto_init() }

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"time"
 
+	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc"
 
 	"github.com/courierd/courierd/internal/token"
@@ -15,6 +16,7 @@ import (
 	"github.com/courierd/courierd/server/internal/blob"
 	"github.com/courierd/courierd/server/internal/cluster"
 	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/server/internal/metrics"
 	"github.com/courierd/courierd/server/internal/roads"
 	"github.com/courierd/courierd/server/internal/watch"
 	"github.com/courierd/courierd/store"
@@ -31,6 +33,8 @@ type API struct {
 	Roads    *roads.Router
 	Provider *token.Provider
 	Key      token.Key
+	Metrics  *metrics.Metrics
+	Tracer   trace.Tracer
 	Log      *slog.Logger
 	// AllowPrivateWebhooks lets webhooks name private and loopback addresses.
 	AllowPrivateWebhooks bool
@@ -59,6 +63,7 @@ func (a *API) NewServer(options ...grpc.ServerOption) *grpc.Server {
 	pb.RegisterWebhookServiceServer(server, webhookService{API: a})
 	pb.RegisterApiKeyServiceServer(server, apiKeyService{API: a})
 	pb.RegisterFileServiceServer(server, fileService{API: a})
+	a.Metrics.ExpectCalls(server.GetServiceInfo())
 	return server
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/subtle"
+	"fmt"
 	"time"
 
 	"github.com/courierd/courierd/internal/refusal"
@@ -31,7 +32,10 @@ func (a *API) verifyAPIKey(ctx context.Context, key token.APIKey) (token.Identit
 	case !stored.ExpireTime.IsZero() && left <= 0:
 		return token.Identity{}, refusal.New(refusal.TokenExpired, "the API key was revoked or replaced, and ended at %s", stored.ExpireTime.Format(time.RFC3339))
 	}
-	return token.Identity{Role: token.Merchant, Subject: stored.MerchantID, City: stored.City, KeyID: stored.ID, ExpireTime: time.Now().Add(keyCheckLasts)}, nil
+	return token.Identity{
+		Role: token.Merchant, Subject: stored.MerchantID, City: stored.City, ExpireTime: time.Now().Add(keyCheckLasts),
+		KeyID: stored.ID, KeyEnding: !stored.ExpireTime.IsZero(),
+	}, nil
 }
 
 func (s apiKeyService) CreateApiKey(ctx context.Context, request *pb.CreateApiKeyRequest) (*pb.CreateApiKeyResponse, error) { //nolint:revive // The name is generated.
@@ -58,17 +62,22 @@ func (s apiKeyService) ListApiKeys(ctx context.Context, request *pb.ListApiKeysR
 
 func (s apiKeyService) RotateApiKey(ctx context.Context, request *pb.RotateApiKeyRequest) (*pb.RotateApiKeyResponse, error) { //nolint:revive // The name is generated.
 	overlap, overlapErr := parseOverlap(request.GetOverlap())
+	repeatable, keyErr := idempotencyKey(ctx, "")
 	old, err := s.visibleKey(ctx, request)
-	if err := cmp.Or(overlapErr, err); err != nil {
+	if err := cmp.Or(overlapErr, keyErr, err); err != nil {
 		return nil, err
 	}
 	// Otherwise a short token, or a key on its way out, could be turned into a key for good.
-	if who := callerOf(ctx); !who.isStaff() && (who.KeyID != old.ID || !old.ExpireTime.IsZero()) {
-		return nil, refusal.New(refusal.PermissionDenied, "a merchant rotates a key once, calling with that key; otherwise ask the operator")
+	who := callerOf(ctx)
+	if !who.isStaff() && who.KeyID != old.ID {
+		return nil, refusal.New(refusal.PermissionDenied, "a merchant rotates a key by calling with that key; otherwise ask the operator")
 	}
 	key := token.NewAPIKey(old.City)
+	if repeatable != "" {
+		key = s.Key.DeriveAPIKey(old.City, fmt.Sprintf("%s %s %s", who.Role, old.Hash, repeatable))
+	}
 	successor := store.APIKey{City: key.City, ID: key.ID, MerchantID: old.MerchantID, Name: old.Name, Hash: key.Hash()}
-	err = s.Store.EndAPIKey(ctx, old.City, old.ID, overlap, &successor)
+	successor, err = s.Store.RotateAPIKey(ctx, old.ID, overlap, successor, !who.isStaff())
 	return &pb.RotateApiKeyResponse{ApiKey: apiKeyProto(successor, key.Text())}, err
 }
 
@@ -77,7 +86,11 @@ func (s apiKeyService) RevokeApiKey(ctx context.Context, request *pb.RevokeApiKe
 	if err != nil {
 		return nil, err
 	}
-	if err := s.Store.EndAPIKey(ctx, key.City, key.ID, 0, nil); err != nil {
+	// A key is often rotated because it has leaked.
+	if who := callerOf(ctx); who.KeyEnding && who.KeyID != key.ID {
+		return nil, refusal.New(refusal.PermissionDenied, "a key that has been rotated may revoke only itself")
+	}
+	if err := s.Store.EndAPIKey(ctx, key.City, key.ID, 0); err != nil {
 		return nil, err
 	}
 	key, err = s.Store.APIKey(ctx, key.City, key.ID)

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
@@ -13,6 +14,7 @@ import (
 	"github.com/courierd/courierd/internal/refusal"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server/internal/blob"
+	"github.com/courierd/courierd/server/internal/telemetry"
 	"github.com/courierd/courierd/store"
 )
 
@@ -57,23 +59,24 @@ func codeOf(reason refusal.Reason) codes.Code {
 
 // explain returns what a caller is told of an error. A failure's own text goes
 // only to the log, since it may hold SQL or addresses.
-func (a *API) explain(method string, err error) *refusal.Error {
+func (a *API) explain(ctx context.Context, method string, err error) *refusal.Error {
 	if refused, ok := errors.AsType[*refusal.Error](err); ok {
 		return refused
 	}
 	if errors.Is(err, blob.ErrUnavailable) {
-		a.Log.Warn("the file store is unavailable", "method", method, "error", err)
+		a.Log.WarnContext(ctx, "the file store is unavailable", "method", method, "error", err)
 		return &refusal.Error{Reason: filesUnavailable, Message: "the file store is unavailable; send the same request again"}
 	}
 	if store.Unavailable(err) {
 		// An outage is logged once, and not for each call.
 		if !a.Store.Down() {
-			a.Log.Warn("the database is unavailable", "method", method, "error", err)
+			a.Log.WarnContext(ctx, "the database is unavailable", "method", method, "error", err)
 		}
 		return &refusal.Error{Reason: databaseUnavailable, Message: "the database is unavailable; send the same request again"}
 	}
-	a.Log.Error("a request failed", "method", method, "error", err)
-	return &refusal.Error{Reason: internalError, Message: "the server failed, and its log says why; it is safe to send the same request again"}
+	a.Log.ErrorContext(ctx, "a request failed", "method", method, "error", err)
+	return &refusal.Error{Reason: internalError, Message: fmt.Sprintf(
+		"the server failed, and its log says why under request %s; it is safe to send the same request again", telemetry.RequestID(ctx))}
 }
 
 // statusOf is the one mapping from a handler's error to a gRPC status.
@@ -84,7 +87,7 @@ func (a *API) statusOf(ctx context.Context, method string, err error) *status.St
 	if ctx.Err() != nil {
 		return status.FromContextError(ctx.Err())
 	}
-	return Status(a.explain(method, err))
+	return Status(a.explain(ctx, method, err))
 }
 
 // Status returns the gRPC status of a refusal, with its reason and field as details.
@@ -108,7 +111,7 @@ func (a *API) refusalProto(ctx context.Context, err error) *pb.Refusal {
 		return nil
 	}
 	method, _ := grpc.Method(ctx)
-	refused := a.explain(method, err)
+	refused := a.explain(ctx, method, err)
 	return &pb.Refusal{
 		Code: int32(codeOf(refused.Reason)), Reason: string(refused.Reason), Message: refused.Error(),
 		Retryable: refusal.ReasonOf(err) == "",

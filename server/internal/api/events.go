@@ -56,7 +56,7 @@ func eventProto(n order.Notice) *pb.Event {
 	return &pb.Event{Id: n.ID(), Type: n.Type, Timestamp: timeProto(n.Time), Data: &pb.EventData{
 		City: n.City, OrderId: n.OrderID, OrderNumber: n.Number, Version: n.Version, State: enumProto[pb.OrderState](n.State),
 		MerchantId: n.MerchantID, CustomerId: n.CustomerID, Reference: n.Reference, CourierId: n.CourierID, CourierName: n.CourierName,
-		PromisedTime: timeProto(n.Promised), Attention: mapAll(n.Attention, enumProto[pb.Attention, order.Attention]),
+		Sandbox: n.Sandbox, PromisedTime: timeProto(n.Promised), Attention: mapAll(n.Attention, enumProto[pb.Attention, order.Attention]),
 	}}
 }
 

@@ -19,6 +19,8 @@ func (a *API) interceptUnary(ctx context.Context, request any, info *grpc.UnaryS
 	if public(info.FullMethod) {
 		return handler(ctx, request)
 	}
+	ctx, finish := a.observe(ctx, info.FullMethod, true)
+	defer func() { finish(err) }()
 	err = survive(func() error {
 		ctx, err := a.authorize(ctx, info.FullMethod)
 		if err != nil {
@@ -36,12 +38,14 @@ func (a *API) interceptUnary(ctx context.Context, request any, info *grpc.UnaryS
 	return response, a.statusOf(ctx, info.FullMethod, err).Err()
 }
 
-func (a *API) interceptStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+func (a *API) interceptStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) (err error) {
 	if public(info.FullMethod) {
 		return handler(service, stream)
 	}
-	err := survive(func() error {
-		ctx, err := a.authorize(stream.Context(), info.FullMethod)
+	ctx, finish := a.observe(stream.Context(), info.FullMethod, false)
+	defer func() { finish(err) }()
+	err = survive(func() error {
+		ctx, err := a.authorize(ctx, info.FullMethod)
 		if err != nil {
 			return err
 		}
@@ -51,7 +55,7 @@ func (a *API) interceptStream(service any, stream grpc.ServerStream, info *grpc.
 		}
 		return handler(service, &authorizedStream{ServerStream: stream, ctx: ctx, system: system, oneRequest: !info.IsClientStream})
 	})
-	return a.statusOf(stream.Context(), info.FullMethod, err).Err()
+	return a.statusOf(ctx, info.FullMethod, err).Err()
 }
 
 type authorizedStream struct {

@@ -72,6 +72,9 @@ func (s orderService) terms(ctx context.Context, city store.City, request *pb.Cr
 	if o.Outcome != "" && !city.Sandbox {
 		return o, refusal.Invalid("sandbox_outcome", "is only for a sandbox, and real couriers work in %s", city.ID)
 	}
+	if city.Sandbox {
+		o.Outcome = cmp.Or(o.Outcome, order.OutcomeDeliver)
+	}
 	if err := cmp.Or(tripErr, valueErr, tipErr, readyErr, promisedErr, windowErr, o.CheckWindow(city.Rules(o.Pickup.Point, now).Settings, now)); err != nil {
 		return o, err
 	}

@@ -19,7 +19,8 @@ const (
 	maxReasonLength = 500
 )
 
-func (r rider) run(ctx context.Context, given *pb.Command) error {
+func (r rider) run(ctx context.Context, given *pb.Command) (err error) {
+	defer func(started time.Time) { r.Metrics.Command(err, time.Since(started)) }(time.Now())
 	r.city.Hear(r.id, r.Store.Now())
 	command, commandErr := parseCommand(given)
 	claimed, timeErr := parseTime("command.time", given.GetTime())

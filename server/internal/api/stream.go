@@ -141,7 +141,7 @@ func (c *courierStream) answer(ctx context.Context, in inbound) error {
 	if renewal := in.command.GetRenewToken(); renewal != nil {
 		err = c.renew(ctx, renewal.GetToken())
 	} else {
-		err = c.run(ctx, in.command)
+		err = c.runTraced(ctx, in.command)
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()

@@ -190,11 +190,23 @@ func (l *loop) commit(ctx context.Context, decisions []dispatch.Decision) error 
 	for _, decision := range decisions {
 		commits.Go(func() error {
 			// Whatever changed the order or its courier first has nudged the loop to decide again.
-			if err := l.store.Commit(ctx, decision); !errors.Is(err, store.ErrConflict) && refusal.ReasonOf(err) == "" {
+			err := l.store.Commit(ctx, decision)
+			if err == nil && l.OnDeadline != nil {
+				l.timeDeadlines(decision)
+			}
+			if !errors.Is(err, store.ErrConflict) && refusal.ReasonOf(err) == "" {
 				return err
 			}
 			return nil
 		})
 	}
 	return commits.Wait()
+}
+
+func (l *loop) timeDeadlines(committed dispatch.Decision) {
+	for _, d := range committed.Drafts {
+		if due := l.agenda.DueTime(d.ID); !due.IsZero() && !d.UpdateTime.Before(due) {
+			l.OnDeadline(l.city, l.store.Now().Sub(due))
+		}
+	}
 }

@@ -16,11 +16,13 @@ import (
 
 // Loops runs cities' loops.
 type Loops struct {
-	store   *store.Store
-	fleet   *fleet.Fleet
-	tell    func(Digest)
-	log     *slog.Logger
-	started time.Time
+	store *store.Store
+	fleet *fleet.Fleet
+	tell  func(Digest)
+	// OnDeadline, if set before Lead, hears how long after its time each deadline was acted on.
+	OnDeadline func(city string, late time.Duration)
+	log        *slog.Logger
+	started    time.Time
 
 	mu     sync.RWMutex
 	nudges map[string]chan struct{}

@@ -44,6 +44,8 @@ type Config struct {
 	Fleet       *fleet.Fleet
 	// OnChange hears of every node's changes. It must not block.
 	OnChange func(store.Change)
+	// OnDeadline hears how late each of this node's timeouts was.
+	OnDeadline func(city string, late time.Duration)
 	// Duties run beside the loop of each city that this node owns, until their context ends.
 	Duties []func(ctx context.Context, city string)
 	// OnStranded is called every few seconds while this node cannot serve and another can.
@@ -108,6 +110,7 @@ func New(config Config) (n *Node, err error) {
 		},
 	}
 	n.loops = city.NewLoops(config.Store, config.Fleet, n.outgoing.addDigest, config.Log)
+	n.loops.OnDeadline = config.OnDeadline
 	if len(config.Etcd.Endpoints) == 0 {
 		return n, nil
 	}

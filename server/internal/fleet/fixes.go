@@ -24,6 +24,9 @@ func (c *City) Report(courierID string, fix courier.Fix, invalid error, now time
 			m.ignored = make(map[refusal.Reason]int)
 		}
 		m.ignored[refusal.ReasonOf(err)]++
+		if c.fleet.OnIgnored != nil {
+			c.fleet.OnIgnored(refusal.ReasonOf(err))
+		}
 	}
 	return err
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/store"
 )
 
@@ -26,6 +27,9 @@ const (
 
 // Fleet holds every city's couriers.
 type Fleet struct {
+	// OnIgnored, if set before any use, hears why each fix was ignored.
+	OnIgnored func(refusal.Reason)
+
 	store *store.Store
 	log   *slog.Logger
 

@@ -3,9 +3,11 @@
 package janitor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/courierd/courierd/server/internal/blob"
@@ -28,8 +30,15 @@ type Janitor struct {
 	Log       *slog.Logger
 }
 
-// Run sweeps a city until ctx ends.
+// Run sweeps a city until ctx ends. Files have a loop of their own, since their store may hang.
 func (j *Janitor) Run(ctx context.Context, city string) {
+	var files sync.WaitGroup
+	defer files.Wait()
+	files.Go(func() { j.repeat(ctx, city, j.sweepFiles) })
+	j.repeat(ctx, city, j.sweepRows)
+}
+
+func (j *Janitor) repeat(ctx context.Context, city string, sweep func(context.Context, string) (more bool, err error)) {
 	for pause := sweepEvery; ; {
 		select {
 		case <-time.After(pause):
@@ -37,9 +46,9 @@ func (j *Janitor) Run(ctx context.Context, city string) {
 			return
 		}
 		started := time.Now()
-		more, err := j.sweep(ctx, city)
+		more, err := sweep(ctx, city)
 		switch pause = sweepEvery; {
-		case err != nil && ctx.Err() == nil && !j.Store.Down():
+		case err != nil && ctx.Err() == nil && !store.Unavailable(err), errors.Is(err, blob.ErrUnavailable):
 			pause = retryAfter
 			j.Log.Warn("erasing old data failed, and will be tried again", "city", city, "error", err)
 		case more:
@@ -49,7 +58,7 @@ func (j *Janitor) Run(ctx context.Context, city string) {
 	}
 }
 
-func (j *Janitor) sweep(ctx context.Context, id string) (more bool, err error) {
+func (j *Janitor) sweepRows(ctx context.Context, id string) (more bool, err error) {
 	city, err := j.Store.City(ctx, id)
 	if err != nil {
 		return false, err
@@ -57,11 +66,17 @@ func (j *Janitor) sweep(ctx context.Context, id string) (more bool, err error) {
 	now := j.Store.Now()
 	moreOrders, ordersErr := j.Store.EraseFinished(ctx, id, now.Add(-city.Settings.ContactRetention.Duration))
 	moreEvents, eventsErr := j.Store.PruneNotices(ctx, id, now.Add(-eventsKept), j.Published)
-	paths, err := j.Store.Discarded(ctx, id)
-	for i := 0; i < len(paths) && err == nil; i++ {
-		if err = j.Blobs.Delete(ctx, paths[i]); err == nil {
-			err = j.Store.Removed(ctx, id, paths[i])
+	return moreOrders || moreEvents, errors.Join(ordersErr, eventsErr)
+}
+
+func (j *Janitor) sweepFiles(ctx context.Context, city string) (more bool, err error) {
+	paths, failure := j.Store.Discarded(ctx, city)
+	for i := 0; i < len(paths) && ctx.Err() == nil; i++ {
+		err := j.Blobs.Delete(ctx, paths[i])
+		if err == nil {
+			err = j.Store.Removed(ctx, city, paths[i])
 		}
+		failure = cmp.Or(failure, err)
 	}
-	return moreOrders || moreEvents || len(paths) > 0, errors.Join(ordersErr, eventsErr, err)
+	return len(paths) > 0 && failure == nil, failure
 }

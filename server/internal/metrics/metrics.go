@@ -1,57 +1,138 @@
-// Package metrics shows a node's state to Prometheus.
+// Package metrics shows a node's work and state to Prometheus. Every series that an alert
+// needs exists from the start, since a counter's first rise is invisible otherwise.
 package metrics
 
 import (
 	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/internal/version"
 	"github.com/courierd/courierd/server/internal/cluster"
+	"github.com/courierd/courierd/store"
 )
+
+// MethodPrefix is left out of the label.
+const MethodPrefix = "/courierd.v1."
 
 var (
-	databaseUp  = prometheus.NewDesc("courierd_database_up", "1 while the database answers.", nil, nil)
-	etcdUp      = prometheus.NewDesc("courierd_etcd_up", "1 while etcd answers. A node that runs alone has none.", nil, nil)
-	streams     = prometheus.NewDesc("courierd_streams", "Couriers' streams that are open on this node.", nil, nil)
-	linkedNodes = prometheus.NewDesc("courierd_linked_nodes", "Other nodes that hear this one and are heard by it.", nil, nil)
-	cityOwned   = prometheus.NewDesc("courierd_city_owned", "1 if this node runs the city's planner and timeouts.", []string{"city"}, nil)
+	faults      = []codes.Code{codes.Unavailable, codes.Internal, codes.Unknown, codes.DeadlineExceeded, codes.ResourceExhausted}
+	callBuckets = []float64{0.005, 0.025, 0.1, 0.25, 1, 4, 15}
 )
 
-// Handler serves /metrics.
-func Handler(node *cluster.Node) http.Handler {
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		prometheus.CollectorFunc(func(out chan<- prometheus.Metric) { collectCluster(node, out) }))
-	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+// ServersFault reports whether a code counts against the server.
+func ServersFault(code codes.Code) bool { return slices.Contains(faults, code) }
+
+// Metrics is safe for concurrent use.
+type Metrics struct {
+	store    *store.Store
+	broker   bool
+	registry *prometheus.Registry
+
+	calls, ignoredFixes *prometheus.CounterVec
+	callTime, commands  *prometheus.HistogramVec
+	cityMetrics
+	// known holds the cities whose series exist.
+	known sync.Map
 }
 
-func collectCluster(node *cluster.Node, out chan<- prometheus.Metric) {
-	gauge := func(desc *prometheus.Desc, value int, labels ...string) {
-		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
+// New returns metrics at zero. broker says whether events go to one.
+func New(s *store.Store, broker bool) *Metrics {
+	m := &Metrics{store: s, broker: broker, registry: prometheus.NewRegistry()}
+	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	f := factory{promauto.With(m.registry)}
+	m.calls = f.counter("rpc_calls_total", "Calls and streams that have ended, over gRPC and REST.", "method", "code")
+	m.callTime = f.histogram("rpc_duration_seconds", "How long calls took. Streams are left out.", callBuckets, "method")
+	m.commands = f.histogram("command_duration_seconds", "How long couriers' commands took.", callBuckets, "result")
+	m.ignoredFixes = f.counter("ignored_fixes_total", "Couriers' fixes that were not used.", "reason")
+	f.gauge("build_info", "Always 1.", "version").WithLabelValues(version.String()).Set(1)
+	f.NewCounterFunc(prometheus.CounterOpts{Name: "courierd_version_conflicts_total", Help: "Transactions that lost a race, and were run or decided again."},
+		func() float64 { return float64(s.Conflicts()) })
+	for _, result := range []string{"ok", "refused", "failed"} {
+		m.commands.WithLabelValues(result)
 	}
-	status, linked := node.Status(), 0
-	for _, n := range status.Nodes {
-		if n.ID == node.ID() {
-			gauge(databaseUp, oneIf(!n.NoDatabase))
-			gauge(streams, n.Streams)
-		} else {
-			linked += oneIf(n.Linked)
+	for _, reason := range []refusal.Reason{refusal.InvalidArgument, refusal.FixInaccurate, refusal.FixOutdated, refusal.FixImplausible} {
+		m.ignoredFixes.WithLabelValues(string(reason))
+	}
+	m.cityMetrics = newCityMetrics(f)
+	// The city with no name stays at zero, and shows the metrics before there is a real one.
+	m.expectCity("")
+	return m
+}
+
+// Handler serves /metrics. It is called once.
+func (m *Metrics) Handler(node *cluster.Node) http.Handler {
+	m.registry.MustRegister(prometheus.CollectorFunc(func(out chan<- prometheus.Metric) { collectCluster(node, out) }))
+	serve := promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for _, owner := range node.Status().Owners {
+			m.expectCity(owner.City)
+		}
+		serve.ServeHTTP(w, r)
+	})
+}
+
+// ExpectCalls starts the series of every method.
+func (m *Metrics) ExpectCalls(services map[string]grpc.ServiceInfo) {
+	for service, info := range services {
+		for _, method := range info.Methods {
+			name := strings.TrimPrefix("/"+service+"/"+method.Name, MethodPrefix)
+			for _, code := range []codes.Code{codes.OK, codes.Unavailable, codes.Internal} {
+				m.calls.WithLabelValues(name, code.String())
+			}
+			if !method.IsClientStream && !method.IsServerStream {
+				m.callTime.WithLabelValues(name)
+			}
 		}
 	}
-	gauge(linkedNodes, linked)
-	if node.UsesEtcd() {
-		gauge(etcdUp, oneIf(node.EtcdReachable()))
-	}
-	for _, owner := range status.Owners {
-		gauge(cityOwned, oneIf(owner.Node == node.ID()), owner.City)
-	}
 }
 
-func oneIf(holds bool) int {
-	if holds {
-		return 1
+// Call counts one that has ended.
+func (m *Metrics) Call(method string, code codes.Code) {
+	m.calls.WithLabelValues(method, code.String()).Inc()
+}
+
+// CallTook times one.
+func (m *Metrics) CallTook(method string, took time.Duration) {
+	m.callTime.WithLabelValues(method).Observe(took.Seconds())
+}
+
+// Command times a courier's.
+func (m *Metrics) Command(answer error, took time.Duration) {
+	result := "ok"
+	if refusal.ReasonOf(answer) != "" {
+		result = "refused"
+	} else if answer != nil {
+		result = "failed"
 	}
-	return 0
+	m.commands.WithLabelValues(result).Observe(took.Seconds())
+}
+
+// IgnoredFix counts one.
+func (m *Metrics) IgnoredFix(reason refusal.Reason) {
+	m.ignoredFixes.WithLabelValues(string(reason)).Inc()
+}
+
+type factory struct{ promauto.Factory }
+
+func (f factory) counter(name, help string, labels ...string) *prometheus.CounterVec {
+	return f.NewCounterVec(prometheus.CounterOpts{Namespace: "courierd", Name: name, Help: help}, labels)
+}
+
+func (f factory) gauge(name, help string, labels ...string) *prometheus.GaugeVec {
+	return f.NewGaugeVec(prometheus.GaugeOpts{Namespace: "courierd", Name: name, Help: help}, labels)
+}
+
+func (f factory) histogram(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
+	return f.NewHistogramVec(prometheus.HistogramOpts{Namespace: "courierd", Name: name, Help: help, Buckets: buckets}, labels)
 }

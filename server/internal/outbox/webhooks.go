@@ -6,108 +6,143 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/webhook"
 )
 
 const (
-	lanesPerRound = 32
-	parallelPosts = 8
-	// A receiver that fails this many orders and takes none is down. It then gets a few
-	// requests now and then, however much waits.
-	failuresToRest = parallelPosts
-	longestRest    = 30 * time.Second
+	lanesInFlight = 64
+	parallelPosts = 16
+	// A receiver that fails this often in a row is down. It then gets one order a
+	// second, however much waits.
+	failuresToBeDown = 8
+	probeEvery       = time.Second
 	// What has arrived is noted even as the node stops, so that a restart repeats little.
 	settleTimeout = 300 * time.Millisecond
 )
 
-// deliver works for one webhook until nothing is due.
-func (s *Sender) deliver(ctx context.Context, city, id string) error {
-	for pause := time.Duration(0); wait(ctx, pause, nil); {
-		w, err := s.Store.Webhook(ctx, city, id)
-		if refusal.ReasonOf(err) == refusal.NotFound || err == nil && w.Paused {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		lanes, err := s.Store.DueLanes(ctx, city, id, lanesPerRound)
-		if err != nil || len(lanes) == 0 {
-			return err
-		}
-		r := &round{Sender: s, webhook: w}
-		r.run(ctx, lanes)
-		if err := r.settle(ctx); err != nil {
-			return err
-		}
-		if pause = min(max(2*pause, time.Second), longestRest); !r.down() {
-			pause = 0
-		}
-	}
-	return nil
-}
-
-// round is one turn at some of a webhook's orders.
-type round struct {
+// worker works through one webhook's lanes, each of which is what waits for one order.
+// Lanes start and end by themselves, so one that hangs holds up no other.
+type worker struct {
 	*Sender
-	webhook webhook.Webhook
+	city, id string
+	posting  chan struct{}
+	lanes    sync.WaitGroup
+	// flying holds the orders whose lanes have started and are not yet settled.
+	flying map[string]bool
+	probed time.Time
 
 	mu              sync.Mutex
+	landed          []string
 	arrived, failed []webhook.Delivery
-	// faults counts the failures that are the receiver's, and not an event's.
+	// faults counts the failures in a row that are the receiver's, and not an event's.
 	faults int
 }
 
-func (r *round) down() bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return len(r.arrived) == 0 && r.faults >= failuresToRest
+// deliver works for one webhook until nothing is due or under way.
+func (s *Sender) deliver(ctx context.Context, city, id string) (err error) {
+	c := &worker{Sender: s, city: city, id: id, posting: make(chan struct{}, parallelPosts), flying: make(map[string]bool)}
+	settling, stopSettling := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopSettling()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(settleTimeout, stopSettling) })()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	for busy := true; busy && err == nil; {
+		if busy, err = c.start(ctx); busy && err == nil {
+			busy = wait(ctx, rest, nil)
+			err = c.settle(settling)
+		}
+	}
+	stop()
+	if c.lanes.Wait(); err != nil {
+		return err
+	}
+	return c.settle(settling)
 }
 
-func (r *round) run(ctx context.Context, lanes [][]webhook.Delivery) {
-	var posts errgroup.Group
-	posts.SetLimit(parallelPosts)
+// start begins the lanes that are due and have room, and reports whether there is still work.
+func (c *worker) start(ctx context.Context) (busy bool, err error) {
+	down := c.down()
+	if len(c.flying) >= lanesInFlight || down && time.Since(c.probed) < probeEvery {
+		return true, nil
+	}
+	w, err := c.Store.Webhook(ctx, c.city, c.id)
+	if refusal.ReasonOf(err) == refusal.NotFound || err == nil && w.Paused {
+		return len(c.flying) > 0, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	limit := lanesInFlight
+	if down {
+		limit, c.probed = len(c.flying)+1, time.Now()
+	}
+	// A probe prefers an untried event, since the receiver may be failing only certain orders.
+	lanes, err := c.Store.DueLanes(ctx, c.city, c.id, limit, down)
+	if down && err == nil && len(lanes) == 0 {
+		lanes, err = c.Store.DueLanes(ctx, c.city, c.id, limit, false)
+	}
 	for _, lane := range lanes {
-		posts.Go(func() error {
-			for i := 0; i < len(lane) && !r.down() && r.try(ctx, lane[i]); {
-				i++
+		if len(lane) > 0 && len(c.flying) < limit && !c.flying[lane[0].Notice.OrderID] {
+			c.flying[lane[0].Notice.OrderID] = true
+			c.lanes.Go(func() { c.run(ctx, w, lane, down) })
+		}
+	}
+	return len(c.flying) > 0, err
+}
+
+func (c *worker) down() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.faults >= failuresToBeDown
+}
+
+func (c *worker) run(ctx context.Context, w webhook.Webhook, lane []webhook.Delivery, probe bool) {
+	c.posting <- struct{}{}
+	defer func() { <-c.posting }()
+	var arrived, failed []webhook.Delivery
+	for _, d := range lane {
+		if !probe && c.down() {
+			break
+		}
+		failure := c.post(ctx, w, d.Notice)
+		if c.count(failure); failure == nil {
+			arrived = append(arrived, d)
+			continue
+		}
+		if ctx.Err() == nil {
+			if d.Fail(*failure, rand.Float64(), c.Store.Now()); d.Dead {
+				// The URL may hold a secret, and the answer anything.
+				c.Log.Warn("an event is a dead letter", "city", c.city, "webhook", c.id, "event", d.Notice.ID(), "status", failure.Status)
 			}
-			return nil
-		})
+			failed = append(failed, d)
+		}
+		break
 	}
-	_ = posts.Wait() // None returns an error.
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.landed, c.arrived, c.failed = append(c.landed, lane[0].Notice.OrderID), append(c.arrived, arrived...), append(c.failed, failed...)
 }
 
-// try reports whether the delivery arrived, and so whether the order's next may follow.
-func (r *round) try(ctx context.Context, d webhook.Delivery) bool {
-	failure := r.post(ctx, r.webhook, d.Notice)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if failure == nil {
-		r.arrived = append(r.arrived, d)
-		return true
+func (c *worker) count(failure *webhook.Failure) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.faults++; failure == nil || failure.Rejected() {
+		c.faults = 0
 	}
-	if ctx.Err() != nil {
-		return false
-	}
-	if d.Fail(*failure, rand.Float64(), r.Store.Now()); d.Dead {
-		// The URL may hold a secret, and the answer anything.
-		r.Log.Warn("an event is a dead letter", "city", r.webhook.City, "webhook", r.webhook.ID, "event", d.Notice.ID(), "status", failure.Status)
-	}
-	if r.failed = append(r.failed, d); !failure.Rejected() {
-		r.faults++
-	}
-	return false
 }
 
-func (r *round) settle(ctx context.Context) error {
-	if len(r.arrived)+len(r.failed) == 0 {
+// settle stores, in one transaction, what became of the lanes that have ended.
+func (c *worker) settle(ctx context.Context) error {
+	c.mu.Lock()
+	landed, arrived, failed := c.landed, c.arrived, c.failed
+	c.landed, c.arrived, c.failed = nil, nil, nil
+	c.mu.Unlock()
+	for _, orderID := range landed {
+		delete(c.flying, orderID)
+	}
+	if len(arrived)+len(failed) == 0 {
 		return nil
 	}
-	settling, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(settleTimeout, cancel) })()
-	return r.Store.SettleDeliveries(settling, r.webhook.City, r.webhook.ID, r.arrived, r.failed)
+	return c.Store.SettleDeliveries(ctx, c.city, c.id, arrived, failed)
 }

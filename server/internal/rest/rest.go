@@ -21,6 +21,7 @@ import (
 
 	"github.com/courierd/courierd/server/internal/api"
 	gateway "github.com/courierd/courierd/server/internal/rest/gateway/courierd/v1"
+	"github.com/courierd/courierd/server/internal/telemetry"
 )
 
 //go:embed courierd.swagger.json
@@ -43,7 +44,8 @@ func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.C
 		// Otherwise a POST with curl's default content type can be served as a GET.
 		runtime.WithDisablePathLengthFallback(),
 		runtime.WithIncomingHeaderMatcher(func(name string) (string, bool) {
-			return api.CoordinateSystemHeader, strings.EqualFold(name, api.CoordinateSystemHeader)
+			name = strings.ToLower(name)
+			return name, name == api.CoordinateSystemHeader || name == api.RequestIDHeader || name == "traceparent" || name == "tracestate"
 		}),
 		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
 		runtime.WithMetadata(func(_ context.Context, r *http.Request) metadata.MD {
@@ -103,6 +105,10 @@ func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.C
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// Answers hold users' text, which no browser may take for a page.
 		w.Header().Set("X-Content-Type-Options", "nosniff")
+		// It is settled here, so that an answer which never reaches gRPC has one too.
+		id := telemetry.ChooseRequestID(r.Header.Get(api.RequestIDHeader))
+		r.Header.Set(api.RequestIDHeader, id)
+		w.Header().Set(api.RequestIDHeader, id)
 		mux.ServeHTTP(w, r)
 	}), nil
 }

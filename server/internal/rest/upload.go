@@ -47,7 +47,8 @@ func upload(w http.ResponseWriter, r *http.Request, files pb.FileServiceClient, 
 		}
 	}
 	// Ending the call unfinished is what keeps half a body from being stored.
-	ctx, cancel := context.WithCancel(metadata.AppendToOutgoingContext(r.Context(), "authorization", r.Header.Get("Authorization")))
+	ctx, cancel := context.WithCancel(metadata.AppendToOutgoingContext(r.Context(),
+		"authorization", r.Header.Get("Authorization"), api.RequestIDHeader, r.Header.Get(api.RequestIDHeader)))
 	defer cancel()
 	stream, err := files.UploadFile(ctx)
 	if err != nil {

@@ -29,7 +29,11 @@ type Feed struct {
 	PublishedID int `json:"published_id,omitempty"`
 	// ErasedThrough holds the value of the "erased_through" field.
 	ErasedThrough time.Time `json:"erased_through,omitempty"`
-	selectValues  sql.SelectValues
+	// Backlogged holds the value of the "backlogged" field.
+	Backlogged bool `json:"backlogged,omitempty"`
+	// AlertedThrough holds the value of the "alerted_through" field.
+	AlertedThrough time.Time `json:"alerted_through,omitempty"`
+	selectValues   sql.SelectValues
 }
 
 // scanValues returns the types for scanning values from sql.Rows.
@@ -37,11 +41,13 @@ func (*Feed) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case feed.FieldBacklogged:
+			values[i] = new(sql.NullBool)
 		case feed.FieldVersion, feed.FieldBatch, feed.FieldPrunedBatch, feed.FieldPublishedBatch, feed.FieldPublishedID:
 			values[i] = new(sql.NullInt64)
 		case feed.FieldID:
 			values[i] = new(sql.NullString)
-		case feed.FieldErasedThrough:
+		case feed.FieldErasedThrough, feed.FieldAlertedThrough:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -100,6 +106,18 @@ func (_m *Feed) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.ErasedThrough = value.Time
 			}
+		case feed.FieldBacklogged:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field backlogged", values[i])
+			} else if value.Valid {
+				_m.Backlogged = value.Bool
+			}
+		case feed.FieldAlertedThrough:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field alerted_through", values[i])
+			} else if value.Valid {
+				_m.AlertedThrough = value.Time
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -153,6 +171,12 @@ func (_m *Feed) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("erased_through=")
 	builder.WriteString(_m.ErasedThrough.Format(time.ANSIC))
+	builder.WriteString(", ")
+	builder.WriteString("backlogged=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Backlogged))
+	builder.WriteString(", ")
+	builder.WriteString("alerted_through=")
+	builder.WriteString(_m.AlertedThrough.Format(time.ANSIC))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -59,6 +59,18 @@ func (_c *FeedCreate) SetErasedThrough(v time.Time) *FeedCreate {
 	return _c
 }
 
+// SetBacklogged sets the "backlogged" field.
+func (_c *FeedCreate) SetBacklogged(v bool) *FeedCreate {
+	_c.mutation.SetBacklogged(v)
+	return _c
+}
+
+// SetAlertedThrough sets the "alerted_through" field.
+func (_c *FeedCreate) SetAlertedThrough(v time.Time) *FeedCreate {
+	_c.mutation.SetAlertedThrough(v)
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *FeedCreate) SetID(v string) *FeedCreate {
 	_c.mutation.SetID(v)
@@ -116,6 +128,12 @@ func (_c *FeedCreate) check() error {
 	}
 	if _, ok := _c.mutation.ErasedThrough(); !ok {
 		return &ValidationError{Name: "erased_through", err: errors.New(`ent: missing required field "Feed.erased_through"`)}
+	}
+	if _, ok := _c.mutation.Backlogged(); !ok {
+		return &ValidationError{Name: "backlogged", err: errors.New(`ent: missing required field "Feed.backlogged"`)}
+	}
+	if _, ok := _c.mutation.AlertedThrough(); !ok {
+		return &ValidationError{Name: "alerted_through", err: errors.New(`ent: missing required field "Feed.alerted_through"`)}
 	}
 	return nil
 }
@@ -176,6 +194,14 @@ func (_c *FeedCreate) createSpec() (*Feed, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ErasedThrough(); ok {
 		_spec.SetField(feed.FieldErasedThrough, field.TypeTime, value)
 		_node.ErasedThrough = value
+	}
+	if value, ok := _c.mutation.Backlogged(); ok {
+		_spec.SetField(feed.FieldBacklogged, field.TypeBool, value)
+		_node.Backlogged = value
+	}
+	if value, ok := _c.mutation.AlertedThrough(); ok {
+		_spec.SetField(feed.FieldAlertedThrough, field.TypeTime, value)
+		_node.AlertedThrough = value
 	}
 	return _node, _spec
 }
@@ -328,6 +354,30 @@ func (u *FeedUpsert) SetErasedThrough(v time.Time) *FeedUpsert {
 // UpdateErasedThrough sets the "erased_through" field to the value that was provided on create.
 func (u *FeedUpsert) UpdateErasedThrough() *FeedUpsert {
 	u.SetExcluded(feed.FieldErasedThrough)
+	return u
+}
+
+// SetBacklogged sets the "backlogged" field.
+func (u *FeedUpsert) SetBacklogged(v bool) *FeedUpsert {
+	u.Set(feed.FieldBacklogged, v)
+	return u
+}
+
+// UpdateBacklogged sets the "backlogged" field to the value that was provided on create.
+func (u *FeedUpsert) UpdateBacklogged() *FeedUpsert {
+	u.SetExcluded(feed.FieldBacklogged)
+	return u
+}
+
+// SetAlertedThrough sets the "alerted_through" field.
+func (u *FeedUpsert) SetAlertedThrough(v time.Time) *FeedUpsert {
+	u.Set(feed.FieldAlertedThrough, v)
+	return u
+}
+
+// UpdateAlertedThrough sets the "alerted_through" field to the value that was provided on create.
+func (u *FeedUpsert) UpdateAlertedThrough() *FeedUpsert {
+	u.SetExcluded(feed.FieldAlertedThrough)
 	return u
 }
 
@@ -495,6 +545,34 @@ func (u *FeedUpsertOne) SetErasedThrough(v time.Time) *FeedUpsertOne {
 func (u *FeedUpsertOne) UpdateErasedThrough() *FeedUpsertOne {
 	return u.Update(func(s *FeedUpsert) {
 		s.UpdateErasedThrough()
+	})
+}
+
+// SetBacklogged sets the "backlogged" field.
+func (u *FeedUpsertOne) SetBacklogged(v bool) *FeedUpsertOne {
+	return u.Update(func(s *FeedUpsert) {
+		s.SetBacklogged(v)
+	})
+}
+
+// UpdateBacklogged sets the "backlogged" field to the value that was provided on create.
+func (u *FeedUpsertOne) UpdateBacklogged() *FeedUpsertOne {
+	return u.Update(func(s *FeedUpsert) {
+		s.UpdateBacklogged()
+	})
+}
+
+// SetAlertedThrough sets the "alerted_through" field.
+func (u *FeedUpsertOne) SetAlertedThrough(v time.Time) *FeedUpsertOne {
+	return u.Update(func(s *FeedUpsert) {
+		s.SetAlertedThrough(v)
+	})
+}
+
+// UpdateAlertedThrough sets the "alerted_through" field to the value that was provided on create.
+func (u *FeedUpsertOne) UpdateAlertedThrough() *FeedUpsertOne {
+	return u.Update(func(s *FeedUpsert) {
+		s.UpdateAlertedThrough()
 	})
 }
 
@@ -828,6 +906,34 @@ func (u *FeedUpsertBulk) SetErasedThrough(v time.Time) *FeedUpsertBulk {
 func (u *FeedUpsertBulk) UpdateErasedThrough() *FeedUpsertBulk {
 	return u.Update(func(s *FeedUpsert) {
 		s.UpdateErasedThrough()
+	})
+}
+
+// SetBacklogged sets the "backlogged" field.
+func (u *FeedUpsertBulk) SetBacklogged(v bool) *FeedUpsertBulk {
+	return u.Update(func(s *FeedUpsert) {
+		s.SetBacklogged(v)
+	})
+}
+
+// UpdateBacklogged sets the "backlogged" field to the value that was provided on create.
+func (u *FeedUpsertBulk) UpdateBacklogged() *FeedUpsertBulk {
+	return u.Update(func(s *FeedUpsert) {
+		s.UpdateBacklogged()
+	})
+}
+
+// SetAlertedThrough sets the "alerted_through" field.
+func (u *FeedUpsertBulk) SetAlertedThrough(v time.Time) *FeedUpsertBulk {
+	return u.Update(func(s *FeedUpsert) {
+		s.SetAlertedThrough(v)
+	})
+}
+
+// UpdateAlertedThrough sets the "alerted_through" field to the value that was provided on create.
+func (u *FeedUpsertBulk) UpdateAlertedThrough() *FeedUpsertBulk {
+	return u.Update(func(s *FeedUpsert) {
+		s.UpdateAlertedThrough()
 	})
 }
 

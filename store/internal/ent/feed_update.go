@@ -147,6 +147,34 @@ func (_u *FeedUpdate) SetNillableErasedThrough(v *time.Time) *FeedUpdate {
 	return _u
 }
 
+// SetBacklogged sets the "backlogged" field.
+func (_u *FeedUpdate) SetBacklogged(v bool) *FeedUpdate {
+	_u.mutation.SetBacklogged(v)
+	return _u
+}
+
+// SetNillableBacklogged sets the "backlogged" field if the given value is not nil.
+func (_u *FeedUpdate) SetNillableBacklogged(v *bool) *FeedUpdate {
+	if v != nil {
+		_u.SetBacklogged(*v)
+	}
+	return _u
+}
+
+// SetAlertedThrough sets the "alerted_through" field.
+func (_u *FeedUpdate) SetAlertedThrough(v time.Time) *FeedUpdate {
+	_u.mutation.SetAlertedThrough(v)
+	return _u
+}
+
+// SetNillableAlertedThrough sets the "alerted_through" field if the given value is not nil.
+func (_u *FeedUpdate) SetNillableAlertedThrough(v *time.Time) *FeedUpdate {
+	if v != nil {
+		_u.SetAlertedThrough(*v)
+	}
+	return _u
+}
+
 // Mutation returns the FeedMutation object of the builder.
 func (_u *FeedUpdate) Mutation() *FeedMutation {
 	return _u.mutation
@@ -220,6 +248,12 @@ func (_u *FeedUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.ErasedThrough(); ok {
 		_spec.SetField(feed.FieldErasedThrough, field.TypeTime, value)
+	}
+	if value, ok := _u.mutation.Backlogged(); ok {
+		_spec.SetField(feed.FieldBacklogged, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.AlertedThrough(); ok {
+		_spec.SetField(feed.FieldAlertedThrough, field.TypeTime, value)
 	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -360,6 +394,34 @@ func (_u *FeedUpdateOne) SetNillableErasedThrough(v *time.Time) *FeedUpdateOne {
 	return _u
 }
 
+// SetBacklogged sets the "backlogged" field.
+func (_u *FeedUpdateOne) SetBacklogged(v bool) *FeedUpdateOne {
+	_u.mutation.SetBacklogged(v)
+	return _u
+}
+
+// SetNillableBacklogged sets the "backlogged" field if the given value is not nil.
+func (_u *FeedUpdateOne) SetNillableBacklogged(v *bool) *FeedUpdateOne {
+	if v != nil {
+		_u.SetBacklogged(*v)
+	}
+	return _u
+}
+
+// SetAlertedThrough sets the "alerted_through" field.
+func (_u *FeedUpdateOne) SetAlertedThrough(v time.Time) *FeedUpdateOne {
+	_u.mutation.SetAlertedThrough(v)
+	return _u
+}
+
+// SetNillableAlertedThrough sets the "alerted_through" field if the given value is not nil.
+func (_u *FeedUpdateOne) SetNillableAlertedThrough(v *time.Time) *FeedUpdateOne {
+	if v != nil {
+		_u.SetAlertedThrough(*v)
+	}
+	return _u
+}
+
 // Mutation returns the FeedMutation object of the builder.
 func (_u *FeedUpdateOne) Mutation() *FeedMutation {
 	return _u.mutation
@@ -463,6 +525,12 @@ func (_u *FeedUpdateOne) sqlSave(ctx context.Context) (_node *Feed, err error) {
 	}
 	if value, ok := _u.mutation.ErasedThrough(); ok {
 		_spec.SetField(feed.FieldErasedThrough, field.TypeTime, value)
+	}
+	if value, ok := _u.mutation.Backlogged(); ok {
+		_spec.SetField(feed.FieldBacklogged, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.AlertedThrough(); ok {
+		_spec.SetField(feed.FieldAlertedThrough, field.TypeTime, value)
 	}
 	_node = &Feed{config: _u.config}
 	_spec.Assign = _node.assignValues

@@ -6682,6 +6682,8 @@ type FeedMutation struct {
 	published_id       *int
 	addpublished_id    *int
 	erased_through     *time.Time
+	backlogged         *bool
+	alerted_through    *time.Time
 	clearedFields      map[string]struct{}
 	done               bool
 	oldValue           func(context.Context) (*Feed, error)
@@ -7108,6 +7110,78 @@ func (m *FeedMutation) ResetErasedThrough() {
 	m.erased_through = nil
 }
 
+// SetBacklogged sets the "backlogged" field.
+func (m *FeedMutation) SetBacklogged(b bool) {
+	m.backlogged = &b
+}
+
+// Backlogged returns the value of the "backlogged" field in the mutation.
+func (m *FeedMutation) Backlogged() (r bool, exists bool) {
+	v := m.backlogged
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBacklogged returns the old "backlogged" field's value of the Feed entity.
+// If the Feed object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FeedMutation) OldBacklogged(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBacklogged is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBacklogged requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBacklogged: %w", err)
+	}
+	return oldValue.Backlogged, nil
+}
+
+// ResetBacklogged resets all changes to the "backlogged" field.
+func (m *FeedMutation) ResetBacklogged() {
+	m.backlogged = nil
+}
+
+// SetAlertedThrough sets the "alerted_through" field.
+func (m *FeedMutation) SetAlertedThrough(t time.Time) {
+	m.alerted_through = &t
+}
+
+// AlertedThrough returns the value of the "alerted_through" field in the mutation.
+func (m *FeedMutation) AlertedThrough() (r time.Time, exists bool) {
+	v := m.alerted_through
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAlertedThrough returns the old "alerted_through" field's value of the Feed entity.
+// If the Feed object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FeedMutation) OldAlertedThrough(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAlertedThrough is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAlertedThrough requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAlertedThrough: %w", err)
+	}
+	return oldValue.AlertedThrough, nil
+}
+
+// ResetAlertedThrough resets all changes to the "alerted_through" field.
+func (m *FeedMutation) ResetAlertedThrough() {
+	m.alerted_through = nil
+}
+
 // Where appends a list predicates to the FeedMutation builder.
 func (m *FeedMutation) Where(ps ...predicate.Feed) {
 	m.predicates = append(m.predicates, ps...)
@@ -7142,7 +7216,7 @@ func (m *FeedMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *FeedMutation) Fields() []string {
-	fields := make([]string, 0, 6)
+	fields := make([]string, 0, 8)
 	if m.version != nil {
 		fields = append(fields, feed.FieldVersion)
 	}
@@ -7160,6 +7234,12 @@ func (m *FeedMutation) Fields() []string {
 	}
 	if m.erased_through != nil {
 		fields = append(fields, feed.FieldErasedThrough)
+	}
+	if m.backlogged != nil {
+		fields = append(fields, feed.FieldBacklogged)
+	}
+	if m.alerted_through != nil {
+		fields = append(fields, feed.FieldAlertedThrough)
 	}
 	return fields
 }
@@ -7181,6 +7261,10 @@ func (m *FeedMutation) Field(name string) (ent.Value, bool) {
 		return m.PublishedID()
 	case feed.FieldErasedThrough:
 		return m.ErasedThrough()
+	case feed.FieldBacklogged:
+		return m.Backlogged()
+	case feed.FieldAlertedThrough:
+		return m.AlertedThrough()
 	}
 	return nil, false
 }
@@ -7202,6 +7286,10 @@ func (m *FeedMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldPublishedID(ctx)
 	case feed.FieldErasedThrough:
 		return m.OldErasedThrough(ctx)
+	case feed.FieldBacklogged:
+		return m.OldBacklogged(ctx)
+	case feed.FieldAlertedThrough:
+		return m.OldAlertedThrough(ctx)
 	}
 	return nil, fmt.Errorf("unknown Feed field %s", name)
 }
@@ -7252,6 +7340,20 @@ func (m *FeedMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetErasedThrough(v)
+		return nil
+	case feed.FieldBacklogged:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBacklogged(v)
+		return nil
+	case feed.FieldAlertedThrough:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAlertedThrough(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Feed field %s", name)
@@ -7382,6 +7484,12 @@ func (m *FeedMutation) ResetField(name string) error {
 		return nil
 	case feed.FieldErasedThrough:
 		m.ResetErasedThrough()
+		return nil
+	case feed.FieldBacklogged:
+		m.ResetBacklogged()
+		return nil
+	case feed.FieldAlertedThrough:
+		m.ResetAlertedThrough()
 		return nil
 	}
 	return fmt.Errorf("unknown Feed field %s", name)
@@ -12047,6 +12155,7 @@ type OrderMutation struct {
 	proof                 *order.Proof
 	outcome               *order.Outcome
 	erased_at             *time.Time
+	waits_from            *time.Time
 	clearedFields         map[string]struct{}
 	done                  bool
 	oldValue              func(context.Context) (*Order, error)
@@ -15083,6 +15192,55 @@ func (m *OrderMutation) ResetErasedAt() {
 	delete(m.clearedFields, entorder.FieldErasedAt)
 }
 
+// SetWaitsFrom sets the "waits_from" field.
+func (m *OrderMutation) SetWaitsFrom(t time.Time) {
+	m.waits_from = &t
+}
+
+// WaitsFrom returns the value of the "waits_from" field in the mutation.
+func (m *OrderMutation) WaitsFrom() (r time.Time, exists bool) {
+	v := m.waits_from
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWaitsFrom returns the old "waits_from" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldWaitsFrom(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWaitsFrom is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWaitsFrom requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWaitsFrom: %w", err)
+	}
+	return oldValue.WaitsFrom, nil
+}
+
+// ClearWaitsFrom clears the value of the "waits_from" field.
+func (m *OrderMutation) ClearWaitsFrom() {
+	m.waits_from = nil
+	m.clearedFields[entorder.FieldWaitsFrom] = struct{}{}
+}
+
+// WaitsFromCleared returns if the "waits_from" field was cleared in this mutation.
+func (m *OrderMutation) WaitsFromCleared() bool {
+	_, ok := m.clearedFields[entorder.FieldWaitsFrom]
+	return ok
+}
+
+// ResetWaitsFrom resets all changes to the "waits_from" field.
+func (m *OrderMutation) ResetWaitsFrom() {
+	m.waits_from = nil
+	delete(m.clearedFields, entorder.FieldWaitsFrom)
+}
+
 // Where appends a list predicates to the OrderMutation builder.
 func (m *OrderMutation) Where(ps ...predicate.Order) {
 	m.predicates = append(m.predicates, ps...)
@@ -15117,7 +15275,7 @@ func (m *OrderMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *OrderMutation) Fields() []string {
-	fields := make([]string, 0, 67)
+	fields := make([]string, 0, 68)
 	if m.city != nil {
 		fields = append(fields, entorder.FieldCity)
 	}
@@ -15319,6 +15477,9 @@ func (m *OrderMutation) Fields() []string {
 	if m.erased_at != nil {
 		fields = append(fields, entorder.FieldErasedAt)
 	}
+	if m.waits_from != nil {
+		fields = append(fields, entorder.FieldWaitsFrom)
+	}
 	return fields
 }
 
@@ -15461,6 +15622,8 @@ func (m *OrderMutation) Field(name string) (ent.Value, bool) {
 		return m.Outcome()
 	case entorder.FieldErasedAt:
 		return m.ErasedAt()
+	case entorder.FieldWaitsFrom:
+		return m.WaitsFrom()
 	}
 	return nil, false
 }
@@ -15604,6 +15767,8 @@ func (m *OrderMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldOutcome(ctx)
 	case entorder.FieldErasedAt:
 		return m.OldErasedAt(ctx)
+	case entorder.FieldWaitsFrom:
+		return m.OldWaitsFrom(ctx)
 	}
 	return nil, fmt.Errorf("unknown Order field %s", name)
 }
@@ -16082,6 +16247,13 @@ func (m *OrderMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetErasedAt(v)
 		return nil
+	case entorder.FieldWaitsFrom:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWaitsFrom(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Order field %s", name)
 }
@@ -16337,6 +16509,9 @@ func (m *OrderMutation) ClearedFields() []string {
 	if m.FieldCleared(entorder.FieldErasedAt) {
 		fields = append(fields, entorder.FieldErasedAt)
 	}
+	if m.FieldCleared(entorder.FieldWaitsFrom) {
+		fields = append(fields, entorder.FieldWaitsFrom)
+	}
 	return fields
 }
 
@@ -16392,6 +16567,9 @@ func (m *OrderMutation) ClearField(name string) error {
 		return nil
 	case entorder.FieldErasedAt:
 		m.ClearErasedAt()
+		return nil
+	case entorder.FieldWaitsFrom:
+		m.ClearWaitsFrom()
 		return nil
 	}
 	return fmt.Errorf("unknown Order nullable field %s", name)
@@ -16601,6 +16779,9 @@ func (m *OrderMutation) ResetField(name string) error {
 		return nil
 	case entorder.FieldErasedAt:
 		m.ResetErasedAt()
+		return nil
+	case entorder.FieldWaitsFrom:
+		m.ResetWaitsFrom()
 		return nil
 	}
 	return fmt.Errorf("unknown Order field %s", name)

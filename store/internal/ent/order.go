@@ -153,7 +153,9 @@ type Order struct {
 	// Outcome holds the value of the "outcome" field.
 	Outcome order.Outcome `json:"outcome,omitempty"`
 	// ErasedAt holds the value of the "erased_at" field.
-	ErasedAt     time.Time `json:"erased_at,omitempty"`
+	ErasedAt time.Time `json:"erased_at,omitempty"`
+	// WaitsFrom holds the value of the "waits_from" field.
+	WaitsFrom    time.Time `json:"waits_from,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -170,7 +172,7 @@ func (*Order) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullInt64)
 		case entorder.FieldID, entorder.FieldCity, entorder.FieldNumber, entorder.FieldState, entorder.FieldCaller, entorder.FieldIdempotencyKey, entorder.FieldFingerprint, entorder.FieldMerchantID, entorder.FieldCustomerID, entorder.FieldReference, entorder.FieldGoodsCurrency, entorder.FieldPriceCurrency, entorder.FieldCourierID, entorder.FieldCourierName, entorder.FieldCourierVehicle, entorder.FieldAttention, entorder.FieldCancelReason, entorder.FieldStage, entorder.FieldSearchTrigger, entorder.FieldTransferTo, entorder.FieldFailureReason, entorder.FieldRatingComment, entorder.FieldVehicle, entorder.FieldEntryPoint, entorder.FieldUserAgent, entorder.FieldOutcome:
 			values[i] = new(sql.NullString)
-		case entorder.FieldReadyAt, entorder.FieldPromisedAt, entorder.FieldRungEndsAt, entorder.FieldDueAt, entorder.FieldWindowStartsAt, entorder.FieldReleaseAt, entorder.FieldStepEndsAt, entorder.FieldClaimedPickupAt, entorder.FieldClaimedFinishAt, entorder.FieldCreatedAt, entorder.FieldUpdatedAt, entorder.FieldAssignedAt, entorder.FieldPickedUpAt, entorder.FieldFinishedAt, entorder.FieldErasedAt:
+		case entorder.FieldReadyAt, entorder.FieldPromisedAt, entorder.FieldRungEndsAt, entorder.FieldDueAt, entorder.FieldWindowStartsAt, entorder.FieldReleaseAt, entorder.FieldStepEndsAt, entorder.FieldClaimedPickupAt, entorder.FieldClaimedFinishAt, entorder.FieldCreatedAt, entorder.FieldUpdatedAt, entorder.FieldAssignedAt, entorder.FieldPickedUpAt, entorder.FieldFinishedAt, entorder.FieldErasedAt, entorder.FieldWaitsFrom:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -611,6 +613,12 @@ func (_m *Order) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.ErasedAt = value.Time
 			}
+		case entorder.FieldWaitsFrom:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field waits_from", values[i])
+			} else if value.Valid {
+				_m.WaitsFrom = value.Time
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -847,6 +855,9 @@ func (_m *Order) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("erased_at=")
 	builder.WriteString(_m.ErasedAt.Format(time.ANSIC))
+	builder.WriteString(", ")
+	builder.WriteString("waits_from=")
+	builder.WriteString(_m.WaitsFrom.Format(time.ANSIC))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -515,6 +515,20 @@ func (_c *OrderCreate) SetNillableErasedAt(v *time.Time) *OrderCreate {
 	return _c
 }
 
+// SetWaitsFrom sets the "waits_from" field.
+func (_c *OrderCreate) SetWaitsFrom(v time.Time) *OrderCreate {
+	_c.mutation.SetWaitsFrom(v)
+	return _c
+}
+
+// SetNillableWaitsFrom sets the "waits_from" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableWaitsFrom(v *time.Time) *OrderCreate {
+	if v != nil {
+		_c.SetWaitsFrom(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *OrderCreate) SetID(v string) *OrderCreate {
 	_c.mutation.SetID(v)
@@ -1017,6 +1031,10 @@ func (_c *OrderCreate) createSpec() (*Order, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ErasedAt(); ok {
 		_spec.SetField(entorder.FieldErasedAt, field.TypeTime, value)
 		_node.ErasedAt = value
+	}
+	if value, ok := _c.mutation.WaitsFrom(); ok {
+		_spec.SetField(entorder.FieldWaitsFrom, field.TypeTime, value)
+		_node.WaitsFrom = value
 	}
 	return _node, _spec
 }
@@ -2045,6 +2063,24 @@ func (u *OrderUpsert) UpdateErasedAt() *OrderUpsert {
 // ClearErasedAt clears the value of the "erased_at" field.
 func (u *OrderUpsert) ClearErasedAt() *OrderUpsert {
 	u.SetNull(entorder.FieldErasedAt)
+	return u
+}
+
+// SetWaitsFrom sets the "waits_from" field.
+func (u *OrderUpsert) SetWaitsFrom(v time.Time) *OrderUpsert {
+	u.Set(entorder.FieldWaitsFrom, v)
+	return u
+}
+
+// UpdateWaitsFrom sets the "waits_from" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateWaitsFrom() *OrderUpsert {
+	u.SetExcluded(entorder.FieldWaitsFrom)
+	return u
+}
+
+// ClearWaitsFrom clears the value of the "waits_from" field.
+func (u *OrderUpsert) ClearWaitsFrom() *OrderUpsert {
+	u.SetNull(entorder.FieldWaitsFrom)
 	return u
 }
 
@@ -3234,6 +3270,27 @@ func (u *OrderUpsertOne) UpdateErasedAt() *OrderUpsertOne {
 func (u *OrderUpsertOne) ClearErasedAt() *OrderUpsertOne {
 	return u.Update(func(s *OrderUpsert) {
 		s.ClearErasedAt()
+	})
+}
+
+// SetWaitsFrom sets the "waits_from" field.
+func (u *OrderUpsertOne) SetWaitsFrom(v time.Time) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetWaitsFrom(v)
+	})
+}
+
+// UpdateWaitsFrom sets the "waits_from" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateWaitsFrom() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateWaitsFrom()
+	})
+}
+
+// ClearWaitsFrom clears the value of the "waits_from" field.
+func (u *OrderUpsertOne) ClearWaitsFrom() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearWaitsFrom()
 	})
 }
 
@@ -4589,6 +4646,27 @@ func (u *OrderUpsertBulk) UpdateErasedAt() *OrderUpsertBulk {
 func (u *OrderUpsertBulk) ClearErasedAt() *OrderUpsertBulk {
 	return u.Update(func(s *OrderUpsert) {
 		s.ClearErasedAt()
+	})
+}
+
+// SetWaitsFrom sets the "waits_from" field.
+func (u *OrderUpsertBulk) SetWaitsFrom(v time.Time) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetWaitsFrom(v)
+	})
+}
+
+// UpdateWaitsFrom sets the "waits_from" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateWaitsFrom() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateWaitsFrom()
+	})
+}
+
+// ClearWaitsFrom clears the value of the "waits_from" field.
+func (u *OrderUpsertBulk) ClearWaitsFrom() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearWaitsFrom()
 	})
 }
 

@@ -1146,6 +1146,26 @@ func (_u *OrderUpdate) ClearErasedAt() *OrderUpdate {
 	return _u
 }
 
+// SetWaitsFrom sets the "waits_from" field.
+func (_u *OrderUpdate) SetWaitsFrom(v time.Time) *OrderUpdate {
+	_u.mutation.SetWaitsFrom(v)
+	return _u
+}
+
+// SetNillableWaitsFrom sets the "waits_from" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableWaitsFrom(v *time.Time) *OrderUpdate {
+	if v != nil {
+		_u.SetWaitsFrom(*v)
+	}
+	return _u
+}
+
+// ClearWaitsFrom clears the value of the "waits_from" field.
+func (_u *OrderUpdate) ClearWaitsFrom() *OrderUpdate {
+	_u.mutation.ClearWaitsFrom()
+	return _u
+}
+
 // Mutation returns the OrderMutation object of the builder.
 func (_u *OrderUpdate) Mutation() *OrderMutation {
 	return _u.mutation
@@ -1484,6 +1504,12 @@ func (_u *OrderUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.ErasedAtCleared() {
 		_spec.ClearField(entorder.FieldErasedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.WaitsFrom(); ok {
+		_spec.SetField(entorder.FieldWaitsFrom, field.TypeTime, value)
+	}
+	if _u.mutation.WaitsFromCleared() {
+		_spec.ClearField(entorder.FieldWaitsFrom, field.TypeTime)
 	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -2620,6 +2646,26 @@ func (_u *OrderUpdateOne) ClearErasedAt() *OrderUpdateOne {
 	return _u
 }
 
+// SetWaitsFrom sets the "waits_from" field.
+func (_u *OrderUpdateOne) SetWaitsFrom(v time.Time) *OrderUpdateOne {
+	_u.mutation.SetWaitsFrom(v)
+	return _u
+}
+
+// SetNillableWaitsFrom sets the "waits_from" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableWaitsFrom(v *time.Time) *OrderUpdateOne {
+	if v != nil {
+		_u.SetWaitsFrom(*v)
+	}
+	return _u
+}
+
+// ClearWaitsFrom clears the value of the "waits_from" field.
+func (_u *OrderUpdateOne) ClearWaitsFrom() *OrderUpdateOne {
+	_u.mutation.ClearWaitsFrom()
+	return _u
+}
+
 // Mutation returns the OrderMutation object of the builder.
 func (_u *OrderUpdateOne) Mutation() *OrderMutation {
 	return _u.mutation
@@ -2988,6 +3034,12 @@ func (_u *OrderUpdateOne) sqlSave(ctx context.Context) (_node *Order, err error)
 	}
 	if _u.mutation.ErasedAtCleared() {
 		_spec.ClearField(entorder.FieldErasedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.WaitsFrom(); ok {
+		_spec.SetField(entorder.FieldWaitsFrom, field.TypeTime, value)
+	}
+	if _u.mutation.WaitsFromCleared() {
+		_spec.ClearField(entorder.FieldWaitsFrom, field.TypeTime)
 	}
 	_node = &Order{config: _u.config}
 	_spec.Assign = _node.assignValues

@@ -84,6 +84,7 @@ func (Order) Fields() []ent.Field {
 		field.JSON("proof", order.Proof{}),
 		field.String("outcome").GoType(order.Outcome("")),
 		field.Time("erased_at").Optional(),
+		field.Time("waits_from").Optional(),
 	}
 }
 

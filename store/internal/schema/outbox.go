@@ -35,6 +35,8 @@ func (Feed) Fields() []ent.Field {
 		field.Int64("published_batch"),
 		field.Int("published_id"),
 		field.Time("erased_through"),
+		field.Bool("backlogged"),
+		field.Time("alerted_through"),
 	}
 }
 

@@ -183,6 +183,7 @@ CREATE TABLE IF NOT EXISTS orders (
   proof TEXT NOT NULL,
   outcome VARBINARY(32) NOT NULL,
   erased_at DATETIME(6),
+  waits_from DATETIME(6),
   UNIQUE KEY orders_request (city, caller, idempotency_key),
   UNIQUE KEY orders_number (city, number),
   KEY orders_city (city, id),
@@ -344,7 +345,9 @@ CREATE TABLE IF NOT EXISTS feeds (
   pruned_batch BIGINT NOT NULL,
   published_batch BIGINT NOT NULL,
   published_id BIGINT NOT NULL,
-  erased_through DATETIME(6) NOT NULL
+  erased_through DATETIME(6) NOT NULL,
+  backlogged BOOLEAN NOT NULL,
+  alerted_through DATETIME(6) NOT NULL
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 CREATE TABLE IF NOT EXISTS webhooks (

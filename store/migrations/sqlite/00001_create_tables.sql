@@ -177,7 +177,8 @@ CREATE TABLE orders (
   road TEXT NOT NULL,
   proof TEXT NOT NULL,
   outcome TEXT NOT NULL,
-  erased_at DATETIME
+  erased_at DATETIME,
+  waits_from DATETIME
 );
 CREATE UNIQUE INDEX orders_request ON orders (city, caller, idempotency_key);
 CREATE UNIQUE INDEX orders_number ON orders (city, number);
@@ -339,7 +340,9 @@ CREATE TABLE feeds (
   pruned_batch INTEGER NOT NULL,
   published_batch INTEGER NOT NULL,
   published_id INTEGER NOT NULL,
-  erased_through DATETIME NOT NULL
+  erased_through DATETIME NOT NULL,
+  backlogged BOOLEAN NOT NULL,
+  alerted_through DATETIME NOT NULL
 );
 
 CREATE TABLE webhooks (

@@ -23,6 +23,10 @@ const (
 	FieldPublishedID = "published_id"
 	// FieldErasedThrough holds the string denoting the erased_through field in the database.
 	FieldErasedThrough = "erased_through"
+	// FieldBacklogged holds the string denoting the backlogged field in the database.
+	FieldBacklogged = "backlogged"
+	// FieldAlertedThrough holds the string denoting the alerted_through field in the database.
+	FieldAlertedThrough = "alerted_through"
 	// Table holds the table name of the feed in the database.
 	Table = "feeds"
 )
@@ -36,6 +40,8 @@ var Columns = []string{
 	FieldPublishedBatch,
 	FieldPublishedID,
 	FieldErasedThrough,
+	FieldBacklogged,
+	FieldAlertedThrough,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -84,4 +90,14 @@ func ByPublishedID(opts ...sql.OrderTermOption) OrderOption {
 // ByErasedThrough orders the results by the erased_through field.
 func ByErasedThrough(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldErasedThrough, opts...).ToFunc()
+}
+
+// ByBacklogged orders the results by the backlogged field.
+func ByBacklogged(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldBacklogged, opts...).ToFunc()
+}
+
+// ByAlertedThrough orders the results by the alerted_through field.
+func ByAlertedThrough(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAlertedThrough, opts...).ToFunc()
 }

@@ -94,6 +94,16 @@ func ErasedThrough(v time.Time) predicate.Feed {
 	return predicate.Feed(sql.FieldEQ(FieldErasedThrough, v))
 }
 
+// Backlogged applies equality check predicate on the "backlogged" field. It's identical to BackloggedEQ.
+func Backlogged(v bool) predicate.Feed {
+	return predicate.Feed(sql.FieldEQ(FieldBacklogged, v))
+}
+
+// AlertedThrough applies equality check predicate on the "alerted_through" field. It's identical to AlertedThroughEQ.
+func AlertedThrough(v time.Time) predicate.Feed {
+	return predicate.Feed(sql.FieldEQ(FieldAlertedThrough, v))
+}
+
 // VersionEQ applies the EQ predicate on the "version" field.
 func VersionEQ(v int64) predicate.Feed {
 	return predicate.Feed(sql.FieldEQ(FieldVersion, v))
@@ -332,6 +342,56 @@ func ErasedThroughLT(v time.Time) predicate.Feed {
 // ErasedThroughLTE applies the LTE predicate on the "erased_through" field.
 func ErasedThroughLTE(v time.Time) predicate.Feed {
 	return predicate.Feed(sql.FieldLTE(FieldErasedThrough, v))
+}
+
+// BackloggedEQ applies the EQ predicate on the "backlogged" field.
+func BackloggedEQ(v bool) predicate.Feed {
+	return predicate.Feed(sql.FieldEQ(FieldBacklogged, v))
+}
+
+// BackloggedNEQ applies the NEQ predicate on the "backlogged" field.
+func BackloggedNEQ(v bool) predicate.Feed {
+	return predicate.Feed(sql.FieldNEQ(FieldBacklogged, v))
+}
+
+// AlertedThroughEQ applies the EQ predicate on the "alerted_through" field.
+func AlertedThroughEQ(v time.Time) predicate.Feed {
+	return predicate.Feed(sql.FieldEQ(FieldAlertedThrough, v))
+}
+
+// AlertedThroughNEQ applies the NEQ predicate on the "alerted_through" field.
+func AlertedThroughNEQ(v time.Time) predicate.Feed {
+	return predicate.Feed(sql.FieldNEQ(FieldAlertedThrough, v))
+}
+
+// AlertedThroughIn applies the In predicate on the "alerted_through" field.
+func AlertedThroughIn(vs ...time.Time) predicate.Feed {
+	return predicate.Feed(sql.FieldIn(FieldAlertedThrough, vs...))
+}
+
+// AlertedThroughNotIn applies the NotIn predicate on the "alerted_through" field.
+func AlertedThroughNotIn(vs ...time.Time) predicate.Feed {
+	return predicate.Feed(sql.FieldNotIn(FieldAlertedThrough, vs...))
+}
+
+// AlertedThroughGT applies the GT predicate on the "alerted_through" field.
+func AlertedThroughGT(v time.Time) predicate.Feed {
+	return predicate.Feed(sql.FieldGT(FieldAlertedThrough, v))
+}
+
+// AlertedThroughGTE applies the GTE predicate on the "alerted_through" field.
+func AlertedThroughGTE(v time.Time) predicate.Feed {
+	return predicate.Feed(sql.FieldGTE(FieldAlertedThrough, v))
+}
+
+// AlertedThroughLT applies the LT predicate on the "alerted_through" field.
+func AlertedThroughLT(v time.Time) predicate.Feed {
+	return predicate.Feed(sql.FieldLT(FieldAlertedThrough, v))
+}
+
+// AlertedThroughLTE applies the LTE predicate on the "alerted_through" field.
+func AlertedThroughLTE(v time.Time) predicate.Feed {
+	return predicate.Feed(sql.FieldLTE(FieldAlertedThrough, v))
 }
 
 // And groups predicates with the AND operator between them.

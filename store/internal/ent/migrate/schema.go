@@ -167,6 +167,8 @@ var (
 		{Name: "published_batch", Type: field.TypeInt64},
 		{Name: "published_id", Type: field.TypeInt},
 		{Name: "erased_through", Type: field.TypeTime},
+		{Name: "backlogged", Type: field.TypeBool},
+		{Name: "alerted_through", Type: field.TypeTime},
 	}
 	// FeedsTable holds the schema information for the "feeds" table.
 	FeedsTable = &schema.Table{
@@ -350,6 +352,7 @@ var (
 		{Name: "proof", Type: field.TypeJSON},
 		{Name: "outcome", Type: field.TypeString},
 		{Name: "erased_at", Type: field.TypeTime, Nullable: true},
+		{Name: "waits_from", Type: field.TypeTime, Nullable: true},
 	}
 	// OrdersTable holds the schema information for the "orders" table.
 	OrdersTable = &schema.Table{

@@ -145,6 +145,8 @@ const (
 	FieldOutcome = "outcome"
 	// FieldErasedAt holds the string denoting the erased_at field in the database.
 	FieldErasedAt = "erased_at"
+	// FieldWaitsFrom holds the string denoting the waits_from field in the database.
+	FieldWaitsFrom = "waits_from"
 	// Table holds the table name of the order in the database.
 	Table = "orders"
 )
@@ -219,6 +221,7 @@ var Columns = []string{
 	FieldProof,
 	FieldOutcome,
 	FieldErasedAt,
+	FieldWaitsFrom,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -532,4 +535,9 @@ func ByOutcome(opts ...sql.OrderTermOption) OrderOption {
 // ByErasedAt orders the results by the erased_at field.
 func ByErasedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldErasedAt, opts...).ToFunc()
+}
+
+// ByWaitsFrom orders the results by the waits_from field.
+func ByWaitsFrom(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldWaitsFrom, opts...).ToFunc()
 }

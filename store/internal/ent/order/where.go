@@ -367,6 +367,11 @@ func ErasedAt(v time.Time) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldErasedAt, v))
 }
 
+// WaitsFrom applies equality check predicate on the "waits_from" field. It's identical to WaitsFromEQ.
+func WaitsFrom(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldWaitsFrom, v))
+}
+
 // CityEQ applies the EQ predicate on the "city" field.
 func CityEQ(v string) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldCity, v))
@@ -3484,6 +3489,56 @@ func ErasedAtIsNil() predicate.Order {
 // ErasedAtNotNil applies the NotNil predicate on the "erased_at" field.
 func ErasedAtNotNil() predicate.Order {
 	return predicate.Order(sql.FieldNotNull(FieldErasedAt))
+}
+
+// WaitsFromEQ applies the EQ predicate on the "waits_from" field.
+func WaitsFromEQ(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldWaitsFrom, v))
+}
+
+// WaitsFromNEQ applies the NEQ predicate on the "waits_from" field.
+func WaitsFromNEQ(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldWaitsFrom, v))
+}
+
+// WaitsFromIn applies the In predicate on the "waits_from" field.
+func WaitsFromIn(vs ...time.Time) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldWaitsFrom, vs...))
+}
+
+// WaitsFromNotIn applies the NotIn predicate on the "waits_from" field.
+func WaitsFromNotIn(vs ...time.Time) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldWaitsFrom, vs...))
+}
+
+// WaitsFromGT applies the GT predicate on the "waits_from" field.
+func WaitsFromGT(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldWaitsFrom, v))
+}
+
+// WaitsFromGTE applies the GTE predicate on the "waits_from" field.
+func WaitsFromGTE(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldWaitsFrom, v))
+}
+
+// WaitsFromLT applies the LT predicate on the "waits_from" field.
+func WaitsFromLT(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldWaitsFrom, v))
+}
+
+// WaitsFromLTE applies the LTE predicate on the "waits_from" field.
+func WaitsFromLTE(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldWaitsFrom, v))
+}
+
+// WaitsFromIsNil applies the IsNil predicate on the "waits_from" field.
+func WaitsFromIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldWaitsFrom))
+}
+
+// WaitsFromNotNil applies the NotNil predicate on the "waits_from" field.
+func WaitsFromNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldWaitsFrom))
 }
 
 // And groups predicates with the AND operator between them.

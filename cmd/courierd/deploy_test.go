@@ -1,0 +1,98 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/courierd/courierd/internal/testdb"
+)
+
+func read(path string) string { return string(must(os.ReadFile("../../" + path))) }
+
+func get(url string) (int, string) {
+	response := must(http.Get(url))
+	defer func() { _ = response.Body.Close() }()
+	return response.StatusCode, string(must(io.ReadAll(response.Body)))
+}
+
+func TestRulesDashboardAndDocsNameTheMetricsThatANewServerHas(t *testing.T) {
+	t.Parallel()
+	address := launch(t, nil, "serve", "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0").await(`serving .*http=(\S+)`)[1]
+	_, page := get("http://" + address + "/metrics")
+	if code, _ := get("http://" + address + "/debug/pprof/"); code != http.StatusNotFound {
+		t.Errorf("pprof answers %d", code)
+	}
+	// The cluster's tests read the one that needs etcd.
+	page += "\ncourierd_etcd_up 1"
+	for _, name := range regexp.MustCompile(`\b(courierd|go|process)_\w+`).FindAllString(read("deploy/alerts.yml")+read("deploy/dashboard.json"), -1) {
+		if !regexp.MustCompile(`(?m)^` + name + `[ {]`).MatchString(page) {
+			t.Errorf("there is no metric %s", name)
+		}
+	}
+	for _, name := range regexp.MustCompile(`# TYPE courierd_(\w+)`).FindAllStringSubmatch(page, -1) {
+		if !strings.Contains(read("docs/monitoring.md"), "`"+name[1]+"`") {
+			t.Errorf("the docs leave out %s", name[1])
+		}
+	}
+	for _, alert := range regexp.MustCompile(`- alert: (\w+)`).FindAllStringSubmatch(read("deploy/alerts.yml"), -1) {
+		if !strings.Contains(read("docs/runbook.md"), "\n## "+alert[1]+"\n") || !strings.Contains(read("deploy/alerts_test.yml"), "alertname: "+alert[1]+"\n") {
+			t.Errorf("%s lacks a runbook entry or a test", alert[1])
+		}
+	}
+}
+
+func TestTheDashboardsQueriesParse(t *testing.T) {
+	testdb.Require(t, "promtool", "it is in Debian's prometheus package")
+	var dashboard struct {
+		Panels []struct{ Targets []struct{ Expr string } }
+	}
+	must(0, json.Unmarshal([]byte(read("deploy/dashboard.json")), &dashboard))
+	rules, file := "groups:\n- name: dashboard\n  rules:\n", filepath.Join(t.TempDir(), "rules.yml")
+	for i, panel := range dashboard.Panels {
+		for j, target := range panel.Targets {
+			rules += fmt.Sprintf("  - {record: panel_%d_%d, expr: %q}\n", i, j, target.Expr)
+		}
+	}
+	must(0, os.WriteFile(file, []byte(rules), 0o600))
+	if out, err := exec.Command("promtool", "check", "rules", file).CombinedOutput(); err != nil || len(dashboard.Panels) == 0 {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func TestDeploymentsSetOnlyVariablesThatServeReads(t *testing.T) {
+	known := []string{"COURIERD_DB_PASSWORD"}
+	for _, command := range must(kong.New(&commands{}, options(t.Context())...)).Model.Children {
+		for _, f := range command.Flags {
+			if command.Name == "serve" {
+				known = append(known, f.Envs...)
+			}
+		}
+	}
+	for _, name := range regexp.MustCompile(`COURIERD_\w+`).FindAllString(read("deploy/Dockerfile")+read("deploy/compose.yml")+read("deploy/courierd.service"), -1) {
+		if !slices.Contains(known, name) {
+			t.Errorf("serve does not read %s", name)
+		}
+	}
+}
+
+func TestTheSystemdUnitVerifies(t *testing.T) {
+	if _, err := exec.LookPath("systemd-analyze"); err != nil {
+		t.Skip("there is no systemd here")
+	}
+	unit := filepath.Join(t.TempDir(), "courierd.service")
+	must(0, os.WriteFile(unit, []byte(strings.ReplaceAll(read("deploy/courierd.service"), "/usr/local/bin/courierd", must(os.Executable()))), 0o644))
+	if out, err := exec.Command("systemd-analyze", "verify", unit).CombinedOutput(); err != nil || strings.Contains(string(out), "courierd.service") {
+		t.Errorf("%v\n%s", err, out)
+	}
+}

@@ -1,0 +1,11 @@
+global:
+  scrape_interval: 15s
+  evaluation_interval: 15s
+
+rule_files: [alerts.yml]
+
+scrape_configs:
+  # The rules and the dashboard rely on this name. List each node, and not the load balancer.
+  - job_name: courierd
+    static_configs:
+      - targets: ["node-a:7421", "node-b:7421"]

@@ -1,0 +1,150 @@
+package alerts
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/store"
+)
+
+const (
+	lookEvery = time.Second
+	// Orders that need a person are named this often at most, and this many at a time.
+	nameEvery   = time.Minute
+	ordersNamed = 5
+)
+
+// Lookout watches the cities that this node owns.
+type Lookout struct {
+	Store *store.Store
+	Robot *Robot
+}
+
+// watch is one city's.
+type watch struct {
+	*Lookout
+	city store.City
+	// told is nil until it has been read, and stored is what the database has of it.
+	told   *store.Announced
+	stored store.Announced
+	// calmSince is when the backlog fell low enough to be over.
+	calmSince time.Time
+	// named holds what has been said of each order in the queue. It is nil until the first look.
+	named   map[string]order.Attentions
+	namedAt time.Time
+}
+
+// Run watches a city until ctx ends. A look that fails is made again.
+func (l *Lookout) Run(ctx context.Context, id string) {
+	w := &watch{Lookout: l}
+	for tick := time.Tick(lookEvery); ; {
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
+		var err error
+		// Robots' orders go wrong on request.
+		if w.city, err = l.Store.City(ctx, id); w.city.Sandbox {
+			return
+		}
+		if err == nil {
+			_ = w.look(ctx) // The robot and the node's health log their own failures.
+		}
+	}
+}
+
+func (w *watch) look(ctx context.Context) (err error) {
+	if w.told == nil {
+		if w.stored, err = w.Store.Announced(ctx, w.city.ID); err != nil {
+			return err
+		}
+		w.told = new(w.stored)
+	}
+	for _, check := range []func(context.Context) error{w.checkBacklog, w.checkQueue} {
+		if err = check(ctx); err == nil && *w.told != w.stored {
+			if err = w.Store.SetAnnounced(ctx, w.city.ID, *w.told); err == nil {
+				w.stored = *w.told
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *watch) say(ctx context.Context, format string, args ...any) error {
+	return w.Robot.Say(ctx, "courierd, "+plain(cmp.Or(w.city.Name, w.city.ID))+": "+fmt.Sprintf(format, args...))
+}
+
+// checkBacklog ends one only when it has stayed well below the mark, so that one rush gives one alert.
+func (w *watch) checkBacklog(ctx context.Context) error {
+	waits, err := w.Store.Waits(ctx, w.city.ID)
+	if err != nil {
+		return err
+	}
+	mark, after, now := w.city.Settings.BacklogOrders, w.city.Settings.BacklogAfter.Duration, w.Store.Now()
+	long := slices.DeleteFunc(waits, func(wait time.Duration) bool { return wait < after })
+	if w.calmSince = cmp.Or(w.calmSince, now); len(long) > mark/4 {
+		w.calmSince = time.Time{}
+	}
+	switch {
+	case !w.told.Backlog && len(long) >= mark:
+		err = w.say(ctx, "BACKLOG. Orders that have waited over %v for a courier: %d. The longest has waited %v.", after, len(long), slices.Max(long).Round(time.Second))
+	case w.told.Backlog && !w.calmSince.IsZero() && now.Sub(w.calmSince) >= after:
+		err = w.say(ctx, "the backlog has cleared.")
+	default:
+		return nil
+	}
+	if err == nil {
+		w.told.Backlog = !w.told.Backlog
+	}
+	return err
+}
+
+func (w *watch) checkQueue(ctx context.Context) error {
+	now := w.Store.Now()
+	if now.Sub(w.namedAt) < nameEvery {
+		return nil
+	}
+	queue, err := w.Store.Queue(ctx, w.city.ID)
+	if err != nil {
+		return err
+	}
+	var lines []string
+	named := make(map[string]order.Attentions, len(queue))
+	slices.SortFunc(queue, func(a, b order.Order) int { return cmp.Compare(a.ID, b.ID) })
+	for _, o := range queue {
+		named[o.ID] = o.Attention
+		// An earlier owner has named those that have not changed since it last spoke.
+		fresh := slices.ContainsFunc(o.Attention, func(a order.Attention) bool { return !w.named[o.ID].Has(a) })
+		if fresh && (w.named != nil || o.UpdateTime.After(w.told.Through)) {
+			lines = append(lines, describe(o))
+		}
+	}
+	if count := len(lines); count > 0 {
+		if count > ordersNamed {
+			lines = append(lines[:ordersNamed], fmt.Sprintf("and %d more", count-ordersNamed))
+		}
+		if err := w.say(ctx, "orders that need a person: %d new, %d in all.\n%s", count, len(queue), strings.Join(lines, "\n")); err != nil {
+			return err
+		}
+		w.namedAt, w.told.Through = now, now
+	}
+	w.named = named
+	return nil
+}
+
+func describe(o order.Order) string {
+	line := o.Number + " " + strings.Trim(fmt.Sprint(o.Attention), "[]")
+	if o.Reference != "" {
+		line += ", reference " + plain(o.Reference)
+	}
+	return line
+}

@@ -1,0 +1,121 @@
+// Package alerts tells a group chat of backlogs, and of orders that need a person. What is
+// said is stored only once the chat has taken it, so a failure repeats an alert or delays it.
+package alerts
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+const (
+	// DingTalk and WeCom take 20 messages a minute, and Slack one a second.
+	pauseBetween = 4 * time.Second
+	longestPause = 2 * time.Minute
+	// WeCom takes 2,048 bytes, and the others more.
+	maxBytes    = 2000
+	postTimeout = 10 * time.Second
+)
+
+// Robot is one chat's. It is safe for concurrent use.
+type Robot struct {
+	address *url.URL
+	kind    string
+	secret  string
+	client  *http.Client
+	log     *slog.Logger
+	queue   chan message
+	pause   time.Duration
+}
+
+type message struct {
+	text string
+	sent chan error
+}
+
+// NewRobot returns one that waits for Run. Its errors leave the URL out, since that holds the robot's token.
+func NewRobot(address, kind, secret string, log *slog.Logger) (*Robot, error) {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" {
+		return nil, errors.New("--alert-url should be the robot's whole webhook URL, which begins with https://")
+	}
+	kind = cmp.Or(kind, kindsByHost[parsed.Hostname()])
+	if kind != dingTalk && kind != weCom && kind != slack {
+		return nil, errors.New("give --alert-kind as dingtalk, wecom or slack")
+	}
+	if secret != "" && kind != dingTalk {
+		return nil, errors.New("--alert-secret is for DingTalk alone; leave it out")
+	}
+	return &Robot{
+		address: parsed, kind: kind, secret: secret, log: log, queue: make(chan message), pause: pauseBetween,
+		client: &http.Client{
+			Timeout: postTimeout, Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
+			// Slack sends an unknown URL on to a page that answers 200.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	}, nil
+}
+
+// Say waits until the chat has taken a text of up to maxBytes, or has failed to.
+func (r *Robot) Say(ctx context.Context, text string) error {
+	m := message{text, make(chan error, 1)}
+	select {
+	case r.queue <- m:
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-m.sent:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Run sends until ctx ends. What comes during a pause goes as one message. The nodes share
+// the robot's limit, so each pauses as many times longer as there are of them.
+func (r *Robot) Run(ctx context.Context, nodes func() int) {
+	for failures := 0; ; {
+		var first message
+		select {
+		case first = <-r.queue:
+		case <-ctx.Done():
+			return
+		}
+		group, text := r.gather(first)
+		wait, err := r.post(ctx, text)
+		if failures++; err == nil {
+			failures = 0
+		} else if ctx.Err() == nil {
+			r.log.Warn("the chat robot did not take an alert, which will be sent again", "error", err)
+		}
+		for _, m := range group {
+			m.sent <- err
+		}
+		select {
+		case <-time.After(max(wait, r.pause*time.Duration(nodes()), min(r.pause<<min(failures, 10), longestPause))):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+var errFull = errors.New("the message was full")
+
+func (r *Robot) gather(first message) (group []message, text string) {
+	for group, text = []message{first}, first.text; ; {
+		select {
+		case m := <-r.queue:
+			if len(text)+len(m.text)+2 > maxBytes {
+				m.sent <- errFull
+				return group, text
+			}
+			group, text = append(group, m), text+"\n\n"+m.text
+		default:
+			return group, text
+		}
+	}
+}

@@ -1,0 +1,125 @@
+package metrics
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/store"
+)
+
+const (
+	waitsEvery = 2 * time.Second
+	// A pile can be large, and counting it is not urgent.
+	waitsPerPiles = 5
+)
+
+type cityMetrics struct {
+	states, attempts, failures, staleRates           *prometheus.CounterVec
+	toAssign, lateness                               *prometheus.HistogramVec
+	waiting, oldest, attention, backlog, deadLetters *prometheus.GaugeVec
+}
+
+func newCityMetrics(f factory) cityMetrics {
+	return cityMetrics{
+		states:     f.counter("order_states_total", "Orders that entered a state.", "city", "state"),
+		attempts:   f.counter("dispatch_attempts_total", "Searches for a courier that began.", "city"),
+		failures:   f.counter("dispatch_failures_total", "Searches that reached the ladder's last rung.", "city"),
+		staleRates: f.counter("stale_rate_orders_total", "Orders priced at the last known exchange rate, since none was fresh.", "city"),
+		toAssign: f.histogram("time_to_assign_seconds", "From ready to assigned; 0 for a courier found beforehand.",
+			[]float64{1, 5, 15, 30, 60, 120, 300, 600, 1800}, "city"),
+		lateness: f.histogram("deadline_lateness_seconds", "How long after their time timeouts took effect.", []float64{0.05, 0.25, 1, 5, 30, 300}, "city"),
+
+		waiting:     f.gauge("waiting_orders", "Ready orders with no courier.", "city"),
+		oldest:      f.gauge("oldest_waiting_seconds", "The longest that one of them has waited.", "city"),
+		attention:   f.gauge("attention_orders", "Orders in the dispatchers' queue.", "city"),
+		backlog:     f.gauge("outbox_backlog", "Events still to send.", "city", "to"),
+		deadLetters: f.gauge("dead_letters", "Events that webhooks did not take.", "city"),
+	}
+}
+
+func (m *Metrics) expectCity(city string) {
+	if _, known := m.known.LoadOrStore(city, nil); known {
+		return
+	}
+	for _, state := range order.States {
+		m.states.WithLabelValues(city, string(state))
+	}
+	for _, counter := range []*prometheus.CounterVec{m.attempts, m.failures, m.staleRates} {
+		counter.WithLabelValues(city)
+	}
+	m.toAssign.WithLabelValues(city)
+	m.lateness.WithLabelValues(city)
+	m.showWaits(city, nil)
+	m.showPiles(city, store.Piles{})
+}
+
+// Notice counts a change that this node has committed.
+func (m *Metrics) Notice(change store.Change) {
+	for _, d := range change.Drafts {
+		for _, e := range d.Events {
+			m.count(d, e)
+		}
+	}
+}
+
+func (m *Metrics) count(d *order.Draft, e order.Event) {
+	if d.ExhaustsLadder(e) {
+		m.failures.WithLabelValues(d.City).Inc()
+	}
+	if e.Kind != order.StateChanged {
+		return
+	}
+	m.states.WithLabelValues(d.City, string(e.State)).Inc()
+	switch {
+	case e.State == order.Created && d.Bill.StaleRate:
+		m.staleRates.WithLabelValues(d.City).Inc()
+	case e.State == order.PendingAssign && e.Rung <= 1:
+		m.attempts.WithLabelValues(d.City).Inc()
+	case e.State == order.Assigned:
+		m.toAssign.WithLabelValues(d.City).Observe(max(0, e.Time.Sub(d.WaitTime).Seconds()))
+	}
+}
+
+// Deadline times one.
+func (m *Metrics) Deadline(city string, late time.Duration) {
+	m.lateness.WithLabelValues(city).Observe(late.Seconds())
+}
+
+// Survey keeps a city's gauges until ctx ends. On other nodes they are 0, so they add up.
+// While the database is away they stay as they were.
+func (m *Metrics) Survey(ctx context.Context, city string) {
+	m.expectCity(city)
+	defer m.showWaits(city, nil)
+	defer m.showPiles(city, store.Piles{})
+	for round, tick := 0, time.Tick(waitsEvery); ; round++ {
+		if waits, err := m.store.Waits(ctx, city); err == nil {
+			m.showWaits(city, waits)
+		}
+		if round%waitsPerPiles == 0 {
+			if piles, err := m.store.Piles(ctx, city, m.broker); err == nil {
+				m.showPiles(city, piles)
+			}
+		}
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (m *Metrics) showWaits(city string, waits []time.Duration) {
+	m.waiting.WithLabelValues(city).Set(float64(len(waits)))
+	m.oldest.WithLabelValues(city).Set(slices.Max(append(waits, 0)).Seconds())
+}
+
+func (m *Metrics) showPiles(city string, piles store.Piles) {
+	m.attention.WithLabelValues(city).Set(float64(piles.Attention))
+	m.backlog.WithLabelValues(city, "webhooks").Set(float64(piles.Deliveries))
+	m.backlog.WithLabelValues(city, "broker").Set(float64(piles.Unpublished))
+	m.deadLetters.WithLabelValues(city).Set(float64(piles.DeadLetters))
+}

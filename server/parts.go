@@ -1,0 +1,121 @@
+package server
+
+import (
+	"context"
+	"slices"
+
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/token"
+	"github.com/courierd/courierd/server/internal/alerts"
+	"github.com/courierd/courierd/server/internal/api"
+	"github.com/courierd/courierd/server/internal/blob"
+	"github.com/courierd/courierd/server/internal/cluster"
+	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/server/internal/janitor"
+	"github.com/courierd/courierd/server/internal/lease"
+	"github.com/courierd/courierd/server/internal/metrics"
+	"github.com/courierd/courierd/server/internal/outbox"
+	"github.com/courierd/courierd/server/internal/roads"
+	"github.com/courierd/courierd/server/internal/sandbox"
+	"github.com/courierd/courierd/server/internal/watch"
+	"github.com/courierd/courierd/store"
+)
+
+// parts wires a node together, step by step.
+type parts struct {
+	Config
+	blobs blob.Store
+	// roads, provider and robot may be nil.
+	roads    *roads.Router
+	provider *token.Provider
+	robot    *alerts.Robot
+	tracer   trace.Tracer
+
+	etcd        lease.Config
+	ports       *ports
+	peerAddress string
+
+	store   *store.Store
+	metrics *metrics.Metrics
+	fleet   *fleet.Fleet
+	watches watch.Hub
+	node    *cluster.Node
+
+	closers []func()
+}
+
+func (p *parts) close() error {
+	for _, closer := range slices.Backward(p.closers) {
+		closer()
+	}
+	if p.store == nil {
+		return nil
+	}
+	return p.store.Close()
+}
+
+func (p *parts) openPorts(ctx context.Context) (err error) {
+	if p.etcd, err = p.Cluster.leaseConfig(p.MySQL); err != nil {
+		return err
+	}
+	if p.ports, err = listen(ctx, p.Config); err != nil {
+		return err
+	}
+	p.closers = append(p.closers, p.ports.close)
+	p.peerAddress, err = p.Cluster.advertised(ctx, p.ports.peer)
+	return err
+}
+
+func (p *parts) openStore(ctx context.Context) (err error) {
+	p.store, err = store.Open(ctx, store.Config{
+		DataDir: p.DataDir, MySQL: p.MySQL, Replica: p.MySQLReplica, MySQLCA: p.MySQLCA, Shared: p.Cluster.shared(), Clock: p.Clock,
+		Locate: func(city, courierID string) courier.Fix { return p.fleet.Locate(city, courierID) },
+		OnChange: func(change store.Change) {
+			p.node.Notice(change)
+			p.metrics.Notice(change)
+		},
+	})
+	if err != nil {
+		return err
+	}
+	p.metrics = metrics.New(p.store, p.Outside.AMQP != "")
+	p.fleet = fleet.New(p.store, p.Cluster.shared(), p.Log)
+	p.fleet.OnIgnored = p.metrics.IgnoredFix
+	return nil
+}
+
+func (p *parts) join(ctx context.Context) (err error) {
+	sender := outbox.New(outbox.Config{
+		Store: p.store, Encode: api.EventJSON, AMQP: p.Outside.AMQP, AllowPrivate: p.Outside.AllowPrivateWebhooks, Log: p.Log,
+	})
+	p.closers = append(p.closers, sender.Close)
+	duties := []func(context.Context, string){
+		sender.Run, p.metrics.Survey,
+		(&janitor.Janitor{Store: p.store, Blobs: p.blobs, Published: p.Outside.AMQP != "", Log: p.Log}).Run,
+		(&sandbox.Robots{Store: p.store, Fleet: p.fleet, Blobs: p.blobs, Log: p.Log}).Run,
+	}
+	if p.robot != nil {
+		duties = append(duties, (&alerts.Lookout{Store: p.store, Robot: p.robot}).Run)
+	}
+	p.node, err = cluster.New(cluster.Config{
+		Name: p.Cluster.NodeName, Etcd: p.etcd, PeerAddress: p.peerAddress, Key: p.Key, Store: p.store, Fleet: p.fleet,
+		Duties: duties, OnDeadline: p.metrics.Deadline, Log: p.Log,
+		OnChange: func(change store.Change) {
+			p.watches.Notice(change)
+			sender.Notice(change)
+		},
+		OnStranded: func() {
+			p.Log.Warn("closing connections, so that they move to another node", "why", p.node.Trouble())
+			p.ports.hangUp()
+		},
+	})
+	if err != nil {
+		return err
+	}
+	if err = p.node.Join(ctx); err == nil && p.Cluster.shared() && p.Outside.S3 == "" {
+		p.Log.Warn("photos and documents go to this node's data folder; give --s3, unless all nodes share that folder")
+	}
+	return err
+}

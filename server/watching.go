@@ -1,0 +1,33 @@
+package server
+
+import (
+	"context"
+	"errors"
+
+	"github.com/courierd/courierd/server/internal/alerts"
+	"github.com/courierd/courierd/server/internal/telemetry"
+)
+
+// Watching says how operators hear from a node, beyond its log and /metrics. All of it is optional.
+type Watching struct {
+	AlertURL, AlertKind, AlertSecret string
+	OTLP                             string
+	TraceShare                       float64
+	PprofAddr                        string
+}
+
+func (p *parts) openWatching(ctx context.Context) (err error) {
+	w := p.Watching
+	if w.AlertURL != "" {
+		if p.robot, err = alerts.NewRobot(w.AlertURL, w.AlertKind, w.AlertSecret, p.Log); err != nil {
+			return err
+		}
+	} else if w.AlertKind != "" || w.AlertSecret != "" {
+		return errors.New("--alert-kind and --alert-secret need --alert-url, which is empty")
+	}
+	var flush func()
+	if p.tracer, flush, err = telemetry.NewTracer(ctx, w.OTLP, w.TraceShare, p.Log); err == nil {
+		p.closers = append(p.closers, flush)
+	}
+	return err
+}
