@@ -21,7 +21,7 @@ groups:
         for: 1m
         labels: {severity: P1}
         annotations:
-          summary: "No node can write to the database."
+          summary: "No node can use MySQL."
       - alert: CourierdCityHasNoOwner
         expr: max by (city) (courierd_city_owned{city!=""}) == 0
         for: 1m
@@ -72,6 +72,12 @@ groups:
         labels: {severity: P2}
         annotations:
           summary: "{{ $labels.instance }} cannot reach etcd."
+      - alert: CourierdChatFailing
+        expr: increase(courierd_chat_failures_total[15m]) > 0
+        for: 20m
+        labels: {severity: P2}
+        annotations:
+          summary: "The chat robot takes no alerts from {{ $labels.instance }}."
       - alert: CourierdEventsBacklog
         expr: sum by (city, to) (courierd_outbox_backlog) > 1000
         for: 15m

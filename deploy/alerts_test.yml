@@ -34,7 +34,7 @@ tests:
         alertname: CourierdDatabaseDown
         exp_alerts:
           - exp_labels: {severity: P1}
-            exp_annotations: {summary: "No node can write to the database."}
+            exp_annotations: {summary: "No node can use MySQL."}
   - interval: 1m
     input_series:
       - {series: 'courierd_city_owned{city="beijing",instance="a"}', values: 1+0x10 0+0x40}
@@ -162,3 +162,13 @@ tests:
         exp_alerts:
           - exp_labels: {severity: P3}
             exp_annotations: {summary: "Couriers' fixes are being ignored."}
+  - interval: 1m
+    input_series:
+      - {series: 'courierd_chat_failures_total{instance="a"}', values: 0+0x10 1+1x40}
+    alert_rule_test:
+      - {eval_time: 30m, alertname: CourierdChatFailing}
+      - eval_time: 35m
+        alertname: CourierdChatFailing
+        exp_alerts:
+          - exp_labels: {severity: P2, instance: a}
+            exp_annotations: {summary: "The chat robot takes no alerts from a."}

@@ -166,6 +166,8 @@ func TestRobotsDoAsTheyAreAsked(t *testing.T) {
 	for _, state := range []string{"DELIVERED", "FAILED", "RETURNED", "PENDING_ASSIGN"} {
 		n.awaitReply(wanted[state], "state", "ORDER_STATE_"+state)
 	}
+	n.awaitReply("GET /metrics", "", `courierd_dispatch_attempts_total{city="play"} 0`)
+	n.awaitReply("GET /metrics", "", `courierd_waiting_orders{city="play"} 0`)
 	n.expect(n.rest(wanted["DELIVERED"], ""), 200, "proof.complete", "true", "proof.files.#", "2")
 	n.RequireCleanAudit()
 }

@@ -70,7 +70,7 @@ func Run(ctx context.Context, config Config) (err error) {
 	background.Go(func() { p.fleet.SavePositions(serving) })
 	background.Go(func() { p.fleet.Repair(serving) })
 	if p.robot != nil {
-		background.Go(func() { p.robot.Run(ctx, func() int { return len(p.node.Status().Nodes) }) })
+		background.Go(func() { p.robot.Run(ctx, func() int { return len(p.node.Status().Nodes) }, p.metrics.ChatFailure) })
 	}
 
 	return p.ports.serve(ctx, stop, config, &api.API{

@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"context"
+	"database/sql"
 	"encoding/hex"
 	"fmt"
 	"net"
@@ -76,6 +77,26 @@ func TestAChatHearsOfABacklogOnceThroughARefusalAndARestart(t *testing.T) {
 	if all := hear("has cleared"); strings.Count(all, "BACKLOG") != 1 {
 		t.Errorf("the chat has %s", all)
 	}
+}
+
+func TestACallThatHangsUntilItsCallerLeavesCountsAgainstTheServer(t *testing.T) {
+	t.Parallel()
+	dsn := testdb.MySQL(t)
+	n := start(t, server.Config{MySQL: dsn})
+	db, err := sql.Open("mysql", dsn)
+	n.Check(err)
+	defer func() { _ = db.Close() }()
+	holder, err := db.Conn(t.Context())
+	n.Check(err)
+	defer func() { _ = holder.Close() }()
+	_, err = holder.ExecContext(t.Context(), "LOCK TABLES orders WRITE")
+	n.Check(err)
+	ctx, leave := context.WithCancel(t.Context())
+	time.AfterFunc(6*time.Second, leave)
+	if _, err := n.Admin.Orders.CreateOrder(ctx, testserver.NewOrder()); err == nil {
+		t.Fatal("the order got past the lock")
+	}
+	n.awaitReply("GET /metrics", "", `courierd_rpc_calls_total{code="DeadlineExceeded",method="OrderService/CreateOrder"} 1`)
 }
 
 type spans struct {

@@ -780,7 +780,7 @@ type LookaheadSettings struct {
 	// The cost of each minute that a courier ends up from recent pickups; a third of it with
 	// reposition. Default 0.3.
 	PositionWeight *float64 `protobuf:"fixed64,9,opt,name=position_weight,json=positionWeight,proto3,oneof" json:"position_weight,omitempty"`
-	// Default BUNDLING_ANY.
+	// Which orders may share a trip. Default BUNDLING_ANY.
 	Bundling Bundling `protobuf:"varint,10,opt,name=bundling,proto3,enum=courierd.v1.Bundling" json:"bundling,omitempty"`
 	// Whether new stops may go between those that a courier has. Their next stop never changes.
 	// Default true.
@@ -1059,13 +1059,13 @@ func (x *Override) GetSettings() *Settings {
 // load_weight / (load + 1), plus heading_bonus if the pickup lies ahead.
 type ScoreSettings struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Default 0.5.
+	// What is added for being near, divided by the kilometres. Default 0.5.
 	DistanceWeight *float64 `protobuf:"fixed64,1,opt,name=distance_weight,json=distanceWeight,proto3,oneof" json:"distance_weight,omitempty"`
-	// Default 0.3.
+	// What is added for a perfect rating. Default 0.3.
 	RatingWeight *float64 `protobuf:"fixed64,2,opt,name=rating_weight,json=ratingWeight,proto3,oneof" json:"rating_weight,omitempty"`
-	// Default 0.2.
+	// What is added for having no job. Default 0.2.
 	LoadWeight *float64 `protobuf:"fixed64,3,opt,name=load_weight,json=loadWeight,proto3,oneof" json:"load_weight,omitempty"`
-	// Default 0.1.
+	// What is added if the pickup lies ahead. Default 0.1.
 	HeadingBonus *float64 `protobuf:"fixed64,4,opt,name=heading_bonus,json=headingBonus,proto3,oneof" json:"heading_bonus,omitempty"`
 	// Couriers nearer than this count as being this far away. Default 100.
 	MinDistanceMeters *int32 `protobuf:"varint,5,opt,name=min_distance_meters,json=minDistanceMeters,proto3,oneof" json:"min_distance_meters,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +18,8 @@ const (
 	// Orders that need a person are named this often at most, and this many at a time.
 	nameEvery   = time.Minute
 	ordersNamed = 5
+	// A few forgotten orders can keep a backlog from ending, and must not hide the next.
+	remindEvery = 30 * time.Minute
 )
 
 // Lookout watches the cities that this node owns.
@@ -34,6 +37,8 @@ type watch struct {
 	stored store.Announced
 	// calmSince is when the backlog fell low enough to be over.
 	calmSince time.Time
+	// reminded is when the backlog was last spoken of, or this watch began.
+	reminded time.Time
 	// named holds what has been said of each order in the queue. It is nil until the first look.
 	named   map[string]order.Attentions
 	namedAt time.Time
@@ -41,7 +46,7 @@ type watch struct {
 
 // Run watches a city until ctx ends. A look that fails is made again.
 func (l *Lookout) Run(ctx context.Context, id string) {
-	w := &watch{Lookout: l}
+	w := &watch{Lookout: l, reminded: l.Store.Now()}
 	for tick := time.Tick(lookEvery); ; {
 		select {
 		case <-tick:
@@ -97,31 +102,40 @@ func (w *watch) checkBacklog(ctx context.Context) error {
 	switch {
 	case !w.told.Backlog && len(long) >= mark:
 		err = w.say(ctx, "BACKLOG. Orders that have waited over %v for a courier: %d. The longest has waited %v.", after, len(long), slices.Max(long).Round(time.Second))
+	case len(long) >= mark && now.Sub(w.reminded) >= remindEvery:
+		if err = w.say(ctx, "there is still a backlog, of %d orders. The longest has waited %v.", len(long), slices.Max(long).Round(time.Second)); err == nil {
+			w.reminded = now
+		}
+		return err
 	case w.told.Backlog && !w.calmSince.IsZero() && now.Sub(w.calmSince) >= after:
 		err = w.say(ctx, "the backlog has cleared.")
 	default:
 		return nil
 	}
 	if err == nil {
-		w.told.Backlog = !w.told.Backlog
+		w.told.Backlog, w.reminded = !w.told.Backlog, now
 	}
 	return err
 }
 
 func (w *watch) checkQueue(ctx context.Context) error {
 	now := w.Store.Now()
-	if now.Sub(w.namedAt) < nameEvery {
-		return nil
-	}
 	queue, err := w.Store.Queue(ctx, w.city.ID)
 	if err != nil {
 		return err
 	}
+	// Whatever has left the queue is news again if it comes back.
+	queued := make(map[string]order.Attentions, len(queue))
+	for _, o := range queue {
+		queued[o.ID] = o.Attention
+	}
+	maps.DeleteFunc(w.named, func(id string, _ order.Attentions) bool { return queued[id] == nil })
+	if now.Sub(w.namedAt) < nameEvery {
+		return nil
+	}
 	var lines []string
-	named := make(map[string]order.Attentions, len(queue))
 	slices.SortFunc(queue, func(a, b order.Order) int { return cmp.Compare(a.ID, b.ID) })
 	for _, o := range queue {
-		named[o.ID] = o.Attention
 		// An earlier owner has named those that have not changed since it last spoke.
 		fresh := slices.ContainsFunc(o.Attention, func(a order.Attention) bool { return !w.named[o.ID].Has(a) })
 		if fresh && (w.named != nil || o.UpdateTime.After(w.told.Through)) {
@@ -137,7 +151,7 @@ func (w *watch) checkQueue(ctx context.Context) error {
 		}
 		w.namedAt, w.told.Through = now, now
 	}
-	w.named = named
+	w.named = queued
 	return nil
 }
 

@@ -29,6 +29,9 @@ var kindsByHost = map[string]string{"oapi.dingtalk.com": dingTalk, "qyapi.weixin
 // Even in plain text these make mentions and links. Their full-width forms read the same and do nothing.
 var defused = strings.NewReplacer("<", "＜", ">", "＞", "&", "＆", "@", "＠", "://", "：//")
 
+// It holds any reference in ASCII, and five such lines fit a message.
+const plainBytes = 100
+
 // plain makes a user's text one short line that a chat will show as it is.
 func plain(text string) string {
 	line := strings.Map(func(r rune) rune {
@@ -37,7 +40,10 @@ func plain(text string) string {
 		}
 		return ' '
 	}, text)
-	return defused.Replace(fmt.Sprintf("%.30s", line))
+	if line = defused.Replace(line); len(line) > plainBytes {
+		return strings.ToValidUTF8(line[:plainBytes], "") + "…"
+	}
+	return line
 }
 
 // post also returns how long the service asks to be left alone.
@@ -67,7 +73,7 @@ func (r *Robot) post(ctx context.Context, text string) (wait time.Duration, err 
 	if err != nil || r.kind == slack {
 		return 0, err
 	}
-	// DingTalk and WeCom answer 200 to everything.
+	// DingTalk and WeCom put a refusal in the body of a 200.
 	var result struct{ Errcode *int }
 	if json.Unmarshal(answer, &result) != nil || result.Errcode == nil || *result.Errcode != 0 {
 		return 0, fmt.Errorf("it answered %.300q", answer)

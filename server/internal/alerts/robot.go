@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -16,9 +17,11 @@ const (
 	// DingTalk and WeCom take 20 messages a minute, and Slack one a second.
 	pauseBetween = 4 * time.Second
 	longestPause = 2 * time.Minute
+	longestAsked = 10 * time.Minute
 	// WeCom takes 2,048 bytes, and the others more.
-	maxBytes    = 2000
-	postTimeout = 10 * time.Second
+	maxBytes      = 2000
+	postTimeout   = 10 * time.Second
+	shortestToken = 9
 )
 
 // Robot is one chat's. It is safe for concurrent use.
@@ -54,7 +57,7 @@ func NewRobot(address, kind, secret string, log *slog.Logger) (*Robot, error) {
 		address: parsed, kind: kind, secret: secret, log: log, queue: make(chan message), pause: pauseBetween,
 		client: &http.Client{
 			Timeout: postTimeout, Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
-			// Slack sends an unknown URL on to a page that answers 200.
+			// A redirect could end on some page that answers 200.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}, nil
@@ -77,7 +80,7 @@ func (r *Robot) Say(ctx context.Context, text string) error {
 
 // Run sends until ctx ends. What comes during a pause goes as one message. The nodes share
 // the robot's limit, so each pauses as many times longer as there are of them.
-func (r *Robot) Run(ctx context.Context, nodes func() int) {
+func (r *Robot) Run(ctx context.Context, nodes func() int, onFailure func()) {
 	for failures := 0; ; {
 		var first message
 		select {
@@ -90,17 +93,28 @@ func (r *Robot) Run(ctx context.Context, nodes func() int) {
 		if failures++; err == nil {
 			failures = 0
 		} else if ctx.Err() == nil {
-			r.log.Warn("the chat robot did not take an alert, which will be sent again", "error", err)
+			onFailure()
+			r.log.Warn("the chat robot did not take an alert, which will be sent again", "error", r.redact(err.Error()))
 		}
 		for _, m := range group {
 			m.sent <- err
 		}
 		select {
-		case <-time.After(max(wait, r.pause*time.Duration(nodes()), min(r.pause<<min(failures, 10), longestPause))):
+		case <-time.After(max(min(wait, longestAsked), r.pause*time.Duration(nodes()), min(r.pause<<min(failures, 10), longestPause))):
 		case <-ctx.Done():
 			return
 		}
 	}
+}
+
+// redact is for an error page that quotes the URL.
+func (r *Robot) redact(text string) string {
+	for _, part := range strings.FieldsFunc(r.address.RequestURI(), func(c rune) bool { return strings.ContainsRune("/?&=", c) }) {
+		if len(part) >= shortestToken {
+			text = strings.ReplaceAll(text, part, "…")
+		}
+	}
+	return text
 }
 
 var errFull = errors.New("the message was full")

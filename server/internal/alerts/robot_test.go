@@ -71,6 +71,13 @@ func TestUsersTextMakesNoMentionLinkOrLine(t *testing.T) {
 	}
 }
 
+func TestAnErrorPageDoesNotPutTheTokenInTheLog(t *testing.T) {
+	r := newRobot(t, "http://127.0.0.1/services/T/B/SECRETTOKEN?key=ANOTHER-SECRET", slack, "")
+	if got := r.redact("Cannot POST /services/T/B/SECRETTOKEN?key=ANOTHER-SECRET"); strings.Contains(got, "SECRET") || !strings.Contains(got, "Cannot POST") {
+		t.Errorf("the log would have %q", got)
+	}
+}
+
 type transport func(*http.Request) (*http.Response, error)
 
 func (f transport) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
@@ -96,7 +103,7 @@ func TestManyAlertsOnThreeNodesStayWithinTheLimits(t *testing.T) {
 				times, all = append(times, time.Now()), all+payload.Text
 				return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
 			})
-			go r.Run(ctx, func() int { return 3 })
+			go r.Run(ctx, func() int { return 3 }, func() { t.Error("a message failed") })
 			for city := range 100 {
 				saying.Go(func() {
 					for r.Say(ctx, fmt.Sprintf("[%d.%d]%200s", node, city, "")) != nil {

@@ -12,6 +12,7 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
@@ -23,6 +24,8 @@ import (
 
 // RequestIDHeader names a request in its answer and in the log. A caller may choose it.
 const RequestIDHeader = "x-request-id"
+
+const patience = time.Second
 
 // observe gives a call its ID, and on finish counts and logs it. A stream can last a whole
 // shift, so it is neither timed nor traced.
@@ -40,6 +43,10 @@ func (a *API) observe(ctx context.Context, fullMethod string, unary bool) (_ con
 	}
 	return ctx, func(err error) {
 		code, took := status.Code(err), time.Since(started)
+		// A caller's timeout mostly arrives as a cancel, and a server that hangs must not look blameless.
+		if unary && code == codes.Canceled && took >= patience {
+			code = codes.DeadlineExceeded
+		}
 		if a.Metrics.Call(method, code); unary {
 			a.Metrics.CallTook(method, took)
 		}

@@ -60,6 +60,10 @@ func (m *Metrics) expectCity(city string) {
 // Notice counts a change that this node has committed.
 func (m *Metrics) Notice(change store.Change) {
 	for _, d := range change.Drafts {
+		// A sandbox's orders go wrong on request, and should wake nobody.
+		if d.Outcome != "" {
+			continue
+		}
 		for _, e := range d.Events {
 			m.count(d, e)
 		}
@@ -95,20 +99,33 @@ func (m *Metrics) Survey(ctx context.Context, city string) {
 	m.expectCity(city)
 	defer m.showWaits(city, nil)
 	defer m.showPiles(city, store.Piles{})
-	for round, tick := 0, time.Tick(waitsEvery); ; round++ {
-		if waits, err := m.store.Waits(ctx, city); err == nil {
-			m.showWaits(city, waits)
-		}
-		if round%waitsPerPiles == 0 {
-			if piles, err := m.store.Piles(ctx, city, m.broker); err == nil {
-				m.showPiles(city, piles)
+	for round, known, tick := 0, false, time.Tick(waitsEvery); ; round++ {
+		if !known {
+			record, err := m.store.City(ctx, city)
+			if known = err == nil; record.Sandbox {
+				return
 			}
+		}
+		if known {
+			m.survey(ctx, city, round%waitsPerPiles == 0)
 		}
 		select {
 		case <-tick:
 		case <-ctx.Done():
 			return
 		}
+	}
+}
+
+func (m *Metrics) survey(ctx context.Context, city string, withPiles bool) {
+	if waits, err := m.store.Waits(ctx, city); err == nil {
+		m.showWaits(city, waits)
+	}
+	if !withPiles {
+		return
+	}
+	if piles, err := m.store.Piles(ctx, city, m.broker); err == nil {
+		m.showPiles(city, piles)
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 
 var (
 	ready      = prometheus.NewDesc("courierd_ready", "1 while this node has its database and its peers.", nil, nil)
-	databaseUp = prometheus.NewDesc("courierd_database_up", "1 while the database answers and takes writes.", nil, nil)
+	databaseUp = prometheus.NewDesc("courierd_database_up", "0 while MySQL does not answer, or is read-only.", nil, nil)
 	etcdUp     = prometheus.NewDesc("courierd_etcd_up", "1 while etcd answers. A node that runs alone has none.", nil, nil)
 	streams    = prometheus.NewDesc("courierd_streams", "Couriers' streams that are open on this node.", nil, nil)
 	unlinked   = prometheus.NewDesc("courierd_unlinked_nodes", "Members of the cluster to which this node has no link.", nil, nil)

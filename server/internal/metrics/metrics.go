@@ -40,6 +40,7 @@ type Metrics struct {
 	registry *prometheus.Registry
 
 	calls, ignoredFixes *prometheus.CounterVec
+	chatFailures        prometheus.Counter
 	callTime, commands  *prometheus.HistogramVec
 	cityMetrics
 	// known holds the cities whose series exist.
@@ -55,6 +56,7 @@ func New(s *store.Store, broker bool) *Metrics {
 	m.callTime = f.histogram("rpc_duration_seconds", "How long calls took. Streams are left out.", callBuckets, "method")
 	m.commands = f.histogram("command_duration_seconds", "How long couriers' commands took.", callBuckets, "result")
 	m.ignoredFixes = f.counter("ignored_fixes_total", "Couriers' fixes that were not used.", "reason")
+	m.chatFailures = f.counter("chat_failures_total", "Messages that the chat robot did not take.").WithLabelValues()
 	f.gauge("build_info", "Always 1.", "version").WithLabelValues(version.String()).Set(1)
 	f.NewCounterFunc(prometheus.CounterOpts{Name: "courierd_version_conflicts_total", Help: "Transactions that lost a race, and were run or decided again."},
 		func() float64 { return float64(s.Conflicts()) })
@@ -87,7 +89,7 @@ func (m *Metrics) ExpectCalls(services map[string]grpc.ServiceInfo) {
 	for service, info := range services {
 		for _, method := range info.Methods {
 			name := strings.TrimPrefix("/"+service+"/"+method.Name, MethodPrefix)
-			for _, code := range []codes.Code{codes.OK, codes.Unavailable, codes.Internal} {
+			for _, code := range []codes.Code{codes.OK, codes.Unavailable, codes.Internal, codes.DeadlineExceeded} {
 				m.calls.WithLabelValues(name, code.String())
 			}
 			if !method.IsClientStream && !method.IsServerStream {
@@ -117,6 +119,9 @@ func (m *Metrics) Command(answer error, took time.Duration) {
 	}
 	m.commands.WithLabelValues(result).Observe(took.Seconds())
 }
+
+// ChatFailure counts one.
+func (m *Metrics) ChatFailure() { m.chatFailures.Inc() }
 
 // IgnoredFix counts one.
 func (m *Metrics) IgnoredFix(reason refusal.Reason) {
