@@ -20,17 +20,18 @@ import (
 
 func read(path string) string { return string(must(os.ReadFile("../../" + path))) }
 
-func get(url string) (int, string) {
-	response := must(http.Get(url))
+func get(url string) (code int, header http.Header, body string) {
+	response, err := http.Get(url)
+	must(0, err)
 	defer func() { _ = response.Body.Close() }()
-	return response.StatusCode, string(must(io.ReadAll(response.Body)))
+	return response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))
 }
 
 func TestRulesDashboardAndDocsNameTheMetricsThatANewServerHas(t *testing.T) {
 	t.Parallel()
 	address := launch(t, nil, "serve", "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0").await(`serving .*http=(\S+)`)[1]
-	_, page := get("http://" + address + "/metrics")
-	if code, _ := get("http://" + address + "/debug/pprof/"); code != http.StatusNotFound {
+	_, _, page := get("http://" + address + "/metrics")
+	if code, _, _ := get("http://" + address + "/debug/pprof/"); code != http.StatusNotFound {
 		t.Errorf("pprof answers %d", code)
 	}
 	// The cluster's tests read the one that needs etcd.

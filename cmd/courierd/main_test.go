@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -271,10 +270,9 @@ func TestJSONLogsCarryTheRequestsID(t *testing.T) {
 	t.Parallel()
 	p := launch(t, nil, "serve", "--log-format", "json", "--log-level", "debug", "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0")
 	serving := decode[map[string]any](t, p.await(`.*"serving".*`)[0])
-	response := must(http.Get(fmt.Sprintf("http://%s/v1/cities", serving["http"])))
-	must(0, response.Body.Close())
-	if line := decode[map[string]any](t, p.await(`.*"answered".*`)[0]); line["request_id"] != response.Header.Get("X-Request-Id") || line["code"] != "Unauthenticated" {
-		t.Errorf("the log has %v, and the answer %v", line, response.Header)
+	_, header, _ := get(fmt.Sprintf("http://%s/v1/cities", serving["http"]))
+	if line := decode[map[string]any](t, p.await(`.*"answered".*`)[0]); line["request_id"] != header.Get("X-Request-Id") || line["code"] != "Unauthenticated" {
+		t.Errorf("the log has %v, and the answer %v", line, header)
 	}
 }
 
