@@ -13,6 +13,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
@@ -66,14 +67,15 @@ func TestNoEventIsLostWhenTheBrokerIsKilled(t *testing.T) {
 	n := start(t, server.Config{Outside: server.Outside{AMQP: url}})
 	run := func() (kill func(), channel *amqp.Channel) {
 		kill = launch(t, env, "rabbitmq-server")
-		n.eventually(func() (any, bool) {
-			conn, err := amqp.Dial(url)
-			if err == nil {
-				t.Cleanup(func() { _ = conn.Close() })
-				channel, err = conn.Channel()
-			}
-			return err, err == nil
-		})
+		// On a busy machine Erlang takes longer to start than a test's usual patience.
+		conn, err := amqp.Dial(url)
+		for giveUp := time.Now().Add(4 * time.Minute); err != nil && time.Now().Before(giveUp); conn, err = amqp.Dial(url) {
+			<-time.After(250 * time.Millisecond)
+		}
+		n.Check(err)
+		t.Cleanup(func() { _ = conn.Close() })
+		channel, err = conn.Channel()
+		n.Check(err)
 		return kill, channel
 	}
 	kill, channel := run()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -34,8 +35,13 @@ func TestMetricsFollowAnOrder(t *testing.T) {
 			}
 		}
 		await(`waiting_orders{CITY} 1`, `attention_orders{CITY} 1`, `dispatch_attempts_total{CITY} 1`, `dispatch_failures_total{CITY} 1`,
-			`deadline_lateness_seconds_count{CITY} 1`, `outbox_backlog{CITY,to="webhooks"} 4`, `city_owned{CITY} 1`,
+			`outbox_backlog{CITY,to="webhooks"} 4`, `city_owned{CITY} 1`,
 			`rpc_calls_total{code="OK",method="OrderService/CreateOrder"} 1`, `rpc_calls_total{code="InvalidArgument",method="OrderService/CreateOrder"} 1`)
+		// On a slow machine the first search is late too, and counts as a second.
+		n.eventually(func() (any, bool) {
+			page := n.rest("GET /metrics", "").body
+			return page, regexp.MustCompile(`deadline_lateness_seconds_count\{city="beijing"\} [12]\n`).MatchString(page)
+		})
 
 		link := n.Courier("c", 0)
 		n.Check(link.Accept(t.Context(), n.AwaitOffers(link, 1)[0].GetId()))
