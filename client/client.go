@@ -145,5 +145,15 @@ func Reason(err error) string {
 	return ""
 }
 
+// RetryAfter returns how long to wait before repeating a call that the server has shed, and 0 for any other error.
+func RetryAfter(err error) time.Duration {
+	for _, detail := range status.Convert(err).Details() {
+		if retry, ok := detail.(*errdetails.RetryInfo); ok {
+			return retry.GetRetryDelay().AsDuration()
+		}
+	}
+	return 0
+}
+
 // Point returns the point at a WGS-84 latitude and longitude.
 func Point(lat, lng float64) *pb.Point { return &pb.Point{Lat: &lat, Lng: &lng} }

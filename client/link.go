@@ -152,7 +152,7 @@ func (l *Link) run(ctx context.Context) error {
 		}
 		// The spread keeps a whole fleet from returning in the same instant.
 		select {
-		case <-time.After(pause/2 + rand.N(pause/2)):
+		case <-time.After(RetryAfter(err) + pause/2 + rand.N(pause/2)):
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}

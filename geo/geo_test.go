@@ -45,6 +45,13 @@ func TestNearestAgreesWithBruteForce(t *testing.T) {
 				}
 				return geo.Destination(center, 360*random.Float64(), 20_000*random.Float64())
 			}
+			// Half the moves are a few steps, which may leave the entry filed where it was.
+			moved := func(from geo.Point) geo.Point {
+				if from == (geo.Point{}) || random.IntN(2) == 0 {
+					return somewhere()
+				}
+				return geo.Destination(from, 360*random.Float64(), 80*random.Float64())
+			}
 			var index geo.Index[int]
 			points := make(map[int]geo.Point)
 			for range 150 {
@@ -52,7 +59,7 @@ func TestNearestAgreesWithBruteForce(t *testing.T) {
 					if key := random.IntN(1000); random.IntN(5) == 0 {
 						index.Remove(key)
 						delete(points, key)
-					} else if points[key] = somewhere(); index.Set(key, points[key]) != nil {
+					} else if points[key] = moved(points[key]); index.Set(key, points[key]) != nil {
 						t.Fatalf("Set refused %v", points[key])
 					}
 				}
@@ -75,6 +82,21 @@ func TestNearestAgreesWithBruteForce(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAnEntryIsFoundWhereItIsAfterEveryStep(t *testing.T) {
+	var index geo.Index[int]
+	at := geo.Point{Lat: 60, Lng: 179.999}
+	for step := range 200 {
+		at = geo.Destination(at, float64(step), 7)
+		found := index.Set(0, at) != nil
+		for range index.Nearest(at, 0) {
+			found = !found
+		}
+		if !found {
+			t.Fatalf("after %d steps it is not at %v", step, at)
+		}
 	}
 }
 

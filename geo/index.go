@@ -9,13 +9,17 @@ import (
 	"github.com/tidwall/rtree"
 )
 
-// The tree files each entry up to a centimeter from its point, by an amount of
-// its own. Thousands of identical points, such as a fleet parked at a depot,
+// The tree files each entry up to a centimeter from its point, by an amount that
+// differs each time. Thousands of identical points, such as a fleet parked at a depot,
 // would make the tree search them all on every move.
 const (
 	spreadDegrees = 1e-7
 	spreadSteps   = 1 << 10
 )
+
+// An entry stays filed where it was until it is this far from there, in degrees of either kind:
+// about 50 m. Most fixes then leave the tree alone, and a search looks that much wider.
+const slackDegrees = 4.5e-4
 
 // Index holds one point a key and lists them by distance. The zero value is
 // empty and ready. Any number of readers may run at once, but not beside a writer.
@@ -29,12 +33,8 @@ type entry[K comparable] struct {
 	key    K
 	point  Point
 	cosLat float64
-	offset [2]float64
-}
-
-// corner is where the tree files the entry.
-func (e *entry[K]) corner() [2]float64 {
-	return [2]float64{e.point.Lng + e.offset[0], e.point.Lat + e.offset[1]}
+	// corner is where the tree files the entry.
+	corner [2]float64
 }
 
 // Set adds key at p or moves it there. An invalid point changes nothing.
@@ -44,31 +44,30 @@ func (x *Index[K]) Set(key K, p Point) error {
 	}
 	e, known := x.entries[key]
 	switch {
-	case known && e.point == p:
+	case known && math.Abs(p.Lng-e.corner[0]) < slackDegrees && math.Abs(p.Lat-e.corner[1]) < slackDegrees:
+		e.point, e.cosLat = p, math.Cos(radians(p.Lat))
 		return nil
 	case known:
-		x.tree.Delete(e.corner(), e.corner(), e)
+		x.tree.Delete(e.corner, e.corner, e)
 	default:
 		if x.entries == nil {
 			x.entries = make(map[K]*entry[K])
 		}
-		x.added++
-		const step = spreadDegrees / spreadSteps
-		e = &entry[K]{key: key, offset: [2]float64{
-			float64(x.added%spreadSteps) * step,
-			float64(x.added/spreadSteps%spreadSteps) * step,
-		}}
+		e = &entry[K]{key: key}
 		x.entries[key] = e
 	}
+	x.added++
+	const step = spreadDegrees / spreadSteps
 	e.point, e.cosLat = p, math.Cos(radians(p.Lat))
-	x.tree.Insert(e.corner(), e.corner(), e)
+	e.corner = [2]float64{p.Lng + float64(x.added%spreadSteps)*step, p.Lat + float64(x.added/spreadSteps%spreadSteps)*step}
+	x.tree.Insert(e.corner, e.corner, e)
 	return nil
 }
 
 // Remove forgets key, if it is there.
 func (x *Index[K]) Remove(key K) {
 	if e, known := x.entries[key]; known {
-		x.tree.Delete(e.corner(), e.corner(), e)
+		x.tree.Delete(e.corner, e.corner, e)
 		delete(x.entries, key)
 	}
 }
@@ -127,12 +126,12 @@ func (x *Index[K]) Nearest(from Point, radiusMeters float64) iter.Seq2[K, float6
 // boxAround holds every entry within an angle of a point. Near a pole or the
 // antimeridian it takes in all longitudes.
 func boxAround(p Point, angle float64) (low, high [2]float64) {
-	angle = angle*(1+1e-9) + 2*spreadDegrees
+	angle = angle*(1+1e-9) + spreadDegrees
 	low, high = [2]float64{-181, p.Lat - angle}, [2]float64{181, p.Lat + angle}
 	if poleward := math.Abs(p.Lat) + angle; poleward < 90 {
 		if across := angle / math.Cos(radians(poleward)); math.Abs(p.Lng)+across < 180 {
 			low[0], high[0] = p.Lng-across, p.Lng+across
 		}
 	}
-	return low, high
+	return [2]float64{low[0] - slackDegrees, low[1] - slackDegrees}, [2]float64{high[0] + slackDegrees, high[1] + slackDegrees}
 }

@@ -98,8 +98,11 @@ func (p *ports) hangUp() {
 	}
 }
 
+type remoteKey struct{}
+
 // serve answers on both ports until ctx ends. If either fails, it calls stop.
 func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Config, handlers *api.API) error {
+	p.grpc, p.http = handlers.Probation.Listener(p.grpc), handlers.Probation.Listener(p.http)
 	public := handlers.NewServer(p.grpcOptions()...)
 	status := newHealth(public)
 	reflection.Register(public)
@@ -115,13 +118,22 @@ func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Confi
 		return err
 	}
 	defer func() { _ = conn.Close() }() // It fails only if already closed.
-	routes, err := rest.NewHandler(ctx, conn, func(request context.Context) error { return ready(ctx, request, handlers) }, handlers.Metrics.Handler(handlers.Cluster))
+	routes, err := rest.NewHandler(ctx, rest.Config{
+		Conn: conn, Ready: func(request context.Context) error { return ready(ctx, request, handlers) }, Metrics: handlers.Metrics.Handler(handlers.Cluster),
+		OnAnswer: func(request context.Context) {
+			remote, _ := request.Value(remoteKey{}).(net.Addr)
+			handlers.Probation.Pass(remote)
+		},
+	})
 	if err != nil {
 		return err
 	}
 	web := &http.Server{
 		Handler: routes, TLSConfig: p.tls.Clone(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
-		ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug),
+		ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug), ConnState: handlers.Probation.FollowHTTP,
+		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+			return context.WithValue(ctx, remoteKey{}, conn.RemoteAddr())
+		},
 	}
 
 	var serving sync.WaitGroup

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/internal/token"
+	"github.com/courierd/courierd/server/internal/admission"
 	"github.com/courierd/courierd/server/internal/api"
 	"github.com/courierd/courierd/server/internal/telemetry"
 	"github.com/courierd/courierd/store"
@@ -31,6 +32,7 @@ type Config struct {
 	Cluster  Cluster
 	Outside  Outside
 	Watching Watching
+	Limits   Limits
 	Key      token.Key
 	// GRPCAddr and HTTPAddr are host:port. Port 0 picks a free one.
 	GRPCAddr, HTTPAddr string
@@ -73,9 +75,12 @@ func Run(ctx context.Context, config Config) (err error) {
 		background.Go(func() { p.robot.Run(ctx, func() int { return len(p.node.Status().Nodes) }, p.metrics.ChatFailure) })
 	}
 
+	limits := config.Limits
 	return p.ports.serve(ctx, stop, config, &api.API{
-		Store: p.store, Fleet: p.fleet, Watches: &p.watches, Cluster: p.node, Key: config.Key,
-		Blobs: p.blobs, Roads: p.roads, Provider: p.provider, AllowPrivateWebhooks: config.Outside.AllowPrivateWebhooks,
+		Store: p.store, Fleet: p.fleet, Watches: &p.watches, Cluster: p.node, Key: config.Key, Verifier: token.NewVerifier(config.Key),
+		Limits:    api.NewLimits(api.Rates{Staff: limits.StaffRate, Merchant: limits.MerchantRate, Phone: limits.PhoneRate}, limits.OrdersAtOnce),
+		Probation: admission.NewProbation(limits.AuthTimeout),
+		Blobs:     p.blobs, Roads: p.roads, Provider: p.provider, AllowPrivateWebhooks: config.Outside.AllowPrivateWebhooks,
 		Metrics: p.metrics, Tracer: p.tracer, Log: config.Log,
 		Stopping: ctx.Done(), StallTimeout: cmp.Or(config.StallTimeout, defaultStallTimeout),
 	})

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
@@ -102,42 +101,33 @@ func (a *Agenda) refresh(ctx context.Context, rows []*ent.Order) (map[string]*or
 	for _, row := range rows {
 		if d := a.known[row.ID]; d != nil && d.Version >= row.Version {
 			current[row.ID] = d
+		} else if d, _ := a.store.cache.order(a.city, row.ID); d != nil && d.Version >= row.Version {
+			current[row.ID] = d
 		} else {
 			changed = append(changed, row.ID)
 		}
 	}
-	for ids := range slices.Chunk(changed, batchSize) {
-		drafts, err := readDrafts(ctx, a.store.reader, a.city, ids)
-		if err != nil {
-			return nil, err
-		}
-		for _, d := range drafts {
-			current[d.ID] = d
-		}
+	drafts, err := a.store.readDrafts(ctx, a.city, changed)
+	for _, d := range drafts {
+		current[d.ID] = d
 	}
-	return current, nil
+	return current, err
 }
 
 // Commit stores a decision of dispatch. It fails with ErrConflict if an order has
 // changed since it was read, and with a refusal if the courier has.
 func (s *Store) Commit(ctx context.Context, decision dispatch.Decision) error {
-	return s.attempt(ctx, decision.Drafts[0].City, func(tx *transaction) error {
+	return s.proposeOnce(ctx, decision.Drafts[0].City, func(p *proposal) error {
 		if decision.Finish != nil {
-			if err := tx.lockCouriers(ctx, decision.CourierID); err != nil {
+			c, err := s.Courier(ctx, p.city, decision.CourierID)
+			if err != nil {
 				return err
 			}
-			if tx.couriers[decision.CourierID] == nil {
-				return courier.NotFound(decision.CourierID)
-			}
-			if err := decision.Finish(tx.couriers[decision.CourierID]); err != nil {
-				return err
-			}
-		}
-		for _, d := range decision.Drafts {
-			if err := tx.saveOrder(ctx, d); err != nil {
+			if err := decision.Finish(p.involve(c)); err != nil {
 				return err
 			}
 		}
+		p.save(decision.Drafts...)
 		return nil
 	})
 }

@@ -128,10 +128,24 @@ func (s *Store) CityIDs(ctx context.Context, page Page) ([]string, error) {
 	return query.IDs(ctx)
 }
 
-// readCity asks the database every time, but for no more than what has changed.
-func (s *Store) readCity(ctx context.Context, db *ent.Client, id string) (City, error) {
+// KnownCity is City from memory where it can be, for PlaceOrder.
+func (s *Store) KnownCity(ctx context.Context, id string) (City, error) {
+	if known := s.knownCity(id); known.Version > 0 {
+		return known, nil
+	}
+	return s.City(ctx, id)
+}
+
+// knownCity returns a city as it was last read, or the zero City.
+func (s *Store) knownCity(id string) City {
 	cached, _ := s.cities.Load(id)
 	known, _ := cached.(City)
+	return known
+}
+
+// readCity asks the database every time, but for no more than what has changed.
+func (s *Store) readCity(ctx context.Context, db *ent.Client, id string) (City, error) {
+	known := s.knownCity(id)
 	rows, err := db.City.Query().Where(cities.ID(id), cities.VersionGT(known.Version)).All(ctx)
 	switch {
 	case err != nil:

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/courierd/courierd/internal/courier"
@@ -13,28 +14,87 @@ import (
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
 )
 
+// storedAnswer is a command with its refusal, or nil.
+type storedAnswer struct {
+	order.Command
+	refused *refusal.Error
+	time    time.Time
+}
+
+var errNotInMemory = errors.New("the command needs the database's word")
+
 // RunCommand carries out a courier's command, or refuses it. The answer is stored
 // with the change, and a repeat of the command gets that answer again. claimed is
 // when the courier says that they did it, or zero.
 func (s *Store) RunCommand(ctx context.Context, city string, command order.Command, claimed time.Time) error {
-	var answer error
 	// An answer that came in time must not lose its offer by queueing for the database.
 	// Under load the work of offering it again would only lengthen the queue.
-	received := s.Now()
-	err := s.update(ctx, city, func(tx *transaction) (err error) {
-		tx.now = received
-		answer, err = tx.runCommand(ctx, command, claimed)
-		return err
-	})
+	by := order.Cause{Actor: order.Actor{Role: order.CourierRole, ID: command.CourierID}, Time: s.Now(), CommandID: command.ID, ClaimedTime: claimed}
+	release, err := s.turns.take(ctx, city, command.CourierID)
 	if err != nil {
+		return err
+	}
+	defer release()
+	err = s.proposeOnce(ctx, city, func(p *proposal) error { return p.commandFromMemory(command, by) })
+	if !errors.Is(err, errNotInMemory) && !lostRace(err) {
+		return err
+	}
+	var answer error
+	if err := s.propose(ctx, city, func(p *proposal) (err error) {
+		answer, err = p.commandFromDatabase(ctx, command, by)
+		return err
+	}); err != nil {
 		return err
 	}
 	return answer
 }
 
-// runCommand returns an answer to commit, or an error to roll back on.
-func (tx *transaction) runCommand(ctx context.Context, command order.Command, claimed time.Time) (answer, err error) {
-	drafts, err := tx.draftsOf(ctx, command)
+// commandFromMemory decides with no read, but only on a yes: storing it checks every version
+// that it rests on, and the command's unique key catches a repeat.
+func (p *proposal) commandFromMemory(command order.Command, by order.Cause) error {
+	city := p.store.knownCity(p.city)
+	c, known, found := p.store.cache.work(p.city, command.CourierID)
+	if !found || city.Version == 0 || c.Suspended || command.Colleague != "" {
+		return errNotInMemory
+	}
+	p.cityVersion, p.command = city.Version, &storedAnswer{Command: command, time: by.Time}
+	if me := p.involve(c); command.Availability() != "" {
+		me.Availability, me.ShiftEnd = command.Availability(), command.ShiftEnd()
+		return nil
+	}
+	drafts := namedAmong(known, command)
+	for _, d := range drafts {
+		if d.TransferTo != "" || d.Obey(command, p.scene(city, &d.Order, by)) != nil || len(d.Events) == 0 {
+			return errNotInMemory
+		}
+	}
+	if p.save(drafts...); len(drafts) == 0 {
+		return errNotInMemory
+	}
+	return nil
+}
+
+// namedAmong returns copies, by ID, of all the orders that a command names, or none.
+func namedAmong(known []*order.Draft, command order.Command) (named []*order.Draft) {
+	size := 1
+	for _, d := range known {
+		i := slices.IndexFunc(d.Offers, func(o order.Offer) bool { return o.ID == command.Target && o.CourierID == command.CourierID })
+		if answers := command.Kind == order.Accept || command.Kind == order.Decline; answers && i >= 0 {
+			named, size = append(named, d.Clone()), d.Offers[i].Size
+		} else if !answers && command.Kind != order.Grab && d.ID == command.Target {
+			named = append(named, d.Clone())
+		}
+	}
+	if len(named) != size {
+		return nil
+	}
+	slices.SortFunc(named, compareDrafts)
+	return named
+}
+
+// commandFromDatabase returns an answer to store, or an error to store nothing on.
+func (p *proposal) commandFromDatabase(ctx context.Context, command order.Command, by order.Cause) (answer, err error) {
+	drafts, err := p.store.draftsOf(ctx, p.city, command)
 	if err != nil {
 		return nil, err
 	}
@@ -44,14 +104,15 @@ func (tx *transaction) runCommand(ctx context.Context, command order.Command, cl
 			parties = append(parties, d.CourierID)
 		}
 	}
-	if err := tx.lockCouriers(ctx, parties...); err != nil {
+	if err := p.readCouriers(ctx, parties...); err != nil {
 		return nil, err
 	}
-	c := tx.couriers[command.CourierID]
-	row, err := tx.db.Command.Query().
-		Where(commands.City(tx.city()), commands.CourierID(command.CourierID), commands.CommandID(command.ID)).Only(ctx)
+	c := p.couriers[command.CourierID]
+	row, err := p.store.reader.Command.Query().
+		Where(commands.City(p.city), commands.CourierID(command.CourierID), commands.CommandID(command.ID)).Only(ctx)
 	switch {
 	case err == nil:
+		clear(p.couriers)
 		return firstAnswer(row, command), nil
 	case !ent.IsNotFound(err):
 		return nil, err
@@ -64,21 +125,16 @@ func (tx *transaction) runCommand(ctx context.Context, command order.Command, cl
 	case len(drafts) == 0:
 		answer = refusal.New(refusal.NotFound, "%q is not found", command.Target)
 	default:
-		answer = tx.obey(ctx, command, claimed, drafts)
+		answer = p.obey(ctx, command, by, drafts)
 	}
-	refused, isRefusal := errors.AsType[*refusal.Error](answer)
-	if answer != nil && !isRefusal {
-		return nil, answer
-	}
-	create := tx.db.Command.Create().SetCity(tx.city()).SetCourierID(c.ID).SetCommandID(command.ID).SetCreatedAt(tx.now).
-		SetKind(command.Kind).SetTarget(command.Target).SetColleague(command.Colleague).SetReason(command.Reason).
-		SetRefusalReason("").SetRefusalMessage("")
-	if isRefusal {
+	p.command = &storedAnswer{Command: command, time: by.Time}
+	if refused, isRefusal := errors.AsType[*refusal.Error](answer); isRefusal {
 		// The field goes into the message, so that a repeat reads the same.
-		answer = &refusal.Error{Reason: refused.Reason, Message: refused.Error()}
-		create.SetRefusalReason(refused.Reason).SetRefusalMessage(refused.Error())
+		p.command.refused = &refusal.Error{Reason: refused.Reason, Message: refused.Error()}
+		clear(p.couriers)
+		return p.command.refused, nil
 	}
-	return answer, create.Exec(ctx)
+	return nil, answer
 }
 
 func firstAnswer(row *ent.Command, repeat order.Command) error {
@@ -96,57 +152,64 @@ func firstAnswer(row *ent.Command, repeat order.Command) error {
 }
 
 // obey changes all of a command's orders, or none.
-func (tx *transaction) obey(ctx context.Context, command order.Command, claimed time.Time, drafts []*order.Draft) error {
-	city, err := tx.store.readCity(ctx, tx.db, tx.city())
+func (p *proposal) obey(ctx context.Context, command order.Command, by order.Cause, drafts []*order.Draft) error {
+	city, err := p.store.City(ctx, p.city)
 	if err != nil {
 		return err
 	}
-	by := order.Cause{Actor: order.Actor{Role: order.CourierRole, ID: command.CourierID}, CommandID: command.ID, ClaimedTime: claimed}
 	for _, d := range drafts {
-		if refused := d.Obey(command, tx.scene(city, &d.Order, by)); refused != nil {
-			tx.undoCourierEdits()
-			if len(d.Events) == 0 {
-				return tx.unlessStale(ctx, d, refused)
-			}
+		if refused := d.Obey(command, p.scene(city, &d.Order, by)); refused != nil && len(d.Events) == 0 {
+			return p.unlessStale(ctx, d, refused)
+		} else if refused != nil {
 			// The refusal has flagged the order.
-			if err := tx.saveOrder(ctx, d); err != nil {
-				return err
-			}
+			p.save(d)
 			return refused
 		}
 	}
-	for _, d := range drafts {
-		if err := tx.saveOrder(ctx, d); err != nil {
-			return err
-		}
-	}
+	p.save(drafts...)
 	return nil
 }
 
 // draftsOf returns the orders that a command names, by ID.
-func (tx *transaction) draftsOf(ctx context.Context, command order.Command) ([]*order.Draft, error) {
+func (s *Store) draftsOf(ctx context.Context, city string, command order.Command) ([]*order.Draft, error) {
 	switch {
 	case command.Availability() != "":
 		return nil, nil
 	case command.Kind == order.Accept || command.Kind == order.Decline:
-		return tx.draftsOfOffer(ctx, command)
+		return s.draftsOfOffer(ctx, city, command)
 	case command.Kind == order.Grab:
-		return readDrafts(ctx, tx.db, tx.city(), []string{order.IDOfListing(command.Target)})
+		return s.readDrafts(ctx, city, []string{order.IDOfListing(command.Target)})
 	}
-	return readDrafts(ctx, tx.db, tx.city(), []string{command.Target})
+	return s.readDrafts(ctx, city, []string{command.Target})
 }
 
-func (tx *transaction) draftsOfOffer(ctx context.Context, command order.Command) ([]*order.Draft, error) {
-	rows, err := tx.db.Offer.Query().Where(offers.City(tx.city()), offers.OfferID(command.Target), offers.CourierID(command.CourierID)).All(ctx)
+func (s *Store) draftsOfOffer(ctx context.Context, city string, command order.Command) ([]*order.Draft, error) {
+	rows, err := s.reader.Offer.Query().Where(offers.City(city), offers.OfferID(command.Target), offers.CourierID(command.CourierID)).All(ctx)
 	if err != nil {
 		return nil, err
 	}
-	drafts, err := readDrafts(ctx, tx.db, tx.city(), mapAll(rows, func(row *ent.Offer) string { return row.OrderID }))
+	drafts, err := s.readDrafts(ctx, city, mapAll(rows, func(row *ent.Offer) string { return row.OrderID }))
 	// A transfer that has closed is no longer read with its order, but tells why it closed.
 	if len(drafts) == 1 && len(drafts[0].Offers) == 0 && rows[0].Transfer && rows[0].State != order.Open {
 		drafts[0].Offers = oldestFirst(rows)
 	}
 	return drafts, err
+}
+
+func (b *batch) saveCommands(ctx context.Context) error {
+	var answers []*storedAnswer
+	for _, p := range b.proposals {
+		if p.command != nil {
+			answers = append(answers, p.command)
+		}
+	}
+	return conflictIfDuplicate(insertAll(ctx, answers, b.db.Command.MapCreateBulk, func(create *ent.CommandCreate, a *storedAnswer) {
+		create.SetCity(b.city()).SetCourierID(a.CourierID).SetCommandID(a.ID).SetCreatedAt(a.time).
+			SetKind(a.Kind).SetTarget(a.Target).SetColleague(a.Colleague).SetReason(a.Reason).SetRefusalReason("").SetRefusalMessage("")
+		if a.refused != nil {
+			create.SetRefusalReason(a.refused.Reason).SetRefusalMessage(a.refused.Message)
+		}
+	}))
 }
 
 // Grabbers returns the couriers for whom "taken" may not be the answer to a grab of

@@ -1,8 +1,8 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"reflect"
 	"slices"
 
 	"github.com/courierd/courierd/internal/courier"
@@ -14,12 +14,10 @@ import (
 
 // CreateCourier stores a new courier.
 func (s *Store) CreateCourier(ctx context.Context, c courier.Courier) (courier.Courier, error) {
-	err := s.update(ctx, c.City, func(tx *transaction) error {
-		c.Version, c.CreateTime = 1, tx.now
-		create := tx.db.Courier.Create().SetCity(c.City).SetCourierID(c.ID).SetVersion(c.Version).SetCreatedAt(c.CreateTime)
-		setCourier(create.Mutation(), c)
-		tx.change.Couriers = []courier.Courier{c}
-		return create.Exec(ctx)
+	c.Version, c.CreateTime = 1, s.Now()
+	err := s.propose(ctx, c.City, func(p *proposal) error {
+		p.couriers = map[string]*courier.Courier{c.ID: &c}
+		return nil
 	})
 	if duplicateKey(err) {
 		err = refusal.New(refusal.AlreadyExists, "courier %q already exists", c.ID)
@@ -29,35 +27,40 @@ func (s *Store) CreateCourier(ctx context.Context, c courier.Courier) (courier.C
 
 // UpdateCourier applies edit to a courier's record. edit may run more than once.
 func (s *Store) UpdateCourier(ctx context.Context, city, id string, edit func(*courier.Courier) error) (courier.Courier, error) {
-	return s.withCourier(ctx, city, id, func(_ *transaction, c *courier.Courier) error { return edit(c) })
+	return s.withCourier(ctx, city, id, func(_ *proposal, c *courier.Courier) error { return edit(c) })
 }
 
 // SuspendCourier keeps a courier out. Their jobs are dispatched again, or if they
 // have the goods, put in the dispatchers' queue.
 func (s *Store) SuspendCourier(ctx context.Context, city City, id, reason string, by order.Actor) (courier.Courier, error) {
 	const why = "its courier was suspended"
-	return s.withCourier(ctx, city.ID, id, func(tx *transaction, c *courier.Courier) error {
+	return s.withCourier(ctx, city.ID, id, func(p *proposal, c *courier.Courier) error {
 		c.Suspended, c.SuspensionReason, c.Availability = true, reason, courier.Offline
-		drafts, err := readDrafts(ctx, tx.db, city.ID, c.Route.OrderIDs())
+		drafts, err := s.readDrafts(ctx, city.ID, c.Route.OrderIDs())
 		if err != nil {
 			return err
 		}
 		for _, d := range drafts {
-			scene := tx.scene(city, &d.Order, order.Cause{Actor: by})
+			scene := p.scene(city, &d.Order, order.Cause{Actor: by})
 			if d.TakeBack(why, scene) != nil && !d.Attention.Has(order.CourierSuspended) {
 				d.Flag(order.CourierSuspended, id, why, scene.By)
 			}
-			if err := tx.saveOrder(ctx, d); err != nil {
-				return err
-			}
 		}
+		p.save(drafts...)
 		return nil
 	})
 }
 
 // Courier returns one courier.
 func (s *Store) Courier(ctx context.Context, city, id string) (courier.Courier, error) {
-	return readCourier(ctx, s.reader, city, id)
+	row, err := s.reader.Courier.Query().Where(couriers.City(city), couriers.CourierID(id)).Only(ctx)
+	if ent.IsNotFound(err) {
+		return courier.Courier{}, courier.NotFound(id)
+	}
+	if err != nil {
+		return courier.Courier{}, err
+	}
+	return courierOf(row), nil
 }
 
 // CourierFilter narrows a list of couriers. Its zero value passes all.
@@ -107,81 +110,53 @@ func listCouriers(ctx context.Context, db *ent.Client, city string, filter Couri
 	return mapAll(rows, courierOf), err
 }
 
-// withCourier runs body in a transaction with the courier locked.
-func (s *Store) withCourier(ctx context.Context, city, id string, body func(*transaction, *courier.Courier) error) (c courier.Courier, err error) {
-	err = s.update(ctx, city, func(tx *transaction) error {
-		if err := tx.lockCouriers(ctx, id); err != nil {
+// withCourier has body change a courier, and stores them.
+func (s *Store) withCourier(ctx context.Context, city, id string, body func(*proposal, *courier.Courier) error) (c courier.Courier, err error) {
+	release, err := s.turns.take(ctx, city, id)
+	if err != nil {
+		return c, err
+	}
+	defer release()
+	err = s.propose(ctx, city, func(p *proposal) error {
+		if c, err = s.Courier(ctx, city, id); err != nil {
 			return err
 		}
-		if tx.couriers[id] == nil {
-			return courier.NotFound(id)
-		}
-		err := body(tx, tx.couriers[id])
-		c = *tx.couriers[id]
+		edited := p.involve(c)
+		err := body(p, edited)
+		c = *edited
 		return err
 	})
 	return c, err
 }
 
-// lockCouriers locks, by ascending ID, those of the couriers who exist. A
-// transaction calls it once.
-func (tx *transaction) lockCouriers(ctx context.Context, ids ...string) error {
-	tx.couriers, tx.unedited = make(map[string]*courier.Courier), make(map[string]courier.Courier)
-	slices.Sort(ids)
-	for _, id := range slices.Compact(ids) {
-		if id == "" {
-			continue
+func (b *batch) saveCouriers(ctx context.Context) error {
+	var created []*courier.Courier
+	var edits []rowEdit
+	for _, p := range b.proposals {
+		for id, c := range p.couriers {
+			before, existed := p.unedited[id]
+			if !existed {
+				created = append(created, c)
+				continue
+			}
+			values := changedFrom(b.courierColumns(before), b.courierColumns(*c))
+			values[couriers.FieldVersion] = c.Version
+			edits = append(edits, rowEdit{id, c.Version - 1, values})
 		}
-		// Raising the version is the lock, since SQLite has no FOR UPDATE.
-		locked, err := tx.db.Courier.Update().Where(couriers.City(tx.city()), couriers.CourierID(id)).AddVersion(1).Save(ctx)
-		if err != nil {
-			return err
-		}
-		if locked == 0 {
-			continue
-		}
-		if tx.unedited[id], err = readCourier(ctx, tx.db, tx.city(), id); err != nil {
-			return err
-		}
-		tx.couriers[id] = new(tx.unedited[id])
 	}
-	return nil
+	slices.SortFunc(edits, func(a, b rowEdit) int { return cmp.Compare(a.key, b.key) })
+	if err := b.editRows(ctx, couriers.Table, couriers.FieldCourierID, true, edits); err != nil {
+		return err
+	}
+	return insertAll(ctx, created, b.db.Courier.MapCreateBulk, func(create *ent.CourierCreate, c *courier.Courier) {
+		setCourier(create.SetCity(c.City).SetCourierID(c.ID).SetVersion(c.Version).SetCreatedAt(c.CreateTime).Mutation(), *c)
+	})
 }
 
-func (tx *transaction) undoCourierEdits() {
-	for id, c := range tx.couriers {
-		*c = tx.unedited[id]
-	}
-}
-
-func (tx *transaction) saveCouriers(ctx context.Context) error {
-	for id, c := range tx.couriers {
-		if reflect.DeepEqual(*c, tx.unedited[id]) {
-			continue
-		}
-		tx.change.Couriers = append(tx.change.Couriers, *c)
-		tx.change.CourierIDs = append(tx.change.CourierIDs, id)
-		update := tx.db.Courier.Update().Where(couriers.City(tx.city()), couriers.CourierID(id))
-		setCourier(update.Mutation(), *c)
-		if err := update.Exec(ctx); err != nil {
-			return err
-		}
-		if err := tx.saveShift(ctx, new(tx.unedited[id]), c); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func readCourier(ctx context.Context, db *ent.Client, city, id string) (courier.Courier, error) {
-	row, err := db.Courier.Query().Where(couriers.City(city), couriers.CourierID(id)).Only(ctx)
-	if ent.IsNotFound(err) {
-		return courier.Courier{}, courier.NotFound(id)
-	}
-	if err != nil {
-		return courier.Courier{}, err
-	}
-	return courierOf(row), nil
+func (b *batch) courierColumns(c courier.Courier) map[string]any {
+	m := b.db.Courier.Update().Mutation()
+	setCourier(m, c)
+	return columnsOf(m)
 }
 
 func courierOf(row *ent.Courier) courier.Courier {

@@ -9,6 +9,7 @@ import (
 	"github.com/courierd/courierd/internal/webhook"
 	"github.com/courierd/courierd/store/internal/ent"
 	deliveries "github.com/courierd/courierd/store/internal/ent/delivery"
+	notices "github.com/courierd/courierd/store/internal/ent/notice"
 	"github.com/courierd/courierd/store/internal/ent/predicate"
 	webhooks "github.com/courierd/courierd/store/internal/ent/webhook"
 )
@@ -21,14 +22,18 @@ func waitingFor(city, webhookID string) predicate.Delivery {
 	return deliveries.And(deliveries.City(city), deliveries.WebhookID(webhookID), deliveries.Dead(false))
 }
 
-func (tx *transaction) fanOut(ctx context.Context, notices []order.Notice) error {
-	merchants := append(mapAll(notices, func(n order.Notice) string { return n.MerchantID }), "")
-	slices.Sort(merchants)
-	rows, err := tx.db.Webhook.Query().Where(webhooks.City(tx.city()), webhooks.MerchantIDIn(slices.Compact(merchants)...)).All(ctx)
-	if len(rows) == 0 {
+// fanOut reads the notices' bodies only if one of their merchants, or the city, has a webhook.
+func (tx *transaction) fanOut(ctx context.Context, noticeIDs []int, merchantIDs []string) error {
+	merchants := slices.Compact(slices.Sorted(slices.Values(append(merchantIDs, ""))))
+	hooks, err := tx.db.Webhook.Query().Where(webhooks.City(tx.city()), webhooks.MerchantIDIn(merchants...)).All(ctx)
+	if len(hooks) == 0 {
 		return err
 	}
-	return tx.enqueue(ctx, mapAll(rows, webhookOf), notices, webhook.Webhook.Wants)
+	rows, err := tx.db.Notice.Query().Where(notices.IDIn(noticeIDs...)).Order(notices.ByID()).All(ctx)
+	if err != nil {
+		return err
+	}
+	return tx.enqueue(ctx, mapAll(hooks, webhookOf), mapAll(rows, func(row *ent.Notice) order.Notice { return row.Body }), webhook.Webhook.Wants)
 }
 
 // enqueue puts up to batchSize notices at the ends of their lanes.

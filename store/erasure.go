@@ -32,8 +32,8 @@ func (s *Store) EraseFinished(ctx context.Context, city string, before time.Time
 		return false, err
 	}
 	for _, row := range rows {
-		_, err := s.withOrder(ctx, city, row.ID, func(tx *transaction, d *order.Draft) error {
-			return d.Erase("its time of retention has ended", order.Cause{Actor: order.System, Time: tx.now})
+		_, err := s.withOrder(ctx, city, row.ID, func(_ *proposal, d *order.Draft) error {
+			return d.Erase("its time of retention has ended", order.Cause{Actor: order.System, Time: s.Now()})
 		})
 		if err != nil {
 			return false, err
@@ -43,7 +43,7 @@ func (s *Store) EraseFinished(ctx context.Context, city string, before time.Time
 }
 
 func (tx *transaction) forgetPINs(ctx context.Context, d *order.Draft) error {
-	if !d.Proof.NeedsPIN {
+	if !d.Proof.NeedsPIN || !erases(d) {
 		return nil
 	}
 	return tx.db.Command.Update().Where(commands.City(d.City), commands.Target(d.ID), commands.Kind(order.Deliver)).SetReason("").Exec(ctx)

@@ -33,15 +33,15 @@ func (tx *transaction) lockFeed(ctx context.Context) (*ent.Feed, error) {
 	return tx.db.Feed.Get(ctx, tx.city())
 }
 
-func (tx *transaction) saveNotices(ctx context.Context, d *order.Draft) error {
-	made := d.Notices()
-	if len(made) == 0 {
-		return nil
+func (b *batch) saveNotices(ctx context.Context) error {
+	var made []order.Notice
+	for _, d := range b.drafts {
+		made = append(made, d.Notices()...)
 	}
-	tx.change.Outgoing = true
-	return tx.db.Notice.MapCreateBulk(made, func(create *ent.NoticeCreate, i int) {
-		create.SetCity(d.City).SetBatch(0).SetMerchantID(d.MerchantID).SetBody(made[i]).SetCreatedAt(tx.now)
-	}).Exec(ctx)
+	b.change.Outgoing = len(made) > 0
+	return insertAll(ctx, made, b.db.Notice.MapCreateBulk, func(create *ent.NoticeCreate, n order.Notice) {
+		create.SetCity(b.city()).SetBatch(0).SetMerchantID(n.MerchantID).SetBody(n).SetCreatedAt(b.now)
+	})
 }
 
 // NumberNotices puts a batch of committed notices in the feed, and queues them for the
@@ -58,7 +58,8 @@ func (s *Store) NumberNotices(ctx context.Context, city string) (more bool, err 
 			return err
 		}
 		// An order's next event is written only after its last has committed, so IDs order each order's.
-		rows, err := tx.db.Notice.Query().Where(notices.City(city), notices.Batch(0)).Order(notices.ByBatch(), notices.ByID()).Limit(batchSize).All(ctx)
+		rows, err := tx.db.Notice.Query().Where(notices.City(city), notices.Batch(0)).Order(notices.ByBatch(), notices.ByID()).Limit(batchSize).
+			Select(notices.FieldMerchantID).All(ctx)
 		if more = len(rows) == batchSize; len(rows) == 0 {
 			return err
 		}
@@ -69,7 +70,7 @@ func (s *Store) NumberNotices(ctx context.Context, city string) (more bool, err 
 		if err := tx.db.Feed.Update().Where(feeds.ID(city)).AddBatch(1).Exec(ctx); err != nil {
 			return err
 		}
-		return tx.fanOut(ctx, mapAll(rows, func(row *ent.Notice) order.Notice { return row.Body }))
+		return tx.fanOut(ctx, ids, mapAll(rows, func(row *ent.Notice) string { return row.MerchantID }))
 	})
 	return more, err
 }

@@ -16,8 +16,8 @@ const maxDocuments = 50
 // AddProof gives an order a file whose bytes are stored. If the order does not take these
 // bytes, because it has them already or refuses them, they are discarded.
 func (s *Store) AddProof(ctx context.Context, city, orderID string, f order.File, by order.Actor) (order.File, error) {
-	o, err := s.withOrder(ctx, city, orderID, func(tx *transaction, d *order.Draft) error {
-		return d.AddFile(f, order.Cause{Actor: by, Time: tx.now})
+	o, err := s.withOrder(ctx, city, orderID, func(_ *proposal, d *order.Draft) error {
+		return d.AddFile(f, order.Cause{Actor: by, Time: s.Now()})
 	})
 	kept, _ := o.Proof.File(f.ID)
 	return kept, s.unlessKept(ctx, city, f, kept, err)
@@ -25,8 +25,8 @@ func (s *Store) AddProof(ctx context.Context, city, orderID string, f order.File
 
 // AddDocument does the same for a courier.
 func (s *Store) AddDocument(ctx context.Context, city, courierID string, f order.File) (kept order.File, err error) {
-	_, err = s.withCourier(ctx, city, courierID, func(tx *transaction, _ *courier.Courier) error {
-		held, err := readDocuments(ctx, tx.db, city, courierID)
+	_, err = s.withCourier(ctx, city, courierID, func(p *proposal, _ *courier.Courier) error {
+		held, err := readDocuments(ctx, s.reader, city, courierID)
 		switch i := slices.IndexFunc(held, func(other order.File) bool { return other.ID == f.ID }); {
 		case err != nil:
 			return err
@@ -37,8 +37,12 @@ func (s *Store) AddDocument(ctx context.Context, city, courierID string, f order
 			return refusal.New(refusal.LimitReached, "courier %s has %d documents, which is the limit; delete one", courierID, len(held))
 		}
 		kept = f
-		kept.CreateTime = tx.now
-		return tx.db.Document.Create().SetCity(city).SetCourierID(courierID).SetFileID(f.ID).SetFile(kept).Exec(ctx)
+		kept.CreateTime = s.Now()
+		create := kept
+		p.also = func(ctx context.Context, tx *transaction) error {
+			return conflictIfDuplicate(tx.db.Document.Create().SetCity(city).SetCourierID(courierID).SetFileID(f.ID).SetFile(create).Exec(ctx))
+		}
+		return nil
 	})
 	return kept, s.unlessKept(ctx, city, f, kept, err)
 }

@@ -47,7 +47,7 @@ const (
 )
 
 var mysqlSession = map[string]string{
-	// Under REPEATABLE READ, a transaction that has waited for a courier's lock
+	// Under REPEATABLE READ, a transaction that has waited for a row's lock
 	// would go on reading what was true before it.
 	"transaction_isolation":    "'READ-COMMITTED'",
 	"innodb_lock_wait_timeout": "5",

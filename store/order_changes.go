@@ -12,38 +12,42 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/store/internal/ent"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
 	events "github.com/courierd/courierd/store/internal/ent/orderevent"
 )
 
-// PlaceOrder returns the order that the request placed before, or else places
-// the one that terms returns. A repeat never reaches terms, so it gets its order
-// even if the city's rules would now refuse it.
+// PlaceOrder returns the order that the request placed before, or else places the one that
+// terms returns. A repeat gets its order even if the city's rules would now refuse it. If the
+// city given is outdated, terms is asked again with the current one.
 func (s *Store) PlaceOrder(
-	ctx context.Context, city City, request order.Request, by order.Actor, terms func() (order.Order, error),
+	ctx context.Context, city City, request order.Request, by order.Actor, terms func(City) (order.Order, error),
 ) (placed order.Order, err error) {
-	for range maxAttempts {
-		if placed, err = s.placeOnce(ctx, city, request, by, terms); !lostRace(err) {
-			break
-		}
+	if placed, err = s.placeOnce(ctx, city, request, by, terms); !lostRace(err) && refusal.ReasonOf(err) == "" {
+		return placed, err
 	}
+	err = untilWon(func() error {
+		row, err := s.reader.Order.Query().Where(orders.City(city.ID), orders.Caller(request.Caller), orders.IdempotencyKey(request.Key)).Only(ctx)
+		if err == nil {
+			placed, err = s.answerRepeat(ctx, orderOf(row), request)
+		}
+		if !ent.IsNotFound(err) {
+			return err
+		}
+		if city, err = s.City(ctx, city.ID); err == nil {
+			placed, err = s.placeOnce(ctx, city, request, by, terms)
+		}
+		return err
+	})
 	return placed, err
 }
 
-// placeOnce fails with ErrConflict if the key or the random number is taken.
+// placeOnce fails with ErrConflict if the city has changed, or the key or the random number is taken.
 func (s *Store) placeOnce(
-	ctx context.Context, city City, request order.Request, by order.Actor, terms func() (order.Order, error),
+	ctx context.Context, city City, request order.Request, by order.Actor, terms func(City) (order.Order, error),
 ) (order.Order, error) {
-	row, err := s.reader.Order.Query().
-		Where(orders.City(city.ID), orders.Caller(request.Caller), orders.IdempotencyKey(request.Key)).Only(ctx)
-	switch {
-	case err == nil:
-		return s.answerRepeat(ctx, orderOf(row), request)
-	case !ent.IsNotFound(err):
-		return order.Order{}, err
-	}
-	o, err := terms()
+	o, err := terms(city)
 	if err != nil {
 		return order.Order{}, err
 	}
@@ -53,15 +57,16 @@ func (s *Store) placeOnce(
 		return order.Order{}, fmt.Errorf("making an order's ID: %w", err)
 	}
 	o.City, o.ID, o.Number, o.Request = city.ID, id.String(), order.NewNumber(rand.Uint64()), request
-	err = s.attempt(ctx, city.ID, func(tx *transaction) error {
-		d := order.Place(o, tx.scene(city, &o, order.Cause{Actor: by}))
-		return tx.saveOrder(ctx, d)
-	})
-	if err != nil {
+	var d *order.Draft
+	if err := s.proposeOnce(ctx, city.ID, func(p *proposal) error {
+		d, p.cityVersion = order.Place(o, p.scene(city, &o, order.Cause{Actor: by})), city.Version
+		p.save(d)
+		return nil
+	}); err != nil {
 		return order.Order{}, err
 	}
-	// As stored, so that a repeat gets the same to the microsecond.
-	return s.Order(ctx, city.ID, o.ID)
+	// A repeat must get the same, to the microsecond.
+	return asStored(d).Order, nil
 }
 
 // Act carries out what a dispatcher, merchant or customer does to an order. A
@@ -72,15 +77,15 @@ func (s *Store) Act(ctx context.Context, city City, act order.Act, by order.Acto
 		return order.Order{}, err
 	}
 	cause := order.Cause{Actor: by, CommandID: fmt.Sprintf("%x", sha256.Sum256(encoded))}
-	return s.withOrder(ctx, city.ID, act.OrderID, func(tx *transaction, d *order.Draft) error {
-		if repeated, err := tx.repeats(ctx, act, cause, d); repeated || err != nil {
+	return s.withOrder(ctx, city.ID, act.OrderID, func(p *proposal, d *order.Draft) error {
+		if repeated, err := s.repeats(ctx, act, cause, d); repeated || err != nil {
 			return err
 		}
-		if err := tx.lockCouriers(ctx, d.CourierID, act.CourierID); err != nil {
+		if err := p.readCouriers(ctx, d.CourierID, act.CourierID); err != nil {
 			return err
 		}
-		if err := d.Undergo(act, tx.scene(city, &d.Order, cause)); err != nil {
-			return tx.unlessStale(ctx, d, err)
+		if err := d.Undergo(act, p.scene(city, &d.Order, cause)); err != nil {
+			return p.unlessStale(ctx, d, err)
 		}
 		return nil
 	})
@@ -92,8 +97,8 @@ const retryWindow = time.Minute
 // repeats reports whether an act has been carried out. A key or an expected version
 // makes it unique. With neither, one that can be meant anew is a repeat only while
 // nobody has acted since, and it is recent or the order has not moved on.
-func (tx *transaction) repeats(ctx context.Context, act order.Act, cause order.Cause, d *order.Draft) (bool, error) {
-	past, err := tx.db.OrderEvent.Query().Where(
+func (s *Store) repeats(ctx context.Context, act order.Act, cause order.Cause, d *order.Draft) (bool, error) {
+	past, err := s.reader.OrderEvent.Query().Where(
 		events.City(d.City), events.OrderID(d.ID), events.VersionLTE(d.Version),
 		events.CommandIDNEQ(""), events.ActorRoleNEQ(order.CourierRole),
 	).Order(ent.Desc(events.FieldVersion)).All(ctx)
@@ -107,22 +112,23 @@ func (tx *transaction) repeats(ctx context.Context, act order.Act, cause order.C
 		return true, nil
 	}
 	// Dismissing a new alert is never a retry.
-	recent := tx.now.Sub(past[i].CreatedAt) < retryWindow && act.Kind != order.ActDismiss
+	recent := s.Now().Sub(past[i].CreatedAt) < retryWindow && act.Kind != order.ActDismiss
 	return i == 0 && (recent || past[i].Version >= d.EditVersion), nil
 }
 
-// withOrder runs body on an order in a transaction, and saves the order.
-func (s *Store) withOrder(ctx context.Context, city, id string, body func(*transaction, *order.Draft) error) (o order.Order, err error) {
-	err = s.update(ctx, city, func(tx *transaction) error {
-		d, err := readDraft(ctx, tx.db, city, id)
+// withOrder has body change an order, and stores it.
+func (s *Store) withOrder(ctx context.Context, city, id string, body func(*proposal, *order.Draft) error) (o order.Order, err error) {
+	err = s.propose(ctx, city, func(p *proposal) error {
+		d, err := s.readDraft(ctx, city, id)
 		if err != nil {
 			return err
 		}
-		if err := body(tx, d); err != nil {
+		if err := body(p, d); err != nil {
 			return err
 		}
 		o = d.Order
-		return tx.saveOrder(ctx, d)
+		p.save(d)
+		return nil
 	})
 	return o, err
 }

@@ -10,7 +10,6 @@ import (
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
 	events "github.com/courierd/courierd/store/internal/ent/orderevent"
-	"github.com/courierd/courierd/store/internal/ent/predicate"
 )
 
 // Order returns one order.
@@ -25,43 +24,20 @@ func (s *Store) Order(ctx context.Context, city, id string) (order.Order, error)
 	return orderOf(row), nil
 }
 
-// OrderFilter narrows a list of orders. Its zero value passes all.
-type OrderFilter struct {
-	States         []order.State
-	MerchantID     string
-	CustomerID     string
-	CourierID      string
-	Reference      string
-	Number         string
-	NeedsAttention bool
-	// The order was placed at or after Start, and before End.
-	Start, End time.Time
-}
+// With the time that an answer takes to arrive, it is under half a second.
+const orderRecentFor = 400 * time.Millisecond
 
-// Orders lists orders, newest first. The page's key is an order's ID.
-func (s *Store) Orders(ctx context.Context, city string, filter OrderFilter, page Page) ([]order.Order, error) {
-	query := s.reader.Order.Query().Where(orders.City(city))
-	for _, condition := range []struct {
-		given bool
-		holds predicate.Order
-	}{
-		{page.After != "", orders.IDLT(page.After)},
-		{len(filter.States) > 0, orders.StateIn(filter.States...)},
-		{filter.MerchantID != "", orders.MerchantID(filter.MerchantID)},
-		{filter.CustomerID != "", orders.CustomerID(filter.CustomerID)},
-		{filter.CourierID != "", orders.CourierID(filter.CourierID)},
-		{filter.Reference != "", orders.Reference(filter.Reference)},
-		{filter.Number != "", orders.Number(order.CanonicalNumber(filter.Number))},
-		{filter.NeedsAttention, orders.AttentionGT("")},
-		{!filter.Start.IsZero(), orders.CreatedAtGTE(Storable(filter.Start))},
-		{!filter.End.IsZero(), orders.CreatedAtLT(Storable(filter.End))},
-	} {
-		if condition.given {
-			query.Where(condition.holds)
-		}
+// RecentOrder is Order from memory, if the copy there is recent and at least at the given
+// version. It is never behind a change that this node has acknowledged.
+func (s *Store) RecentOrder(ctx context.Context, city, id string, minVersion int64) (order.Order, error) {
+	if d, asOf := s.cache.order(city, id); d != nil && d.Version >= minVersion && time.Since(asOf) < orderRecentFor {
+		return d.Order, nil
 	}
-	rows, err := query.Order(ent.Desc(orders.FieldID)).Limit(page.Size).All(ctx)
-	return mapAll(rows, orderOf), err
+	d, err := s.readDraft(ctx, city, id)
+	if err != nil {
+		return order.Order{}, err
+	}
+	return d.Order, nil
 }
 
 // EventFilter picks some of an order's events.
@@ -92,7 +68,7 @@ type History struct {
 
 // History reads an order's history.
 func (s *Store) History(ctx context.Context, city, id string) (h History, err error) {
-	if h.Draft, err = readDraft(ctx, s.reader, city, id); err != nil {
+	if h.Draft, err = s.readDraft(ctx, city, id); err != nil {
 		return h, err
 	}
 	rows, err := s.reader.Offer.Query().Where(offers.City(city), offers.OrderID(id), offers.OpenVersionLTE(h.Draft.Version)).All(ctx)

@@ -59,11 +59,19 @@ func setOrderTerms(create *ent.OrderCreate, o *order.Order) {
 	m := create.Mutation()
 	setOrClear(o.WindowStartTime, m.SetWindowStartsAt, m.ClearWindowStartsAt)
 	setOrClear(o.ReleaseTime, m.SetReleaseAt, m.ClearReleaseAt)
+	if key := phoneKey(o.Pickup.ContactPhone); key != "" {
+		m.SetPickupPhone(key)
+	}
 }
 
 // setOrderMoney sets what changes only with a draft's MoneyEvent.
 func setOrderMoney(m *ent.OrderMutation, o *order.Order) {
 	m.SetDropoff(o.Dropoff)
+	if key := phoneKey(o.Dropoff.ContactPhone); key != "" {
+		m.SetDropoffPhone(key)
+	} else {
+		m.ClearDropoffPhone()
+	}
 	m.SetDistanceMeters(o.DistanceMeters)
 	m.SetRoad(o.Road)
 	m.SetPriceMinor(o.Price.Minor)

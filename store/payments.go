@@ -16,9 +16,9 @@ import (
 // RecordPayment gives an order a payment event, once for each event ID. A zero
 // OccurTime is now.
 func (s *Store) RecordPayment(ctx context.Context, city City, orderID string, given order.Payment, by order.Actor) (order.Order, error) {
-	return s.withOrder(ctx, city.ID, orderID, func(tx *transaction, d *order.Draft) error {
+	return s.withOrder(ctx, city.ID, orderID, func(change *proposal, d *order.Draft) error {
 		p := given
-		row, err := tx.db.Payment.Query().Where(payments.City(city.ID), payments.EventID(p.EventID)).Only(ctx)
+		row, err := s.reader.Payment.Query().Where(payments.City(city.ID), payments.EventID(p.EventID)).Only(ctx)
 		switch {
 		case err == nil && (row.OrderID != d.ID || row.Kind != p.Kind || paymentOf(row).Amount != p.Amount):
 			return refusal.New(refusal.IdempotencyKeyReused, "payment event %q was recorded with another order, kind or amount", p.EventID)
@@ -28,21 +28,24 @@ func (s *Store) RecordPayment(ctx context.Context, city City, orderID string, gi
 		case !ent.IsNotFound(err):
 			return err
 		}
-		p.OccurTime = cmp.Or(p.OccurTime, tx.now)
+		p.OccurTime = cmp.Or(p.OccurTime, s.Now())
 		if locked := d.Bill.Rate; p.Kind == order.Settled && locked != nil && locked.Currency == p.Amount.Currency {
 			// A provider's clock may put it before the order's own rate, or any.
 			at := slices.MaxFunc([]time.Time{p.OccurTime, locked.EffectiveTime}, time.Time.Compare)
-			market, err := readRate(ctx, tx.db, city.ID, locked.Currency, at)
+			market, err := readRate(ctx, s.reader, city.ID, locked.Currency, at)
 			if err != nil {
 				return err
 			}
 			p.MarketMinor = market.Home(p.Amount, city.Currency).Minor
 		}
-		if err := d.RecordPayment(p, tx.scene(city, &d.Order, order.Cause{Actor: by})); err != nil {
+		if err := d.RecordPayment(p, change.scene(city, &d.Order, order.Cause{Actor: by})); err != nil {
 			return err
 		}
-		return conflictIfDuplicate(tx.db.Payment.Create().SetCity(city.ID).SetEventID(p.EventID).SetOrderID(d.ID).SetKind(p.Kind).
-			SetCurrency(p.Amount.Currency).SetMinor(p.Amount.Minor).SetOccurredAt(p.OccurTime).SetCreatedAt(tx.now).Exec(ctx))
+		change.also = func(ctx context.Context, tx *transaction) error {
+			return conflictIfDuplicate(tx.db.Payment.Create().SetCity(city.ID).SetEventID(p.EventID).SetOrderID(d.ID).SetKind(p.Kind).
+				SetCurrency(p.Amount.Currency).SetMinor(p.Amount.Minor).SetOccurredAt(p.OccurTime).SetCreatedAt(tx.now).Exec(ctx))
+		}
+		return nil
 	})
 }
 

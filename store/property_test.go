@@ -57,9 +57,13 @@ func TestRandomCommandsRetriesAndClockJumpsBreakNoGuarantee(t *testing.T) {
 					if err := c.step(random, agenda); err != nil && refusal.ReasonOf(err) == "" {
 						return err
 					}
+					if workers == 1 {
+						c.compareCache()
+					}
 				}
 				return nil
 			})
+			c.compareCache()
 			if got["OK"] != workers {
 				t.Errorf("seed %d: %v", seed, got)
 			}
@@ -138,9 +142,9 @@ func (c *chaos) step(random *rand.Rand, agenda *Agenda) error {
 
 // randomCommand mostly does what a courier's state invites, and sometimes anything.
 func (c *chaos) randomCommand(random *rand.Rand, who, anyOrder string) error {
-	work := must(c.Work(c.t.Context(), c.city.ID, who))
+	work := must(c.KnownWork(c.t.Context(), c.city.ID, who))
 	command := order.Command{CourierID: who, ID: c.unique(), Colleague: pick(random, c.couriers...), Reason: "because"}
-	job, offer := work.Orders[pick(random, work.Route.OrderIDs()...)], pick(random, work.Offers...)
+	job, offer := cmp.Or(work.Orders[pick(random, work.Route.OrderIDs()...)], &order.Order{}), pick(random, work.Offers...)
 	switch draw := random.IntN(20); {
 	case work.Courier.Availability != courier.Online || draw == 0:
 		command.Kind = pick(random, order.GoOnline, order.GoOnline, order.GoOnline, order.TakeBreak, order.GoOffline)

@@ -15,6 +15,19 @@ import (
 	shifts "github.com/courierd/courierd/store/internal/ent/shift"
 )
 
+func (b *batch) saveShifts(ctx context.Context) error {
+	for _, p := range b.proposals {
+		for id, c := range p.couriers {
+			if before, existed := p.unedited[id]; existed {
+				if err := b.saveShift(ctx, &before, c); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
 // saveShift records that a courier has come online, or has stopped being.
 func (tx *transaction) saveShift(ctx context.Context, before, after *courier.Courier) error {
 	if (before.Availability == courier.Online) == (after.Availability == courier.Online) {

@@ -1,7 +1,7 @@
 // Package store keeps courierd's state in MySQL or SQLite. It serves the courierd
 // command, and is not an API for other programs.
 //
-// Every change is one transaction. A refusal means that nothing changed. After
+// Every change is stored whole or not at all. A refusal means that nothing changed. After
 // any other error the change may or may not have been committed, and repeating
 // the call settles it: every change is safe to repeat.
 package store
@@ -15,6 +15,7 @@ import (
 	"time"
 
 	entsql "entgo.io/ent/dialect/sql"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
@@ -38,7 +39,7 @@ type Config struct {
 	DataDir string
 	// ReadOnly opens a database that exists and is up to date, beside its server.
 	ReadOnly bool
-	// OnChange hears of each transaction that was, or may have been, committed. It
+	// OnChange hears of each change that was, or may have been, committed. It
 	// must not block.
 	OnChange func(Change)
 	// Locate returns a courier's last known position, or the zero Fix.
@@ -47,7 +48,7 @@ type Config struct {
 	Clock func() time.Time
 }
 
-// Change says what a transaction touched.
+// Change says what a change touched.
 type Change struct {
 	CityID string
 	// City, Couriers and Drafts are what was written, if the commit is certain.
@@ -58,7 +59,7 @@ type Change struct {
 	OrderIDs []string
 	// CourierIDs are those whose record, offers or jobs changed.
 	CourierIDs []string
-	// Outgoing is true if there are new events or deliveries to send.
+	// Outgoing is true if there may be new events or deliveries to send.
 	Outgoing bool
 	// Uncertain is true if the commit got no answer.
 	Uncertain bool
@@ -73,7 +74,17 @@ type Store struct {
 	clock                    func() time.Time
 	// cities holds a City by ID, to use again while its version stands.
 	cities    sync.Map
-	conflicts atomic.Int64
+	cache     *cache
+	workReads *semaphore.Weighted
+
+	// committers holds a *committer by city.
+	committers sync.Map
+	turns      turns
+	conflicts  atomic.Int64
+	// Batches run under open, and not under any one caller's context.
+	batches sync.WaitGroup
+	open    context.Context
+	shut    context.CancelFunc
 }
 
 // database is what differs between MySQL and SQLite.
@@ -108,14 +119,17 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{
-		database: db,
-		reader:   ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.readers))),
-		writer:   ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.writers))),
-		reporter: ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.reporters))),
-		onChange: config.OnChange,
-		locate:   config.Locate,
-		clock:    config.Clock,
+		database:  db,
+		reader:    ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.readers))),
+		writer:    ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.writers))),
+		reporter:  ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.reporters))),
+		onChange:  config.OnChange,
+		locate:    config.Locate,
+		clock:     config.Clock,
+		cache:     newCache(),
+		workReads: semaphore.NewWeighted(parallelWorkReads),
 	}
+	s.open, s.shut = context.WithCancel(context.Background())
 	if s.onChange == nil {
 		s.onChange = func(Change) {}
 	}
@@ -126,6 +140,13 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		s.clock = db.pulse.now
 	}
 	return s, nil
+}
+
+// Close gives up any change that is still under way, and disconnects.
+func (s *Store) Close() error {
+	s.shut()
+	s.batches.Wait()
+	return s.database.Close()
 }
 
 // Close disconnects.

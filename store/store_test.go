@@ -73,7 +73,7 @@ func (f *fixture) placeAs(request order.Request, o order.Order) (order.Order, er
 	o.Pickup.Point, o.Bill.FareVersion, o.Bill.PayVersion = geo.Point{Lat: 39.9, Lng: 116.4}, 1, 2
 	o.Dropoff.Point = geo.Point{Lat: 39.91, Lng: 116.41}
 	must(o, o.ApplyTariffs(f.city.Tariffs, f.city.Currency))
-	return f.PlaceOrder(f.t.Context(), f.city, request, admin, func() (order.Order, error) { return o, nil })
+	return f.PlaceOrder(f.t.Context(), f.city, request, admin, func(City) (order.Order, error) { return o, nil })
 }
 
 func (f *fixture) place() string {
@@ -85,7 +85,7 @@ func (f *fixture) placeUnpaid() string {
 }
 
 func (f *fixture) draft(id string) *order.Draft {
-	return must(readDrafts(f.t.Context(), f.reader, f.city.ID, []string{id}))[0]
+	return must(queryDrafts(f.t.Context(), f.reader, f.city.ID, []string{id}))[0]
 }
 
 // offer returns the IDs of the offers, in the couriers' order.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -8,8 +9,10 @@ import (
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
-	orders "github.com/courierd/courierd/store/internal/ent/order"
 )
+
+// When a whole fleet reconnects, the other connections stay free for orders.
+const parallelWorkReads = 8
 
 // Work is a courier with what they hold and are offered.
 type Work struct {
@@ -19,55 +22,70 @@ type Work struct {
 	// Offers holds those that can be accepted, oldest first.
 	Offers []order.Offer
 	// Orders holds the order of every offer and of every stop on the route, by ID.
-	Orders map[string]order.Order
+	// The caller must not change them.
+	Orders map[string]*order.Order
 }
 
 // Work reads a courier's work. A change that commits meanwhile may show only in
 // part, but never as an offer or job that its order contradicts.
 func (s *Store) Work(ctx context.Context, city, courierID string) (Work, error) {
+	if err := s.workReads.Acquire(ctx, 1); err != nil {
+		return Work{}, err
+	}
+	defer s.workReads.Release(1)
+	began := time.Now()
 	c, err := s.Courier(ctx, city, courierID)
 	if err != nil {
 		return Work{}, err
 	}
-	work := Work{Courier: c, Route: c.Route, Orders: make(map[string]order.Order)}
-	ids := c.Route.OrderIDs()
-	if c.Availability == courier.Online {
-		rows, err := s.reader.Offer.Query().Where(
-			offers.City(city), offers.CourierID(courierID), offers.State(order.Open), offers.ExpiresAtGT(s.Now()),
-		).All(ctx)
-		if err != nil {
-			return Work{}, err
-		}
-		work.Offers = oldestFirst(rows)
-		ids = append(ids, mapAll(work.Offers, func(o order.Offer) string { return o.OrderID })...)
+	offered, err := s.reader.Offer.Query().Where(offers.City(city), offers.CourierID(courierID), offers.State(order.Open)).
+		Select(offers.FieldOrderID).Strings(ctx)
+	if err != nil {
+		return Work{}, err
 	}
-	for batch := range slices.Chunk(ids, batchSize) {
-		rows, err := s.reader.Order.Query().Where(orders.IDIn(batch...)).All(ctx)
-		if err != nil {
-			return Work{}, err
-		}
-		for _, row := range rows {
-			work.Orders[row.ID] = orderOf(row)
-		}
+	drafts, err := s.readDrafts(ctx, city, append(c.Route.OrderIDs(), offered...))
+	if err != nil {
+		return Work{}, err
 	}
-	work.Offers = slices.DeleteFunc(work.Offers, func(o order.Offer) bool {
-		if o.Transfer {
-			return work.Orders[o.OrderID].TransferTo != courierID
-		}
-		return work.Orders[o.OrderID].State != order.PendingAssign
-	})
-	// A bundle is accepted whole, so one that has lost an order cannot be.
+	s.cache.learnCourier(c, offered, began)
+	return workOf(c, drafts, s.Now()), nil
+}
+
+// KnownWork is Work from memory where it can be, so it may lack what another node has
+// changed, until Forget.
+func (s *Store) KnownWork(ctx context.Context, city, courierID string) (Work, error) {
+	if c, drafts, known := s.cache.work(city, courierID); known {
+		return workOf(c, drafts, s.Now()), nil
+	}
+	return s.Work(ctx, city, courierID)
+}
+
+func workOf(c courier.Courier, drafts []*order.Draft, now time.Time) Work {
+	work := Work{Courier: c, Route: c.Route, Orders: make(map[string]*order.Order, len(drafts))}
 	parts := make(map[string]int)
-	for _, offer := range work.Offers {
-		parts[offer.ID]++
+	for _, d := range drafts {
+		if work.Orders[d.ID] != nil {
+			continue
+		}
+		work.Orders[d.ID] = &d.Order
+		for _, offer := range d.Offers {
+			if c.Availability == courier.Online && offer.CourierID == c.ID && offer.State == order.Open && offer.ExpireTime.After(now) {
+				work.Offers = append(work.Offers, offer)
+				parts[offer.ID]++
+			}
+		}
 	}
+	// A bundle is accepted whole, so one that has lost an order cannot be.
 	work.Offers = slices.DeleteFunc(work.Offers, func(o order.Offer) bool { return parts[o.ID] < o.Size })
+	slices.SortFunc(work.Offers, func(a, b order.Offer) int {
+		return cmp.Or(a.CreateTime.Compare(b.CreateTime), cmp.Compare(a.ID, b.ID), cmp.Compare(a.OrderID, b.OrderID))
+	})
 	for _, id := range c.Route.OrderIDs() {
-		if o := work.Orders[id]; !o.State.Held() || o.CourierID != courierID {
+		if o := work.Orders[id]; o == nil || !o.State.Held() || o.CourierID != c.ID {
 			work.Route = work.Route.WithoutJob(id)
 		}
 	}
-	return work, nil
+	return work
 }
 
 // OfferedSince returns the couriers who have been made an offer since the given time.

@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net"
+	"time"
 
 	"github.com/courierd/courierd/internal/token"
 	"github.com/courierd/courierd/internal/version"
@@ -23,6 +25,22 @@ type serveCommand struct {
 	Cluster  clusterFlags  `embed:"" group:"Several nodes"`
 	Outside  outsideFlags  `embed:"" group:"Outside services"`
 	Watching watchingFlags `embed:"" group:"Alerts and traces"`
+	Limits   limitFlags    `embed:"" group:"Limits; 0 turns one off"`
+}
+
+type limitFlags struct {
+	StaffRate    int           `default:"5000" placeholder:"N" help:"Calls a second for each admin, dispatcher or payments token's subject. Default: ${default}."`
+	MerchantRate int           `default:"500" placeholder:"N" help:"Calls a second for each merchant. Default: ${default}."`
+	PhoneRate    int           `default:"100" placeholder:"N" help:"Calls a second for each courier or customer, and messages a second on a courier's stream. Default: ${default}."`
+	OrdersAtOnce int           `default:"32" placeholder:"N" help:"New orders worked on together; more wait, and are then shed. Other calls have room in proportion. Default: ${default}."`
+	AuthTimeout  time.Duration `default:"30s" placeholder:"DURATION" help:"Close a connection on which no valid token has come in this time. Default: ${default}."`
+}
+
+func (c *serveCommand) Validate() error {
+	if l := c.Limits; min(l.StaffRate, l.MerchantRate, l.PhoneRate, l.OrdersAtOnce) < 0 || max(l.StaffRate, l.MerchantRate, l.PhoneRate, l.OrdersAtOnce) > 1e8 || l.AuthTimeout < 0 {
+		return errors.New("--staff-rate, --merchant-rate, --phone-rate and --orders-at-once must be from 0 to 100000000, and --auth-timeout not negative")
+	}
+	return nil
 }
 
 type watchingFlags struct {
@@ -63,6 +81,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	go paceCollector(ctx)
 	database := "SQLite in " + c.Data
 	if c.MySQL != "" {
 		database = "MySQL"
@@ -70,7 +89,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	return server.Run(ctx, server.Config{
 		DataDir: c.Data, MySQL: c.MySQL, MySQLCA: c.MySQLCA, MySQLReplica: c.MySQLReplica, Key: key, GRPCAddr: c.GRPCAddr, HTTPAddr: c.HTTPAddr,
 		TLSCertFile: c.TLSCert, TLSKeyFile: c.TLSKey, Log: log, Cluster: server.Cluster(c.Cluster),
-		Outside: server.Outside(c.Outside), Watching: server.Watching(c.Watching),
+		Outside: server.Outside(c.Outside), Watching: server.Watching(c.Watching), Limits: server.Limits(c.Limits),
 		OnReady: func(grpcAddr, httpAddr net.Addr) {
 			// Until now, a line other than an error's would only hide it.
 			if created {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/process"
 	"github.com/courierd/courierd/internal/proxy"
 )
 
@@ -78,25 +79,25 @@ func (d *drill) failOver(ctx context.Context, s scene, fault time.Time) {
 }
 
 func (d *drill) killOwner(ctx context.Context, s scene) error {
-	d.say("kill -9 %s, the owner of %s", s.owner.name, s.city)
+	d.say("kill -9 %s, the owner of %s", s.owner.Name, s.city)
 	fault := time.Now()
-	s.owner.kill()
+	s.owner.Kill()
 	d.failOver(ctx, s, fault)
-	return s.owner.start()
+	return s.owner.Start()
 }
 
 func (d *drill) killIdle(ctx context.Context, s scene) error {
-	d.say("kill -9 %s, which owns nothing", s.idle.name)
-	s.idle.kill()
+	d.say("kill -9 %s, which owns nothing", s.idle.Name)
+	s.idle.Kill()
 	d.outlast(ctx, s, s.idle, time.Now())
-	return s.idle.start()
+	return s.idle.Start()
 }
 
 func (d *drill) freezeOwner(ctx context.Context, s scene) error {
-	d.say("freeze %s, the owner of %s", s.owner.name, s.city)
-	s.owner.signal(syscall.SIGSTOP)
+	d.say("freeze %s, the owner of %s", s.owner.Name, s.city)
+	s.owner.Signal(syscall.SIGSTOP)
 	d.failOver(ctx, s, time.Now())
-	s.owner.signal(syscall.SIGCONT)
+	s.owner.Signal(syscall.SIGCONT)
 	return nil
 }
 
@@ -110,7 +111,7 @@ func (d *drill) freezeInTransaction(ctx context.Context, s scene) error {
 	var caught atomic.Bool
 	s.owner.toMySQL.SetGate(func(gated context.Context, t proxy.Traffic) bool {
 		if isCommit(t) && !caught.Swap(true) {
-			s.owner.signal(syscall.SIGSTOP)
+			s.owner.Signal(syscall.SIGSTOP)
 			frozen <- time.Now()
 			<-gated.Done()
 		}
@@ -119,18 +120,18 @@ func (d *drill) freezeInTransaction(ctx context.Context, s scene) error {
 	defer s.owner.toMySQL.SetGate(nil)
 	select {
 	case fault := <-frozen:
-		d.say("freeze %s, the owner of %s, in mid-transaction", s.owner.name, s.city)
+		d.say("freeze %s, the owner of %s, in mid-transaction", s.owner.Name, s.city)
 		d.failOver(ctx, s, fault)
-		s.owner.signal(syscall.SIGCONT)
+		s.owner.Signal(syscall.SIGCONT)
 	case <-time.After(patience):
-		d.violate("%s, the owner of %s, committed nothing for %v", s.owner.name, s.city, patience)
+		d.violate("%s, the owner of %s, committed nothing for %v", s.owner.Name, s.city, patience)
 	case <-ctx.Done():
 	}
 	return nil
 }
 
 func (d *drill) cutFromEtcd(ctx context.Context, s scene) error {
-	d.say("cut %s, the owner of %s, off from etcd", s.owner.name, s.city)
+	d.say("cut %s, the owner of %s, off from etcd", s.owner.Name, s.city)
 	s.owner.toEtcd.SetGate(proxy.Hold)
 	defer s.owner.toEtcd.SetGate(nil)
 	d.outlast(ctx, s, s.owner, time.Now())
@@ -139,7 +140,7 @@ func (d *drill) cutFromEtcd(ctx context.Context, s scene) error {
 }
 
 func (d *drill) cutFromMySQL(ctx context.Context, s scene) error {
-	d.say("cut %s, the owner of %s, off from MySQL", s.owner.name, s.city)
+	d.say("cut %s, the owner of %s, off from MySQL", s.owner.Name, s.city)
 	s.owner.toMySQL.SetGate(proxy.Hold)
 	defer s.owner.toMySQL.SetGate(nil)
 	d.outlast(ctx, s, s.owner, time.Now())
@@ -148,11 +149,11 @@ func (d *drill) cutFromMySQL(ctx context.Context, s scene) error {
 }
 
 func (d *drill) cutFromPeers(ctx context.Context, s scene) error {
-	d.say("cut %s, the owner of %s, off from its peers", s.owner.name, s.city)
+	d.say("cut %s, the owner of %s, off from its peers", s.owner.Name, s.city)
 	for _, n := range d.nodes {
 		// A link's TLS handshake names the caller.
 		n.fromPeers.SetGate(func(gated context.Context, t proxy.Traffic) bool {
-			if opening := t.Conn.Opening.Load(); n == s.owner || opening != nil && bytes.Contains(*opening, []byte(s.owner.name)) {
+			if opening := t.Conn.Opening.Load(); n == s.owner || opening != nil && bytes.Contains(*opening, []byte(s.owner.Name)) {
 				<-gated.Done()
 			}
 			return true
@@ -163,24 +164,24 @@ func (d *drill) cutFromPeers(ctx context.Context, s scene) error {
 	d.expect(ctx, s.owner, "/readyz", "the other nodes cannot be reached")
 	// It hangs up on its couriers, of whom the balancer hands a third back.
 	if held := s.owner.streams(ctx); !await(ctx, func() bool { return s.owner.streams(ctx) <= held*2/3 }) && ctx.Err() == nil {
-		d.violate("%s kept its couriers, though no other node could see them", s.owner.name)
+		d.violate("%s kept its couriers, though no other node could see them", s.owner.Name)
 	}
 	return nil
 }
 
 func (d *drill) stopEtcd(ctx context.Context, s scene) error {
 	d.say("stop etcd")
-	d.etcd.kill()
+	d.etcd.Kill()
 	sleep(ctx, faultLasts)
 	d.expect(ctx, s.owner, "/metrics", "courierd_etcd_up 0")
 	d.timeToOffer(ctx, s.city, nil, time.Now())
-	return d.etcd.start()
+	return d.etcd.Start()
 }
 
 func (d *drill) emptyEtcd(ctx context.Context, s scene) error {
 	d.say("restart etcd, empty")
-	d.etcd.kill()
-	if err := errors.Join(os.RemoveAll(d.path("etcd")), d.etcd.start()); err != nil {
+	d.etcd.Kill()
+	if err := errors.Join(os.RemoveAll(d.path("etcd")), d.etcd.Start()); err != nil {
 		return err
 	}
 	d.outlast(ctx, s, nil, time.Now())
@@ -188,8 +189,8 @@ func (d *drill) emptyEtcd(ctx context.Context, s scene) error {
 }
 
 func (d *drill) revokeLease(ctx context.Context, s scene) error {
-	d.say("revoke the lease of %s, which waits for a city", s.idle.name)
-	out, err := run(ctx, "etcdctl", "--endpoints", d.etcdAddr, "get", etcdPrefix+"/nodes/"+s.ids[s.idle], "--write-out", "json")
+	d.say("revoke the lease of %s, which waits for a city", s.idle.Name)
+	out, err := process.Run(ctx, "etcdctl", "--endpoints", d.etcdAddr, "get", etcdPrefix+"/nodes/"+s.ids[s.idle], "--write-out", "json")
 	if err != nil {
 		return err
 	}
@@ -198,10 +199,10 @@ func (d *drill) revokeLease(ctx context.Context, s scene) error {
 		return fmt.Errorf("reading what etcdctl printed: %w", err)
 	}
 	if len(stored.Kvs) != 1 {
-		d.violate("%s has no key in etcd: %s", s.idle.name, out)
+		d.violate("%s has no key in etcd: %s", s.idle.Name, out)
 		return nil
 	}
-	if _, err := run(ctx, "etcdctl", "--endpoints", d.etcdAddr, "lease", "revoke", strconv.FormatInt(stored.Kvs[0].Lease, 16)); err != nil {
+	if _, err := process.Run(ctx, "etcdctl", "--endpoints", d.etcdAddr, "lease", "revoke", strconv.FormatInt(stored.Kvs[0].Lease, 16)); err != nil {
 		return err
 	}
 	// With one owner gone too, the city falls to the candidate.
@@ -211,7 +212,7 @@ func (d *drill) revokeLease(ctx context.Context, s scene) error {
 func (d *drill) killMySQL(ctx context.Context, s scene) error {
 	d.say("kill -9 MySQL")
 	held := s.owner.streams(ctx)
-	d.mysql.kill()
+	d.mysql.Kill()
 	d.expect(ctx, s.owner, "/metrics", "courierd_database_up 0")
 	sleep(ctx, faultLasts)
 	if _, err := s.owner.direct.Orders.CreateOrder(ctx, newErrand(s.city, d.random).request); client.Reason(err) != "DATABASE_UNAVAILABLE" && ctx.Err() == nil {
@@ -219,7 +220,7 @@ func (d *drill) killMySQL(ctx context.Context, s scene) error {
 	}
 	// A few may have been about to leave after an earlier fault.
 	if left := s.owner.streams(ctx); left < held/2 {
-		d.violate("with no MySQL, %s kept %d of its %d streams", s.owner.name, left, held)
+		d.violate("with no MySQL, %s kept %d of its %d streams", s.owner.Name, left, held)
 	}
 	if err := d.runMySQL(ctx); err != nil {
 		return err
@@ -232,9 +233,9 @@ func (d *drill) killMySQL(ctx context.Context, s scene) error {
 // killBoth has MySQL come back first, so dispatch must resume with no election.
 func (d *drill) killBoth(ctx context.Context, s scene) error {
 	d.say("kill -9 MySQL, and then etcd")
-	d.mysql.kill()
+	d.mysql.Kill()
 	sleep(ctx, faultLasts/2)
-	d.etcd.kill()
+	d.etcd.Kill()
 	if err := d.runMySQL(ctx); err != nil {
 		return err
 	}
@@ -244,7 +245,7 @@ func (d *drill) killBoth(ctx context.Context, s scene) error {
 		d.timeToOffer(ctx, city, nil, back)
 	}
 	d.expect(ctx, s.owner, "/metrics", "courierd_etcd_up 0")
-	return d.etcd.start()
+	return d.etcd.Start()
 }
 
 // cutCommits lets every other COMMIT through, and closes its connection in place of the reply.
@@ -272,15 +273,15 @@ func (d *drill) restartInTurn(ctx context.Context, s scene) error {
 	d.say("restart the nodes in turn")
 	for _, n := range d.nodes {
 		fault := time.Now()
-		n.signal(syscall.SIGTERM)
+		n.Signal(syscall.SIGTERM)
 		if i := slices.IndexFunc(cities, func(city string) bool { return s.owners[city] == n }); i >= 0 {
 			d.result.HandoverSecondsMax = max(d.result.HandoverSecondsMax, d.timeToOffer(ctx, cities[i], n, fault))
 		}
-		if !await(ctx, n.ended) {
-			d.violate("%s did not stop on SIGTERM", n.name)
-			n.kill()
+		if !await(ctx, n.Ended) {
+			d.violate("%s did not stop on SIGTERM", n.Name)
+			n.Kill()
 		}
-		if err := n.start(); err != nil {
+		if err := n.Start(); err != nil {
 			return err
 		}
 		// If it does not recover, the caller finds out too.

@@ -48,7 +48,7 @@ func (d *drill) viewOf(ctx context.Context, n *node) (id string, owners map[stri
 	}
 	owners = make(map[string]*node)
 	for _, owner := range view.GetOwners() {
-		i := slices.IndexFunc(d.nodes, func(n *node) bool { return strings.HasPrefix(owner.GetNodeId(), n.name) })
+		i := slices.IndexFunc(d.nodes, func(n *node) bool { return strings.HasPrefix(owner.GetNodeId(), n.Name) })
 		if i < 0 || owner.GetEpoch() == 0 {
 			return "", nil
 		}
@@ -60,7 +60,7 @@ func (d *drill) viewOf(ctx context.Context, n *node) (id string, owners map[stri
 // expect waits until a page of a node's has a text, and counts it against the node if it never does.
 func (d *drill) expect(ctx context.Context, n *node, path, text string) {
 	if !await(ctx, func() bool { return strings.Contains(n.get(ctx, path), text) }) && ctx.Err() == nil {
-		d.violate("%s of %s never said %q", path, n.name, text)
+		d.violate("%s of %s never said %q", path, n.Name, text)
 	}
 }
 

@@ -80,7 +80,7 @@ func persist(ctx context.Context, conns []*client.Client, call func(context.Cont
 		err := call(attempt, conns[turn%len(conns)])
 		stop()
 		switch status.Code(err) {
-		case codes.Unavailable, codes.DeadlineExceeded, codes.Canceled, codes.Internal:
+		case codes.Unavailable, codes.DeadlineExceeded, codes.Canceled, codes.Internal, codes.ResourceExhausted:
 			if sleep(ctx, 200*time.Millisecond) {
 				continue
 			}

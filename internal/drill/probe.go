@@ -64,7 +64,7 @@ func (d *drill) timeToOffer(ctx context.Context, city string, broken *node, faul
 			continue
 		case seen := <-s.seen:
 			if earlier := s.onBroken.Load(); earlier != nil {
-				d.say("  a new offer, but to a courier on %s, after %.2f s", broken.name, earlier.Sub(fault).Seconds())
+				d.say("  a new offer, but to a courier on %s, after %.2f s", broken.Name, earlier.Sub(fault).Seconds())
 			}
 			d.say("  a new offer in %s after %.2f s", city, seen.Sub(fault).Seconds())
 			return float64(seen.Sub(fault).Milliseconds()) / 1000

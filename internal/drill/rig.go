@@ -8,18 +8,17 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"time"
 
 	_ "github.com/go-sql-driver/mysql" // The driver with which to wait for mysqld.
 
 	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/process"
 	"github.com/courierd/courierd/internal/proxy"
 	"github.com/courierd/courierd/internal/token"
 )
@@ -37,19 +36,18 @@ type rig struct {
 	key         token.Key
 	admin       string
 
-	mysql, etcd         *process
+	mysql, etcd         *process.Process
 	mysqlAddr, etcdAddr string
 	nodes               []*node
 	balancer            *proxy.Proxy
 	merchants           []*client.Client
 
-	processes []*process
+	processes []*process.Process
 	closers   []func()
-	ports     []int
 }
 
 type node struct {
-	*process
+	*process.Process
 	grpcAddr, httpAddr string
 	// direct bypasses the balancer.
 	direct *client.Client
@@ -65,8 +63,8 @@ func (r *rig) start(ctx context.Context) (err error) {
 	}
 	if r.binary == "" {
 		r.binary = r.path("courierd")
-		if _, err := run(ctx, "go", "build", "-o", r.binary, "github.com/courierd/courierd/cmd/courierd"); err != nil {
-			return fmt.Errorf("run this inside courierd's source, or give --courierd: %w", err)
+		if err := process.BuildCourierd(ctx, r.binary); err != nil {
+			return err
 		}
 	}
 	if r.key, _, err = token.LoadKey(r.path("token.key")); err != nil {
@@ -97,22 +95,22 @@ func (r *rig) start(ctx context.Context) (err error) {
 }
 
 func (r *rig) startEtcd() error {
-	r.etcdAddr = r.freeAddress()
-	clients, peers := "http://"+r.etcdAddr, "http://"+r.freeAddress()
+	r.etcdAddr = process.FreeAddress()
+	clients, peers := "http://"+r.etcdAddr, "http://"+process.FreeAddress()
 	r.etcd = r.process("etcd", "etcd", "--data-dir", r.path("etcd"), "--listen-client-urls", clients, "--advertise-client-urls", clients,
 		"--listen-peer-urls", peers, "--initial-advertise-peer-urls", peers, "--initial-cluster", "default="+peers)
-	return r.etcd.start()
+	return r.etcd.Start()
 }
 
 // startMySQL keeps MySQL's default durability, since it will be killed.
 func (r *rig) startMySQL(ctx context.Context) error {
-	r.mysqlAddr = r.freeAddress()
+	r.mysqlAddr = process.FreeAddress()
 	_, port, _ := net.SplitHostPort(r.mysqlAddr)
 	command := []string{"mysqld", "--no-defaults", "--datadir=" + r.path("mysql"), "--performance-schema=OFF"}
 	if os.Geteuid() == 0 {
 		command = append(command, "--user=root")
 	}
-	if _, err := run(ctx, append(command, "--initialize-insecure")...); err != nil {
+	if _, err := process.Run(ctx, append(command, "--initialize-insecure")...); err != nil {
 		return err
 	}
 	r.mysql = r.process("mysql", append(command, "--bind-address=127.0.0.1", "--port="+port, "--socket="+r.path("socket"),
@@ -121,21 +119,21 @@ func (r *rig) startMySQL(ctx context.Context) error {
 }
 
 func (r *rig) runMySQL(ctx context.Context) error {
-	if err := r.mysql.start(); err != nil {
+	if err := r.mysql.Start(); err != nil {
 		return err
 	}
 	db, err := sql.Open("mysql", "root@tcp("+r.mysqlAddr+")/")
 	if err != nil {
 		return err
 	}
-	if !await(ctx, func() bool { return r.mysql.ended() || db.PingContext(ctx) == nil }) || r.mysql.ended() {
-		err = cmp.Or(ctx.Err(), errors.New("MySQL did not start; see "+r.mysql.log))
+	if !await(ctx, func() bool { return r.mysql.Ended() || db.PingContext(ctx) == nil }) || r.mysql.Ended() {
+		err = cmp.Or(ctx.Err(), errors.New("MySQL did not start; see "+r.mysql.Log))
 	}
 	return errors.Join(err, db.Close())
 }
 
 func (r *rig) startNode(name string) (*node, error) {
-	n, peerAddr := &node{grpcAddr: r.freeAddress(), httpAddr: r.freeAddress()}, r.freeAddress()
+	n, peerAddr := &node{grpcAddr: process.FreeAddress(), httpAddr: process.FreeAddress()}, process.FreeAddress()
 	var errs [4]error
 	n.toMySQL, errs[0] = r.proxy(r.mysqlAddr)
 	n.toEtcd, errs[1] = r.proxy(r.etcdAddr)
@@ -144,17 +142,17 @@ func (r *rig) startNode(name string) (*node, error) {
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
-	n.process = r.process(name, r.binary, "serve", "--node-name", name, "--data", r.path(name), "--key-file", r.path("token.key"),
+	n.Process = r.process(name, r.binary, "serve", "--node-name", name, "--data", r.path(name), "--key-file", r.path("token.key"),
 		"--grpc-addr", n.grpcAddr, "--http-addr", n.httpAddr, "--peer-addr", peerAddr, "--advertise-addr", n.fromPeers.Addr(),
 		"--mysql", dsn(n.toMySQL.Addr()), "--etcd", "http://"+n.toEtcd.Addr(), "--etcd-prefix", etcdPrefix, "--allow-private-webhooks")
-	return n, n.start()
+	return n, n.Start()
 }
 
 func dsn(address string) string { return "root@tcp(" + address + ")/" + database }
 
 func (r *rig) close() {
 	for _, p := range slices.Backward(r.processes) {
-		p.kill()
+		p.Kill()
 	}
 	for _, closer := range slices.Backward(r.closers) {
 		closer()
@@ -163,8 +161,8 @@ func (r *rig) close() {
 
 func (r *rig) path(name string) string { return filepath.Join(r.dir, name) }
 
-func (r *rig) process(name string, command ...string) *process {
-	p := &process{name: name, log: r.path(name + ".log"), command: command}
+func (r *rig) process(name string, command ...string) *process.Process {
+	p := &process.Process{Name: name, Log: r.path(name + ".log"), Command: command}
 	r.processes = append(r.processes, p)
 	return p
 }
@@ -187,29 +185,4 @@ func (r *rig) dial(address string, config client.Config) (*client.Client, error)
 
 func (r *rig) sign(role token.Role, subject, city string) (string, error) {
 	return r.key.Sign(token.Identity{Role: role, Subject: subject, City: city, ExpireTime: token.ExpiryAfter(365 * 24 * time.Hour)})
-}
-
-// freeAddress stays below the ports that the system hands out, one of which could take
-// a server's while it restarts. If it finds none, the server's log will say so.
-func (r *rig) freeAddress() (address string) {
-	for range 1000 {
-		port := 20000 + rand.IntN(12000)
-		address = "127.0.0.1:" + strconv.Itoa(port)
-		if listener, err := net.Listen("tcp", address); err == nil && listener.Close() == nil && !slices.Contains(r.ports, port) {
-			r.ports = append(r.ports, port)
-			break
-		}
-	}
-	return address
-}
-
-// run returns a command's standard output, even if it fails.
-func run(ctx context.Context, command ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Env = ownEnvironment()
-	out, err := cmd.Output()
-	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = fmt.Errorf("%s: %w: %s", command[0], err, failed.Stderr)
-	}
-	return out, err
 }

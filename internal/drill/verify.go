@@ -13,6 +13,7 @@ import (
 
 	"github.com/courierd/courierd/internal/audit"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/process"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/store"
 )
@@ -88,7 +89,7 @@ func shows(stored store.History, n note) bool {
 }
 
 func (d *drill) checkAudit(ctx context.Context, doubled map[string]bool) error {
-	out, err := run(ctx, d.binary, "audit", "--mysql", dsn(d.mysqlAddr), "--json")
+	out, err := process.Run(ctx, d.binary, "audit", "--mysql", dsn(d.mysqlAddr), "--json")
 	var report struct {
 		Orders  int
 		Details []audit.Violation
@@ -112,12 +113,12 @@ var inexcusable = regexp.MustCompile(`(?m)^.*(msg="a request failed"|panic:|fata
 
 func (d *drill) checkLogs() error {
 	for _, n := range d.nodes {
-		log, err := os.ReadFile(n.log)
+		log, err := os.ReadFile(n.Log)
 		if err != nil {
 			return err
 		}
 		for _, line := range inexcusable.FindAll(log, -1) {
-			d.violate("%s logged: %s", n.name, line)
+			d.violate("%s logged: %s", n.Name, line)
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ package refusal
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // Reason names a kind of refusal. Programs rely on these values, and they are
@@ -49,6 +50,8 @@ const (
 	StreamReplaced       Reason = "STREAM_REPLACED"
 	StreamStalled        Reason = "STREAM_STALLED"
 	ServerStopping       Reason = "SERVER_STOPPING"
+	Overloaded           Reason = "OVERLOADED"
+	RateLimited          Reason = "RATE_LIMITED"
 )
 
 // Error is a refusal.
@@ -57,6 +60,8 @@ type Error struct {
 	Message string
 	// Field is the request's field at fault, as a dotted path, if one is.
 	Field string
+	// RetryAfter is set if the same request may succeed after a pause.
+	RetryAfter time.Duration
 }
 
 func (e *Error) Error() string {

@@ -8,6 +8,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/courierd/courierd/client"
 )
 
 const (
@@ -30,12 +32,12 @@ func call[Request, Response any](
 		response, err := method(attempt, request)
 		cancel()
 		switch code := status.Code(err); {
-		case code != codes.Unavailable && code != codes.DeadlineExceeded && code != codes.Internal && code != codes.Canceled:
+		case code != codes.Unavailable && code != codes.DeadlineExceeded && code != codes.Internal && code != codes.Canceled && client.RetryAfter(err) == 0:
 			return response, err
 		case time.Now().After(giveUp):
 			return response, fmt.Errorf("the server has not answered for %v: %s", patience, status.Convert(err).Message())
 		}
-		if err := sleep(ctx, retryEvery); err != nil {
+		if err := sleep(ctx, max(retryEvery, client.RetryAfter(err))); err != nil {
 			return response, err
 		}
 	}

@@ -60,6 +60,17 @@ func (s Settings) For(zones []string, local time.Time) Rules {
 	return rules
 }
 
+// HighestLoadLimit returns the highest that holds anywhere at any time.
+func (s Settings) HighestLoadLimit() int {
+	highest := s.LoadLimit
+	for _, override := range s.Overrides.Rules {
+		if patched, err := s.Patch(override.Settings); err == nil {
+			highest = max(highest, patched.LoadLimit)
+		}
+	}
+	return highest
+}
+
 func (o Override) matches(zones []string, clock string) bool {
 	return (o.ZoneID == "" || slices.Contains(zones, o.ZoneID)) && pricing.InWindow(clock, o.StartTime, o.EndTime)
 }

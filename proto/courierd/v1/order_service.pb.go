@@ -651,7 +651,10 @@ type GetOrderRequest struct {
 	// The city's ID.
 	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
 	// The order's ID.
-	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// The answer may be up to 500 ms behind a change made through another node. With this, a
+	// copy older than that version is passed over and the database is read.
+	MinVersion    int64 `protobuf:"varint,3,opt,name=min_version,json=minVersion,proto3" json:"min_version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -698,6 +701,13 @@ func (x *GetOrderRequest) GetId() string {
 		return x.Id
 	}
 	return ""
+}
+
+func (x *GetOrderRequest) GetMinVersion() int64 {
+	if x != nil {
+		return x.MinVersion
+	}
+	return 0
 }
 
 // The answer of GetOrder.
@@ -772,7 +782,10 @@ type ListOrdersRequest struct {
 	// Only orders placed at or after this time.
 	StartTime *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
 	// Only orders placed before this time.
-	EndTime       *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	EndTime *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	// Only orders whose sender's or recipient's number ends in the same eight digits, however
+	// either is written.
+	Phone         string `protobuf:"bytes,13,opt,name=phone,proto3" json:"phone,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -889,6 +902,13 @@ func (x *ListOrdersRequest) GetEndTime() *timestamppb.Timestamp {
 		return x.EndTime
 	}
 	return nil
+}
+
+func (x *ListOrdersRequest) GetPhone() string {
+	if x != nil {
+		return x.Phone
+	}
+	return ""
 }
 
 // The answer of ListOrders.
@@ -2769,12 +2789,14 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\x0erequired_proof\x18\x11 \x01(\v2\x1e.courierd.v1.ProofRequirementsR\rrequiredProof\x12N\n" +
 	"\x0fsandbox_outcome\x18\x12 \x01(\x0e2\x1b.courierd.v1.SandboxOutcomeB\b\xbaH\x05\x82\x01\x02\x10\x01R\x0esandboxOutcome\"?\n" +
 	"\x13CreateOrderResponse\x12(\n" +
-	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"E\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"o\n" +
 	"\x0fGetOrderRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
-	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\"<\n" +
+	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12(\n" +
+	"\vmin_version\x18\x03 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\n" +
+	"minVersion\"<\n" +
 	"\x10GetOrderResponse\x12(\n" +
-	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\xea\x03\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order\"\x89\x04\n" +
 	"\x11ListOrdersRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12$\n" +
 	"\tpage_size\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -2793,7 +2815,8 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	" \x01(\bR\x0eneedsAttention\x129\n" +
 	"\n" +
 	"start_time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x125\n" +
-	"\bend_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\"h\n" +
+	"\bend_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12\x1d\n" +
+	"\x05phone\x18\r \x01(\tB\a\xbaH\x04r\x02\x18(R\x05phone\"h\n" +
 	"\x12ListOrdersResponse\x12*\n" +
 	"\x06orders\x18\x01 \x03(\v2\x12.courierd.v1.OrderR\x06orders\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x91\x01\n" +

@@ -13,6 +13,7 @@ import (
 
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/admission"
 	"github.com/courierd/courierd/server/internal/blob"
 	"github.com/courierd/courierd/server/internal/cluster"
 	"github.com/courierd/courierd/server/internal/fleet"
@@ -30,12 +31,15 @@ type API struct {
 	Cluster *cluster.Node
 	Blobs   blob.Store
 	// Roads and Provider may be nil.
-	Roads    *roads.Router
-	Provider *token.Provider
-	Key      token.Key
-	Metrics  *metrics.Metrics
-	Tracer   trace.Tracer
-	Log      *slog.Logger
+	Roads     *roads.Router
+	Provider  *token.Provider
+	Key       token.Key
+	Verifier  *token.Verifier
+	Limits    *Limits
+	Probation *admission.Probation
+	Metrics   *metrics.Metrics
+	Tracer    trace.Tracer
+	Log       *slog.Logger
 	// AllowPrivateWebhooks lets webhooks name private and loopback addresses.
 	AllowPrivateWebhooks bool
 	// Stopping is closed when open streams should end.
@@ -46,7 +50,7 @@ type API struct {
 
 // NewServer returns a gRPC server with every service behind the interceptors.
 func (a *API) NewServer(options ...grpc.ServerOption) *grpc.Server {
-	server := grpc.NewServer(append(options, grpc.UnaryInterceptor(a.interceptUnary), grpc.StreamInterceptor(a.interceptStream))...)
+	server := grpc.NewServer(append(options, grpc.ForceServerCodecV2(newCodec()), grpc.UnaryInterceptor(a.interceptUnary), grpc.StreamInterceptor(a.interceptStream))...)
 	pb.RegisterCityServiceServer(server, cityService{API: a})
 	pb.RegisterMerchantServiceServer(server, merchantService{API: a})
 	pb.RegisterCourierServiceServer(server, courierService{API: a})

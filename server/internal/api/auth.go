@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"google.golang.org/grpc/metadata"
+	grpcpeer "google.golang.org/grpc/peer"
 
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
@@ -151,6 +152,9 @@ func (a *API) authorize(ctx context.Context, method string) (context.Context, er
 	if err != nil {
 		return nil, err
 	}
+	if from, known := grpcpeer.FromContext(ctx); known {
+		a.Probation.Pass(from.Addr)
+	}
 	if roles := rolesByMethod[method]; !slices.Contains(roles, id.Role) {
 		return nil, refusal.New(refusal.PermissionDenied, "%s is for the roles %v, and this token's is %s", method[1:], roles, id.Role)
 	}
@@ -165,7 +169,7 @@ func (a *API) verify(ctx context.Context, signed string) (token.Identity, error)
 	if a.Provider != nil && a.Provider.Issued(signed) {
 		return a.Provider.Verify(ctx, signed)
 	}
-	return a.Key.Verify(signed)
+	return a.Verifier.Verify(signed)
 }
 
 func (c caller) isStaff() bool { return slices.Contains(staff, c.Role) }

@@ -118,7 +118,11 @@ func (s courierService) SearchNearbyCouriers(ctx context.Context, request *pb.Se
 	now, limit := s.Store.Now(), int(cmp.Or(request.GetLimit(), defaultSearchLimit))
 	rules := record.Rules(point, now)
 	response := &pb.SearchNearbyCouriersResponse{}
-	for c, meters := range city.Within(point, cmp.Or(request.GetRadiusMeters(), defaultSearchMeters)) {
+	within := city.Within
+	if request.GetUnderLoadLimit() {
+		within = city.WithRoom
+	}
+	for c, meters := range within(point, cmp.Or(request.GetRadiusMeters(), defaultSearchMeters)) {
 		if !c.Fix.Fresh(now, rules.FixFreshFor.Duration) || request.GetUnderLoadLimit() && c.Route.Load() >= c.Limit(rules.LoadLimit) {
 			continue
 		}

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/protoadapt"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/courierd/courierd/internal/refusal"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
@@ -41,6 +43,8 @@ var codesByReason = map[refusal.Reason]codes.Code{
 	refusal.VersionConflict:      codes.Aborted,
 	refusal.StreamReplaced:       codes.Aborted,
 	refusal.StreamStalled:        codes.ResourceExhausted,
+	refusal.Overloaded:           codes.ResourceExhausted,
+	refusal.RateLimited:          codes.ResourceExhausted,
 	refusal.ServerStopping:       codes.Unavailable,
 	databaseUnavailable:          codes.Unavailable,
 	filesUnavailable:             codes.Unavailable,
@@ -97,6 +101,9 @@ func Status(refused *refusal.Error) *status.Status {
 		details = append(details, &errdetails.BadRequest{
 			FieldViolations: []*errdetails.BadRequest_FieldViolation{{Field: refused.Field, Description: refused.Message}},
 		})
+	}
+	if refused.RetryAfter > 0 {
+		details = append(details, &errdetails.RetryInfo{RetryDelay: durationpb.New(refused.RetryAfter.Truncate(time.Millisecond))})
 	}
 	plain := status.New(codeOf(refused.Reason), refused.Error())
 	if detailed, err := plain.WithDetails(details...); err == nil {

@@ -19,6 +19,7 @@ func (a *API) interceptUnary(ctx context.Context, request any, info *grpc.UnaryS
 	if public(info.FullMethod) {
 		return handler(ctx, request)
 	}
+	growStack()
 	ctx, finish := a.observe(ctx, info.FullMethod, true)
 	defer func() { finish(err) }()
 	err = survive(func() error {
@@ -26,16 +27,21 @@ func (a *API) interceptUnary(ctx context.Context, request any, info *grpc.UnaryS
 		if err != nil {
 			return err
 		}
-		system, err := wantedSystem(ctx)
-		if err := cmp.Or(err, admit(ctx, request)); err != nil {
+		return a.Limits.run(ctx, info.FullMethod, false, func() error {
+			system, err := wantedSystem(ctx)
+			if err := cmp.Or(err, admit(ctx, request)); err != nil {
+				return err
+			}
+			if response, err = handler(ctx, request); err == nil {
+				response, err = inSystem(response, system)
+			}
 			return err
-		}
-		if response, err = handler(ctx, request); err == nil {
-			response, err = inSystem(response, system)
-		}
-		return err
+		})
 	})
-	return response, a.statusOf(ctx, info.FullMethod, err).Err()
+	if err != nil {
+		return nil, a.statusOf(ctx, info.FullMethod, err).Err()
+	}
+	return response, nil
 }
 
 func (a *API) interceptStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) (err error) {
@@ -53,7 +59,9 @@ func (a *API) interceptStream(service any, stream grpc.ServerStream, info *grpc.
 		if err != nil {
 			return err
 		}
-		return handler(service, &authorizedStream{ServerStream: stream, ctx: ctx, system: system, oneRequest: !info.IsClientStream})
+		return a.Limits.run(ctx, info.FullMethod, true, func() error {
+			return handler(service, &authorizedStream{ServerStream: stream, ctx: ctx, system: system, oneRequest: !info.IsClientStream})
+		})
 	})
 	return a.statusOf(ctx, info.FullMethod, err).Err()
 }

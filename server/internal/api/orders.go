@@ -16,9 +16,12 @@ type orderService struct {
 }
 
 func (s orderService) GetOrder(ctx context.Context, request *pb.GetOrderRequest) (*pb.GetOrderResponse, error) {
-	o, err := s.visibleOrder(ctx, request.GetCity(), request.GetId())
+	o, err := s.Store.RecentOrder(ctx, request.GetCity(), request.GetId(), request.GetMinVersion())
 	if err != nil {
 		return nil, err
+	}
+	if !callerOf(ctx).sees(o) {
+		return nil, order.NotFound(o.ID)
 	}
 	return &pb.GetOrderResponse{Order: s.showOrder(ctx, o)}, nil
 }
@@ -36,7 +39,7 @@ func (s orderService) ListOrders(ctx context.Context, request *pb.ListOrdersRequ
 		States:     mapAll(request.GetStates(), func(state pb.OrderState) order.State { return enumName[order.State](state) }),
 		MerchantID: merchantID, CustomerID: customerID, CourierID: request.GetCourierId(),
 		Reference: request.GetReference(), Number: request.GetNumber(), NeedsAttention: request.GetNeedsAttention(),
-		Start: start, End: end,
+		Phone: request.GetPhone(), Start: start, End: end,
 	}
 	orders, next, err := listPage(request, func(page store.Page) ([]order.Order, error) {
 		return s.Store.Orders(ctx, request.GetCity(), filter, page)

@@ -14,6 +14,7 @@ import (
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/store"
 )
 
 // RawIdempotencyKey is the metadata in which the gateway passes the header on.
@@ -36,12 +37,12 @@ func (s orderService) CreateOrder(ctx context.Context, given *pb.CreateOrderRequ
 	if err != nil {
 		return nil, err
 	}
-	city, err := s.Store.City(ctx, request.GetCity())
+	city, err := s.Store.KnownCity(ctx, request.GetCity())
 	if err != nil {
 		return nil, err
 	}
 	identity := order.Request{Caller: string(who.Role) + ":" + who.Subject, Key: key, Fingerprint: digest, Origin: originOf(ctx)}
-	placed, err := s.Store.PlaceOrder(ctx, city, identity, who.actor(), func() (order.Order, error) {
+	placed, err := s.Store.PlaceOrder(ctx, city, identity, who.actor(), func(city store.City) (order.Order, error) {
 		return s.terms(ctx, city, request, s.Store.Now())
 	})
 	if err != nil {

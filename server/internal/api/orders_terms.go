@@ -51,7 +51,8 @@ func (s orderService) CreateQuote(ctx context.Context, given *pb.CreateQuoteRequ
 // terms returns the order that a request asks for, priced, or refuses it.
 func (s orderService) terms(ctx context.Context, city store.City, request *pb.CreateOrderRequest, now time.Time) (order.Order, error) {
 	var merchant store.Merchant
-	if request.GetMerchantId() != "" {
+	// The record gives only a pickup, and the confirmation of what others place.
+	if request.GetMerchantId() != "" && (request.GetPickup() == nil || callerOf(ctx).Role != token.Merchant) {
 		var err error
 		if merchant, err = s.Store.Merchant(ctx, city.ID, request.GetMerchantId()); err != nil && refusal.ReasonOf(err) != refusal.NotFound {
 			return order.Order{}, err

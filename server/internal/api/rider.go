@@ -20,6 +20,7 @@ const maxFixesInBatch = 1000
 type rider struct {
 	*API
 	city       *fleet.City
+	known      fleet.Rider
 	cityID, id string
 }
 
@@ -40,11 +41,11 @@ func (a *API) riderOf(ctx context.Context) (rider, error) {
 			return rider{}, fleet.ErrSuspended
 		}
 	}
-	return rider{API: a, city: city, cityID: who.City, id: who.Subject}, nil
+	return rider{API: a, city: city, known: city.Rider(who.Subject), cityID: who.City, id: who.Subject}, nil
 }
 
-func (r rider) readWork(ctx context.Context) (store.Work, error) {
-	work, err := r.Store.Work(ctx, r.cityID, r.id)
+func (r rider) readWork(ctx context.Context, read func(ctx context.Context, city, courierID string) (store.Work, error)) (store.Work, error) {
+	work, err := read(ctx, r.cityID, r.id)
 	if err == nil {
 		r.city.Learn(work.Courier)
 	}
@@ -54,7 +55,7 @@ func (r rider) readWork(ctx context.Context) (store.Work, error) {
 func (r rider) reportFix(given *pb.Fix) error {
 	now := r.Store.Now()
 	fix, invalid := parseFix("fix", given, now)
-	if err := r.city.Report(r.id, fix, invalid, now); err != nil {
+	if err := r.known.Report(fix, invalid, now); err != nil {
 		return err
 	}
 	return r.checkFresh(fix, now)
@@ -78,14 +79,14 @@ func (r rider) reportBatch(batch []*pb.Fix) (first error) {
 	fixes := make([]courier.Fix, 0, len(batch))
 	for i, given := range batch {
 		if fix, invalid := parseFix("fixes["+strconv.Itoa(i)+"]", given, now); invalid != nil {
-			first = cmp.Or(first, r.city.Report(r.id, fix, invalid, now))
+			first = cmp.Or(first, r.known.Report(fix, invalid, now))
 		} else {
 			fixes = append(fixes, fix)
 		}
 	}
 	slices.SortStableFunc(fixes, func(a, b courier.Fix) int { return a.DeviceTime().Compare(b.DeviceTime()) })
 	for _, fix := range fixes {
-		first = cmp.Or(first, r.city.Report(r.id, fix, nil, now))
+		first = cmp.Or(first, r.known.Report(fix, nil, now))
 	}
 	if first == nil && len(fixes) > 0 {
 		return r.checkFresh(fixes[len(fixes)-1], now)

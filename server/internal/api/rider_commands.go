@@ -21,7 +21,7 @@ const (
 
 func (r rider) run(ctx context.Context, given *pb.Command) (err error) {
 	defer func(started time.Time) { r.Metrics.Command(err, time.Since(started)) }(time.Now())
-	r.city.Hear(r.id, r.Store.Now())
+	r.known.Hear(r.Store.Now())
 	command, commandErr := parseCommand(given)
 	claimed, timeErr := parseTime("command.time", given.GetTime())
 	if err := cmp.Or(commandErr, timeErr); err != nil {

@@ -17,7 +17,7 @@ func (r rider) stateProto(work store.Work, tokenExpiry time.Time) *pb.CourierSta
 		Availability: enumProto[pb.Availability](c.Availability), LoadLimit: int32(limit),
 		ServerTime: timeProto(now), TokenExpireTime: timeProto(tokenExpiry),
 		Offers: r.offersProto(work),
-		Jobs:   mapAll(work.Route.OrderIDs(), func(id string) *pb.Job { return jobProto(new(work.Orders[id])) }),
+		Jobs:   mapAll(work.Route.OrderIDs(), func(id string) *pb.Job { return jobProto(work.Orders[id]) }),
 		Route:  routeProto(work.Route),
 	}
 	if spot, told := r.city.Suggestion(r.id); told && c.Availability == courier.Online && len(work.Route) == 0 {
@@ -26,7 +26,7 @@ func (r rider) stateProto(work store.Work, tokenExpiry time.Time) *pb.CourierSta
 	// The pool in memory trails the database by a round, so the courier's own
 	// change, such as a grab, must be taken off it here.
 	for _, listing := range r.city.Pushed(r.id) {
-		if c.Availability == courier.Online && !work.Orders[listing.Order.ID].State.Held() {
+		if own := work.Orders[listing.Order.ID]; c.Availability == courier.Online && (own == nil || !own.State.Held()) {
 			state.Pool = append(state.Pool, listingProto(listing))
 		}
 	}
@@ -51,7 +51,7 @@ func (r rider) offersProto(work store.Work) (shown []*pb.Offer) {
 			byID[part.ID], shown = offer, append(shown, offer)
 		}
 		o := work.Orders[part.OrderID]
-		job := previewProto(&o, r.id)
+		job := previewProto(o, r.id)
 		if holder, known := r.city.Courier(o.CourierID); known && o.State != order.Assigned {
 			job.Handover = &pb.Stop{Point: fixProto(holder.Fix).GetPoint(), Contact: &pb.Contact{Name: holder.Name, Phone: holder.Phone}}
 		}

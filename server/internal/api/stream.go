@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -16,7 +17,7 @@ import (
 
 const (
 	// Fixes flow past this many commands that wait for the database.
-	inboxSize       = 32
+	inboxSize       = 16
 	retryStateAfter = time.Second
 )
 
@@ -29,16 +30,16 @@ type streamService struct {
 }
 
 func (s streamService) Connect(stream grpc.BidiStreamingServer[pb.ConnectRequest, pb.ConnectResponse]) error {
-	c := &courierStream{transmit: stream.Send, receive: stream.Recv, inbox: make(chan inbound, inboxSize)}
+	c := &courierStream{transmit: stream.Send, receive: stream.RecvMsg, inbox: make(chan inbound, inboxSize)}
 	return c.serve(stream.Context(), s.API)
 }
 
-// courierStream has a goroutine that reads and one that works and writes. Either
-// can block in gRPC until the handler returns, so the handler only waits to do so.
+// courierStream has a goroutine that reads, and one that works and writes while there is work.
+// Either can block in gRPC until the handler returns, so the handler itself only waits.
 type courierStream struct {
 	transmit func(*pb.ConnectResponse) error
 	// receive and inbox are nil if the app cannot send, and heartbeat if it can.
-	receive   func() (*pb.ConnectRequest, error)
+	receive   func(any) error
 	inbox     chan inbound
 	heartbeat <-chan time.Time
 
@@ -49,7 +50,7 @@ type courierStream struct {
 	expireTime time.Time
 	expiry     *time.Timer
 	stall      *time.Timer
-	work       store.Work
+	work       *store.Work
 	// workStale is true if work must be read again, and unsent if it must be sent.
 	workStale, unsent bool
 }
@@ -60,23 +61,14 @@ type inbound struct {
 	ignored error
 }
 
-func (c *courierStream) serve(ctx context.Context, a *API) (err error) {
+func (c *courierStream) serve(ctx context.Context, a *API) error {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	if c.rider, err = a.riderOf(ctx); err != nil {
-		return err
-	}
-	if c.session, err = c.city.Connect(c.id, end); err != nil {
+	if err := c.open(ctx, a, end); err != nil {
 		return err
 	}
 	defer c.session.Close()
-
-	c.expireTime = callerOf(ctx).ExpireTime
-	c.expiry = time.AfterFunc(time.Until(c.expireTime), func() { end(token.Expired(time.Now())) })
-	c.stall = time.AfterFunc(a.StallTimeout, func() {
-		end(refusal.New(refusal.StreamStalled, "the app read nothing for %v", a.StallTimeout))
-	})
-	c.stall.Stop()
+	defer c.expiry.Stop()
 	if c.receive != nil {
 		go func() {
 			if err := survive(func() error { return c.read(ctx) }); err != nil {
@@ -84,56 +76,81 @@ func (c *courierStream) serve(ctx context.Context, a *API) (err error) {
 			}
 		}()
 	}
-	go func() {
-		defer c.expiry.Stop()
-		end(survive(func() error { return c.write(ctx) }))
-	}()
-
-	select {
-	case <-a.Stopping:
-		// The stream works on until its turn, so that the other nodes meet no stampede.
-		select {
-		case <-time.After(a.Cluster.Stagger()):
-			return errStopping
-		case <-ctx.Done():
-		}
-	case <-ctx.Done():
-	}
+	c.direct(ctx, end)
 	if err := context.Cause(ctx); !errors.Is(err, errFinished) {
 		return err
 	}
 	return nil
 }
 
-func (c *courierStream) write(ctx context.Context) error {
-	for {
-		if err := c.sendState(ctx); err != nil {
-			return err
+// open is apart so that its large frame does not stay on the stack for the stream's life.
+func (c *courierStream) open(ctx context.Context, a *API, end context.CancelCauseFunc) (err error) {
+	if c.rider, err = a.riderOf(ctx); err != nil {
+		return err
+	}
+	if c.session, err = c.city.Connect(c.id, end); err != nil {
+		return err
+	}
+	c.expireTime = callerOf(ctx).ExpireTime
+	c.expiry = time.AfterFunc(time.Until(c.expireTime), func() { end(token.Expired(time.Now())) })
+	c.stall = time.AfterFunc(a.StallTimeout, func() {
+		end(refusal.New(refusal.StreamStalled, "the app read nothing for %v", a.StallTimeout))
+	})
+	c.stall.Stop()
+	return nil
+}
+
+// direct starts the writer for each piece of work, one at a time, until ctx ends.
+func (c *courierStream) direct(ctx context.Context, end context.CancelCauseFunc) {
+	stopping, written := c.Stopping, make(chan struct{}, 1)
+	for writing := false; ctx.Err() == nil; {
+		var changed <-chan struct{}
+		var inbox <-chan inbound
+		var heartbeat, retry <-chan time.Time
+		if !writing {
+			if changed, inbox, heartbeat = c.session.Changed(), c.inbox, c.heartbeat; c.unsent {
+				retry = time.After(retryStateAfter)
+			}
 		}
-		var retry <-chan time.Time
-		if c.unsent {
-			retry = time.After(retryStateAfter)
-		}
+		work := c.resendState
 		select {
-		case <-c.session.Changed():
-			c.unsent = true
-		case <-c.heartbeat:
-			c.unsent = true
+		case <-changed:
+		case <-heartbeat:
 		case <-retry:
-		case in, open := <-c.inbox:
-			if !open {
-				return errFinished
-			}
-			if err := c.answer(ctx, in); err != nil {
-				return err
-			}
+		case in, open := <-inbox:
+			work = func(ctx context.Context) error { return c.answer(ctx, in, open) }
+		case <-written:
+			writing = false
+			continue
+		case <-stopping:
+			// The stream works on until its turn, so that the other nodes meet no stampede.
+			stopping = nil
+			time.AfterFunc(c.Cluster.Stagger(), func() { end(errStopping) })
+			continue
 		case <-ctx.Done():
-			return ctx.Err()
+			return
 		}
+		writing = true
+		go func() {
+			growStack()
+			if err := survive(func() error { return work(ctx) }); err != nil {
+				end(err)
+			}
+			written <- struct{}{}
+		}()
 	}
 }
 
-func (c *courierStream) answer(ctx context.Context, in inbound) error {
+func (c *courierStream) resendState(ctx context.Context) error {
+	c.unsent = true
+	return c.sendState(ctx)
+}
+
+func (c *courierStream) answer(ctx context.Context, in inbound, open bool) error {
+	// A state that is owed comes before any answer, and before the end.
+	if err := c.sendState(ctx); err != nil || !open {
+		return cmp.Or(err, errFinished)
+	}
 	if in.ignored != nil {
 		return c.send(&pb.ConnectResponse{Message: &pb.ConnectResponse_Ignored{Ignored: c.refusalProto(ctx, in.ignored)}})
 	}
@@ -168,7 +185,7 @@ func (c *courierStream) renew(ctx context.Context, signed string) error {
 
 // sendState sends the courier's state if it has changed. If the database fails,
 // the state stays unsent and the stream open, so that positions still flow.
-func (c *courierStream) sendState(ctx context.Context) (err error) {
+func (c *courierStream) sendState(ctx context.Context) error {
 	select {
 	case <-c.session.Changed():
 		c.unsent = true
@@ -178,13 +195,20 @@ func (c *courierStream) sendState(ctx context.Context) (err error) {
 		return nil
 	}
 	if c.workStale = c.session.WorkChanged() || c.workStale; c.workStale {
-		if c.work, err = c.readWork(ctx); err != nil {
+		// Connecting again must mend anything, so a stream's first state is the database's.
+		read := c.Store.KnownWork
+		if c.work == nil {
+			read = c.Store.Work
+		}
+		work, err := c.readWork(ctx, read)
+		if err != nil {
 			c.Log.Debug("reading a courier's state failed", "city", c.cityID, "courier", c.id, "error", err)
 			return ctx.Err()
 		}
+		c.work = &work
 	}
 	c.workStale, c.unsent = false, false
-	return c.send(&pb.ConnectResponse{Message: &pb.ConnectResponse_State{State: c.stateProto(c.work, c.expireTime)}})
+	return c.send(&pb.ConnectResponse{Message: &pb.ConnectResponse_State{State: c.stateProto(*c.work, c.expireTime)}})
 }
 
 func (c *courierStream) send(message *pb.ConnectResponse) error {

@@ -1,7 +1,10 @@
 package api
 
 import (
+	"cmp"
+	"errors"
 	"strings"
+	"sync"
 	"time"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -95,12 +98,13 @@ func timeProto(t time.Time) *timestamppb.Timestamp {
 }
 
 func parseFix(field string, f *pb.Fix, now time.Time) (courier.Fix, error) {
-	point, err := parsePoint(field+".point", f.GetPoint())
-	if err != nil {
-		return courier.Fix{}, err
-	}
-	taken, err := parseTime(field+".time", f.GetTime())
-	if err != nil {
+	// The field's name is put together only for a refusal, which few fixes get.
+	point, pointErr := parsePoint(".point", f.GetPoint())
+	taken, timeErr := parseTime(".time", f.GetTime())
+	if err := cmp.Or(pointErr, timeErr); err != nil {
+		if refused, ok := errors.AsType[*refusal.Error](err); ok {
+			refused.Field = field + refused.Field
+		}
 		return courier.Fix{}, err
 	}
 	ahead := max(0, taken.Sub(now))
@@ -140,13 +144,22 @@ func enumPrefix(enum protoreflect.EnumDescriptor) string {
 	return strings.TrimSuffix(string(enum.Values().ByNumber(0).Name()), "UNSPECIFIED")
 }
 
+// enumValues holds, by an enum's zero value, its values by the domain's names.
+var enumValues sync.Map
+
 // enumProto returns the API's value for a name of the domain, and 0 for "".
 func enumProto[E protoEnum, Name ~string](name Name) E {
-	enum := E(0).Descriptor()
-	if value := enum.Values().ByName(protoreflect.Name(enumPrefix(enum) + string(name))); value != nil {
-		return E(value.Number())
+	stored, _ := enumValues.Load(E(0))
+	byName, known := stored.(map[string]E)
+	if !known {
+		byName = make(map[string]E)
+		for enum, i := E(0).Descriptor(), 0; i < enum.Values().Len(); i++ {
+			value := E(enum.Values().Get(i).Number())
+			byName[enumName[string](value)] = value
+		}
+		enumValues.Store(E(0), byName)
 	}
-	return 0
+	return byName[string(name)]
 }
 
 // enumName returns the domain's name for a value of the API, and "" for 0.

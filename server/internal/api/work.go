@@ -39,7 +39,7 @@ func (s workService) stateAfter(ctx context.Context, do func(rider) error) (*pb.
 	if err := do(r); err != nil {
 		return nil, err
 	}
-	work, err := r.readWork(ctx)
+	work, err := r.readWork(ctx, s.Store.Work)
 	if err != nil {
 		return nil, err
 	}

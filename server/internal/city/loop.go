@@ -24,11 +24,10 @@ const (
 	pollWhileWaiting = 250 * time.Millisecond
 	pollWhileIdle    = time.Second
 	// Resting between rounds lets a burst of changes share one.
-	minRest = 10 * time.Millisecond
+	minRest = 4 * time.Millisecond
 	maxRest = 250 * time.Millisecond
 	// Deciding a little at a time keeps offers from ageing before they commit.
-	decisionsPerCommit = 16
-	parallelCommits    = 4
+	decisionsPerCommit = 48
 	// After this many decisions, besides timeouts, the lookahead planner's outlook is too old.
 	decisionsPerLook = 100
 	// It rests twice as long as it has thought, up to this.
@@ -51,6 +50,9 @@ type loop struct {
 	// interrupted is true from a break until a round can read again.
 	interrupted bool
 
+	// committing is how long this round has waited for the store, which calls for no rest.
+	committing time.Duration
+
 	// What the last sweep found, and when it was.
 	swept      time.Time
 	silentJobs []string
@@ -67,6 +69,7 @@ func (l *loop) run(ctx context.Context) {
 	failing := false
 	for {
 		started := time.Now()
+		l.committing = 0
 		poll, err := l.round(ctx)
 		switch {
 		case ctx.Err() != nil:
@@ -80,7 +83,7 @@ func (l *loop) run(ctx context.Context) {
 			l.log.Info("dispatch has resumed", "city", l.city)
 		}
 		failing, l.interrupted = err != nil, l.interrupted || store.Lost(err)
-		rest := max(min(max(time.Since(started)/2, minRest), maxRest), min(2*l.thought, maxThoughtRest))
+		rest := max(min(max((time.Since(started)-l.committing)/2, minRest), maxRest), min(2*l.thought, maxThoughtRest))
 		if failing {
 			poll = pollWhileWaiting
 		} else {
@@ -185,8 +188,8 @@ func (l *loop) pushPool(couriers *fleet.City, orders []*order.Draft, sweep bool)
 }
 
 func (l *loop) commit(ctx context.Context, decisions []dispatch.Decision) error {
+	defer func(started time.Time) { l.committing += time.Since(started) }(time.Now())
 	var commits errgroup.Group
-	commits.SetLimit(parallelCommits)
 	for _, decision := range decisions {
 		commits.Go(func() error {
 			// Whatever changed the order or its courier first has nudged the loop to decide again.

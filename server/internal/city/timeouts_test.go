@@ -89,7 +89,7 @@ func (t *town) place(customerID string, timeToPay time.Duration) order.Order {
 	city.Settings.PaymentTimeout.Duration = timeToPay
 	o.ChooseBasis(city.Tariffs, settings.Rules{Settings: city.Settings}, t.Now())
 	t.keys++
-	return must(t.PlaceOrder(t.b.Context(), city, order.Request{Key: fmt.Sprint("key", t.keys)}, order.System, func() (order.Order, error) {
+	return must(t.PlaceOrder(t.b.Context(), city, order.Request{Key: fmt.Sprint("key", t.keys)}, order.System, func(store.City) (order.Order, error) {
 		err := o.ApplyTariffs(city.Tariffs, city.Currency)
 		return o, err
 	}))

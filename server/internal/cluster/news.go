@@ -123,7 +123,9 @@ func (n *Node) hear(node string, message news, first bool) {
 		n.Fleet.Absorb(node, city, presences)
 	}
 	for _, c := range message.Changes {
-		n.apply(store.Change{CityID: c.City, Couriers: c.Couriers, OrderIDs: c.OrderIDs, CourierIDs: c.CourierIDs, Outgoing: c.Outgoing, Uncertain: c.Reread})
+		theirs := store.Change{CityID: c.City, Couriers: c.Couriers, OrderIDs: c.OrderIDs, CourierIDs: c.CourierIDs, Outgoing: c.Outgoing, Uncertain: c.Reread}
+		n.Store.Forget(theirs)
+		n.apply(theirs)
 	}
 	for _, d := range message.Digests {
 		n.loops.Hear(d)

@@ -27,11 +27,16 @@ type City struct {
 	mu      sync.RWMutex
 	record  store.City
 	members map[string]*member
+	// working is those of them who hold a job.
+	working map[*member]struct{}
 	// The indexes hold only those who are online, since a search slows with
 	// every entry that it must reject.
 	index geo.Index[*member]
-	stops courier.StopIndex[*member]
-	pool  pool
+	// roomy is those of them who are under their limit, or could be under some override.
+	roomy        geo.Index[*member]
+	highestLimit int
+	stops        courier.StopIndex[*member]
+	pool         pool
 	// untold are those of whom the other nodes have yet to hear.
 	untold []*member
 
@@ -105,12 +110,13 @@ func (c *City) LearnCity(record store.City) {
 	if record.Version <= c.record.Version {
 		return
 	}
-	if record.Settings.Version != c.record.Settings.Version {
+	changed := record.Settings.Version != c.record.Settings.Version
+	if c.record, c.highestLimit = record, record.Settings.HighestLoadLimit(); changed {
 		for _, m := range c.members {
+			c.reindex(m)
 			m.signal()
 		}
 	}
-	c.record = record
 }
 
 // Learn takes in a courier's record, unless a newer one is known. A suspension
@@ -158,11 +164,21 @@ func (c *City) reindex(m *member) {
 		m.still, m.stillSince = last.Point, c.fleet.store.Now()
 	}
 	if m.record.Availability != courier.Online || m.track.Last.Time.IsZero() || c.index.Set(m, m.track.Last.Point) != nil {
-		c.index.Remove(m)
+		c.unindex(m)
+	} else if m.record.Route.Load() >= m.record.Limit(c.highestLimit) || c.roomy.Set(m, m.track.Last.Point) != nil {
+		c.roomy.Remove(m)
 	}
 }
 
+func (c *City) unindex(m *member) {
+	c.index.Remove(m)
+	c.roomy.Remove(m)
+}
+
 func (c *City) reindexStops(m *member) {
+	if delete(c.working, m); len(m.record.Route) > 0 {
+		c.working[m] = struct{}{}
+	}
 	if m.record.Availability == courier.Online {
 		c.stops.Set(m, m.record.Route)
 	} else {
@@ -187,7 +203,7 @@ func (c *City) sweep(now time.Time) map[string]courier.Fix {
 	unsaved := make(map[string]courier.Fix)
 	for id, m := range c.members {
 		if !m.track.Last.Fresh(now, c.record.Settings.FixFreshFor.Duration+staleKept) {
-			c.index.Remove(m)
+			c.unindex(m)
 		}
 		if m.track.Last.Time.After(m.savedTime) {
 			unsaved[id] = m.track.Last

@@ -8,12 +8,25 @@ import (
 	"github.com/courierd/courierd/internal/refusal"
 )
 
-// Report takes in a known courier's fix, or refuses and counts it. invalid is why
+// Rider is a known courier, to report for without looking them up each time.
+type Rider struct {
+	city   *City
+	member *member
+}
+
+// Rider returns a known courier.
+func (c *City) Rider(courierID string) Rider {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return Rider{c, c.members[courierID]}
+}
+
+// Report takes in a fix, or refuses and counts it. invalid is why
 // the fix could not be read, or nil. Any fix shows that the courier is there.
-func (c *City) Report(courierID string, fix courier.Fix, invalid error, now time.Time) error {
+func (r Rider) Report(fix courier.Fix, invalid error, now time.Time) error {
+	c, m := r.city, r.member
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	m := c.members[courierID]
 	c.hear(m, now)
 	err := invalid
 	if err == nil {
@@ -46,11 +59,11 @@ func (c *City) track(m *member, fix courier.Fix) error {
 	return nil
 }
 
-// Hear notes that a known courier has sent something other than a fix.
-func (c *City) Hear(courierID string, now time.Time) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.hear(c.members[courierID], now)
+// Hear notes that they have sent something other than a fix.
+func (r Rider) Hear(now time.Time) {
+	r.city.mu.Lock()
+	defer r.city.mu.Unlock()
+	r.city.hear(r.member, now)
 }
 
 // FixFreshFor returns the city's setting, with no copy of the rest.

@@ -72,7 +72,7 @@ func (f *Fleet) add(id string) *City {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.cities[id] == nil {
-		f.cities[id] = &City{fleet: f, id: id, members: make(map[string]*member)}
+		f.cities[id] = &City{fleet: f, id: id, members: make(map[string]*member), working: make(map[*member]struct{})}
 	}
 	return f.cities[id]
 }

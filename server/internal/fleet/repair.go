@@ -3,6 +3,8 @@ package fleet
 import (
 	"context"
 	"time"
+
+	"github.com/courierd/courierd/store"
 )
 
 const (
@@ -32,6 +34,7 @@ func (f *Fleet) Repair(ctx context.Context) {
 		select {
 		case <-f.doubted:
 			doubted = true
+			f.store.ForgetAll()
 		case <-routine:
 		case <-ctx.Done():
 			return
@@ -62,6 +65,7 @@ func (c *City) repair(ctx context.Context, doubted bool) error {
 	if err != nil {
 		return err
 	}
+	s.Forget(store.Change{CityID: c.id, Couriers: changed})
 	for _, record := range changed {
 		c.Learn(record)
 		c.wake([]string{record.ID})

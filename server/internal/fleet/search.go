@@ -30,6 +30,11 @@ func (c *City) Within(center geo.Point, radiusMeters float64) iter.Seq2[dispatch
 	return c.views(c.index.Nearest(center, radiusMeters))
 }
 
+// WithRoom is Within, less most of those who are at their load limit.
+func (c *City) WithRoom(center geo.Point, radiusMeters float64) iter.Seq2[dispatch.Courier, float64] {
+	return c.views(c.roomy.Nearest(center, radiusMeters))
+}
+
 // Stopping implements dispatch.Fleet.
 func (c *City) Stopping(center geo.Point, radiusMeters float64) iter.Seq2[dispatch.Courier, float64] {
 	return c.views(c.stops.Nearest(center, radiusMeters))
@@ -69,8 +74,8 @@ func (c *City) SilentJobs(now time.Time) []string {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	var ids []string
-	for _, m := range c.members {
-		if len(m.record.Route) > 0 && now.Sub(m.heard) >= c.record.Settings.SilentAfter.Duration {
+	for m := range c.working {
+		if now.Sub(m.heard) >= c.record.Settings.SilentAfter.Duration {
 			ids = append(ids, m.record.Route.OrderIDs()...)
 		}
 	}

@@ -8,16 +8,19 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/courierd/courierd/server/internal/api"
 	gateway "github.com/courierd/courierd/server/internal/rest/gateway/courierd/v1"
@@ -36,9 +39,19 @@ func DialOptions() []grpc.DialOption {
 	return []grpc.DialOption{grpc.WithUnaryInterceptor(checkUnaryQuery), grpc.WithStreamInterceptor(checkStreamQuery)}
 }
 
-// NewHandler returns the handler of every route. ready says why the server cannot
-// take requests, or nil.
-func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.Context) error, metrics http.Handler) (http.Handler, error) {
+// Config says what stands behind the routes.
+type Config struct {
+	Conn *grpc.ClientConn
+	// Ready says why the server cannot take requests, or nil.
+	Ready   func(context.Context) error
+	Metrics http.Handler
+	// OnAnswer hears of each call that succeeds.
+	OnAnswer func(context.Context)
+}
+
+// NewHandler returns the handler of every route.
+func NewHandler(ctx context.Context, config Config) (http.Handler, error) {
+	conn := config.Conn
 	routes := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, marshaler),
 		// Otherwise a POST with curl's default content type can be served as a GET.
@@ -50,6 +63,10 @@ func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.C
 		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
 		runtime.WithMetadata(func(_ context.Context, r *http.Request) metadata.MD {
 			return metadata.MD{api.RawIdempotencyKey: r.Header.Values("Idempotency-Key"), api.RawUserAgent: {fmt.Sprintf("%.200s", r.UserAgent())}}
+		}),
+		runtime.WithForwardResponseOption(func(ctx context.Context, _ http.ResponseWriter, _ proto.Message) error {
+			config.OnAnswer(ctx)
+			return nil
 		}),
 		runtime.WithErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, err error) {
 			failure := status.Convert(err)
@@ -89,14 +106,14 @@ func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.C
 		write(w, http.StatusOK, "application/json", openAPI)
 	})
 	handleUploads(mux, conn)
-	mux.Handle("GET /metrics", metrics)
+	mux.Handle("GET /metrics", config.Metrics)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		write(w, http.StatusOK, "text/plain", []byte("ok\n"))
 	})
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
 		defer cancel()
-		if err := ready(ctx); err != nil {
+		if err := config.Ready(ctx); err != nil {
 			write(w, http.StatusServiceUnavailable, "text/plain", []byte(err.Error()+"\n"))
 			return
 		}
@@ -116,6 +133,11 @@ func NewHandler(ctx context.Context, conn *grpc.ClientConn, ready func(context.C
 func writeStatus(w http.ResponseWriter, code int, failure *status.Status) {
 	if code == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	for _, detail := range failure.Details() {
+		if retry, ok := detail.(*errdetails.RetryInfo); ok {
+			w.Header().Set("Retry-After", fmt.Sprint(math.Ceil(retry.GetRetryDelay().AsDuration().Seconds())))
+		}
 	}
 	body, err := marshaler.Marshal(failure.Proto())
 	if err != nil {

@@ -12156,6 +12156,8 @@ type OrderMutation struct {
 	outcome               *order.Outcome
 	erased_at             *time.Time
 	waits_from            *time.Time
+	pickup_phone          *string
+	dropoff_phone         *string
 	clearedFields         map[string]struct{}
 	done                  bool
 	oldValue              func(context.Context) (*Order, error)
@@ -15241,6 +15243,104 @@ func (m *OrderMutation) ResetWaitsFrom() {
 	delete(m.clearedFields, entorder.FieldWaitsFrom)
 }
 
+// SetPickupPhone sets the "pickup_phone" field.
+func (m *OrderMutation) SetPickupPhone(s string) {
+	m.pickup_phone = &s
+}
+
+// PickupPhone returns the value of the "pickup_phone" field in the mutation.
+func (m *OrderMutation) PickupPhone() (r string, exists bool) {
+	v := m.pickup_phone
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPickupPhone returns the old "pickup_phone" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldPickupPhone(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPickupPhone is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPickupPhone requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPickupPhone: %w", err)
+	}
+	return oldValue.PickupPhone, nil
+}
+
+// ClearPickupPhone clears the value of the "pickup_phone" field.
+func (m *OrderMutation) ClearPickupPhone() {
+	m.pickup_phone = nil
+	m.clearedFields[entorder.FieldPickupPhone] = struct{}{}
+}
+
+// PickupPhoneCleared returns if the "pickup_phone" field was cleared in this mutation.
+func (m *OrderMutation) PickupPhoneCleared() bool {
+	_, ok := m.clearedFields[entorder.FieldPickupPhone]
+	return ok
+}
+
+// ResetPickupPhone resets all changes to the "pickup_phone" field.
+func (m *OrderMutation) ResetPickupPhone() {
+	m.pickup_phone = nil
+	delete(m.clearedFields, entorder.FieldPickupPhone)
+}
+
+// SetDropoffPhone sets the "dropoff_phone" field.
+func (m *OrderMutation) SetDropoffPhone(s string) {
+	m.dropoff_phone = &s
+}
+
+// DropoffPhone returns the value of the "dropoff_phone" field in the mutation.
+func (m *OrderMutation) DropoffPhone() (r string, exists bool) {
+	v := m.dropoff_phone
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDropoffPhone returns the old "dropoff_phone" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldDropoffPhone(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDropoffPhone is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDropoffPhone requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDropoffPhone: %w", err)
+	}
+	return oldValue.DropoffPhone, nil
+}
+
+// ClearDropoffPhone clears the value of the "dropoff_phone" field.
+func (m *OrderMutation) ClearDropoffPhone() {
+	m.dropoff_phone = nil
+	m.clearedFields[entorder.FieldDropoffPhone] = struct{}{}
+}
+
+// DropoffPhoneCleared returns if the "dropoff_phone" field was cleared in this mutation.
+func (m *OrderMutation) DropoffPhoneCleared() bool {
+	_, ok := m.clearedFields[entorder.FieldDropoffPhone]
+	return ok
+}
+
+// ResetDropoffPhone resets all changes to the "dropoff_phone" field.
+func (m *OrderMutation) ResetDropoffPhone() {
+	m.dropoff_phone = nil
+	delete(m.clearedFields, entorder.FieldDropoffPhone)
+}
+
 // Where appends a list predicates to the OrderMutation builder.
 func (m *OrderMutation) Where(ps ...predicate.Order) {
 	m.predicates = append(m.predicates, ps...)
@@ -15275,7 +15375,7 @@ func (m *OrderMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *OrderMutation) Fields() []string {
-	fields := make([]string, 0, 68)
+	fields := make([]string, 0, 70)
 	if m.city != nil {
 		fields = append(fields, entorder.FieldCity)
 	}
@@ -15480,6 +15580,12 @@ func (m *OrderMutation) Fields() []string {
 	if m.waits_from != nil {
 		fields = append(fields, entorder.FieldWaitsFrom)
 	}
+	if m.pickup_phone != nil {
+		fields = append(fields, entorder.FieldPickupPhone)
+	}
+	if m.dropoff_phone != nil {
+		fields = append(fields, entorder.FieldDropoffPhone)
+	}
 	return fields
 }
 
@@ -15624,6 +15730,10 @@ func (m *OrderMutation) Field(name string) (ent.Value, bool) {
 		return m.ErasedAt()
 	case entorder.FieldWaitsFrom:
 		return m.WaitsFrom()
+	case entorder.FieldPickupPhone:
+		return m.PickupPhone()
+	case entorder.FieldDropoffPhone:
+		return m.DropoffPhone()
 	}
 	return nil, false
 }
@@ -15769,6 +15879,10 @@ func (m *OrderMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldErasedAt(ctx)
 	case entorder.FieldWaitsFrom:
 		return m.OldWaitsFrom(ctx)
+	case entorder.FieldPickupPhone:
+		return m.OldPickupPhone(ctx)
+	case entorder.FieldDropoffPhone:
+		return m.OldDropoffPhone(ctx)
 	}
 	return nil, fmt.Errorf("unknown Order field %s", name)
 }
@@ -16254,6 +16368,20 @@ func (m *OrderMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetWaitsFrom(v)
 		return nil
+	case entorder.FieldPickupPhone:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPickupPhone(v)
+		return nil
+	case entorder.FieldDropoffPhone:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDropoffPhone(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Order field %s", name)
 }
@@ -16512,6 +16640,12 @@ func (m *OrderMutation) ClearedFields() []string {
 	if m.FieldCleared(entorder.FieldWaitsFrom) {
 		fields = append(fields, entorder.FieldWaitsFrom)
 	}
+	if m.FieldCleared(entorder.FieldPickupPhone) {
+		fields = append(fields, entorder.FieldPickupPhone)
+	}
+	if m.FieldCleared(entorder.FieldDropoffPhone) {
+		fields = append(fields, entorder.FieldDropoffPhone)
+	}
 	return fields
 }
 
@@ -16570,6 +16704,12 @@ func (m *OrderMutation) ClearField(name string) error {
 		return nil
 	case entorder.FieldWaitsFrom:
 		m.ClearWaitsFrom()
+		return nil
+	case entorder.FieldPickupPhone:
+		m.ClearPickupPhone()
+		return nil
+	case entorder.FieldDropoffPhone:
+		m.ClearDropoffPhone()
 		return nil
 	}
 	return fmt.Errorf("unknown Order nullable field %s", name)
@@ -16782,6 +16922,12 @@ func (m *OrderMutation) ResetField(name string) error {
 		return nil
 	case entorder.FieldWaitsFrom:
 		m.ResetWaitsFrom()
+		return nil
+	case entorder.FieldPickupPhone:
+		m.ResetPickupPhone()
+		return nil
+	case entorder.FieldDropoffPhone:
+		m.ResetDropoffPhone()
 		return nil
 	}
 	return fmt.Errorf("unknown Order field %s", name)

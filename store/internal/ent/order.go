@@ -155,7 +155,11 @@ type Order struct {
 	// ErasedAt holds the value of the "erased_at" field.
 	ErasedAt time.Time `json:"erased_at,omitempty"`
 	// WaitsFrom holds the value of the "waits_from" field.
-	WaitsFrom    time.Time `json:"waits_from,omitempty"`
+	WaitsFrom time.Time `json:"waits_from,omitempty"`
+	// PickupPhone holds the value of the "pickup_phone" field.
+	PickupPhone string `json:"pickup_phone,omitempty"`
+	// DropoffPhone holds the value of the "dropoff_phone" field.
+	DropoffPhone string `json:"dropoff_phone,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -170,7 +174,7 @@ func (*Order) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case entorder.FieldVersion, entorder.FieldWeightGrams, entorder.FieldGoodsMinor, entorder.FieldDistanceMeters, entorder.FieldPriceMinor, entorder.FieldAttempt, entorder.FieldRung, entorder.FieldEditVersion, entorder.FieldPayMinor, entorder.FieldTipMinor, entorder.FieldHighestRung, entorder.FieldPoolRadiusMeters, entorder.FieldAssignments, entorder.FieldFailedAttempts, entorder.FieldStars:
 			values[i] = new(sql.NullInt64)
-		case entorder.FieldID, entorder.FieldCity, entorder.FieldNumber, entorder.FieldState, entorder.FieldCaller, entorder.FieldIdempotencyKey, entorder.FieldFingerprint, entorder.FieldMerchantID, entorder.FieldCustomerID, entorder.FieldReference, entorder.FieldGoodsCurrency, entorder.FieldPriceCurrency, entorder.FieldCourierID, entorder.FieldCourierName, entorder.FieldCourierVehicle, entorder.FieldAttention, entorder.FieldCancelReason, entorder.FieldStage, entorder.FieldSearchTrigger, entorder.FieldTransferTo, entorder.FieldFailureReason, entorder.FieldRatingComment, entorder.FieldVehicle, entorder.FieldEntryPoint, entorder.FieldUserAgent, entorder.FieldOutcome:
+		case entorder.FieldID, entorder.FieldCity, entorder.FieldNumber, entorder.FieldState, entorder.FieldCaller, entorder.FieldIdempotencyKey, entorder.FieldFingerprint, entorder.FieldMerchantID, entorder.FieldCustomerID, entorder.FieldReference, entorder.FieldGoodsCurrency, entorder.FieldPriceCurrency, entorder.FieldCourierID, entorder.FieldCourierName, entorder.FieldCourierVehicle, entorder.FieldAttention, entorder.FieldCancelReason, entorder.FieldStage, entorder.FieldSearchTrigger, entorder.FieldTransferTo, entorder.FieldFailureReason, entorder.FieldRatingComment, entorder.FieldVehicle, entorder.FieldEntryPoint, entorder.FieldUserAgent, entorder.FieldOutcome, entorder.FieldPickupPhone, entorder.FieldDropoffPhone:
 			values[i] = new(sql.NullString)
 		case entorder.FieldReadyAt, entorder.FieldPromisedAt, entorder.FieldRungEndsAt, entorder.FieldDueAt, entorder.FieldWindowStartsAt, entorder.FieldReleaseAt, entorder.FieldStepEndsAt, entorder.FieldClaimedPickupAt, entorder.FieldClaimedFinishAt, entorder.FieldCreatedAt, entorder.FieldUpdatedAt, entorder.FieldAssignedAt, entorder.FieldPickedUpAt, entorder.FieldFinishedAt, entorder.FieldErasedAt, entorder.FieldWaitsFrom:
 			values[i] = new(sql.NullTime)
@@ -619,6 +623,18 @@ func (_m *Order) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.WaitsFrom = value.Time
 			}
+		case entorder.FieldPickupPhone:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field pickup_phone", values[i])
+			} else if value.Valid {
+				_m.PickupPhone = value.String
+			}
+		case entorder.FieldDropoffPhone:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field dropoff_phone", values[i])
+			} else if value.Valid {
+				_m.DropoffPhone = value.String
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -858,6 +874,12 @@ func (_m *Order) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("waits_from=")
 	builder.WriteString(_m.WaitsFrom.Format(time.ANSIC))
+	builder.WriteString(", ")
+	builder.WriteString("pickup_phone=")
+	builder.WriteString(_m.PickupPhone)
+	builder.WriteString(", ")
+	builder.WriteString("dropoff_phone=")
+	builder.WriteString(_m.DropoffPhone)
 	builder.WriteByte(')')
 	return builder.String()
 }

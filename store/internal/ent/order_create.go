@@ -529,6 +529,34 @@ func (_c *OrderCreate) SetNillableWaitsFrom(v *time.Time) *OrderCreate {
 	return _c
 }
 
+// SetPickupPhone sets the "pickup_phone" field.
+func (_c *OrderCreate) SetPickupPhone(v string) *OrderCreate {
+	_c.mutation.SetPickupPhone(v)
+	return _c
+}
+
+// SetNillablePickupPhone sets the "pickup_phone" field if the given value is not nil.
+func (_c *OrderCreate) SetNillablePickupPhone(v *string) *OrderCreate {
+	if v != nil {
+		_c.SetPickupPhone(*v)
+	}
+	return _c
+}
+
+// SetDropoffPhone sets the "dropoff_phone" field.
+func (_c *OrderCreate) SetDropoffPhone(v string) *OrderCreate {
+	_c.mutation.SetDropoffPhone(v)
+	return _c
+}
+
+// SetNillableDropoffPhone sets the "dropoff_phone" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableDropoffPhone(v *string) *OrderCreate {
+	if v != nil {
+		_c.SetDropoffPhone(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *OrderCreate) SetID(v string) *OrderCreate {
 	_c.mutation.SetID(v)
@@ -1035,6 +1063,14 @@ func (_c *OrderCreate) createSpec() (*Order, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.WaitsFrom(); ok {
 		_spec.SetField(entorder.FieldWaitsFrom, field.TypeTime, value)
 		_node.WaitsFrom = value
+	}
+	if value, ok := _c.mutation.PickupPhone(); ok {
+		_spec.SetField(entorder.FieldPickupPhone, field.TypeString, value)
+		_node.PickupPhone = value
+	}
+	if value, ok := _c.mutation.DropoffPhone(); ok {
+		_spec.SetField(entorder.FieldDropoffPhone, field.TypeString, value)
+		_node.DropoffPhone = value
 	}
 	return _node, _spec
 }
@@ -2081,6 +2117,42 @@ func (u *OrderUpsert) UpdateWaitsFrom() *OrderUpsert {
 // ClearWaitsFrom clears the value of the "waits_from" field.
 func (u *OrderUpsert) ClearWaitsFrom() *OrderUpsert {
 	u.SetNull(entorder.FieldWaitsFrom)
+	return u
+}
+
+// SetPickupPhone sets the "pickup_phone" field.
+func (u *OrderUpsert) SetPickupPhone(v string) *OrderUpsert {
+	u.Set(entorder.FieldPickupPhone, v)
+	return u
+}
+
+// UpdatePickupPhone sets the "pickup_phone" field to the value that was provided on create.
+func (u *OrderUpsert) UpdatePickupPhone() *OrderUpsert {
+	u.SetExcluded(entorder.FieldPickupPhone)
+	return u
+}
+
+// ClearPickupPhone clears the value of the "pickup_phone" field.
+func (u *OrderUpsert) ClearPickupPhone() *OrderUpsert {
+	u.SetNull(entorder.FieldPickupPhone)
+	return u
+}
+
+// SetDropoffPhone sets the "dropoff_phone" field.
+func (u *OrderUpsert) SetDropoffPhone(v string) *OrderUpsert {
+	u.Set(entorder.FieldDropoffPhone, v)
+	return u
+}
+
+// UpdateDropoffPhone sets the "dropoff_phone" field to the value that was provided on create.
+func (u *OrderUpsert) UpdateDropoffPhone() *OrderUpsert {
+	u.SetExcluded(entorder.FieldDropoffPhone)
+	return u
+}
+
+// ClearDropoffPhone clears the value of the "dropoff_phone" field.
+func (u *OrderUpsert) ClearDropoffPhone() *OrderUpsert {
+	u.SetNull(entorder.FieldDropoffPhone)
 	return u
 }
 
@@ -3291,6 +3363,48 @@ func (u *OrderUpsertOne) UpdateWaitsFrom() *OrderUpsertOne {
 func (u *OrderUpsertOne) ClearWaitsFrom() *OrderUpsertOne {
 	return u.Update(func(s *OrderUpsert) {
 		s.ClearWaitsFrom()
+	})
+}
+
+// SetPickupPhone sets the "pickup_phone" field.
+func (u *OrderUpsertOne) SetPickupPhone(v string) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetPickupPhone(v)
+	})
+}
+
+// UpdatePickupPhone sets the "pickup_phone" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdatePickupPhone() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdatePickupPhone()
+	})
+}
+
+// ClearPickupPhone clears the value of the "pickup_phone" field.
+func (u *OrderUpsertOne) ClearPickupPhone() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearPickupPhone()
+	})
+}
+
+// SetDropoffPhone sets the "dropoff_phone" field.
+func (u *OrderUpsertOne) SetDropoffPhone(v string) *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetDropoffPhone(v)
+	})
+}
+
+// UpdateDropoffPhone sets the "dropoff_phone" field to the value that was provided on create.
+func (u *OrderUpsertOne) UpdateDropoffPhone() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateDropoffPhone()
+	})
+}
+
+// ClearDropoffPhone clears the value of the "dropoff_phone" field.
+func (u *OrderUpsertOne) ClearDropoffPhone() *OrderUpsertOne {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearDropoffPhone()
 	})
 }
 
@@ -4667,6 +4781,48 @@ func (u *OrderUpsertBulk) UpdateWaitsFrom() *OrderUpsertBulk {
 func (u *OrderUpsertBulk) ClearWaitsFrom() *OrderUpsertBulk {
 	return u.Update(func(s *OrderUpsert) {
 		s.ClearWaitsFrom()
+	})
+}
+
+// SetPickupPhone sets the "pickup_phone" field.
+func (u *OrderUpsertBulk) SetPickupPhone(v string) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetPickupPhone(v)
+	})
+}
+
+// UpdatePickupPhone sets the "pickup_phone" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdatePickupPhone() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdatePickupPhone()
+	})
+}
+
+// ClearPickupPhone clears the value of the "pickup_phone" field.
+func (u *OrderUpsertBulk) ClearPickupPhone() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearPickupPhone()
+	})
+}
+
+// SetDropoffPhone sets the "dropoff_phone" field.
+func (u *OrderUpsertBulk) SetDropoffPhone(v string) *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.SetDropoffPhone(v)
+	})
+}
+
+// UpdateDropoffPhone sets the "dropoff_phone" field to the value that was provided on create.
+func (u *OrderUpsertBulk) UpdateDropoffPhone() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.UpdateDropoffPhone()
+	})
+}
+
+// ClearDropoffPhone clears the value of the "dropoff_phone" field.
+func (u *OrderUpsertBulk) ClearDropoffPhone() *OrderUpsertBulk {
+	return u.Update(func(s *OrderUpsert) {
+		s.ClearDropoffPhone()
 	})
 }
 

@@ -1166,6 +1166,46 @@ func (_u *OrderUpdate) ClearWaitsFrom() *OrderUpdate {
 	return _u
 }
 
+// SetPickupPhone sets the "pickup_phone" field.
+func (_u *OrderUpdate) SetPickupPhone(v string) *OrderUpdate {
+	_u.mutation.SetPickupPhone(v)
+	return _u
+}
+
+// SetNillablePickupPhone sets the "pickup_phone" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillablePickupPhone(v *string) *OrderUpdate {
+	if v != nil {
+		_u.SetPickupPhone(*v)
+	}
+	return _u
+}
+
+// ClearPickupPhone clears the value of the "pickup_phone" field.
+func (_u *OrderUpdate) ClearPickupPhone() *OrderUpdate {
+	_u.mutation.ClearPickupPhone()
+	return _u
+}
+
+// SetDropoffPhone sets the "dropoff_phone" field.
+func (_u *OrderUpdate) SetDropoffPhone(v string) *OrderUpdate {
+	_u.mutation.SetDropoffPhone(v)
+	return _u
+}
+
+// SetNillableDropoffPhone sets the "dropoff_phone" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableDropoffPhone(v *string) *OrderUpdate {
+	if v != nil {
+		_u.SetDropoffPhone(*v)
+	}
+	return _u
+}
+
+// ClearDropoffPhone clears the value of the "dropoff_phone" field.
+func (_u *OrderUpdate) ClearDropoffPhone() *OrderUpdate {
+	_u.mutation.ClearDropoffPhone()
+	return _u
+}
+
 // Mutation returns the OrderMutation object of the builder.
 func (_u *OrderUpdate) Mutation() *OrderMutation {
 	return _u.mutation
@@ -1510,6 +1550,18 @@ func (_u *OrderUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.WaitsFromCleared() {
 		_spec.ClearField(entorder.FieldWaitsFrom, field.TypeTime)
+	}
+	if value, ok := _u.mutation.PickupPhone(); ok {
+		_spec.SetField(entorder.FieldPickupPhone, field.TypeString, value)
+	}
+	if _u.mutation.PickupPhoneCleared() {
+		_spec.ClearField(entorder.FieldPickupPhone, field.TypeString)
+	}
+	if value, ok := _u.mutation.DropoffPhone(); ok {
+		_spec.SetField(entorder.FieldDropoffPhone, field.TypeString, value)
+	}
+	if _u.mutation.DropoffPhoneCleared() {
+		_spec.ClearField(entorder.FieldDropoffPhone, field.TypeString)
 	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -2666,6 +2718,46 @@ func (_u *OrderUpdateOne) ClearWaitsFrom() *OrderUpdateOne {
 	return _u
 }
 
+// SetPickupPhone sets the "pickup_phone" field.
+func (_u *OrderUpdateOne) SetPickupPhone(v string) *OrderUpdateOne {
+	_u.mutation.SetPickupPhone(v)
+	return _u
+}
+
+// SetNillablePickupPhone sets the "pickup_phone" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillablePickupPhone(v *string) *OrderUpdateOne {
+	if v != nil {
+		_u.SetPickupPhone(*v)
+	}
+	return _u
+}
+
+// ClearPickupPhone clears the value of the "pickup_phone" field.
+func (_u *OrderUpdateOne) ClearPickupPhone() *OrderUpdateOne {
+	_u.mutation.ClearPickupPhone()
+	return _u
+}
+
+// SetDropoffPhone sets the "dropoff_phone" field.
+func (_u *OrderUpdateOne) SetDropoffPhone(v string) *OrderUpdateOne {
+	_u.mutation.SetDropoffPhone(v)
+	return _u
+}
+
+// SetNillableDropoffPhone sets the "dropoff_phone" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableDropoffPhone(v *string) *OrderUpdateOne {
+	if v != nil {
+		_u.SetDropoffPhone(*v)
+	}
+	return _u
+}
+
+// ClearDropoffPhone clears the value of the "dropoff_phone" field.
+func (_u *OrderUpdateOne) ClearDropoffPhone() *OrderUpdateOne {
+	_u.mutation.ClearDropoffPhone()
+	return _u
+}
+
 // Mutation returns the OrderMutation object of the builder.
 func (_u *OrderUpdateOne) Mutation() *OrderMutation {
 	return _u.mutation
@@ -3040,6 +3132,18 @@ func (_u *OrderUpdateOne) sqlSave(ctx context.Context) (_node *Order, err error)
 	}
 	if _u.mutation.WaitsFromCleared() {
 		_spec.ClearField(entorder.FieldWaitsFrom, field.TypeTime)
+	}
+	if value, ok := _u.mutation.PickupPhone(); ok {
+		_spec.SetField(entorder.FieldPickupPhone, field.TypeString, value)
+	}
+	if _u.mutation.PickupPhoneCleared() {
+		_spec.ClearField(entorder.FieldPickupPhone, field.TypeString)
+	}
+	if value, ok := _u.mutation.DropoffPhone(); ok {
+		_spec.SetField(entorder.FieldDropoffPhone, field.TypeString, value)
+	}
+	if _u.mutation.DropoffPhoneCleared() {
+		_spec.ClearField(entorder.FieldDropoffPhone, field.TypeString)
 	}
 	_node = &Order{config: _u.config}
 	_spec.Assign = _node.assignValues

@@ -85,6 +85,9 @@ func (Order) Fields() []ent.Field {
 		field.String("outcome").GoType(order.Outcome("")),
 		field.Time("erased_at").Optional(),
 		field.Time("waits_from").Optional(),
+		// The last digits of the contacts' numbers, to search by.
+		field.String("pickup_phone").Optional(),
+		field.String("dropoff_phone").Optional(),
 	}
 }
 

@@ -184,6 +184,8 @@ CREATE TABLE IF NOT EXISTS orders (
   outcome VARBINARY(32) NOT NULL,
   erased_at DATETIME(6),
   waits_from DATETIME(6),
+  pickup_phone VARBINARY(8),
+  dropoff_phone VARBINARY(8),
   UNIQUE KEY orders_request (city, caller, idempotency_key),
   UNIQUE KEY orders_number (city, number),
   KEY orders_city (city, id),
@@ -196,7 +198,9 @@ CREATE TABLE IF NOT EXISTS orders (
   KEY orders_merchant (city, merchant_id, id),
   KEY orders_customer (city, customer_id, id),
   KEY orders_courier (city, courier_id, id),
-  KEY orders_reference (city, reference, id)
+  KEY orders_reference (city, reference, id),
+  KEY orders_pickup_phone (city, pickup_phone, id),
+  KEY orders_dropoff_phone (city, dropoff_phone, id)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 
 CREATE TABLE IF NOT EXISTS order_events (

@@ -178,7 +178,9 @@ CREATE TABLE orders (
   proof TEXT NOT NULL,
   outcome TEXT NOT NULL,
   erased_at DATETIME,
-  waits_from DATETIME
+  waits_from DATETIME,
+  pickup_phone TEXT,
+  dropoff_phone TEXT
 );
 CREATE UNIQUE INDEX orders_request ON orders (city, caller, idempotency_key);
 CREATE UNIQUE INDEX orders_number ON orders (city, number);
@@ -193,6 +195,8 @@ CREATE INDEX orders_merchant ON orders (city, merchant_id, id);
 CREATE INDEX orders_customer ON orders (city, customer_id, id);
 CREATE INDEX orders_courier ON orders (city, courier_id, id);
 CREATE INDEX orders_reference ON orders (city, reference, id);
+CREATE INDEX orders_pickup_phone ON orders (city, pickup_phone, id);
+CREATE INDEX orders_dropoff_phone ON orders (city, dropoff_phone, id);
 
 CREATE TABLE order_events (
   id INTEGER PRIMARY KEY,

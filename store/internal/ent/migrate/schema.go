@@ -353,6 +353,8 @@ var (
 		{Name: "outcome", Type: field.TypeString},
 		{Name: "erased_at", Type: field.TypeTime, Nullable: true},
 		{Name: "waits_from", Type: field.TypeTime, Nullable: true},
+		{Name: "pickup_phone", Type: field.TypeString, Nullable: true},
+		{Name: "dropoff_phone", Type: field.TypeString, Nullable: true},
 	}
 	// OrdersTable holds the schema information for the "orders" table.
 	OrdersTable = &schema.Table{

@@ -147,6 +147,10 @@ const (
 	FieldErasedAt = "erased_at"
 	// FieldWaitsFrom holds the string denoting the waits_from field in the database.
 	FieldWaitsFrom = "waits_from"
+	// FieldPickupPhone holds the string denoting the pickup_phone field in the database.
+	FieldPickupPhone = "pickup_phone"
+	// FieldDropoffPhone holds the string denoting the dropoff_phone field in the database.
+	FieldDropoffPhone = "dropoff_phone"
 	// Table holds the table name of the order in the database.
 	Table = "orders"
 )
@@ -222,6 +226,8 @@ var Columns = []string{
 	FieldOutcome,
 	FieldErasedAt,
 	FieldWaitsFrom,
+	FieldPickupPhone,
+	FieldDropoffPhone,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -540,4 +546,14 @@ func ByErasedAt(opts ...sql.OrderTermOption) OrderOption {
 // ByWaitsFrom orders the results by the waits_from field.
 func ByWaitsFrom(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldWaitsFrom, opts...).ToFunc()
+}
+
+// ByPickupPhone orders the results by the pickup_phone field.
+func ByPickupPhone(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPickupPhone, opts...).ToFunc()
+}
+
+// ByDropoffPhone orders the results by the dropoff_phone field.
+func ByDropoffPhone(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldDropoffPhone, opts...).ToFunc()
 }

@@ -372,6 +372,16 @@ func WaitsFrom(v time.Time) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldWaitsFrom, v))
 }
 
+// PickupPhone applies equality check predicate on the "pickup_phone" field. It's identical to PickupPhoneEQ.
+func PickupPhone(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldPickupPhone, v))
+}
+
+// DropoffPhone applies equality check predicate on the "dropoff_phone" field. It's identical to DropoffPhoneEQ.
+func DropoffPhone(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldDropoffPhone, v))
+}
+
 // CityEQ applies the EQ predicate on the "city" field.
 func CityEQ(v string) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldCity, v))
@@ -3539,6 +3549,156 @@ func WaitsFromIsNil() predicate.Order {
 // WaitsFromNotNil applies the NotNil predicate on the "waits_from" field.
 func WaitsFromNotNil() predicate.Order {
 	return predicate.Order(sql.FieldNotNull(FieldWaitsFrom))
+}
+
+// PickupPhoneEQ applies the EQ predicate on the "pickup_phone" field.
+func PickupPhoneEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldPickupPhone, v))
+}
+
+// PickupPhoneNEQ applies the NEQ predicate on the "pickup_phone" field.
+func PickupPhoneNEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldPickupPhone, v))
+}
+
+// PickupPhoneIn applies the In predicate on the "pickup_phone" field.
+func PickupPhoneIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldPickupPhone, vs...))
+}
+
+// PickupPhoneNotIn applies the NotIn predicate on the "pickup_phone" field.
+func PickupPhoneNotIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldPickupPhone, vs...))
+}
+
+// PickupPhoneGT applies the GT predicate on the "pickup_phone" field.
+func PickupPhoneGT(v string) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldPickupPhone, v))
+}
+
+// PickupPhoneGTE applies the GTE predicate on the "pickup_phone" field.
+func PickupPhoneGTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldPickupPhone, v))
+}
+
+// PickupPhoneLT applies the LT predicate on the "pickup_phone" field.
+func PickupPhoneLT(v string) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldPickupPhone, v))
+}
+
+// PickupPhoneLTE applies the LTE predicate on the "pickup_phone" field.
+func PickupPhoneLTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldPickupPhone, v))
+}
+
+// PickupPhoneContains applies the Contains predicate on the "pickup_phone" field.
+func PickupPhoneContains(v string) predicate.Order {
+	return predicate.Order(sql.FieldContains(FieldPickupPhone, v))
+}
+
+// PickupPhoneHasPrefix applies the HasPrefix predicate on the "pickup_phone" field.
+func PickupPhoneHasPrefix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasPrefix(FieldPickupPhone, v))
+}
+
+// PickupPhoneHasSuffix applies the HasSuffix predicate on the "pickup_phone" field.
+func PickupPhoneHasSuffix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasSuffix(FieldPickupPhone, v))
+}
+
+// PickupPhoneIsNil applies the IsNil predicate on the "pickup_phone" field.
+func PickupPhoneIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldPickupPhone))
+}
+
+// PickupPhoneNotNil applies the NotNil predicate on the "pickup_phone" field.
+func PickupPhoneNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldPickupPhone))
+}
+
+// PickupPhoneEqualFold applies the EqualFold predicate on the "pickup_phone" field.
+func PickupPhoneEqualFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldEqualFold(FieldPickupPhone, v))
+}
+
+// PickupPhoneContainsFold applies the ContainsFold predicate on the "pickup_phone" field.
+func PickupPhoneContainsFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldContainsFold(FieldPickupPhone, v))
+}
+
+// DropoffPhoneEQ applies the EQ predicate on the "dropoff_phone" field.
+func DropoffPhoneEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldDropoffPhone, v))
+}
+
+// DropoffPhoneNEQ applies the NEQ predicate on the "dropoff_phone" field.
+func DropoffPhoneNEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldDropoffPhone, v))
+}
+
+// DropoffPhoneIn applies the In predicate on the "dropoff_phone" field.
+func DropoffPhoneIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldDropoffPhone, vs...))
+}
+
+// DropoffPhoneNotIn applies the NotIn predicate on the "dropoff_phone" field.
+func DropoffPhoneNotIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldDropoffPhone, vs...))
+}
+
+// DropoffPhoneGT applies the GT predicate on the "dropoff_phone" field.
+func DropoffPhoneGT(v string) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldDropoffPhone, v))
+}
+
+// DropoffPhoneGTE applies the GTE predicate on the "dropoff_phone" field.
+func DropoffPhoneGTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldDropoffPhone, v))
+}
+
+// DropoffPhoneLT applies the LT predicate on the "dropoff_phone" field.
+func DropoffPhoneLT(v string) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldDropoffPhone, v))
+}
+
+// DropoffPhoneLTE applies the LTE predicate on the "dropoff_phone" field.
+func DropoffPhoneLTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldDropoffPhone, v))
+}
+
+// DropoffPhoneContains applies the Contains predicate on the "dropoff_phone" field.
+func DropoffPhoneContains(v string) predicate.Order {
+	return predicate.Order(sql.FieldContains(FieldDropoffPhone, v))
+}
+
+// DropoffPhoneHasPrefix applies the HasPrefix predicate on the "dropoff_phone" field.
+func DropoffPhoneHasPrefix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasPrefix(FieldDropoffPhone, v))
+}
+
+// DropoffPhoneHasSuffix applies the HasSuffix predicate on the "dropoff_phone" field.
+func DropoffPhoneHasSuffix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasSuffix(FieldDropoffPhone, v))
+}
+
+// DropoffPhoneIsNil applies the IsNil predicate on the "dropoff_phone" field.
+func DropoffPhoneIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldDropoffPhone))
+}
+
+// DropoffPhoneNotNil applies the NotNil predicate on the "dropoff_phone" field.
+func DropoffPhoneNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldDropoffPhone))
+}
+
+// DropoffPhoneEqualFold applies the EqualFold predicate on the "dropoff_phone" field.
+func DropoffPhoneEqualFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldEqualFold(FieldDropoffPhone, v))
+}
+
+// DropoffPhoneContainsFold applies the ContainsFold predicate on the "dropoff_phone" field.
+func DropoffPhoneContainsFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldContainsFold(FieldDropoffPhone, v))
 }
 
 // And groups predicates with the AND operator between them.

@@ -1,0 +1,60 @@
+//go:build unix
+
+// Command bench measures a real courierd process on loopback, and gives Redis and Tile38
+// the same work in the same run.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/courierd/courierd/internal/bench"
+)
+
+type flags struct {
+	Quick    bool     `help:"End within three minutes: shorter runs, no soak and no history."`
+	MySQL    string   `name:"mysql" placeholder:"DSN" help:"A MySQL in which to make, and drop, databases named courierd_bench_*. Default: SQLite, and no history."`
+	Redis    string   `placeholder:"HOST:PORT" help:"A Redis on loopback, with maxclients over 10,100. One key is made and removed."`
+	Tile38   string   `name:"tile38" placeholder:"HOST:PORT" help:"A Tile38 on loopback. One key is made and removed."`
+	Only     []string `enum:"positions,memory,orders,reconnect,soak,history" placeholder:"PART" help:"Run only these: ${enum}."`
+	Courierd string   `type:"existingfile" placeholder:"FILE" help:"The binary to measure. Default: one built from this module."`
+	Profiles string   `type:"existingdir" placeholder:"DIR" help:"Write courierd's CPU profile of each measurement here. It adds to the figures."`
+	JSON     bool     `name:"json" help:"Print the result as one JSON object."`
+}
+
+func main() {
+	var given flags
+	parsed := kong.Parse(&given, kong.Name("bench"), kong.Description("Measures courierd on loopback. It exits with 1 on a wrong answer, and not on a missed target."))
+	parsed.FatalIfErrorf(given.run())
+}
+
+func (f flags) run() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// Dying of a closed pipe would leave the server running.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	// Collecting its own garbage would stall the load, and take the server's cores.
+	debug.SetGCPercent(400)
+	size := bench.Full
+	if f.Quick {
+		size = bench.Quick
+	}
+	figures, err := bench.Run(ctx, bench.Config{
+		Size: size, MySQL: f.MySQL, Redis: f.Redis, Tile38: f.Tile38, Only: f.Only, Courierd: f.Courierd, Profiles: f.Profiles, Progress: os.Stderr,
+	})
+	switch {
+	case err != nil:
+	case f.JSON:
+		err = json.NewEncoder(os.Stdout).Encode(figures)
+	default:
+		_, err = fmt.Print(figures)
+	}
+	return err
+}

@@ -1,0 +1,138 @@
+//go:build unix
+
+// Package bench measures courierd as its own process, and checks its answers. Each part has
+// a server and a database of its own, which it removes, also when it fails.
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/courierd/courierd/internal/process"
+	"github.com/courierd/courierd/internal/token"
+)
+
+// Size says how large and how long the measurements are.
+type Size struct {
+	// Couriers are stored, and Connections of them have one each.
+	Couriers, Connections int
+	// Window is the length of one measurement.
+	Window time.Duration
+	// Memory is read on so many streams, after they have been held this long.
+	MemoryStreams int
+	MemoryAfter   time.Duration
+	// MemoryBeside reads it while positions are measured, to save time.
+	MemoryBeside bool
+	// Soak and OldOrders are 0 to leave those parts out.
+	Soak      time.Duration
+	OldOrders int
+}
+
+// The sizes of the command.
+var (
+	Full  = Size{Couriers: 50_000, Connections: 10_000, Window: 30 * time.Second, MemoryStreams: 10_000, MemoryAfter: 75 * time.Second, Soak: 10 * time.Minute, OldOrders: 5_000_000}
+	Quick = Size{Couriers: 50_000, Connections: 10_000, Window: 5 * time.Second, MemoryStreams: 2_500, MemoryAfter: 75 * time.Second, MemoryBeside: true}
+)
+
+// Config says what to measure.
+type Config struct {
+	Size
+	MySQL, Redis, Tile38 string
+	// Only, if set, names the parts to run.
+	Only               []string
+	Courierd, Profiles string
+	Progress           io.Writer
+}
+
+type bench struct {
+	Config
+	dir   string
+	key   token.Key
+	admin string
+
+	mu      sync.Mutex
+	figures Figures
+}
+
+// Run measures. A wrong answer is an error.
+func Run(ctx context.Context, config Config) (figures Figures, err error) {
+	b := &bench{Config: config, figures: make(Figures)}
+	if b.dir, err = os.MkdirTemp("", "courierd-bench-"); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
+	if err := b.prepare(ctx); err != nil {
+		return nil, err
+	}
+	for _, part := range []struct {
+		name     string
+		possible bool
+		run      func(context.Context) error
+	}{
+		{"positions", true, b.positions},
+		{"memory", !b.MemoryBeside || !b.wants("positions"), b.memory},
+		{"orders", true, b.orders},
+		{"reconnect", true, b.reconnect},
+		{"soak", b.Soak > 0, b.soak},
+		{"history", b.OldOrders > 0 && b.MySQL != "", b.history},
+	} {
+		if !part.possible || !b.wants(part.name) {
+			continue
+		}
+		b.say("%s", part.name)
+		if err := cmp.Or(part.run(ctx), ctx.Err()); err != nil {
+			return nil, fmt.Errorf("%s: %w", part.name, cmp.Or(ctx.Err(), err))
+		}
+	}
+	if len(b.figures) == 0 {
+		return nil, errors.New("nothing was measured: --quick has no soak or history, and history needs --mysql")
+	}
+	return b.figures, nil
+}
+
+func (b *bench) prepare(ctx context.Context) (err error) {
+	var files syscall.Rlimit
+	need := uint64(b.Connections + 1500)
+	if b.MemoryBeside {
+		need += uint64(2 * b.MemoryStreams)
+	}
+	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files); err == nil && uint64(files.Cur) < need { //nolint:unconvert // It is signed on some systems.
+		return fmt.Errorf("a process may open %d files, and this needs %d; raise it with ulimit -n", files.Cur, need)
+	}
+	if err := cmp.Or(checkPeer(ctx, "--redis", b.Redis), checkPeer(ctx, "--tile38", b.Tile38), b.checkMySQL(ctx)); err != nil {
+		return err
+	}
+	if b.Courierd == "" {
+		b.Courierd = b.path("courierd")
+		if err := process.BuildCourierd(ctx, b.Courierd); err != nil {
+			return err
+		}
+	}
+	if b.key, _, err = token.LoadKey(b.path("token.key")); err == nil {
+		b.admin = b.sign(token.Admin, "", "")
+	}
+	return err
+}
+
+func (b *bench) wants(part string) bool { return len(b.Only) == 0 || slices.Contains(b.Only, part) }
+
+func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
+
+func (b *bench) sign(role token.Role, subject, city string) string {
+	// The benchmark's own names are valid.
+	signed, _ := b.key.Sign(token.Identity{Role: role, Subject: subject, City: city, ExpireTime: token.ExpiryAfter(token.DefaultTTL)})
+	return signed
+}
+
+func (b *bench) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(b.Progress, time.Now().Format(time.TimeOnly)+" "+format+"\n", args...) // Nobody may be reading.
+}

@@ -1,0 +1,87 @@
+//go:build unix
+
+package bench
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Figures holds what was measured, by name.
+type Figures map[string]float64
+
+// A target is the most that a figure should be, or if it is negative the least.
+var targets = map[string]float64{
+	"position_vs_redis": 1, "position_vs_tile38": 0.5, "nearby_vs_redis": 0.1, "nearby_vs_tile38": 0.6, "nearby_filtered_ratio": 2,
+	"stream_kib": 65, "stream_tls_kib": 85, "position_growth": 1.3, "soak_memory_growth": 1.1, "lives_vs_commits": -0.04,
+	"offer_p50_ms": 50, "offer_p99_ms": 250, "offer_lookahead_p99_ms": 1000, "refresh_speedup": -3, "history_growth": 1.5,
+	"reconnect_seconds": 15, "overload_vs_peak": -0.8,
+}
+
+func (b *bench) record(name string, value float64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if math.IsNaN(value) || math.IsInf(value, 0) {
+		b.say("  %s: too little happened to tell", name)
+		return
+	}
+	b.figures[name] = math.Round(value*1e4) / 1e4
+	b.say("  %s %.4g", name, value)
+}
+
+// ratio records one figure over another, if both were measured.
+func (b *bench) ratio(name, over, under string) {
+	b.mu.Lock()
+	top, hasTop := b.figures[over]
+	bottom, hasBottom := b.figures[under]
+	b.mu.Unlock()
+	if hasTop && hasBottom {
+		b.record(name, top/bottom)
+	}
+}
+
+func (f Figures) String() string {
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		fmt.Fprintf(&text, "%-34s %10.4g", name, f[name])
+		if target, has := targets[name]; has {
+			bound, met := "at most", f[name] <= target
+			if target < 0 {
+				bound, met = "at least", f[name] >= -target
+			}
+			fmt.Fprintf(&text, "  %s: %s %g", map[bool]string{true: "met", false: "MISSED"}[met], bound, math.Abs(target))
+		}
+		text.WriteByte('\n')
+	}
+	return text.String()
+}
+
+// latencies is safe for concurrent use.
+type latencies struct {
+	mu     sync.Mutex
+	millis []float64
+}
+
+func (l *latencies) since(due time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.millis = append(l.millis, time.Since(due).Seconds()*1000)
+}
+
+func (l *latencies) quantile(share float64) float64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return quantile(l.millis, share)
+}
+
+func quantile(values []float64, share float64) float64 {
+	if len(values) == 0 {
+		return math.NaN()
+	}
+	return slices.Sorted(slices.Values(values))[max(0, int(math.Ceil(share*float64(len(values))))-1)]
+}

@@ -1,0 +1,161 @@
+//go:build unix
+
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync/atomic"
+	"time"
+
+	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/token"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/store"
+)
+
+const overloadFactor = 3
+
+func (b *bench) orders(ctx context.Context) error {
+	return b.withNode(ctx, "orders", false, func(db *store.Store) error { return b.seedMarket(ctx, db) }, func(n *node) error {
+		if b.MySQL != "" {
+			if err := n.commits(ctx); err != nil {
+				return err
+			}
+		}
+		return n.withMarket(ctx, func(m *market) error {
+			peak, err := m.peak(ctx)
+			for _, step := range []func() error{
+				func() error { return m.offers(ctx, "offer", pb.Planner_PLANNER_SCORE, peak/2) },
+				func() error { return m.overload(ctx, peak) },
+				func() error { return m.refresh(ctx) },
+				func() error { return m.offers(ctx, "offer_lookahead", pb.Planner_PLANNER_LOOKAHEAD, peak/2) },
+				func() error { return n.audit(ctx) },
+			} {
+				if err == nil {
+					err = step()
+				}
+			}
+			return err
+		})
+	})
+}
+
+// peak finds the most lives a second, which only a closed loop can.
+func (m *market) peak(ctx context.Context) (float64, error) {
+	m.profile(ctx, "lives", m.Window)
+	var perSecond float64
+	spent, err := cpuDuring(ctx, m.cpuSeconds, func() (err error) {
+		perSecond, err = saturate(ctx, len(m.spots)/8, m.Window/3, m.Window, func(ctx context.Context, _ int) error {
+			for {
+				if err := m.live(ctx, &life{}); client.RetryAfter(err) == 0 {
+					return err
+				}
+			}
+		})
+		return err
+	})
+	m.record("lives_per_second", perSecond)
+	m.record("life_cpu_ms", 1000*spent/float64(m.delivered.Load()))
+	m.ratio("lives_vs_commits", "lives_per_second", "commits_per_second")
+	if err == nil && perSecond == 0 {
+		err = errors.New("no order was delivered in time")
+	}
+	return perSecond, err
+}
+
+func (m *market) offers(ctx context.Context, name string, planner pb.Planner, perSecond float64) error {
+	if _, err := m.api.Cities.UpdateSettings(ctx, &pb.UpdateSettingsRequest{City: marketCity, Settings: &pb.Settings{Planner: planner}}); err != nil {
+		return err
+	}
+	m.profile(ctx, name, m.Window)
+	delays, err := m.steadily(ctx, perSecond, m.Window)
+	m.record(name+"_p50_ms", delays.quantile(0.5))
+	m.record(name+"_p99_ms", delays.quantile(0.99))
+	return err
+}
+
+// overload counts deliveries once the queues have had time to fill. Any refusal but a shed one with a hint is a failure.
+func (m *market) overload(ctx context.Context, peak float64) error {
+	var shed atomic.Int64
+	var delays latencies
+	length := m.Window * 3 / 2
+	m.profile(ctx, "overload", length)
+	stop := background(ctx, func(context.Context) error {
+		sleep(ctx, length/3)
+		started, before := time.Now(), m.delivered.Load()
+		sleep(ctx, length*2/3)
+		m.record("overload_vs_peak", float64(m.delivered.Load()-before)/time.Since(started).Seconds()/peak)
+		kib, err := m.residentKiB(ctx)
+		m.record("overload_mib", kib/1024)
+		return err
+	})
+	count, err := paceCalls(ctx, overloadFactor*peak, length, func(ctx context.Context, _ int, due time.Time) error {
+		if err := m.live(ctx, &life{due: due, delays: &delays}); client.RetryAfter(err) == 0 {
+			return err
+		}
+		shed.Add(1)
+		return nil
+	})
+	m.record("overload_shed_share", float64(shed.Load())/float64(count))
+	m.record("overload_offer_p99_ms", delays.quantile(0.99))
+	return errors.Join(err, stop())
+}
+
+// refresh has customers read their orders, each of which has a courier on the way.
+func (m *market) refresh(ctx context.Context) error {
+	ids, tokens := make([]string, len(m.spots)/8), make([]string, len(m.spots)/8)
+	if err := each(ctx, len(ids), 16, func(i int) (err error) {
+		customer := fmt.Sprint("customer-", i)
+		tokens[i] = m.sign(token.Customer, customer, marketCity)
+		ids[i], err = m.placeHeld(ctx, customer)
+		return err
+	}); err != nil {
+		return err
+	}
+	const rounds = 2
+	rates := make(map[string]float64)
+	for range rounds {
+		for name, minVersion := range map[string]int64{"refresh": 0, "refresh_uncached": math.MaxInt64} {
+			m.profile(ctx, name, m.Window/rounds)
+			rate, err := saturate(ctx, 32, 0, m.Window/rounds, func(ctx context.Context, i int) error {
+				i %= len(ids)
+				answer, err := m.api.Orders.GetOrder(client.WithToken(ctx, tokens[i]), &pb.GetOrderRequest{City: marketCity, Id: ids[i], MinVersion: minVersion})
+				if o := answer.GetOrder(); err == nil && (o.GetId() != ids[i] || o.GetCourier().GetPosition() == nil) {
+					err = fmt.Errorf("asked for order %s, and got %v", ids[i], o)
+				}
+				return err
+			})
+			if rates[name] += rate / rounds; err != nil {
+				return err
+			}
+		}
+	}
+	m.record("refresh_per_second", rates["refresh"])
+	m.record("refresh_uncached_per_second", rates["refresh_uncached"])
+	m.ratio("refresh_speedup", "refresh_per_second", "refresh_uncached_per_second")
+	return each(ctx, len(ids), 16, func(i int) error {
+		_, err := m.api.Orders.CancelOrder(ctx, &pb.CancelOrderRequest{City: marketCity, Id: ids[i], Reason: "measured"})
+		return err
+	})
+}
+
+func (m *market) placeHeld(ctx context.Context, customer string) (id string, err error) {
+	request, _ := m.request(&life{held: true})
+	request.CustomerId = customer
+	placed, err := m.api.Orders.CreateOrder(ctx, request)
+	if id = placed.GetOrder().GetId(); err == nil {
+		_, err = m.api.Orders.RecordPayment(ctx, &pb.RecordPaymentRequest{
+			City: marketCity, Id: id, EventId: id, Kind: pb.PaymentKind_PAYMENT_KIND_CAPTURED, Amount: placed.GetOrder().GetPrice(),
+		})
+	}
+	if err != nil {
+		return "", err
+	}
+	return id, await(ctx, "an order to be accepted", func() bool {
+		answer, err := m.api.Orders.GetOrder(ctx, &pb.GetOrderRequest{City: marketCity, Id: id})
+		return err == nil && answer.GetOrder().GetCourier() != nil
+	})
+}

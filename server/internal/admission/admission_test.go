@@ -1,0 +1,106 @@
+package admission
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+func TestCallersWhoWaitTakeTurns(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		gate, admitted := NewGate(1), make(chan string)
+		_ = gate.Enter(t.Context(), "loop")
+		for _, caller := range []string{"loop", "loop", "loop", "other"} {
+			go func() {
+				if gate.Enter(t.Context(), caller) == nil {
+					admitted <- caller
+				}
+			}()
+			synctest.Wait()
+		}
+		var order []string
+		for range 4 {
+			gate.Leave()
+			order = append(order, <-admitted)
+		}
+		if !slices.Equal(order, []string{"loop", "other", "loop", "loop"}) {
+			t.Errorf("they went in as %v", order)
+		}
+	})
+}
+
+func TestAFullQueueShedsFromWhoeverFilledIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		gate, answers := NewGate(0), make(chan string, maxWaiting+1)
+		for _, caller := range append(slices.Repeat([]string{"loop"}, maxWaiting), "other") {
+			if caller == "other" {
+				synctest.Wait()
+			}
+			go func() { answers <- caller + " " + string(refusal.ReasonOf(gate.Enter(t.Context(), caller))) }()
+		}
+		if synctest.Wait(); len(answers) != 1 || <-answers != "loop OVERLOADED" {
+			t.Error("the one call too many was not the loop's")
+		}
+		time.Sleep(burstWait)
+		if synctest.Wait(); len(answers) != maxWaiting || gate.Standing() {
+			t.Errorf("only %d gave up waiting", len(answers))
+		}
+	})
+}
+
+func TestRandomCallsNeverOverfillAGateOrLoseItsRoom(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		random, gate := rand.New(rand.NewPCG(1, 2)), NewGate(3)
+		var inside, shed atomic.Int64
+		var calls sync.WaitGroup
+		for range 3000 {
+			tick := func(most int) time.Duration { return time.Duration(random.IntN(most)) * 10 * time.Millisecond }
+			ctx, cancel := context.WithTimeout(t.Context(), tick(200))
+			caller, length := string(rune('a'+random.IntN(5))), tick(20)
+			calls.Go(func() {
+				defer cancel()
+				if gate.Enter(ctx, caller) != nil {
+					shed.Add(1)
+					return
+				}
+				if inside.Add(1) > 3 {
+					t.Error("four are inside")
+				}
+				time.Sleep(length)
+				inside.Add(-1)
+				gate.Leave()
+			})
+			time.Sleep(tick(3))
+		}
+		if calls.Wait(); gate.free != 3 || len(gate.turns)+len(gate.queues) > 0 || shed.Load() == 0 {
+			t.Errorf("%d were shed, and the gate is left as %+v", shed.Load(), gate)
+		}
+	})
+}
+
+func TestARateIsEachCallersOwnAndComesBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		rates := NewRates(2)
+		taken := func(caller string, stream bool) (count int) {
+			for rates.Take(caller, stream) == nil {
+				count++
+			}
+			return count
+		}
+		got := []int{taken("a", false), taken("b", true)}
+		time.Sleep(time.Second)
+		got = append(got, taken("a", false))
+		time.Sleep(time.Minute)
+		rates.EndStream("b")
+		if got = append(got, taken("b", true), len(rates.callers)); !slices.Equal(got, []int{10, 10, 2, 1, 1}) {
+			t.Errorf("got %v", got)
+		}
+	})
+}

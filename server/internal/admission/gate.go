@@ -1,0 +1,128 @@
+// Package admission decides which calls a node takes on when it cannot take them all.
+// A call that it refuses has had no effect, and is told when to try again.
+package admission
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+const (
+	// A burst may queue this long. A queue that has stood for longer than that is no
+	// burst, and waiting in it would only add to every answer's delay.
+	burstWait    = 3 * time.Second
+	standingWait = 250 * time.Millisecond
+	maxWaiting   = 4096
+)
+
+// Gate lets a fixed number of calls run at once. Callers who wait take turns, so one
+// with a thousand calls in the queue delays another's single call by one.
+type Gate struct {
+	mu   sync.Mutex
+	free int
+	// turns holds the callers who wait, next first, and queues their calls, oldest first.
+	turns   []string
+	queues  map[string][]chan bool
+	waiting int
+	// since is when the queue was last empty.
+	since time.Time
+}
+
+// NewGate returns a gate for so many calls.
+func NewGate(slots int) *Gate { return &Gate{free: slots, queues: make(map[string][]chan bool)} }
+
+// Overloaded is the refusal of a call for which there is no room. The spread keeps retries apart.
+func Overloaded() error {
+	return &refusal.Error{
+		Reason: refusal.Overloaded, Message: "the server has more work than it can do; send the same request again", RetryAfter: time.Second + rand.N(time.Second),
+	}
+}
+
+// Standing reports whether calls have been queueing for longer than a moment.
+func (g *Gate) Standing() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.waiting > 0 && time.Since(g.since) > standingWait
+}
+
+// Enter waits for room. Unless it fails, the caller must Leave.
+func (g *Gate) Enter(ctx context.Context, caller string) error {
+	verdict, patience := g.join(caller)
+	if verdict == nil {
+		return nil
+	}
+	timeout := time.NewTimer(patience)
+	defer timeout.Stop()
+	select {
+	case admitted := <-verdict:
+		return refuseUnless(admitted)
+	case <-timeout.C:
+	case <-ctx.Done():
+	}
+	g.mu.Lock()
+	if i := slices.Index(g.queues[caller], verdict); i >= 0 {
+		g.settle(caller, i, false)
+	}
+	g.mu.Unlock()
+	return refuseUnless(<-verdict)
+}
+
+func refuseUnless(admitted bool) error {
+	if admitted {
+		return nil
+	}
+	return Overloaded()
+}
+
+// join returns no channel if there is room at once.
+func (g *Gate) join(caller string) (verdict chan bool, patience time.Duration) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.free > 0 {
+		g.free--
+		return nil, 0
+	}
+	if g.waiting == 0 {
+		g.since = time.Now()
+	}
+	// One who has nothing else in the queue is not its cause.
+	if patience = max(burstWait-time.Since(g.since), standingWait); len(g.queues[caller]) == 0 {
+		g.turns, patience = append(g.turns, caller), max(patience, time.Second)
+	}
+	verdict = make(chan bool, 1)
+	g.queues[caller] = append(g.queues[caller], verdict)
+	if g.waiting++; g.waiting > maxWaiting {
+		longest := slices.MaxFunc(g.turns, func(a, b string) int { return len(g.queues[a]) - len(g.queues[b]) })
+		g.settle(longest, len(g.queues[longest])-1, false)
+	}
+	return verdict, patience
+}
+
+// Leave gives a call's room to the next.
+func (g *Gate) Leave() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.waiting == 0 {
+		g.free++
+		return
+	}
+	next := g.turns[0]
+	g.turns = append(g.turns[1:], next)
+	g.settle(next, 0, true)
+}
+
+// settle takes one of a caller's calls out of the queue.
+func (g *Gate) settle(caller string, i int, admitted bool) {
+	g.queues[caller][i] <- admitted
+	g.waiting--
+	if g.queues[caller] = slices.Delete(g.queues[caller], i, i+1); len(g.queues[caller]) == 0 {
+		delete(g.queues, caller)
+		at := slices.Index(g.turns, caller)
+		g.turns = slices.Delete(g.turns, at, at+1)
+	}
+}

@@ -1,0 +1,13 @@
+package server
+
+import "time"
+
+// Limits says how much a node takes from its callers. Any that is 0 is off.
+type Limits struct {
+	// These are calls a second, for each caller.
+	StaffRate, MerchantRate, PhoneRate int
+	// OrdersAtOnce is how many new orders are worked on together. Other kinds of work have room in proportion.
+	OrdersAtOnce int
+	// AuthTimeout is how long a connection may go without a valid token.
+	AuthTimeout time.Duration
+}

@@ -1,0 +1,211 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/store/internal/ent"
+	jobs "github.com/courierd/courierd/store/internal/ent/job"
+	offers "github.com/courierd/courierd/store/internal/ent/offer"
+	orders "github.com/courierd/courierd/store/internal/ent/order"
+)
+
+// batch is proposals that share a transaction and no row.
+type batch struct {
+	*transaction
+	proposals []*proposal
+	// drafts are all of theirs, by ID.
+	drafts []*order.Draft
+}
+
+// writeBatch stores all the proposals or none, and tells the cache and the listeners.
+func (s *Store) writeBatch(ctx context.Context, city string, proposals []*proposal) error {
+	b := &batch{proposals: proposals}
+	for _, p := range proposals {
+		b.drafts = append(b.drafts, p.drafts...)
+	}
+	slices.SortFunc(b.drafts, compareDrafts)
+	began := time.Now()
+	_, err := s.transact(ctx, city, func(tx *transaction) error {
+		b.transaction = tx
+		return b.write(ctx)
+	})
+	if err != nil && !errors.Is(err, errCommitting) {
+		return err
+	}
+	for _, p := range proposals {
+		change := p.change()
+		if change.Outgoing = b.change.Outgoing; err == nil {
+			s.cache.learnCommit(p, began)
+		}
+		s.announce(change, err)
+	}
+	return err
+}
+
+// write locks couriers and then orders, each by ascending ID.
+func (b *batch) write(ctx context.Context) (err error) {
+	// No caller is above this goroutine, to keep one bad order from stopping the node.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	for _, step := range []func(context.Context) error{
+		b.saveCouriers, b.saveShifts, b.saveOrders, b.saveEvents, b.saveOffers, b.saveJobs, b.saveBooks, b.saveNotices, b.saveCommands, b.saveRest,
+	} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *batch) saveOrders(ctx context.Context) error {
+	var placed []*order.Draft
+	var edits []rowEdit
+	for _, d := range b.drafts {
+		if d.BaseVersion() == 0 {
+			placed = append(placed, d)
+			continue
+		}
+		values := b.orderColumns(&d.Order, d)
+		if base, _ := b.store.cache.order(d.City, d.ID); base != nil && base.Version == d.BaseVersion() {
+			values = changedFrom(b.orderColumns(&base.Order, d), values)
+		}
+		edits = append(edits, rowEdit{d.ID, d.BaseVersion(), values})
+	}
+	if err := b.editRows(ctx, orders.Table, orders.FieldID, false, edits); err != nil {
+		return err
+	}
+	return conflictIfDuplicate(insertAll(ctx, placed, b.db.Order.MapCreateBulk, func(create *ent.OrderCreate, d *order.Draft) {
+		setOrderTerms(create, &d.Order)
+		setOrderProgress(create.Mutation(), &d.Order)
+		setOrderMoney(create.Mutation(), &d.Order)
+	}))
+}
+
+// orderColumns returns an order's values of the columns that a draft's events can have changed.
+func (b *batch) orderColumns(o *order.Order, d *order.Draft) map[string]any {
+	update := b.db.Order.Update()
+	setOrderProgress(update.Mutation(), o)
+	if _, moved := d.MoneyEvent(); moved {
+		setOrderMoney(update.Mutation(), o)
+	}
+	if erases(d) && !o.EraseTime.IsZero() {
+		update.SetPickup(o.Pickup).SetDropoff(o.Dropoff).SetErasedAt(o.EraseTime).ClearHandover().ClearPickupPhone().ClearDropoffPhone()
+	}
+	return columnsOf(update.Mutation())
+}
+
+func erases(d *order.Draft) bool {
+	return slices.ContainsFunc(d.Events, func(e order.Event) bool { return e.Kind == order.Erased })
+}
+
+func (b *batch) saveEvents(ctx context.Context) error {
+	var all []order.Event
+	for _, d := range b.drafts {
+		all = append(all, d.Events...)
+	}
+	return insertAll(ctx, all, b.db.OrderEvent.MapCreateBulk, func(create *ent.OrderEventCreate, e order.Event) { setEvent(create.SetCity(b.city()), e) })
+}
+
+func (b *batch) saveOffers(ctx context.Context) error {
+	// The parts of a bundle share an ID, so each is closed by its order too.
+	type ending struct {
+		state     order.OfferState
+		version   int64
+		bundledID string
+	}
+	var made []order.Offer
+	closed := make(map[ending][]string)
+	for _, d := range b.drafts {
+		for _, offer := range d.Offers {
+			if offer.OpenVersion > d.BaseVersion() {
+				made = append(made, offer)
+			} else if key := (ending{state: offer.State, version: offer.CloseVersion}); offer.CloseVersion > d.BaseVersion() {
+				if offer.Size > 1 {
+					key.bundledID = d.ID
+				}
+				closed[key] = append(closed[key], offer.ID)
+			}
+		}
+	}
+	for to, ids := range closed {
+		err := b.db.Offer.Update().Where(offers.City(b.city()), offers.OfferIDIn(ids...), only(offers.FieldOrderID, to.bundledID)).
+			SetState(to.state).SetCloseVersion(to.version).Exec(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	return insertAll(ctx, made, b.db.Offer.MapCreateBulk, func(create *ent.OfferCreate, offer order.Offer) { setOffer(create.SetCity(b.city()), offer) })
+}
+
+// saveJobs frees and takes slots of couriers whose rows the batch has locked.
+func (b *batch) saveJobs(ctx context.Context) error {
+	var freed []string
+	taken := make(map[string]order.Event)
+	for _, d := range b.drafts {
+		for _, event := range d.Events {
+			if event.TakesJob() {
+				taken[d.ID] = event
+			} else if event.FreesJob() {
+				freed = append(freed, d.ID)
+				delete(taken, d.ID)
+			}
+		}
+	}
+	if len(freed) > 0 {
+		if _, err := b.db.Job.Delete().Where(jobs.City(b.city()), jobs.OrderIDIn(freed...)).Exec(ctx); err != nil {
+			return err
+		}
+	}
+	if len(taken) == 0 {
+		return nil
+	}
+	return b.takeSlots(ctx, slices.Collect(maps.Values(taken)))
+}
+
+// takeSlots never goes past a limit's last slot. Were a route ever wrong about the
+// load, the unique key would refuse the job.
+func (b *batch) takeSlots(ctx context.Context, events []order.Event) error {
+	rows, err := b.db.Job.Query().Where(jobs.City(b.city()), jobs.CourierIDIn(mapAll(events, func(e order.Event) string { return e.CourierID })...)).
+		Select(jobs.FieldCourierID, jobs.FieldSlot).All(ctx)
+	if err != nil {
+		return err
+	}
+	used := make(map[string][]int)
+	for _, row := range rows {
+		used[row.CourierID] = append(used[row.CourierID], row.Slot)
+	}
+	return insertAll(ctx, events, b.db.Job.MapCreateBulk, func(create *ent.JobCreate, e order.Event) {
+		slot := 1
+		for slot < e.LoadLimit && slices.Contains(used[e.CourierID], slot) {
+			slot++
+		}
+		used[e.CourierID] = append(used[e.CourierID], slot)
+		create.SetCity(b.city()).SetOrderID(e.OrderID).SetCourierID(e.CourierID).SetSlot(slot)
+	})
+}
+
+func (b *batch) saveRest(ctx context.Context) error {
+	for _, d := range b.drafts {
+		if err := errors.Join(b.discard(ctx, d.Discarded...), b.forgetPINs(ctx, d)); err != nil {
+			return err
+		}
+	}
+	for _, p := range b.proposals {
+		if p.also != nil {
+			if err := p.also(ctx, b.transaction); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

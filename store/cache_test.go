@@ -1,0 +1,190 @@
+package store
+
+import (
+	"encoding/json"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/testdb"
+	offers "github.com/courierd/courierd/store/internal/ent/offer"
+)
+
+// compareCache fails if memory holds anything that the database does not.
+func (c *chaos) compareCache() {
+	for _, id := range c.orders[max(0, len(c.orders)-2):] {
+		if cached, _ := c.cache.order(c.city.ID, id); cached != nil {
+			if got, want := shown(cached), shown(c.draft(id)); got != want {
+				c.t.Errorf("memory has\n%s\nand the database\n%s", got, want)
+			}
+		}
+	}
+	id := c.couriers[int(c.counter.Load())%len(c.couriers)]
+	if record, drafts, known := c.cache.work(c.city.ID, id); known {
+		stored := must(c.Courier(c.t.Context(), c.city.ID, id))
+		want := must(c.reader.Offer.Query().Where(offers.City(c.city.ID), offers.CourierID(id), offers.State(order.Open)).Select(offers.FieldOrderID).Strings(c.t.Context()))
+		got, want := mapAll(drafts, func(d *order.Draft) string { return d.ID }), append(want, stored.Route.OrderIDs()...)
+		if shown(record) != shown(stored) || !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
+			c.t.Errorf("memory has %s with %v, and the database %s with %v", shown(record), got, shown(stored), want)
+		}
+	}
+}
+
+// shown follows pointers, and makes no difference between an empty list and none.
+func shown(value any) string {
+	return strings.ReplaceAll(string(must(json.Marshal(value))), "[]", "null")
+}
+
+func TestARecentOrderIsNeverBehindItsOwnNodeAndNotLongBehindAnother(t *testing.T) {
+	f := newFixture(t, testdb.MySQL(t))
+	other := must(Open(t.Context(), f.config))
+	defer func() { must(0, other.Close()) }()
+	recent := func(id string, minVersion int64) order.State {
+		return must(f.RecentOrder(t.Context(), f.city.ID, id, minVersion)).State
+	}
+	own := f.place()
+	expect(t, "assign", f.assign(own, f.onlineCourier()), "OK")
+	if got := recent(own, 0); got != order.Assigned {
+		t.Errorf("after its own change the node has %s", got)
+	}
+	_, err := f.RecentOrder(t.Context(), "elsewhere", own, 0)
+	expect(t, "another city's order", err, "NOT_FOUND")
+	for how, catchUp := range map[string]func(order.Order) int64{
+		"naming the version": func(o order.Order) int64 { return o.Version },
+		"hearing of it":      func(o order.Order) int64 { f.Forget(Change{OrderIDs: []string{o.ID}}); return 0 },
+		"half a second":      func(order.Order) int64 { time.Sleep(500 * time.Millisecond); return 0 },
+	} {
+		changed := must(other.Act(t.Context(), f.city, order.Act{Kind: order.ActCancel, OrderID: f.place()}, admin))
+		if got := recent(changed.ID, catchUp(changed)); got != order.Cancelled {
+			t.Errorf("after %s the node has %s", how, got)
+		}
+	}
+}
+
+func TestACommandDecidedOnOutdatedMemoryIsDecidedAgain(t *testing.T) {
+	f := newFixture(t, testdb.MySQL(t))
+	other := must(Open(t.Context(), f.config))
+	defer func() { must(0, other.Close()) }()
+	for want, meanwhile := range map[string]func(orderID, courierID string){
+		"ORDER_CANCELLED": func(id, _ string) {
+			must(other.Act(t.Context(), f.city, order.Act{Kind: order.ActCancel, OrderID: id}, admin))
+		},
+		"COURIER_SUSPENDED": func(_, id string) { must(other.SuspendCourier(t.Context(), f.city, id, "", admin)) },
+		"OK": func(_, id string) {
+			must(other.UpdateCourier(t.Context(), f.city.ID, id, func(c *courier.Courier) error { c.Name = "renamed"; return nil }))
+		},
+		"COURIER_FULL": func(string, string) {
+			must(other.UpdateSettings(t.Context(), f.city.ID, []byte(`{"loadLimit":1}`), admin, ""))
+		},
+	} {
+		must(f.UpdateSettings(t.Context(), f.city.ID, []byte(`{"loadLimit":3}`), admin, ""))
+		must(f.City(t.Context(), f.city.ID))
+		c, id := f.onlineCourier(), f.place()
+		expect(t, "assign", f.assign(f.place(), c), "OK")
+		offer := f.offer(id, c)[0]
+		must(f.Work(t.Context(), f.city.ID, c))
+		meanwhile(id, c)
+		expect(t, "accept", f.command(c, order.Accept, offer), want)
+		if stored := must(f.Courier(t.Context(), f.city.ID, c)); want == "OK" && stored.Name != "renamed" {
+			t.Errorf("the other node's change is lost: %+v", stored)
+		}
+	}
+	f.requireCleanAudit()
+}
+
+func TestOneProposalsFaultFailsNoOtherInItsBatch(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		c, stale := f.onlineCourier(), f.draft(f.place())
+		expect(t, "cancel", f.cancel(stale.ID), "OK")
+		twin := courier.Courier{City: f.city.ID, ID: c, Version: 1, CreateTime: f.Now()}
+		proposals := []*proposal{
+			{drafts: f.offering(f.draft(f.place()), c).Drafts}, {drafts: f.offering(stale, c).Drafts},
+			{couriers: map[string]*courier.Courier{c: &twin}}, {drafts: f.offering(f.draft(f.place()), c).Drafts},
+		}
+		batch := mapAll(proposals, func(p *proposal) *ticket {
+			p.store, p.city = f.Store, f.city.ID
+			return &ticket{proposal: p, answer: make(chan error, 2)}
+		})
+		f.committerOf(f.city.ID).storeBatch(batch)
+		got := mapAll(batch, func(t *ticket) error { return <-t.answer })
+		if got[0] != nil || !lostRace(got[1]) || !duplicateKey(got[2]) || got[3] != nil || len(must(f.Work(t.Context(), f.city.ID, c)).Offers) != 2 {
+			t.Errorf("the answers are %v", got)
+		}
+		f.requireCleanAudit()
+	})
+}
+
+func TestALockedOrderHoldsUpNoOther(t *testing.T) {
+	f := newFixture(t, testdb.MySQL(t))
+	locked, free := f.place(), f.place()
+	holder := must(f.writers.BeginTx(t.Context(), nil))
+	must(holder.ExecContext(t.Context(), "SELECT 1 FROM orders WHERE id = ? FOR UPDATE", locked))
+	waited := make(chan error)
+	go func() { waited <- f.cancel(locked) }()
+	for c, begun := f.committerOf(f.city.ID), false; !begun; time.Sleep(time.Millisecond) {
+		c.mu.Lock()
+		begun = c.writing[rowKey{orderID: locked}]
+		c.mu.Unlock()
+	}
+	expect(t, "cancelling another", f.cancel(free), "OK")
+	if f.Conflicts() > 0 {
+		t.Error("the other went through only once the first had given up on its lock")
+	}
+	must(0, holder.Rollback())
+	expect(t, "cancelling the locked one", <-waited, "OK")
+}
+
+func TestAHundredCommandsOfOneCourierAtOnceAllGoThrough(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		c := f.onlineCourier()
+		if got := race(100, func(i int) error { return f.command(c, []order.CommandKind{order.GoOnline, order.TakeBreak}[i%2], "") }); !maps.Equal(got, map[string]int{"OK": 100}) {
+			t.Error(got)
+		}
+	})
+}
+
+func TestEveryListPagesThroughExactlyItsOrders(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		random, phones := rand.New(rand.NewPCG(1, 2)), []string{"", "+86 138-0013-8000", "13800138000", "１３９００１３９０００"}
+		for i := range 40 {
+			o := order.Order{MerchantID: pick(random, "a", "b"), CustomerID: pick(random, "", "c")}
+			o.Pickup.ContactPhone, o.Dropoff.ContactPhone = pick(random, phones...), pick(random, phones...)
+			if placed := must(f.placeAs(order.Request{Key: f.unique()}, o)); i%3 == 0 {
+				expect(t, "cancel", f.cancel(placed.ID), "OK")
+			}
+		}
+		all := must(f.Orders(t.Context(), f.city.ID, OrderFilter{}, Page{Size: math.MaxInt32}))
+		for range 60 {
+			filter := OrderFilter{
+				States:     pick(random, nil, []order.State{order.Created, order.PendingAssign}, []order.State{order.Cancelled, order.Created, order.Cancelled}),
+				MerchantID: pick(random, "", "a"), CustomerID: pick(random, "", "", "", "c"), Phone: pick(random, "", "", "0013 8000", "13900139000"),
+				Start: pick(random, time.Time{}, all[30].CreateTime), End: pick(random, time.Time{}, all[5].CreateTime),
+			}
+			var got, want []string
+			for _, o := range all {
+				number := map[string][]string{"": phones, "0013 8000": phones[1:3], "13900139000": phones[3:]}[filter.Phone]
+				if (filter.States == nil || slices.Contains(filter.States, o.State)) && strings.HasPrefix(o.MerchantID, filter.MerchantID) &&
+					strings.HasPrefix(o.CustomerID, filter.CustomerID) && (slices.Contains(number, o.Pickup.ContactPhone) || slices.Contains(number, o.Dropoff.ContactPhone)) &&
+					!o.CreateTime.Before(filter.Start) && (filter.End.IsZero() || o.CreateTime.Before(filter.End)) {
+					want = append(want, o.ID)
+				}
+			}
+			for page, more := (Page{Size: 4}), true; more; {
+				listed := must(f.Orders(t.Context(), f.city.ID, filter, page))
+				for _, o := range listed {
+					got, page.After = append(got, o.ID), o.ID
+				}
+				more = len(listed) == page.Size
+			}
+			if !slices.Equal(got, want) {
+				t.Fatalf("%+v: got %v, want %v", filter, got, want)
+			}
+		}
+	})
+}
