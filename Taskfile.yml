@@ -11,21 +11,40 @@ tasks:
       - task: generated
       - task: deploy
       - task: test
+      - task: test:web
 
   test:
     desc: Run the tests with the race detector.
     cmds:
       - go test -race -timeout 15m ./...
-      - go test ./store -run AThousandRandomOrders
+      - go test ./store ./internal/bench -run 'AThousandRandomOrders|EveryPartRuns'
+
+  test:web:
+    desc: Test the pages in Chromium, against a real server.
+    deps: [web]
+    cmd: npm --prefix web test
+
+  web:
+    desc: Build the pages, which the next Go build embeds.
+    deps: [packages]
+    cmd: npm --prefix web run build
+
+  packages:
+    internal: true
+    run: once
+    status:
+      - test web/node_modules/.package-lock.json -nt web/package-lock.json
+    cmd: npm --prefix web ci
 
   lint:
-    desc: Lint the Go code, tests included, the API and the Python examples.
-    deps: [protodeps]
+    desc: Lint the Go code, tests included, the API, the pages and the Python examples.
+    deps: [protodeps, packages]
     cmds:
       - go vet ./...
       - golangci-lint run ./...
       - "{{.BUF}} lint proto"
       - go mod tidy -diff
+      - npm --prefix web run check
       - ruff check --no-cache examples && ruff format --no-cache --check examples
       - mkdir -p examples/rider/generated
       - python3 -m grpc_tools.protoc -I proto -I .protodeps --pyi_out=examples/rider/generated --grpc_python_out=examples/rider/generated proto/courierd/v1/*.proto
@@ -33,6 +52,7 @@ tasks:
 
   dist:
     desc: Build the release archives in dist/. VERSION and TARGETS, such as linux/amd64, may be set.
+    deps: [web]
     cmds:
       - go -C tools run ./dist {{.VERSION | default "$(git describe --tags --always --dirty)"}} {{.TARGETS}}
 

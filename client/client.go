@@ -56,6 +56,8 @@ type Client struct {
 	Webhooks  pb.WebhookServiceClient
 	APIKeys   pb.ApiKeyServiceClient
 	Files     pb.FileServiceClient
+	Board     pb.BoardServiceClient
+	Tracking  pb.TrackingServiceClient
 
 	conn  *grpc.ClientConn
 	token string
@@ -99,6 +101,8 @@ func New(address string, config Config) (*Client, error) {
 		Webhooks:  pb.NewWebhookServiceClient(conn),
 		APIKeys:   pb.NewApiKeyServiceClient(conn),
 		Files:     pb.NewFileServiceClient(conn),
+		Board:     pb.NewBoardServiceClient(conn),
+		Tracking:  pb.NewTrackingServiceClient(conn),
 		conn:      conn,
 		token:     config.Token,
 	}, nil

@@ -1,9 +1,18 @@
 # From the repository's root: docker build -f deploy/Dockerfile --build-arg VERSION=v1.2.3 .
+FROM node:22 AS pages
+WORKDIR /src/web
+COPY web/package.json web/package-lock.json ./
+RUN npm ci
+COPY web ./
+COPY server/internal/rest/courierd.swagger.json ../server/internal/rest/
+RUN npm run build
+
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
+COPY --from=pages /src/web/dist web/dist
 ARG VERSION=""
 RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X github.com/courierd/courierd/internal/version.stamped=$VERSION" -o /courierd ./cmd/courierd
 

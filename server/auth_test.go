@@ -50,6 +50,8 @@ var rolesOf = map[protoreflect.Name]string{
 	"RotateWebhookSecret": partners, "ListDeadLetters": partners, "ReplayDeadLetters": partners,
 	"UploadFile": staff + " courier", "DownloadFile": senders + " courier", "ListDocuments": staff + " courier", "DeleteDocument": staff,
 	"GetOrderRoute": senders + " courier", "EraseOrder": "admin", "EraseCustomer": "admin",
+	"WatchBoard": staff, "RaiseTip": staff, "TrySettings": staff, "PreviewTariff": staff, "CreateCourierLink": staff,
+	"CreateTrackingLink": senders, "GetTracking": "tracker", "WatchTracking": "tracker", "RateDelivery": "tracker",
 	// An admin of one city may not, as below.
 	"GetCluster": "unscoped-admin",
 	"GetReport":  staff + " merchant courier payments",
@@ -69,6 +71,8 @@ func TestEveryRPCAgainstEveryRole(t *testing.T) {
 		_ = stream.SendMsg(request)
 		return status.Code(stream.RecvMsg(dynamicpb.NewMessage(method.Output())))
 	}
+	link, err := n.Admin.Tracking.CreateTrackingLink(n.Context(), &pb.CreateTrackingLinkRequest{City: city, Id: n.Place()})
+	n.Check(err)
 	methods := apiMethods()
 	if len(methods) != len(rolesOf) {
 		t.Errorf("the API has %d methods, and this test knows %d", len(methods), len(rolesOf))
@@ -82,6 +86,9 @@ func TestEveryRPCAgainstEveryRole(t *testing.T) {
 			if got := call(method, bad, city); got != codes.Unauthenticated {
 				t.Errorf("%s with the token %q: %v", method.Name(), bad, got)
 			}
+		}
+		if got := call(method, link.GetToken(), city); (got != codes.PermissionDenied) != slices.Contains(allowed, "tracker") {
+			t.Errorf("%s with a tracking link: %v", method.Name(), got)
 		}
 		for _, role := range token.Roles {
 			signed := n.Token(role, "someone", city)

@@ -1,6 +1,10 @@
 package server
 
-import "time"
+import (
+	"time"
+
+	"github.com/courierd/courierd/server/internal/api"
+)
 
 // Limits says how much a node takes from its callers. Any that is 0 is off.
 type Limits struct {
@@ -10,4 +14,8 @@ type Limits struct {
 	OrdersAtOnce int
 	// AuthTimeout is how long a connection may go without a valid token.
 	AuthTimeout time.Duration
+}
+
+func (l Limits) start() *api.Limits {
+	return api.NewLimits(api.Rates{Staff: l.StaffRate, Merchant: l.MerchantRate, Phone: l.PhoneRate}, l.OrdersAtOnce)
 }

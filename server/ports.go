@@ -34,7 +34,9 @@ const (
 	// Static windows spare the ping with which gRPC would size them after each fix.
 	streamWindow     = 64 << 10
 	connectionWindow = 1 << 20
-	gatewayBuffer    = 256 << 10
+	// TLS has a buffer of its own, and gRPC lends one only to plain connections.
+	tlsReadBuffer = 512
+	gatewayBuffer = 256 << 10
 )
 
 type ports struct {
@@ -120,6 +122,7 @@ func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Confi
 	defer func() { _ = conn.Close() }() // It fails only if already closed.
 	routes, err := rest.NewHandler(ctx, rest.Config{
 		Conn: conn, Ready: func(request context.Context) error { return ready(ctx, request, handlers) }, Metrics: handlers.Metrics.Handler(handlers.Cluster),
+		Pages: config.Pages,
 		OnAnswer: func(request context.Context) {
 			remote, _ := request.Value(remoteKey{}).(net.Addr)
 			handlers.Probation.Pass(remote)
@@ -184,7 +187,7 @@ func (p *ports) grpcOptions() []grpc.ServerOption {
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second, PermitWithoutStream: true}),
 	}
 	if p.tls != nil {
-		options = append(options, grpc.Creds(credentials.NewTLS(p.tls)))
+		options = append(options, grpc.Creds(credentials.NewTLS(p.tls)), grpc.ReadBufferSize(tlsReadBuffer))
 	}
 	return options
 }

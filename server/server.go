@@ -14,7 +14,10 @@ import (
 	"github.com/courierd/courierd/internal/token"
 	"github.com/courierd/courierd/server/internal/admission"
 	"github.com/courierd/courierd/server/internal/api"
+	"github.com/courierd/courierd/server/internal/board"
+	"github.com/courierd/courierd/server/internal/pages"
 	"github.com/courierd/courierd/server/internal/telemetry"
+	"github.com/courierd/courierd/server/internal/trial"
 	"github.com/courierd/courierd/store"
 )
 
@@ -33,6 +36,7 @@ type Config struct {
 	Outside  Outside
 	Watching Watching
 	Limits   Limits
+	Pages    Pages
 	Key      token.Key
 	// GRPCAddr and HTTPAddr are host:port. Port 0 picks a free one.
 	GRPCAddr, HTTPAddr string
@@ -47,9 +51,19 @@ type Config struct {
 	OnReady func(grpcAddr, httpAddr net.Addr)
 }
 
+type (
+	// Pages says what the web pages are told.
+	Pages = pages.Config
+	// Demo describes a made-up city to them.
+	Demo = pages.Demo
+)
+
 // Run serves until ctx ends, then lets the calls under way finish and returns
 // within a few seconds.
 func Run(ctx context.Context, config Config) (err error) {
+	if err := config.Pages.Check(); err != nil {
+		return err
+	}
 	config.Log = telemetry.WithRequestIDs(config.Log)
 	p := &parts{Config: config}
 	defer func() { err = errors.Join(err, p.close()) }()
@@ -75,11 +89,11 @@ func Run(ctx context.Context, config Config) (err error) {
 		background.Go(func() { p.robot.Run(ctx, func() int { return len(p.node.Status().Nodes) }, p.metrics.ChatFailure) })
 	}
 
-	limits := config.Limits
+	limits := config.Limits.start()
 	return p.ports.serve(ctx, stop, config, &api.API{
 		Store: p.store, Fleet: p.fleet, Watches: &p.watches, Cluster: p.node, Key: config.Key, Verifier: token.NewVerifier(config.Key),
-		Limits:    api.NewLimits(api.Rates{Staff: limits.StaffRate, Merchant: limits.MerchantRate, Phone: limits.PhoneRate}, limits.OrdersAtOnce),
-		Probation: admission.NewProbation(limits.AuthTimeout),
+		Limits: limits, Boards: &board.Boards{Store: p.store}, Trials: &trial.Trials{Store: p.store, Pressed: limits.Pressed},
+		Probation: admission.NewProbation(config.Limits.AuthTimeout),
 		Blobs:     p.blobs, Roads: p.roads, Provider: p.provider, AllowPrivateWebhooks: config.Outside.AllowPrivateWebhooks,
 		Metrics: p.metrics, Tracer: p.tracer, Log: config.Log,
 		Stopping: ctx.Done(), StallTimeout: cmp.Or(config.StallTimeout, defaultStallTimeout),

@@ -71,6 +71,31 @@ func (a *Agenda) Read(ctx context.Context, also []string) ([]*order.Draft, error
 	return mapAll(slices.Sorted(maps.Keys(current)), func(id string) *order.Draft { return current[id] }), nil
 }
 
+// A board of more than this in one state is no use to a person.
+const liveLimit = 5000
+
+// Live returns the orders that are unfinished or need a person, in no order. The caller must not change them.
+func (a *Agenda) Live(ctx context.Context) ([]*order.Draft, error) {
+	filters := []OrderFilter{{NeedsAttention: true}}
+	for _, state := range order.States {
+		if !state.Final() {
+			filters = append(filters, OrderFilter{States: []order.State{state}})
+		}
+	}
+	versions := make(map[string]int64)
+	for _, filter := range filters {
+		rows, err := a.store.reader.Order.Query().Where(filter.conditions(a.city)...).Where(newestFirst(filter.scans()[0].index)).
+			Limit(liveLimit).Select(orders.FieldVersion).All(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			versions[row.ID] = row.Version
+		}
+	}
+	return a.Recall(ctx, versions)
+}
+
 // DueTime returns the deadline of an order as it was last read, or zero.
 func (a *Agenda) DueTime(id string) time.Time {
 	if d := a.known[id]; d != nil {

@@ -25,7 +25,7 @@ func (s *Store) readDraft(ctx context.Context, city, id string) (*order.Draft, e
 
 // readDrafts reads orders, by ID, with no lock.
 func (s *Store) readDrafts(ctx context.Context, city string, ids []string) (all []*order.Draft, err error) {
-	for some := range slices.Chunk(slices.Sorted(slices.Values(ids)), batchSize) {
+	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), batchSize) {
 		began := time.Now()
 		drafts, err := queryDrafts(ctx, s.reader, city, some)
 		if err != nil {

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	entsql "entgo.io/ent/dialect/sql"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
@@ -75,7 +74,7 @@ type Store struct {
 	// cities holds a City by ID, to use again while its version stands.
 	cities    sync.Map
 	cache     *cache
-	workReads *semaphore.Weighted
+	workReads workReads
 
 	// committers holds a *committer by city.
 	committers sync.Map
@@ -119,15 +118,14 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{
-		database:  db,
-		reader:    ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.readers))),
-		writer:    ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.writers))),
-		reporter:  ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.reporters))),
-		onChange:  config.OnChange,
-		locate:    config.Locate,
-		clock:     config.Clock,
-		cache:     newCache(),
-		workReads: semaphore.NewWeighted(parallelWorkReads),
+		database: db,
+		reader:   ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.readers))),
+		writer:   ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.writers))),
+		reporter: ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.reporters))),
+		onChange: config.OnChange,
+		locate:   config.Locate,
+		clock:    config.Clock,
+		cache:    newCache(),
 	}
 	s.open, s.shut = context.WithCancel(context.Background())
 	if s.onChange == nil {

@@ -21,6 +21,13 @@ func (s *Store) Waits(ctx context.Context, city string) ([]time.Duration, error)
 	return mapAll(rows, func(row *ent.Order) time.Duration { return now.Sub(row.WaitsFrom) }), err
 }
 
+// LatestFinished returns some of those that have finished since a time, with only their state and times.
+func (s *Store) LatestFinished(ctx context.Context, city string, since time.Time, limit int) ([]order.Order, error) {
+	rows, err := s.reader.Order.Query().Where(orders.City(city), orders.FinishedAtGTE(since)).Order(ent.Desc(orders.FieldFinishedAt)).Limit(limit).
+		Select(orders.FieldState, orders.FieldWaitsFrom, orders.FieldAssignedAt, orders.FieldPromisedAt, orders.FieldFinishedAt).All(ctx)
+	return mapAll(rows, orderOf), err
+}
+
 // Piles counts what awaits a person or an outside service.
 type Piles struct{ Attention, Deliveries, DeadLetters, Unpublished int }
 

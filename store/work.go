@@ -11,9 +11,6 @@ import (
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
 )
 
-// When a whole fleet reconnects, the other connections stay free for orders.
-const parallelWorkReads = 8
-
 // Work is a courier with what they hold and are offered.
 type Work struct {
 	Courier courier.Courier
@@ -24,31 +21,6 @@ type Work struct {
 	// Orders holds the order of every offer and of every stop on the route, by ID.
 	// The caller must not change them.
 	Orders map[string]*order.Order
-}
-
-// Work reads a courier's work. A change that commits meanwhile may show only in
-// part, but never as an offer or job that its order contradicts.
-func (s *Store) Work(ctx context.Context, city, courierID string) (Work, error) {
-	if err := s.workReads.Acquire(ctx, 1); err != nil {
-		return Work{}, err
-	}
-	defer s.workReads.Release(1)
-	began := time.Now()
-	c, err := s.Courier(ctx, city, courierID)
-	if err != nil {
-		return Work{}, err
-	}
-	offered, err := s.reader.Offer.Query().Where(offers.City(city), offers.CourierID(courierID), offers.State(order.Open)).
-		Select(offers.FieldOrderID).Strings(ctx)
-	if err != nil {
-		return Work{}, err
-	}
-	drafts, err := s.readDrafts(ctx, city, append(c.Route.OrderIDs(), offered...))
-	if err != nil {
-		return Work{}, err
-	}
-	s.cache.learnCourier(c, offered, began)
-	return workOf(c, drafts, s.Now()), nil
 }
 
 // KnownWork is Work from memory where it can be, so it may lack what another node has

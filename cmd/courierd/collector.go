@@ -10,7 +10,7 @@ import (
 
 const (
 	// The heap may grow by this many seconds of allocation before it is collected.
-	secondsBetweenCollections = 5
+	secondsBetweenCollections = 20
 	leastGCPercent            = 30
 	mostGCPercent             = 300
 )

@@ -1,46 +1,52 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/courierd/courierd/client"
-	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/day"
 	"github.com/courierd/courierd/internal/replay"
-	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server"
 )
 
 const (
-	demoCity  = "demo"
-	demoSpeed = 60
+	// A person can follow the first. A short run needs the second, to deliver anything.
+	watchableSpeed  = 10
+	shortRunSpeed   = 60
+	shortRun        = 2 * time.Minute
+	deliveriesShown = 5
 	// The printed tokens last a day, and the generated orders must fit in memory.
 	longestDemo = 12 * time.Hour
 	// Orders stop this long before the end, so that those under way can arrive.
 	demoWindDown = 20 * time.Second
 )
 
-var demoCenter = geo.Point{Lat: 39.9, Lng: 116.4}
-
 type demoCommand struct {
 	// Not COURIERD_DATA, which may name a real server's key and database.
 	Data string `env:"COURIERD_DEMO_DATA" placeholder:"DIR" help:"Keep the key and the database in this folder. Default: a temporary one."`
 	addressFlags
-	For time.Duration `placeholder:"DURATION" help:"Stop after this long, such as 30s. Default: at Ctrl-C, or after 12h."`
+	For   time.Duration `placeholder:"DURATION" help:"Stop after this long, such as 30s. Default: at Ctrl-C, or after 12h."`
+	Speed int           `placeholder:"N" help:"Times real speed, from 1 to 100. Default: 10, or 60 if --for is at most 2m."`
 	outputFlags
 }
 
 func (c *demoCommand) Validate() error {
 	if c.For < 0 || c.For > longestDemo {
 		return errors.New("--for must be from 0 to 12h")
+	}
+	if c.Speed < 0 || c.Speed > 100 {
+		return errors.New("--speed must be from 1 to 100")
 	}
 	return nil
 }
@@ -56,13 +62,26 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	length := cmp.Or(c.For, longestDemo)
+	if c.Speed == 0 {
+		if c.Speed = watchableSpeed; length <= shortRun {
+			c.Speed = shortRunSpeed
+		}
+	}
+	// The last orders have as long in the day's time, whatever the speed.
+	windDown := demoWindDown * shortRunSpeed / time.Duration(c.Speed)
+	generated := demoDay(max(length-windDown, length/3, time.Millisecond), c.Speed)
+	pages, err := demoPages(generated, c.Speed)
+	if err != nil {
+		return err
+	}
 	// The server outlives Ctrl-C, to answer for the summary.
 	serving, stopServer := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopServer()
 	ready, stopped := make(chan [2]string, 1), make(chan error, 1)
 	go func() {
 		stopped <- server.Run(serving, server.Config{
-			DataDir: c.Data, Key: key, GRPCAddr: c.GRPCAddr, HTTPAddr: c.HTTPAddr, Log: newLog(slog.LevelWarn, "text"),
+			DataDir: c.Data, Key: key, GRPCAddr: c.GRPCAddr, HTTPAddr: c.HTTPAddr, Log: newLog(slog.LevelWarn, "text"), Pages: pages,
 			OnReady: func(grpcAddr, httpAddr net.Addr) { ready <- [2]string{grpcAddr.String(), httpAddr.String()} },
 		})
 	}()
@@ -70,55 +89,64 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 	case err := <-stopped:
 		return err
 	case addresses := <-ready:
-		err := c.play(ctx, key, addresses[0], addresses[1])
+		err := c.play(ctx, key, generated, addresses[0], addresses[1])
 		stopServer()
 		return errors.Join(err, <-stopped)
 	}
 }
 
-func (c *demoCommand) play(ctx context.Context, key token.Key, grpcAddr, httpAddr string) error {
-	admin, err := signFor(key, token.Admin, "demo", "")
-	if err != nil {
+func (c *demoCommand) play(ctx context.Context, key token.Key, generated day.Day, grpcAddr, httpAddr string) error {
+	admin, adminErr := signFor(key, token.Admin, "demo", "")
+	visitor, visitorErr := signFor(key, token.Courier, demoVisitor, demoCity)
+	if err := errors.Join(adminErr, visitorErr); err != nil {
 		return err
 	}
-	length := c.For
-	if length == 0 {
-		length = longestDemo
+	var furnishErr error
+	var deliveries atomic.Int64
+	// Where a person is watching, the links must not scroll away.
+	progress := io.Discard
+	if c.For > 0 {
+		progress = os.Stderr
 	}
-	ordering := max(length-demoWindDown, length/3)
 	// The time counts from when the city is up, however slow the machine.
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	summary, err := replay.Run(ctx, replay.Config{
 		Server: grpcAddr, Client: client.Config{Token: admin},
-		Day:   day.Generate(day.Recipe{Center: demoCenter, Length: ordering * demoSpeed, Couriers: 40, OrdersPerHour: 60, Seed: 1}),
-		Speed: demoSpeed, Decline: 0.1, Settings: quickStops(), Linger: true, Progress: os.Stderr,
+		Day: generated, Streets: demoStreets, Speed: float64(c.Speed), Decline: 0.1, Settings: demoSettings(), Linger: true, Progress: progress,
 		City: &pb.City{
 			Id: demoCity, DisplayName: "Demo", TimeZone: "Asia/Shanghai", Currency: "CNY",
 			Center: client.Point(demoCenter.Lat, demoCenter.Lng),
 		},
 		OnStart: func() {
-			fmt.Fprintf(os.Stderr, demoGuide, demoSpeed, admin, httpAddr, grpcAddr)
-			time.AfterFunc(length, stop)
+			if furnishErr = furnishDemo(ctx, grpcAddr, admin); furnishErr != nil {
+				stop()
+				return
+			}
+			fmt.Fprintf(os.Stderr, demoGuide, c.Speed, admin, httpAddr, grpcAddr, visitor)
+			time.AfterFunc(cmp.Or(c.For, longestDemo), stop)
 		},
 		OnDeliver: func(courierName string, job *pb.Job) {
-			fmt.Fprintf(os.Stderr, "       %s delivered order %s, %d m\n", courierName, job.GetNumber(), job.GetDistanceMeters())
+			if deliveries.Add(1) <= deliveriesShown {
+				fmt.Fprintf(os.Stderr, "       %s delivered order %s, %d m\n", courierName, job.GetNumber(), job.GetDistanceMeters())
+			}
 		},
 	})
-	if err != nil {
+	if err := errors.Join(err, furnishErr); err != nil {
 		return err
 	}
 	return c.printSummary(summary)
 }
 
-// quickStops lets deliveries show within seconds of the start.
-func quickStops() settings.Settings {
-	s := settings.Default()
-	s.PickupService.Duration, s.DropoffService.Duration = 30*time.Second, 30*time.Second
-	return s
-}
+const demoGuide = `The city "demo" is running at %[1]d times real speed. Open the dispatchers' console:
 
-const demoGuide = `The city "demo" is running at %[1]d times real speed. Paste these into another terminal:
+  http://%[3]s/console/#token=%[2]s
+
+Be one of its couriers:
+
+  http://%[3]s/courier/#token=%[5]s
+
+Or paste these into another terminal:
 
 TOKEN=%[2]s
 

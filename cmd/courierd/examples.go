@@ -6,6 +6,7 @@ func (*demoCommand) Help() string {
 	return `Examples:
 
   courierd demo
+  courierd demo --speed 3
   courierd demo --for 30s --json`
 }
 

@@ -19,6 +19,7 @@ type serveCommand struct {
 	MySQLReplica string     `name:"mysql-replica" placeholder:"DSN" help:"Read reports from this replica of --mysql."`
 	TLSCert      string     `name:"tls-cert" and:"tls" placeholder:"FILE" help:"A PEM certificate chain, to serve both ports over TLS."`
 	TLSKey       string     `name:"tls-key" and:"tls" placeholder:"FILE" help:"The certificate's private key."`
+	MapStyle     string     `placeholder:"URL" help:"A MapLibre style for the web pages' maps. Default: none, and the pages contact no other host."`
 	LogLevel     slog.Level `default:"info" placeholder:"LEVEL" help:"debug, info, warn or error. Default: ${default}."`
 	LogFormat    string     `default:"text" enum:"text,json" placeholder:"FORMAT" help:"text or json. Default: ${default}."`
 
@@ -89,7 +90,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	return server.Run(ctx, server.Config{
 		DataDir: c.Data, MySQL: c.MySQL, MySQLCA: c.MySQLCA, MySQLReplica: c.MySQLReplica, Key: key, GRPCAddr: c.GRPCAddr, HTTPAddr: c.HTTPAddr,
 		TLSCertFile: c.TLSCert, TLSKeyFile: c.TLSKey, Log: log, Cluster: server.Cluster(c.Cluster),
-		Outside: server.Outside(c.Outside), Watching: server.Watching(c.Watching), Limits: server.Limits(c.Limits),
+		Outside: server.Outside(c.Outside), Watching: server.Watching(c.Watching), Limits: server.Limits(c.Limits), Pages: server.Pages{MapStyle: c.MapStyle},
 		OnReady: func(grpcAddr, httpAddr net.Addr) {
 			// Until now, a line other than an error's would only hide it.
 			if created {

@@ -23,6 +23,7 @@ const (
 	ActRedirect ActKind = "REDIRECT"
 	ActCorrect  ActKind = "CORRECT"
 	ActVoid     ActKind = "VOID"
+	ActRaiseTip ActKind = "RAISE_TIP"
 	ActErase    ActKind = "ERASE"
 )
 
@@ -40,7 +41,7 @@ type Act struct {
 	Dropoff   Stop      `json:"dropoff,omitzero"`
 	// Road leads from the pickup to that drop-off. A repeat may find another.
 	Road Road `json:"-"`
-	// Minor and Merchant are a Correction's.
+	// Minor is a tip's or a Correction's, and Merchant a Correction's.
 	Minor    int64  `json:"minor,omitzero"`
 	Merchant bool   `json:"merchant,omitzero"`
 	EventID  string `json:"eventId,omitzero"`
@@ -80,6 +81,8 @@ func (d *Draft) Undergo(act Act, s Scene) error {
 		return d.voidPayment(act.EventID, act.Reason, s)
 	case ActErase:
 		return d.Erase("on request", s.By)
+	case ActRaiseTip:
+		return d.raiseTip(act.Minor, act.Reason, s)
 	case ActDismiss:
 		return d.dismiss(act.Reason, s)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/settings"
 )
 
@@ -67,6 +68,19 @@ func (d *Draft) FollowSettings(s Scene) {
 		d.Trigger = cmp.Or(d.Trigger, OnSettingsChange)
 		d.record(Adjusted, s.By, "the settings now make it "+rung)
 	}
+}
+
+func (d *Draft) raiseTip(minor int64, reason string, s Scene) error {
+	if err := d.require("given a higher tip", PendingAssign); err != nil {
+		return err
+	}
+	if minor <= d.Tip.Minor || minor > d.CourierPay.Minor {
+		return refusal.Invalid("tip", "must be more than the %v that it is, and at most the courier's pay of %v", d.Tip, d.CourierPay)
+	}
+	d.Tip.Minor = minor
+	d.record(Adjusted, s.By, fmt.Sprintf("tip raised to %v: %s", d.Tip, cmp.Or(reason, "no reason given")))
+	d.EditVersion = d.Version
+	return nil
 }
 
 func (d *Draft) describe(rung settings.Rung) string {

@@ -50,6 +50,8 @@ const (
 	StreamReplaced       Reason = "STREAM_REPLACED"
 	StreamStalled        Reason = "STREAM_STALLED"
 	ServerStopping       Reason = "SERVER_STOPPING"
+	TrialRunning         Reason = "TRIAL_RUNNING"
+	NothingToTry         Reason = "NOTHING_TO_TRY"
 	Overloaded           Reason = "OVERLOADED"
 	RateLimited          Reason = "RATE_LIMITED"
 )

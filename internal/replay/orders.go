@@ -43,7 +43,7 @@ func (r *run) place(ctx context.Context, index int) error {
 	o := r.Day.Orders[index]
 	placed, err := call(ctx, outagePatience, r.admin().Orders.CreateOrder, &pb.CreateOrderRequest{
 		City: r.city, IdempotencyKey: fmt.Sprintf("%s-%d", r.id, index), Reference: fmt.Sprintf("%.100s", o.ID),
-		Pickup: &pb.Stop{Point: pointProto(o.Pickup)}, Dropoff: &pb.Stop{Point: pointProto(o.Dropoff)},
+		Pickup: r.stop(o.Pickup), Dropoff: r.stop(o.Dropoff),
 		WeightGrams: int32(o.Grams), Vehicle: vehicleProto(o.Vehicle),
 		ReadyTime: timestamppb.New(r.clock.when(o.Ready)), PromisedTime: timestamppb.New(r.clock.when(o.Promised)),
 	})
@@ -52,12 +52,19 @@ func (r *run) place(ctx context.Context, index int) error {
 	switch status.Code(err) {
 	case codes.OK:
 		r.placed[placed.GetOrder().GetId()] = o
-	case codes.InvalidArgument:
+	case codes.InvalidArgument, codes.FailedPrecondition:
 		r.refused = append(r.refused, Refused{Order: o.ID, Message: status.Convert(err).Message()})
 	default:
 		return failed("placing order "+o.ID, err)
 	}
 	return nil
+}
+
+func (r *run) stop(at geo.Point) *pb.Stop {
+	if r.Streets == nil {
+		return &pb.Stop{Point: pointProto(at)}
+	}
+	return &pb.Stop{Point: pointProto(at), Address: r.Streets.Address(at)}
 }
 
 // drain waits for the orders under way.

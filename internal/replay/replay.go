@@ -46,6 +46,8 @@ type Config struct {
 	Settings settings.Settings
 	// City is made unless it exists. If it is nil, the replay makes a new one.
 	City *pb.City
+	// Streets, if set, give stops their addresses, and couriers keep to them in the time of a straight line.
+	Streets *day.Streets
 	// Linger keeps the fleet working after the last order, until the context ends.
 	Linger bool
 	// Progress gets lines for people.

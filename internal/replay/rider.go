@@ -121,7 +121,7 @@ func (r *rider) awaitState(ctx context.Context, seen *pb.CourierState) error {
 // the next stop, or nil.
 func (r *rider) follow(state *pb.CourierState, now time.Time) *pb.Job {
 	if r.leg != nil {
-		r.at = r.leg.position(now)
+		r.at = r.leg.position(now, r.Streets)
 	}
 	before := r.leg
 	job, kind := nextStop(state)
@@ -182,11 +182,14 @@ func pointOf(p *pb.Point) geo.Point { return geo.Point{Lat: p.GetLat(), Lng: p.G
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
 
-func (l *leg) position(now time.Time) geo.Point {
+func (l *leg) position(now time.Time, streets *day.Streets) geo.Point {
 	if !now.Before(l.arrive) {
 		return l.to
 	}
 	done := max(0, float64(now.Sub(l.leave))/float64(l.arrive.Sub(l.leave)))
+	if streets != nil {
+		return streets.Along(l.from, l.to, done)
+	}
 	return geo.Destination(l.from, geo.Bearing(l.from, l.to), done*geo.Distance(l.from, l.to))
 }
 

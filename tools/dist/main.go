@@ -104,7 +104,10 @@ func addDocs(folder string) (err error) {
 
 // addLicences passes on those of the libraries in the binary, as most of them require.
 func addLicences(folder, modules string) error {
-	var all []byte
+	all, err := os.ReadFile(filepath.Join(root, "web/dist/pages/assets/licences.txt"))
+	if err != nil {
+		return fmt.Errorf("the pages are not built; use task dist: %w", err)
+	}
 	for _, line := range slices.Compact(slices.Sorted(strings.SplitSeq(modules, "\n"))) {
 		path, dir, listed := strings.Cut(line, " ")
 		if !listed {

@@ -1006,6 +1006,252 @@ func (x *SettingChange) GetAfter() string {
 	return ""
 }
 
+// The request of TrySettings.
+type TrySettingsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The city's ID.
+	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
+	// The draft, as UpdateSettings would take it.
+	Settings *Settings `protobuf:"bytes,2,opt,name=settings,proto3" json:"settings,omitempty"`
+	// Such as 2026-12-31, on the city's clock. Default: yesterday.
+	Date          string `protobuf:"bytes,3,opt,name=date,proto3" json:"date,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TrySettingsRequest) Reset() {
+	*x = TrySettingsRequest{}
+	mi := &file_courierd_v1_city_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TrySettingsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TrySettingsRequest) ProtoMessage() {}
+
+func (x *TrySettingsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_city_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TrySettingsRequest.ProtoReflect.Descriptor instead.
+func (*TrySettingsRequest) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_city_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *TrySettingsRequest) GetCity() string {
+	if x != nil {
+		return x.City
+	}
+	return ""
+}
+
+func (x *TrySettingsRequest) GetSettings() *Settings {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
+func (x *TrySettingsRequest) GetDate() string {
+	if x != nil {
+		return x.Date
+	}
+	return ""
+}
+
+// The answer of TrySettings.
+type TrySettingsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The day that was played.
+	Date string `protobuf:"bytes,1,opt,name=date,proto3" json:"date,omitempty"`
+	// The orders that it had to dispatch, of which the results may cover a part.
+	DayOrders int32 `protobuf:"varint,2,opt,name=day_orders,json=dayOrders,proto3" json:"day_orders,omitempty"`
+	// Under the settings as they are.
+	Current *TrialResult `protobuf:"bytes,3,opt,name=current,proto3" json:"current,omitempty"`
+	// Under the draft.
+	Draft         *TrialResult `protobuf:"bytes,4,opt,name=draft,proto3" json:"draft,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TrySettingsResponse) Reset() {
+	*x = TrySettingsResponse{}
+	mi := &file_courierd_v1_city_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TrySettingsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TrySettingsResponse) ProtoMessage() {}
+
+func (x *TrySettingsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_city_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TrySettingsResponse.ProtoReflect.Descriptor instead.
+func (*TrySettingsResponse) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_city_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *TrySettingsResponse) GetDate() string {
+	if x != nil {
+		return x.Date
+	}
+	return ""
+}
+
+func (x *TrySettingsResponse) GetDayOrders() int32 {
+	if x != nil {
+		return x.DayOrders
+	}
+	return 0
+}
+
+func (x *TrySettingsResponse) GetCurrent() *TrialResult {
+	if x != nil {
+		return x.Current
+	}
+	return nil
+}
+
+func (x *TrySettingsResponse) GetDraft() *TrialResult {
+	if x != nil {
+		return x.Draft
+	}
+	return nil
+}
+
+// How a simulated day went.
+type TrialResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Those played.
+	Orders int32 `protobuf:"varint,1,opt,name=orders,proto3" json:"orders,omitempty"`
+	// Those of them that arrived.
+	Delivered int32 `protobuf:"varint,2,opt,name=delivered,proto3" json:"delivered,omitempty"`
+	// Their mean time from placed to delivered.
+	ClickToDoorMinutes float64 `protobuf:"fixed64,3,opt,name=click_to_door_minutes,json=clickToDoorMinutes,proto3" json:"click_to_door_minutes,omitempty"`
+	// Its 90th percentile.
+	ClickToDoorP90Minutes float64 `protobuf:"fixed64,4,opt,name=click_to_door_p90_minutes,json=clickToDoorP90Minutes,proto3" json:"click_to_door_p90_minutes,omitempty"`
+	// From 0 to 1, of all the orders played.
+	OnTimeShare float64 `protobuf:"fixed64,5,opt,name=on_time_share,json=onTimeShare,proto3" json:"on_time_share,omitempty"`
+	// Of the delivered, those carried with another.
+	BundledShare float64 `protobuf:"fixed64,6,opt,name=bundled_share,json=bundledShare,proto3" json:"bundled_share,omitempty"`
+	// Ridden, for each delivered.
+	KmPerOrder float64 `protobuf:"fixed64,7,opt,name=km_per_order,json=kmPerOrder,proto3" json:"km_per_order,omitempty"`
+	// The share of couriers' hours spent with a job.
+	Utilisation   float64 `protobuf:"fixed64,8,opt,name=utilisation,proto3" json:"utilisation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TrialResult) Reset() {
+	*x = TrialResult{}
+	mi := &file_courierd_v1_city_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TrialResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TrialResult) ProtoMessage() {}
+
+func (x *TrialResult) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_city_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TrialResult.ProtoReflect.Descriptor instead.
+func (*TrialResult) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_city_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *TrialResult) GetOrders() int32 {
+	if x != nil {
+		return x.Orders
+	}
+	return 0
+}
+
+func (x *TrialResult) GetDelivered() int32 {
+	if x != nil {
+		return x.Delivered
+	}
+	return 0
+}
+
+func (x *TrialResult) GetClickToDoorMinutes() float64 {
+	if x != nil {
+		return x.ClickToDoorMinutes
+	}
+	return 0
+}
+
+func (x *TrialResult) GetClickToDoorP90Minutes() float64 {
+	if x != nil {
+		return x.ClickToDoorP90Minutes
+	}
+	return 0
+}
+
+func (x *TrialResult) GetOnTimeShare() float64 {
+	if x != nil {
+		return x.OnTimeShare
+	}
+	return 0
+}
+
+func (x *TrialResult) GetBundledShare() float64 {
+	if x != nil {
+		return x.BundledShare
+	}
+	return 0
+}
+
+func (x *TrialResult) GetKmPerOrder() float64 {
+	if x != nil {
+		return x.KmPerOrder
+	}
+	return 0
+}
+
+func (x *TrialResult) GetUtilisation() float64 {
+	if x != nil {
+		return x.Utilisation
+	}
+	return 0
+}
+
 var File_courierd_v1_city_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_city_proto_rawDesc = "" +
@@ -1073,7 +1319,27 @@ const file_courierd_v1_city_proto_rawDesc = "" +
 	"\rSettingChange\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12\x16\n" +
 	"\x06before\x18\x02 \x01(\tR\x06before\x12\x14\n" +
-	"\x05after\x18\x03 \x01(\tR\x05after2\xee\x06\n" +
+	"\x05after\x18\x03 \x01(\tR\x05after\"\x7f\n" +
+	"\x12TrySettingsRequest\x12\x1a\n" +
+	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x129\n" +
+	"\bsettings\x18\x02 \x01(\v2\x15.courierd.v1.SettingsB\x06\xbaH\x03\xc8\x01\x01R\bsettings\x12\x12\n" +
+	"\x04date\x18\x03 \x01(\tR\x04date\"\xac\x01\n" +
+	"\x13TrySettingsResponse\x12\x12\n" +
+	"\x04date\x18\x01 \x01(\tR\x04date\x12\x1d\n" +
+	"\n" +
+	"day_orders\x18\x02 \x01(\x05R\tdayOrders\x122\n" +
+	"\acurrent\x18\x03 \x01(\v2\x18.courierd.v1.TrialResultR\acurrent\x12.\n" +
+	"\x05draft\x18\x04 \x01(\v2\x18.courierd.v1.TrialResultR\x05draft\"\xbd\x02\n" +
+	"\vTrialResult\x12\x16\n" +
+	"\x06orders\x18\x01 \x01(\x05R\x06orders\x12\x1c\n" +
+	"\tdelivered\x18\x02 \x01(\x05R\tdelivered\x121\n" +
+	"\x15click_to_door_minutes\x18\x03 \x01(\x01R\x12clickToDoorMinutes\x128\n" +
+	"\x19click_to_door_p90_minutes\x18\x04 \x01(\x01R\x15clickToDoorP90Minutes\x12\"\n" +
+	"\ron_time_share\x18\x05 \x01(\x01R\vonTimeShare\x12#\n" +
+	"\rbundled_share\x18\x06 \x01(\x01R\fbundledShare\x12 \n" +
+	"\fkm_per_order\x18\a \x01(\x01R\n" +
+	"kmPerOrder\x12 \n" +
+	"\vutilisation\x18\b \x01(\x01R\vutilisation2\xeb\a\n" +
 	"\vCityService\x12m\n" +
 	"\n" +
 	"CreateCity\x12\x1e.courierd.v1.CreateCityRequest\x1a\x1f.courierd.v1.CreateCityResponse\"\x1e\x82\xd3\xe4\x93\x02\x18:\x04cityb\x04city\"\n" +
@@ -1086,7 +1352,8 @@ const file_courierd_v1_city_proto_rawDesc = "" +
 	"UpdateCity\x12\x1e.courierd.v1.UpdateCityRequest\x1a\x1f.courierd.v1.UpdateCityResponse\"(\x82\xd3\xe4\x93\x02\":\achangesb\x04city2\x11/v1/cities/{city}\x12~\n" +
 	"\vGetSettings\x12\x1f.courierd.v1.GetSettingsRequest\x1a .courierd.v1.GetSettingsResponse\",\x82\xd3\xe4\x93\x02&b\bsettings\x12\x1a/v1/cities/{city}/settings\x12\x91\x01\n" +
 	"\x0eUpdateSettings\x12\".courierd.v1.UpdateSettingsRequest\x1a#.courierd.v1.UpdateSettingsResponse\"6\x82\xd3\xe4\x93\x020:\bsettingsb\bsettings2\x1a/v1/cities/{city}/settings\x12\x98\x01\n" +
-	"\x14ListSettingsVersions\x12(.courierd.v1.ListSettingsVersionsRequest\x1a).courierd.v1.ListSettingsVersionsResponse\"+\x82\xd3\xe4\x93\x02%\x12#/v1/cities/{city}/settings/versionsB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
+	"\x14ListSettingsVersions\x12(.courierd.v1.ListSettingsVersionsRequest\x1a).courierd.v1.ListSettingsVersionsResponse\"+\x82\xd3\xe4\x93\x02%\x12#/v1/cities/{city}/settings/versions\x12{\n" +
+	"\vTrySettings\x12\x1f.courierd.v1.TrySettingsRequest\x1a .courierd.v1.TrySettingsResponse\")\x82\xd3\xe4\x93\x02#:\x01*\"\x1e/v1/cities/{city}/settings:tryB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
 
 var (
 	file_courierd_v1_city_proto_rawDescOnce sync.Once
@@ -1100,7 +1367,7 @@ func file_courierd_v1_city_proto_rawDescGZIP() []byte {
 	return file_courierd_v1_city_proto_rawDescData
 }
 
-var file_courierd_v1_city_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_courierd_v1_city_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_courierd_v1_city_proto_goTypes = []any{
 	(*City)(nil),                         // 0: courierd.v1.City
 	(*CreateCityRequest)(nil),            // 1: courierd.v1.CreateCityRequest
@@ -1119,47 +1386,55 @@ var file_courierd_v1_city_proto_goTypes = []any{
 	(*ListSettingsVersionsResponse)(nil), // 14: courierd.v1.ListSettingsVersionsResponse
 	(*SettingsVersion)(nil),              // 15: courierd.v1.SettingsVersion
 	(*SettingChange)(nil),                // 16: courierd.v1.SettingChange
-	(*Point)(nil),                        // 17: courierd.v1.Point
-	(*timestamppb.Timestamp)(nil),        // 18: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),        // 19: google.protobuf.FieldMask
-	(*Settings)(nil),                     // 20: courierd.v1.Settings
+	(*TrySettingsRequest)(nil),           // 17: courierd.v1.TrySettingsRequest
+	(*TrySettingsResponse)(nil),          // 18: courierd.v1.TrySettingsResponse
+	(*TrialResult)(nil),                  // 19: courierd.v1.TrialResult
+	(*Point)(nil),                        // 20: courierd.v1.Point
+	(*timestamppb.Timestamp)(nil),        // 21: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),        // 22: google.protobuf.FieldMask
+	(*Settings)(nil),                     // 23: courierd.v1.Settings
 }
 var file_courierd_v1_city_proto_depIdxs = []int32{
-	17, // 0: courierd.v1.City.center:type_name -> courierd.v1.Point
-	18, // 1: courierd.v1.City.create_time:type_name -> google.protobuf.Timestamp
+	20, // 0: courierd.v1.City.center:type_name -> courierd.v1.Point
+	21, // 1: courierd.v1.City.create_time:type_name -> google.protobuf.Timestamp
 	0,  // 2: courierd.v1.CreateCityRequest.city:type_name -> courierd.v1.City
 	0,  // 3: courierd.v1.CreateCityResponse.city:type_name -> courierd.v1.City
 	0,  // 4: courierd.v1.GetCityResponse.city:type_name -> courierd.v1.City
 	0,  // 5: courierd.v1.ListCitiesResponse.cities:type_name -> courierd.v1.City
 	0,  // 6: courierd.v1.UpdateCityRequest.changes:type_name -> courierd.v1.City
-	19, // 7: courierd.v1.UpdateCityRequest.update_mask:type_name -> google.protobuf.FieldMask
+	22, // 7: courierd.v1.UpdateCityRequest.update_mask:type_name -> google.protobuf.FieldMask
 	0,  // 8: courierd.v1.UpdateCityResponse.city:type_name -> courierd.v1.City
-	20, // 9: courierd.v1.GetSettingsResponse.settings:type_name -> courierd.v1.Settings
-	20, // 10: courierd.v1.UpdateSettingsRequest.settings:type_name -> courierd.v1.Settings
-	20, // 11: courierd.v1.UpdateSettingsResponse.settings:type_name -> courierd.v1.Settings
+	23, // 9: courierd.v1.GetSettingsResponse.settings:type_name -> courierd.v1.Settings
+	23, // 10: courierd.v1.UpdateSettingsRequest.settings:type_name -> courierd.v1.Settings
+	23, // 11: courierd.v1.UpdateSettingsResponse.settings:type_name -> courierd.v1.Settings
 	15, // 12: courierd.v1.ListSettingsVersionsResponse.versions:type_name -> courierd.v1.SettingsVersion
-	20, // 13: courierd.v1.SettingsVersion.settings:type_name -> courierd.v1.Settings
+	23, // 13: courierd.v1.SettingsVersion.settings:type_name -> courierd.v1.Settings
 	16, // 14: courierd.v1.SettingsVersion.changes:type_name -> courierd.v1.SettingChange
-	18, // 15: courierd.v1.SettingsVersion.create_time:type_name -> google.protobuf.Timestamp
-	1,  // 16: courierd.v1.CityService.CreateCity:input_type -> courierd.v1.CreateCityRequest
-	3,  // 17: courierd.v1.CityService.GetCity:input_type -> courierd.v1.GetCityRequest
-	5,  // 18: courierd.v1.CityService.ListCities:input_type -> courierd.v1.ListCitiesRequest
-	7,  // 19: courierd.v1.CityService.UpdateCity:input_type -> courierd.v1.UpdateCityRequest
-	9,  // 20: courierd.v1.CityService.GetSettings:input_type -> courierd.v1.GetSettingsRequest
-	11, // 21: courierd.v1.CityService.UpdateSettings:input_type -> courierd.v1.UpdateSettingsRequest
-	13, // 22: courierd.v1.CityService.ListSettingsVersions:input_type -> courierd.v1.ListSettingsVersionsRequest
-	2,  // 23: courierd.v1.CityService.CreateCity:output_type -> courierd.v1.CreateCityResponse
-	4,  // 24: courierd.v1.CityService.GetCity:output_type -> courierd.v1.GetCityResponse
-	6,  // 25: courierd.v1.CityService.ListCities:output_type -> courierd.v1.ListCitiesResponse
-	8,  // 26: courierd.v1.CityService.UpdateCity:output_type -> courierd.v1.UpdateCityResponse
-	10, // 27: courierd.v1.CityService.GetSettings:output_type -> courierd.v1.GetSettingsResponse
-	12, // 28: courierd.v1.CityService.UpdateSettings:output_type -> courierd.v1.UpdateSettingsResponse
-	14, // 29: courierd.v1.CityService.ListSettingsVersions:output_type -> courierd.v1.ListSettingsVersionsResponse
-	23, // [23:30] is the sub-list for method output_type
-	16, // [16:23] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	21, // 15: courierd.v1.SettingsVersion.create_time:type_name -> google.protobuf.Timestamp
+	23, // 16: courierd.v1.TrySettingsRequest.settings:type_name -> courierd.v1.Settings
+	19, // 17: courierd.v1.TrySettingsResponse.current:type_name -> courierd.v1.TrialResult
+	19, // 18: courierd.v1.TrySettingsResponse.draft:type_name -> courierd.v1.TrialResult
+	1,  // 19: courierd.v1.CityService.CreateCity:input_type -> courierd.v1.CreateCityRequest
+	3,  // 20: courierd.v1.CityService.GetCity:input_type -> courierd.v1.GetCityRequest
+	5,  // 21: courierd.v1.CityService.ListCities:input_type -> courierd.v1.ListCitiesRequest
+	7,  // 22: courierd.v1.CityService.UpdateCity:input_type -> courierd.v1.UpdateCityRequest
+	9,  // 23: courierd.v1.CityService.GetSettings:input_type -> courierd.v1.GetSettingsRequest
+	11, // 24: courierd.v1.CityService.UpdateSettings:input_type -> courierd.v1.UpdateSettingsRequest
+	13, // 25: courierd.v1.CityService.ListSettingsVersions:input_type -> courierd.v1.ListSettingsVersionsRequest
+	17, // 26: courierd.v1.CityService.TrySettings:input_type -> courierd.v1.TrySettingsRequest
+	2,  // 27: courierd.v1.CityService.CreateCity:output_type -> courierd.v1.CreateCityResponse
+	4,  // 28: courierd.v1.CityService.GetCity:output_type -> courierd.v1.GetCityResponse
+	6,  // 29: courierd.v1.CityService.ListCities:output_type -> courierd.v1.ListCitiesResponse
+	8,  // 30: courierd.v1.CityService.UpdateCity:output_type -> courierd.v1.UpdateCityResponse
+	10, // 31: courierd.v1.CityService.GetSettings:output_type -> courierd.v1.GetSettingsResponse
+	12, // 32: courierd.v1.CityService.UpdateSettings:output_type -> courierd.v1.UpdateSettingsResponse
+	14, // 33: courierd.v1.CityService.ListSettingsVersions:output_type -> courierd.v1.ListSettingsVersionsResponse
+	18, // 34: courierd.v1.CityService.TrySettings:output_type -> courierd.v1.TrySettingsResponse
+	27, // [27:35] is the sub-list for method output_type
+	19, // [19:27] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_city_proto_init() }
@@ -1175,7 +1450,7 @@ func file_courierd_v1_city_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_city_proto_rawDesc), len(file_courierd_v1_city_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   17,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

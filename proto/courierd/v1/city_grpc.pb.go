@@ -26,6 +26,7 @@ const (
 	CityService_GetSettings_FullMethodName          = "/courierd.v1.CityService/GetSettings"
 	CityService_UpdateSettings_FullMethodName       = "/courierd.v1.CityService/UpdateSettings"
 	CityService_ListSettingsVersions_FullMethodName = "/courierd.v1.CityService/ListSettingsVersions"
+	CityService_TrySettings_FullMethodName          = "/courierd.v1.CityService/TrySettings"
 )
 
 // CityServiceClient is the client API for CityService service.
@@ -49,6 +50,10 @@ type CityServiceClient interface {
 	UpdateSettings(ctx context.Context, in *UpdateSettingsRequest, opts ...grpc.CallOption) (*UpdateSettingsResponse, error)
 	// Lists who changed which settings, newest first. Roles: admin, dispatcher.
 	ListSettingsVersions(ctx context.Context, in *ListSettingsVersionsRequest, opts ...grpc.CallOption) (*ListSettingsVersionsResponse, error)
+	// Simulates one of the city's days under its settings and under a draft, and applies
+	// nothing. A node runs one at a time, for up to two minutes, on at most the 3,000 orders
+	// placed closest together. Roles: admin, dispatcher.
+	TrySettings(ctx context.Context, in *TrySettingsRequest, opts ...grpc.CallOption) (*TrySettingsResponse, error)
 }
 
 type cityServiceClient struct {
@@ -129,6 +134,16 @@ func (c *cityServiceClient) ListSettingsVersions(ctx context.Context, in *ListSe
 	return out, nil
 }
 
+func (c *cityServiceClient) TrySettings(ctx context.Context, in *TrySettingsRequest, opts ...grpc.CallOption) (*TrySettingsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(TrySettingsResponse)
+	err := c.cc.Invoke(ctx, CityService_TrySettings_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // CityServiceServer is the server API for CityService service.
 // All implementations must embed UnimplementedCityServiceServer
 // for forward compatibility.
@@ -150,6 +165,10 @@ type CityServiceServer interface {
 	UpdateSettings(context.Context, *UpdateSettingsRequest) (*UpdateSettingsResponse, error)
 	// Lists who changed which settings, newest first. Roles: admin, dispatcher.
 	ListSettingsVersions(context.Context, *ListSettingsVersionsRequest) (*ListSettingsVersionsResponse, error)
+	// Simulates one of the city's days under its settings and under a draft, and applies
+	// nothing. A node runs one at a time, for up to two minutes, on at most the 3,000 orders
+	// placed closest together. Roles: admin, dispatcher.
+	TrySettings(context.Context, *TrySettingsRequest) (*TrySettingsResponse, error)
 	mustEmbedUnimplementedCityServiceServer()
 }
 
@@ -180,6 +199,9 @@ func (UnimplementedCityServiceServer) UpdateSettings(context.Context, *UpdateSet
 }
 func (UnimplementedCityServiceServer) ListSettingsVersions(context.Context, *ListSettingsVersionsRequest) (*ListSettingsVersionsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListSettingsVersions not implemented")
+}
+func (UnimplementedCityServiceServer) TrySettings(context.Context, *TrySettingsRequest) (*TrySettingsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method TrySettings not implemented")
 }
 func (UnimplementedCityServiceServer) mustEmbedUnimplementedCityServiceServer() {}
 func (UnimplementedCityServiceServer) testEmbeddedByValue()                     {}
@@ -328,6 +350,24 @@ func _CityService_ListSettingsVersions_Handler(srv interface{}, ctx context.Cont
 	return interceptor(ctx, in, info, handler)
 }
 
+func _CityService_TrySettings_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(TrySettingsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CityServiceServer).TrySettings(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CityService_TrySettings_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CityServiceServer).TrySettings(ctx, req.(*TrySettingsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // CityService_ServiceDesc is the grpc.ServiceDesc for CityService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -362,6 +402,10 @@ var CityService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListSettingsVersions",
 			Handler:    _CityService_ListSettingsVersions_Handler,
+		},
+		{
+			MethodName: "TrySettings",
+			Handler:    _CityService_TrySettings_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -11,6 +11,7 @@ import (
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	fieldmaskpb "google.golang.org/protobuf/types/known/fieldmaskpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
@@ -1134,11 +1135,139 @@ func (x *NearbyCourier) GetDistanceMeters() float64 {
 	return 0
 }
 
+// The request of CreateCourierLink.
+type CreateCourierLinkRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The city's ID.
+	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
+	// The courier's ID.
+	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// At most 366 days. Default: 30 days.
+	Ttl           *durationpb.Duration `protobuf:"bytes,3,opt,name=ttl,proto3" json:"ttl,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateCourierLinkRequest) Reset() {
+	*x = CreateCourierLinkRequest{}
+	mi := &file_courierd_v1_courier_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateCourierLinkRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateCourierLinkRequest) ProtoMessage() {}
+
+func (x *CreateCourierLinkRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_courier_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateCourierLinkRequest.ProtoReflect.Descriptor instead.
+func (*CreateCourierLinkRequest) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *CreateCourierLinkRequest) GetCity() string {
+	if x != nil {
+		return x.City
+	}
+	return ""
+}
+
+func (x *CreateCourierLinkRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *CreateCourierLinkRequest) GetTtl() *durationpb.Duration {
+	if x != nil {
+		return x.Ttl
+	}
+	return nil
+}
+
+// The answer of CreateCourierLink.
+type CreateCourierLinkResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Put it after the server's public address.
+	Path string `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	// The courier's token alone.
+	Token string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	// When it ends.
+	ExpireTime    *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateCourierLinkResponse) Reset() {
+	*x = CreateCourierLinkResponse{}
+	mi := &file_courierd_v1_courier_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateCourierLinkResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateCourierLinkResponse) ProtoMessage() {}
+
+func (x *CreateCourierLinkResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_courier_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateCourierLinkResponse.ProtoReflect.Descriptor instead.
+func (*CreateCourierLinkResponse) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *CreateCourierLinkResponse) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *CreateCourierLinkResponse) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *CreateCourierLinkResponse) GetExpireTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpireTime
+	}
+	return nil
+}
+
 var File_courierd_v1_courier_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_courier_proto_rawDesc = "" +
 	"\n" +
-	"\x19courierd/v1/courier.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb1\a\n" +
+	"\x19courierd/v1/courier.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1egoogle/protobuf/duration.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb1\a\n" +
 	"\aCourier\x12@\n" +
 	"\x02id\x18\x01 \x01(\tB0\xe2A\x01\x05\xbaH)r'2%^[A-Za-z0-9][A-Za-z0-9_.@+|-]{0,127}$R\x02id\x12+\n" +
 	"\fdisplay_name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\vdisplayName\x12\x1d\n" +
@@ -1217,12 +1346,21 @@ const file_courierd_v1_courier_proto_rawDesc = "" +
 	"\bcouriers\x18\x01 \x03(\v2\x1a.courierd.v1.NearbyCourierR\bcouriers\"h\n" +
 	"\rNearbyCourier\x12.\n" +
 	"\acourier\x18\x01 \x01(\v2\x14.courierd.v1.CourierR\acourier\x12'\n" +
-	"\x0fdistance_meters\x18\x02 \x01(\x01R\x0edistanceMeters*w\n" +
+	"\x0fdistance_meters\x18\x02 \x01(\x01R\x0edistanceMeters\"{\n" +
+	"\x18CreateCourierLinkRequest\x12\x1a\n" +
+	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
+	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12+\n" +
+	"\x03ttl\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x03ttl\"\x82\x01\n" +
+	"\x19CreateCourierLinkResponse\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12\x14\n" +
+	"\x05token\x18\x02 \x01(\tR\x05token\x12;\n" +
+	"\vexpire_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"expireTime*w\n" +
 	"\fAvailability\x12\x1c\n" +
 	"\x18AVAILABILITY_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14AVAILABILITY_OFFLINE\x10\x01\x12\x17\n" +
 	"\x13AVAILABILITY_ONLINE\x10\x02\x12\x16\n" +
-	"\x12AVAILABILITY_BREAK\x10\x032\x86\b\n" +
+	"\x12AVAILABILITY_BREAK\x10\x032\xa2\t\n" +
 	"\x0eCourierService\x12\x8c\x01\n" +
 	"\rCreateCourier\x12!.courierd.v1.CreateCourierRequest\x1a\".courierd.v1.CreateCourierResponse\"4\x82\xd3\xe4\x93\x02.:\acourierb\acourier\"\x1a/v1/cities/{city}/couriers\x12\x7f\n" +
 	"\n" +
@@ -1231,7 +1369,8 @@ const file_courierd_v1_courier_proto_rawDesc = "" +
 	"\rUpdateCourier\x12!.courierd.v1.UpdateCourierRequest\x1a\".courierd.v1.UpdateCourierResponse\"9\x82\xd3\xe4\x93\x023:\achangesb\acourier2\x1f/v1/cities/{city}/couriers/{id}\x12\x96\x01\n" +
 	"\x0eSuspendCourier\x12\".courierd.v1.SuspendCourierRequest\x1a#.courierd.v1.SuspendCourierResponse\";\x82\xd3\xe4\x93\x025:\x01*b\acourier\"'/v1/cities/{city}/couriers/{id}:suspend\x12\x9e\x01\n" +
 	"\x10ReinstateCourier\x12$.courierd.v1.ReinstateCourierRequest\x1a%.courierd.v1.ReinstateCourierResponse\"=\x82\xd3\xe4\x93\x027:\x01*b\acourier\")/v1/cities/{city}/couriers/{id}:reinstate\x12\x9c\x01\n" +
-	"\x14SearchNearbyCouriers\x12(.courierd.v1.SearchNearbyCouriersRequest\x1a).courierd.v1.SearchNearbyCouriersResponse\"/\x82\xd3\xe4\x93\x02)\x12'/v1/cities/{city}/couriers:searchNearbyB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
+	"\x14SearchNearbyCouriers\x12(.courierd.v1.SearchNearbyCouriersRequest\x1a).courierd.v1.SearchNearbyCouriersResponse\"/\x82\xd3\xe4\x93\x02)\x12'/v1/cities/{city}/couriers:searchNearby\x12\x99\x01\n" +
+	"\x11CreateCourierLink\x12%.courierd.v1.CreateCourierLinkRequest\x1a&.courierd.v1.CreateCourierLinkResponse\"5\x82\xd3\xe4\x93\x02/:\x01*\"*/v1/cities/{city}/couriers/{id}:createLinkB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
 
 var (
 	file_courierd_v1_courier_proto_rawDescOnce sync.Once
@@ -1246,7 +1385,7 @@ func file_courierd_v1_courier_proto_rawDescGZIP() []byte {
 }
 
 var file_courierd_v1_courier_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_courierd_v1_courier_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_courierd_v1_courier_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_courierd_v1_courier_proto_goTypes = []any{
 	(Availability)(0),                    // 0: courierd.v1.Availability
 	(*Courier)(nil),                      // 1: courierd.v1.Courier
@@ -1265,53 +1404,60 @@ var file_courierd_v1_courier_proto_goTypes = []any{
 	(*SearchNearbyCouriersRequest)(nil),  // 14: courierd.v1.SearchNearbyCouriersRequest
 	(*SearchNearbyCouriersResponse)(nil), // 15: courierd.v1.SearchNearbyCouriersResponse
 	(*NearbyCourier)(nil),                // 16: courierd.v1.NearbyCourier
-	nil,                                  // 17: courierd.v1.Courier.IgnoredFixesEntry
-	(Vehicle)(0),                         // 18: courierd.v1.Vehicle
-	(*Fix)(nil),                          // 19: courierd.v1.Fix
-	(*timestamppb.Timestamp)(nil),        // 20: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),        // 21: google.protobuf.FieldMask
-	(*Point)(nil),                        // 22: courierd.v1.Point
+	(*CreateCourierLinkRequest)(nil),     // 17: courierd.v1.CreateCourierLinkRequest
+	(*CreateCourierLinkResponse)(nil),    // 18: courierd.v1.CreateCourierLinkResponse
+	nil,                                  // 19: courierd.v1.Courier.IgnoredFixesEntry
+	(Vehicle)(0),                         // 20: courierd.v1.Vehicle
+	(*Fix)(nil),                          // 21: courierd.v1.Fix
+	(*timestamppb.Timestamp)(nil),        // 22: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),        // 23: google.protobuf.FieldMask
+	(*Point)(nil),                        // 24: courierd.v1.Point
+	(*durationpb.Duration)(nil),          // 25: google.protobuf.Duration
 }
 var file_courierd_v1_courier_proto_depIdxs = []int32{
-	18, // 0: courierd.v1.Courier.vehicle:type_name -> courierd.v1.Vehicle
+	20, // 0: courierd.v1.Courier.vehicle:type_name -> courierd.v1.Vehicle
 	0,  // 1: courierd.v1.Courier.availability:type_name -> courierd.v1.Availability
-	19, // 2: courierd.v1.Courier.position:type_name -> courierd.v1.Fix
-	20, // 3: courierd.v1.Courier.create_time:type_name -> google.protobuf.Timestamp
-	17, // 4: courierd.v1.Courier.ignored_fixes:type_name -> courierd.v1.Courier.IgnoredFixesEntry
-	20, // 5: courierd.v1.Courier.shift_end_time:type_name -> google.protobuf.Timestamp
+	21, // 2: courierd.v1.Courier.position:type_name -> courierd.v1.Fix
+	22, // 3: courierd.v1.Courier.create_time:type_name -> google.protobuf.Timestamp
+	19, // 4: courierd.v1.Courier.ignored_fixes:type_name -> courierd.v1.Courier.IgnoredFixesEntry
+	22, // 5: courierd.v1.Courier.shift_end_time:type_name -> google.protobuf.Timestamp
 	1,  // 6: courierd.v1.CreateCourierRequest.courier:type_name -> courierd.v1.Courier
 	1,  // 7: courierd.v1.CreateCourierResponse.courier:type_name -> courierd.v1.Courier
 	1,  // 8: courierd.v1.GetCourierResponse.courier:type_name -> courierd.v1.Courier
 	0,  // 9: courierd.v1.ListCouriersRequest.availability:type_name -> courierd.v1.Availability
-	18, // 10: courierd.v1.ListCouriersRequest.vehicle:type_name -> courierd.v1.Vehicle
+	20, // 10: courierd.v1.ListCouriersRequest.vehicle:type_name -> courierd.v1.Vehicle
 	1,  // 11: courierd.v1.ListCouriersResponse.couriers:type_name -> courierd.v1.Courier
 	1,  // 12: courierd.v1.UpdateCourierRequest.changes:type_name -> courierd.v1.Courier
-	21, // 13: courierd.v1.UpdateCourierRequest.update_mask:type_name -> google.protobuf.FieldMask
+	23, // 13: courierd.v1.UpdateCourierRequest.update_mask:type_name -> google.protobuf.FieldMask
 	1,  // 14: courierd.v1.UpdateCourierResponse.courier:type_name -> courierd.v1.Courier
 	1,  // 15: courierd.v1.SuspendCourierResponse.courier:type_name -> courierd.v1.Courier
 	1,  // 16: courierd.v1.ReinstateCourierResponse.courier:type_name -> courierd.v1.Courier
-	22, // 17: courierd.v1.SearchNearbyCouriersRequest.point:type_name -> courierd.v1.Point
+	24, // 17: courierd.v1.SearchNearbyCouriersRequest.point:type_name -> courierd.v1.Point
 	16, // 18: courierd.v1.SearchNearbyCouriersResponse.couriers:type_name -> courierd.v1.NearbyCourier
 	1,  // 19: courierd.v1.NearbyCourier.courier:type_name -> courierd.v1.Courier
-	2,  // 20: courierd.v1.CourierService.CreateCourier:input_type -> courierd.v1.CreateCourierRequest
-	4,  // 21: courierd.v1.CourierService.GetCourier:input_type -> courierd.v1.GetCourierRequest
-	6,  // 22: courierd.v1.CourierService.ListCouriers:input_type -> courierd.v1.ListCouriersRequest
-	8,  // 23: courierd.v1.CourierService.UpdateCourier:input_type -> courierd.v1.UpdateCourierRequest
-	10, // 24: courierd.v1.CourierService.SuspendCourier:input_type -> courierd.v1.SuspendCourierRequest
-	12, // 25: courierd.v1.CourierService.ReinstateCourier:input_type -> courierd.v1.ReinstateCourierRequest
-	14, // 26: courierd.v1.CourierService.SearchNearbyCouriers:input_type -> courierd.v1.SearchNearbyCouriersRequest
-	3,  // 27: courierd.v1.CourierService.CreateCourier:output_type -> courierd.v1.CreateCourierResponse
-	5,  // 28: courierd.v1.CourierService.GetCourier:output_type -> courierd.v1.GetCourierResponse
-	7,  // 29: courierd.v1.CourierService.ListCouriers:output_type -> courierd.v1.ListCouriersResponse
-	9,  // 30: courierd.v1.CourierService.UpdateCourier:output_type -> courierd.v1.UpdateCourierResponse
-	11, // 31: courierd.v1.CourierService.SuspendCourier:output_type -> courierd.v1.SuspendCourierResponse
-	13, // 32: courierd.v1.CourierService.ReinstateCourier:output_type -> courierd.v1.ReinstateCourierResponse
-	15, // 33: courierd.v1.CourierService.SearchNearbyCouriers:output_type -> courierd.v1.SearchNearbyCouriersResponse
-	27, // [27:34] is the sub-list for method output_type
-	20, // [20:27] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	25, // 20: courierd.v1.CreateCourierLinkRequest.ttl:type_name -> google.protobuf.Duration
+	22, // 21: courierd.v1.CreateCourierLinkResponse.expire_time:type_name -> google.protobuf.Timestamp
+	2,  // 22: courierd.v1.CourierService.CreateCourier:input_type -> courierd.v1.CreateCourierRequest
+	4,  // 23: courierd.v1.CourierService.GetCourier:input_type -> courierd.v1.GetCourierRequest
+	6,  // 24: courierd.v1.CourierService.ListCouriers:input_type -> courierd.v1.ListCouriersRequest
+	8,  // 25: courierd.v1.CourierService.UpdateCourier:input_type -> courierd.v1.UpdateCourierRequest
+	10, // 26: courierd.v1.CourierService.SuspendCourier:input_type -> courierd.v1.SuspendCourierRequest
+	12, // 27: courierd.v1.CourierService.ReinstateCourier:input_type -> courierd.v1.ReinstateCourierRequest
+	14, // 28: courierd.v1.CourierService.SearchNearbyCouriers:input_type -> courierd.v1.SearchNearbyCouriersRequest
+	17, // 29: courierd.v1.CourierService.CreateCourierLink:input_type -> courierd.v1.CreateCourierLinkRequest
+	3,  // 30: courierd.v1.CourierService.CreateCourier:output_type -> courierd.v1.CreateCourierResponse
+	5,  // 31: courierd.v1.CourierService.GetCourier:output_type -> courierd.v1.GetCourierResponse
+	7,  // 32: courierd.v1.CourierService.ListCouriers:output_type -> courierd.v1.ListCouriersResponse
+	9,  // 33: courierd.v1.CourierService.UpdateCourier:output_type -> courierd.v1.UpdateCourierResponse
+	11, // 34: courierd.v1.CourierService.SuspendCourier:output_type -> courierd.v1.SuspendCourierResponse
+	13, // 35: courierd.v1.CourierService.ReinstateCourier:output_type -> courierd.v1.ReinstateCourierResponse
+	15, // 36: courierd.v1.CourierService.SearchNearbyCouriers:output_type -> courierd.v1.SearchNearbyCouriersResponse
+	18, // 37: courierd.v1.CourierService.CreateCourierLink:output_type -> courierd.v1.CreateCourierLinkResponse
+	30, // [30:38] is the sub-list for method output_type
+	22, // [22:30] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_courier_proto_init() }
@@ -1328,7 +1474,7 @@ func file_courierd_v1_courier_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_courier_proto_rawDesc), len(file_courierd_v1_courier_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   17,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -26,6 +26,7 @@ const (
 	CourierService_SuspendCourier_FullMethodName       = "/courierd.v1.CourierService/SuspendCourier"
 	CourierService_ReinstateCourier_FullMethodName     = "/courierd.v1.CourierService/ReinstateCourier"
 	CourierService_SearchNearbyCouriers_FullMethodName = "/courierd.v1.CourierService/SearchNearbyCouriers"
+	CourierService_CreateCourierLink_FullMethodName    = "/courierd.v1.CourierService/CreateCourierLink"
 )
 
 // CourierServiceClient is the client API for CourierService service.
@@ -51,6 +52,9 @@ type CourierServiceClient interface {
 	// Returns the nearest couriers who are online and have a fresh fix, by
 	// great-circle distance. Roles: admin, dispatcher.
 	SearchNearbyCouriers(ctx context.Context, in *SearchNearbyCouriersRequest, opts ...grpc.CallOption) (*SearchNearbyCouriersResponse, error)
+	// Makes a link that signs a courier in to the courier's page. Only suspending them ends it
+	// early. Roles: admin, dispatcher.
+	CreateCourierLink(ctx context.Context, in *CreateCourierLinkRequest, opts ...grpc.CallOption) (*CreateCourierLinkResponse, error)
 }
 
 type courierServiceClient struct {
@@ -131,6 +135,16 @@ func (c *courierServiceClient) SearchNearbyCouriers(ctx context.Context, in *Sea
 	return out, nil
 }
 
+func (c *courierServiceClient) CreateCourierLink(ctx context.Context, in *CreateCourierLinkRequest, opts ...grpc.CallOption) (*CreateCourierLinkResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CreateCourierLinkResponse)
+	err := c.cc.Invoke(ctx, CourierService_CreateCourierLink_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // CourierServiceServer is the server API for CourierService service.
 // All implementations must embed UnimplementedCourierServiceServer
 // for forward compatibility.
@@ -154,6 +168,9 @@ type CourierServiceServer interface {
 	// Returns the nearest couriers who are online and have a fresh fix, by
 	// great-circle distance. Roles: admin, dispatcher.
 	SearchNearbyCouriers(context.Context, *SearchNearbyCouriersRequest) (*SearchNearbyCouriersResponse, error)
+	// Makes a link that signs a courier in to the courier's page. Only suspending them ends it
+	// early. Roles: admin, dispatcher.
+	CreateCourierLink(context.Context, *CreateCourierLinkRequest) (*CreateCourierLinkResponse, error)
 	mustEmbedUnimplementedCourierServiceServer()
 }
 
@@ -184,6 +201,9 @@ func (UnimplementedCourierServiceServer) ReinstateCourier(context.Context, *Rein
 }
 func (UnimplementedCourierServiceServer) SearchNearbyCouriers(context.Context, *SearchNearbyCouriersRequest) (*SearchNearbyCouriersResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SearchNearbyCouriers not implemented")
+}
+func (UnimplementedCourierServiceServer) CreateCourierLink(context.Context, *CreateCourierLinkRequest) (*CreateCourierLinkResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CreateCourierLink not implemented")
 }
 func (UnimplementedCourierServiceServer) mustEmbedUnimplementedCourierServiceServer() {}
 func (UnimplementedCourierServiceServer) testEmbeddedByValue()                        {}
@@ -332,6 +352,24 @@ func _CourierService_SearchNearbyCouriers_Handler(srv interface{}, ctx context.C
 	return interceptor(ctx, in, info, handler)
 }
 
+func _CourierService_CreateCourierLink_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CreateCourierLinkRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CourierServiceServer).CreateCourierLink(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CourierService_CreateCourierLink_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CourierServiceServer).CreateCourierLink(ctx, req.(*CreateCourierLinkRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // CourierService_ServiceDesc is the grpc.ServiceDesc for CourierService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -366,6 +404,10 @@ var CourierService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SearchNearbyCouriers",
 			Handler:    _CourierService_SearchNearbyCouriers_Handler,
+		},
+		{
+			MethodName: "CreateCourierLink",
+			Handler:    _CourierService_CreateCourierLink_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -1754,6 +1754,134 @@ func (x *CourierVerdict) GetCandidate() *Candidate {
 	return nil
 }
 
+// The request of RaiseTip.
+type RaiseTipRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The city's ID.
+	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
+	// The order's ID.
+	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// The new ladder_tip: more than it is, and at most the courier's pay.
+	Tip *Money `protobuf:"bytes,3,opt,name=tip,proto3" json:"tip,omitempty"`
+	// For the order's history.
+	Reason string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+	// As in AssignOrderRequest.
+	ExpectedVersion int64 `protobuf:"varint,5,opt,name=expected_version,json=expectedVersion,proto3" json:"expected_version,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *RaiseTipRequest) Reset() {
+	*x = RaiseTipRequest{}
+	mi := &file_courierd_v1_dispatch_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RaiseTipRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RaiseTipRequest) ProtoMessage() {}
+
+func (x *RaiseTipRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_dispatch_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RaiseTipRequest.ProtoReflect.Descriptor instead.
+func (*RaiseTipRequest) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_dispatch_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *RaiseTipRequest) GetCity() string {
+	if x != nil {
+		return x.City
+	}
+	return ""
+}
+
+func (x *RaiseTipRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *RaiseTipRequest) GetTip() *Money {
+	if x != nil {
+		return x.Tip
+	}
+	return nil
+}
+
+func (x *RaiseTipRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *RaiseTipRequest) GetExpectedVersion() int64 {
+	if x != nil {
+		return x.ExpectedVersion
+	}
+	return 0
+}
+
+// The answer of RaiseTip.
+type RaiseTipResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The order after the change.
+	Order         *Order `protobuf:"bytes,1,opt,name=order,proto3" json:"order,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RaiseTipResponse) Reset() {
+	*x = RaiseTipResponse{}
+	mi := &file_courierd_v1_dispatch_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RaiseTipResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RaiseTipResponse) ProtoMessage() {}
+
+func (x *RaiseTipResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_dispatch_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RaiseTipResponse.ProtoReflect.Descriptor instead.
+func (*RaiseTipResponse) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_dispatch_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *RaiseTipResponse) GetOrder() *Order {
+	if x != nil {
+		return x.Order
+	}
+	return nil
+}
+
 var File_courierd_v1_dispatch_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_dispatch_proto_rawDesc = "" +
@@ -1875,7 +2003,15 @@ const file_courierd_v1_dispatch_proto_rawDesc = "" +
 	"\x0eCourierVerdict\x12\x18\n" +
 	"\asummary\x18\x01 \x01(\tR\asummary\x124\n" +
 	"\texclusion\x18\x02 \x01(\x0e2\x16.courierd.v1.ExclusionR\texclusion\x124\n" +
-	"\tcandidate\x18\x03 \x01(\v2\x16.courierd.v1.CandidateR\tcandidate*\xf0\x01\n" +
+	"\tcandidate\x18\x03 \x01(\v2\x16.courierd.v1.CandidateR\tcandidate\"\xc9\x01\n" +
+	"\x0fRaiseTipRequest\x12\x1a\n" +
+	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
+	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12,\n" +
+	"\x03tip\x18\x03 \x01(\v2\x12.courierd.v1.MoneyB\x06\xbaH\x03\xc8\x01\x01R\x03tip\x12 \n" +
+	"\x06reason\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03R\x06reason\x122\n" +
+	"\x10expected_version\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x0fexpectedVersion\"<\n" +
+	"\x10RaiseTipResponse\x12(\n" +
+	"\x05order\x18\x01 \x01(\v2\x12.courierd.v1.OrderR\x05order*\xf0\x01\n" +
 	"\rSearchTrigger\x12\x1e\n" +
 	"\x1aSEARCH_TRIGGER_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17SEARCH_TRIGGER_RELEASED\x10\x01\x12\x1c\n" +
@@ -1900,7 +2036,7 @@ const file_courierd_v1_dispatch_proto_rawDesc = "" +
 	"\x17EXCLUSION_OTHER_VEHICLE\x10\v\x12\x1a\n" +
 	"\x16EXCLUSION_DOES_NOT_FIT\x10\f\x12\x17\n" +
 	"\x13EXCLUSION_TOO_HEAVY\x10\r\x12\x17\n" +
-	"\x13EXCLUSION_OFF_SHIFT\x10\x0e2\x90\b\n" +
+	"\x13EXCLUSION_OFF_SHIFT\x10\x0e2\x94\t\n" +
 	"\x0fDispatchService\x12\x88\x01\n" +
 	"\vAssignOrder\x12\x1f.courierd.v1.AssignOrderRequest\x1a .courierd.v1.AssignOrderResponse\"6\x82\xd3\xe4\x93\x020:\x01*b\x05order\"$/v1/cities/{city}/orders/{id}:assign\x12\x90\x01\n" +
 	"\rReassignOrder\x12!.courierd.v1.ReassignOrderRequest\x1a\".courierd.v1.ReassignOrderResponse\"8\x82\xd3\xe4\x93\x022:\x01*b\x05order\"&/v1/cities/{city}/orders/{id}:reassign\x12\x90\x01\n" +
@@ -1908,7 +2044,8 @@ const file_courierd_v1_dispatch_proto_rawDesc = "" +
 	"\fAdvanceOrder\x12 .courierd.v1.AdvanceOrderRequest\x1a!.courierd.v1.AdvanceOrderResponse\"7\x82\xd3\xe4\x93\x021:\x01*b\x05order\"%/v1/cities/{city}/orders/{id}:advance\x12\xa1\x01\n" +
 	"\x10DismissAttention\x12$.courierd.v1.DismissAttentionRequest\x1a%.courierd.v1.DismissAttentionResponse\"@\x82\xd3\xe4\x93\x02::\x01*b\x05order\"./v1/cities/{city}/orders/{id}:dismissAttention\x12\x93\x01\n" +
 	"\x11BatchUpdateOrders\x12%.courierd.v1.BatchUpdateOrdersRequest\x1a&.courierd.v1.BatchUpdateOrdersResponse\"/\x82\xd3\xe4\x93\x02):\x01*\"$/v1/cities/{city}/orders:batchUpdate\x12\x82\x01\n" +
-	"\fExplainOrder\x12 .courierd.v1.ExplainOrderRequest\x1a!.courierd.v1.ExplainOrderResponse\"-\x82\xd3\xe4\x93\x02'\x12%/v1/cities/{city}/orders/{id}:explainB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
+	"\fExplainOrder\x12 .courierd.v1.ExplainOrderRequest\x1a!.courierd.v1.ExplainOrderResponse\"-\x82\xd3\xe4\x93\x02'\x12%/v1/cities/{city}/orders/{id}:explain\x12\x81\x01\n" +
+	"\bRaiseTip\x12\x1c.courierd.v1.RaiseTipRequest\x1a\x1d.courierd.v1.RaiseTipResponse\"8\x82\xd3\xe4\x93\x022:\x01*b\x05order\"&/v1/cities/{city}/orders/{id}:raiseTipB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
 
 var (
 	file_courierd_v1_dispatch_proto_rawDescOnce sync.Once
@@ -1923,7 +2060,7 @@ func file_courierd_v1_dispatch_proto_rawDescGZIP() []byte {
 }
 
 var file_courierd_v1_dispatch_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_courierd_v1_dispatch_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_courierd_v1_dispatch_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_courierd_v1_dispatch_proto_goTypes = []any{
 	(SearchTrigger)(0),                // 0: courierd.v1.SearchTrigger
 	(Exclusion)(0),                    // 1: courierd.v1.Exclusion
@@ -1948,63 +2085,70 @@ var file_courierd_v1_dispatch_proto_goTypes = []any{
 	(*ExclusionCount)(nil),            // 20: courierd.v1.ExclusionCount
 	(*ExcludedCourier)(nil),           // 21: courierd.v1.ExcludedCourier
 	(*CourierVerdict)(nil),            // 22: courierd.v1.CourierVerdict
-	(*Order)(nil),                     // 23: courierd.v1.Order
-	(OrderState)(0),                   // 24: courierd.v1.OrderState
-	(*CancelOrderRequest)(nil),        // 25: courierd.v1.CancelOrderRequest
-	(*Refusal)(nil),                   // 26: courierd.v1.Refusal
-	(*timestamppb.Timestamp)(nil),     // 27: google.protobuf.Timestamp
-	(DispatchMode)(0),                 // 28: courierd.v1.DispatchMode
-	(Planner)(0),                      // 29: courierd.v1.Planner
+	(*RaiseTipRequest)(nil),           // 23: courierd.v1.RaiseTipRequest
+	(*RaiseTipResponse)(nil),          // 24: courierd.v1.RaiseTipResponse
+	(*Order)(nil),                     // 25: courierd.v1.Order
+	(OrderState)(0),                   // 26: courierd.v1.OrderState
+	(*CancelOrderRequest)(nil),        // 27: courierd.v1.CancelOrderRequest
+	(*Refusal)(nil),                   // 28: courierd.v1.Refusal
+	(*timestamppb.Timestamp)(nil),     // 29: google.protobuf.Timestamp
+	(DispatchMode)(0),                 // 30: courierd.v1.DispatchMode
+	(Planner)(0),                      // 31: courierd.v1.Planner
+	(*Money)(nil),                     // 32: courierd.v1.Money
 }
 var file_courierd_v1_dispatch_proto_depIdxs = []int32{
-	23, // 0: courierd.v1.AssignOrderResponse.order:type_name -> courierd.v1.Order
-	23, // 1: courierd.v1.ReassignOrderResponse.order:type_name -> courierd.v1.Order
-	23, // 2: courierd.v1.UnassignOrderResponse.order:type_name -> courierd.v1.Order
-	24, // 3: courierd.v1.AdvanceOrderRequest.state:type_name -> courierd.v1.OrderState
-	23, // 4: courierd.v1.AdvanceOrderResponse.order:type_name -> courierd.v1.Order
-	23, // 5: courierd.v1.DismissAttentionResponse.order:type_name -> courierd.v1.Order
+	25, // 0: courierd.v1.AssignOrderResponse.order:type_name -> courierd.v1.Order
+	25, // 1: courierd.v1.ReassignOrderResponse.order:type_name -> courierd.v1.Order
+	25, // 2: courierd.v1.UnassignOrderResponse.order:type_name -> courierd.v1.Order
+	26, // 3: courierd.v1.AdvanceOrderRequest.state:type_name -> courierd.v1.OrderState
+	25, // 4: courierd.v1.AdvanceOrderResponse.order:type_name -> courierd.v1.Order
+	25, // 5: courierd.v1.DismissAttentionResponse.order:type_name -> courierd.v1.Order
 	14, // 6: courierd.v1.BatchUpdateOrdersRequest.updates:type_name -> courierd.v1.OrderUpdate
 	15, // 7: courierd.v1.BatchUpdateOrdersResponse.results:type_name -> courierd.v1.OrderUpdateResult
 	2,  // 8: courierd.v1.OrderUpdate.assign:type_name -> courierd.v1.AssignOrderRequest
 	4,  // 9: courierd.v1.OrderUpdate.reassign:type_name -> courierd.v1.ReassignOrderRequest
 	6,  // 10: courierd.v1.OrderUpdate.unassign:type_name -> courierd.v1.UnassignOrderRequest
-	25, // 11: courierd.v1.OrderUpdate.cancel:type_name -> courierd.v1.CancelOrderRequest
-	23, // 12: courierd.v1.OrderUpdateResult.order:type_name -> courierd.v1.Order
-	26, // 13: courierd.v1.OrderUpdateResult.refusal:type_name -> courierd.v1.Refusal
-	23, // 14: courierd.v1.ExplainOrderResponse.order:type_name -> courierd.v1.Order
+	27, // 11: courierd.v1.OrderUpdate.cancel:type_name -> courierd.v1.CancelOrderRequest
+	25, // 12: courierd.v1.OrderUpdateResult.order:type_name -> courierd.v1.Order
+	28, // 13: courierd.v1.OrderUpdateResult.refusal:type_name -> courierd.v1.Refusal
+	25, // 14: courierd.v1.ExplainOrderResponse.order:type_name -> courierd.v1.Order
 	18, // 15: courierd.v1.ExplainOrderResponse.searches:type_name -> courierd.v1.Search
 	18, // 16: courierd.v1.ExplainOrderResponse.now:type_name -> courierd.v1.Search
 	22, // 17: courierd.v1.ExplainOrderResponse.courier:type_name -> courierd.v1.CourierVerdict
-	27, // 18: courierd.v1.Search.time:type_name -> google.protobuf.Timestamp
-	28, // 19: courierd.v1.Search.mode:type_name -> courierd.v1.DispatchMode
+	29, // 18: courierd.v1.Search.time:type_name -> google.protobuf.Timestamp
+	30, // 19: courierd.v1.Search.mode:type_name -> courierd.v1.DispatchMode
 	0,  // 20: courierd.v1.Search.trigger:type_name -> courierd.v1.SearchTrigger
 	19, // 21: courierd.v1.Search.candidates:type_name -> courierd.v1.Candidate
 	20, // 22: courierd.v1.Search.exclusions:type_name -> courierd.v1.ExclusionCount
 	21, // 23: courierd.v1.Search.excluded:type_name -> courierd.v1.ExcludedCourier
-	29, // 24: courierd.v1.Search.planner:type_name -> courierd.v1.Planner
+	31, // 24: courierd.v1.Search.planner:type_name -> courierd.v1.Planner
 	1,  // 25: courierd.v1.ExclusionCount.exclusion:type_name -> courierd.v1.Exclusion
 	1,  // 26: courierd.v1.ExcludedCourier.exclusion:type_name -> courierd.v1.Exclusion
 	1,  // 27: courierd.v1.CourierVerdict.exclusion:type_name -> courierd.v1.Exclusion
 	19, // 28: courierd.v1.CourierVerdict.candidate:type_name -> courierd.v1.Candidate
-	2,  // 29: courierd.v1.DispatchService.AssignOrder:input_type -> courierd.v1.AssignOrderRequest
-	4,  // 30: courierd.v1.DispatchService.ReassignOrder:input_type -> courierd.v1.ReassignOrderRequest
-	6,  // 31: courierd.v1.DispatchService.UnassignOrder:input_type -> courierd.v1.UnassignOrderRequest
-	8,  // 32: courierd.v1.DispatchService.AdvanceOrder:input_type -> courierd.v1.AdvanceOrderRequest
-	10, // 33: courierd.v1.DispatchService.DismissAttention:input_type -> courierd.v1.DismissAttentionRequest
-	12, // 34: courierd.v1.DispatchService.BatchUpdateOrders:input_type -> courierd.v1.BatchUpdateOrdersRequest
-	16, // 35: courierd.v1.DispatchService.ExplainOrder:input_type -> courierd.v1.ExplainOrderRequest
-	3,  // 36: courierd.v1.DispatchService.AssignOrder:output_type -> courierd.v1.AssignOrderResponse
-	5,  // 37: courierd.v1.DispatchService.ReassignOrder:output_type -> courierd.v1.ReassignOrderResponse
-	7,  // 38: courierd.v1.DispatchService.UnassignOrder:output_type -> courierd.v1.UnassignOrderResponse
-	9,  // 39: courierd.v1.DispatchService.AdvanceOrder:output_type -> courierd.v1.AdvanceOrderResponse
-	11, // 40: courierd.v1.DispatchService.DismissAttention:output_type -> courierd.v1.DismissAttentionResponse
-	13, // 41: courierd.v1.DispatchService.BatchUpdateOrders:output_type -> courierd.v1.BatchUpdateOrdersResponse
-	17, // 42: courierd.v1.DispatchService.ExplainOrder:output_type -> courierd.v1.ExplainOrderResponse
-	36, // [36:43] is the sub-list for method output_type
-	29, // [29:36] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	32, // 29: courierd.v1.RaiseTipRequest.tip:type_name -> courierd.v1.Money
+	25, // 30: courierd.v1.RaiseTipResponse.order:type_name -> courierd.v1.Order
+	2,  // 31: courierd.v1.DispatchService.AssignOrder:input_type -> courierd.v1.AssignOrderRequest
+	4,  // 32: courierd.v1.DispatchService.ReassignOrder:input_type -> courierd.v1.ReassignOrderRequest
+	6,  // 33: courierd.v1.DispatchService.UnassignOrder:input_type -> courierd.v1.UnassignOrderRequest
+	8,  // 34: courierd.v1.DispatchService.AdvanceOrder:input_type -> courierd.v1.AdvanceOrderRequest
+	10, // 35: courierd.v1.DispatchService.DismissAttention:input_type -> courierd.v1.DismissAttentionRequest
+	12, // 36: courierd.v1.DispatchService.BatchUpdateOrders:input_type -> courierd.v1.BatchUpdateOrdersRequest
+	16, // 37: courierd.v1.DispatchService.ExplainOrder:input_type -> courierd.v1.ExplainOrderRequest
+	23, // 38: courierd.v1.DispatchService.RaiseTip:input_type -> courierd.v1.RaiseTipRequest
+	3,  // 39: courierd.v1.DispatchService.AssignOrder:output_type -> courierd.v1.AssignOrderResponse
+	5,  // 40: courierd.v1.DispatchService.ReassignOrder:output_type -> courierd.v1.ReassignOrderResponse
+	7,  // 41: courierd.v1.DispatchService.UnassignOrder:output_type -> courierd.v1.UnassignOrderResponse
+	9,  // 42: courierd.v1.DispatchService.AdvanceOrder:output_type -> courierd.v1.AdvanceOrderResponse
+	11, // 43: courierd.v1.DispatchService.DismissAttention:output_type -> courierd.v1.DismissAttentionResponse
+	13, // 44: courierd.v1.DispatchService.BatchUpdateOrders:output_type -> courierd.v1.BatchUpdateOrdersResponse
+	17, // 45: courierd.v1.DispatchService.ExplainOrder:output_type -> courierd.v1.ExplainOrderResponse
+	24, // 46: courierd.v1.DispatchService.RaiseTip:output_type -> courierd.v1.RaiseTipResponse
+	39, // [39:47] is the sub-list for method output_type
+	31, // [31:39] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_dispatch_proto_init() }
@@ -2032,7 +2176,7 @@ func file_courierd_v1_dispatch_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_dispatch_proto_rawDesc), len(file_courierd_v1_dispatch_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   21,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

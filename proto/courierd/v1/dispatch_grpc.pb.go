@@ -26,6 +26,7 @@ const (
 	DispatchService_DismissAttention_FullMethodName  = "/courierd.v1.DispatchService/DismissAttention"
 	DispatchService_BatchUpdateOrders_FullMethodName = "/courierd.v1.DispatchService/BatchUpdateOrders"
 	DispatchService_ExplainOrder_FullMethodName      = "/courierd.v1.DispatchService/ExplainOrder"
+	DispatchService_RaiseTip_FullMethodName          = "/courierd.v1.DispatchService/RaiseTip"
 )
 
 // DispatchServiceClient is the client API for DispatchService service.
@@ -53,6 +54,10 @@ type DispatchServiceClient interface {
 	BatchUpdateOrders(ctx context.Context, in *BatchUpdateOrdersRequest, opts ...grpc.CallOption) (*BatchUpdateOrdersResponse, error)
 	// Says why an order has its courier or is still waiting, and why not some other courier.
 	ExplainOrder(ctx context.Context, in *ExplainOrderRequest, opts ...grpc.CallOption) (*ExplainOrderResponse, error)
+	// Raises the tip that the operator adds to a waiting order's pay, as the ladder does but
+	// past its cap. It lapses, as the ladder's does, if the order is assigned and then comes
+	// back.
+	RaiseTip(ctx context.Context, in *RaiseTipRequest, opts ...grpc.CallOption) (*RaiseTipResponse, error)
 }
 
 type dispatchServiceClient struct {
@@ -133,6 +138,16 @@ func (c *dispatchServiceClient) ExplainOrder(ctx context.Context, in *ExplainOrd
 	return out, nil
 }
 
+func (c *dispatchServiceClient) RaiseTip(ctx context.Context, in *RaiseTipRequest, opts ...grpc.CallOption) (*RaiseTipResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RaiseTipResponse)
+	err := c.cc.Invoke(ctx, DispatchService_RaiseTip_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // DispatchServiceServer is the server API for DispatchService service.
 // All implementations must embed UnimplementedDispatchServiceServer
 // for forward compatibility.
@@ -158,6 +173,10 @@ type DispatchServiceServer interface {
 	BatchUpdateOrders(context.Context, *BatchUpdateOrdersRequest) (*BatchUpdateOrdersResponse, error)
 	// Says why an order has its courier or is still waiting, and why not some other courier.
 	ExplainOrder(context.Context, *ExplainOrderRequest) (*ExplainOrderResponse, error)
+	// Raises the tip that the operator adds to a waiting order's pay, as the ladder does but
+	// past its cap. It lapses, as the ladder's does, if the order is assigned and then comes
+	// back.
+	RaiseTip(context.Context, *RaiseTipRequest) (*RaiseTipResponse, error)
 	mustEmbedUnimplementedDispatchServiceServer()
 }
 
@@ -188,6 +207,9 @@ func (UnimplementedDispatchServiceServer) BatchUpdateOrders(context.Context, *Ba
 }
 func (UnimplementedDispatchServiceServer) ExplainOrder(context.Context, *ExplainOrderRequest) (*ExplainOrderResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ExplainOrder not implemented")
+}
+func (UnimplementedDispatchServiceServer) RaiseTip(context.Context, *RaiseTipRequest) (*RaiseTipResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RaiseTip not implemented")
 }
 func (UnimplementedDispatchServiceServer) mustEmbedUnimplementedDispatchServiceServer() {}
 func (UnimplementedDispatchServiceServer) testEmbeddedByValue()                         {}
@@ -336,6 +358,24 @@ func _DispatchService_ExplainOrder_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DispatchService_RaiseTip_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RaiseTipRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DispatchServiceServer).RaiseTip(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DispatchService_RaiseTip_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DispatchServiceServer).RaiseTip(ctx, req.(*RaiseTipRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // DispatchService_ServiceDesc is the grpc.ServiceDesc for DispatchService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -370,6 +410,10 @@ var DispatchService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ExplainOrder",
 			Handler:    _DispatchService_ExplainOrder_Handler,
+		},
+		{
+			MethodName: "RaiseTip",
+			Handler:    _DispatchService_RaiseTip_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

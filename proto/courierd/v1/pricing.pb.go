@@ -1200,6 +1200,152 @@ func (x *ListExchangeRatesResponse) GetNextPageToken() string {
 	return ""
 }
 
+// The request of PreviewTariff.
+type PreviewTariffRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The city's ID.
+	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
+	// As CreateTariff would take it.
+	Tariff *Tariff `protobuf:"bytes,2,opt,name=tariff,proto3" json:"tariff,omitempty"`
+	// The trip's length.
+	DistanceMeters int32 `protobuf:"varint,3,opt,name=distance_meters,json=distanceMeters,proto3" json:"distance_meters,omitempty"`
+	// The goods' weight.
+	WeightGrams int32 `protobuf:"varint,4,opt,name=weight_grams,json=weightGrams,proto3" json:"weight_grams,omitempty"`
+	// Such as 18:30. Default: now, on the city's clock.
+	TimeOfDay string `protobuf:"bytes,5,opt,name=time_of_day,json=timeOfDay,proto3" json:"time_of_day,omitempty"`
+	// Whether the weather switch is on.
+	BadWeather    bool `protobuf:"varint,6,opt,name=bad_weather,json=badWeather,proto3" json:"bad_weather,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PreviewTariffRequest) Reset() {
+	*x = PreviewTariffRequest{}
+	mi := &file_courierd_v1_pricing_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PreviewTariffRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PreviewTariffRequest) ProtoMessage() {}
+
+func (x *PreviewTariffRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_pricing_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PreviewTariffRequest.ProtoReflect.Descriptor instead.
+func (*PreviewTariffRequest) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_pricing_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *PreviewTariffRequest) GetCity() string {
+	if x != nil {
+		return x.City
+	}
+	return ""
+}
+
+func (x *PreviewTariffRequest) GetTariff() *Tariff {
+	if x != nil {
+		return x.Tariff
+	}
+	return nil
+}
+
+func (x *PreviewTariffRequest) GetDistanceMeters() int32 {
+	if x != nil {
+		return x.DistanceMeters
+	}
+	return 0
+}
+
+func (x *PreviewTariffRequest) GetWeightGrams() int32 {
+	if x != nil {
+		return x.WeightGrams
+	}
+	return 0
+}
+
+func (x *PreviewTariffRequest) GetTimeOfDay() string {
+	if x != nil {
+		return x.TimeOfDay
+	}
+	return ""
+}
+
+func (x *PreviewTariffRequest) GetBadWeather() bool {
+	if x != nil {
+		return x.BadWeather
+	}
+	return false
+}
+
+// The answer of PreviewTariff.
+type PreviewTariffResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The total.
+	Price *Money `protobuf:"bytes,1,opt,name=price,proto3" json:"price,omitempty"`
+	// Its parts.
+	PriceLines    []*PriceLine `protobuf:"bytes,2,rep,name=price_lines,json=priceLines,proto3" json:"price_lines,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PreviewTariffResponse) Reset() {
+	*x = PreviewTariffResponse{}
+	mi := &file_courierd_v1_pricing_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PreviewTariffResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PreviewTariffResponse) ProtoMessage() {}
+
+func (x *PreviewTariffResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_pricing_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PreviewTariffResponse.ProtoReflect.Descriptor instead.
+func (*PreviewTariffResponse) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_pricing_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *PreviewTariffResponse) GetPrice() *Money {
+	if x != nil {
+		return x.Price
+	}
+	return nil
+}
+
+func (x *PreviewTariffResponse) GetPriceLines() []*PriceLine {
+	if x != nil {
+		return x.PriceLines
+	}
+	return nil
+}
+
 var File_courierd_v1_pricing_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_pricing_proto_rawDesc = "" +
@@ -1291,18 +1437,31 @@ const file_courierd_v1_pricing_proto_rawDesc = "" +
 	"\bcurrency\x18\x04 \x01(\tR\bcurrency\"\x85\x01\n" +
 	"\x19ListExchangeRatesResponse\x12@\n" +
 	"\x0eexchange_rates\x18\x01 \x03(\v2\x19.courierd.v1.ExchangeRateR\rexchangeRates\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken*T\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x8e\x02\n" +
+	"\x14PreviewTariffRequest\x12\x1a\n" +
+	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x123\n" +
+	"\x06tariff\x18\x02 \x01(\v2\x13.courierd.v1.TariffB\x06\xbaH\x03\xc8\x01\x01R\x06tariff\x124\n" +
+	"\x0fdistance_meters\x18\x03 \x01(\x05B\v\xbaH\b\x1a\x06\x18\xc0\x84=(\x00R\x0edistanceMeters\x12.\n" +
+	"\fweight_grams\x18\x04 \x01(\x05B\v\xbaH\b\x1a\x06\x18\xc0\x84=(\x00R\vweightGrams\x12\x1e\n" +
+	"\vtime_of_day\x18\x05 \x01(\tR\ttimeOfDay\x12\x1f\n" +
+	"\vbad_weather\x18\x06 \x01(\bR\n" +
+	"badWeather\"z\n" +
+	"\x15PreviewTariffResponse\x12(\n" +
+	"\x05price\x18\x01 \x01(\v2\x12.courierd.v1.MoneyR\x05price\x127\n" +
+	"\vprice_lines\x18\x02 \x03(\v2\x16.courierd.v1.PriceLineR\n" +
+	"priceLines*T\n" +
 	"\n" +
 	"TariffKind\x12\x1b\n" +
 	"\x17TARIFF_KIND_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10TARIFF_KIND_FARE\x10\x01\x12\x13\n" +
-	"\x0fTARIFF_KIND_PAY\x10\x022\xd4\x05\n" +
+	"\x0fTARIFF_KIND_PAY\x10\x022\xdb\x06\n" +
 	"\x0ePricingService\x12\x86\x01\n" +
 	"\fCreateTariff\x12 .courierd.v1.CreateTariffRequest\x1a!.courierd.v1.CreateTariffResponse\"1\x82\xd3\xe4\x93\x02+:\x06tariffb\x06tariff\"\x19/v1/cities/{city}/tariffs\x12s\n" +
 	"\vListTariffs\x12\x1f.courierd.v1.ListTariffsRequest\x1a .courierd.v1.ListTariffsResponse\"!\x82\xd3\xe4\x93\x02\x1b\x12\x19/v1/cities/{city}/tariffs\x12\x86\x01\n" +
 	"\tEndTariff\x12\x1d.courierd.v1.EndTariffRequest\x1a\x1e.courierd.v1.EndTariffResponse\":\x82\xd3\xe4\x93\x024:\x01*b\x06tariff\"'/v1/cities/{city}/tariffs/{version}:end\x12\xac\x01\n" +
 	"\x12CreateExchangeRate\x12&.courierd.v1.CreateExchangeRateRequest\x1a'.courierd.v1.CreateExchangeRateResponse\"E\x82\xd3\xe4\x93\x02?:\rexchange_rateb\rexchange_rate\"\x1f/v1/cities/{city}/exchangeRates\x12\x8b\x01\n" +
-	"\x11ListExchangeRates\x12%.courierd.v1.ListExchangeRatesRequest\x1a&.courierd.v1.ListExchangeRatesResponse\"'\x82\xd3\xe4\x93\x02!\x12\x1f/v1/cities/{city}/exchangeRatesB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
+	"\x11ListExchangeRates\x12%.courierd.v1.ListExchangeRatesRequest\x1a&.courierd.v1.ListExchangeRatesResponse\"'\x82\xd3\xe4\x93\x02!\x12\x1f/v1/cities/{city}/exchangeRates\x12\x84\x01\n" +
+	"\rPreviewTariff\x12!.courierd.v1.PreviewTariffRequest\x1a\".courierd.v1.PreviewTariffResponse\",\x82\xd3\xe4\x93\x02&:\x01*\"!/v1/cities/{city}/tariffs:previewB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
 
 var (
 	file_courierd_v1_pricing_proto_rawDescOnce sync.Once
@@ -1317,7 +1476,7 @@ func file_courierd_v1_pricing_proto_rawDescGZIP() []byte {
 }
 
 var file_courierd_v1_pricing_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_courierd_v1_pricing_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_courierd_v1_pricing_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_courierd_v1_pricing_proto_goTypes = []any{
 	(TariffKind)(0),                    // 0: courierd.v1.TariffKind
 	(*Tariff)(nil),                     // 1: courierd.v1.Tariff
@@ -1336,47 +1495,56 @@ var file_courierd_v1_pricing_proto_goTypes = []any{
 	(*CreateExchangeRateResponse)(nil), // 14: courierd.v1.CreateExchangeRateResponse
 	(*ListExchangeRatesRequest)(nil),   // 15: courierd.v1.ListExchangeRatesRequest
 	(*ListExchangeRatesResponse)(nil),  // 16: courierd.v1.ListExchangeRatesResponse
-	(Vehicle)(0),                       // 17: courierd.v1.Vehicle
-	(*timestamppb.Timestamp)(nil),      // 18: google.protobuf.Timestamp
-	(OrderState)(0),                    // 19: courierd.v1.OrderState
-	(Canceller)(0),                     // 20: courierd.v1.Canceller
-	(*ExchangeRate)(nil),               // 21: courierd.v1.ExchangeRate
+	(*PreviewTariffRequest)(nil),       // 17: courierd.v1.PreviewTariffRequest
+	(*PreviewTariffResponse)(nil),      // 18: courierd.v1.PreviewTariffResponse
+	(Vehicle)(0),                       // 19: courierd.v1.Vehicle
+	(*timestamppb.Timestamp)(nil),      // 20: google.protobuf.Timestamp
+	(OrderState)(0),                    // 21: courierd.v1.OrderState
+	(Canceller)(0),                     // 22: courierd.v1.Canceller
+	(*ExchangeRate)(nil),               // 23: courierd.v1.ExchangeRate
+	(*Money)(nil),                      // 24: courierd.v1.Money
+	(*PriceLine)(nil),                  // 25: courierd.v1.PriceLine
 }
 var file_courierd_v1_pricing_proto_depIdxs = []int32{
 	0,  // 0: courierd.v1.Tariff.kind:type_name -> courierd.v1.TariffKind
-	17, // 1: courierd.v1.Tariff.vehicle:type_name -> courierd.v1.Vehicle
-	18, // 2: courierd.v1.Tariff.start_time:type_name -> google.protobuf.Timestamp
-	18, // 3: courierd.v1.Tariff.end_time:type_name -> google.protobuf.Timestamp
+	19, // 1: courierd.v1.Tariff.vehicle:type_name -> courierd.v1.Vehicle
+	20, // 2: courierd.v1.Tariff.start_time:type_name -> google.protobuf.Timestamp
+	20, // 3: courierd.v1.Tariff.end_time:type_name -> google.protobuf.Timestamp
 	2,  // 4: courierd.v1.Tariff.distance_tiers:type_name -> courierd.v1.DistanceTier
 	3,  // 5: courierd.v1.Tariff.weight_tiers:type_name -> courierd.v1.WeightTier
 	4,  // 6: courierd.v1.Tariff.long_distance:type_name -> courierd.v1.LongDistance
 	5,  // 7: courierd.v1.Tariff.time_factors:type_name -> courierd.v1.TimeFactor
 	6,  // 8: courierd.v1.Tariff.cancellation_fees:type_name -> courierd.v1.CancellationFee
-	18, // 9: courierd.v1.Tariff.create_time:type_name -> google.protobuf.Timestamp
-	19, // 10: courierd.v1.CancellationFee.state:type_name -> courierd.v1.OrderState
-	20, // 11: courierd.v1.CancellationFee.by:type_name -> courierd.v1.Canceller
+	20, // 9: courierd.v1.Tariff.create_time:type_name -> google.protobuf.Timestamp
+	21, // 10: courierd.v1.CancellationFee.state:type_name -> courierd.v1.OrderState
+	22, // 11: courierd.v1.CancellationFee.by:type_name -> courierd.v1.Canceller
 	1,  // 12: courierd.v1.CreateTariffRequest.tariff:type_name -> courierd.v1.Tariff
 	1,  // 13: courierd.v1.CreateTariffResponse.tariff:type_name -> courierd.v1.Tariff
 	1,  // 14: courierd.v1.ListTariffsResponse.tariffs:type_name -> courierd.v1.Tariff
 	1,  // 15: courierd.v1.EndTariffResponse.tariff:type_name -> courierd.v1.Tariff
-	21, // 16: courierd.v1.CreateExchangeRateRequest.exchange_rate:type_name -> courierd.v1.ExchangeRate
-	21, // 17: courierd.v1.CreateExchangeRateResponse.exchange_rate:type_name -> courierd.v1.ExchangeRate
-	21, // 18: courierd.v1.ListExchangeRatesResponse.exchange_rates:type_name -> courierd.v1.ExchangeRate
-	7,  // 19: courierd.v1.PricingService.CreateTariff:input_type -> courierd.v1.CreateTariffRequest
-	9,  // 20: courierd.v1.PricingService.ListTariffs:input_type -> courierd.v1.ListTariffsRequest
-	11, // 21: courierd.v1.PricingService.EndTariff:input_type -> courierd.v1.EndTariffRequest
-	13, // 22: courierd.v1.PricingService.CreateExchangeRate:input_type -> courierd.v1.CreateExchangeRateRequest
-	15, // 23: courierd.v1.PricingService.ListExchangeRates:input_type -> courierd.v1.ListExchangeRatesRequest
-	8,  // 24: courierd.v1.PricingService.CreateTariff:output_type -> courierd.v1.CreateTariffResponse
-	10, // 25: courierd.v1.PricingService.ListTariffs:output_type -> courierd.v1.ListTariffsResponse
-	12, // 26: courierd.v1.PricingService.EndTariff:output_type -> courierd.v1.EndTariffResponse
-	14, // 27: courierd.v1.PricingService.CreateExchangeRate:output_type -> courierd.v1.CreateExchangeRateResponse
-	16, // 28: courierd.v1.PricingService.ListExchangeRates:output_type -> courierd.v1.ListExchangeRatesResponse
-	24, // [24:29] is the sub-list for method output_type
-	19, // [19:24] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	23, // 16: courierd.v1.CreateExchangeRateRequest.exchange_rate:type_name -> courierd.v1.ExchangeRate
+	23, // 17: courierd.v1.CreateExchangeRateResponse.exchange_rate:type_name -> courierd.v1.ExchangeRate
+	23, // 18: courierd.v1.ListExchangeRatesResponse.exchange_rates:type_name -> courierd.v1.ExchangeRate
+	1,  // 19: courierd.v1.PreviewTariffRequest.tariff:type_name -> courierd.v1.Tariff
+	24, // 20: courierd.v1.PreviewTariffResponse.price:type_name -> courierd.v1.Money
+	25, // 21: courierd.v1.PreviewTariffResponse.price_lines:type_name -> courierd.v1.PriceLine
+	7,  // 22: courierd.v1.PricingService.CreateTariff:input_type -> courierd.v1.CreateTariffRequest
+	9,  // 23: courierd.v1.PricingService.ListTariffs:input_type -> courierd.v1.ListTariffsRequest
+	11, // 24: courierd.v1.PricingService.EndTariff:input_type -> courierd.v1.EndTariffRequest
+	13, // 25: courierd.v1.PricingService.CreateExchangeRate:input_type -> courierd.v1.CreateExchangeRateRequest
+	15, // 26: courierd.v1.PricingService.ListExchangeRates:input_type -> courierd.v1.ListExchangeRatesRequest
+	17, // 27: courierd.v1.PricingService.PreviewTariff:input_type -> courierd.v1.PreviewTariffRequest
+	8,  // 28: courierd.v1.PricingService.CreateTariff:output_type -> courierd.v1.CreateTariffResponse
+	10, // 29: courierd.v1.PricingService.ListTariffs:output_type -> courierd.v1.ListTariffsResponse
+	12, // 30: courierd.v1.PricingService.EndTariff:output_type -> courierd.v1.EndTariffResponse
+	14, // 31: courierd.v1.PricingService.CreateExchangeRate:output_type -> courierd.v1.CreateExchangeRateResponse
+	16, // 32: courierd.v1.PricingService.ListExchangeRates:output_type -> courierd.v1.ListExchangeRatesResponse
+	18, // 33: courierd.v1.PricingService.PreviewTariff:output_type -> courierd.v1.PreviewTariffResponse
+	28, // [28:34] is the sub-list for method output_type
+	22, // [22:28] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_pricing_proto_init() }
@@ -1393,7 +1561,7 @@ func file_courierd_v1_pricing_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_pricing_proto_rawDesc), len(file_courierd_v1_pricing_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   16,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -24,6 +24,7 @@ const (
 	PricingService_EndTariff_FullMethodName          = "/courierd.v1.PricingService/EndTariff"
 	PricingService_CreateExchangeRate_FullMethodName = "/courierd.v1.PricingService/CreateExchangeRate"
 	PricingService_ListExchangeRates_FullMethodName  = "/courierd.v1.PricingService/ListExchangeRates"
+	PricingService_PreviewTariff_FullMethodName      = "/courierd.v1.PricingService/PreviewTariff"
 )
 
 // PricingServiceClient is the client API for PricingService service.
@@ -46,6 +47,9 @@ type PricingServiceClient interface {
 	CreateExchangeRate(ctx context.Context, in *CreateExchangeRateRequest, opts ...grpc.CallOption) (*CreateExchangeRateResponse, error)
 	// Lists exchange rates, the last added first. Roles: admin, dispatcher, payments.
 	ListExchangeRates(ctx context.Context, in *ListExchangeRatesRequest, opts ...grpc.CallOption) (*ListExchangeRatesResponse, error)
+	// Prices a trip under a tariff that need not exist, and stores nothing. Roles: admin,
+	// dispatcher.
+	PreviewTariff(ctx context.Context, in *PreviewTariffRequest, opts ...grpc.CallOption) (*PreviewTariffResponse, error)
 }
 
 type pricingServiceClient struct {
@@ -106,6 +110,16 @@ func (c *pricingServiceClient) ListExchangeRates(ctx context.Context, in *ListEx
 	return out, nil
 }
 
+func (c *pricingServiceClient) PreviewTariff(ctx context.Context, in *PreviewTariffRequest, opts ...grpc.CallOption) (*PreviewTariffResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PreviewTariffResponse)
+	err := c.cc.Invoke(ctx, PricingService_PreviewTariff_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // PricingServiceServer is the server API for PricingService service.
 // All implementations must embed UnimplementedPricingServiceServer
 // for forward compatibility.
@@ -126,6 +140,9 @@ type PricingServiceServer interface {
 	CreateExchangeRate(context.Context, *CreateExchangeRateRequest) (*CreateExchangeRateResponse, error)
 	// Lists exchange rates, the last added first. Roles: admin, dispatcher, payments.
 	ListExchangeRates(context.Context, *ListExchangeRatesRequest) (*ListExchangeRatesResponse, error)
+	// Prices a trip under a tariff that need not exist, and stores nothing. Roles: admin,
+	// dispatcher.
+	PreviewTariff(context.Context, *PreviewTariffRequest) (*PreviewTariffResponse, error)
 	mustEmbedUnimplementedPricingServiceServer()
 }
 
@@ -150,6 +167,9 @@ func (UnimplementedPricingServiceServer) CreateExchangeRate(context.Context, *Cr
 }
 func (UnimplementedPricingServiceServer) ListExchangeRates(context.Context, *ListExchangeRatesRequest) (*ListExchangeRatesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListExchangeRates not implemented")
+}
+func (UnimplementedPricingServiceServer) PreviewTariff(context.Context, *PreviewTariffRequest) (*PreviewTariffResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method PreviewTariff not implemented")
 }
 func (UnimplementedPricingServiceServer) mustEmbedUnimplementedPricingServiceServer() {}
 func (UnimplementedPricingServiceServer) testEmbeddedByValue()                        {}
@@ -262,6 +282,24 @@ func _PricingService_ListExchangeRates_Handler(srv interface{}, ctx context.Cont
 	return interceptor(ctx, in, info, handler)
 }
 
+func _PricingService_PreviewTariff_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PreviewTariffRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PricingServiceServer).PreviewTariff(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: PricingService_PreviewTariff_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PricingServiceServer).PreviewTariff(ctx, req.(*PreviewTariffRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // PricingService_ServiceDesc is the grpc.ServiceDesc for PricingService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -288,6 +326,10 @@ var PricingService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListExchangeRates",
 			Handler:    _PricingService_ListExchangeRates_Handler,
+		},
+		{
+			MethodName: "PreviewTariff",
+			Handler:    _PricingService_PreviewTariff_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

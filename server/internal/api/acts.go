@@ -121,6 +121,19 @@ func (s dispatchService) DismissAttention(ctx context.Context, request *pb.Dismi
 	return &pb.DismissAttentionResponse{Order: o}, err
 }
 
+func (s dispatchService) RaiseTip(ctx context.Context, request *pb.RaiseTipRequest) (*pb.RaiseTipResponse, error) {
+	city, err := s.Store.KnownCity(ctx, request.GetCity())
+	if err != nil {
+		return nil, err
+	}
+	minor, err := parseOwnMoney("tip", request.GetTip(), city.Currency)
+	if err != nil {
+		return nil, err
+	}
+	o, err := s.act(ctx, request, order.Act{Kind: order.ActRaiseTip, Minor: minor})
+	return &pb.RaiseTipResponse{Order: o}, err
+}
+
 func (s dispatchService) BatchUpdateOrders(ctx context.Context, request *pb.BatchUpdateOrdersRequest) (*pb.BatchUpdateOrdersResponse, error) {
 	if err := s.requireCity(ctx, request.GetCity()); err != nil {
 		return nil, err

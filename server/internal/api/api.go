@@ -15,10 +15,12 @@ import (
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server/internal/admission"
 	"github.com/courierd/courierd/server/internal/blob"
+	"github.com/courierd/courierd/server/internal/board"
 	"github.com/courierd/courierd/server/internal/cluster"
 	"github.com/courierd/courierd/server/internal/fleet"
 	"github.com/courierd/courierd/server/internal/metrics"
 	"github.com/courierd/courierd/server/internal/roads"
+	"github.com/courierd/courierd/server/internal/trial"
 	"github.com/courierd/courierd/server/internal/watch"
 	"github.com/courierd/courierd/store"
 )
@@ -29,6 +31,8 @@ type API struct {
 	Fleet   *fleet.Fleet
 	Watches *watch.Hub
 	Cluster *cluster.Node
+	Boards  *board.Boards
+	Trials  *trial.Trials
 	Blobs   blob.Store
 	// Roads and Provider may be nil.
 	Roads     *roads.Router
@@ -67,6 +71,8 @@ func (a *API) NewServer(options ...grpc.ServerOption) *grpc.Server {
 	pb.RegisterWebhookServiceServer(server, webhookService{API: a})
 	pb.RegisterApiKeyServiceServer(server, apiKeyService{API: a})
 	pb.RegisterFileServiceServer(server, fileService{API: a})
+	pb.RegisterBoardServiceServer(server, boardService{API: a})
+	pb.RegisterTrackingServiceServer(server, trackingService{API: a})
 	a.Metrics.ExpectCalls(server.GetServiceInfo())
 	return server
 }

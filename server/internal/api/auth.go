@@ -19,6 +19,7 @@ var (
 	admins   = []token.Role{token.Admin}
 	staff    = []token.Role{token.Admin, token.Dispatcher}
 	couriers = []token.Role{token.Courier}
+	trackers = []token.Role{token.Tracker}
 	partners = []token.Role{token.Admin, token.Merchant}
 	workers  = []token.Role{token.Admin, token.Dispatcher, token.Courier}
 	parties  = []token.Role{token.Admin, token.Dispatcher, token.Merchant, token.Customer, token.Courier}
@@ -33,6 +34,7 @@ var rolesByMethod = map[string][]token.Role{
 	pb.CityService_ListCities_FullMethodName:           token.Roles,
 	pb.CityService_UpdateCity_FullMethodName:           admins,
 	pb.CityService_GetSettings_FullMethodName:          staff,
+	pb.CityService_TrySettings_FullMethodName:          staff,
 	pb.CityService_UpdateSettings_FullMethodName:       staff,
 	pb.CityService_ListSettingsVersions_FullMethodName: staff,
 
@@ -45,6 +47,7 @@ var rolesByMethod = map[string][]token.Role{
 	pb.CourierService_GetCourier_FullMethodName:           {token.Admin, token.Dispatcher, token.Courier},
 	pb.CourierService_ListCouriers_FullMethodName:         staff,
 	pb.CourierService_UpdateCourier_FullMethodName:        staff,
+	pb.CourierService_CreateCourierLink_FullMethodName:    staff,
 	pb.CourierService_SuspendCourier_FullMethodName:       staff,
 	pb.CourierService_ReinstateCourier_FullMethodName:     staff,
 	pb.CourierService_SearchNearbyCouriers_FullMethodName: staff,
@@ -74,6 +77,7 @@ var rolesByMethod = map[string][]token.Role{
 	pb.OrderService_EraseCustomer_FullMethodName:    admins,
 	pb.OrderService_RecordPayment_FullMethodName:    {token.Admin, token.Payments},
 
+	pb.DispatchService_RaiseTip_FullMethodName:          staff,
 	pb.DispatchService_AssignOrder_FullMethodName:       staff,
 	pb.DispatchService_ReassignOrder_FullMethodName:     staff,
 	pb.DispatchService_UnassignOrder_FullMethodName:     staff,
@@ -90,11 +94,19 @@ var rolesByMethod = map[string][]token.Role{
 
 	pb.PricingService_CreateTariff_FullMethodName:       admins,
 	pb.PricingService_EndTariff_FullMethodName:          admins,
+	pb.PricingService_PreviewTariff_FullMethodName:      staff,
 	pb.PricingService_ListTariffs_FullMethodName:        staff,
 	pb.PricingService_CreateExchangeRate_FullMethodName: {token.Admin, token.Payments},
 	pb.PricingService_ListExchangeRates_FullMethodName:  {token.Admin, token.Dispatcher, token.Payments},
 
 	pb.ReportService_GetReport_FullMethodName: {token.Admin, token.Dispatcher, token.Merchant, token.Courier, token.Payments},
+
+	pb.BoardService_WatchBoard_FullMethodName: staff,
+
+	pb.TrackingService_CreateTrackingLink_FullMethodName: senders,
+	pb.TrackingService_GetTracking_FullMethodName:        trackers,
+	pb.TrackingService_WatchTracking_FullMethodName:      trackers,
+	pb.TrackingService_RateDelivery_FullMethodName:       trackers,
 
 	pb.TokenService_CreateToken_FullMethodName: admins,
 
@@ -161,10 +173,13 @@ func (a *API) authorize(ctx context.Context, method string) (context.Context, er
 	return context.WithValue(ctx, callerKey{}, caller{id}), nil
 }
 
-// verify takes this server's tokens, API keys, and the identity provider's tokens.
+// verify takes this server's tokens, API keys, tracking links, and the identity provider's tokens.
 func (a *API) verify(ctx context.Context, signed string) (token.Identity, error) {
 	if key, isKey := token.ParseAPIKey(signed); isKey {
 		return a.verifyAPIKey(ctx, key)
+	}
+	if token.IsTracking(signed) {
+		return a.Key.VerifyTracking(signed)
 	}
 	if a.Provider != nil && a.Provider.Issued(signed) {
 		return a.Provider.Verify(ctx, signed)

@@ -124,3 +124,12 @@ func (a *API) refusalProto(ctx context.Context, err error) *pb.Refusal {
 		Retryable: refusal.ReasonOf(err) == "",
 	}
 }
+
+func reasonOf(answer error) refusal.Reason {
+	for _, detail := range status.Convert(answer).Details() {
+		if info, ok := detail.(*errdetails.ErrorInfo); ok {
+			return refusal.Reason(info.GetReason())
+		}
+	}
+	return ""
+}

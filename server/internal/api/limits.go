@@ -30,7 +30,7 @@ func NewLimits(rates Rates, newOrders int) *Limits {
 
 func (l *Limits) ratesOf(role token.Role) *admission.Rates {
 	switch role {
-	case token.Courier, token.Customer:
+	case token.Courier, token.Customer, token.Tracker:
 		return l.phone
 	case token.Merchant:
 		return l.merchant
@@ -47,7 +47,7 @@ func (l *Limits) gateOf(method string, stream bool) *admission.Gate {
 		return nil
 	case pb.OrderService_CreateOrder_FullMethodName:
 		return l.newOrders
-	case pb.ReportService_GetReport_FullMethodName:
+	case pb.ReportService_GetReport_FullMethodName, pb.CityService_TrySettings_FullMethodName:
 		return l.reports
 	case pb.WorkService_RunCommand_FullMethodName, pb.WorkService_GetWork_FullMethodName,
 		pb.OrderService_RecordPayment_FullMethodName, pb.OrderService_CancelOrder_FullMethodName, pb.OrderService_ConfirmOrder_FullMethodName,
@@ -59,6 +59,11 @@ func (l *Limits) gateOf(method string, stream bool) *admission.Gate {
 		return nil
 	}
 	return l.rest
+}
+
+// Pressed reports whether new orders, or the work on those under way, are queueing.
+func (l *Limits) Pressed() bool {
+	return l.newOrders != nil && (l.newOrders.Standing() || l.underWay.Standing())
 }
 
 // run does the work if the caller's rate and the node's load allow.
@@ -75,7 +80,7 @@ func (l *Limits) run(ctx context.Context, method string, stream bool, work func(
 	switch {
 	case gate == nil:
 		return work()
-	case gate == l.reports && l.newOrders.Standing(), (gate == l.reports || gate == l.newOrders) && l.underWay.Standing():
+	case gate == l.reports && l.Pressed(), gate == l.newOrders && l.underWay.Standing():
 		return admission.Overloaded()
 	}
 	if err := gate.Enter(ctx, name); err != nil {

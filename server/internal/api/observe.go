@@ -47,7 +47,10 @@ func (a *API) observe(ctx context.Context, fullMethod string, unary bool) (_ con
 		if unary && code == codes.Canceled && took >= patience {
 			code = codes.DeadlineExceeded
 		}
-		if a.Metrics.Call(method, code); unary {
+		// One caller's loop must not look like a server that is failing.
+		if code == codes.ResourceExhausted && reasonOf(err) == refusal.RateLimited {
+			a.Metrics.RateLimited()
+		} else if a.Metrics.Call(method, code); unary {
 			a.Metrics.CallTook(method, took)
 		}
 		if span.IsRecording() {

@@ -22,21 +22,30 @@ const (
 )
 
 func (s orderService) WatchOrder(request *pb.WatchOrderRequest, stream grpc.ServerStreamingServer[pb.WatchOrderResponse]) error {
-	ctx := stream.Context()
-	changed, stop := s.Watches.Follow(request.GetId())
+	watch := orderWatch{orderService: s, stream: stream, sentVersion: request.GetAfterVersion()}
+	read := func(ctx context.Context) (order.Order, error) {
+		return s.visibleOrder(ctx, request.GetCity(), request.GetId())
+	}
+	return s.follow(stream.Context(), request.GetId(), read, func(o order.Order) error {
+		if request.GetAfterVersion() > o.Version {
+			return refusal.Invalid("after_version", "is %d, but the order is only at version %d", request.GetAfterVersion(), o.Version)
+		}
+		return watch.send(stream.Context(), o)
+	})
+}
+
+// follow shows an order now, after each change and each time that its courier may have moved, until it is finished.
+func (a *API) follow(ctx context.Context, orderID string, read func(context.Context) (order.Order, error), show func(order.Order) error) error {
+	changed, stop := a.Watches.Follow(orderID)
 	defer stop()
-	o, err := s.visibleOrder(ctx, request.GetCity(), request.GetId())
+	o, err := read(ctx)
 	if err != nil {
 		return err
 	}
-	if request.GetAfterVersion() > o.Version {
-		return refusal.Invalid("after_version", "is %d, but the order is only at version %d", request.GetAfterVersion(), o.Version)
-	}
-	watch := orderWatch{orderService: s, stream: stream, sentVersion: request.GetAfterVersion()}
 	expiry := callerOf(ctx).ExpireTime
 	expired, moved, reread := time.After(time.Until(expiry)), time.Tick(positionEvery), time.Tick(rereadEvery)
 	for {
-		if err := watch.send(ctx, o); err != nil || o.State.Final() {
+		if err := show(o); err != nil || o.State.Final() {
 			return err
 		}
 		select {
@@ -46,13 +55,13 @@ func (s orderService) WatchOrder(request *pb.WatchOrderRequest, stream grpc.Serv
 		case <-reread:
 		case <-expired:
 			return token.Expired(expiry)
-		case <-s.Stopping:
+		case <-a.Stopping:
 			return errStopping
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 		// While the database is away, the order stays as it was and its courier moves on.
-		if current, err := s.visibleOrder(ctx, o.City, o.ID); err == nil {
+		if current, err := read(ctx); err == nil {
 			o = current
 		} else if !store.Unavailable(err) {
 			return err

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/courierd/courierd/internal/pricing"
+	"github.com/courierd/courierd/internal/refusal"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/store"
 )
@@ -32,6 +33,24 @@ func (s pricingService) CreateTariff(ctx context.Context, request *pb.CreateTari
 	}
 	shown, err := tariffProto(t)
 	return &pb.CreateTariffResponse{Tariff: shown}, err
+}
+
+func (s pricingService) PreviewTariff(ctx context.Context, request *pb.PreviewTariffRequest) (*pb.PreviewTariffResponse, error) {
+	t, tariffErr := parseTariff(request.GetTariff())
+	city, cityErr := s.Store.KnownCity(ctx, request.GetCity())
+	if err := cmp.Or(tariffErr, cityErr); err != nil {
+		return nil, err
+	}
+	if err := t.Validate(city.Currency); err != nil {
+		return nil, err
+	}
+	clock := cmp.Or(request.GetTimeOfDay(), s.Store.Now().In(city.TimeZone).Format(pricing.ClockLayout))
+	if !pricing.IsClock(clock) {
+		return nil, refusal.Invalid("time_of_day", `%.40q is not a time from "00:00" to "23:59"`, clock)
+	}
+	price := t.Formula.Price(city.Currency, pricing.Trip{Meters: int(request.GetDistanceMeters()), Grams: int(request.GetWeightGrams()), Clock: clock, BadWeather: request.GetBadWeather()})
+	total := pricing.Money{Currency: city.Currency, Minor: price.Total()}
+	return &pb.PreviewTariffResponse{Price: moneyProto(total), PriceLines: linesProto(price.Lines, total)}, nil
 }
 
 func (s pricingService) EndTariff(ctx context.Context, request *pb.EndTariffRequest) (*pb.EndTariffResponse, error) {

@@ -5,12 +5,17 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
-const maxTTL = 366 * 24 * time.Hour
+const (
+	maxTTL         = 366 * 24 * time.Hour
+	courierLinkTTL = 30 * 24 * time.Hour
+)
 
 type tokenService struct {
 	pb.UnsafeTokenServiceServer
@@ -26,13 +31,25 @@ func (s tokenService) CreateToken(ctx context.Context, request *pb.CreateTokenRe
 	if role == token.Admin {
 		return nil, refusal.Invalid("role", `an admin's token comes only from "courierd token"`)
 	}
-	ttl := token.DefaultTTL
-	if request.GetTtl() != nil {
-		if ttl = request.GetTtl().AsDuration(); ttl <= 0 || ttl > maxTTL {
+	return s.issue(token.Identity{Role: role, Subject: request.GetSubject(), City: request.GetCity()}, request.GetTtl(), token.DefaultTTL)
+}
+
+func (s courierService) CreateCourierLink(ctx context.Context, request *pb.CreateCourierLinkRequest) (*pb.CreateCourierLinkResponse, error) {
+	c, err := s.Store.Courier(ctx, request.GetCity(), request.GetId())
+	if err != nil {
+		return nil, err
+	}
+	issued, err := s.issue(token.Identity{Role: token.Courier, Subject: c.ID, City: c.City}, request.GetTtl(), courierLinkTTL)
+	return &pb.CreateCourierLinkResponse{Path: "/courier/#token=" + issued.GetToken(), Token: issued.GetToken(), ExpireTime: issued.GetExpireTime()}, err
+}
+
+func (a *API) issue(id token.Identity, asked *durationpb.Duration, ttl time.Duration) (*pb.CreateTokenResponse, error) {
+	if asked != nil {
+		if ttl = asked.AsDuration(); ttl <= 0 || ttl > maxTTL {
 			return nil, refusal.Invalid("ttl", "must be more than zero and at most 366 days")
 		}
 	}
-	id := token.Identity{Role: role, Subject: request.GetSubject(), City: request.GetCity(), ExpireTime: token.ExpiryAfter(ttl)}
-	signed, err := s.Key.Sign(id)
+	id.ExpireTime = token.ExpiryAfter(ttl)
+	signed, err := a.Key.Sign(id)
 	return &pb.CreateTokenResponse{Token: signed, ExpireTime: timeProto(id.ExpireTime)}, err
 }

@@ -53,6 +53,18 @@ func (c *City) views(search iter.Seq2[*member, float64]) iter.Seq2[dispatch.Cour
 	}
 }
 
+// AtWork returns those who are online, on a break or holding a job, in no order.
+func (c *City) AtWork() (found []dispatch.Courier) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	for _, m := range c.members {
+		if m.record.Availability != courier.Offline || len(m.record.Route) > 0 {
+			found = append(found, m.view())
+		}
+	}
+	return found
+}
+
 // Fix returns a courier's last known position, or the zero Fix.
 func (c *City) Fix(courierID string) courier.Fix {
 	known, _ := c.Courier(courierID)

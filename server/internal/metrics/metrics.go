@@ -39,9 +39,9 @@ type Metrics struct {
 	broker   bool
 	registry *prometheus.Registry
 
-	calls, ignoredFixes *prometheus.CounterVec
-	chatFailures        prometheus.Counter
-	callTime, commands  *prometheus.HistogramVec
+	calls, ignoredFixes       *prometheus.CounterVec
+	chatFailures, rateLimited prometheus.Counter
+	callTime, commands        *prometheus.HistogramVec
 	cityMetrics
 	// known holds the cities whose series exist.
 	known sync.Map
@@ -57,6 +57,7 @@ func New(s *store.Store, broker bool) *Metrics {
 	m.commands = f.histogram("command_duration_seconds", "How long couriers' commands took.", callBuckets, "result")
 	m.ignoredFixes = f.counter("ignored_fixes_total", "Couriers' fixes that were not used.", "reason")
 	m.chatFailures = f.counter("chat_failures_total", "Messages that the chat robot did not take.").WithLabelValues()
+	m.rateLimited = f.counter("rate_limited_total", "Calls refused for their caller's rate. They are not among the other calls.").WithLabelValues()
 	f.gauge("build_info", "Always 1.", "version").WithLabelValues(version.String()).Set(1)
 	f.NewCounterFunc(prometheus.CounterOpts{Name: "courierd_version_conflicts_total", Help: "Transactions that lost a race, and were run or decided again."},
 		func() float64 { return float64(s.Conflicts()) })
@@ -119,6 +120,9 @@ func (m *Metrics) Command(answer error, took time.Duration) {
 	}
 	m.commands.WithLabelValues(result).Observe(took.Seconds())
 }
+
+// RateLimited counts one.
+func (m *Metrics) RateLimited() { m.rateLimited.Inc() }
 
 // ChatFailure counts one.
 func (m *Metrics) ChatFailure() { m.chatFailures.Inc() }

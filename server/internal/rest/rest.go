@@ -23,8 +23,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/courierd/courierd/server/internal/api"
+	"github.com/courierd/courierd/server/internal/pages"
 	gateway "github.com/courierd/courierd/server/internal/rest/gateway/courierd/v1"
 	"github.com/courierd/courierd/server/internal/telemetry"
+	"github.com/courierd/courierd/web"
 )
 
 //go:embed courierd.swagger.json
@@ -45,6 +47,7 @@ type Config struct {
 	// Ready says why the server cannot take requests, or nil.
 	Ready   func(context.Context) error
 	Metrics http.Handler
+	Pages   pages.Config
 	// OnAnswer hears of each call that succeeds.
 	OnAnswer func(context.Context)
 }
@@ -96,6 +99,8 @@ func NewHandler(ctx context.Context, config Config) (http.Handler, error) {
 		gateway.RegisterWebhookServiceHandler(ctx, routes, conn),
 		gateway.RegisterApiKeyServiceHandler(ctx, routes, conn),
 		gateway.RegisterFileServiceHandler(ctx, routes, conn),
+		gateway.RegisterBoardServiceHandler(ctx, routes, conn),
+		gateway.RegisterTrackingServiceHandler(ctx, routes, conn),
 	); err != nil {
 		return nil, fmt.Errorf("registering routes: %w", err)
 	}
@@ -106,6 +111,9 @@ func NewHandler(ctx context.Context, config Config) (http.Handler, error) {
 		write(w, http.StatusOK, "application/json", openAPI)
 	})
 	handleUploads(mux, conn)
+	if err := pages.Register(mux, web.Pages(), config.Pages); err != nil {
+		return nil, err
+	}
 	mux.Handle("GET /metrics", config.Metrics)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		write(w, http.StatusOK, "text/plain", []byte("ok\n"))

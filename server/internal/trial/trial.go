@@ -1,0 +1,105 @@
+// Package trial simulates one of a city's days under two settings, on a node that is serving.
+// It changes nothing, and takes only time that live work can spare.
+package trial
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/internal/report"
+	"github.com/courierd/courierd/internal/settings"
+	"github.com/courierd/courierd/internal/sim"
+	"github.com/courierd/courierd/store"
+)
+
+const (
+	maxOrders = 3000
+	timeLimit = 2 * time.Minute
+	// An open shift ends at its last saved position, which may be this old.
+	stillAtWork = time.Minute
+	// It rests as long as it has worked, in stretches of about this length.
+	stretch = 20 * time.Millisecond
+)
+
+// Trials runs one at a time.
+type Trials struct {
+	Store *store.Store
+	// Pressed reports whether live calls are queueing.
+	Pressed func() bool
+	running sync.Mutex
+}
+
+// Outcome is a day, or its busiest part, under both settings.
+type Outcome struct {
+	Current, Draft *sim.Result
+	// DayOrders is how many the whole day had.
+	DayOrders int
+}
+
+// Run refuses to start beside another.
+func (t *Trials) Run(ctx context.Context, city store.City, date report.Day, draft settings.Settings) (outcome Outcome, err error) {
+	if !t.running.TryLock() {
+		return outcome, refusal.New(refusal.TrialRunning, "another trial is running on this node; it ends within %v", timeLimit)
+	}
+	defer t.running.Unlock()
+	tooLong := refusal.New(refusal.LimitReached, `the trial was stopped after %v; use "courierd export" and "courierd sim" for this day`, timeLimit)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, tooLong)
+	defer cancel()
+	whole, _, err := t.Store.Reports(city.ID).Day(ctx, date)
+	if err == nil && (len(whole.Orders) == 0 || len(whole.Shifts) == 0) {
+		return outcome, refusal.New(refusal.NothingToTry, "%s had %d orders to dispatch and %d shifts; choose another date", date.Date, len(whole.Orders), len(whole.Shifts))
+	}
+	// Those who are still at work finish what has been ordered so far.
+	for i, shift := range whole.Shifts {
+		if t.Store.Now().Sub(date.Start.Add(shift.Off)) < stillAtWork {
+			whole.Shifts[i].Off += time.Hour
+		}
+	}
+	// Both get the same step, and it must be short enough for either's offers.
+	step := max(time.Second, min(30*time.Second, city.Settings.OfferTimeout.Duration, draft.OfferTimeout.Duration))
+	results := make([]*sim.Result, 2)
+	for i, rules := range []settings.Settings{city.Settings, draft} {
+		if err == nil {
+			results[i], err = sim.Run(ctx, sim.Config{Day: busiestPart(whole), Settings: rules, Step: step, OnProgress: t.pacer(ctx)})
+		}
+	}
+	if errors.Is(context.Cause(ctx), tooLong) {
+		err = tooLong
+	}
+	return Outcome{results[0], results[1], len(whole.Orders)}, err
+}
+
+// busiestPart keeps the run of orders that were placed closest together.
+func busiestPart(d day.Day) day.Day {
+	span := func(first int) time.Duration { return d.Orders[first+maxOrders-1].Placed - d.Orders[first].Placed }
+	best := 0
+	for first := range len(d.Orders) - maxOrders + 1 {
+		if span(first) < span(best) {
+			best = first
+		}
+	}
+	d.Orders = d.Orders[best:min(len(d.Orders), best+maxOrders)]
+	d.Shifts = slices.DeleteFunc(slices.Clone(d.Shifts), func(s day.Shift) bool { return s.Off <= d.Orders[0].Placed })
+	return d
+}
+
+// pacer holds a simulation to half of one core, and to none while calls queue.
+func (t *Trials) pacer(ctx context.Context) func(placed, orders int) {
+	resumed := time.Now()
+	return func(int, int) {
+		for rest := time.Since(resumed); rest >= stretch && ctx.Err() == nil; rest = stretch {
+			select {
+			case <-time.After(rest):
+			case <-ctx.Done():
+			}
+			if resumed = time.Now(); !t.Pressed() {
+				return
+			}
+		}
+	}
+}

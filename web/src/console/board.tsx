@@ -1,0 +1,130 @@
+import { signal } from "@preact/signals";
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { visible } from "../shared/hooks";
+import { MapView } from "../shared/map";
+import type { CityMap } from "../shared/map-engine";
+import { clock, percent, span, t } from "../shared/text";
+import { Heading, Notice, Problem } from "../shared/ui";
+import { board, boardTrouble, clearBoard, followBoard, staleness } from "./board-feed";
+import { drawBoard, type Focus } from "./board-map";
+import { CourierDetails } from "./courier";
+import { NewOrder, pickOnMap } from "./new-order";
+import { OrderPanel } from "./order";
+import { Queue } from "./queue";
+import { cityId, go, route } from "./state";
+
+const focus = signal<Focus>({});
+
+function Figures(): JSX.Element {
+  const figures = board.value?.figures;
+  const recent = figures?.recentDelivered ? figures : undefined;
+  const shown: [string, string | number | undefined][] = [
+    [t("Waiting"), figures?.waitingOrders],
+    [t("Oldest"), figures?.waitingOrders ? span(figures.oldestWaitSeconds) : undefined],
+    [t("Free couriers"), figures?.freeCouriers],
+    [t("Time to assign"), recent && span(recent.assignSecondsMedian)],
+    [t("On time"), recent && percent(recent.recentOnTime / recent.recentDelivered)],
+  ];
+  return (
+    <dl class="figures">
+      {shown.map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value ?? "–"}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function Freshness(): JSX.Element {
+  const current = board.peek();
+  if (boardTrouble.value && (!current || !boardTrouble.value.retryable)) return <Problem error={boardTrouble.value} />;
+  if (staleness.value === "all") return <Notice tone="bad">{t("Not live. This is the city at {0}. Reconnecting…", clock(current?.time, "second"))}</Notice>;
+  if (staleness.value)
+    return <Notice tone="bad">{t("The database is away. Couriers are live, and orders are as at {0}.", clock(current?.ordersTime, "second"))}</Notice>;
+  return <span class="live good toned">{board.value && t("Live")}</span>;
+}
+
+function Legend(): JSX.Element {
+  const marks = [
+    ["good", t("Free")],
+    ["info", t("On a job")],
+    ["full", t("Full")],
+    ["plain", t("Away")],
+    ["warn diamond", t("Waiting")],
+    ["bad diamond", t("Needs a person")],
+  ];
+  return (
+    <ul class="legend">
+      {marks.map(([look, name]) => (
+        <li key={look} class={look}>
+          {name}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Side({ map }: { map?: CityMap }): JSX.Element | null {
+  const [, id, courierId] = route.value;
+  useEffect(() => {
+    if (!id) return undefined;
+    const onKey = (event: KeyboardEvent): void => {
+      if (event.key === "Escape" && !document.querySelector("dialog[open]") && id !== "new") go("board");
+    };
+    focus.value = { courierId: courierId && decodeURIComponent(courierId) };
+    document.querySelector<HTMLElement>(".side")?.focus();
+    addEventListener("keydown", onKey);
+    return () => {
+      removeEventListener("keydown", onKey);
+      focus.value = {};
+    };
+  }, [id, courierId]);
+  if (!id) return null;
+  return (
+    <aside key={`${id} ${courierId}`} class="side scroll stack" tabIndex={-1} aria-label={t("Details")}>
+      {id === "new" ? (
+        <NewOrder map={map} focus={focus} />
+      ) : courierId ? (
+        <>
+          <Heading title={t("Courier")} onClose={() => go("board")} />
+          <CourierDetails id={decodeURIComponent(courierId)} />
+        </>
+      ) : (
+        <OrderPanel id={id} map={map} focus={focus} />
+      )}
+    </aside>
+  );
+}
+
+export function BoardPage(): JSX.Element {
+  const [map, setMap] = useState<CityMap>();
+  const shown = visible.value;
+  useEffect(() => (shown ? followBoard(cityId()) : undefined), [shown]);
+  useEffect(() => clearBoard, []);
+  useEffect(() => {
+    map?.onPick((place, picked) => {
+      if (route.peek()[1] === "new") pickOnMap(focus, place);
+      else if (picked?.orderId) go(`board/${picked.orderId}`);
+      else if (picked?.courierId) go(`board/courier/${encodeURIComponent(picked.courierId)}`);
+    });
+    return map && drawBoard(map, focus);
+  }, [map]);
+  return (
+    <main class={`board ${staleness.value ? "stale" : ""}`}>
+      <div class="topline">
+        <h1 class="unseen">{t("Board")}</h1>
+        <Figures />
+        <Freshness />
+      </div>
+      <Queue />
+      <MapView onReady={setMap}>
+        <Legend />
+        {route.value[1] === "new" && <span class="crosshair" />}
+      </MapView>
+      <Side map={map} />
+    </main>
+  );
+}

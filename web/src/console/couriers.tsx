@@ -1,0 +1,93 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { call, everyPage } from "../api/client";
+import { useLoad } from "../shared/hooks";
+import { label, money, t } from "../shared/text";
+import { Button, Card, Dialog, Field, Heading, Loaded, Table } from "../shared/ui";
+import { CourierDetails, CourierForm, CourierState } from "./courier";
+import { cityId } from "./state";
+
+const pageRows = 100;
+
+const inNameOrder = new Intl.Collator(undefined, { numeric: true }).compare;
+
+export function CouriersPage(): JSX.Element {
+  const [text, setText] = useState("");
+  const [limit, setLimit] = useState(pageRows);
+  const [adding, setAdding] = useState(false);
+  const [chosen, setChosen] = useState("");
+  const city = cityId();
+  const couriers = useLoad(async () =>
+    (await everyPage((paging) => call("ListCouriers", { city, ...paging })))
+      .flatMap((page) => page.couriers)
+      .sort((a, b) => inNameOrder(a.displayName, b.displayName)),
+  );
+  const today = useLoad(async () => new Map((await call("GetReport", { city, report: "couriers" })).couriers.map((row) => [row.courierId, row]))).value;
+  const added = (id: string): void => {
+    setAdding(false);
+    setChosen(id);
+    couriers.reload();
+  };
+  return (
+    <main class="page stack">
+      <header class="row spread">
+        <h1>{t("Couriers")}</h1>
+        <div class="row">
+          <Field bare type="search" label={t("Find a courier")} placeholder={t("Name, ID or phone")} value={text} onChange={setText} />
+          <Button kind="primary" onClick={() => setAdding(true)}>
+            {t("Add courier")}
+          </Button>
+        </div>
+      </header>
+      <div class={chosen ? "with-details" : ""}>
+        <Card>
+          <Loaded from={couriers}>
+            {(all) => {
+              const matching = all.filter((one) => `${one.id} ${one.displayName} ${one.phone}`.toLowerCase().includes(text.trim().toLowerCase()));
+              return (
+                <>
+                  <Table
+                    rows={matching.slice(0, limit)}
+                    empty={all.length > 0 ? t("No courier matches.") : t("No couriers yet. Add one, and hand them their sign-in link.")}
+                    columns={[
+                      [
+                        t("Name"),
+                        (one) => (
+                          <Button kind="link" onClick={() => setChosen(one.id)}>
+                            {one.displayName}
+                          </Button>
+                        ),
+                      ],
+                      [t("State"), (one) => <CourierState courier={one} />],
+                      [t("Vehicle"), (one) => label(one.vehicle)],
+                      [t("Jobs"), (one) => one.load, "number"],
+                      [t("Delivered today"), (one) => (today ? (today.get(one.id)?.delivered ?? 0) : "–"), "number"],
+                      [t("Earned"), (one) => money(today?.get(one.id)?.earned), "number"],
+                      [t("Rating"), (one) => one.rating.toFixed(2), "number"],
+                    ]}
+                  />
+                  {matching.length > limit && <Button onClick={() => setLimit(limit + pageRows)}>{t("Show more ({0})", matching.length - limit)}</Button>}
+                </>
+              );
+            }}
+          </Loaded>
+        </Card>
+        {chosen && (
+          <aside key={chosen} class="card stack" tabIndex={-1} aria-label={t("Details")} ref={focusOnce}>
+            <Heading title={t("Courier")} onClose={() => setChosen("")} />
+            <CourierDetails id={chosen} onChange={couriers.reload} />
+          </aside>
+        )}
+      </div>
+      {adding && (
+        <Dialog title={t("Add courier")} onClose={() => setAdding(false)}>
+          <CourierForm onDone={added} />
+        </Dialog>
+      )}
+    </main>
+  );
+}
+
+function focusOnce(element: HTMLElement | null): void {
+  element?.focus();
+}

@@ -1,0 +1,104 @@
+import { batch } from "@preact/signals";
+import { type JSX, render } from "preact";
+import { call, everyPage, rejection, token } from "../api/client";
+import { identity, signIn, startSession } from "../api/session";
+import type { City } from "../api/types.gen";
+import { useLoad } from "../shared/hooks";
+import { remember, stored } from "../shared/storage";
+import { type Phrase, t, timeZone } from "../shared/text";
+import { Button, Choice, Loaded, Notice, Preferences } from "../shared/ui";
+import { BoardPage } from "./board";
+import { CouriersPage } from "./couriers";
+import { FirstCity, Gate, SignIn } from "./entrance";
+import { ReportsPage } from "./reports";
+import { SettingsPage } from "./settings";
+import { currentCity, go, route } from "./state";
+import { SystemPage } from "./system";
+import "./console.css";
+
+const pages: [path: string, name: Phrase, () => JSX.Element][] = [
+  ["board", "Board", BoardPage],
+  ["couriers", "Couriers", CouriersPage],
+  ["settings", "Settings", SettingsPage],
+  ["reports", "Reports", ReportsPage],
+  ["system", "System", SystemPage],
+];
+
+function enter(city: City | undefined): void {
+  batch(() => {
+    currentCity.value = city;
+    timeZone.value = city?.timeZone;
+  });
+  remember("city", city?.id);
+}
+
+async function loadCities(): Promise<City[]> {
+  const cities = (await everyPage((paging) => call("ListCities", paging))).flatMap((page) => page.cities);
+  enter(cities.find(({ id }) => id === stored("city", "")) ?? cities[0]);
+  return cities;
+}
+
+function SignOut(): JSX.Element {
+  return (
+    <Button kind="quiet" onClick={() => signIn("")}>
+      {t("Sign out")}
+    </Button>
+  );
+}
+
+function Console({ cities, city }: { cities: City[]; city: City }): JSX.Element {
+  const [path = "board", , Page = BoardPage] = pages.find(([one]) => one === route.value[0]) ?? [];
+  const choose = (id: string): void => {
+    go(path);
+    enter(cities.find((one) => one.id === id));
+  };
+  return (
+    <div class="console">
+      <header class="masthead">
+        <span class="brand">courierd</span>
+        <Choice bare label={t("City")} value={city.id} options={cities.map((one) => [one.id, one.displayName || one.id])} onChange={choose} />
+        <nav class="links" aria-label={t("Pages")}>
+          {pages.map(([one, name]) => (
+            <a key={one} href={`#/${one}`} aria-current={one === path && "page"}>
+              {t(name)}
+            </a>
+          ))}
+        </nav>
+        <Preferences />
+        <SignOut />
+      </header>
+      <Page key={city.id} />
+    </div>
+  );
+}
+
+function SignedIn(): JSX.Element {
+  const cities = useLoad(loadCities);
+  const { role } = identity();
+  // Another issuer's token may name its role elsewhere, and is left for the server to judge.
+  const isStaff = ["admin", "dispatcher", ""].includes(role);
+  if (isStaff && cities.value && currentCity.value) return <Console cities={cities.value} city={currentCity.value} />;
+  return (
+    <Gate>
+      {isStaff ? (
+        <Loaded from={cities}>{() => <FirstCity onDone={cities.reload} />}</Loaded>
+      ) : (
+        <Notice tone="bad">{t("This token's role is {0}. The console is for admins and dispatchers.", role)}</Notice>
+      )}
+      <SignOut />
+    </Gate>
+  );
+}
+
+function App(): JSX.Element {
+  return token.value && !rejection.value ? (
+    <SignedIn key={token.value} />
+  ) : (
+    <Gate>
+      <SignIn />
+    </Gate>
+  );
+}
+
+startSession("console");
+render(<App />, document.body);

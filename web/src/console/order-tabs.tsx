@@ -1,0 +1,188 @@
+import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import { call, everyPage, open } from "../api/client";
+import type { Candidate, File, Money, Order, PriceLine, Search } from "../api/types.gen";
+import { useLoad } from "../shared/hooks";
+import { present } from "../shared/map";
+import { clock, distance, isZero, label, money, t } from "../shared/text";
+import { Badge, Empty, Facts, Loaded, Notice, Table } from "../shared/ui";
+import { board } from "./board-feed";
+import { cityId } from "./state";
+
+interface Props {
+  order: Order;
+}
+
+export function Timeline({ order }: Props): JSX.Element {
+  const pages = useLoad(() => everyPage((paging) => call("ListOrderEvents", { city: cityId(), id: order.id, ...paging })), order.version);
+  return (
+    <Loaded from={pages}>
+      {(loaded) => (
+        <ol class="steps">
+          {loaded
+            .flatMap((page) => page.events)
+            .reverse()
+            .map((event) => {
+              const changed = event.kind === "ORDER_EVENT_KIND_STATE_CHANGED";
+              return (
+                <li key={event.version} class={changed ? "info" : event.kind === "ORDER_EVENT_KIND_FLAGGED" ? "bad" : ""}>
+                  <div>
+                    <b>{changed ? label(event.state) : label(event.kind)}</b>{" "}
+                    {event.actorRole !== "system" && event.actorRole !== "tracker" && <span class="muted">{event.actorId}</span>}
+                    <small>{event.reason}</small>
+                  </div>
+                  <time>{clock(event.time, "second")}</time>
+                </li>
+              );
+            })}
+        </ol>
+      )}
+    </Loaded>
+  );
+}
+
+const nameOf = (courierId: string): string => board.peek()?.couriers.get(courierId)?.displayName ?? courierId;
+
+function SearchResult({ search, title, opened }: { search: Search; title: string; opened: boolean }): JSX.Element {
+  const planned = search.planner === "PLANNER_LOOKAHEAD";
+  const name = (candidate: Candidate): JSX.Element => (
+    <>
+      <bdi>{nameOf(candidate.courierId)}</bdi> {candidate.chosen && <Badge tone="good">{t("Chosen")}</Badge>}
+    </>
+  );
+  return (
+    <details open={opened}>
+      <summary>{[title, label(search.mode), distance(search.radiusMeters)].filter(Boolean).join(" · ")}</summary>
+      <div class="stack">
+        {search.plan && <small>{search.plan}</small>}
+        <Table
+          rows={search.candidates}
+          empty={t("Nobody could take it.")}
+          columns={[
+            [t("Courier"), name],
+            [t("Distance"), (one) => distance(one.distanceMeters), "number"],
+            planned ? [t("Cost (min)"), (one) => one.costMinutes.toFixed(1), "number"] : [t("Score"), (one) => one.score.toFixed(2), "number"],
+          ]}
+        />
+        <Facts
+          facts={search.exclusions.map(({ exclusion, count }) => {
+            const names = search.excluded.filter((one) => one.exclusion === exclusion).map((one) => nameOf(one.courierId));
+            return [label(exclusion), names.length > 0 ? `${count}: ${names.join(", ")}` : count];
+          })}
+        />
+      </div>
+    </details>
+  );
+}
+
+export function Why({ order }: Props): JSX.Element {
+  return (
+    <Loaded from={useLoad(() => call("ExplainOrder", { city: cityId(), id: order.id }), order.version)}>
+      {({ summary, now, searches }) => (
+        <>
+          <Notice tone="plain">{summary}</Notice>
+          {present([now, ...searches.toReversed()]).map((search, index) => (
+            <SearchResult key={search.time} search={search} title={search === now ? t("Now") : clock(search.time, "second")} opened={index === 0} />
+          ))}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+export function lineFacts(lines: PriceLine[]): [string, string][] {
+  return lines.map((line) => [line.detail ? `${label(line.kind)} (${line.detail})` : label(line.kind), money(line.amount)]);
+}
+
+const unlessZero = (value: Money | undefined): string => (isZero(value) ? "" : money(value));
+
+export function Bill({ order }: Props): JSX.Element {
+  const { payment } = order;
+  return (
+    <>
+      <h3>{t("Price")}</h3>
+      <Facts
+        facts={[
+          ...lineFacts(order.priceLines),
+          [t("Cancellation fee"), unlessZero(order.cancellationFee)],
+          [t("Total"), <b key="total">{money(order.total)}</b>],
+        ]}
+      />
+      <h3>{t("Courier's pay")}</h3>
+      <Facts facts={[...lineFacts(order.payLines), [t("Added tip"), unlessZero(order.ladderTip)]]} />
+      <h3>{t("Payments")}</h3>
+      {payment?.mismatches.map((one) => (
+        <Notice key={one.kind + one.eventId} tone="warn">{`${label(one.kind)}: ${money(one.amount)}`}</Notice>
+      ))}
+      <Facts
+        facts={[
+          [t("State"), payment && label(payment.status)],
+          [t("Due"), unlessZero(payment?.due)],
+          [t("Refund due"), unlessZero(payment?.refundDue)],
+          ...(payment?.events ?? []).map((one): [string, string] => [
+            `${clock(one.occurredAt, "date")} ${label(one.kind)}${one.void ? ` (${t("void")})` : ""}`,
+            money(one.amount),
+          ]),
+        ]}
+      />
+    </>
+  );
+}
+
+/** An image's address cannot carry the token, so it is fetched. */
+function Picture({ orderId, file }: { orderId: string; file: File }): JSX.Element {
+  const url = useLoad(async () => URL.createObjectURL(await (await open("DownloadFile", { city: cityId(), orderId, id: file.id })).blob()));
+  useEffect(() => () => URL.revokeObjectURL(url.value ?? ""), [url.value]);
+  return <Loaded from={url}>{(source) => <img class="proof" src={source} alt={`${label(file.kind)}, ${clock(file.createTime, "date")}`} />}</Loaded>;
+}
+
+export function ProofTab({ order: { id, proof } }: Props): JSX.Element {
+  const needs = proof?.required;
+  if (!proof || !(needs?.pin || needs?.photo || needs?.signature || proof.files.length > 0))
+    return <Empty>{t("This order needs no proof, and has none.")}</Empty>;
+  const has = (kind: File["kind"]): string => (proof.files.some((file) => file.kind === kind) ? t("Received") : t("Not yet"));
+  return (
+    <>
+      <Facts
+        facts={[
+          ["PIN", needs?.pin && `${proof.pin} · ${proof.pinConfirmed ? t("Confirmed") : t("Tries left: {0}", proof.pinAttemptsLeft)}`],
+          [label("FILE_KIND_PHOTO"), needs?.photo && has("FILE_KIND_PHOTO")],
+          [label("FILE_KIND_SIGNATURE"), needs?.signature && has("FILE_KIND_SIGNATURE")],
+        ]}
+      />
+      {proof.files.map((file) => (
+        <Picture key={file.id} orderId={id} file={file} />
+      ))}
+    </>
+  );
+}
+
+export function Origin({ order }: Props): JSX.Element {
+  return (
+    <Loaded from={useLoad(() => call("TraceOrder", { city: cityId(), id: order.id }))}>
+      {(trace) => (
+        <>
+          <Facts
+            facts={[
+              [t("Placed by"), trace.caller],
+              [t("Idempotency key"), trace.idempotencyKey],
+              [t("Customer ID"), order.customerId],
+              [t("Order ID"), order.id],
+            ]}
+          />
+          <ol class="steps">
+            {present([trace.first, ...trace.repeats]).map((request, index) => (
+              <li key={request.time} class={request.refused ? "bad" : index === 0 ? "info" : ""}>
+                <div>
+                  <b>{index === 0 ? t("First request") : request.refused ? t("Repeat with another body, refused") : t("Repeat")}</b> {label(request.entryPoint)}
+                  <small>{request.userAgent}</small>
+                </div>
+                <time>{clock(request.time, "second")}</time>
+              </li>
+            ))}
+          </ol>
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,78 @@
+import type { Signal } from "@preact/signals";
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { call } from "../api/client";
+import type { Order } from "../api/types.gen";
+import { useLoad } from "../shared/hooks";
+import { present } from "../shared/map";
+import type { CityMap } from "../shared/map-engine";
+import { StopLine } from "../shared/stop";
+import { clock, distance, label, money, type Phrase, t } from "../shared/text";
+import { Button, Facts, Heading, Loaded, Notice } from "../shared/ui";
+import { board } from "./board-feed";
+import type { Focus } from "./board-map";
+import { OrderActions } from "./order-actions";
+import { Bill, Origin, ProofTab, Timeline, Why } from "./order-tabs";
+import { StateBadge } from "./queue";
+import { cityId, go } from "./state";
+
+const tabs: [Phrase, (props: { order: Order }) => JSX.Element][] = [
+  ["Timeline", Timeline],
+  ["Why", Why],
+  ["Money", Bill],
+  ["Proof", ProofTab],
+  ["Origin", Origin],
+];
+
+function Details({ order, map, focus, onChange }: { order: Order; map?: CityMap; focus: Signal<Focus>; onChange(): void }): JSX.Element {
+  const [tab, setTab] = useState(0);
+  const [pickup, dropoff, courier] = [order.pickup?.point, order.dropoff?.point, order.courier];
+  const courierId = order.finishTime ? undefined : courier?.id;
+  useEffect(() => {
+    focus.value = { pickup, dropoff, courierId };
+    const places = present([pickup, dropoff]);
+    if (places.some((place) => !map?.shows(place))) map?.frame(places);
+  }, [pickup, dropoff, courierId, map, focus]);
+  const Tab = tabs[tab]?.[1] ?? Timeline;
+  return (
+    <>
+      {order.attention.length > 0 && <Notice tone="bad">{order.attention.map(label).join(" · ")}</Notice>}
+      <StopLine mark="A" stop={order.pickup} />
+      <StopLine mark="B" stop={order.dropoff} />
+      <Facts
+        facts={[
+          [t("Courier"), courier && <a href={`#/board/courier/${encodeURIComponent(courier.id)}`}>{courier.displayName}</a>],
+          [t("Price"), `${money(order.price)} · ${distance(order.distanceMeters)}`],
+          [t("Promised"), clock(order.promisedTime, "date")],
+          [t("Expected"), order.estimatedDropoffTime && clock(order.estimatedDropoffTime)],
+          [t("Reference"), order.reference],
+          [t("Merchant ID"), order.merchantId],
+          [t("Rating"), order.stars > 0 && `${"★".repeat(order.stars)} ${order.ratingComment}`],
+        ]}
+      />
+      <OrderActions order={order} onChange={onChange} />
+      <div class="tabs">
+        {tabs.map(([name], index) => (
+          <Button key={name} pressed={index === tab} onClick={() => setTab(index)}>
+            {t(name)}
+          </Button>
+        ))}
+      </div>
+      <Tab order={order} />
+    </>
+  );
+}
+
+export function OrderPanel({ id, map, focus }: { id: string; map?: CityMap; focus: Signal<Focus> }): JSX.Element {
+  // The board says when it changes, which spares the browser a second stream. Naming a version past any reads the database.
+  const row = board.value?.orders.get(id);
+  const order = useLoad(() => call("GetOrder", { city: cityId(), id, minVersion: String(Number.MAX_SAFE_INTEGER) }), [row?.version, row?.estimatedDropoffTime]);
+  return (
+    <>
+      <Heading title={order.value?.number ?? ""} onClose={() => go("board")}>
+        {order.value && <StateBadge order={order.value} />}
+      </Heading>
+      <Loaded from={order}>{(value) => <Details order={value} map={map} focus={focus} onChange={order.reload} />}</Loaded>
+    </>
+  );
+}

@@ -1,0 +1,137 @@
+import type { JSX } from "preact";
+import { useRef, useState } from "preact/hooks";
+import { call } from "../api/client";
+import type { BoardOrder, Order } from "../api/types.gen";
+import { useLoad } from "../shared/hooks";
+import { addressOrPoint } from "../shared/stop";
+import { clock, label, span, t } from "../shared/text";
+import { Badge, Button, Empty, Field, Loaded, Spinner, type Tone } from "../shared/ui";
+import { board, byRisk, lateness } from "./board-feed";
+import { cityId, route } from "./state";
+
+const pageRows = 40;
+// An estimate can be out by this share of the time still to go.
+const doubt = 0.3;
+
+export function StateBadge({ order }: { order: Pick<Order, "state" | "stage"> }): JSX.Element {
+  const tones: Partial<Record<Order["state"], Tone>> = {
+    ORDER_STATE_PENDING_ASSIGN: "warn",
+    ORDER_STATE_ASSIGNED: "info",
+    ORDER_STATE_PICKED_UP: "info",
+    ORDER_STATE_IN_TRANSIT: "info",
+    ORDER_STATE_DELIVERED: "good",
+    ORDER_STATE_RETURNING: "warn",
+    ORDER_STATE_FAILED: "bad",
+  };
+  return <Badge tone={tones[order.state]}>{label(order.stage) || label(order.state)}</Badge>;
+}
+
+function Row({ order, aside }: { order: Omit<BoardOrder, "courierId">; aside: JSX.Element }): JSX.Element {
+  return (
+    <li>
+      <a href={`#/board/${order.id}`} class={order.attention.length > 0 ? "flagged" : ""} aria-current={route.value[1] === order.id}>
+        <span class="row spread">
+          <span class="row">
+            <b>{order.number}</b>
+            <StateBadge order={order} />
+          </span>
+          {aside}
+        </span>
+        <small class="trip">
+          <bdi>{addressOrPoint(order.pickupAddress, order.pickup)}</bdi> → <bdi>{addressOrPoint(order.dropoffAddress, order.dropoff)}</bdi>
+        </small>
+        {order.attention.length > 0 && <small class="bad toned">{order.attention.map(label).join(" · ")}</small>}
+      </a>
+    </li>
+  );
+}
+
+function Risk({ order, time }: { order: BoardOrder; time: number }): JSX.Element | null {
+  if (!order.estimatedDropoffTime) return null;
+  const late = lateness(order, time);
+  return (
+    <small class={`toned ${late > 0 ? "bad" : late > (doubt * (time - Date.parse(order.estimatedDropoffTime))) / 1000 ? "warn" : "plain"}`}>
+      {late > 0 ? t("{0} late", span(late)) : t("{0} to spare", span(-late))}
+    </small>
+  );
+}
+
+function LiveQueue(): JSX.Element {
+  const [limit, setLimit] = useState(pageRows);
+  const list = useRef<HTMLUListElement>(null);
+  const ids = useRef<string[]>([]);
+  const current = board.value;
+  if (!current) return <Spinner />;
+  if (current.orders.size === 0) return <Empty>{t("No order is under way. New ones show here by themselves.")}</Empty>;
+  const sorted = byRisk(current.orders.values(), current.time)
+    .slice(0, limit)
+    .map(({ id }) => id);
+  // Rows keep their places under a pointer or the keyboard, so that nobody opens the wrong order.
+  const held = list.current?.querySelector(":focus-visible") || (matchMedia("(hover: hover)").matches && list.current?.matches(":hover"));
+  ids.current = held ? [...new Set([...ids.current, ...sorted])].filter((id) => current.orders.has(id)).slice(0, limit) : sorted;
+  return (
+    <>
+      <ul class="orders" ref={list} aria-label={t("Queue")}>
+        {ids.current.map((id) => {
+          const order = current.orders.get(id);
+          return order && <Row key={id} order={order} aside={<Risk order={order} time={current.time} />} />;
+        })}
+      </ul>
+      {current.orders.size > limit && (
+        <Button kind="quiet more" onClick={() => setLimit(limit + pageRows)}>
+          {t("Show more ({0})", current.orders.size - limit)}
+        </Button>
+      )}
+    </>
+  );
+}
+
+async function search(text: string): Promise<Order[]> {
+  const looksLikePhone = /^[\d０-９\s()+.-]{5,40}$/.test(text);
+  const filters = [{ reference: text }, ...(text.length <= 12 ? [{ number: text }] : []), ...(looksLikePhone ? [{ phone: text }] : [])];
+  const pages = await Promise.all(filters.map((filter) => call("ListOrders", { city: cityId(), ...filter })));
+  return [...new Map(pages.flatMap((page) => page.orders).map((order) => [order.id, order])).values()];
+}
+
+function Found({ text }: { text: string }): JSX.Element {
+  return (
+    <Loaded from={useLoad(() => search(text), text, 250)}>
+      {(orders) =>
+        orders.length === 0 ? (
+          <Empty>{t("No order has exactly this number, reference or phone.")}</Empty>
+        ) : (
+          <ul class="orders" aria-label={t("Search results")}>
+            {orders.map(({ pickup, dropoff, ...order }) => (
+              <Row
+                key={order.id}
+                order={{
+                  ...order,
+                  pickup: pickup?.point,
+                  dropoff: dropoff?.point,
+                  pickupAddress: pickup?.address ?? "",
+                  dropoffAddress: dropoff?.address ?? "",
+                }}
+                aside={<small>{clock(order.createTime, "date")}</small>}
+              />
+            ))}
+          </ul>
+        )
+      }
+    </Loaded>
+  );
+}
+
+export function Queue(): JSX.Element {
+  const [text, setText] = useState("");
+  return (
+    <aside class="queue">
+      <div class="queue-tools">
+        <Field bare type="search" label={t("Search orders")} placeholder={t("Number, ref. or phone")} maxLength={100} value={text} onChange={setText} />
+        <a class="button primary" href="#/board/new">
+          {t("New order")}
+        </a>
+      </div>
+      <div class="scroll">{text.trim() ? <Found text={text.trim()} /> : <LiveQueue />}</div>
+    </aside>
+  );
+}

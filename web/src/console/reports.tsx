@@ -1,0 +1,149 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { call, open } from "../api/client";
+import type { DayRow, GetReportResponse } from "../api/types.gen";
+import { useAction, useLoad } from "../shared/hooks";
+import { dateAgo, money, type Phrase, t } from "../shared/text";
+import { Button, Card, Empty, Field, Loaded, Problem, Table } from "../shared/ui";
+import { Chart, type Series } from "./chart";
+import { cityId } from "./state";
+
+interface Period {
+  startDate: string;
+  endDate: string;
+}
+
+const downloads: [report: string, name: Phrase][] = [
+  ["days", "Days"],
+  ["couriers", "Couriers"],
+  ["merchants", "Merchants"],
+  ["accounts", "Accounts"],
+  ["ledger", "Ledger"],
+  ["mismatches", "Payment mismatches"],
+];
+
+// A long period is read day by day on the server.
+const patiently = () => ({ signal: AbortSignal.timeout(600_000) });
+
+async function download(report: string, period: Period): Promise<void> {
+  const file = await (await open("GetReport", { city: cityId(), report, format: "csv", ...period }, patiently())).blob();
+  const link = Object.assign(document.createElement("a"), {
+    href: URL.createObjectURL(file),
+    download: `${cityId()}-${report}-${period.startDate}-${period.endDate}.csv`,
+  });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+function Charts({ days }: { days: DayRow[] }): JSX.Element {
+  if (!days.some((day) => day.orders > 0)) return <Empty>{t("No orders were placed in these days.")}</Empty>;
+  const dates = days.map((day) => day.date);
+  const of = (name: Phrase, tone: string, value: (day: DayRow) => number | null): Series => ({ name: t(name), tone, values: days.map(value) });
+  const minutes = (key: "deliverSecondsMedian" | "deliverSecondsP90") => (day: DayRow) => (day.delivered ? day[key] / 60 : null);
+  const seconds = (key: "assignSecondsMedian" | "assignSecondsP90") => (day: DayRow) => (day.assigned ? day[key] : null);
+  return (
+    <div class="charts">
+      <Chart
+        bars
+        title={t("Orders")}
+        dates={dates}
+        series={[
+          of("Delivered", "info", (day) => day.delivered),
+          of("On time", "good", (day) => day.onTime),
+          of("Not delivered", "bad", (day) => day.cancelled + day.returned + day.failed),
+        ]}
+      />
+      <Chart
+        bars
+        title={t("How couriers were found")}
+        dates={dates}
+        series={[
+          of("Offer", "info", (day) => day.byOffer),
+          of("Grab", "good", (day) => day.byGrab),
+          of("Assigned", "full", (day) => day.byAssignment),
+          of("By hand", "warn", (day) => day.byHand),
+        ]}
+      />
+      <Chart
+        title={t("Minutes to deliver")}
+        dates={dates}
+        series={[of("Median", "info", minutes("deliverSecondsMedian")), of("Slowest tenth", "warn", minutes("deliverSecondsP90"))]}
+      />
+      <Chart
+        title={t("Seconds to assign")}
+        dates={dates}
+        series={[of("Median", "info", seconds("assignSecondsMedian")), of("Slowest tenth", "warn", seconds("assignSecondsP90"))]}
+      />
+    </div>
+  );
+}
+
+function Leaders({ couriers, merchants }: Pick<GetReportResponse, "couriers" | "merchants">): JSX.Element {
+  return (
+    <div class="charts">
+      <Card title={t("Busiest couriers")}>
+        <Table
+          rows={couriers.toSorted((a, b) => b.delivered - a.delivered).slice(0, 8)}
+          columns={[
+            [t("Name"), (row) => row.displayName],
+            [t("Delivered"), (row) => row.delivered, "number"],
+            [t("Earned"), (row) => money(row.earned), "number"],
+          ]}
+        />
+      </Card>
+      <Card title={t("Busiest merchants")}>
+        <Table
+          rows={merchants.toSorted((a, b) => b.orders - a.orders).slice(0, 8)}
+          columns={[
+            [t("Merchant ID"), (row) => row.merchantId || t("No merchant")],
+            [t("Orders"), (row) => row.orders, "number"],
+            [t("Total"), (row) => money(row.total), "number"],
+          ]}
+        />
+      </Card>
+    </div>
+  );
+}
+
+export function ReportsPage(): JSX.Element {
+  const [period, setPeriod] = useState<Period>({ startDate: dateAgo(6), endDate: dateAgo(0) });
+  const saving = useAction();
+  const read = (report: string, total: boolean): Promise<GetReportResponse> => call("GetReport", { city: cityId(), report, total, ...period }, patiently());
+  const reports = useLoad(
+    async () => ({
+      days: (await read("days", false)).days,
+      couriers: (await read("couriers", true)).couriers,
+      merchants: (await read("merchants", true)).merchants,
+    }),
+    period,
+    300,
+  );
+  return (
+    <main class="page stack">
+      <header class="row spread">
+        <h1>{t("Reports")}</h1>
+        <div class="row">
+          <Field bare type="date" label={t("From")} value={period.startDate} onChange={(startDate) => setPeriod({ ...period, startDate })} />
+          <Field bare type="date" label={t("To")} value={period.endDate} onChange={(endDate) => setPeriod({ ...period, endDate })} />
+        </div>
+      </header>
+      <div class="row">
+        <span class="muted">{t("Download CSV")}</span>
+        {downloads.map(([report, name]) => (
+          <Button key={report} disabled={saving.busy} onClick={() => saving.run(() => download(report, period))}>
+            {t(name)}
+          </Button>
+        ))}
+      </div>
+      <Problem error={saving.error} />
+      <Loaded from={reports}>
+        {({ days, ...leaders }) => (
+          <>
+            <Charts days={days} />
+            <Leaders {...leaders} />
+          </>
+        )}
+      </Loaded>
+    </main>
+  );
+}

@@ -1,0 +1,192 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { call, everyPage } from "../api/client";
+import { identity } from "../api/session";
+import type { Some, Tariff, Zone } from "../api/types.gen";
+import { useAction, useLoad } from "../shared/hooks";
+import { vehicles } from "../shared/labels";
+import { clock, label, money, t } from "../shared/text";
+import { Badge, Button, Card, Choice, Facts, Field, Form, Loaded, Notice, Problem, Table } from "../shared/ui";
+import { ListEditor, Properties } from "./fields";
+import { lineFacts } from "./order-tabs";
+import { cityId, listZones } from "./state";
+
+/** Leaves out what belongs to one version. */
+function formulaOf({ version, startTime, endTime, reason, actorId, createTime, endedBy, ...formula }: Tariff): Some<Tariff> {
+  return formula;
+}
+
+function Example({ draft, original }: { draft: Some<Tariff>; original: Some<Tariff> }): JSX.Element {
+  const [trip, setTrip] = useState({ distanceMeters: 4200, weightGrams: 2000, timeOfDay: "12:00", badWeather: false });
+  const preview = (tariff: Some<Tariff>) => call("PreviewTariff", { city: cityId(), body: { ...trip, tariff } });
+  const prices = useLoad(() => Promise.all([preview(draft), preview(original)]), [trip, draft], 200);
+  return (
+    <Card title={t("Example price")}>
+      <Properties
+        row={trip}
+        specs={[
+          ["distanceMeters", "Distance (m)", "number"],
+          ["weightGrams", "Weight (g)", "number"],
+          ["timeOfDay", "Time of day", "time"],
+          ["badWeather", "Bad weather", "check"],
+        ]}
+        onChange={setTrip}
+      />
+      <Loaded from={prices}>
+        {([drafted, before]) => (
+          <Facts
+            facts={[
+              ...lineFacts(drafted.priceLines),
+              [t("Total"), <output key="total">{money(drafted.price)}</output>],
+              [t("Before your changes"), drafted.price?.amount !== before.price?.amount && money(before.price)],
+            ]}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function Editor({ tariff, zones, onSaved }: { tariff: Tariff; zones: Zone[]; onSaved(version: number): void }): JSX.Element {
+  const [draft, setDraft] = useState(tariff);
+  const [reason, setReason] = useState("");
+  const edit = (more: Partial<Tariff>): void => setDraft({ ...draft, ...more });
+  const publish = async (): Promise<void> => onSaved((await call("CreateTariff", { city: cityId(), tariff: { ...formulaOf(draft), reason } })).version);
+  const { distanceTiers, weightTiers, timeFactors } = draft;
+  return (
+    <div class="with-details">
+      <Card title={`${label(tariff.kind)} · ${t("from version {0}", tariff.version)}`}>
+        <div class="grid">
+          <Choice
+            label={t("Vehicle")}
+            value={draft.vehicle}
+            options={[["VEHICLE_UNSPECIFIED", t("Any")], ...vehicles.map((one): [Tariff["vehicle"], string] => [one, label(one)])]}
+            onChange={(vehicle) => edit({ vehicle })}
+          />
+          <Choice
+            label={t("Zone")}
+            value={draft.zoneId}
+            options={[["", t("Any")], ...zones.map((zone): [string, string] => [zone.id, zone.displayName])]}
+            onChange={(zoneId) => edit({ zoneId })}
+          />
+        </div>
+        <Properties
+          row={draft}
+          specs={[
+            ["baseFare", "Base amount", "text"],
+            ["baseMeters", "Covers (m)", "number"],
+            ["stepMeters", "Counted in steps of (m)", "number"],
+            ["weatherFactor", "Weather factor", "text"],
+          ]}
+          onChange={setDraft}
+        />
+        <h3>{t("Distance")}</h3>
+        <ListEditor
+          rows={distanceTiers}
+          specs={[
+            ["fromMeters", "From (m)", "number"],
+            ["toMeters", "To (m; 0 is no end)", "number"],
+            ["perKm", "Per km", "text"],
+          ]}
+          add={[t("Tier"), () => [...distanceTiers, { fromMeters: distanceTiers.at(-1)?.toMeters ?? draft.baseMeters, toMeters: 0, perKm: "1" }]]}
+          onChange={(rows) => edit({ distanceTiers: rows })}
+        />
+        <h3>{t("Weight")}</h3>
+        <ListEditor
+          rows={weightTiers}
+          specs={[
+            ["fromGrams", "From (g)", "number"],
+            ["toGrams", "To (g; 0 is no end)", "number"],
+            ["fee", "Fee", "text"],
+            ["perKg", "Per kg", "text"],
+          ]}
+          add={[t("Tier"), () => [...weightTiers, { fromGrams: weightTiers.at(-1)?.toGrams ?? 5000, toGrams: 0, fee: "1", perKg: "" }]]}
+          onChange={(rows) => edit({ weightTiers: rows })}
+        />
+        <h3>{t("Time of day")}</h3>
+        <ListEditor
+          rows={timeFactors}
+          specs={[
+            ["name", "Label", "text"],
+            ["startTime", "From", "time"],
+            ["endTime", "To", "time"],
+            ["factor", "Factor", "text"],
+          ]}
+          add={[t("Period"), () => [...timeFactors, { name: "night", startTime: "22:00", endTime: "06:00", factor: "1.2" }]]}
+          onChange={(rows) => edit({ timeFactors: rows })}
+        />
+      </Card>
+      <div class="stack">
+        <Example draft={formulaOf(draft)} original={formulaOf(tariff)} />
+        <Card>
+          {identity().role === "dispatcher" ? (
+            <Notice tone="plain">{t("Only an admin can do this.")}</Notice>
+          ) : (
+            <Form submit={t("Publish as a new version")} onSubmit={publish}>
+              <p class="muted">{t("It prices new orders from now. Placed orders keep their price.")}</p>
+              <Field label={t("Reason")} required maxLength={500} value={reason} onChange={setReason} />
+            </Form>
+          )}
+        </Card>
+      </div>
+    </div>
+  );
+}
+
+function inForce(tariff: Tariff, all: Tariff[]): boolean {
+  const runs = (one: Tariff): boolean => !(Date.parse(one.startTime ?? "") > Date.now() + 5000) && !(Date.parse(one.endTime ?? "") <= Date.now() + 5000);
+  return all.find((one) => runs(one) && one.kind === tariff.kind && one.vehicle === tariff.vehicle && one.zoneId === tariff.zoneId) === tariff;
+}
+
+export function TariffSettings(): JSX.Element {
+  const [version, setVersion] = useState(0);
+  const ending = useAction();
+  const city = cityId();
+  const loaded = useLoad(async () => ({
+    tariffs: (await everyPage((paging) => call("ListTariffs", { city, ...paging }))).flatMap((page) => page.tariffs),
+    zones: await listZones(),
+  }));
+  const show = (chosen: number): void => {
+    setVersion(chosen);
+    loaded.reload();
+  };
+  return (
+    <Loaded from={loaded}>
+      {({ tariffs, zones }) => {
+        const chosen = tariffs.find((one) => one.version === version) ?? tariffs.find((one) => one.kind === "TARIFF_KIND_FARE" && inForce(one, tariffs));
+        const actions = (one: Tariff): JSX.Element => (
+          <div class="row tight">
+            <Button pressed={one === chosen} onClick={() => setVersion(one.version)}>
+              {t("Edit a copy")}
+            </Button>
+            {inForce(one, tariffs) && (one.zoneId || label(one.vehicle)) && (
+              <Button kind="quiet" onClick={() => ending.run(() => call("EndTariff", { city, version: one.version, body: {} }).then(loaded.reload))}>
+                {t("End")}
+              </Button>
+            )}
+          </div>
+        );
+        return (
+          <>
+            {chosen && <Editor key={chosen.version} tariff={chosen} zones={zones} onSaved={show} />}
+            <Card title={t("Versions")}>
+              <Problem error={ending.error} />
+              <Table
+                rows={tariffs}
+                columns={[
+                  ["#", (one) => one.version],
+                  [t("Kind"), (one) => [label(one.kind), label(one.vehicle), one.zoneId].filter(Boolean).join(" · ")],
+                  [t("State"), (one) => inForce(one, tariffs) && <Badge tone="good">{t("In force")}</Badge>],
+                  [t("When"), (one) => clock(one.startTime ?? one.createTime, "date")],
+                  [t("Who"), (one) => one.actorId],
+                  [t("Reason"), (one) => one.reason],
+                  ["", actions],
+                ]}
+              />
+            </Card>
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

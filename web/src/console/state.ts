@@ -1,0 +1,25 @@
+import { signal } from "@preact/signals";
+import { call, everyPage } from "../api/client";
+import type { City, Zone } from "../api/types.gen";
+
+/** The city in view. Everything below the header is made anew when it changes. */
+export const currentCity = signal<City | undefined>(undefined);
+
+export const cityId = (): string => currentCity.value?.id ?? "";
+
+const readRoute = (): string[] => location.hash.replace(/^#\/?/, "").split("/");
+
+/** The parts of the address after "#/", such as ["board", ORDER_ID]. */
+export const route = signal(readRoute());
+
+addEventListener("hashchange", () => {
+  route.value = readRoute();
+});
+
+export function go(path: string): void {
+  location.hash = `#/${path}`;
+}
+
+export async function listZones(): Promise<Zone[]> {
+  return (await everyPage((paging) => call("ListZones", { city: cityId(), ...paging }))).flatMap((page) => page.zones);
+}

@@ -1,0 +1,167 @@
+// What the courier has, and what they have done that the server has yet to answer. Both outlast a reload.
+import { computed, signal } from "@preact/signals";
+import { ApiError, asApiError, call, randomId, send, watch } from "../api/client";
+import { identity } from "../api/session";
+import type { Command, CourierState, Job, OrderState, Some } from "../api/types.gen";
+import { remember, stored } from "../shared/storage";
+import { t } from "../shared/text";
+
+export type Action = Omit<Some<Command>, "id" | "time">;
+
+export interface Upload {
+  orderId: string;
+  folder: "photos" | "signatures";
+  dataUrl: string;
+}
+
+interface Queued {
+  command?: Some<Command>;
+  upload?: Upload;
+}
+
+const retryMs = 2000;
+
+export const city = (): string => identity().city ?? "";
+
+// One phone may serve several couriers, and none may send another's commands.
+const keyOf = (name: string): string => `courier.${city()}.${identity().sub}.${name}`;
+
+const confirmed = signal<CourierState | undefined>(undefined);
+export const queue = signal<Queued[]>([]);
+export const refusal = signal<ApiError | undefined>(undefined);
+
+/** Why the stream is down, or undefined while it is up. */
+export const trouble = signal<ApiError | undefined>(undefined);
+
+/** How far the server's clock is ahead of the phone's. */
+export const skewMs = signal(0);
+
+/** Holds "ORDER photos" or "ORDER signatures" for each that has been taken. */
+export const proofTaken = signal<string[]>([]);
+
+function learn(state: CourierState | undefined): void {
+  // An answer and the stream may cross.
+  const age = Date.parse(confirmed.peek()?.serverTime ?? "") - Date.parse(state?.serverTime ?? "");
+  if (!state || (age > 0 && age < 10_000)) return;
+  confirmed.value = state;
+  remember(keyOf("state"), state);
+}
+
+/** Starts on a courier's work, and returns what stops it. */
+export function startWork(): () => void {
+  confirmed.value = stored(keyOf("state"), undefined);
+  queue.value = stored(keyOf("queue"), []);
+  proofTaken.value = stored(keyOf("proof"), []);
+  trouble.value = undefined;
+  void flush();
+  return watch(
+    "WatchWork",
+    { city: city() },
+    {
+      silenceMs: 35_000,
+      onMessage({ state }) {
+        trouble.value = undefined;
+        skewMs.value = Date.parse(state?.serverTime ?? "") - Date.now();
+        learn(state);
+      },
+      onError(error) {
+        trouble.value = error;
+      },
+    },
+  );
+}
+
+function enqueue(item: Queued): void {
+  queue.value = [...queue.value, item];
+  refusal.value = remember(keyOf("queue"), queue.value) ? undefined : new ApiError(t("The phone could not save this. Keep the page open until it is sent."), 0);
+  void flush();
+}
+
+/** The ID stays with the command, so that sending it again can never do it twice. */
+export function act(action: Action): void {
+  enqueue({ command: { ...action, id: randomId(), time: new Date(Date.now() + skewMs.value).toISOString() } });
+}
+
+export function attach(upload: Upload): void {
+  markProof(upload, true);
+  enqueue({ upload });
+}
+
+function markProof({ orderId, folder }: Upload, taken: boolean): void {
+  const key = `${orderId} ${folder}`;
+  proofTaken.value = [...proofTaken.value.filter((other) => other !== key).slice(-50), ...(taken ? [key] : [])];
+  remember(keyOf("proof"), proofTaken.value);
+}
+
+async function deliver({ command, upload }: Queued): Promise<void> {
+  if (command) learn(await call("RunCommand", { city: city(), command }));
+  if (!upload) return;
+  const bytes = Uint8Array.from(atob(upload.dataUrl.split(",")[1] ?? ""), (character) => character.charCodeAt(0));
+  await send("POST", `/v1/cities/${city()}/orders/${upload.orderId}/${upload.folder}`, bytes, { signal: AbortSignal.timeout(120_000) });
+}
+
+let flushing = false;
+
+async function flush(): Promise<void> {
+  if (flushing) return;
+  flushing = true;
+  for (let next = queue.peek()[0]; next; next = queue.peek()[0]) {
+    const error = await deliver(next).then(() => undefined, asApiError);
+    // An expired token loses nothing either: the queue goes out under the next link.
+    if (error?.retryable || error?.reason.startsWith("TOKEN_")) {
+      await new Promise((resume) => setTimeout(resume, retryMs));
+      continue;
+    }
+    if (error) refusal.value = error;
+    if (error && next.upload) markProof(next.upload, false);
+    queue.value = queue.peek().filter((item) => item !== next);
+    remember(keyOf("queue"), queue.value);
+  }
+  flushing = false;
+}
+
+const outcomes = {
+  pickUp: "ORDER_STATE_PICKED_UP",
+  depart: "ORDER_STATE_IN_TRANSIT",
+  deliver: "ORDER_STATE_DELIVERED",
+  startReturn: "ORDER_STATE_RETURNING",
+  finishReturn: "ORDER_STATE_RETURNED",
+  reportLoss: "ORDER_STATE_FAILED",
+  giveBack: "ORDER_STATE_PENDING_ASSIGN",
+} as const;
+
+const held: OrderState[] = ["ORDER_STATE_ASSIGNED", "ORDER_STATE_PICKED_UP", "ORDER_STATE_IN_TRANSIT", "ORDER_STATE_RETURNING"];
+
+function jobAfter(job: Job, command: Some<Command>): Job {
+  const outcome = Object.entries(outcomes).find(([name]) => command[name as keyof typeof outcomes]?.orderId === job.orderId)?.[1];
+  return outcome || command.acknowledge?.orderId === job.orderId ? { ...job, state: outcome ?? job.state, acknowledgeDeadline: undefined } : job;
+}
+
+function stateAfter(state: CourierState, command: Some<Command>): CourierState {
+  return {
+    ...state,
+    availability: command.goOnline
+      ? "AVAILABILITY_ONLINE"
+      : command.goOffline
+        ? "AVAILABILITY_OFFLINE"
+        : command.takeBreak
+          ? "AVAILABILITY_BREAK"
+          : state.availability,
+    offers: state.offers.filter(({ id }) => id !== command.accept?.offerId && id !== command.decline?.offerId),
+    pool: state.pool.filter(({ id }) => id !== command.grab?.listingId),
+    jobs: state.jobs.map((job) => jobAfter(job, command)).filter((job) => held.includes(job.state)),
+  };
+}
+
+/** The state as it will be if all that is queued goes through, so that a job can be finished with no network. Taking one needs the server's word. */
+export const work = computed(() => queue.value.reduce((state, { command }) => (state && command ? stateAfter(state, command) : state), confirmed.value));
+
+/** The stops still to make, in order. */
+export const stopsAhead = computed(() =>
+  (work.value?.route ?? []).flatMap(({ orderId, kind }) => {
+    const job = work.value?.jobs.find((one) => one.orderId === orderId);
+    const collects = kind === "STOP_KIND_PICKUP";
+    const point = (collects || job?.state === "ORDER_STATE_RETURNING" ? job?.pickup : job?.dropoff)?.point;
+    return job && point && (!collects || job.state === "ORDER_STATE_ASSIGNED") ? [{ job, point }] : [];
+  }),
+);

@@ -1,0 +1,83 @@
+import { effect, signal } from "@preact/signals";
+import type { Money } from "../api/types.gen";
+import { type Labelled, labels } from "./labels";
+import { remember, stored } from "./storage";
+import { chinese } from "./text.zh";
+
+export type Phrase = keyof typeof chinese;
+
+export const language = signal<"en" | "zh-CN">(stored("language", navigator.language.startsWith("zh") ? "zh-CN" : "en"));
+
+/** Times are shown in this zone, or the browser's if it is undefined. */
+export const timeZone = signal<string | undefined>(undefined);
+
+effect(() => {
+  document.documentElement.lang = language.value;
+});
+
+export function switchLanguage(): void {
+  language.value = language.value === "en" ? "zh-CN" : "en";
+  remember("language", language.value);
+}
+
+/** Translates a phrase, and fills in its {0}, {1} and so on. */
+export function t(phrase: Phrase, ...values: (string | number)[]): string {
+  return (language.value === "en" ? phrase : chinese[phrase]).replace(/\{(\d)\}/g, (_, index: string) => String(values[Number(index)]));
+}
+
+/** Names a value of one of the API's enums. */
+export function label(value: Labelled | `${string}_UNSPECIFIED`): string {
+  return value.endsWith("_UNSPECIFIED") ? "" : (labels[value as Labelled]?.[language.value === "en" ? 0 : 1] ?? value);
+}
+
+// Making a formatter costs far more than using one.
+const clocks = new Map<string, Intl.DateTimeFormat>();
+
+const clockStyles = {
+  minute: { hour: "2-digit", minute: "2-digit" },
+  second: { hour: "2-digit", minute: "2-digit", second: "2-digit" },
+  date: { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" },
+} as const;
+
+export function clock(time: string | number | undefined, style: keyof typeof clockStyles = "minute"): string {
+  const key = `${language.value} ${timeZone.value} ${style}`;
+  if (!clocks.has(key)) clocks.set(key, new Intl.DateTimeFormat(language.value, { ...clockStyles[style], hourCycle: "h23", timeZone: timeZone.value }));
+  return time ? (clocks.get(key)?.format(new Date(time)) ?? "") : "–";
+}
+
+/** Returns a date such as 2026-12-31 on the city's calendar. */
+export function dateAgo(days: number): string {
+  const today = new Intl.DateTimeFormat("sv", { timeZone: timeZone.value }).format();
+  return new Date(Date.parse(today) - days * 86_400_000).toISOString().slice(0, 10);
+}
+
+export function span(seconds: number): string {
+  if (seconds < 90) return t("{0} s", Math.round(seconds));
+  return seconds < 5400 ? t("{0} min", Math.round(seconds / 60)) : t("{0} h", (seconds / 3600).toFixed(1));
+}
+
+export function distance(meters: number): string {
+  return meters < 950 ? t("{0} m", Math.round(meters / 10) * 10) : t("{0} km", (meters / 1000).toFixed(1));
+}
+
+export function percent(share: number): string {
+  return `${Math.round(100 * share)}%`;
+}
+
+/** The amount stays the server's own digits: it is never a float here. */
+export function money(value: Money | undefined): string {
+  if (!value) return "–";
+  const decimals = value.amount.split(".")[1]?.length ?? 0;
+  const options = {
+    style: "currency",
+    currency: value.currency,
+    currencyDisplay: "narrowSymbol",
+    minimumFractionDigits: decimals,
+    maximumFractionDigits: decimals,
+  } as const;
+  return new Intl.NumberFormat(language.value, options).format(value.amount as `${number}`);
+}
+
+export function isZero(value: Money | undefined): boolean {
+  return !/[1-9]/.test(value?.amount ?? "");
+}

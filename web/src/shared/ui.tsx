@@ -1,0 +1,264 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useId, useRef } from "preact/hooks";
+import type { ApiError } from "../api/client";
+import { type Loading, useAction } from "./hooks";
+import { language, switchLanguage, t } from "./text";
+import { dark, switchTheme } from "./theme";
+
+export interface Parent {
+  children?: ComponentChildren;
+}
+
+export type Tone = "good" | "warn" | "bad" | "info" | "plain";
+
+export function Badge({ tone = "plain", children }: Parent & { tone?: Tone }): JSX.Element {
+  return <span class={`badge ${tone}`}>{children}</span>;
+}
+
+export function Button(props: Parent & { kind?: string; disabled?: boolean; title?: string; pressed?: boolean; onClick(): void }): JSX.Element {
+  return (
+    <button
+      type="button"
+      class={props.kind}
+      disabled={props.disabled}
+      title={props.title}
+      aria-label={props.title}
+      aria-pressed={props.pressed}
+      onClick={props.onClick}
+    >
+      {props.children}
+    </button>
+  );
+}
+
+export function Notice({ tone, children }: Parent & { tone: Tone }): JSX.Element {
+  return (
+    <div class={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
+      {children}
+    </div>
+  );
+}
+
+export function Problem({ error, children }: Parent & { error?: ApiError }): JSX.Element | null {
+  if (!error) return null;
+  return (
+    <Notice tone="bad">
+      <span>
+        {error.reason === "VERSION_CONFLICT" ? t("Conflict: this was changed while you were looking at it. Check it, and try again.") : error.message}
+      </span>
+      {children}
+    </Notice>
+  );
+}
+
+export function Empty({ children }: Parent): JSX.Element {
+  return <p class="empty">{children}</p>;
+}
+
+export function Spinner(): JSX.Element {
+  return (
+    <p class="empty spinner" role="status">
+      {t("Loading…")}
+    </p>
+  );
+}
+
+export function Loaded<Value>({ from, children }: { from: Loading<Value>; children(value: Value): ComponentChildren }): JSX.Element {
+  if (from.error) {
+    return (
+      <Problem error={from.error}>
+        <Button onClick={from.reload}>{t("Try again")}</Button>
+      </Problem>
+    );
+  }
+  return from.value === undefined ? <Spinner /> : <div class="contents">{children(from.value)}</div>;
+}
+
+interface FieldProps {
+  label: string;
+  value: string | number | undefined;
+  onChange(value: string): void;
+  type?: "text" | "number" | "date" | "time" | "tel" | "search" | "password";
+  inputMode?: "numeric" | "decimal";
+  placeholder?: string;
+  required?: boolean;
+  maxLength?: number;
+  /** The label is for screen readers alone. */
+  bare?: boolean;
+}
+
+export function Field({ label, value, onChange, type = "text", bare, ...rest }: FieldProps): JSX.Element {
+  // While a number is being typed, as "1." is, the text must be left alone.
+  const input = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    const shown = input.current;
+    if (shown && (type !== "number" || shown !== document.activeElement)) shown.value = String(value ?? "");
+  });
+  return (
+    <label class="field">
+      <span class={bare ? "unseen" : ""}>{label}</span>
+      <input ref={input} type={type as "text"} step="any" autocomplete="off" {...rest} onInput={(event) => onChange(event.currentTarget.value)} />
+    </label>
+  );
+}
+
+export function Choice<Value extends string>(props: {
+  label: string;
+  value: Value;
+  options: [NoInfer<Value>, string][];
+  bare?: boolean;
+  onChange(value: NoInfer<Value>): void;
+}): JSX.Element {
+  const id = useId();
+  return (
+    <div class="field">
+      <label for={id} class={props.bare ? "unseen" : ""}>
+        {props.label}
+      </label>
+      <select id={id} value={props.value} onChange={(event) => props.onChange(event.currentTarget.value as Value)}>
+        {props.options.map(([value, name]) => (
+          <option key={value} value={value}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
+export function Check(props: { label: string; checked: boolean; bare?: boolean; onChange(checked: boolean): void }): JSX.Element {
+  return (
+    <label class="check">
+      <input type="checkbox" checked={props.checked} onChange={(event) => props.onChange(event.currentTarget.checked)} />
+      <span class={props.bare ? "unseen" : ""}>{props.label}</span>
+    </label>
+  );
+}
+
+/** A form that shows its own progress and failure, and keeps what was typed. */
+export function Form(
+  props: Parent & { submit: string; kind?: string; disabled?: boolean; beside?: ComponentChildren; onSubmit(): Promise<unknown> },
+): JSX.Element {
+  const action = useAction();
+  return (
+    <form
+      class="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        void action.run(props.onSubmit);
+      }}
+    >
+      {props.children}
+      <Problem error={action.error} />
+      <div class="row">
+        <button type="submit" class={props.kind ?? "primary"} disabled={action.busy || props.disabled}>
+          {props.submit}
+        </button>
+        {props.beside}
+      </div>
+    </form>
+  );
+}
+
+export function Dialog({ title, onClose, children }: Parent & { title: string; onClose(): void }): JSX.Element {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useEffect(() => {
+    const opener = document.activeElement as HTMLElement | null;
+    dialog.current?.showModal();
+    dialog.current?.querySelector<HTMLElement>("input, select, [type=submit]")?.focus();
+    return () => opener?.focus();
+  }, []);
+  return (
+    <dialog ref={dialog} aria-label={title} onClose={onClose}>
+      <Heading title={title} onClose={onClose} />
+      <div class="stack">{children}</div>
+    </dialog>
+  );
+}
+
+export function Heading({ title, onClose, children }: Parent & { title: string; onClose(): void }): JSX.Element {
+  return (
+    <header class="heading">
+      <h2>{title}</h2>
+      {children}
+      <Button kind="quiet close" title={t("Close")} onClick={onClose}>
+        ×
+      </Button>
+    </header>
+  );
+}
+
+export function Card({ title, actions, children }: Parent & { title?: string; actions?: ComponentChildren }): JSX.Element {
+  return (
+    <section class="card stack">
+      {title && (
+        <header class="row spread">
+          <h2>{title}</h2>
+          {actions}
+        </header>
+      )}
+      {children}
+    </section>
+  );
+}
+
+export type Column<Row> = [heading: string, cell: (row: Row, index: number) => ComponentChildren, align?: "number"];
+
+export function Table<Row>({ rows, columns, empty }: { rows: Row[]; columns: Column<Row>[]; empty?: string }): JSX.Element {
+  if (rows.length === 0) return <Empty>{empty ?? t("Nothing yet.")}</Empty>;
+  return (
+    <div class="table">
+      <table>
+        <thead>
+          <tr>
+            {columns.map(([heading, , align]) => (
+              <th key={heading} class={align}>
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            <tr key={index}>
+              {columns.map(([heading, cell, align]) => (
+                <td key={heading} class={align}>
+                  {cell(row, index)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+/** Leaves out the facts that have no value. */
+export function Facts({ facts }: { facts: [name: string, value: ComponentChildren][] }): JSX.Element {
+  return (
+    <dl class="facts">
+      {facts
+        .filter(([, value]) => value)
+        .map(([name, value], index) => (
+          <div key={index}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}
+
+export function Preferences(): JSX.Element {
+  return (
+    <div class="row tight">
+      <Button kind="quiet" onClick={switchLanguage}>
+        {language.value === "en" ? "中文" : "English"}
+      </Button>
+      <Button kind="quiet" title={dark.value ? t("Light theme") : t("Dark theme")} onClick={switchTheme}>
+        <span class="half-moon" />
+      </Button>
+    </div>
+  );
+}

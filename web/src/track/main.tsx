@@ -1,0 +1,156 @@
+import { signal } from "@preact/signals";
+import { type JSX, render } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { type ApiError, call, token, watch } from "../api/client";
+import type { OrderState, Tracking } from "../api/types.gen";
+import { now, visible } from "../shared/hooks";
+import { ends, present, TripMap } from "../shared/map";
+import { clock, label, type Phrase, span, t } from "../shared/text";
+import { Button, Card, Field, Form, Notice, Preferences, Spinner } from "../shared/ui";
+import "../shared/phone.css";
+
+const tracking = signal<Tracking | undefined>(undefined);
+const trouble = signal<ApiError | undefined>(undefined);
+
+const headlines: Record<OrderState, Phrase> = {
+  ORDER_STATE_UNSPECIFIED: "Order received",
+  ORDER_STATE_CREATED: "Waiting for payment",
+  ORDER_STATE_PAID: "Order received",
+  ORDER_STATE_PENDING_ASSIGN: "Finding a courier",
+  ORDER_STATE_ASSIGNED: "Your courier is going to collect it",
+  ORDER_STATE_PICKED_UP: "Your courier has it",
+  ORDER_STATE_IN_TRANSIT: "On its way to you",
+  ORDER_STATE_DELIVERED: "Delivered",
+  ORDER_STATE_CANCELLED: "This order was cancelled",
+  ORDER_STATE_RETURNING: "Going back to the sender",
+  ORDER_STATE_RETURNED: "Returned to the sender",
+  ORDER_STATE_FAILED: "It could not be delivered",
+};
+
+function Estimate({ order }: { order: Tracking }): JSX.Element | null {
+  if (!order.estimatedDropoffTime) return null;
+  const seconds = (Date.parse(order.estimatedDropoffTime) - now.value) / 1000;
+  return (
+    <p>
+      <span class="big">{clock(order.estimatedDropoffTime)}</span>{" "}
+      <span class="muted">{seconds < 60 ? t("any moment now") : t("in about {0}", span(Math.max(seconds, 90)))}</span>
+    </p>
+  );
+}
+
+function Progress({ order }: { order: Tracking }): JSX.Element {
+  const delivered = !order.finishTime || order.state === "ORDER_STATE_DELIVERED";
+  const steps: [string, string | undefined][] = [
+    [t("Order received"), order.createTime],
+    [t("Courier found"), order.state === "ORDER_STATE_PENDING_ASSIGN" ? undefined : order.assignTime],
+    [t("Picked up"), order.pickupTime],
+    [delivered ? t("Delivered") : label(order.state), order.finishTime],
+  ];
+  return (
+    <ol class="steps">
+      {steps
+        .filter(([, time]) => time || delivered)
+        .map(([name, time]) => (
+          <li key={name} class={time ? "good" : "muted"}>
+            {name} <time>{time && clock(time)}</time>
+          </li>
+        ))}
+    </ol>
+  );
+}
+
+function Rating({ order }: { order: Tracking }): JSX.Element {
+  const [stars, setStars] = useState(0);
+  const [comment, setComment] = useState("");
+  if (order.stars > 0) return <Notice tone="good">{t("Thank you. You gave {0} of 5.", order.stars)}</Notice>;
+  const rate = async (): Promise<void> => {
+    tracking.value = await call("RateDelivery", { body: { stars, comment } });
+  };
+  return (
+    <Card title={t("How was it?")}>
+      <Form submit={t("Send")} disabled={stars === 0} onSubmit={rate}>
+        <div class="row stars">
+          {[1, 2, 3, 4, 5].map((count) => (
+            <Button key={count} title={t("{0} of 5", count)} pressed={count <= stars} onClick={() => setStars(count)}>
+              ★
+            </Button>
+          ))}
+        </div>
+        <Field label={t("Comment (optional)")} value={comment} maxLength={500} onChange={setComment} />
+      </Form>
+    </Card>
+  );
+}
+
+function Delivery({ order }: { order: Tracking }): JSX.Element {
+  const next = order.pickupTime ? order.dropoff : order.pickup;
+  return (
+    <>
+      <Card>
+        <small>{t("Order {0}", order.number)}</small>
+        <h1 aria-live="polite">{t(headlines[order.state])}</h1>
+        <Estimate order={order} />
+        {label(order.courierVehicle) && <p class="muted">{[order.courierName, label(order.courierVehicle)].filter(Boolean).join(" · ")}</p>}
+        {order.stopsBefore > 0 && <small>{t("Other stops before yours: {0}. Your courier shows on the map when yours is next.", order.stopsBefore)}</small>}
+        {order.pin && (
+          <Notice tone="info">
+            {t("Give this PIN at the door")} <b class="big pin">{order.pin}</b>
+          </Notice>
+        )}
+      </Card>
+      {order.state === "ORDER_STATE_DELIVERED" && <Rating order={order} />}
+      {!order.finishTime && <TripMap at={order.courierPosition?.point} stops={ends(order.pickup, order.dropoff)} ahead={present([next])} />}
+      <Card>
+        <Progress order={order} />
+      </Card>
+    </>
+  );
+}
+
+function Page(): JSX.Element {
+  const [shown, title] = [visible.value, t("Your delivery")];
+  useEffect(() => {
+    document.title = title;
+  }, [title]);
+  useEffect(() => {
+    if (!shown) return undefined;
+    const onError = (error: ApiError): void => {
+      trouble.value = error;
+    };
+    return watch(
+      "WatchTracking",
+      {},
+      {
+        silenceMs: 35_000,
+        onError,
+        onMessage(message) {
+          [tracking.value, trouble.value] = [message.tracking, undefined];
+        },
+      },
+    );
+  }, [shown]);
+  const dead = trouble.value && !trouble.value.retryable;
+  return (
+    <main class="phone">
+      <header class="row spread">
+        <span class="brand">{title}</span>
+        <Preferences />
+      </header>
+      {dead ? (
+        <Card>
+          <h1>{trouble.value?.reason === "TOKEN_INVALID" ? t("This link is not complete") : t("This link has expired")}</h1>
+          <p class="muted">{t("Ask whoever sent it for a new one.")}</p>
+        </Card>
+      ) : (
+        <>
+          {trouble.value && <Notice tone="warn">{t("No connection. This may be out of date.")}</Notice>}
+          {tracking.value ? <Delivery order={tracking.value} /> : <Spinner />}
+        </>
+      )}
+    </main>
+  );
+}
+
+token.value = location.hash.slice(1);
+addEventListener("hashchange", () => location.reload());
+render(<Page />, document.body);

@@ -1,0 +1,70 @@
+// Saves every page of the demo in screenshots/, at a desk's size and a phone's.
+import { join } from "node:path";
+import { desktop, phone, press, Rig, see, until } from "./rig.mjs";
+
+const rig = new Rig();
+
+async function save(page, name) {
+  await page.waitForTimeout(2000);
+  await page.screenshot({ path: join(import.meta.dirname, "..", "screenshots", `${name}.png`) });
+}
+
+async function consolePages(size, options) {
+  const page = await rig.page(`/console/#token=${rig.admin}`, options);
+  await page.locator(".orders a").first().waitFor();
+  await page.waitForTimeout(3000);
+  await save(page, `${size}-board`);
+  const [order] = (await rig.api("cities/demo/orders?states=ORDER_STATE_ASSIGNED")).orders;
+  for (const path of [
+    `board/${order.id}`,
+    "board/new",
+    "couriers",
+    "settings/dispatch",
+    "settings/tariffs",
+    "settings/zones",
+    "settings/history",
+    "reports",
+    "system",
+  ]) {
+    await page.goto(`http://${rig.address}/console/#/${path}`);
+    if (path === "couriers") await page.locator("button.link").first().click();
+    if (path === "settings/dispatch" && size === "desktop") await press(page, "Try on today so far");
+    await save(page, `${size}-${path.replace(order.id, "order").replace("/", "-")}`);
+  }
+  await page.context().close();
+}
+
+async function phonePages(size, options) {
+  const rider = await rig.page((await rig.api("cities/demo/couriers/visitor:createLink", {})).path, options);
+  await rider.locator(".card").first().waitFor();
+  if (size === "phone") await press(rider, "Go online");
+  const { point } = await until("a position", async () => (await rig.api("cities/demo/couriers/visitor")).position);
+  const trip = {
+    pickup: { point, address: "97 Market Street" },
+    dropoff: { point: { lat: 39.905, lng: 116.402 }, address: "101 Cypress Street" },
+    requiredProof: { pin: true },
+  };
+  const order = await rig.api("cities/demo/orders", { ...trip, readyTime: new Date(Date.now() + 60_000) });
+  await see(rider, "New offer").then(() => save(rider, `${size}-courier-offer`), console.error);
+  await rig.api(`cities/demo/orders/${order.id}:assign`, { courierId: "visitor" });
+  for (const step of ["Picked up", "Set off"]) await press(rider, step);
+  await save(rider, `${size}-courier`);
+  const customer = await rig.page((await rig.api(`cities/demo/orders/${order.id}:createTrackingLink`, {})).path, options);
+  await customer.waitForTimeout(2000);
+  await save(customer, `${size}-track`);
+  await rig.api(`cities/demo/orders/${order.id}:advance`, { state: "ORDER_STATE_DELIVERED", reason: "shown" });
+  await save(customer, `${size}-track-delivered`);
+  await Promise.all([rider.context().close(), customer.context().close()]);
+}
+
+try {
+  await rig.open("demo");
+  await until("the city to fill", async () => (await rig.api("cities/demo/orders?states=ORDER_STATE_DELIVERED")).orders.length > 3);
+  await consolePages("desktop", { viewport: desktop });
+  await consolePages("phone", { viewport: phone, colorScheme: "dark", locale: "zh-CN" });
+  await phonePages("phone", { viewport: phone });
+  await phonePages("desktop", { viewport: desktop, colorScheme: "dark" });
+  console.log(rig.faults.join("\n") || "Saved in screenshots/.");
+} finally {
+  await rig.close();
+}
