@@ -53,6 +53,7 @@ func TestATrackingLinkShowsNoPhoneAndNoOtherCustomersStop(t *testing.T) {
 	n.Configure(&pb.Settings{Vehicles: &pb.VehicleSettings{Motorcycle: &pb.VehicleSpeed{LimitKmh: new(1e6)}}})
 	const rider = "13900139000"
 	link := n.Courier(rider, 0)
+	n.expect(n.rest("PATCH /v1/cities/"+city+"/couriers/"+rider, `{"displayName":""}`), http.StatusOK, "displayName", rider)
 	place := func(meters float64) string {
 		request := testserver.NewOrder()
 		request.Reference, request.Dropoff = "13800138000", &pb.Stop{Point: testserver.North(meters), Address: "ring 13800138000", Contact: &pb.Contact{Phone: "13800138000"}}
@@ -61,7 +62,7 @@ func TestATrackingLinkShowsNoPhoneAndNoOtherCustomersStop(t *testing.T) {
 		n.expect(n.rest("POST "+orders+"/"+placed.GetOrder().GetId()+":assign", `{"courierId":"`+rider+`"}`), http.StatusOK)
 		return placed.GetOrder().GetId()
 	}
-	first, mine := place(1000), place(3000)
+	first, lost, mine := place(1000), place(2000), place(3000)
 	made, err := n.Admin.Tracking.CreateTrackingLink(n.Context(), &pb.CreateTrackingLinkRequest{City: city, Id: mine})
 	n.Check(err)
 	expectSeen := func(when string, meters float64, want bool) {
@@ -80,12 +81,13 @@ func TestATrackingLinkShowsNoPhoneAndNoOtherCustomersStop(t *testing.T) {
 		}
 	}
 	expectSeen("bound for the pickup that they share", 10, true)
-	for _, id := range []string{first, mine} {
+	for _, id := range []string{first, lost, mine} {
 		n.Check(link.PickUp(n.Context(), id))
 		n.Check(link.Depart(n.Context(), id))
 	}
 	expectSeen("bound for the other's door", 500, false)
 	n.Check(link.Deliver(n.Context(), first))
+	n.Check(link.ReportLoss(n.Context(), lost, "dropped"))
 	expectSeen("still at that door", 1050, false)
 	expectSeen("on the way", 1500, true)
 	n.Check(link.Deliver(n.Context(), mine))

@@ -96,23 +96,30 @@ func (c *committer) start(on track, batch []*ticket) {
 		return
 	}
 	c.brisk[on]++
-	slow := time.AfterFunc(batchPatience, func() { c.finish(on, nil, true) })
-	c.store.batches.Go(func() {
-		c.storeBatch(c.screen(batch))
-		c.finish(on, batch, slow.Stop())
+	slow := time.AfterFunc(batchPatience, func() { c.freeTrack(on) })
+	c.store.spawn(func() {
+		if c.storeBatch(c.screen(batch)); slow.Stop() {
+			c.freeTrack(on)
+		}
 	})
 }
 
-func (c *committer) finish(on track, batch []*ticket, wasBrisk bool) {
+func (c *committer) freeTrack(on track) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, t := range batch {
+	c.brisk[on]--
+	c.startBatches()
+}
+
+// settle answers tickets that were in a batch, and lets others at their rows.
+func (c *committer) settle(err error, tickets ...*ticket) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, t := range tickets {
 		for _, key := range t.keys {
 			delete(c.writing, key)
 		}
-	}
-	if wasBrisk {
-		c.brisk[on]--
+		t.answer <- err
 	}
 	c.startBatches()
 }
@@ -146,7 +153,7 @@ func (c *committer) screen(batch []*ticket) []*ticket {
 	doubts, err := c.store.doubts(c.store.open, c.city, proposalsOf(batch))
 	return slices.DeleteFunc(slices.Clone(batch), func(t *ticket) bool {
 		if err != nil || doubts(t.proposal) {
-			t.answer <- cmp.Or(err, ErrConflict)
+			c.settle(cmp.Or(err, ErrConflict), t)
 			return true
 		}
 		return false
@@ -164,12 +171,10 @@ func (c *committer) storeBatch(batch []*ticket) {
 	}
 	err := c.store.writeBatch(c.store.open, c.city, proposalsOf(batch))
 	if err == nil || len(batch) == 1 || Lost(err) || errors.Is(err, errCommitting) {
-		for _, t := range batch {
-			if errors.Is(err, ErrConflict) {
-				c.store.Forget(t.change())
-			}
-			t.answer <- err
+		if errors.Is(err, ErrConflict) {
+			c.store.Forget(batch[0].change())
 		}
+		c.settle(err, batch...)
 		return
 	}
 	// Halving finds a lost race soonest. Any other fault may be slow to show, as a lock is.

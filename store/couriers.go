@@ -41,6 +41,10 @@ func (s *Store) SuspendCourier(ctx context.Context, city City, id, reason string
 			return err
 		}
 		for _, d := range drafts {
+			// It has moved on since the courier was read, so the proposal will lose its race.
+			if d.CourierID != id {
+				continue
+			}
 			scene := p.scene(city, &d.Order, order.Cause{Actor: by})
 			if d.TakeBack(why, scene) != nil && !d.Attention.Has(order.CourierSuspended) {
 				d.Flag(order.CourierSuspended, id, why, scene.By)

@@ -12,7 +12,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/courierd/courierd/internal/order"
-	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/store/internal/ent"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
 	events "github.com/courierd/courierd/store/internal/ent/orderevent"
@@ -24,7 +23,7 @@ import (
 func (s *Store) PlaceOrder(
 	ctx context.Context, city City, request order.Request, by order.Actor, terms func(City) (order.Order, error),
 ) (placed order.Order, err error) {
-	if placed, err = s.placeOnce(ctx, city, request, by, terms); !lostRace(err) && refusal.ReasonOf(err) == "" {
+	if placed, err = s.placeOnce(ctx, city, request, by, terms); err == nil || Lost(err) {
 		return placed, err
 	}
 	err = untilWon(func() error {
@@ -84,10 +83,11 @@ func (s *Store) Act(ctx context.Context, city City, act order.Act, by order.Acto
 		if err := p.readCouriers(ctx, d.CourierID, act.CourierID); err != nil {
 			return err
 		}
-		if err := d.Undergo(act, p.scene(city, &d.Order, cause)); err != nil {
-			return p.unlessStale(ctx, d, err)
+		// An act may rely on finding the order in its courier's route.
+		if err := p.unlessStale(ctx, d, nil); err != nil {
+			return err
 		}
-		return nil
+		return d.Undergo(act, p.scene(city, &d.Order, cause))
 	})
 }
 

@@ -64,3 +64,28 @@ func TestTwoCouriersSwapJobsAtOnce(t *testing.T) {
 		f.requireCleanAudit()
 	})
 }
+
+func TestActsOnACouriersJobRaceItsReassignmentCleanly(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		for round := range 30 {
+			from, to, id := f.onlineCourier(), f.onlineCourier(), f.place()
+			expect(t, "assign", f.assign(id, from), "OK")
+			got := race(3, func(i int) (err error) {
+				switch i {
+				case 0:
+					time.Sleep(time.Duration(round) * 100 * time.Microsecond)
+					_, err = f.SuspendCourier(t.Context(), f.city, from, "", admin)
+				case 1:
+					err = f.act(order.Act{Kind: order.ActReassign, OrderID: id, CourierID: to, Reason: "nearer"})
+				default:
+					err = f.act(order.Act{Kind: order.ActRedirect, OrderID: id, Dropoff: order.Stop{Point: f.draft(id).Dropoff.Point, Address: "next door"}})
+				}
+				return err
+			})
+			if got["OK"]+got["ILLEGAL_TRANSITION"] != 3 || f.load(from) != 0 {
+				t.Fatalf("round %d: %v", round, got)
+			}
+		}
+		f.requireCleanAudit()
+	})
+}

@@ -82,6 +82,7 @@ type Store struct {
 	conflicts  atomic.Int64
 	// Batches run under open, and not under any one caller's context.
 	batches sync.WaitGroup
+	closing sync.RWMutex
 	open    context.Context
 	shut    context.CancelFunc
 }
@@ -140,9 +141,22 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	return s, nil
 }
 
+// spawn runs work that Close waits for. After Close it still runs, to fail at once and tell its callers.
+func (s *Store) spawn(work func()) {
+	s.closing.RLock()
+	defer s.closing.RUnlock()
+	if s.open.Err() != nil {
+		go work()
+		return
+	}
+	s.batches.Go(work)
+}
+
 // Close gives up any change that is still under way, and disconnects.
 func (s *Store) Close() error {
+	s.closing.Lock()
 	s.shut()
+	s.closing.Unlock()
 	s.batches.Wait()
 	return s.database.Close()
 }

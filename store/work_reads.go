@@ -57,7 +57,7 @@ func (s *Store) joinWorkRead(city, courierID string) *workRead {
 	}
 	if q.waiting[i].ids = append(q.waiting[i].ids, courierID); q.running < parallelWorkReads {
 		q.running++
-		s.batches.Go(func() {
+		s.spawn(func() {
 			for read := q.next(); read != nil; read = q.next() {
 				read.works, read.err = s.readWorks(s.open, read.city, read.ids)
 				close(read.done)

@@ -132,13 +132,19 @@ test("a dispatcher raises a tip, assigns, reassigns and cancels, and a colleague
   await city.reaches(order.id, "CANCELLED");
 });
 
-test("all three pages outlast a killed server, and the courier's commands a reload too", async () => {
+test("all three pages outlast a killed server, and the courier's commands a reload and a second tab", async () => {
   const city = await newCity("a");
   const order = await city.place();
   await city.api(`orders/${order.id}:assign`, { courierId: "a" });
   const [desk, rider] = [await city.console(), await city.phoneOf("a")];
   const customer = await rig.page((await city.api(`orders/${order.id}:createTrackingLink`, {})).path, { viewport: phone });
   await Promise.all([see(desk, order.number), see(rider, order.number), see(customer, order.number)]);
+
+  const otherTab = await rider.context().newPage();
+  await otherTab.goto(rider.url());
+  await see(rider, /another phone or tab/);
+  await press(rider, "Try again");
+  await see(otherTab, /another phone or tab/);
 
   await rig.stop();
   await Promise.all([see(desk, /^Not live/), see(rider, /^No connection/), see(customer, /^No connection/)]);
@@ -147,6 +153,9 @@ test("all three pages outlast a killed server, and the courier's commands a relo
   await see(rider, "Waiting to send: 2");
   const address = rider.url();
   await rider.goto("about:blank");
+  await press(otherTab, "Go online");
+  await see(otherTab, "Waiting to send: 3");
+  await otherTab.close();
   await rig.start("serve", "--allow-private-webhooks");
   await rider.goto(address);
 
@@ -195,6 +204,7 @@ test("an admin tries and applies settings, edits a tariff and zones, and downloa
   await press(desk, "Apply");
   await see(desk, /load_limit/);
   await desk.getByLabel("Jobs at once").fill("2");
+  for (const tab of ["Zones", "Dispatch"]) await desk.getByRole("link", { name: tab }).click();
   await press(desk, "Try on yesterday");
   await see(desk, /has no orders/);
   await press(desk, "Try on today so far");
@@ -214,8 +224,11 @@ test("an admin tries and applies settings, edits a tariff and zones, and downloa
   await desk.getByLabel("Base amount").fill("77.50");
   await see(desk.locator("output"), "¥77.50");
   await desk.getByLabel("Reason").fill("dearer");
+  await city.api("tariffs", { kind: "TARIFF_KIND_FARE", baseFare: "11", reason: "a colleague" });
   await press(desk, "Publish as a new version");
-  await see(desk, "from version 3");
+  await Promise.all([see(desk, /^Conflict/), see(desk, "a colleague")]);
+  await press(desk, "Publish as a new version");
+  await see(desk, "from version 4");
 
   await desk.getByRole("link", { name: "Zones" }).click();
   const square = {

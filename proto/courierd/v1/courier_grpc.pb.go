@@ -52,8 +52,8 @@ type CourierServiceClient interface {
 	// Returns the nearest couriers who are online and have a fresh fix, by
 	// great-circle distance. Roles: admin, dispatcher.
 	SearchNearbyCouriers(ctx context.Context, in *SearchNearbyCouriersRequest, opts ...grpc.CallOption) (*SearchNearbyCouriersResponse, error)
-	// Makes a link that signs a courier in to the courier's page. Only suspending them ends it
-	// early. Roles: admin, dispatcher.
+	// Makes a link that signs a courier in to the courier's page. It fails while they are
+	// suspended, and cannot be revoked. Roles: admin, dispatcher.
 	CreateCourierLink(ctx context.Context, in *CreateCourierLinkRequest, opts ...grpc.CallOption) (*CreateCourierLinkResponse, error)
 }
 
@@ -168,8 +168,8 @@ type CourierServiceServer interface {
 	// Returns the nearest couriers who are online and have a fresh fix, by
 	// great-circle distance. Roles: admin, dispatcher.
 	SearchNearbyCouriers(context.Context, *SearchNearbyCouriersRequest) (*SearchNearbyCouriersResponse, error)
-	// Makes a link that signs a courier in to the courier's page. Only suspending them ends it
-	// early. Roles: admin, dispatcher.
+	// Makes a link that signs a courier in to the courier's page. It fails while they are
+	// suspended, and cannot be revoked. Roles: admin, dispatcher.
 	CreateCourierLink(context.Context, *CreateCourierLinkRequest) (*CreateCourierLinkResponse, error)
 	mustEmbedUnimplementedCourierServiceServer()
 }

@@ -35,12 +35,21 @@ func NewRates(perSecond int) *Rates {
 	return &Rates{perSecond: perSecond, callers: make(map[string]*allowance)}
 }
 
-// NewLimiter returns an allowance that is kept apart, such as a stream's own.
-func (r *Rates) NewLimiter() *rate.Limiter {
+// Limiter returns the allowance of a caller who has a stream open, for its messages.
+func (r *Rates) Limiter(caller string) *rate.Limiter {
 	if r == nil {
 		return rate.NewLimiter(rate.Inf, 0)
 	}
-	return rate.NewLimiter(rate.Limit(r.perSecond), burstSeconds*r.perSecond)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.allowanceOf(caller).calls
+}
+
+func (r *Rates) allowanceOf(caller string) *allowance {
+	if r.callers[caller] == nil {
+		r.callers[caller] = &allowance{calls: rate.NewLimiter(rate.Limit(r.perSecond), burstSeconds*r.perSecond)}
+	}
+	return r.callers[caller]
 }
 
 // Take counts a call, or refuses it. After a stream, the caller must EndStream.
@@ -52,11 +61,7 @@ func (r *Rates) Take(caller string, stream bool) error {
 	defer r.mu.Unlock()
 	now := time.Now()
 	r.sweep(now)
-	a := r.callers[caller]
-	if a == nil {
-		a = &allowance{calls: r.NewLimiter()}
-		r.callers[caller] = a
-	}
+	a := r.allowanceOf(caller)
 	switch {
 	case !a.calls.AllowN(now, 1):
 		return limited("this caller is over their limit of %d calls a second", r.perSecond)

@@ -52,6 +52,8 @@ func (l *Limits) gateOf(method string, stream bool) *admission.Gate {
 	case pb.WorkService_RunCommand_FullMethodName, pb.WorkService_GetWork_FullMethodName,
 		pb.OrderService_RecordPayment_FullMethodName, pb.OrderService_CancelOrder_FullMethodName, pb.OrderService_ConfirmOrder_FullMethodName,
 		pb.DispatchService_AssignOrder_FullMethodName, pb.DispatchService_ReassignOrder_FullMethodName, pb.DispatchService_UnassignOrder_FullMethodName,
+		pb.DispatchService_BatchUpdateOrders_FullMethodName, pb.DispatchService_DismissAttention_FullMethodName, pb.DispatchService_RaiseTip_FullMethodName,
+		pb.OrderService_ChangeDropoff_FullMethodName, pb.CourierService_SuspendCourier_FullMethodName,
 		pb.DispatchService_AdvanceOrder_FullMethodName, pb.CityService_UpdateSettings_FullMethodName, pb.ZoneService_UpdateZone_FullMethodName:
 		return l.underWay
 	}
@@ -61,6 +63,8 @@ func (l *Limits) gateOf(method string, stream bool) *admission.Gate {
 	return l.rest
 }
 
+func (c caller) name() string { return string(c.Role) + "/" + c.City + "/" + c.Subject }
+
 // Pressed reports whether new orders, or the work on those under way, are queueing.
 func (l *Limits) Pressed() bool {
 	return l.newOrders != nil && (l.newOrders.Standing() || l.underWay.Standing())
@@ -69,7 +73,7 @@ func (l *Limits) Pressed() bool {
 // run does the work if the caller's rate and the node's load allow.
 func (l *Limits) run(ctx context.Context, method string, stream bool, work func() error) error {
 	who := callerOf(ctx)
-	name, rates := string(who.Role)+"/"+who.City+"/"+who.Subject, l.ratesOf(who.Role)
+	name, rates := who.name(), l.ratesOf(who.Role)
 	if err := rates.Take(name, stream); err != nil {
 		return err
 	}

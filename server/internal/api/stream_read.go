@@ -16,7 +16,7 @@ const fixesPerMessage = 20
 
 // read takes in fixes at once and queues commands, until the app closes its side.
 func (c *courierStream) read(ctx context.Context) error {
-	pace := c.Limits.phone.NewLimiter()
+	pace := c.Limits.phone.Limiter(callerOf(ctx).name())
 	for received := new(streamMessage); ; {
 		err := c.receive(received)
 		request := received.other

@@ -10,13 +10,21 @@ import (
 // This near to a stop, a courier's position gives the stop away.
 const privateMeters = 200
 
-// noteLeftStop remembers the last stop to have left a route.
-func (m *member) noteLeftStop(next courier.Route) {
+// More stops than this do not leave a route while its courier stays in one place.
+const leftStopsKept = 16
+
+// noteLeftStops remembers the last stops to have left a route.
+func (m *member) noteLeftStops(next courier.Route) {
 	for _, stop := range m.record.Route {
 		if next.Index(stop.OrderID, stop.Kind) < 0 {
-			m.leftOrderID, m.leftPoint = stop.OrderID, stop.Point
+			m.left = append(m.left[max(0, len(m.left)-leftStopsKept+1):], leftStop{stop.OrderID, stop.Point})
 		}
 	}
+}
+
+type leftStop struct {
+	orderID string
+	point   geo.Point
 }
 
 // Approach returns where a courier is for one of their customers to see, and how many others' stops come
@@ -37,7 +45,10 @@ func (c *City) Approach(courierID, orderID string) (fix courier.Fix, stopsBefore
 			stopsBefore++
 		}
 	}
-	lingers := m.leftOrderID != "" && m.leftOrderID != orderID && !own(m.leftPoint) && geo.Distance(m.leftPoint, m.track.Last.Point) < privateMeters
+	lingers := slices.ContainsFunc(m.left, func(stop leftStop) bool {
+		shared := own(stop.point) || slices.Contains(m.left, leftStop{orderID, stop.point})
+		return !shared && geo.Distance(stop.point, m.track.Last.Point) < privateMeters
+	})
 	if !own(route[0].Point) || lingers {
 		return fix, stopsBefore
 	}

@@ -59,9 +59,7 @@ type member struct {
 	still      geo.Point
 	stillSince time.Time
 	ignored    map[refusal.Reason]int
-	// The stop that last left their route was this order's, and here.
-	leftOrderID string
-	leftPoint   geo.Point
+	left       []leftStop
 	// savedTime is the time of the fix that the database has, or another node will give it.
 	savedTime time.Time
 }
@@ -138,7 +136,7 @@ func (c *City) learn(record courier.Courier) *member {
 		c.reindexStops(m)
 	}
 	if record.Version > m.record.Version {
-		m.noteLeftStop(record.Route)
+		m.noteLeftStops(record.Route)
 		m.record, m.stillSince = &record, c.fleet.store.Now()
 		c.reindex(m)
 		c.reindexStops(m)

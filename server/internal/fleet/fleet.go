@@ -92,6 +92,10 @@ func (f *Fleet) Notice(change store.Change) {
 	city.wake(change.CourierIDs)
 	if change.Uncertain {
 		f.Doubt()
+		// A commit that got no answer may also take effect later.
+		for _, after := range lateCommits {
+			time.AfterFunc(after, f.Doubt)
+		}
 	}
 }
 

@@ -14,6 +14,8 @@ const (
 	offersRecalled = 2 * time.Minute
 )
 
+var lateCommits = []time.Duration{10 * time.Second, time.Minute}
+
 // Doubt says that a change may have gone unheard: a commit got no answer, or a link broke.
 func (f *Fleet) Doubt() {
 	select {

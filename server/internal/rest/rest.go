@@ -48,7 +48,7 @@ type Config struct {
 	Ready   func(context.Context) error
 	Metrics http.Handler
 	Pages   pages.Config
-	// OnAnswer hears of each call that succeeds.
+	// OnAnswer hears of each call whose token was valid.
 	OnAnswer func(context.Context)
 }
 
@@ -73,6 +73,10 @@ func NewHandler(ctx context.Context, config Config) (http.Handler, error) {
 		}),
 		runtime.WithErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, err error) {
 			failure := status.Convert(err)
+			// The gateway itself refuses bad input, before any token is looked at.
+			if failure.Code() != codes.Unauthenticated && failure.Code() != codes.InvalidArgument {
+				config.OnAnswer(r.Context())
+			}
 			if failure.Code() == codes.InvalidArgument && len(failure.Details()) == 0 {
 				body, _ := r.Context().Value(bodyKey{}).([]byte)
 				failure = nameField(failure.Message(), body)

@@ -69,7 +69,9 @@ export function CourierForm({ courier, onDone }: { courier?: Courier; onDone(id:
 
 function SignInLink({ id }: { id: string }): JSX.Element {
   const link = useLoad(() => call("CreateCourierLink", { city: cityId(), id, body: {} }));
-  return <Loaded from={link}>{(made) => <SharedLink link={made} hint={t("Whoever opens this works as the courier. Suspending them stops it.")} />}</Loaded>;
+  return (
+    <Loaded from={link}>{(made) => <SharedLink link={made} hint={t("Whoever opens this works as the courier, except while they are suspended.")} />}</Loaded>
+  );
 }
 
 function Suspend({ id, onDone }: { id: string; onDone(): void }): JSX.Element {

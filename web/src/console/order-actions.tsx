@@ -75,7 +75,9 @@ function RaiseTip({ order, onDone }: ActProps): JSX.Element {
   const raise = (tip: Partial<Money>): Promise<void> => call("RaiseTip", { ...on(order), body: { tip, ...because(order) } }).then(onDone);
   return (
     <>
-      <p class="muted">{t("The courier gets {0} and a tip of {1}. Raise the tip to:", money(order.courierPay), money(order.ladderTip))}</p>
+      <p class="muted">
+        {t("The pay is {0}, to which you add a tip of {1}. A customer's tip comes on top. Raise yours to:", money(order.courierPay), money(order.ladderTip))}
+      </p>
       <div class="row">
         {(order.courierPay ? tipSteps(order.courierPay, order.ladderTip) : []).map((tip) => (
           <Button key={tip.amount} kind="primary" disabled={action.busy} onClick={() => action.run(() => raise(tip))}>

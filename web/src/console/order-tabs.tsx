@@ -109,7 +109,12 @@ export function Bill({ order }: Props): JSX.Element {
         ]}
       />
       <h3>{t("Courier's pay")}</h3>
-      <Facts facts={[...lineFacts(order.payLines), [t("Added tip"), unlessZero(order.ladderTip)]]} />
+      <Facts
+        facts={[
+          ...lineFacts([...order.payLines, ...order.priceLines.filter((line) => line.kind === "PRICE_LINE_KIND_TIP")]),
+          [t("Added tip"), unlessZero(order.ladderTip)],
+        ]}
+      />
       <h3>{t("Payments")}</h3>
       {payment?.mismatches.map((one) => (
         <Notice key={one.kind + one.eventId} tone="warn">{`${label(one.kind)}: ${money(one.amount)}`}</Notice>

@@ -7,7 +7,7 @@ import { label, t } from "../shared/text";
 import { Button, Card, Check, Choice, Field, Form, Loaded, Notice, Problem } from "../shared/ui";
 import { ListEditor, Properties, type Spec } from "./fields";
 import { Trial } from "./settings-trial";
-import { cityId } from "./state";
+import { cityId, useDraft } from "./state";
 
 const modes: DispatchMode[] = ["DISPATCH_MODE_OFFER", "DISPATCH_MODE_GRAB", "DISPATCH_MODE_ASSIGN"];
 
@@ -64,7 +64,7 @@ function Ladder({ rungs, onChange }: { rungs: Rung[]; onChange(rungs: Rung[]): v
 
 function Editor({ current, onSaved }: { current: Settings; onSaved(): void }): JSX.Element {
   // Edits lie over the settings as last read, so they outlast a reload after a conflict.
-  const [changes, setChanges] = useState<Some<Settings>>({});
+  const [changes, setChanges] = useDraft<Some<Settings>>("settings", {});
   const [reason, setReason] = useState("");
   const weather = useAction();
   const draft = { ...current, ...changes } as Settings;

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { call, everyPage } from "../api/client";
+import { ApiError, call, everyPage } from "../api/client";
 import { identity } from "../api/session";
 import type { Some, Tariff, Zone } from "../api/types.gen";
 import { useAction, useLoad } from "../shared/hooks";
@@ -9,7 +9,7 @@ import { clock, label, money, t } from "../shared/text";
 import { Badge, Button, Card, Choice, Facts, Field, Form, Loaded, Notice, Problem, Table } from "../shared/ui";
 import { ListEditor, Properties } from "./fields";
 import { lineFacts } from "./order-tabs";
-import { cityId, listZones } from "./state";
+import { cityId, listZones, useDraft } from "./state";
 
 /** Leaves out what belongs to one version. */
 function formulaOf({ version, startTime, endTime, reason, actorId, createTime, endedBy, ...formula }: Tariff): Some<Tariff> {
@@ -47,11 +47,21 @@ function Example({ draft, original }: { draft: Some<Tariff>; original: Some<Tari
   );
 }
 
-function Editor({ tariff, zones, onSaved }: { tariff: Tariff; zones: Zone[]; onSaved(version: number): void }): JSX.Element {
-  const [draft, setDraft] = useState(tariff);
+function Editor({ tariff, newest, zones, onSaved }: { tariff: Tariff; newest?: number; zones: Zone[]; onSaved(version: number): void }): JSX.Element {
+  const [draft, setDraft] = useDraft(`tariff ${tariff.version}`, tariff);
   const [reason, setReason] = useState("");
   const edit = (more: Partial<Tariff>): void => setDraft({ ...draft, ...more });
-  const publish = async (): Promise<void> => onSaved((await call("CreateTariff", { city: cityId(), tariff: { ...formulaOf(draft), reason } })).version);
+  const publish = async (): Promise<void> => {
+    // A version is a whole tariff, so publishing this one would undo a colleague's.
+    const [latest] = (await call("ListTariffs", { city: cityId(), pageSize: 1 })).tariffs;
+    if (latest?.version !== newest) {
+      onSaved(tariff.version);
+      throw new ApiError("", 0, "VERSION_CONFLICT");
+    }
+    const { version } = await call("CreateTariff", { city: cityId(), tariff: { ...formulaOf(draft), reason } });
+    setDraft(tariff);
+    onSaved(version);
+  };
   const { distanceTiers, weightTiers, timeFactors } = draft;
   return (
     <div class="with-details">
@@ -168,7 +178,7 @@ export function TariffSettings(): JSX.Element {
         );
         return (
           <>
-            {chosen && <Editor key={chosen.version} tariff={chosen} zones={zones} onSaved={show} />}
+            {chosen && <Editor key={chosen.version} newest={tariffs[0]?.version} tariff={chosen} zones={zones} onSaved={show} />}
             <Card title={t("Versions")}>
               <Problem error={ending.error} />
               <Table

@@ -14,7 +14,9 @@ function Upload({ onDone }: { onDone(): void }): JSX.Element {
   // The file goes as it is, so that the server can say where it is wrong.
   const upload = (): Promise<void> => {
     const query = new URLSearchParams({ system, nameProperty, defaultName: file?.name.replace(/\.\w+$/, "").slice(0, 80) ?? "" });
-    return send("POST", `/v1/cities/${cityId()}/zones:import?${query}`, file).then(onDone);
+    return send("POST", `/v1/cities/${cityId()}/zones:import?${query}`, file)
+      .then(onDone)
+      .finally(() => setFile(undefined));
   };
   const systems: [string, string][] = [
     ["COORDINATE_SYSTEM_WGS84", "WGS-84"],
@@ -27,7 +29,7 @@ function Upload({ onDone }: { onDone(): void }): JSX.Element {
         <p class="muted">{t("Polygons replace the zones of the same name. Once a city has zones, it takes orders only inside them.")}</p>
         <label class="button">
           {file?.name ?? t("Choose a file")}
-          <input class="unseen" type="file" accept=".geojson,.json" onChange={(event) => setFile(event.currentTarget.files?.[0])} />
+          <input key={file === undefined} class="unseen" type="file" accept=".geojson,.json" onChange={(event) => setFile(event.currentTarget.files?.[0])} />
         </label>
         <div class="pair">
           <Choice label={t("Coordinates")} value={system} options={systems} onChange={setSystem} />

@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { useState } from "preact/hooks";
 import { call, everyPage } from "../api/client";
 import type { City, Zone } from "../api/types.gen";
 
@@ -22,4 +23,17 @@ export function go(path: string): void {
 
 export async function listZones(): Promise<Zone[]> {
   return (await everyPage((paging) => call("ListZones", { city: cityId(), ...paging }))).flatMap((page) => page.zones);
+}
+
+const drafts = new Map<string, unknown>();
+
+/** Is useState, but the value outlasts a visit to another page. */
+export function useDraft<Value>(name: string, initial: Value): [Value, (value: Value) => void] {
+  const key = `${cityId()} ${name}`;
+  const [value, setValue] = useState((drafts.get(key) as Value | undefined) ?? initial);
+  const keep = (next: Value): void => {
+    drafts.set(key, next);
+    setValue(next);
+  };
+  return [value, keep];
 }

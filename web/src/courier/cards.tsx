@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Job, Listing, Offer } from "../api/types.gen";
 import { now } from "../shared/hooks";
 import { StopLine } from "../shared/stop";
@@ -8,12 +8,14 @@ import { Badge, Button, Card, Choice, Dialog, Field, Form } from "../shared/ui";
 import { Handover } from "./proof";
 import { act, skewMs } from "./work";
 
+const doubleTapMs = 600;
+
 const secondsUntil = (time: string | undefined): number => Math.max(0, (Date.parse(time ?? "") - now.value - skewMs.value) / 1000);
 
 function Pay({ job }: { job: Job }): JSX.Element {
   return (
     <p>
-      <span class="big">{money(job.pay)}</span> {!isZero(job.tip) && <Badge tone="good">{t("+ {0} tip", money(job.tip))}</Badge>}
+      <span class="big">{money(job.pay)}</span> {!isZero(job.tip) && <Badge tone="good">{t("includes {0} in tips", money(job.tip))}</Badge>}
     </p>
   );
 }
@@ -104,6 +106,13 @@ function Problems({ job, onClose }: { job: Job; onClose(): void }): JSX.Element 
 export function JobCard({ job }: { job: Job }): JSX.Element {
   const [dialog, setDialog] = useState<"problem" | "handover">();
   const { orderId } = job;
+  // The button changes at once, so a double tap would take two steps.
+  const stage = `${job.state} ${Boolean(job.acknowledgeDeadline)}`;
+  const [settled, setSettled] = useState("");
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(stage), doubleTapMs);
+    return () => clearTimeout(timer);
+  }, [stage]);
   const nextStep = (): [string, () => void] => {
     if (job.acknowledgeDeadline) return [t("Got it ({0})", span(secondsUntil(job.acknowledgeDeadline))), () => act({ acknowledge: { orderId } })];
     if (job.state === "ORDER_STATE_RETURNING") return [t("Handed back"), () => act({ finishReturn: { orderId } })];
@@ -126,7 +135,7 @@ export function JobCard({ job }: { job: Job }): JSX.Element {
       <Trip job={job} />
       <div class="row">
         <Button onClick={() => setDialog("problem")}>{t("Problem")}</Button>
-        <Button kind="primary" onClick={take}>
+        <Button kind="primary" disabled={settled !== stage} onClick={take}>
           {step}
         </Button>
       </div>

@@ -118,7 +118,7 @@ function SignedIn({ onResume }: { onResume(): void }): JSX.Element {
   return (
     <>
       <Connection onResume={onResume} />
-      {work.value ? <Work state={work.value} /> : !trouble.value && <Spinner />}
+      {work.value && trouble.value?.reason !== "COURIER_SUSPENDED" ? <Work state={work.value} /> : !trouble.value && <Spinner />}
     </>
   );
 }

@@ -15,6 +15,7 @@ export interface Upload {
 }
 
 interface Queued {
+  id: string;
   command?: Some<Command>;
   upload?: Upload;
 }
@@ -71,20 +72,33 @@ export function startWork(): () => void {
   );
 }
 
+let unsaved = false;
+
+/** The browser's storage has the one queue of all its tabs. Two may send the same item, which does no harm. */
+function editQueue(edit: (items: Queued[]) => Queued[]): void {
+  queue.value = edit(unsaved ? queue.peek() : stored(keyOf("queue"), []));
+  unsaved = !remember(keyOf("queue"), queue.peek());
+}
+
+addEventListener("storage", () => {
+  if (!unsaved) queue.value = stored(keyOf("queue"), []);
+  void flush();
+});
+
 function enqueue(item: Queued): void {
-  queue.value = [...queue.value, item];
-  refusal.value = remember(keyOf("queue"), queue.value) ? undefined : new ApiError(t("The phone could not save this. Keep the page open until it is sent."), 0);
+  editQueue((items) => [...items, item]);
+  refusal.value = unsaved ? new ApiError(t("The phone could not save this. Keep the page open until it is sent."), 0) : undefined;
   void flush();
 }
 
 /** The ID stays with the command, so that sending it again can never do it twice. */
 export function act(action: Action): void {
-  enqueue({ command: { ...action, id: randomId(), time: new Date(Date.now() + skewMs.value).toISOString() } });
+  enqueue({ id: randomId(), command: { ...action, id: randomId(), time: new Date(Date.now() + skewMs.value).toISOString() } });
 }
 
 export function attach(upload: Upload): void {
   markProof(upload, true);
-  enqueue({ upload });
+  enqueue({ id: randomId(), upload });
 }
 
 function markProof({ orderId, folder }: Upload, taken: boolean): void {
@@ -114,8 +128,8 @@ async function flush(): Promise<void> {
     }
     if (error) refusal.value = error;
     if (error && next.upload) markProof(next.upload, false);
-    queue.value = queue.peek().filter((item) => item !== next);
-    remember(keyOf("queue"), queue.value);
+    const { id } = next;
+    editQueue((items) => items.filter((item) => item.id !== id));
   }
   flushing = false;
 }

@@ -34,7 +34,7 @@ export class CityMap {
   constructor(
     container: HTMLElement,
     private readonly config: Config,
-    private readonly base: StyleSpecification | undefined,
+    private base: StyleSpecification | undefined,
   ) {
     this.map = new MapLibre({
       container,
@@ -49,7 +49,16 @@ export class CityMap {
     });
     this.map.touchZoomRotate.disableRotation();
     this.map.addControl(new NavigationControl({ showCompass: false }), "top-right").addControl(new ScaleControl(), "bottom-right");
+    let loaded = false;
+    this.map.on("error", ({ error }) => {
+      console.error(error);
+      // A style that is not valid would take the orders and couriers down with it.
+      if (loaded || !this.base) return;
+      this.base = undefined;
+      setTimeout(() => this.repaint());
+    });
     this.map.on("style.load", () => {
+      loaded = true;
       this.addDiamonds();
       for (const [overlay, features] of this.drawn) this.draw(overlay, features);
     });

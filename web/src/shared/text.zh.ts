@@ -1,6 +1,6 @@
 /** Every phrase of the pages, in Simplified Chinese. The type checker refuses a phrase that is not here. */
 export const chinese = {
-  "+ {0} tip": "+ {0} 小费",
+  "includes {0} in tips": "含小费 {0}",
   Accept: "接单",
   Accounts: "账户",
   "Add a photo (optional)": "添加照片（可选）",
@@ -300,7 +300,7 @@ export const chinese = {
   "Thank you. You gave {0} of 5.": "谢谢！你给了 {0} 星。",
   "That day has no orders, or no shifts, to play.": "那一天没有可模拟的订单或班次。",
   "That file is not a picture that this browser can read.": "浏览器无法把该文件识别为图片。",
-  "The courier gets {0} and a tip of {1}. Raise the tip to:": "骑手报酬 {0}，小费 {1}。将小费提高到：",
+  "The pay is {0}, to which you add a tip of {1}. A customer's tip comes on top. Raise yours to:": "报酬 {0}，平台加价 {1}，顾客小费另计。将加价提高到：",
   "The database is away. Couriers are live, and orders are as at {0}.": "数据库不可用。骑手位置为实时，订单停留在 {0}。",
   "The draft has changed since this trial.": "草稿在本次模拟之后又有修改。",
   "The phone could not save this. Keep the page open until it is sent.": "手机无法保存此操作，发送完成前请勿关闭页面。",
@@ -356,7 +356,7 @@ export const chinese = {
   When: "时间",
   "Where they end up": "结束位置",
   Who: "操作人",
-  "Whoever opens this works as the courier. Suspending them stops it.": "打开此链接即以该骑手身份登录；停用骑手可使其失效。",
+  "Whoever opens this works as the courier, except while they are suspended.": "打开此链接即以该骑手身份登录；骑手停用期间无法使用。",
   Why: "派单依据",
   "You are signed in on another phone or tab.": "你已在另一台手机或标签页登录。",
   "You need a sign-in link": "需要登录链接",

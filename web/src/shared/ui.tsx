@@ -64,14 +64,14 @@ export function Spinner(): JSX.Element {
 }
 
 export function Loaded<Value>({ from, children }: { from: Loading<Value>; children(value: Value): ComponentChildren }): JSX.Element {
-  if (from.error) {
-    return (
+  return (
+    <div class="contents">
       <Problem error={from.error}>
         <Button onClick={from.reload}>{t("Try again")}</Button>
       </Problem>
-    );
-  }
-  return from.value === undefined ? <Spinner /> : <div class="contents">{children(from.value)}</div>;
+      {from.value === undefined ? !from.error && <Spinner /> : children(from.value)}
+    </div>
+  );
 }
 
 interface FieldProps {
