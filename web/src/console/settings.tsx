@@ -1,24 +1,37 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { call } from "../api/client";
-import type { SettingsVersion } from "../api/types.gen";
+import type { SettingChange, SettingsVersion } from "../api/types.gen";
 import { useLoad } from "../shared/hooks";
 import { clock, type Phrase, t } from "../shared/text";
-import { Button, Card, Loaded, Table } from "../shared/ui";
+import { Button, Card, Facts, Loaded } from "../shared/ui";
 import { DispatchSettings } from "./settings-dispatch";
 import { TariffSettings } from "./settings-tariffs";
 import { ZoneSettings } from "./settings-zones";
 import { cityId, route } from "./state";
 
-function Changes({ version }: { version: SettingsVersion }): JSX.Element {
+/** Names every plain value inside one, so that a list such as the ladder shows only what differs. */
+function leavesOf(path: string, value: unknown): [string, string][] {
+  if (typeof value !== "object" || value === null) return [[path, String(value ?? "–")]];
+  return Object.entries(value).flatMap(([key, inner]) => leavesOf(`${path}.${Array.isArray(value) ? Number(key) + 1 : key}`, inner));
+}
+
+function differences({ field, before, after }: SettingChange): [string, string][] {
+  const [old, now] = [before, after].map((json) => new Map(json ? leavesOf(field, JSON.parse(json)) : []));
+  return [...new Set([...(old?.keys() ?? []), ...(now?.keys() ?? [])])]
+    .filter((path) => old?.get(path) !== now?.get(path))
+    .map((path) => [path, `${old?.get(path) ?? "–"} → ${now?.get(path) ?? "–"}`]);
+}
+
+function Version({ version }: { version: SettingsVersion }): JSX.Element {
   return (
-    <ul>
-      {version.changes.map(({ field, before, after }) => (
-        <li key={field}>
-          <b>{field}</b> <span class="muted">{before || "–"}</span> → {after || "–"}
-        </li>
-      ))}
-    </ul>
+    <li class="info">
+      <div class="version">
+        <b>{`${t("Version")} ${version.settings?.version}`}</b> <span class="muted">{`${version.actorId} · ${clock(version.createTime, "date")}`}</span>
+        <small>{version.reason}</small>
+        <Facts facts={version.changes.flatMap(differences)} />
+      </div>
+    </li>
   );
 }
 
@@ -29,16 +42,11 @@ function History(): JSX.Element {
       <Loaded from={useLoad(() => call("ListSettingsVersions", { city: cityId(), pageToken }), pageToken)}>
         {({ versions, nextPageToken }) => (
           <>
-            <Table
-              rows={versions}
-              columns={[
-                ["#", (one) => one.settings?.version],
-                [t("When"), (one) => <span class="number">{clock(one.createTime, "date")}</span>],
-                [t("Who"), (one) => one.actorId],
-                [t("Changes"), (one) => <Changes version={one} />],
-                [t("Reason"), (one) => one.reason],
-              ]}
-            />
+            <ol class="steps">
+              {versions.map((one) => (
+                <Version key={one.settings?.version} version={one} />
+              ))}
+            </ol>
             <div class="row">
               {pageToken && <Button onClick={() => setPageToken("")}>{t("Newest")}</Button>}
               {nextPageToken && <Button onClick={() => setPageToken(nextPageToken)}>{t("Older")}</Button>}

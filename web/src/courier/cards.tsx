@@ -10,6 +10,16 @@ import { act, skewMs } from "./work";
 
 const doubleTapMs = 600;
 
+/** Is false just after a button has appeared or changed, when a tap was meant for what was there before. */
+function useSettled(stage: string): boolean {
+  const [settled, setSettled] = useState("");
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(stage), doubleTapMs);
+    return () => clearTimeout(timer);
+  }, [stage]);
+  return settled === stage;
+}
+
 const secondsUntil = (time: string | undefined): number => Math.max(0, (Date.parse(time ?? "") - now.value - skewMs.value) / 1000);
 
 function Pay({ job }: { job: Job }): JSX.Element {
@@ -38,6 +48,7 @@ function Trip({ job, awayMeters }: { job: Job; awayMeters?: number }): JSX.Eleme
 export function OfferCard({ offer }: { offer: Offer }): JSX.Element | null {
   const left = secondsUntil(offer.expireTime);
   const [whole] = useState(left);
+  const settled = useSettled(offer.id);
   if (left === 0) return null;
   return (
     <section class="card stack offer" aria-label={t("New offer")}>
@@ -53,8 +64,10 @@ export function OfferCard({ offer }: { offer: Offer }): JSX.Element | null {
         </div>
       ))}
       <div class="row">
-        <Button onClick={() => act({ decline: { offerId: offer.id } })}>{t("Decline")}</Button>
-        <Button kind="primary" onClick={() => act({ accept: { offerId: offer.id } })}>
+        <Button disabled={!settled} onClick={() => act({ decline: { offerId: offer.id } })}>
+          {t("Decline")}
+        </Button>
+        <Button kind="primary" disabled={!settled} onClick={() => act({ accept: { offerId: offer.id } })}>
           {t("Accept")}
         </Button>
       </div>
@@ -106,13 +119,7 @@ function Problems({ job, onClose }: { job: Job; onClose(): void }): JSX.Element 
 export function JobCard({ job }: { job: Job }): JSX.Element {
   const [dialog, setDialog] = useState<"problem" | "handover">();
   const { orderId } = job;
-  // The button changes at once, so a double tap would take two steps.
-  const stage = `${job.state} ${Boolean(job.acknowledgeDeadline)}`;
-  const [settled, setSettled] = useState("");
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(stage), doubleTapMs);
-    return () => clearTimeout(timer);
-  }, [stage]);
+  const settled = useSettled(`${job.state} ${Boolean(job.acknowledgeDeadline)}`);
   const nextStep = (): [string, () => void] => {
     if (job.acknowledgeDeadline) return [t("Got it ({0})", span(secondsUntil(job.acknowledgeDeadline))), () => act({ acknowledge: { orderId } })];
     if (job.state === "ORDER_STATE_RETURNING") return [t("Handed back"), () => act({ finishReturn: { orderId } })];
@@ -135,7 +142,7 @@ export function JobCard({ job }: { job: Job }): JSX.Element {
       <Trip job={job} />
       <div class="row">
         <Button onClick={() => setDialog("problem")}>{t("Problem")}</Button>
-        <Button kind="primary" disabled={settled !== stage} onClick={take}>
+        <Button kind="primary" disabled={!settled} onClick={take}>
           {step}
         </Button>
       </div>

@@ -52,7 +52,9 @@ function Work({ state }: { state: CourierState }): JSX.Element {
   useEffect(() => (sharing ? shareLocation() : undefined), [sharing]);
   const newest = state.offers.at(-1)?.id ?? state.jobs.find((job) => job.acknowledgeDeadline)?.orderId;
   useEffect(() => {
-    if (newest && navigator.userActivation?.hasBeenActive) navigator.vibrate?.([200, 100, 200]);
+    if (!newest) return;
+    scrollTo(0, 0);
+    if (navigator.userActivation?.hasBeenActive) navigator.vibrate?.([200, 100, 200]);
   }, [newest]);
   const rank = (orderId: string): number => stopsAhead.value.findIndex(({ job }) => job.orderId === orderId);
   return (

@@ -34,7 +34,6 @@ export const chinese = {
   "Cancellation fee": "取消费",
   "Centre's latitude": "中心纬度",
   "Centre's longitude": "中心经度",
-  Changes: "变更",
   "Choose a file": "选择文件",
   Chosen: "选中",
   City: "城市",
