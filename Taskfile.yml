@@ -16,7 +16,8 @@ tasks:
   test:
     desc: Run the tests with the race detector.
     cmds:
-      - go test -race -timeout 15m ./...
+      # The slowest start first.
+      - go test -race -timeout 15m ./store ./server ./...
       - go test ./store ./internal/bench -run 'AThousandRandomOrders|EveryPartRuns'
 
   test:web:

@@ -95,9 +95,7 @@ func TestAnOrderForACarHasItsTariffAndGoesToACar(t *testing.T) {
 	if job := n.AwaitOffers(far, 1)[0].GetJobs()[0]; job.GetPay().GetAmount() != "28.00" || job.GetTip().GetAmount() != "3.00" {
 		t.Errorf("the offer: %v", job)
 	}
-	if explained := n.rest("GET "+orders+"/"+id+":explain", ""); !strings.Contains(explained.body, "1 other vehicle") {
-		t.Errorf("the explanation: %s", explained.body)
-	}
+	n.expect(n.rest("GET "+orders+"/"+id+":explain", ""), 200, "searches.0.excluded.0.courierId", "near", "searches.0.excluded.0.exclusion", "EXCLUSION_OTHER_VEHICLE")
 }
 
 func TestALockedRateOutlastsTheMarket(t *testing.T) {

@@ -243,7 +243,7 @@ func (f *fixture) trade(random *rand.Rand, couriers []string, yen pricing.Rate) 
 		act(order.Act{Kind: order.ActReassign, CourierID: couriers[1]}), act(order.Act{Kind: order.ActReassign, CourierID: couriers[1]}),
 		act(order.Act{Kind: order.ActCorrect, CourierID: pick(random, "", couriers[0]), Minor: random.Int64N(900) - 450}),
 		act(order.Act{Kind: order.ActRedirect, Dropoff: order.Stop{Point: geo.Destination(o.Pickup.Point, 0, 9000*random.Float64())}}),
-		func() error { return second(f.placeAs(request, o)) },
+		func() error { return second(f.placeAs(request, order.Order{})) },
 	)}
 	if o.CustomerID != "" {
 		// Whatever else is late, most orders are paid in time to go somewhere.

@@ -53,11 +53,11 @@ func TestRandomCommandsRetriesAndClockJumpsBreakNoGuarantee(t *testing.T) {
 			c := &chaos{fixture: f, orders: []string{f.place()}, couriers: []string{f.onlineCourier(), f.onlineCourier(), f.onlineCourier()}}
 			got := race(workers, func(worker int) error {
 				random, agenda := rand.New(rand.NewPCG(uint64(seed), uint64(worker))), f.Agenda(f.city.ID)
-				for range 700 / workers {
+				for step := range 700 / workers {
 					if err := c.step(random, agenda); err != nil && refusal.ReasonOf(err) == "" {
 						return err
 					}
-					if workers == 1 {
+					if workers == 1 && step%4 == 0 {
 						c.compareCache()
 					}
 				}

@@ -75,13 +75,17 @@ function SearchResult({ search, title, opened }: { search: Search; title: string
   );
 }
 
+// While an offer is open the planner does not look, which is not to say that nobody is there.
+const saysAnything = (search: Search | undefined): boolean =>
+  search?.planner !== "PLANNER_LOOKAHEAD" || search.candidates.length + search.exclusions.length > 0;
+
 export function Why({ order }: Props): JSX.Element {
   return (
     <Loaded from={useLoad(() => call("ExplainOrder", { city: cityId(), id: order.id }), order.version)}>
       {({ summary, now, searches }) => (
         <>
           <Notice tone="plain">{summary}</Notice>
-          {present([now, ...searches.toReversed()]).map((search, index) => (
+          {present([saysAnything(now) ? now : undefined, ...searches.toReversed()]).map((search, index) => (
             <SearchResult key={search.time} search={search} title={search === now ? t("Now") : clock(search.time, "second")} opened={index === 0} />
           ))}
         </>
