@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -86,7 +87,7 @@ func (c *committer) startBatches() {
 	}
 	for on := range tracks {
 		if c.brisk[on] == 0 || queued[on] >= maxBatch && c.brisk[commandTrack]+c.brisk[otherTrack] < parallelBatches {
-			c.start(on, c.takeBatch(on))
+			c.start(on, c.takeBatch(on, nil))
 		}
 	}
 }
@@ -98,10 +99,19 @@ func (c *committer) start(on track, batch []*ticket) {
 	c.brisk[on]++
 	slow := time.AfterFunc(batchPatience, func() { c.freeTrack(on) })
 	c.store.spawn(func() {
-		if c.storeBatch(c.screen(batch)); slow.Stop() {
+		if c.storeBatch(c.screen(c.topUp(on, batch))); slow.Stop() {
 			c.freeTrack(on)
 		}
 	})
+}
+
+// topUp lets in those who are about to propose, such as the rest of a planner's round. They would
+// otherwise wait out a whole transaction behind the first.
+func (c *committer) topUp(on track, batch []*ticket) []*ticket {
+	runtime.Gosched()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.takeBatch(on, batch)
 }
 
 func (c *committer) freeTrack(on track) {
@@ -125,7 +135,7 @@ func (c *committer) settle(err error, tickets ...*ticket) {
 }
 
 // takeBatch leaves behind whatever shares a row with a proposal that is being written.
-func (c *committer) takeBatch(on track) (batch []*ticket) {
+func (c *committer) takeBatch(on track, batch []*ticket) []*ticket {
 	c.waiting = slices.DeleteFunc(c.waiting, func(t *ticket) bool {
 		select {
 		case <-t.abandoned:
