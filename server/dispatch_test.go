@@ -196,3 +196,28 @@ func TestSearchNearbyAgreesWithBruteForce(t *testing.T) {
 		})
 	}
 }
+
+// The search fills one message again for each courier, so none may keep a field of the one before.
+func TestSearchNearbyShowsCouriersAsGetCourierDoes(t *testing.T) {
+	n := onSQLite(t)
+	for i, heading := range []*float64{new(90.0), nil, new(0.0)} {
+		stream := n.connect(n.Register(fmt.Sprint("c", i)))
+		stream.fix(&pb.Fix{Point: testserver.North(float64(100 * i)), HeadingDegrees: heading})
+		stream.command(&pb.Command{Id: "1", Action: &pb.Command_GoOnline{GoOnline: &pb.GoOnline{}}})
+		stream.answer()
+	}
+	n.expect(n.rest("PATCH /v1/cities/"+city+"/couriers/c0", `{"phone":"+57 300 555 0100","loadLimit":2}`), 200)
+	search := fmt.Sprintf("GET /v1/cities/%s/couriers:searchNearby?point.lat=%v&point.lng=%v", city, testserver.Pickup.Lat, testserver.Pickup.Lng)
+	for _, system := range []string{"WGS84", "GCJ02"} {
+		found := n.expect(n.rest(search, "", "Coordinate-System", system), 200,
+			"couriers.#", "3", "couriers.2.courier.position.point.system", "COORDINATE_SYSTEM_"+system)
+		for i := range 3 {
+			alone := n.rest(fmt.Sprintf("GET /v1/cities/%s/couriers/c%d", city, i), "", "Coordinate-System", system)
+			for _, field := range []string{"id", "phone", "loadLimit", "rating", "createTime", "connected", "position.time", "position.headingDegrees", "position.point.lat", "position.point.lng"} {
+				if got, want := found.at(fmt.Sprintf("couriers.%d.courier.%s", i, field)), alone.at(field); got != want {
+					t.Errorf("in %s, the %s of c%d is %q, want %q", system, field, i, got, want)
+				}
+			}
+		}
+	}
+}

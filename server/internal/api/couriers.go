@@ -5,17 +5,13 @@ import (
 	"context"
 	"slices"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	"github.com/courierd/courierd/internal/courier"
-	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server/internal/fleet"
 	"github.com/courierd/courierd/store"
-)
-
-const (
-	defaultSearchMeters = 3000
-	defaultSearchLimit  = 20
 )
 
 type courierService struct {
@@ -102,39 +98,6 @@ func (s courierService) ReinstateCourier(ctx context.Context, request *pb.Reinst
 	return &pb.ReinstateCourierResponse{Courier: shown}, err
 }
 
-func (s courierService) SearchNearbyCouriers(ctx context.Context, request *pb.SearchNearbyCouriersRequest) (*pb.SearchNearbyCouriersResponse, error) {
-	point, err := parsePoint("point", request.GetPoint())
-	if err != nil {
-		return nil, err
-	}
-	city, err := s.Fleet.City(ctx, request.GetCity())
-	if err != nil {
-		return nil, err
-	}
-	record := city.Record()
-	if err := order.CheckServed("point", point, record.Center, record.Settings); err != nil {
-		return nil, err
-	}
-	now, limit := s.Store.Now(), int(cmp.Or(request.GetLimit(), defaultSearchLimit))
-	rules := record.Rules(point, now)
-	response := &pb.SearchNearbyCouriersResponse{}
-	within := city.Within
-	if request.GetUnderLoadLimit() {
-		within = city.WithRoom
-	}
-	for c, meters := range within(point, cmp.Or(request.GetRadiusMeters(), defaultSearchMeters)) {
-		if !c.Fix.Fresh(now, rules.FixFreshFor.Duration) || request.GetUnderLoadLimit() && c.Route.Load() >= c.Limit(rules.LoadLimit) {
-			continue
-		}
-		shown := recordProto(c.Courier)
-		shown.Position, shown.Connected = fixProto(c.Fix), c.Connected
-		if response.Couriers = append(response.Couriers, &pb.NearbyCourier{Courier: shown, DistanceMeters: meters}); len(response.GetCouriers()) == limit {
-			break
-		}
-	}
-	return response, nil
-}
-
 // showCourier shows the courier that get returns, in a city that exists.
 func (s courierService) showCourier(ctx context.Context, cityID string, get func(store.City) (courier.Courier, error)) (*pb.Courier, error) {
 	city, err := s.Fleet.City(ctx, cityID)
@@ -169,13 +132,24 @@ func editCourier(record *courier.Courier, city store.City, field string, given *
 }
 
 // recordProto shows what is stored of a courier.
-func recordProto(record *courier.Courier) *pb.Courier {
-	return &pb.Courier{
+func recordProto(record *courier.Courier) *pb.Courier { return new(courierMessage).show(record) }
+
+// courierMessage is a courier and what it points to, in one allocation.
+type courierMessage struct {
+	courier pb.Courier
+	rating  float64
+	created timestamppb.Timestamp
+}
+
+func (m *courierMessage) show(record *courier.Courier) *pb.Courier {
+	m.rating = record.Rating
+	m.courier = pb.Courier{
 		Id: record.ID, DisplayName: record.Name, Phone: record.Phone, Vehicle: enumProto[pb.Vehicle](record.Vehicle),
-		Rating: new(record.Rating), RatingCount: int32(record.RatingCount), ZoneIds: record.ZoneIDs,
+		Rating: &m.rating, RatingCount: int32(record.RatingCount), ZoneIds: record.ZoneIDs,
 		Availability: enumProto[pb.Availability](record.Availability), Suspended: record.Suspended, SuspensionReason: record.SuspensionReason,
-		Load: int32(record.Route.Load()), LoadLimit: int32(record.LoadLimit), CreateTime: timeProto(record.CreateTime),
+		Load: int32(record.Route.Load()), LoadLimit: int32(record.LoadLimit), CreateTime: showTime(&m.created, record.CreateTime),
 	}
+	return &m.courier
 }
 
 // courierProto adds what the fleet knows.

@@ -7,7 +7,6 @@ import (
 	grpcproto "google.golang.org/grpc/encoding/proto"
 	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
@@ -16,11 +15,8 @@ import (
 // which is read in place: the general decoder's eight allocations are a sixth of its whole cost.
 type streamMessage struct {
 	// other is nil if the message is fix.
-	other             *pb.ConnectRequest
-	fix               pb.Fix
-	point             pb.Point
-	time              timestamppb.Timestamp
-	lat, lng, heading float64
+	other *pb.ConnectRequest
+	fixMessage
 }
 
 // codec is protobuf's, and also fills a streamMessage.

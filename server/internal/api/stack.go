@@ -8,9 +8,15 @@ const usualStackBytes = 16 << 10
 //
 //go:noinline
 func growStack() {
-	var room [usualStackBytes]byte
-	keep(room[:])
+	// The frame is reserved either way, and this spares clearing it.
+	if never() {
+		var room [usualStackBytes]byte
+		keep(room[:])
+	}
 }
+
+//go:noinline
+func never() bool { return false }
 
 //go:noinline
 func keep([]byte) {}

@@ -97,6 +97,15 @@ func timeProto(t time.Time) *timestamppb.Timestamp {
 	return timestamppb.New(t)
 }
 
+// showTime is timeProto into a message that is at hand.
+func showTime(into *timestamppb.Timestamp, t time.Time) *timestamppb.Timestamp {
+	if t.IsZero() {
+		return nil
+	}
+	into.Seconds, into.Nanos = t.Unix(), int32(t.Nanosecond())
+	return into
+}
+
 func parseFix(field string, f *pb.Fix, now time.Time) (courier.Fix, error) {
 	// The field's name is put together only for a refusal, which few fixes get.
 	point, pointErr := parsePoint(".point", f.GetPoint())
@@ -123,15 +132,27 @@ func parseFix(field string, f *pb.Fix, now time.Time) (courier.Fix, error) {
 	}, nil
 }
 
-func fixProto(f courier.Fix) *pb.Fix {
+func fixProto(f courier.Fix) *pb.Fix { return new(fixMessage).show(f) }
+
+// fixMessage is a fix and what it points to, in one allocation.
+type fixMessage struct {
+	fix               pb.Fix
+	point             pb.Point
+	time              timestamppb.Timestamp
+	lat, lng, heading float64
+}
+
+func (m *fixMessage) show(f courier.Fix) *pb.Fix {
 	if f.Time.IsZero() {
 		return nil
 	}
-	fix := &pb.Fix{Point: pointProto(f.Point), Time: timestamppb.New(f.Time), AccuracyMeters: f.ErrorMeters}
+	m.lat, m.lng, m.heading = f.Point.Lat, f.Point.Lng, f.Heading
+	m.point.Lat, m.point.Lng = &m.lat, &m.lng
+	m.fix = pb.Fix{Point: &m.point, Time: showTime(&m.time, f.Time), AccuracyMeters: f.ErrorMeters}
 	if f.HasHeading {
-		fix.HeadingDegrees = &f.Heading
+		m.fix.HeadingDegrees = &m.heading
 	}
-	return fix
+	return &m.fix
 }
 
 type protoEnum interface {
