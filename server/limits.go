@@ -12,6 +12,8 @@ type Limits struct {
 	StaffRate, MerchantRate, PhoneRate int
 	// OrdersAtOnce is how many new orders are worked on together. Other kinds of work have room in proportion.
 	OrdersAtOnce int
+	// ConnectRate is how many new gRPC connections are taken on each second. More wait.
+	ConnectRate int
 	// AuthTimeout is how long a connection may go without a valid token.
 	AuthTimeout time.Duration
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"slices"
 	"time"
 
 	"github.com/courierd/courierd/internal/token"
@@ -34,12 +35,14 @@ type limitFlags struct {
 	MerchantRate int           `default:"500" placeholder:"N" help:"Calls a second for each merchant. Default: ${default}."`
 	PhoneRate    int           `default:"100" placeholder:"N" help:"Calls a second for each courier or customer, and messages a second on a courier's stream. Default: ${default}."`
 	OrdersAtOnce int           `default:"32" placeholder:"N" help:"New orders worked on together; more wait, and are then shed. Other calls have room in proportion. Default: ${default}."`
+	ConnectRate  int           `default:"1000" placeholder:"N" help:"New gRPC connections taken on each second; more wait, so that a returning fleet does not stall orders. Default: ${default}."`
 	AuthTimeout  time.Duration `default:"30s" placeholder:"DURATION" help:"Close a connection on which no valid token has come in this time. Default: ${default}."`
 }
 
 func (c *serveCommand) Validate() error {
-	if l := c.Limits; min(l.StaffRate, l.MerchantRate, l.PhoneRate, l.OrdersAtOnce) < 0 || max(l.StaffRate, l.MerchantRate, l.PhoneRate, l.OrdersAtOnce) > 1e8 || l.AuthTimeout < 0 {
-		return errors.New("--staff-rate, --merchant-rate, --phone-rate and --orders-at-once must be from 0 to 100000000, and --auth-timeout not negative")
+	l := c.Limits
+	if counts := []int{l.StaffRate, l.MerchantRate, l.PhoneRate, l.ConnectRate, l.OrdersAtOnce}; slices.Min(counts) < 0 || slices.Max(counts) > 1e8 || l.AuthTimeout < 0 {
+		return errors.New("--staff-rate, --merchant-rate, --phone-rate, --connect-rate and --orders-at-once must be from 0 to 100000000, and --auth-timeout not negative")
 	}
 	return nil
 }

@@ -81,15 +81,18 @@ func (m *market) cutOff(ctx context.Context, dialled *conns.Set, links []*client
 		})
 		return err
 	})
-	cut, before := time.Now(), m.delivered.Load()
-	for _, conn := range dialled.All() {
-		_ = conn.Close() // Some have closed already.
-	}
-	away := slices.Clone(links)
-	err := await(ctx, "the couriers to reconnect", func() bool {
-		away = slices.DeleteFunc(away, func(link *client.Link) bool { return link.State().GetServerTime().AsTime().After(cut) })
-		return len(away) == 0
+	m.profile(ctx, "reconnect", 5*time.Second)
+	cut, before, away := time.Now(), m.delivered.Load(), slices.Clone(links)
+	spent, err := cpuDuring(ctx, m.cpuSeconds, func() error {
+		for _, conn := range dialled.All() {
+			_ = conn.Close() // Some have closed already.
+		}
+		return await(ctx, "the couriers to reconnect", func() bool {
+			away = slices.DeleteFunc(away, func(link *client.Link) bool { return link.State().GetServerTime().AsTime().After(cut) })
+			return len(away) == 0
+		})
 	})
+	m.record("reconnect_cpu_seconds", spent)
 	m.record("reconnect_seconds", time.Since(cut).Seconds())
 	m.record("reconnect_lives_per_second", float64(m.delivered.Load()-before)/time.Since(cut).Seconds())
 	err = errors.Join(err, stop())
