@@ -29,6 +29,8 @@ type City struct {
 	members map[string]*member
 	// working is those of them who hold a job.
 	working map[*member]struct{}
+	// allHeardSince is no later than when any of those was last heard.
+	allHeardSince time.Time
 	// The indexes hold only those who are online, since a search slows with
 	// every entry that it must reject.
 	index geo.Index[*member]
@@ -180,6 +182,7 @@ func (c *City) unindex(m *member) {
 func (c *City) reindexStops(m *member) {
 	if delete(c.working, m); len(m.record.Route) > 0 {
 		c.working[m] = struct{}{}
+		c.boundSilence(m)
 	}
 	if m.record.Availability == courier.Online {
 		c.stops.Set(m, m.record.Route)

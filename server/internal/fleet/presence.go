@@ -29,6 +29,8 @@ type remoteSession struct {
 
 func (c *City) hear(m *member, now time.Time) {
 	m.heard, m.local = now, true
+	// The clock may have been set back.
+	c.boundSilence(m)
 	c.markUntold(m)
 }
 

@@ -81,19 +81,6 @@ func (c *City) IgnoredFixes(courierID string) map[refusal.Reason]int {
 	return nil
 }
 
-// SilentJobs returns the orders of the couriers who have been silent too long.
-func (c *City) SilentJobs(now time.Time) []string {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	var ids []string
-	for m := range c.working {
-		if now.Sub(m.heard) >= c.record.Settings.SilentAfter.Duration {
-			ids = append(ids, m.record.Route.OrderIDs()...)
-		}
-	}
-	return ids
-}
-
 // Snapshot returns the city for dispatch to decide on.
 func (c *City) Snapshot(now time.Time) dispatch.Snapshot {
 	c.mu.RLock()

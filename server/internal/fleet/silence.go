@@ -1,0 +1,28 @@
+package fleet
+
+import "time"
+
+// SilentJobs returns the orders of the couriers who have been silent too long.
+func (c *City) SilentJobs(now time.Time) []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	tooLong := c.record.Settings.SilentAfter.Duration
+	// Asked each second, it need look at everyone only once in minutes.
+	if now.Sub(c.allHeardSince) < tooLong {
+		return nil
+	}
+	c.allHeardSince = now
+	var ids []string
+	for m := range c.working {
+		if c.boundSilence(m); now.Sub(m.heard) >= tooLong {
+			ids = append(ids, m.record.Route.OrderIDs()...)
+		}
+	}
+	return ids
+}
+
+func (c *City) boundSilence(m *member) {
+	if m.heard.Before(c.allHeardSince) {
+		c.allHeardSince = m.heard
+	}
+}
