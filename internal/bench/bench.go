@@ -40,7 +40,7 @@ type Size struct {
 // The sizes of the command.
 var (
 	Full  = Size{Couriers: 50_000, Connections: 10_000, Window: 30 * time.Second, MemoryStreams: 10_000, MemoryAfter: 75 * time.Second, Soak: 10 * time.Minute, OldOrders: 5_000_000}
-	Quick = Size{Couriers: 50_000, Connections: 10_000, Window: 5 * time.Second, MemoryStreams: 2_500, MemoryAfter: 75 * time.Second, MemoryBeside: true}
+	Quick = Size{Couriers: 50_000, Connections: 10_000, Window: 4 * time.Second, MemoryStreams: 2_500, MemoryAfter: 75 * time.Second, MemoryBeside: true}
 )
 
 // Config says what to measure.

@@ -27,6 +27,16 @@ func TestAWrongNearbyAnswerIsCaught(t *testing.T) {
 	}
 }
 
+func TestAFigureLostInNoiseMeetsNoTarget(t *testing.T) {
+	b := &bench{Config: Config{Progress: t.Output()}, figures: Figures{"nearby_us": 200, "nearby_tile38_us": -227, "nearby_redis_us": 2500, "stream_kib": -1}}
+	b.ratio("nearby_vs_tile38", "nearby_us", "nearby_tile38_us")
+	b.ratio("nearby_vs_redis", "nearby_us", "nearby_redis_us")
+	text := b.figures.String()
+	if strings.Contains(text, "nearby_vs_tile38") || strings.Count(text, "met:") != 1 || strings.Count(text, "lost in noise") != 2 {
+		t.Errorf("got\n%s", text)
+	}
+}
+
 func TestAPeerElsewhereThanLoopbackIsRefused(t *testing.T) {
 	if err := checkPeer(t.Context(), "--redis", "redis.invalid:6379"); err == nil || !strings.Contains(err.Error(), "loopback") {
 		t.Errorf("got %v", err)

@@ -34,13 +34,12 @@ func (b *bench) record(name string, value float64) {
 	b.say("  %s %.4g", name, value)
 }
 
-// ratio records one figure over another, if both were measured.
+// ratio records one figure over another, if both were measured and neither was lost in noise.
 func (b *bench) ratio(name, over, under string) {
 	b.mu.Lock()
-	top, hasTop := b.figures[over]
-	bottom, hasBottom := b.figures[under]
+	top, bottom := b.figures[over], b.figures[under]
 	b.mu.Unlock()
-	if hasTop && hasBottom {
+	if top > 0 && bottom > 0 {
 		b.record(name, top/bottom)
 	}
 }
@@ -49,7 +48,10 @@ func (f Figures) String() string {
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(f)) {
 		fmt.Fprintf(&text, "%-34s %10.4g", name, f[name])
-		if target, has := targets[name]; has {
+		// Some figures are the difference of two readings, which noise can reverse.
+		if target, has := targets[name]; f[name] < 0 {
+			text.WriteString("  lost in noise")
+		} else if has {
 			bound, met := "at most", f[name] <= target
 			if target < 0 {
 				bound, met = "at least", f[name] >= -target
