@@ -18,7 +18,7 @@ func TestSilentJobsAreFoundWhateverWasHeardAssignedOrSet(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer db.Close()
+	t.Cleanup(func() { _ = db.Close() })
 	found := 0
 	for seed := range uint64(50) {
 		random := rand.New(rand.NewPCG(seed, 0))
