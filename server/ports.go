@@ -105,7 +105,7 @@ type remoteKey struct{}
 
 // serve answers on both ports until ctx ends. If either fails, it calls stop.
 func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Config, handlers *api.API) error {
-	p.grpc, p.http = handlers.Probation.Listener(admission.Paced(p.grpc, config.Limits.ConnectRate)), handlers.Probation.Listener(p.http)
+	p.grpc, p.http = handlers.Probation.Listener(admission.Paced(p.grpc, config.Limits.ConnectRate, handlers.Log)), handlers.Probation.Listener(p.http)
 	public := handlers.NewServer(p.grpcOptions()...)
 	status := newHealth(public)
 	reflection.Register(public)

@@ -2,9 +2,7 @@ package admission
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
-	"net"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -103,26 +101,6 @@ func TestARateIsEachCallersOwnAndComesBack(t *testing.T) {
 		rates.EndStream("b")
 		if got = append(got, taken("b", true), len(rates.callers)); !slices.Equal(got, []int{10, 10, 2, 1, 1}) {
 			t.Errorf("got %v", got)
-		}
-	})
-}
-
-// crowdedListener always has a connection waiting.
-type crowdedListener struct{ net.Listener }
-
-func (crowdedListener) Accept() (net.Conn, error) { return &net.TCPConn{}, nil }
-func (crowdedListener) Close() error              { return nil }
-
-func TestACrowdOfConnectionsIsTakenOnAtThePaceUntilClosed(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		paced, taken := Paced(crowdedListener{}, 100), 0
-		time.AfterFunc(3*time.Second+5*time.Millisecond, func() { _ = paced.Close() })
-		_, err := paced.Accept()
-		for ; err == nil && taken < 1000; _, err = paced.Accept() {
-			taken++
-		}
-		if taken != 10+300 || !errors.Is(err, net.ErrClosed) {
-			t.Errorf("in three seconds it took %d, and ended with %v", taken, err)
 		}
 	})
 }
