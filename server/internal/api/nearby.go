@@ -69,13 +69,15 @@ func newNearbyList(limit int, system pb.CoordinateSystem) *nearbyList {
 	return l
 }
 
-func (l *nearbyList) add(c dispatch.Courier, meters float64) error {
+// add runs under the city's lock, so it moves the one point itself: inSystem would take ten times as long.
+func (l *nearbyList) add(c dispatch.Courier, meters float64) (err error) {
 	l.near.Courier, l.near.DistanceMeters = l.record.show(c.Courier), meters
 	l.near.Courier.Position, l.near.Courier.Connected = l.fix.show(c.Fix), c.Connected
-	shown, err := inSystem(&l.one, l.system)
-	if message, isProto := shown.(proto.Message); isProto && err == nil {
-		l.encoded, err = proto.MarshalOptions{}.MarshalAppend(l.encoded, message)
+	if l.system != pb.CoordinateSystem_COORDINATE_SYSTEM_UNSPECIFIED {
+		moved := c.Fix.Point.In(systems[l.system])
+		l.fix.lat, l.fix.lng, l.fix.point.System = moved.Lat, moved.Lng, &l.system
 	}
+	l.encoded, err = proto.MarshalOptions{}.MarshalAppend(l.encoded, &l.one)
 	return err
 }
 
