@@ -8,6 +8,7 @@ if command -v npm >/dev/null; then
 else
   echo "npm is not installed, so this is the server without its web pages." >&2
 fi
+echo "Building courierd, which takes a few minutes the first time." >&2
 # Unlike go run, this lets a signal reach the demo.
 go build -o bin/ ./cmd/courierd
 exec bin/courierd demo "$@"

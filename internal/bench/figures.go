@@ -37,9 +37,10 @@ func (b *bench) record(name string, value float64) {
 // ratio records one figure over another, if both were measured and neither was lost in noise.
 func (b *bench) ratio(name, over, under string) {
 	b.mu.Lock()
-	top, bottom := b.figures[over], b.figures[under]
+	top, hasTop := b.figures[over]
+	bottom, hasBottom := b.figures[under]
 	b.mu.Unlock()
-	if top > 0 && bottom > 0 {
+	if hasTop && hasBottom && min(top, bottom) >= 0 {
 		b.record(name, top/bottom)
 	}
 }

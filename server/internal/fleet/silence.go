@@ -7,7 +7,7 @@ func (c *City) SilentJobs(now time.Time) []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	tooLong := c.record.Settings.SilentAfter.Duration
-	// Asked each second, it need look at everyone only once in minutes.
+	// While nobody is silent, this spares a look at everyone each second.
 	if now.Sub(c.allHeardSince) < tooLong {
 		return nil
 	}
