@@ -28,6 +28,9 @@ func TestEveryPartRunsAndCleansUp(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer redis.Kill()
+	if err := await(t.Context(), "Redis to start", func() bool { return checkPeer(t.Context(), "--redis", address) == nil }); err != nil {
+		t.Fatal(err)
+	}
 	config := Config{MySQL: testdb.MySQL(t), Redis: address, Progress: t.Output(), Size: Size{
 		Couriers: 1000, Connections: 400, Window: time.Second, MemoryStreams: 50, MemoryBeside: true, Soak: time.Second, OldOrders: 2000,
 	}}

@@ -3,9 +3,17 @@
 package bench
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/courierd/courierd/geo"
 )
@@ -41,4 +49,44 @@ func TestAPeerElsewhereThanLoopbackIsRefused(t *testing.T) {
 	if err := checkPeer(t.Context(), "--redis", "redis.invalid:6379"); err == nil || !strings.Contains(err.Error(), "loopback") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestOnlyAShedCallIsRepeated(t *testing.T) {
+	refused := func(reason string) error {
+		s, _ := status.New(codes.ResourceExhausted, "later").WithDetails(&errdetails.ErrorInfo{Reason: reason}, &errdetails.RetryInfo{RetryDelay: durationpb.New(time.Microsecond)})
+		return s.Err()
+	}
+	for name, c := range map[string]struct {
+		ctx    context.Context
+		reason string
+		calls  int
+	}{
+		"shed":                 {t.Context(), "OVERLOADED", 3},
+		"shed in the overload": {keepShed(t.Context()), "OVERLOADED", 1},
+		// Waiting for it would measure the limit, and not the server.
+		"over its rate": {t.Context(), "RATE_LIMITED", 1},
+	} {
+		calls := 0
+		err := patiently(c.ctx, func() error {
+			if calls++; calls < 3 {
+				return refused(c.reason)
+			}
+			return nil
+		})
+		if calls != c.calls || (err == nil) != (c.calls == 3) {
+			t.Errorf("%s: %d calls, and %v", name, calls, err)
+		}
+	}
+}
+
+func TestCallsThatOutlastTheWindowStillGiveARate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		rate, err := saturate(t.Context(), 10, time.Second, time.Second, func(context.Context, int) error {
+			time.Sleep(5 * time.Second)
+			return nil
+		})
+		if rate != 2 || err != nil {
+			t.Errorf("got %v a second, and %v", rate, err)
+		}
+	})
 }

@@ -119,7 +119,7 @@ func (m *market) probeHistory(ctx context.Context) (map[string]float64, error) {
 		var all latencies
 		for i := 0; i < repeats && err == nil; i++ {
 			started := time.Now()
-			if err = call(); err != nil {
+			if err = patiently(ctx, call); err != nil {
 				err = fmt.Errorf("%s: %w", name, err)
 			}
 			all.since(started)

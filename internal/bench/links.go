@@ -73,11 +73,7 @@ func (m *market) cutOff(ctx context.Context, dialled *conns.Set, links []*client
 	var delays latencies
 	stop := background(ctx, func(placing context.Context) error {
 		_, err := paceCalls(placing, ordersWhileReconnecting, patience, func(_ context.Context, _ int, due time.Time) error {
-			err := m.live(ctx, &life{due: due, delays: &delays})
-			for ; client.RetryAfter(err) > 0; err = m.live(ctx, &life{due: due, delays: &delays}) {
-				sleep(ctx, client.RetryAfter(err))
-			}
-			return err
+			return m.live(ctx, &life{due: due, delays: &delays})
 		})
 		return err
 	})

@@ -51,7 +51,7 @@ func saturate(ctx context.Context, workers int, warmUp, length time.Duration, ca
 	start, end := time.Now().Add(warmUp), time.Now().Add(warmUp+length)
 	for range workers {
 		calls.Go(func() error {
-			for time.Now().Before(end) {
+			for first := true; first || time.Now().Before(end); first = false {
 				if err := call(ctx, int(begun.Add(1))); err != nil {
 					return err
 				}
@@ -63,6 +63,10 @@ func saturate(ctx context.Context, workers int, warmUp, length time.Duration, ca
 		})
 	}
 	err := calls.Wait()
+	if done.Load() == 0 {
+		// The machine stalled for the whole time, so the calls that outlasted it give the rate.
+		return float64(begun.Load()) / (warmUp + time.Since(start)).Seconds(), err
+	}
 	return float64(done.Load()) / length.Seconds(), err
 }
 

@@ -16,12 +16,14 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/grpc"
+
 	"github.com/courierd/courierd/client"
 	"github.com/courierd/courierd/internal/process"
 	"github.com/courierd/courierd/store"
 )
 
-// node is a courierd process with every default, on a database of its own.
+// node is a courierd process on a database of its own, with every default but the callers' rates.
 type node struct {
 	*bench
 	process.Process
@@ -39,6 +41,7 @@ func (b *bench) withNode(ctx context.Context, name string, secure bool, seed fun
 	n.Name, n.Log = name, b.path(name+".log")
 	n.Command = []string{
 		b.Courierd, "serve", "--data", n.storage.DataDir, "--key-file", b.path("token.key"), "--grpc-addr", n.grpcAddr, "--http-addr", n.httpAddr, "--pprof-addr", n.pprofAddr,
+		"--staff-rate", unreachableRate, "--merchant-rate", unreachableRate, "--phone-rate", unreachableRate,
 	}
 	if b.MySQL != "" {
 		var drop func() error
@@ -85,7 +88,7 @@ func (n *node) serve(ctx context.Context, work func(*node) error) (err error) {
 }
 
 func (n *node) dial() (*client.Client, error) {
-	return client.New(n.grpcAddr, client.Config{Token: n.admin, TLS: n.tls})
+	return client.New(n.grpcAddr, client.Config{Token: n.admin, TLS: n.tls, DialOptions: []grpc.DialOption{grpc.WithUnaryInterceptor(callPatiently)}})
 }
 
 func (n *node) get(ctx context.Context, path string) ([]byte, error) {

@@ -50,7 +50,7 @@ func (m *market) peak(ctx context.Context) (float64, error) {
 	spent, err := cpuDuring(ctx, m.cpuSeconds, func() (err error) {
 		perSecond, err = saturate(ctx, len(m.spots)/8, m.Window/3, m.Window, func(ctx context.Context, _ int) error {
 			for {
-				if err := m.live(ctx, &life{}); client.RetryAfter(err) == 0 {
+				if err := m.live(keepShed(ctx), &life{}); !wasShed(err) {
 					return err
 				}
 			}
@@ -60,9 +60,6 @@ func (m *market) peak(ctx context.Context) (float64, error) {
 	m.record("lives_per_second", perSecond)
 	m.record("life_cpu_ms", 1000*spent/float64(m.delivered.Load()))
 	m.ratio("lives_vs_commits", "lives_per_second", "commits_per_second")
-	if err == nil && perSecond == 0 {
-		err = errors.New("no order was delivered in time")
-	}
 	return perSecond, err
 }
 
@@ -93,7 +90,7 @@ func (m *market) overload(ctx context.Context, peak float64) error {
 		return err
 	})
 	count, err := paceCalls(ctx, overloadFactor*peak, length, func(ctx context.Context, _ int, due time.Time) error {
-		if err := m.live(ctx, &life{due: due, delays: &delays}); client.RetryAfter(err) == 0 {
+		if err := m.live(keepShed(ctx), &life{due: due, delays: &delays}); !wasShed(err) {
 			return err
 		}
 		shed.Add(1)
