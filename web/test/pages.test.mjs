@@ -290,3 +290,16 @@ test("nobody gets in without a token, in either language, by keyboard alone", as
   await see(await rig.page("/track/#t_nonsense"), "This link is not complete");
   await see(await rig.page("/courier/"), "You need a sign-in link");
 });
+
+test("keys that come faster than frames are all kept", async () => {
+  const field = (await rig.page("/")).getByLabel("An admin's or dispatcher's token");
+  await field.evaluate(async (input) => {
+    for (const key of "scanner") {
+      input.value += key;
+      input.dispatchEvent(new Event("input", { bubbles: true }));
+      // The page renders, and no frame is drawn.
+      await Promise.resolve();
+    }
+  });
+  assert.equal(await field.inputValue(), "scanner");
+});

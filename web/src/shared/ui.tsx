@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useId, useRef } from "preact/hooks";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import type { ApiError } from "../api/client";
 import { type Loading, useAction } from "./hooks";
 import { language, switchLanguage, t } from "./text";
@@ -90,7 +90,8 @@ interface FieldProps {
 export function Field({ label, value, onChange, type = "text", bare, ...rest }: FieldProps): JSX.Element {
   // While a number is being typed, as "1." is, the text must be left alone.
   const input = useRef<HTMLInputElement>(null);
-  useEffect(() => {
+  // An effect that waited for the next frame would write over keys pressed meanwhile.
+  useLayoutEffect(() => {
     const shown = input.current;
     if (shown && (type !== "number" || shown !== document.activeElement)) shown.value = String(value ?? "");
   });
@@ -162,7 +163,7 @@ export function Form(
 
 export function Dialog({ title, onClose, children }: Parent & { title: string; onClose(): void }): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     dialog.current?.showModal();
     dialog.current?.querySelector<HTMLElement>("input, select, [type=submit]")?.focus();
