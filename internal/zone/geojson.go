@@ -53,6 +53,8 @@ func (in Import) Read(document []byte) (Set, error) {
 	case "FeatureCollection":
 		features = top.Features
 	case "Feature":
+	case "":
+		return nil, refusal.Invalid("geojson", `is empty, or has no "type" such as "FeatureCollection"`)
 	default:
 		features = []object{{Geometry: &top}}
 	}

@@ -90,3 +90,11 @@ func TestBogotasDistricts(t *testing.T) {
 		t.Errorf("%d zones, with the main square in %v: %v", len(zones), at, err)
 	}
 }
+
+func TestADocumentOfNoTypeIsRefusedAsAWhole(t *testing.T) {
+	for _, document := range []string{`{}`, `{"features":[]}`, `{"rings":[[[0,0],[1,0],[1,1],[0,0]]]}`} {
+		if _, err := (Import{DefaultName: "x"}).Read([]byte(document)); err == nil || !strings.Contains(err.Error(), `is empty, or has no "type"`) {
+			t.Errorf("%s: %v", document, err)
+		}
+	}
+}
