@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 
+	"github.com/courierd/courierd/internal/trust"
 	"github.com/courierd/courierd/server/internal/lease"
 	"github.com/courierd/courierd/store"
 )
@@ -81,15 +80,9 @@ func (c Cluster) etcdTLS() (*tls.Config, error) {
 	if c.EtcdCA == "" && c.EtcdCert == "" {
 		return nil, nil
 	}
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if c.EtcdCA != "" {
-		text, err := os.ReadFile(c.EtcdCA)
-		if err != nil {
-			return nil, fmt.Errorf("reading --etcd-ca: %w", err)
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
-			return nil, fmt.Errorf("--etcd-ca %s holds no PEM certificate", c.EtcdCA)
-		}
+	config, err := trust.Config("--etcd-ca", c.EtcdCA)
+	if err != nil {
+		return nil, err
 	}
 	if c.EtcdCert != "" {
 		certificate, err := tls.LoadX509KeyPair(c.EtcdCert, c.EtcdKey)

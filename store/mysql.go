@@ -3,13 +3,10 @@ package store
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"database/sql"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -17,6 +14,8 @@ import (
 	"entgo.io/ent/dialect"
 	"github.com/go-sql-driver/mysql"
 	"github.com/pressly/goose/v3"
+
+	"github.com/courierd/courierd/internal/trust"
 )
 
 const (
@@ -61,7 +60,7 @@ func openMySQL(ctx context.Context, config Config) (database, error) {
 	if err := cmp.Or(primaryErr, replicaErr); err != nil {
 		return database{}, err
 	}
-	if err := trust(config.MySQLCA, primary, replica); err != nil {
+	if err := requireTLS(config.MySQLCA, primary, replica); err != nil {
 		return database{}, err
 	}
 	// Migrations may be slow, so they run before the timeouts are set.
@@ -109,21 +108,17 @@ func DatabaseName(text string) string {
 	return ""
 }
 
-// trust makes connections use TLS, and accept only the authorities in a file, if one is named.
-func trust(file string, dsns ...*mysql.Config) error {
+// requireTLS makes connections use TLS, and accept only the authorities in a file, if one is named.
+func requireTLS(file string, dsns ...*mysql.Config) error {
 	if file == "" {
 		return nil
 	}
-	text, err := os.ReadFile(file)
+	config, err := trust.Config("--mysql-ca", file)
 	if err != nil {
-		return fmt.Errorf("reading --mysql-ca: %w", err)
-	}
-	authorities := x509.NewCertPool()
-	if !authorities.AppendCertsFromPEM(text) {
-		return fmt.Errorf("--mysql-ca %s holds no PEM certificate", file)
+		return err
 	}
 	for _, dsn := range dsns {
-		dsn.TLS, dsn.AllowFallbackToPlaintext = &tls.Config{RootCAs: authorities, MinVersion: tls.VersionTLS12}, false
+		dsn.TLS, dsn.AllowFallbackToPlaintext = config.Clone(), false
 	}
 	return nil
 }

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +11,7 @@ import (
 	"github.com/courierd/courierd/internal/replay"
 	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/internal/token"
+	"github.com/courierd/courierd/internal/trust"
 )
 
 // Beyond this, a vehicle's scaled speed limit is more than the settings allow.
@@ -89,15 +88,9 @@ func (f outputFlags) printSummary(summary replay.Summary) error {
 func (c *replayCommand) clientConfig() (client.Config, error) {
 	config := client.Config{Token: strings.TrimSpace(c.Token)}
 	if c.TLS || c.TLSCA != "" {
-		config.TLS = &tls.Config{MinVersion: tls.VersionTLS12}
-	}
-	if c.TLSCA != "" {
-		trusted, err := os.ReadFile(c.TLSCA)
-		if err != nil {
-			return config, fmt.Errorf("--tls-ca: %w", err)
-		}
-		if config.TLS.RootCAs = x509.NewCertPool(); !config.TLS.RootCAs.AppendCertsFromPEM(trusted) {
-			return config, fmt.Errorf("--tls-ca: %s holds no PEM certificate", c.TLSCA)
+		var err error
+		if config.TLS, err = trust.Config("--tls-ca", c.TLSCA); err != nil {
+			return config, err
 		}
 	}
 	if config.Token != "" {

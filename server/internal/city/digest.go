@@ -8,6 +8,7 @@ import (
 	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
 
@@ -44,7 +45,7 @@ func (l *Loops) Hear(d Digest) {
 	if d.Epoch >= l.heard[d.City].Epoch {
 		l.heard[d.City] = d
 	}
-	signal(l.arrived)
+	wake.Nudge(l.arrived)
 }
 
 // follower is one city that another node runs.
@@ -57,7 +58,7 @@ type follower struct {
 // Follow puts digests into effect until ctx ends.
 func (l *Loops) Follow(ctx context.Context) {
 	followers := make(map[string]*follower)
-	for wait(ctx, minRest, nil) && wait(ctx, time.Hour, l.arrived) {
+	for wake.After(ctx, minRest) && wake.On(ctx, time.Hour, l.arrived) {
 		l.mu.Lock()
 		digests := l.heard
 		l.heard = make(map[string]Digest)

@@ -16,6 +16,7 @@ import (
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
 
@@ -89,7 +90,7 @@ func (l *loop) run(ctx context.Context) {
 		} else {
 			poll = min(poll, l.agenda.NextDue.Sub(l.store.Now()))
 		}
-		if !wait(ctx, rest, nil) || !wait(ctx, poll-rest, l.nudge) {
+		if !wake.After(ctx, rest) || !wake.On(ctx, poll-rest, l.nudge) {
 			return
 		}
 	}

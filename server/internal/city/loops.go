@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
 
@@ -53,27 +54,10 @@ func (l *Loops) Lead(ctx context.Context, city string, epoch int64) {
 }
 
 // Notice starts a round soon in the city that changed, if this node runs it.
-func (l *Loops) Notice(change store.Change) { signal(l.nudgeOf(change.CityID)) }
+func (l *Loops) Notice(change store.Change) { wake.Nudge(l.nudgeOf(change.CityID)) }
 
 func (l *Loops) nudgeOf(city string) chan struct{} {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	return l.nudges[city]
-}
-
-func signal(flag chan<- struct{}) {
-	select {
-	case flag <- struct{}{}:
-	default:
-	}
-}
-
-// wait returns after the pause or a nudge, and false if ctx ends first.
-func wait(ctx context.Context, pause time.Duration, nudge <-chan struct{}) bool {
-	select {
-	case <-time.After(pause):
-	case <-nudge:
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

@@ -26,6 +26,7 @@ import (
 	"github.com/courierd/courierd/server/internal/fleet"
 	"github.com/courierd/courierd/server/internal/lease"
 	"github.com/courierd/courierd/server/internal/peer"
+	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
 
@@ -165,7 +166,7 @@ func (n *Node) firstSync(ctx context.Context) (view lease.View, err error) {
 		if view, err = n.keeper.Sync(ctx, n.record()); err == nil {
 			return view, nil
 		}
-		if time.Now().After(giveUp) || !wait(ctx, syncEvery, nil, nil) {
+		if time.Now().After(giveUp) || !wake.After(ctx, syncEvery) {
 			return view, cmp.Or(n.keeper.Diagnose(ctx), err)
 		}
 	}
@@ -194,22 +195,4 @@ func (n *Node) Run(owning, linked context.Context) {
 	running.Go(func() { n.broadcast(linked) })
 	running.Go(func() { n.loops.Follow(linked) })
 	(&election{Node: n, linked: linked, vacant: make(map[string]time.Time)}).run(owning)
-}
-
-func signal(flag chan<- struct{}) {
-	select {
-	case flag <- struct{}{}:
-	default:
-	}
-}
-
-// wait returns after the pause or either nudge, and false if ctx ends first.
-func wait(ctx context.Context, pause time.Duration, nudge, other <-chan struct{}) bool {
-	select {
-	case <-time.After(pause):
-	case <-nudge:
-	case <-other:
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

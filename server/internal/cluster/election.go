@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/server/internal/lease"
+	"github.com/courierd/courierd/server/internal/wake"
 )
 
 const (
@@ -49,7 +50,7 @@ func (e *election) run(ctx context.Context) {
 				e.Log.Warn("etcd does not answer; cities stay with their owners", "error", err)
 			}
 		}
-		if !wait(ctx, syncEvery, e.keeper.Changed(), e.nudge) {
+		if !wake.OnEither(ctx, syncEvery, e.keeper.Changed(), e.nudge) {
 			return
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/server/internal/city"
 	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
 
@@ -56,7 +57,7 @@ func (o *outgoing) add(edit func(*news)) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	edit(&o.next)
-	signal(o.urgent)
+	wake.Nudge(o.urgent)
 }
 
 func (o *outgoing) addDigest(d city.Digest) {
@@ -89,12 +90,12 @@ func (n *Node) apply(made store.Change) {
 	n.loops.Notice(made)
 	n.OnChange(made)
 	if _, known := slices.BinarySearch(n.knownCities(), made.CityID); !known {
-		signal(n.newCity)
+		wake.Nudge(n.newCity)
 	}
 }
 
 func (n *Node) broadcast(ctx context.Context) {
-	for wait(ctx, batchRest, nil, nil) && wait(ctx, batchEvery, n.outgoing.urgent, nil) {
+	for wake.After(ctx, batchRest) && wake.On(ctx, batchEvery, n.outgoing.urgent) {
 		message := n.outgoing.take()
 		message.Report, message.Presences = n.report(), n.Fleet.TakeUntold()
 		n.mesh.Broadcast(message)

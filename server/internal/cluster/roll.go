@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
 
@@ -28,7 +29,7 @@ func (n *Node) readRoll(ctx context.Context) ([]store.Node, error) {
 
 // keepRoll ends with ctx. What fails is tried again at the next beat.
 func (n *Node) keepRoll(ctx context.Context) {
-	for wait(ctx, beatEvery, nil, nil) {
+	for wake.After(ctx, beatEvery) {
 		if n.sign(ctx) != nil {
 			continue
 		}
@@ -54,7 +55,7 @@ func (n *Node) refuseOtherCluster(ctx context.Context) error {
 		if i < 0 {
 			return err
 		}
-		if time.Now().After(giveUp) || !wait(ctx, syncEvery, nil, nil) {
+		if time.Now().After(giveUp) || !wake.After(ctx, syncEvery) {
 			return fmt.Errorf("node %s serves this database in a cluster with --etcd-prefix %s; give this node the same --etcd and prefix, or stop that one",
 				roll[i].ID, roll[i].EtcdPrefix)
 		}

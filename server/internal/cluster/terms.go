@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
 
@@ -32,7 +33,7 @@ func (n *Node) listCities(ctx context.Context) {
 			n.mu.Lock()
 			n.cities = ids
 			n.mu.Unlock()
-			signal(n.nudge)
+			wake.Nudge(n.nudge)
 		}
 		for i := 0; i < len(ids) && err == nil; i++ {
 			_, err = n.Fleet.City(ctx, ids[i])
@@ -41,7 +42,7 @@ func (n *Node) listCities(ctx context.Context) {
 			pause = retryListAfter
 			n.Log.Debug("loading cities failed", "error", err)
 		}
-		if !wait(ctx, pause, n.newCity, nil) {
+		if !wake.On(ctx, pause, n.newCity) {
 			return
 		}
 	}
@@ -57,7 +58,7 @@ func (n *Node) knownCities() []string {
 // ownAll is the election of a node that runs alone.
 func (n *Node) ownAll(ctx context.Context) {
 	defer n.endTerms()
-	for wait(ctx, listEvery, n.nudge, nil) {
+	for wake.On(ctx, listEvery, n.nudge) {
 		for _, city := range n.knownCities() {
 			n.beginTerm(ctx, city, func(ctx context.Context, _ *term) { n.serve(ctx, city, 0) })
 		}
@@ -68,7 +69,7 @@ func (n *Node) ownAll(ctx context.Context) {
 func (n *Node) lead(ctx context.Context, city string, t *term) {
 	epoch, err := n.Store.RaiseEpoch(ctx, city)
 	for ; err != nil; epoch, err = n.Store.RaiseEpoch(ctx, city) {
-		if n.Log.Debug("raising the epoch failed", "city", city, "error", err); !wait(ctx, syncEvery, nil, nil) {
+		if n.Log.Debug("raising the epoch failed", "city", city, "error", err); !wake.After(ctx, syncEvery) {
 			return
 		}
 	}
@@ -76,7 +77,7 @@ func (n *Node) lead(ctx context.Context, city string, t *term) {
 	t.epoch = epoch
 	n.mu.Unlock()
 	n.Log.Info("took a city", "city", city, "epoch", epoch)
-	signal(n.outgoing.urgent)
+	wake.Nudge(n.outgoing.urgent)
 	n.serve(ctx, city, epoch)
 }
 

@@ -21,6 +21,8 @@ import (
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
+
+	"github.com/courierd/courierd/server/internal/wake"
 )
 
 // TTL is how long a node that has died or frozen keeps its cities.
@@ -135,7 +137,7 @@ func (k *Keeper) join(ctx context.Context, record []byte) error {
 		return err
 	}
 	k.lease.Store(int64(granted.ID))
-	signal(k.rewatch)
+	wake.Nudge(k.rewatch)
 	_, err = k.client.Put(ctx, k.nodes+k.node, string(record), etcd.WithLease(granted.ID))
 	return err
 }
@@ -216,7 +218,7 @@ func (k *Keeper) watch(ctx context.Context) {
 		for events := k.client.Watch(watching, k.prefix, etcd.WithPrefix()); watching.Err() == nil; {
 			select {
 			case _, open := <-events:
-				if signal(k.changed); !open {
+				if wake.Nudge(k.changed); !open {
 					cancel()
 				}
 			case <-k.rewatch:
@@ -228,12 +230,5 @@ func (k *Keeper) watch(ctx context.Context) {
 		case <-time.After(renewEvery / 4):
 		case <-ctx.Done():
 		}
-	}
-}
-
-func signal(flag chan<- struct{}) {
-	select {
-	case flag <- struct{}{}:
-	default:
 	}
 }

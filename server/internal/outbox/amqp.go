@@ -9,6 +9,7 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/server/internal/wake"
 )
 
 // Exchange is a durable topic exchange. A routing key is the city, a full stop and the event's type.
@@ -42,7 +43,7 @@ func (s *Sender) publish(ctx context.Context, city string, numbered <-chan struc
 			failing = true
 			s.Log.Warn("publishing to the broker failed; events wait for it", "city", city, "error", err)
 		}
-		if !wait(ctx, redialAfter, nil) {
+		if !wake.After(ctx, redialAfter) {
 			return
 		}
 	}
@@ -87,7 +88,7 @@ func (s *Sender) connect(ctx context.Context, city string, numbered <-chan struc
 		if err != nil {
 			return err
 		}
-		if working(); len(notices) < publishedAtOnce && !wait(ctx, pollEvery, numbered) {
+		if working(); len(notices) < publishedAtOnce && !wake.On(ctx, pollEvery, numbered) {
 			return ctx.Err()
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
 
@@ -51,7 +52,7 @@ func (s *Sender) Close() { s.client.CloseIdleConnections() }
 func (s *Sender) Notice(change store.Change) {
 	stored, _ := s.nudges.Load(change.CityID)
 	if nudge, _ := stored.(chan struct{}); change.Outgoing {
-		signal(nudge)
+		wake.Nudge(nudge)
 	}
 }
 
@@ -67,10 +68,10 @@ func (s *Sender) Run(ctx context.Context, city string) {
 	}
 	// Each webhook has a goroutine of its own while it has work, so a slow one delays no other.
 	var busy sync.Map
-	for wait(ctx, rest, nil) && wait(ctx, pollEvery-rest, nudge) {
+	for wake.After(ctx, rest) && wake.On(ctx, pollEvery-rest, nudge) {
 		more, err := s.Store.NumberNotices(ctx, city)
-		if signal(numbered); more {
-			signal(nudge)
+		if wake.Nudge(numbered); more {
+			wake.Nudge(nudge)
 		}
 		var due []string
 		if err == nil {
@@ -92,21 +93,4 @@ func (s *Sender) report(ctx context.Context, city string, err error) {
 	if err != nil && ctx.Err() == nil && !store.Unavailable(err) {
 		s.Log.Error("sending events failed, and will be tried again", "city", city, "error", err)
 	}
-}
-
-func signal(flag chan<- struct{}) {
-	select {
-	case flag <- struct{}{}:
-	default:
-	}
-}
-
-// wait returns after the pause or a nudge, and false if ctx ends first.
-func wait(ctx context.Context, pause time.Duration, nudge <-chan struct{}) bool {
-	select {
-	case <-time.After(pause):
-	case <-nudge:
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/webhook"
+	"github.com/courierd/courierd/server/internal/wake"
 )
 
 const (
@@ -49,7 +50,7 @@ func (s *Sender) deliver(ctx context.Context, city, id string) (err error) {
 	defer stop()
 	for busy := true; busy && err == nil; {
 		if busy, err = c.start(ctx); busy && err == nil {
-			busy = wait(ctx, rest, nil)
+			busy = wake.After(ctx, rest)
 			err = c.settle(settling)
 		}
 	}
