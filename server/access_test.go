@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -93,7 +94,14 @@ func TestTokensOfAnIdentityProvider(t *testing.T) {
 	}
 	n.expect(n.rest(getCity, "", bearer(sign("1", jwt.SigningMethodHS256, []byte(first[32:]), nil))...), 401)
 
-	second := bearer(sign("2", jwt.SigningMethodEdDSA, publish("2"), nil))
+	before, undated := sign("1", jwt.SigningMethodEdDSA, first, jwt.MapClaims{"iat": time.Now().Unix()}), sign("1", jwt.SigningMethodEdDSA, first, nil)
+	n.expect(n.rest(revokeTokens, ""), 200)
+	n.expect(n.rest(getCity, "", bearer(before)...), 401)
+	if got := n.expect(n.rest(getCity, "", bearer(undated)...), 401); !strings.Contains(got.body, "iat") {
+		t.Errorf("the refusal does not name the missing claim: %s", got.body)
+	}
+
+	second := bearer(sign("2", jwt.SigningMethodEdDSA, publish("2"), jwt.MapClaims{"iat": time.Now().Unix() + 1}))
 	n.eventually(func() (any, bool) {
 		got := n.rest(getCity, "", second...)
 		return got, got.code == 200

@@ -50,7 +50,7 @@ var rolesOf = map[protoreflect.Name]string{
 	"RotateWebhookSecret": partners, "ListDeadLetters": partners, "ReplayDeadLetters": partners,
 	"UploadFile": staff + " courier", "DownloadFile": senders + " courier", "ListDocuments": staff + " courier", "DeleteDocument": staff,
 	"GetOrderRoute": senders + " courier", "EraseOrder": "admin", "EraseCustomer": "admin",
-	"WatchBoard": staff, "RaiseTip": staff, "TrySettings": staff, "PreviewTariff": staff, "CreateCourierLink": staff,
+	"WatchBoard": staff, "RaiseTip": staff, "TrySettings": staff, "PreviewTariff": staff, "CreateCourierLink": staff, "RevokeCourierTokens": staff,
 	"CreateTrackingLink": senders, "GetTracking": "tracker", "WatchTracking": "tracker", "RateDelivery": "tracker",
 	// An admin of one city may not, as below.
 	"GetCluster": "unscoped-admin",

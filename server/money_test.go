@@ -3,7 +3,10 @@ package server_test
 import (
 	"encoding/csv"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -214,5 +217,29 @@ func TestSupportTracesRepeatsAndLookAlikes(t *testing.T) {
 		n.expect(n.rest(reports+"repeats"+lately()+"&total=true", ""), 200, "repeats.0.refused", "1", "repeats.1.orders", "3", "repeats.1.repeats", "1")
 		n.expect(n.rest(reports+"lookAlikes"+lately()+"&withinSeconds=600", ""), 200, "lookAlikes.#", "1",
 			"lookAlikes.0.orderNumber", twin.at("number"), "lookAlikes.0.earlierOrderNumber", first.at("number"), "lookAlikes.0.idempotencyKey", `\xFE`)
+	})
+}
+
+func TestOfTariffsMadeFromOneVersionOnlyOneIsAdded(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, n node) {
+		create := func(fare int) (*pb.CreateTariffResponse, error) {
+			return n.Admin.Pricing.CreateTariff(n.Context(), &pb.CreateTariffRequest{City: city, NewestVersion: 2, Tariff: &pb.Tariff{BaseFare: strconv.Itoa(fare)}})
+		}
+		var all sync.WaitGroup
+		errs := make([]error, 8)
+		for i := range errs {
+			all.Go(func() { _, errs[i] = create(100 + i) })
+		}
+		all.Wait()
+		winner := slices.Index(errs, nil)
+		for i, err := range errs {
+			if i != winner {
+				expectReason(t, "a colleague's tariff", err, "VERSION_CONFLICT")
+			}
+		}
+		if repeated, err := create(100 + winner); repeated.GetTariff().GetVersion() != 3 {
+			t.Errorf("the winner's repeat got %v, %v", repeated, err)
+		}
+		n.expect(n.rest("POST "+tariffs+"?newestVersion=3", `{"baseFare":"7"}`), 200, "version", "4")
 	})
 }

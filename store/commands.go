@@ -119,7 +119,7 @@ func (p *proposal) commandFromDatabase(ctx context.Context, command order.Comman
 	case c == nil:
 		return nil, courier.NotFound(command.CourierID)
 	case c.Suspended:
-		return nil, refusal.New(refusal.CourierSuspended, "you are suspended")
+		return nil, courier.ErrSuspended
 	case command.Availability() != "":
 		c.Availability, c.ShiftEnd = command.Availability(), command.ShiftEnd()
 	case len(drafts) == 0:

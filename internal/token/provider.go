@@ -82,7 +82,8 @@ func (p *Provider) Verify(ctx context.Context, signed string) (Identity, error) 
 	case err != nil:
 		return Identity{}, refusal.New(refusal.TokenInvalid, "the identity provider's token is not valid: %v", err)
 	}
-	id := Identity{ExpireTime: expiry.Time}
+	issued, _ := said["iat"].(float64)
+	id := Identity{ExpireTime: expiry.Time, IssueTime: issueTime(issued)}
 	role, _ := said[p.config.ClaimPrefix+"role"].(string)
 	id.Subject, _ = said["sub"].(string)
 	// A city that is given as a list or a number must not be read as none, which is all.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"time"
@@ -48,6 +49,8 @@ type Identity struct {
 	// City is the only city in which the token is valid, or "" for all.
 	City       string
 	ExpireTime time.Time
+	// IssueTime is zero if the token does not say. Sign takes zero for now.
+	IssueTime time.Time
 	// KeyID is set if the holder came with an API key, and KeyEnding if that has been rotated.
 	KeyID     string
 	KeyEnding bool
@@ -76,6 +79,8 @@ type claims struct {
 	jwt.RegisteredClaims
 	Role Role   `json:"role"`
 	City string `json:"city,omitempty"`
+	// The library would drop the fraction, which tells a token made just after a revocation from one just before.
+	IssuedSeconds float64 `json:"iat,omitempty"`
 }
 
 // Sign returns a token for id. Staff need no subject: their role stands in.
@@ -90,7 +95,7 @@ func (k Key) Sign(id Identity) (string, error) {
 		RegisteredClaims: jwt.RegisteredClaims{
 			Issuer: issuer, Subject: id.Subject, ExpiresAt: jwt.NewNumericDate(id.ExpireTime),
 		},
-		Role: id.Role, City: id.City,
+		Role: id.Role, City: id.City, IssuedSeconds: float64(cmp.Or(id.IssueTime, time.Now()).UnixMicro()) / 1e6,
 	}).SignedString(k.secret)
 	if err != nil {
 		return "", fmt.Errorf("signing a token: %w", err)
@@ -123,11 +128,18 @@ func (k Key) Verify(signed string) (Identity, error) {
 	case err != nil:
 		return Identity{}, refusal.New(refusal.TokenInvalid, "the token is not valid: %v", err)
 	}
-	id := Identity{Role: said.Role, Subject: said.Subject, City: said.City, ExpireTime: said.ExpiresAt.Time}
+	id := Identity{Role: said.Role, Subject: said.Subject, City: said.City, ExpireTime: said.ExpiresAt.Time, IssueTime: issueTime(said.IssuedSeconds)}
 	if err := id.validate(); err != nil {
 		return Identity{}, refusal.New(refusal.TokenInvalid, "the token is not valid: %v", err)
 	}
 	return id, nil
+}
+
+func issueTime(seconds float64) time.Time {
+	if seconds == 0 {
+		return time.Time{}
+	}
+	return time.UnixMicro(int64(math.Round(seconds * 1e6)))
 }
 
 // Expired is the refusal of a token that ended at the given time.

@@ -1,6 +1,7 @@
 package token
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -55,6 +56,17 @@ func TestVerify(t *testing.T) {
 	} {
 		if _, err := key.Verify(c.token); refusal.ReasonOf(err) != c.want {
 			t.Errorf("%s: got %v, want %s", name, err, c.want)
+		}
+	}
+}
+
+func TestATokenKeepsTheMicrosecondOfItsMaking(t *testing.T) {
+	key, random := newKey(t), rand.New(rand.NewPCG(1, 2))
+	for range 1000 {
+		made := time.UnixMicro(1 + random.Int64N(4e15))
+		signed, _ := key.Sign(Identity{Role: Admin, IssueTime: made, ExpireTime: ExpiryAfter(time.Hour)})
+		if got, err := key.Verify(signed); err != nil || !got.IssueTime.Equal(made) {
+			t.Fatalf("made at %v, read as %v: %v", made, got.IssueTime, err)
 		}
 	}
 }

@@ -194,6 +194,24 @@ test("a courier grabs from the pool, and a wrong PIN gives the job back to them"
   assert.equal((await city.api(`orders/${order.id}`)).proof.complete, true);
 });
 
+test("a lost phone is signed out, and its courier goes on with the job under a new link", async () => {
+  const city = await newCity("a");
+  const order = await city.place();
+  await city.api(`orders/${order.id}:assign`, { courierId: "a" });
+  const [desk, lost] = [await city.console(), await city.phoneOf("a")];
+  await press(lost, "Picked up");
+  await city.reaches(order.id, "PICKED_UP");
+  await desk.getByRole("link", { name: "Couriers" }).click();
+  await desk.getByText("Rider a").click();
+  await press(desk, "Lost phone");
+  await press(desk, "Sign out and make a new link");
+  await see(lost, "This link has expired");
+  assert.equal(await lost.getByText(order.number).count(), 0);
+  const spare = await rig.page(await desk.getByLabel("Link", { exact: true }).inputValue(), { viewport: phone });
+  await press(spare, "Set off");
+  await city.reaches(order.id, "IN_TRANSIT");
+});
+
 test("an admin tries and applies settings, edits a tariff and zones, and downloads a report", async () => {
   const city = await newCity("a");
   await city.signOn("a");

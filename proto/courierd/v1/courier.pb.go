@@ -120,9 +120,11 @@ type Courier struct {
 	// How many fixes this node has ignored since it started, by reason.
 	IgnoredFixes map[string]int32 `protobuf:"bytes,16,rep,name=ignored_fixes,json=ignoredFixes,proto3" json:"ignored_fixes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// When they said that they would stop, if they did. Output only.
-	ShiftEndTime  *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=shift_end_time,json=shiftEndTime,proto3" json:"shift_end_time,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	ShiftEndTime *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=shift_end_time,json=shiftEndTime,proto3" json:"shift_end_time,omitempty"`
+	// When their tokens were last revoked, if ever.
+	TokensRevokeTime *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=tokens_revoke_time,json=tokensRevokeTime,proto3" json:"tokens_revoke_time,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Courier) Reset() {
@@ -270,6 +272,13 @@ func (x *Courier) GetIgnoredFixes() map[string]int32 {
 func (x *Courier) GetShiftEndTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.ShiftEndTime
+	}
+	return nil
+}
+
+func (x *Courier) GetTokensRevokeTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.TokensRevokeTime
 	}
 	return nil
 }
@@ -1263,11 +1272,112 @@ func (x *CreateCourierLinkResponse) GetExpireTime() *timestamppb.Timestamp {
 	return nil
 }
 
+// The request of RevokeCourierTokens.
+type RevokeCourierTokensRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The city's ID.
+	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
+	// The courier's ID.
+	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RevokeCourierTokensRequest) Reset() {
+	*x = RevokeCourierTokensRequest{}
+	mi := &file_courierd_v1_courier_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RevokeCourierTokensRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RevokeCourierTokensRequest) ProtoMessage() {}
+
+func (x *RevokeCourierTokensRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_courier_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RevokeCourierTokensRequest.ProtoReflect.Descriptor instead.
+func (*RevokeCourierTokensRequest) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *RevokeCourierTokensRequest) GetCity() string {
+	if x != nil {
+		return x.City
+	}
+	return ""
+}
+
+func (x *RevokeCourierTokensRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+// The answer of RevokeCourierTokens.
+type RevokeCourierTokensResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The courier after the change.
+	Courier       *Courier `protobuf:"bytes,1,opt,name=courier,proto3" json:"courier,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RevokeCourierTokensResponse) Reset() {
+	*x = RevokeCourierTokensResponse{}
+	mi := &file_courierd_v1_courier_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RevokeCourierTokensResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RevokeCourierTokensResponse) ProtoMessage() {}
+
+func (x *RevokeCourierTokensResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_courier_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RevokeCourierTokensResponse.ProtoReflect.Descriptor instead.
+func (*RevokeCourierTokensResponse) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *RevokeCourierTokensResponse) GetCourier() *Courier {
+	if x != nil {
+		return x.Courier
+	}
+	return nil
+}
+
 var File_courierd_v1_courier_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_courier_proto_rawDesc = "" +
 	"\n" +
-	"\x19courierd/v1/courier.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1egoogle/protobuf/duration.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb1\a\n" +
+	"\x19courierd/v1/courier.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1egoogle/protobuf/duration.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x81\b\n" +
 	"\aCourier\x12@\n" +
 	"\x02id\x18\x01 \x01(\tB0\xe2A\x01\x05\xbaH)r'2%^[A-Za-z0-9][A-Za-z0-9_.@+|-]{0,127}$R\x02id\x12+\n" +
 	"\fdisplay_name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\vdisplayName\x12\x1d\n" +
@@ -1288,7 +1398,8 @@ const file_courierd_v1_courier_proto_rawDesc = "" +
 	"\bzone_ids\x18\x0e \x03(\tB\b\xbaH\x05\x92\x01\x02\x10dR\azoneIds\x12'\n" +
 	"\frating_count\x18\x0f \x01(\x05B\x04\xe2A\x01\x03R\vratingCount\x12Q\n" +
 	"\rignored_fixes\x18\x10 \x03(\v2&.courierd.v1.Courier.IgnoredFixesEntryB\x04\xe2A\x01\x03R\fignoredFixes\x12@\n" +
-	"\x0eshift_end_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\fshiftEndTime\x1a?\n" +
+	"\x0eshift_end_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\fshiftEndTime\x12N\n" +
+	"\x12tokens_revoke_time\x18\x12 \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\x10tokensRevokeTime\x1a?\n" +
 	"\x11IgnoredFixesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01B\t\n" +
@@ -1355,12 +1466,18 @@ const file_courierd_v1_courier_proto_rawDesc = "" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12;\n" +
 	"\vexpire_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"expireTime*w\n" +
+	"expireTime\"P\n" +
+	"\x1aRevokeCourierTokensRequest\x12\x1a\n" +
+	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
+	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\"M\n" +
+	"\x1bRevokeCourierTokensResponse\x12.\n" +
+	"\acourier\x18\x01 \x01(\v2\x14.courierd.v1.CourierR\acourier*w\n" +
 	"\fAvailability\x12\x1c\n" +
 	"\x18AVAILABILITY_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14AVAILABILITY_OFFLINE\x10\x01\x12\x17\n" +
 	"\x13AVAILABILITY_ONLINE\x10\x02\x12\x16\n" +
-	"\x12AVAILABILITY_BREAK\x10\x032\xa2\t\n" +
+	"\x12AVAILABILITY_BREAK\x10\x032\xcf\n" +
+	"\n" +
 	"\x0eCourierService\x12\x8c\x01\n" +
 	"\rCreateCourier\x12!.courierd.v1.CreateCourierRequest\x1a\".courierd.v1.CreateCourierResponse\"4\x82\xd3\xe4\x93\x02.:\acourierb\acourier\"\x1a/v1/cities/{city}/couriers\x12\x7f\n" +
 	"\n" +
@@ -1370,7 +1487,8 @@ const file_courierd_v1_courier_proto_rawDesc = "" +
 	"\x0eSuspendCourier\x12\".courierd.v1.SuspendCourierRequest\x1a#.courierd.v1.SuspendCourierResponse\";\x82\xd3\xe4\x93\x025:\x01*b\acourier\"'/v1/cities/{city}/couriers/{id}:suspend\x12\x9e\x01\n" +
 	"\x10ReinstateCourier\x12$.courierd.v1.ReinstateCourierRequest\x1a%.courierd.v1.ReinstateCourierResponse\"=\x82\xd3\xe4\x93\x027:\x01*b\acourier\")/v1/cities/{city}/couriers/{id}:reinstate\x12\x9c\x01\n" +
 	"\x14SearchNearbyCouriers\x12(.courierd.v1.SearchNearbyCouriersRequest\x1a).courierd.v1.SearchNearbyCouriersResponse\"/\x82\xd3\xe4\x93\x02)\x12'/v1/cities/{city}/couriers:searchNearby\x12\x99\x01\n" +
-	"\x11CreateCourierLink\x12%.courierd.v1.CreateCourierLinkRequest\x1a&.courierd.v1.CreateCourierLinkResponse\"5\x82\xd3\xe4\x93\x02/:\x01*\"*/v1/cities/{city}/couriers/{id}:createLinkB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
+	"\x11CreateCourierLink\x12%.courierd.v1.CreateCourierLinkRequest\x1a&.courierd.v1.CreateCourierLinkResponse\"5\x82\xd3\xe4\x93\x02/:\x01*\"*/v1/cities/{city}/couriers/{id}:createLink\x12\xaa\x01\n" +
+	"\x13RevokeCourierTokens\x12'.courierd.v1.RevokeCourierTokensRequest\x1a(.courierd.v1.RevokeCourierTokensResponse\"@\x82\xd3\xe4\x93\x02::\x01*b\acourier\",/v1/cities/{city}/couriers/{id}:revokeTokensB;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"
 
 var (
 	file_courierd_v1_courier_proto_rawDescOnce sync.Once
@@ -1385,7 +1503,7 @@ func file_courierd_v1_courier_proto_rawDescGZIP() []byte {
 }
 
 var file_courierd_v1_courier_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_courierd_v1_courier_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_courierd_v1_courier_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_courierd_v1_courier_proto_goTypes = []any{
 	(Availability)(0),                    // 0: courierd.v1.Availability
 	(*Courier)(nil),                      // 1: courierd.v1.Courier
@@ -1406,58 +1524,64 @@ var file_courierd_v1_courier_proto_goTypes = []any{
 	(*NearbyCourier)(nil),                // 16: courierd.v1.NearbyCourier
 	(*CreateCourierLinkRequest)(nil),     // 17: courierd.v1.CreateCourierLinkRequest
 	(*CreateCourierLinkResponse)(nil),    // 18: courierd.v1.CreateCourierLinkResponse
-	nil,                                  // 19: courierd.v1.Courier.IgnoredFixesEntry
-	(Vehicle)(0),                         // 20: courierd.v1.Vehicle
-	(*Fix)(nil),                          // 21: courierd.v1.Fix
-	(*timestamppb.Timestamp)(nil),        // 22: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),        // 23: google.protobuf.FieldMask
-	(*Point)(nil),                        // 24: courierd.v1.Point
-	(*durationpb.Duration)(nil),          // 25: google.protobuf.Duration
+	(*RevokeCourierTokensRequest)(nil),   // 19: courierd.v1.RevokeCourierTokensRequest
+	(*RevokeCourierTokensResponse)(nil),  // 20: courierd.v1.RevokeCourierTokensResponse
+	nil,                                  // 21: courierd.v1.Courier.IgnoredFixesEntry
+	(Vehicle)(0),                         // 22: courierd.v1.Vehicle
+	(*Fix)(nil),                          // 23: courierd.v1.Fix
+	(*timestamppb.Timestamp)(nil),        // 24: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),        // 25: google.protobuf.FieldMask
+	(*Point)(nil),                        // 26: courierd.v1.Point
+	(*durationpb.Duration)(nil),          // 27: google.protobuf.Duration
 }
 var file_courierd_v1_courier_proto_depIdxs = []int32{
-	20, // 0: courierd.v1.Courier.vehicle:type_name -> courierd.v1.Vehicle
+	22, // 0: courierd.v1.Courier.vehicle:type_name -> courierd.v1.Vehicle
 	0,  // 1: courierd.v1.Courier.availability:type_name -> courierd.v1.Availability
-	21, // 2: courierd.v1.Courier.position:type_name -> courierd.v1.Fix
-	22, // 3: courierd.v1.Courier.create_time:type_name -> google.protobuf.Timestamp
-	19, // 4: courierd.v1.Courier.ignored_fixes:type_name -> courierd.v1.Courier.IgnoredFixesEntry
-	22, // 5: courierd.v1.Courier.shift_end_time:type_name -> google.protobuf.Timestamp
-	1,  // 6: courierd.v1.CreateCourierRequest.courier:type_name -> courierd.v1.Courier
-	1,  // 7: courierd.v1.CreateCourierResponse.courier:type_name -> courierd.v1.Courier
-	1,  // 8: courierd.v1.GetCourierResponse.courier:type_name -> courierd.v1.Courier
-	0,  // 9: courierd.v1.ListCouriersRequest.availability:type_name -> courierd.v1.Availability
-	20, // 10: courierd.v1.ListCouriersRequest.vehicle:type_name -> courierd.v1.Vehicle
-	1,  // 11: courierd.v1.ListCouriersResponse.couriers:type_name -> courierd.v1.Courier
-	1,  // 12: courierd.v1.UpdateCourierRequest.changes:type_name -> courierd.v1.Courier
-	23, // 13: courierd.v1.UpdateCourierRequest.update_mask:type_name -> google.protobuf.FieldMask
-	1,  // 14: courierd.v1.UpdateCourierResponse.courier:type_name -> courierd.v1.Courier
-	1,  // 15: courierd.v1.SuspendCourierResponse.courier:type_name -> courierd.v1.Courier
-	1,  // 16: courierd.v1.ReinstateCourierResponse.courier:type_name -> courierd.v1.Courier
-	24, // 17: courierd.v1.SearchNearbyCouriersRequest.point:type_name -> courierd.v1.Point
-	16, // 18: courierd.v1.SearchNearbyCouriersResponse.couriers:type_name -> courierd.v1.NearbyCourier
-	1,  // 19: courierd.v1.NearbyCourier.courier:type_name -> courierd.v1.Courier
-	25, // 20: courierd.v1.CreateCourierLinkRequest.ttl:type_name -> google.protobuf.Duration
-	22, // 21: courierd.v1.CreateCourierLinkResponse.expire_time:type_name -> google.protobuf.Timestamp
-	2,  // 22: courierd.v1.CourierService.CreateCourier:input_type -> courierd.v1.CreateCourierRequest
-	4,  // 23: courierd.v1.CourierService.GetCourier:input_type -> courierd.v1.GetCourierRequest
-	6,  // 24: courierd.v1.CourierService.ListCouriers:input_type -> courierd.v1.ListCouriersRequest
-	8,  // 25: courierd.v1.CourierService.UpdateCourier:input_type -> courierd.v1.UpdateCourierRequest
-	10, // 26: courierd.v1.CourierService.SuspendCourier:input_type -> courierd.v1.SuspendCourierRequest
-	12, // 27: courierd.v1.CourierService.ReinstateCourier:input_type -> courierd.v1.ReinstateCourierRequest
-	14, // 28: courierd.v1.CourierService.SearchNearbyCouriers:input_type -> courierd.v1.SearchNearbyCouriersRequest
-	17, // 29: courierd.v1.CourierService.CreateCourierLink:input_type -> courierd.v1.CreateCourierLinkRequest
-	3,  // 30: courierd.v1.CourierService.CreateCourier:output_type -> courierd.v1.CreateCourierResponse
-	5,  // 31: courierd.v1.CourierService.GetCourier:output_type -> courierd.v1.GetCourierResponse
-	7,  // 32: courierd.v1.CourierService.ListCouriers:output_type -> courierd.v1.ListCouriersResponse
-	9,  // 33: courierd.v1.CourierService.UpdateCourier:output_type -> courierd.v1.UpdateCourierResponse
-	11, // 34: courierd.v1.CourierService.SuspendCourier:output_type -> courierd.v1.SuspendCourierResponse
-	13, // 35: courierd.v1.CourierService.ReinstateCourier:output_type -> courierd.v1.ReinstateCourierResponse
-	15, // 36: courierd.v1.CourierService.SearchNearbyCouriers:output_type -> courierd.v1.SearchNearbyCouriersResponse
-	18, // 37: courierd.v1.CourierService.CreateCourierLink:output_type -> courierd.v1.CreateCourierLinkResponse
-	30, // [30:38] is the sub-list for method output_type
-	22, // [22:30] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	23, // 2: courierd.v1.Courier.position:type_name -> courierd.v1.Fix
+	24, // 3: courierd.v1.Courier.create_time:type_name -> google.protobuf.Timestamp
+	21, // 4: courierd.v1.Courier.ignored_fixes:type_name -> courierd.v1.Courier.IgnoredFixesEntry
+	24, // 5: courierd.v1.Courier.shift_end_time:type_name -> google.protobuf.Timestamp
+	24, // 6: courierd.v1.Courier.tokens_revoke_time:type_name -> google.protobuf.Timestamp
+	1,  // 7: courierd.v1.CreateCourierRequest.courier:type_name -> courierd.v1.Courier
+	1,  // 8: courierd.v1.CreateCourierResponse.courier:type_name -> courierd.v1.Courier
+	1,  // 9: courierd.v1.GetCourierResponse.courier:type_name -> courierd.v1.Courier
+	0,  // 10: courierd.v1.ListCouriersRequest.availability:type_name -> courierd.v1.Availability
+	22, // 11: courierd.v1.ListCouriersRequest.vehicle:type_name -> courierd.v1.Vehicle
+	1,  // 12: courierd.v1.ListCouriersResponse.couriers:type_name -> courierd.v1.Courier
+	1,  // 13: courierd.v1.UpdateCourierRequest.changes:type_name -> courierd.v1.Courier
+	25, // 14: courierd.v1.UpdateCourierRequest.update_mask:type_name -> google.protobuf.FieldMask
+	1,  // 15: courierd.v1.UpdateCourierResponse.courier:type_name -> courierd.v1.Courier
+	1,  // 16: courierd.v1.SuspendCourierResponse.courier:type_name -> courierd.v1.Courier
+	1,  // 17: courierd.v1.ReinstateCourierResponse.courier:type_name -> courierd.v1.Courier
+	26, // 18: courierd.v1.SearchNearbyCouriersRequest.point:type_name -> courierd.v1.Point
+	16, // 19: courierd.v1.SearchNearbyCouriersResponse.couriers:type_name -> courierd.v1.NearbyCourier
+	1,  // 20: courierd.v1.NearbyCourier.courier:type_name -> courierd.v1.Courier
+	27, // 21: courierd.v1.CreateCourierLinkRequest.ttl:type_name -> google.protobuf.Duration
+	24, // 22: courierd.v1.CreateCourierLinkResponse.expire_time:type_name -> google.protobuf.Timestamp
+	1,  // 23: courierd.v1.RevokeCourierTokensResponse.courier:type_name -> courierd.v1.Courier
+	2,  // 24: courierd.v1.CourierService.CreateCourier:input_type -> courierd.v1.CreateCourierRequest
+	4,  // 25: courierd.v1.CourierService.GetCourier:input_type -> courierd.v1.GetCourierRequest
+	6,  // 26: courierd.v1.CourierService.ListCouriers:input_type -> courierd.v1.ListCouriersRequest
+	8,  // 27: courierd.v1.CourierService.UpdateCourier:input_type -> courierd.v1.UpdateCourierRequest
+	10, // 28: courierd.v1.CourierService.SuspendCourier:input_type -> courierd.v1.SuspendCourierRequest
+	12, // 29: courierd.v1.CourierService.ReinstateCourier:input_type -> courierd.v1.ReinstateCourierRequest
+	14, // 30: courierd.v1.CourierService.SearchNearbyCouriers:input_type -> courierd.v1.SearchNearbyCouriersRequest
+	17, // 31: courierd.v1.CourierService.CreateCourierLink:input_type -> courierd.v1.CreateCourierLinkRequest
+	19, // 32: courierd.v1.CourierService.RevokeCourierTokens:input_type -> courierd.v1.RevokeCourierTokensRequest
+	3,  // 33: courierd.v1.CourierService.CreateCourier:output_type -> courierd.v1.CreateCourierResponse
+	5,  // 34: courierd.v1.CourierService.GetCourier:output_type -> courierd.v1.GetCourierResponse
+	7,  // 35: courierd.v1.CourierService.ListCouriers:output_type -> courierd.v1.ListCouriersResponse
+	9,  // 36: courierd.v1.CourierService.UpdateCourier:output_type -> courierd.v1.UpdateCourierResponse
+	11, // 37: courierd.v1.CourierService.SuspendCourier:output_type -> courierd.v1.SuspendCourierResponse
+	13, // 38: courierd.v1.CourierService.ReinstateCourier:output_type -> courierd.v1.ReinstateCourierResponse
+	15, // 39: courierd.v1.CourierService.SearchNearbyCouriers:output_type -> courierd.v1.SearchNearbyCouriersResponse
+	18, // 40: courierd.v1.CourierService.CreateCourierLink:output_type -> courierd.v1.CreateCourierLinkResponse
+	20, // 41: courierd.v1.CourierService.RevokeCourierTokens:output_type -> courierd.v1.RevokeCourierTokensResponse
+	33, // [33:42] is the sub-list for method output_type
+	24, // [24:33] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_courier_proto_init() }
@@ -1474,7 +1598,7 @@ func file_courierd_v1_courier_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_courier_proto_rawDesc), len(file_courierd_v1_courier_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   19,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

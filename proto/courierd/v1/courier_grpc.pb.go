@@ -27,6 +27,7 @@ const (
 	CourierService_ReinstateCourier_FullMethodName     = "/courierd.v1.CourierService/ReinstateCourier"
 	CourierService_SearchNearbyCouriers_FullMethodName = "/courierd.v1.CourierService/SearchNearbyCouriers"
 	CourierService_CreateCourierLink_FullMethodName    = "/courierd.v1.CourierService/CreateCourierLink"
+	CourierService_RevokeCourierTokens_FullMethodName  = "/courierd.v1.CourierService/RevokeCourierTokens"
 )
 
 // CourierServiceClient is the client API for CourierService service.
@@ -53,8 +54,12 @@ type CourierServiceClient interface {
 	// great-circle distance. Roles: admin, dispatcher.
 	SearchNearbyCouriers(ctx context.Context, in *SearchNearbyCouriersRequest, opts ...grpc.CallOption) (*SearchNearbyCouriersResponse, error)
 	// Makes a link that signs a courier in to the courier's page. It fails while they are
-	// suspended, and cannot be revoked. Roles: admin, dispatcher.
+	// suspended, and RevokeCourierTokens ends it. Roles: admin, dispatcher.
 	CreateCourierLink(ctx context.Context, in *CreateCourierLinkRequest, opts ...grpc.CallOption) (*CreateCourierLinkResponse, error)
+	// Ends a courier's stream, and every link and token made for them so far, as after a lost
+	// phone. They keep their jobs, and go on with a new one. Each call ends those made before
+	// it. Roles: admin, dispatcher.
+	RevokeCourierTokens(ctx context.Context, in *RevokeCourierTokensRequest, opts ...grpc.CallOption) (*RevokeCourierTokensResponse, error)
 }
 
 type courierServiceClient struct {
@@ -145,6 +150,16 @@ func (c *courierServiceClient) CreateCourierLink(ctx context.Context, in *Create
 	return out, nil
 }
 
+func (c *courierServiceClient) RevokeCourierTokens(ctx context.Context, in *RevokeCourierTokensRequest, opts ...grpc.CallOption) (*RevokeCourierTokensResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RevokeCourierTokensResponse)
+	err := c.cc.Invoke(ctx, CourierService_RevokeCourierTokens_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // CourierServiceServer is the server API for CourierService service.
 // All implementations must embed UnimplementedCourierServiceServer
 // for forward compatibility.
@@ -169,8 +184,12 @@ type CourierServiceServer interface {
 	// great-circle distance. Roles: admin, dispatcher.
 	SearchNearbyCouriers(context.Context, *SearchNearbyCouriersRequest) (*SearchNearbyCouriersResponse, error)
 	// Makes a link that signs a courier in to the courier's page. It fails while they are
-	// suspended, and cannot be revoked. Roles: admin, dispatcher.
+	// suspended, and RevokeCourierTokens ends it. Roles: admin, dispatcher.
 	CreateCourierLink(context.Context, *CreateCourierLinkRequest) (*CreateCourierLinkResponse, error)
+	// Ends a courier's stream, and every link and token made for them so far, as after a lost
+	// phone. They keep their jobs, and go on with a new one. Each call ends those made before
+	// it. Roles: admin, dispatcher.
+	RevokeCourierTokens(context.Context, *RevokeCourierTokensRequest) (*RevokeCourierTokensResponse, error)
 	mustEmbedUnimplementedCourierServiceServer()
 }
 
@@ -204,6 +223,9 @@ func (UnimplementedCourierServiceServer) SearchNearbyCouriers(context.Context, *
 }
 func (UnimplementedCourierServiceServer) CreateCourierLink(context.Context, *CreateCourierLinkRequest) (*CreateCourierLinkResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CreateCourierLink not implemented")
+}
+func (UnimplementedCourierServiceServer) RevokeCourierTokens(context.Context, *RevokeCourierTokensRequest) (*RevokeCourierTokensResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RevokeCourierTokens not implemented")
 }
 func (UnimplementedCourierServiceServer) mustEmbedUnimplementedCourierServiceServer() {}
 func (UnimplementedCourierServiceServer) testEmbeddedByValue()                        {}
@@ -370,6 +392,24 @@ func _CourierService_CreateCourierLink_Handler(srv interface{}, ctx context.Cont
 	return interceptor(ctx, in, info, handler)
 }
 
+func _CourierService_RevokeCourierTokens_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RevokeCourierTokensRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CourierServiceServer).RevokeCourierTokens(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CourierService_RevokeCourierTokens_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CourierServiceServer).RevokeCourierTokens(ctx, req.(*RevokeCourierTokensRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // CourierService_ServiceDesc is the grpc.ServiceDesc for CourierService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -408,6 +448,10 @@ var CourierService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "CreateCourierLink",
 			Handler:    _CourierService_CreateCourierLink_Handler,
+		},
+		{
+			MethodName: "RevokeCourierTokens",
+			Handler:    _CourierService_RevokeCourierTokens_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

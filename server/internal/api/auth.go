@@ -48,6 +48,7 @@ var rolesByMethod = map[string][]token.Role{
 	pb.CourierService_ListCouriers_FullMethodName:         staff,
 	pb.CourierService_UpdateCourier_FullMethodName:        staff,
 	pb.CourierService_CreateCourierLink_FullMethodName:    staff,
+	pb.CourierService_RevokeCourierTokens_FullMethodName:  staff,
 	pb.CourierService_SuspendCourier_FullMethodName:       staff,
 	pb.CourierService_ReinstateCourier_FullMethodName:     staff,
 	pb.CourierService_SearchNearbyCouriers_FullMethodName: staff,
@@ -174,7 +175,7 @@ func (a *API) authorize(ctx context.Context, method string) (context.Context, er
 }
 
 // verify takes this server's tokens, API keys, tracking links, and the identity provider's tokens.
-func (a *API) verify(ctx context.Context, signed string) (token.Identity, error) {
+func (a *API) verify(ctx context.Context, signed string) (id token.Identity, err error) {
 	if key, isKey := token.ParseAPIKey(signed); isKey {
 		return a.verifyAPIKey(ctx, key)
 	}
@@ -182,9 +183,14 @@ func (a *API) verify(ctx context.Context, signed string) (token.Identity, error)
 		return a.Key.VerifyTracking(signed)
 	}
 	if a.Provider != nil && a.Provider.Issued(signed) {
-		return a.Provider.Verify(ctx, signed)
+		id, err = a.Provider.Verify(ctx, signed)
+	} else {
+		id, err = a.Verifier.Verify(signed)
 	}
-	return a.Verifier.Verify(signed)
+	if err == nil && id.Role == token.Courier {
+		err = a.checkRevocation(ctx, id)
+	}
+	return id, err
 }
 
 func (c caller) isStaff() bool { return slices.Contains(staff, c.Role) }

@@ -157,7 +157,7 @@ func courierProto(record *courier.Courier, city *fleet.City) *pb.Courier {
 	shown := recordProto(record)
 	known, _ := city.Courier(record.ID)
 	shown.Position, shown.Connected, shown.IgnoredFixes = fixProto(known.Fix), known.Connected, make(map[string]int32)
-	shown.ShiftEndTime = timeProto(record.ShiftEnd)
+	shown.ShiftEndTime, shown.TokensRevokeTime = timeProto(record.ShiftEnd), timeProto(record.TokensRevokeTime)
 	for reason, count := range city.IgnoredFixes(record.ID) {
 		shown.IgnoredFixes[string(reason)] = int32(count)
 	}

@@ -53,7 +53,7 @@ func (l *Limits) gateOf(method string, stream bool) *admission.Gate {
 		pb.OrderService_RecordPayment_FullMethodName, pb.OrderService_CancelOrder_FullMethodName, pb.OrderService_ConfirmOrder_FullMethodName,
 		pb.DispatchService_AssignOrder_FullMethodName, pb.DispatchService_ReassignOrder_FullMethodName, pb.DispatchService_UnassignOrder_FullMethodName,
 		pb.DispatchService_BatchUpdateOrders_FullMethodName, pb.DispatchService_DismissAttention_FullMethodName, pb.DispatchService_RaiseTip_FullMethodName,
-		pb.OrderService_ChangeDropoff_FullMethodName, pb.CourierService_SuspendCourier_FullMethodName,
+		pb.OrderService_ChangeDropoff_FullMethodName, pb.CourierService_SuspendCourier_FullMethodName, pb.CourierService_RevokeCourierTokens_FullMethodName,
 		pb.DispatchService_AdvanceOrder_FullMethodName, pb.CityService_UpdateSettings_FullMethodName, pb.ZoneService_UpdateZone_FullMethodName:
 		return l.underWay
 	}

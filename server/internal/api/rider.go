@@ -37,8 +37,9 @@ func (a *API) riderOf(ctx context.Context) (rider, error) {
 		if err != nil {
 			return rider{}, err
 		}
-		if city.Learn(record); record.Suspended {
-			return rider{}, fleet.ErrSuspended
+		city.Learn(record)
+		if err := record.CheckAdmitted(who.IssueTime); err != nil {
+			return rider{}, err
 		}
 	}
 	return rider{API: a, city: city, known: city.Rider(who.Subject), cityID: who.City, id: who.Subject}, nil

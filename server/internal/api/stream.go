@@ -88,7 +88,7 @@ func (c *courierStream) open(ctx context.Context, a *API, end context.CancelCaus
 	if c.rider, err = a.riderOf(ctx); err != nil {
 		return err
 	}
-	if c.session, err = c.city.Connect(c.id, end); err != nil {
+	if c.session, err = c.city.Connect(c.id, callerOf(ctx).IssueTime, end); err != nil {
 		return err
 	}
 	c.expireTime = callerOf(ctx).ExpireTime

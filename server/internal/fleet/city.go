@@ -122,8 +122,8 @@ func (c *City) LearnCity(record store.City) {
 	}
 }
 
-// Learn takes in a courier's record, unless a newer one is known. A suspension
-// ends their session.
+// Learn takes in a courier's record, unless a newer one is known. A suspension or a
+// revocation ends their session.
 func (c *City) Learn(record courier.Courier) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -143,8 +143,10 @@ func (c *City) learn(record courier.Courier) *member {
 		c.reindex(m)
 		c.reindexStops(m)
 	}
-	if m.record.Suspended && m.session != nil {
-		m.session.end(ErrSuspended)
+	if m.session != nil {
+		if err := m.record.CheckAdmitted(m.session.tokenIssued); err != nil {
+			m.session.end(err)
+		}
 	}
 	return m
 }
@@ -156,9 +158,6 @@ func (c *City) adopt(m *member, fix courier.Fix) {
 		c.reindex(m)
 	}
 }
-
-// ErrSuspended is what a suspended courier hears.
-var ErrSuspended = refusal.New(refusal.CourierSuspended, "you are suspended")
 
 // GPS wanders this far around a courier who stands still.
 const stillMeters = 50

@@ -17,23 +17,25 @@ type Session struct {
 	changed   chan struct{}
 	workStale atomic.Bool
 	opened    time.Time
+	// tokenIssued is when the token that opened it was made.
+	tokenIssued time.Time
 }
 
 var errReplaced = refusal.New(refusal.StreamReplaced, "this courier has connected again elsewhere")
 
 // Connect opens a known courier's session, in place of any that they had. It calls end
 // with the reason if the session must stop.
-func (c *City) Connect(courierID string, end context.CancelCauseFunc) (*Session, error) {
+func (c *City) Connect(courierID string, tokenIssued time.Time, end context.CancelCauseFunc) (*Session, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	m := c.members[courierID]
-	if m.record.Suspended {
-		return nil, ErrSuspended
+	if err := m.record.CheckAdmitted(tokenIssued); err != nil {
+		return nil, err
 	}
 	if m.session != nil {
 		m.session.end(errReplaced)
 	}
-	m.session = &Session{city: c, member: m, end: end, changed: make(chan struct{}, 1), opened: c.fleet.store.Now()}
+	m.session = &Session{city: c, member: m, end: end, changed: make(chan struct{}, 1), opened: c.fleet.store.Now(), tokenIssued: tokenIssued}
 	c.fleet.streams.Add(1)
 	c.hear(m, m.session.opened)
 	m.wake()

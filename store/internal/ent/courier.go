@@ -49,6 +49,8 @@ type Courier struct {
 	ZoneIds []string `json:"zone_ids,omitempty"`
 	// ShiftEndsAt holds the value of the "shift_ends_at" field.
 	ShiftEndsAt time.Time `json:"shift_ends_at,omitempty"`
+	// TokensRevokedAt holds the value of the "tokens_revoked_at" field.
+	TokensRevokedAt time.Time `json:"tokens_revoked_at,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -69,7 +71,7 @@ func (*Courier) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullInt64)
 		case entcourier.FieldCity, entcourier.FieldCourierID, entcourier.FieldName, entcourier.FieldPhone, entcourier.FieldVehicle, entcourier.FieldAvailability, entcourier.FieldSuspensionReason:
 			values[i] = new(sql.NullString)
-		case entcourier.FieldShiftEndsAt, entcourier.FieldCreatedAt:
+		case entcourier.FieldShiftEndsAt, entcourier.FieldTokensRevokedAt, entcourier.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -186,6 +188,12 @@ func (_m *Courier) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.ShiftEndsAt = value.Time
 			}
+		case entcourier.FieldTokensRevokedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field tokens_revoked_at", values[i])
+			} else if value.Valid {
+				_m.TokensRevokedAt = value.Time
+			}
 		case entcourier.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field created_at", values[i])
@@ -272,6 +280,9 @@ func (_m *Courier) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("shift_ends_at=")
 	builder.WriteString(_m.ShiftEndsAt.Format(time.ANSIC))
+	builder.WriteString(", ")
+	builder.WriteString("tokens_revoked_at=")
+	builder.WriteString(_m.TokensRevokedAt.Format(time.ANSIC))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

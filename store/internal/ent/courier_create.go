@@ -121,6 +121,20 @@ func (_c *CourierCreate) SetNillableShiftEndsAt(v *time.Time) *CourierCreate {
 	return _c
 }
 
+// SetTokensRevokedAt sets the "tokens_revoked_at" field.
+func (_c *CourierCreate) SetTokensRevokedAt(v time.Time) *CourierCreate {
+	_c.mutation.SetTokensRevokedAt(v)
+	return _c
+}
+
+// SetNillableTokensRevokedAt sets the "tokens_revoked_at" field if the given value is not nil.
+func (_c *CourierCreate) SetNillableTokensRevokedAt(v *time.Time) *CourierCreate {
+	if v != nil {
+		_c.SetTokensRevokedAt(*v)
+	}
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *CourierCreate) SetCreatedAt(v time.Time) *CourierCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -289,6 +303,10 @@ func (_c *CourierCreate) createSpec() (*Courier, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ShiftEndsAt(); ok {
 		_spec.SetField(entcourier.FieldShiftEndsAt, field.TypeTime, value)
 		_node.ShiftEndsAt = value
+	}
+	if value, ok := _c.mutation.TokensRevokedAt(); ok {
+		_spec.SetField(entcourier.FieldTokensRevokedAt, field.TypeTime, value)
+		_node.TokensRevokedAt = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(entcourier.FieldCreatedAt, field.TypeTime, value)
@@ -559,6 +577,24 @@ func (u *CourierUpsert) UpdateShiftEndsAt() *CourierUpsert {
 // ClearShiftEndsAt clears the value of the "shift_ends_at" field.
 func (u *CourierUpsert) ClearShiftEndsAt() *CourierUpsert {
 	u.SetNull(entcourier.FieldShiftEndsAt)
+	return u
+}
+
+// SetTokensRevokedAt sets the "tokens_revoked_at" field.
+func (u *CourierUpsert) SetTokensRevokedAt(v time.Time) *CourierUpsert {
+	u.Set(entcourier.FieldTokensRevokedAt, v)
+	return u
+}
+
+// UpdateTokensRevokedAt sets the "tokens_revoked_at" field to the value that was provided on create.
+func (u *CourierUpsert) UpdateTokensRevokedAt() *CourierUpsert {
+	u.SetExcluded(entcourier.FieldTokensRevokedAt)
+	return u
+}
+
+// ClearTokensRevokedAt clears the value of the "tokens_revoked_at" field.
+func (u *CourierUpsert) ClearTokensRevokedAt() *CourierUpsert {
+	u.SetNull(entcourier.FieldTokensRevokedAt)
 	return u
 }
 
@@ -863,6 +899,27 @@ func (u *CourierUpsertOne) UpdateShiftEndsAt() *CourierUpsertOne {
 func (u *CourierUpsertOne) ClearShiftEndsAt() *CourierUpsertOne {
 	return u.Update(func(s *CourierUpsert) {
 		s.ClearShiftEndsAt()
+	})
+}
+
+// SetTokensRevokedAt sets the "tokens_revoked_at" field.
+func (u *CourierUpsertOne) SetTokensRevokedAt(v time.Time) *CourierUpsertOne {
+	return u.Update(func(s *CourierUpsert) {
+		s.SetTokensRevokedAt(v)
+	})
+}
+
+// UpdateTokensRevokedAt sets the "tokens_revoked_at" field to the value that was provided on create.
+func (u *CourierUpsertOne) UpdateTokensRevokedAt() *CourierUpsertOne {
+	return u.Update(func(s *CourierUpsert) {
+		s.UpdateTokensRevokedAt()
+	})
+}
+
+// ClearTokensRevokedAt clears the value of the "tokens_revoked_at" field.
+func (u *CourierUpsertOne) ClearTokensRevokedAt() *CourierUpsertOne {
+	return u.Update(func(s *CourierUpsert) {
+		s.ClearTokensRevokedAt()
 	})
 }
 
@@ -1332,6 +1389,27 @@ func (u *CourierUpsertBulk) UpdateShiftEndsAt() *CourierUpsertBulk {
 func (u *CourierUpsertBulk) ClearShiftEndsAt() *CourierUpsertBulk {
 	return u.Update(func(s *CourierUpsert) {
 		s.ClearShiftEndsAt()
+	})
+}
+
+// SetTokensRevokedAt sets the "tokens_revoked_at" field.
+func (u *CourierUpsertBulk) SetTokensRevokedAt(v time.Time) *CourierUpsertBulk {
+	return u.Update(func(s *CourierUpsert) {
+		s.SetTokensRevokedAt(v)
+	})
+}
+
+// UpdateTokensRevokedAt sets the "tokens_revoked_at" field to the value that was provided on create.
+func (u *CourierUpsertBulk) UpdateTokensRevokedAt() *CourierUpsertBulk {
+	return u.Update(func(s *CourierUpsert) {
+		s.UpdateTokensRevokedAt()
+	})
+}
+
+// ClearTokensRevokedAt clears the value of the "tokens_revoked_at" field.
+func (u *CourierUpsertBulk) ClearTokensRevokedAt() *CourierUpsertBulk {
+	return u.Update(func(s *CourierUpsert) {
+		s.ClearTokensRevokedAt()
 	})
 }
 

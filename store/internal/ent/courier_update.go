@@ -276,6 +276,26 @@ func (_u *CourierUpdate) ClearShiftEndsAt() *CourierUpdate {
 	return _u
 }
 
+// SetTokensRevokedAt sets the "tokens_revoked_at" field.
+func (_u *CourierUpdate) SetTokensRevokedAt(v time.Time) *CourierUpdate {
+	_u.mutation.SetTokensRevokedAt(v)
+	return _u
+}
+
+// SetNillableTokensRevokedAt sets the "tokens_revoked_at" field if the given value is not nil.
+func (_u *CourierUpdate) SetNillableTokensRevokedAt(v *time.Time) *CourierUpdate {
+	if v != nil {
+		_u.SetTokensRevokedAt(*v)
+	}
+	return _u
+}
+
+// ClearTokensRevokedAt clears the value of the "tokens_revoked_at" field.
+func (_u *CourierUpdate) ClearTokensRevokedAt() *CourierUpdate {
+	_u.mutation.ClearTokensRevokedAt()
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *CourierUpdate) SetCreatedAt(v time.Time) *CourierUpdate {
 	_u.mutation.SetCreatedAt(v)
@@ -403,6 +423,12 @@ func (_u *CourierUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.ShiftEndsAtCleared() {
 		_spec.ClearField(entcourier.FieldShiftEndsAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.TokensRevokedAt(); ok {
+		_spec.SetField(entcourier.FieldTokensRevokedAt, field.TypeTime, value)
+	}
+	if _u.mutation.TokensRevokedAtCleared() {
+		_spec.ClearField(entcourier.FieldTokensRevokedAt, field.TypeTime)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(entcourier.FieldCreatedAt, field.TypeTime, value)
@@ -673,6 +699,26 @@ func (_u *CourierUpdateOne) ClearShiftEndsAt() *CourierUpdateOne {
 	return _u
 }
 
+// SetTokensRevokedAt sets the "tokens_revoked_at" field.
+func (_u *CourierUpdateOne) SetTokensRevokedAt(v time.Time) *CourierUpdateOne {
+	_u.mutation.SetTokensRevokedAt(v)
+	return _u
+}
+
+// SetNillableTokensRevokedAt sets the "tokens_revoked_at" field if the given value is not nil.
+func (_u *CourierUpdateOne) SetNillableTokensRevokedAt(v *time.Time) *CourierUpdateOne {
+	if v != nil {
+		_u.SetTokensRevokedAt(*v)
+	}
+	return _u
+}
+
+// ClearTokensRevokedAt clears the value of the "tokens_revoked_at" field.
+func (_u *CourierUpdateOne) ClearTokensRevokedAt() *CourierUpdateOne {
+	_u.mutation.ClearTokensRevokedAt()
+	return _u
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_u *CourierUpdateOne) SetCreatedAt(v time.Time) *CourierUpdateOne {
 	_u.mutation.SetCreatedAt(v)
@@ -830,6 +876,12 @@ func (_u *CourierUpdateOne) sqlSave(ctx context.Context) (_node *Courier, err er
 	}
 	if _u.mutation.ShiftEndsAtCleared() {
 		_spec.ClearField(entcourier.FieldShiftEndsAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.TokensRevokedAt(); ok {
+		_spec.SetField(entcourier.FieldTokensRevokedAt, field.TypeTime, value)
+	}
+	if _u.mutation.TokensRevokedAtCleared() {
+		_spec.ClearField(entcourier.FieldTokensRevokedAt, field.TypeTime)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(entcourier.FieldCreatedAt, field.TypeTime, value)

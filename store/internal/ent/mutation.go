@@ -2091,6 +2091,7 @@ type CourierMutation struct {
 	zone_ids          *[]string
 	appendzone_ids    []string
 	shift_ends_at     *time.Time
+	tokens_revoked_at *time.Time
 	created_at        *time.Time
 	clearedFields     map[string]struct{}
 	done              bool
@@ -2873,6 +2874,55 @@ func (m *CourierMutation) ResetShiftEndsAt() {
 	delete(m.clearedFields, entcourier.FieldShiftEndsAt)
 }
 
+// SetTokensRevokedAt sets the "tokens_revoked_at" field.
+func (m *CourierMutation) SetTokensRevokedAt(t time.Time) {
+	m.tokens_revoked_at = &t
+}
+
+// TokensRevokedAt returns the value of the "tokens_revoked_at" field in the mutation.
+func (m *CourierMutation) TokensRevokedAt() (r time.Time, exists bool) {
+	v := m.tokens_revoked_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTokensRevokedAt returns the old "tokens_revoked_at" field's value of the Courier entity.
+// If the Courier object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CourierMutation) OldTokensRevokedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTokensRevokedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTokensRevokedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTokensRevokedAt: %w", err)
+	}
+	return oldValue.TokensRevokedAt, nil
+}
+
+// ClearTokensRevokedAt clears the value of the "tokens_revoked_at" field.
+func (m *CourierMutation) ClearTokensRevokedAt() {
+	m.tokens_revoked_at = nil
+	m.clearedFields[entcourier.FieldTokensRevokedAt] = struct{}{}
+}
+
+// TokensRevokedAtCleared returns if the "tokens_revoked_at" field was cleared in this mutation.
+func (m *CourierMutation) TokensRevokedAtCleared() bool {
+	_, ok := m.clearedFields[entcourier.FieldTokensRevokedAt]
+	return ok
+}
+
+// ResetTokensRevokedAt resets all changes to the "tokens_revoked_at" field.
+func (m *CourierMutation) ResetTokensRevokedAt() {
+	m.tokens_revoked_at = nil
+	delete(m.clearedFields, entcourier.FieldTokensRevokedAt)
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *CourierMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -2943,7 +2993,7 @@ func (m *CourierMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *CourierMutation) Fields() []string {
-	fields := make([]string, 0, 16)
+	fields := make([]string, 0, 17)
 	if m.city != nil {
 		fields = append(fields, entcourier.FieldCity)
 	}
@@ -2989,6 +3039,9 @@ func (m *CourierMutation) Fields() []string {
 	if m.shift_ends_at != nil {
 		fields = append(fields, entcourier.FieldShiftEndsAt)
 	}
+	if m.tokens_revoked_at != nil {
+		fields = append(fields, entcourier.FieldTokensRevokedAt)
+	}
 	if m.created_at != nil {
 		fields = append(fields, entcourier.FieldCreatedAt)
 	}
@@ -3030,6 +3083,8 @@ func (m *CourierMutation) Field(name string) (ent.Value, bool) {
 		return m.ZoneIds()
 	case entcourier.FieldShiftEndsAt:
 		return m.ShiftEndsAt()
+	case entcourier.FieldTokensRevokedAt:
+		return m.TokensRevokedAt()
 	case entcourier.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -3071,6 +3126,8 @@ func (m *CourierMutation) OldField(ctx context.Context, name string) (ent.Value,
 		return m.OldZoneIds(ctx)
 	case entcourier.FieldShiftEndsAt:
 		return m.OldShiftEndsAt(ctx)
+	case entcourier.FieldTokensRevokedAt:
+		return m.OldTokensRevokedAt(ctx)
 	case entcourier.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -3187,6 +3244,13 @@ func (m *CourierMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetShiftEndsAt(v)
 		return nil
+	case entcourier.FieldTokensRevokedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTokensRevokedAt(v)
+		return nil
 	case entcourier.FieldCreatedAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -3281,6 +3345,9 @@ func (m *CourierMutation) ClearedFields() []string {
 	if m.FieldCleared(entcourier.FieldShiftEndsAt) {
 		fields = append(fields, entcourier.FieldShiftEndsAt)
 	}
+	if m.FieldCleared(entcourier.FieldTokensRevokedAt) {
+		fields = append(fields, entcourier.FieldTokensRevokedAt)
+	}
 	return fields
 }
 
@@ -3300,6 +3367,9 @@ func (m *CourierMutation) ClearField(name string) error {
 		return nil
 	case entcourier.FieldShiftEndsAt:
 		m.ClearShiftEndsAt()
+		return nil
+	case entcourier.FieldTokensRevokedAt:
+		m.ClearTokensRevokedAt()
 		return nil
 	}
 	return fmt.Errorf("unknown Courier nullable field %s", name)
@@ -3353,6 +3423,9 @@ func (m *CourierMutation) ResetField(name string) error {
 		return nil
 	case entcourier.FieldShiftEndsAt:
 		m.ResetShiftEndsAt()
+		return nil
+	case entcourier.FieldTokensRevokedAt:
+		m.ResetTokensRevokedAt()
 		return nil
 	case entcourier.FieldCreatedAt:
 		m.ResetCreatedAt()

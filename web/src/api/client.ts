@@ -61,9 +61,12 @@ export interface Options {
 }
 
 export async function send(method: string, path: string, body: BodyInit | undefined, options: Options = {}): Promise<Response> {
-  const headers: Record<string, string> = { Authorization: `Bearer ${token.peek()}` };
+  const sent = token.peek();
+  const headers: Record<string, string> = { Authorization: `Bearer ${sent}` };
   if (options.idempotencyKey) headers["Idempotency-Key"] = options.idempotencyKey;
   const response = await fetch(addressOf(path), { method, headers, body, cache: "no-store", signal: options.signal ?? AbortSignal.timeout(callTimeoutMs) });
+  // A late refusal of the old link must not turn the new one away.
+  if (response.status === 401 && sent !== token.peek()) throw errorOf({});
   if (!response.ok) {
     const status: Status & { error?: Status } = await response.json().catch(() => ({}));
     throw errorOf(status.error ?? status);

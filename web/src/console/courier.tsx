@@ -84,8 +84,16 @@ function Suspend({ id, onDone }: { id: string; onDone(): void }): JSX.Element {
   );
 }
 
+function SignOut({ id, onDone }: { id: string; onDone(): void }): JSX.Element {
+  return (
+    <Form submit={t("Sign out and make a new link")} onSubmit={() => call("RevokeCourierTokens", { city: cityId(), id, body: {} }).then(onDone)}>
+      <p class="muted">{t("Every link and token that they have stops working. They keep their jobs, and go on with the new link.")}</p>
+    </Form>
+  );
+}
+
 export function CourierDetails({ id, onChange }: { id: string; onChange?(): void }): JSX.Element {
-  const [dialog, setDialog] = useState<"Edit" | "Sign-in link" | "Suspend">();
+  const [dialog, setDialog] = useState<"Edit" | "Sign-in link" | "Lost phone" | "Suspend">();
   const action = useAction();
   const city = cityId();
   const loaded = useLoad(() => Promise.all([call("GetCourier", { city, id }), call("ListOrders", { city, courierId: id, pageSize: 5 })]), id);
@@ -116,6 +124,7 @@ export function CourierDetails({ id, onChange }: { id: string; onChange?(): void
               {t("Sign-in link")}
             </Button>
             <Button onClick={() => setDialog("Edit")}>{t("Edit")}</Button>
+            <Button onClick={() => setDialog("Lost phone")}>{t("Lost phone")}</Button>
             {courier.suspended ? (
               <Button onClick={() => action.run(() => call("ReinstateCourier", { city, id, body: {} }).then(done))}>{t("Reinstate")}</Button>
             ) : (
@@ -148,6 +157,8 @@ export function CourierDetails({ id, onChange }: { id: string; onChange?(): void
                 <CourierForm courier={courier} onDone={done} />
               ) : dialog === "Suspend" ? (
                 <Suspend id={id} onDone={done} />
+              ) : dialog === "Lost phone" ? (
+                <SignOut id={id} onDone={() => setDialog("Sign-in link")} />
               ) : (
                 <SignInLink id={id} />
               )}

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { ApiError, call, everyPage } from "../api/client";
+import { asApiError, call, everyPage } from "../api/client";
 import { identity } from "../api/session";
 import type { Some, Tariff, Zone } from "../api/types.gen";
 import { useAction, useLoad } from "../shared/hooks";
@@ -52,15 +52,15 @@ function Editor({ tariff, newest, zones, onSaved }: { tariff: Tariff; newest?: n
   const [reason, setReason] = useState("");
   const edit = (more: Partial<Tariff>): void => setDraft({ ...draft, ...more });
   const publish = async (): Promise<void> => {
-    // A version is a whole tariff, so publishing this one would undo a colleague's.
-    const [latest] = (await call("ListTariffs", { city: cityId(), pageSize: 1 })).tariffs;
-    if (latest?.version !== newest) {
-      onSaved(tariff.version);
-      throw new ApiError("", 0, "VERSION_CONFLICT");
+    try {
+      const { version } = await call("CreateTariff", { city: cityId(), newestVersion: newest, tariff: { ...formulaOf(draft), reason } });
+      setDraft(tariff);
+      onSaved(version);
+    } catch (error) {
+      // The list is read again, to show the colleague's version.
+      if (asApiError(error).reason === "VERSION_CONFLICT") onSaved(tariff.version);
+      throw error;
     }
-    const { version } = await call("CreateTariff", { city: cityId(), tariff: { ...formulaOf(draft), reason } });
-    setDraft(tariff);
-    onSaved(version);
   };
   const { distanceTiers, weightTiers, timeFactors } = draft;
   return (

@@ -280,6 +280,10 @@ export const chinese = {
   "Sign in": "登录",
   "Sign out": "退出",
   "Sign-in link": "登录链接",
+  "Lost phone": "手机丢失",
+  "Sign out and make a new link": "退出登录并生成新链接",
+  "Every link and token that they have stops working. They keep their jobs, and go on with the new link.":
+    "该骑手现有的链接和令牌将全部失效。手上的订单不变，可用新链接继续配送。",
   "Simulated on {0} of the day's {1} orders, with couriers who accept every offer, and no zones.":
     "模拟了当天 {1} 单中的 {0} 单；假定骑手接受所有邀约，且不分区域。",
   "Slowest tenth": "最慢一成",

@@ -584,6 +584,79 @@ func local_request_CourierService_CreateCourierLink_0(ctx context.Context, marsh
 	return msg, metadata, err
 }
 
+func request_CourierService_RevokeCourierTokens_0(ctx context.Context, marshaler runtime.Marshaler, client extCourierdv1.CourierServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
+	var (
+		protoReq extCourierdv1.RevokeCourierTokensRequest
+		metadata runtime.ServerMetadata
+		err      error
+	)
+	dec := marshaler.NewDecoder(req.Body)
+	if err := dec.Decode(&protoReq); err != nil && !errors.Is(err, io.EOF) {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if td, ok := dec.(interface{ Token() (json.Token, error) }); ok {
+		if _, err := td.Token(); !errors.Is(err, io.EOF) {
+			return nil, metadata, status.Error(codes.InvalidArgument, "unexpected data after request body")
+		}
+	}
+	val, ok := pathParams["city"]
+	if !ok {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "missing parameter %s", "city")
+	}
+	protoReq.City, err = runtime.String(val)
+	if err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "city", err)
+	}
+	val, ok = pathParams["id"]
+	if !ok {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "missing parameter %s", "id")
+	}
+	protoReq.Id, err = runtime.String(val)
+	if err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "id", err)
+	}
+	if req.Body != nil {
+		_, _ = io.Copy(io.Discard, req.Body)
+	}
+	msg, err := client.RevokeCourierTokens(ctx, &protoReq, grpc.Header(&metadata.HeaderMD), grpc.Trailer(&metadata.TrailerMD))
+	return msg, metadata, err
+}
+
+func local_request_CourierService_RevokeCourierTokens_0(ctx context.Context, marshaler runtime.Marshaler, server extCourierdv1.CourierServiceServer, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
+	var (
+		protoReq extCourierdv1.RevokeCourierTokensRequest
+		metadata runtime.ServerMetadata
+		err      error
+	)
+	dec := marshaler.NewDecoder(req.Body)
+	if err := dec.Decode(&protoReq); err != nil && !errors.Is(err, io.EOF) {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if td, ok := dec.(interface{ Token() (json.Token, error) }); ok {
+		if _, err := td.Token(); !errors.Is(err, io.EOF) {
+			return nil, metadata, status.Error(codes.InvalidArgument, "unexpected data after request body")
+		}
+	}
+	val, ok := pathParams["city"]
+	if !ok {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "missing parameter %s", "city")
+	}
+	protoReq.City, err = runtime.String(val)
+	if err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "city", err)
+	}
+	val, ok = pathParams["id"]
+	if !ok {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "missing parameter %s", "id")
+	}
+	protoReq.Id, err = runtime.String(val)
+	if err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "id", err)
+	}
+	msg, err := server.RevokeCourierTokens(ctx, &protoReq)
+	return msg, metadata, err
+}
+
 // RegisterCourierServiceHandlerServer registers the http handlers for service CourierService to "mux".
 // UnaryRPC     :call CourierServiceServer directly.
 // StreamingRPC :currently unsupported pending https://github.com/grpc/grpc-go/issues/906.
@@ -749,6 +822,26 @@ func RegisterCourierServiceHandlerServer(ctx context.Context, mux *runtime.Serve
 			return
 		}
 		forward_CourierService_CreateCourierLink_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
+	})
+	mux.Handle(http.MethodPost, pattern_CourierService_RevokeCourierTokens_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		var stream runtime.ServerTransportStream
+		ctx = grpc.NewContextWithServerTransportStream(ctx, &stream)
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateIncomingContext(ctx, mux, req, "/courierd.v1.CourierService/RevokeCourierTokens", runtime.WithHTTPPathPattern("/v1/cities/{city}/couriers/{id}:revokeTokens"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := local_request_CourierService_RevokeCourierTokens_0(annotatedContext, inboundMarshaler, server, req, pathParams)
+		md.HeaderMD, md.TrailerMD = metadata.Join(md.HeaderMD, stream.Header()), metadata.Join(md.TrailerMD, stream.Trailer())
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_CourierService_RevokeCourierTokens_0(annotatedContext, mux, outboundMarshaler, w, req, response_CourierService_RevokeCourierTokens_0{resp.(*extCourierdv1.RevokeCourierTokensResponse)}, mux.GetForwardResponseOptions()...)
 	})
 
 	return nil
@@ -926,6 +1019,23 @@ func RegisterCourierServiceHandlerClient(ctx context.Context, mux *runtime.Serve
 		}
 		forward_CourierService_CreateCourierLink_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
 	})
+	mux.Handle(http.MethodPost, pattern_CourierService_RevokeCourierTokens_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateContext(ctx, mux, req, "/courierd.v1.CourierService/RevokeCourierTokens", runtime.WithHTTPPathPattern("/v1/cities/{city}/couriers/{id}:revokeTokens"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := request_CourierService_RevokeCourierTokens_0(annotatedContext, inboundMarshaler, client, req, pathParams)
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_CourierService_RevokeCourierTokens_0(annotatedContext, mux, outboundMarshaler, w, req, response_CourierService_RevokeCourierTokens_0{resp.(*extCourierdv1.RevokeCourierTokensResponse)}, mux.GetForwardResponseOptions()...)
+	})
 	return nil
 }
 
@@ -974,6 +1084,15 @@ func (m response_CourierService_ReinstateCourier_0) XXX_ResponseBody() interface
 	return response.Courier
 }
 
+type response_CourierService_RevokeCourierTokens_0 struct {
+	*extCourierdv1.RevokeCourierTokensResponse
+}
+
+func (m response_CourierService_RevokeCourierTokens_0) XXX_ResponseBody() interface{} {
+	response := m.RevokeCourierTokensResponse
+	return response.Courier
+}
+
 var (
 	pattern_CourierService_CreateCourier_0        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "cities", "city", "couriers"}, ""))
 	pattern_CourierService_GetCourier_0           = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "couriers", "id"}, ""))
@@ -983,6 +1102,7 @@ var (
 	pattern_CourierService_ReinstateCourier_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "couriers", "id"}, "reinstate"))
 	pattern_CourierService_SearchNearbyCouriers_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "cities", "city", "couriers"}, "searchNearby"))
 	pattern_CourierService_CreateCourierLink_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "couriers", "id"}, "createLink"))
+	pattern_CourierService_RevokeCourierTokens_0  = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3, 1, 0, 4, 1, 5, 4}, []string{"v1", "cities", "city", "couriers", "id"}, "revokeTokens"))
 )
 
 var (
@@ -994,4 +1114,5 @@ var (
 	forward_CourierService_ReinstateCourier_0     = runtime.ForwardResponseMessage
 	forward_CourierService_SearchNearbyCouriers_0 = runtime.ForwardResponseMessage
 	forward_CourierService_CreateCourierLink_0    = runtime.ForwardResponseMessage
+	forward_CourierService_RevokeCourierTokens_0  = runtime.ForwardResponseMessage
 )

@@ -38,6 +38,8 @@ var (
 	_ = metadata.Join
 )
 
+var filter_PricingService_CreateTariff_0 = &utilities.DoubleArray{Encoding: map[string]int{"tariff": 0, "city": 1}, Base: []int{1, 1, 2, 0, 0}, Check: []int{0, 1, 1, 2, 3}}
+
 func request_PricingService_CreateTariff_0(ctx context.Context, marshaler runtime.Marshaler, client extCourierdv1.PricingServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
 	var (
 		protoReq extCourierdv1.CreateTariffRequest
@@ -60,6 +62,12 @@ func request_PricingService_CreateTariff_0(ctx context.Context, marshaler runtim
 	protoReq.City, err = runtime.String(val)
 	if err != nil {
 		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "city", err)
+	}
+	if err := req.ParseForm(); err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if err := runtime.PopulateQueryParameters(&protoReq, req.Form, filter_PricingService_CreateTariff_0); err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
 	}
 	if req.Body != nil {
 		_, _ = io.Copy(io.Discard, req.Body)
@@ -90,6 +98,12 @@ func local_request_PricingService_CreateTariff_0(ctx context.Context, marshaler 
 	protoReq.City, err = runtime.String(val)
 	if err != nil {
 		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "city", err)
+	}
+	if err := req.ParseForm(); err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if err := runtime.PopulateQueryParameters(&protoReq, req.Form, filter_PricingService_CreateTariff_0); err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
 	}
 	msg, err := server.CreateTariff(ctx, &protoReq)
 	return msg, metadata, err

@@ -1,0 +1,95 @@
+package server_test
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/token"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server"
+	"github.com/courierd/courierd/store"
+)
+
+const (
+	revokeTokens = "POST /v1/cities/beijing/couriers/c:revokeTokens"
+	getWork      = "GET /v1/cities/beijing/work"
+)
+
+func TestALostPhoneIsSignedOutAndItsCourierKeepsTheirJob(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, n node) {
+		lost, id := n.Courier("c", 300), n.Place()
+		n.Check(lost.Accept(n.Context(), n.AwaitOffers(lost, 1)[0].GetId()))
+		colleague := n.Courier("d", 300)
+		old := n.Token(token.Courier, "c", city)
+
+		n.expect(n.rest(revokeTokens, ""), 200, "load", "1", "availability", "AVAILABILITY_ONLINE")
+		<-lost.Done()
+		expectReason(t, "the lost phone", lost.Err(), "TOKEN_EXPIRED")
+		n.Check(colleague.GoOffline(n.Context()))
+
+		n.Stop()
+		n.Start()
+		conn := n.dial()
+		for _, method := range apiMethods() {
+			stream, err := conn.NewStream(metadata.AppendToOutgoingContext(n.Context(), bearer(old)...), &grpc.StreamDesc{ServerStreams: true},
+				fmt.Sprintf("/%s/%s", method.Parent().FullName(), method.Name()))
+			n.Check(err)
+			_ = stream.SendMsg(dynamicpb.NewMessage(method.Input()))
+			expectReason(t, string(method.Name()), stream.RecvMsg(dynamicpb.NewMessage(method.Output())), "TOKEN_EXPIRED")
+		}
+		// An edit of the record, or a reinstatement, must not bring it back.
+		n.expect(n.rest("PATCH /v1/cities/beijing/couriers/c", `{"displayName":"C"}`), 200)
+		n.expect(n.rest("POST /v1/cities/beijing/couriers/c:reinstate", ""), 200)
+		n.expect(n.rest(getWork, "", bearer(old)...), 401)
+		n.expect(n.rest(getWork, "", bearer(n.Token(token.Courier, "c", city))...), 200, "jobs.0.orderId", id)
+		n.expect(n.rest("POST /v1/cities/beijing/couriers/nobody:revokeTokens", ""), 404)
+		n.RequireCleanAudit()
+	})
+}
+
+func TestALinkWorksUntilTheVeryNextRevocation(t *testing.T) {
+	onEachDatabase(t, func(_ *testing.T, n node) {
+		n.expect(n.rest("POST /v1/cities/beijing/couriers", `{"id":"c"}`), 200)
+		for range 20 {
+			link, err := n.Admin.Couriers.CreateCourierLink(n.Context(), &pb.CreateCourierLinkRequest{City: city, Id: "c"})
+			n.Check(err)
+			n.expect(n.rest(getWork, "", bearer(link.GetToken())...), 200)
+			n.expect(n.rest(revokeTokens, ""), 200)
+			n.expect(n.rest(getWork, "", bearer(link.GetToken())...), 401)
+		}
+	})
+}
+
+func TestALinkOutlivesARevocationDatedByAFasterClock(t *testing.T) {
+	desk, _ := startCluster(t, server.Config{})
+	desk.Register("c")
+	db, err := store.Open(t.Context(), store.Config{MySQL: desk.Config.MySQL})
+	desk.Check(err)
+	_, err = db.UpdateCourier(t.Context(), city, "c", func(c *courier.Courier) error {
+		c.TokensRevokeTime = time.Now().UTC().Add(time.Hour)
+		return nil
+	})
+	desk.Check(errors.Join(err, db.Close()))
+	riders := desk.join("riders")
+	link := bearer(riders.expect(riders.rest("POST /v1/cities/beijing/couriers/c:createLink", ""), 200).at("token"))
+	riders.expect(riders.rest(getWork, "", link...), 200)
+	riders.expect(riders.rest(revokeTokens, ""), 200)
+	riders.expect(riders.rest(getWork, "", link...), 401)
+}
+
+func TestARevocationReachesEveryNode(t *testing.T) {
+	desk, _ := startCluster(t, server.Config{})
+	riders := desk.join("riders")
+	lost, old := riders.Courier("c", 300), riders.Token(token.Courier, "c", city)
+	desk.expect(desk.rest(revokeTokens, ""), 200)
+	<-lost.Done()
+	expectReason(t, "the lost phone", lost.Err(), "TOKEN_EXPIRED")
+	riders.expect(riders.rest(getWork, "", bearer(old)...), 401)
+}
