@@ -29,7 +29,7 @@ var errConnecting = errors.New("the server has not answered yet")
 type LinkConfig struct {
 	// Token returns a new token for the courier: at the start, and again before
 	// each one expires. If it is nil, the link uses the client's token, and ends
-	// when that expires.
+	// when that expires. It always ends when the courier's tokens are revoked.
 	Token func(context.Context) (string, error)
 	// OnIgnored, if set, hears why the server ignored a fix. It must not block.
 	OnIgnored func(*pb.Refusal)
@@ -145,6 +145,9 @@ func (l *Link) run(ctx context.Context) error {
 			return context.Cause(ctx)
 		case l.client.conn.GetState() == connectivity.Shutdown:
 			return ErrClosed
+		case Reason(err) == "TOKEN_REVOKED":
+			// A lost phone must not sign itself back in.
+			return err
 		case code == codes.Unauthenticated && l.config.Token != nil && (wasConnected || !tokenWasNew):
 			l.token = ""
 		case final(code):

@@ -88,6 +88,25 @@ func TestALinkRenewsItsTokenAndReplacesAnExpiredOne(t *testing.T) {
 	s.Check(link.GoOnline(s.Context()))
 }
 
+func TestARevokedLinkFetchesNoNewToken(t *testing.T) {
+	s := testserver.New(t, server.Config{}, client.Config{})
+	s.Register("c")
+	link := s.Admin.OpenLink(t.Context(), client.LinkConfig{Token: func(context.Context) (string, error) {
+		return s.Token(token.Courier, "c", testserver.City), nil
+	}})
+	defer link.Close()
+	s.Check(link.GoOnline(s.Context()))
+	_, err := s.Admin.Couriers.RevokeCourierTokens(s.Context(), &pb.RevokeCourierTokensRequest{City: testserver.City, Id: "c"})
+	s.Check(err)
+	select {
+	case <-link.Done():
+	case <-s.Context().Done():
+	}
+	if client.Reason(link.Err()) != "TOKEN_REVOKED" {
+		t.Errorf("got %v", link.Err())
+	}
+}
+
 func TestALinkThatCannotSucceedEndsWithTheReason(t *testing.T) {
 	s := testserver.New(t, server.Config{}, client.Config{})
 	for want, signed := range map[string]string{

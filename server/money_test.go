@@ -223,7 +223,7 @@ func TestSupportTracesRepeatsAndLookAlikes(t *testing.T) {
 func TestOfTariffsMadeFromOneVersionOnlyOneIsAdded(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, n node) {
 		create := func(fare int) (*pb.CreateTariffResponse, error) {
-			return n.Admin.Pricing.CreateTariff(n.Context(), &pb.CreateTariffRequest{City: city, NewestVersion: 2, Tariff: &pb.Tariff{BaseFare: strconv.Itoa(fare)}})
+			return n.Admin.Pricing.CreateTariff(n.Context(), &pb.CreateTariffRequest{City: city, ExpectedVersion: 2, Tariff: &pb.Tariff{BaseFare: strconv.Itoa(fare)}})
 		}
 		var all sync.WaitGroup
 		errs := make([]error, 8)
@@ -240,6 +240,6 @@ func TestOfTariffsMadeFromOneVersionOnlyOneIsAdded(t *testing.T) {
 		if repeated, err := create(100 + winner); repeated.GetTariff().GetVersion() != 3 {
 			t.Errorf("the winner's repeat got %v, %v", repeated, err)
 		}
-		n.expect(n.rest("POST "+tariffs+"?newestVersion=3", `{"baseFare":"7"}`), 200, "version", "4")
+		n.expect(n.rest("POST "+tariffs+"?expectedVersion=3", `{"baseFare":"7"}`), 200, "version", "4")
 	})
 }

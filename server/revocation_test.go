@@ -29,9 +29,9 @@ func TestALostPhoneIsSignedOutAndItsCourierKeepsTheirJob(t *testing.T) {
 		colleague := n.Courier("d", 300)
 		old := n.Token(token.Courier, "c", city)
 
-		n.expect(n.rest(revokeTokens, ""), 200, "load", "1", "availability", "AVAILABILITY_ONLINE")
+		n.expect(n.rest(revokeTokens, `{"reason":"left on a bus"}`), 200, "load", "1", "availability", "AVAILABILITY_ONLINE")
 		<-lost.Done()
-		expectReason(t, "the lost phone", lost.Err(), "TOKEN_EXPIRED")
+		expectReason(t, "the lost phone", lost.Err(), "TOKEN_REVOKED")
 		n.Check(colleague.GoOffline(n.Context()))
 
 		n.Stop()
@@ -42,10 +42,11 @@ func TestALostPhoneIsSignedOutAndItsCourierKeepsTheirJob(t *testing.T) {
 				fmt.Sprintf("/%s/%s", method.Parent().FullName(), method.Name()))
 			n.Check(err)
 			_ = stream.SendMsg(dynamicpb.NewMessage(method.Input()))
-			expectReason(t, string(method.Name()), stream.RecvMsg(dynamicpb.NewMessage(method.Output())), "TOKEN_EXPIRED")
+			expectReason(t, string(method.Name()), stream.RecvMsg(dynamicpb.NewMessage(method.Output())), "TOKEN_REVOKED")
 		}
 		// An edit of the record, or a reinstatement, must not bring it back.
-		n.expect(n.rest("PATCH /v1/cities/beijing/couriers/c", `{"displayName":"C"}`), 200)
+		n.expect(n.rest("PATCH /v1/cities/beijing/couriers/c", `{"displayName":"C"}`), 200, "tokenRevocations.0.reason", "left on a bus", "tokenRevocations.0.actorId", "admin")
+		n.expect(n.rest("GET /v1/cities/beijing/couriers/c", "", bearer(n.Token(token.Courier, "c", city))...), 200, "tokenRevocations.#", "0")
 		n.expect(n.rest("POST /v1/cities/beijing/couriers/c:reinstate", ""), 200)
 		n.expect(n.rest(getWork, "", bearer(old)...), 401)
 		n.expect(n.rest(getWork, "", bearer(n.Token(token.Courier, "c", city))...), 200, "jobs.0.orderId", id)
@@ -54,14 +55,19 @@ func TestALostPhoneIsSignedOutAndItsCourierKeepsTheirJob(t *testing.T) {
 	})
 }
 
-func TestALinkWorksUntilTheVeryNextRevocation(t *testing.T) {
+func TestALinkOutlastsARepeatOfTheLastRevocationAndNotTheNext(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, n node) {
 		n.expect(n.rest("POST /v1/cities/beijing/couriers", `{"id":"c"}`), 200)
-		for range 20 {
+		var previous string
+		for i := range 20 {
 			link, err := n.Admin.Couriers.CreateCourierLink(n.Context(), &pb.CreateCourierLinkRequest{City: city, Id: "c"})
 			n.Check(err)
+			if i > 0 {
+				n.expect(n.rest(revokeTokens, "", "Idempotency-Key", previous), 200)
+			}
 			n.expect(n.rest(getWork, "", bearer(link.GetToken())...), 200)
-			n.expect(n.rest(revokeTokens, ""), 200)
+			previous = fmt.Sprint("key-", i)
+			n.expect(n.rest(revokeTokens, "", "Idempotency-Key", previous), 200)
 			n.expect(n.rest(getWork, "", bearer(link.GetToken())...), 401)
 		}
 	})
@@ -73,7 +79,7 @@ func TestALinkOutlivesARevocationDatedByAFasterClock(t *testing.T) {
 	db, err := store.Open(t.Context(), store.Config{MySQL: desk.Config.MySQL})
 	desk.Check(err)
 	_, err = db.UpdateCourier(t.Context(), city, "c", func(c *courier.Courier) error {
-		c.TokensRevokeTime = time.Now().UTC().Add(time.Hour)
+		c.Revocations = c.Revocations.With(courier.Revocation{Time: time.Now().Add(time.Hour)})
 		return nil
 	})
 	desk.Check(errors.Join(err, db.Close()))
@@ -90,6 +96,6 @@ func TestARevocationReachesEveryNode(t *testing.T) {
 	lost, old := riders.Courier("c", 300), riders.Token(token.Courier, "c", city)
 	desk.expect(desk.rest(revokeTokens, ""), 200)
 	<-lost.Done()
-	expectReason(t, "the lost phone", lost.Err(), "TOKEN_EXPIRED")
+	expectReason(t, "the lost phone", lost.Err(), "TOKEN_REVOKED")
 	riders.expect(riders.rest(getWork, "", bearer(old)...), 401)
 }

@@ -169,7 +169,7 @@ func courierOf(row *ent.Courier) courier.Courier {
 		Vehicle: row.Vehicle, Rating: row.Rating, Availability: row.Availability, Suspended: row.Suspended,
 		RatingCount: row.RatingCount, LoadLimit: row.LoadLimit, ZoneIDs: row.ZoneIds,
 		SuspensionReason: row.SuspensionReason, Route: row.Route, CreateTime: row.CreatedAt.UTC(), ShiftEnd: row.ShiftEndsAt.UTC(),
-		TokensRevokeTime: row.TokensRevokedAt.UTC(),
+		Revocations: row.Revocations,
 	}
 }
 
@@ -186,5 +186,5 @@ func setCourier(m *ent.CourierMutation, c courier.Courier) {
 	m.SetSuspensionReason(c.SuspensionReason)
 	m.SetRoute(c.Route)
 	setOrClear(c.ShiftEnd, m.SetShiftEndsAt, m.ClearShiftEndsAt)
-	setOrClear(c.TokensRevokeTime, m.SetTokensRevokedAt, m.ClearTokensRevokedAt)
+	m.SetRevocations(c.Revocations)
 }

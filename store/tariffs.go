@@ -14,8 +14,8 @@ import (
 )
 
 // CreateTariff adds a tariff, unless it repeats the newest one for the same orders.
-// A zero StartTime is now. newestVersion, unless it is 0, must be that of the city's last tariff.
-func (s *Store) CreateTariff(ctx context.Context, city string, given pricing.Tariff, newestVersion int, by order.Actor) (t pricing.Tariff, err error) {
+// A zero StartTime is now. expectedVersion, unless it is 0, must be that of the city's last tariff.
+func (s *Store) CreateTariff(ctx context.Context, city string, given pricing.Tariff, expectedVersion int, by order.Actor) (t pricing.Tariff, err error) {
 	_, err = s.withTariffs(ctx, city, func(tx *transaction, c *City) error {
 		t = given
 		t.Version, t.StartTime = len(c.Tariffs)+1, cmp.Or(t.StartTime, tx.now)
@@ -36,8 +36,8 @@ func (s *Store) CreateTariff(ctx context.Context, city string, given pricing.Tar
 			}
 			break
 		}
-		if newestVersion != 0 && newestVersion != len(c.Tariffs) {
-			return refusal.New(refusal.VersionConflict, "the newest tariff is version %d, not %d", len(c.Tariffs), newestVersion)
+		if expectedVersion != 0 && expectedVersion != len(c.Tariffs) {
+			return refusal.New(refusal.VersionConflict, "the newest tariff is version %d, not %d", len(c.Tariffs), expectedVersion)
 		}
 		t, err = tx.addTariff(ctx, t, by)
 		return err

@@ -61,31 +61,7 @@ type Courier struct {
 	SuspensionReason string
 	Route            Route
 	CreateTime       time.Time
-	// TokensRevokeTime is zero if their tokens have never been revoked.
-	TokensRevokeTime time.Time
-}
-
-// CheckAdmitted refuses a courier who is suspended, or whose token has been revoked.
-func (c *Courier) CheckAdmitted(issued time.Time) error {
-	if c.Suspended {
-		return ErrSuspended
-	}
-	return c.CheckToken(issued)
-}
-
-// ErrSuspended is what a suspended courier hears.
-var ErrSuspended = refusal.New(refusal.CourierSuspended, "you are suspended")
-
-// CheckToken refuses a token that has been revoked. issued is zero if the token does not say.
-func (c *Courier) CheckToken(issued time.Time) error {
-	if c.TokensRevokeTime.IsZero() || issued.After(c.TokensRevokeTime) {
-		return nil
-	}
-	when := c.TokensRevokeTime.UTC().Format(time.RFC3339)
-	if issued.IsZero() {
-		return refusal.New(refusal.TokenExpired, "this courier's tokens were revoked at %s, and this one has no iat claim to show that it is newer", when)
-	}
-	return refusal.New(refusal.TokenExpired, "the token was revoked at %s; get a new one", when)
+	Revocations      Revocations
 }
 
 // Availability says whether a courier wants work.

@@ -20,6 +20,7 @@ const (
 	AlreadyExists        Reason = "ALREADY_EXISTS"
 	TokenInvalid         Reason = "TOKEN_INVALID"
 	TokenExpired         Reason = "TOKEN_EXPIRED"
+	TokenRevoked         Reason = "TOKEN_REVOKED"
 	PermissionDenied     Reason = "PERMISSION_DENIED"
 	IdempotencyKeyReused Reason = "IDEMPOTENCY_KEY_REUSED"
 	IllegalTransition    Reason = "ILLEGAL_TRANSITION"

@@ -201,14 +201,24 @@ test("a lost phone is signed out, and its courier goes on with the job under a n
   const [desk, lost] = [await city.console(), await city.phoneOf("a")];
   await press(lost, "Picked up");
   await city.reaches(order.id, "PICKED_UP");
+  await lost.route("**/work:runCommand", (route) => route.abort());
+  await press(lost, "Set off");
+  await see(lost, "Waiting to send: 1");
   await desk.getByRole("link", { name: "Couriers" }).click();
   await desk.getByText("Rider a").click();
   await press(desk, "Lost phone");
+  await desk.getByLabel("Reason").fill("left on a bus");
   await press(desk, "Sign out and make a new link");
-  await see(lost, "This link has expired");
-  assert.equal(await lost.getByText(order.number).count(), 0);
-  const spare = await rig.page(await desk.getByLabel("Link", { exact: true }).inputValue(), { viewport: phone });
-  await press(spare, "Set off");
+  await see(lost, "This phone has been signed out");
+  assert.doesNotMatch(await lost.evaluate(() => document.body.textContent + JSON.stringify(localStorage)), new RegExp(`${order.number}|${order.id}`));
+  const link = await desk.getByLabel("Link", { exact: true }).inputValue();
+  await press(desk.getByRole("dialog"), "Close");
+  await see(desk, /left on a bus/);
+  assert.equal(await desk.evaluate(() => document.activeElement.textContent), "Lost phone");
+
+  await lost.unrouteAll();
+  await lost.goto(link);
+  await press(lost, "Set off");
   await city.reaches(order.id, "IN_TRANSIT");
 });
 
@@ -241,11 +251,14 @@ test("an admin tries and applies settings, edits a tariff and zones, and downloa
   await desk.getByLabel("Distance (m)").fill("100");
   await desk.getByLabel("Base amount").fill("77.50");
   await see(desk.locator("output"), "¥77.50");
+  await desk.getByLabel("Time of day").focus();
+  for (const key of ["ArrowRight", "Backspace", "4", "5"]) await desk.keyboard.press(key);
+  assert.equal(await desk.getByLabel("Time of day").inputValue(), "12:45");
   await desk.getByLabel("Reason").fill("dearer");
   await city.api("tariffs", { kind: "TARIFF_KIND_FARE", baseFare: "11", reason: "a colleague" });
   await press(desk, "Publish as a new version");
-  await Promise.all([see(desk, /^Conflict/), see(desk, "a colleague")]);
-  await press(desk, "Publish as a new version");
+  await Promise.all([see(desk, /^Conflict/), see(desk, "Version 3, by admin, is newer.")]);
+  await press(desk, "Publish in place of version 3");
   await see(desk, "from version 4");
 
   await desk.getByRole("link", { name: "Zones" }).click();

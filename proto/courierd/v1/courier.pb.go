@@ -121,8 +121,8 @@ type Courier struct {
 	IgnoredFixes map[string]int32 `protobuf:"bytes,16,rep,name=ignored_fixes,json=ignoredFixes,proto3" json:"ignored_fixes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// When they said that they would stop, if they did. Output only.
 	ShiftEndTime *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=shift_end_time,json=shiftEndTime,proto3" json:"shift_end_time,omitempty"`
-	// When their tokens were last revoked, if ever.
-	TokensRevokeTime *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=tokens_revoke_time,json=tokensRevokeTime,proto3" json:"tokens_revoke_time,omitempty"`
+	// The last ten times that their tokens were revoked, newest first. Only staff see them.
+	TokenRevocations []*TokenRevocation `protobuf:"bytes,18,rep,name=token_revocations,json=tokenRevocations,proto3" json:"token_revocations,omitempty"`
 	unknownFields    protoimpl.UnknownFields
 	sizeCache        protoimpl.SizeCache
 }
@@ -276,11 +276,75 @@ func (x *Courier) GetShiftEndTime() *timestamppb.Timestamp {
 	return nil
 }
 
-func (x *Courier) GetTokensRevokeTime() *timestamppb.Timestamp {
+func (x *Courier) GetTokenRevocations() []*TokenRevocation {
 	if x != nil {
-		return x.TokensRevokeTime
+		return x.TokenRevocations
 	}
 	return nil
+}
+
+// One call of RevokeCourierTokens.
+type TokenRevocation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Tokens made until then are refused.
+	Time *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
+	// Who called.
+	ActorId string `protobuf:"bytes,2,opt,name=actor_id,json=actorId,proto3" json:"actor_id,omitempty"`
+	// Why.
+	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TokenRevocation) Reset() {
+	*x = TokenRevocation{}
+	mi := &file_courierd_v1_courier_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TokenRevocation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TokenRevocation) ProtoMessage() {}
+
+func (x *TokenRevocation) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_courier_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TokenRevocation.ProtoReflect.Descriptor instead.
+func (*TokenRevocation) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *TokenRevocation) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *TokenRevocation) GetActorId() string {
+	if x != nil {
+		return x.ActorId
+	}
+	return ""
+}
+
+func (x *TokenRevocation) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
 }
 
 // The request of CreateCourier.
@@ -296,7 +360,7 @@ type CreateCourierRequest struct {
 
 func (x *CreateCourierRequest) Reset() {
 	*x = CreateCourierRequest{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[1]
+	mi := &file_courierd_v1_courier_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -308,7 +372,7 @@ func (x *CreateCourierRequest) String() string {
 func (*CreateCourierRequest) ProtoMessage() {}
 
 func (x *CreateCourierRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[1]
+	mi := &file_courierd_v1_courier_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -321,7 +385,7 @@ func (x *CreateCourierRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateCourierRequest.ProtoReflect.Descriptor instead.
 func (*CreateCourierRequest) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{1}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *CreateCourierRequest) GetCity() string {
@@ -349,7 +413,7 @@ type CreateCourierResponse struct {
 
 func (x *CreateCourierResponse) Reset() {
 	*x = CreateCourierResponse{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[2]
+	mi := &file_courierd_v1_courier_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -361,7 +425,7 @@ func (x *CreateCourierResponse) String() string {
 func (*CreateCourierResponse) ProtoMessage() {}
 
 func (x *CreateCourierResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[2]
+	mi := &file_courierd_v1_courier_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -374,7 +438,7 @@ func (x *CreateCourierResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateCourierResponse.ProtoReflect.Descriptor instead.
 func (*CreateCourierResponse) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{2}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *CreateCourierResponse) GetCourier() *Courier {
@@ -397,7 +461,7 @@ type GetCourierRequest struct {
 
 func (x *GetCourierRequest) Reset() {
 	*x = GetCourierRequest{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[3]
+	mi := &file_courierd_v1_courier_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -409,7 +473,7 @@ func (x *GetCourierRequest) String() string {
 func (*GetCourierRequest) ProtoMessage() {}
 
 func (x *GetCourierRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[3]
+	mi := &file_courierd_v1_courier_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -422,7 +486,7 @@ func (x *GetCourierRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCourierRequest.ProtoReflect.Descriptor instead.
 func (*GetCourierRequest) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{3}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *GetCourierRequest) GetCity() string {
@@ -450,7 +514,7 @@ type GetCourierResponse struct {
 
 func (x *GetCourierResponse) Reset() {
 	*x = GetCourierResponse{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[4]
+	mi := &file_courierd_v1_courier_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -462,7 +526,7 @@ func (x *GetCourierResponse) String() string {
 func (*GetCourierResponse) ProtoMessage() {}
 
 func (x *GetCourierResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[4]
+	mi := &file_courierd_v1_courier_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -475,7 +539,7 @@ func (x *GetCourierResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCourierResponse.ProtoReflect.Descriptor instead.
 func (*GetCourierResponse) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{4}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *GetCourierResponse) GetCourier() *Courier {
@@ -506,7 +570,7 @@ type ListCouriersRequest struct {
 
 func (x *ListCouriersRequest) Reset() {
 	*x = ListCouriersRequest{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[5]
+	mi := &file_courierd_v1_courier_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -518,7 +582,7 @@ func (x *ListCouriersRequest) String() string {
 func (*ListCouriersRequest) ProtoMessage() {}
 
 func (x *ListCouriersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[5]
+	mi := &file_courierd_v1_courier_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -531,7 +595,7 @@ func (x *ListCouriersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCouriersRequest.ProtoReflect.Descriptor instead.
 func (*ListCouriersRequest) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{5}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ListCouriersRequest) GetCity() string {
@@ -589,7 +653,7 @@ type ListCouriersResponse struct {
 
 func (x *ListCouriersResponse) Reset() {
 	*x = ListCouriersResponse{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[6]
+	mi := &file_courierd_v1_courier_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -601,7 +665,7 @@ func (x *ListCouriersResponse) String() string {
 func (*ListCouriersResponse) ProtoMessage() {}
 
 func (x *ListCouriersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[6]
+	mi := &file_courierd_v1_courier_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -614,7 +678,7 @@ func (x *ListCouriersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCouriersResponse.ProtoReflect.Descriptor instead.
 func (*ListCouriersResponse) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{6}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ListCouriersResponse) GetCouriers() []*Courier {
@@ -648,7 +712,7 @@ type UpdateCourierRequest struct {
 
 func (x *UpdateCourierRequest) Reset() {
 	*x = UpdateCourierRequest{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[7]
+	mi := &file_courierd_v1_courier_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -660,7 +724,7 @@ func (x *UpdateCourierRequest) String() string {
 func (*UpdateCourierRequest) ProtoMessage() {}
 
 func (x *UpdateCourierRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[7]
+	mi := &file_courierd_v1_courier_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -673,7 +737,7 @@ func (x *UpdateCourierRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateCourierRequest.ProtoReflect.Descriptor instead.
 func (*UpdateCourierRequest) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{7}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *UpdateCourierRequest) GetCity() string {
@@ -715,7 +779,7 @@ type UpdateCourierResponse struct {
 
 func (x *UpdateCourierResponse) Reset() {
 	*x = UpdateCourierResponse{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[8]
+	mi := &file_courierd_v1_courier_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -727,7 +791,7 @@ func (x *UpdateCourierResponse) String() string {
 func (*UpdateCourierResponse) ProtoMessage() {}
 
 func (x *UpdateCourierResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[8]
+	mi := &file_courierd_v1_courier_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -740,7 +804,7 @@ func (x *UpdateCourierResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateCourierResponse.ProtoReflect.Descriptor instead.
 func (*UpdateCourierResponse) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{8}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *UpdateCourierResponse) GetCourier() *Courier {
@@ -765,7 +829,7 @@ type SuspendCourierRequest struct {
 
 func (x *SuspendCourierRequest) Reset() {
 	*x = SuspendCourierRequest{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[9]
+	mi := &file_courierd_v1_courier_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -777,7 +841,7 @@ func (x *SuspendCourierRequest) String() string {
 func (*SuspendCourierRequest) ProtoMessage() {}
 
 func (x *SuspendCourierRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[9]
+	mi := &file_courierd_v1_courier_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -790,7 +854,7 @@ func (x *SuspendCourierRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SuspendCourierRequest.ProtoReflect.Descriptor instead.
 func (*SuspendCourierRequest) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{9}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *SuspendCourierRequest) GetCity() string {
@@ -825,7 +889,7 @@ type SuspendCourierResponse struct {
 
 func (x *SuspendCourierResponse) Reset() {
 	*x = SuspendCourierResponse{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[10]
+	mi := &file_courierd_v1_courier_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -837,7 +901,7 @@ func (x *SuspendCourierResponse) String() string {
 func (*SuspendCourierResponse) ProtoMessage() {}
 
 func (x *SuspendCourierResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[10]
+	mi := &file_courierd_v1_courier_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -850,7 +914,7 @@ func (x *SuspendCourierResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SuspendCourierResponse.ProtoReflect.Descriptor instead.
 func (*SuspendCourierResponse) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{10}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SuspendCourierResponse) GetCourier() *Courier {
@@ -873,7 +937,7 @@ type ReinstateCourierRequest struct {
 
 func (x *ReinstateCourierRequest) Reset() {
 	*x = ReinstateCourierRequest{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[11]
+	mi := &file_courierd_v1_courier_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -885,7 +949,7 @@ func (x *ReinstateCourierRequest) String() string {
 func (*ReinstateCourierRequest) ProtoMessage() {}
 
 func (x *ReinstateCourierRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[11]
+	mi := &file_courierd_v1_courier_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -898,7 +962,7 @@ func (x *ReinstateCourierRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReinstateCourierRequest.ProtoReflect.Descriptor instead.
 func (*ReinstateCourierRequest) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{11}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ReinstateCourierRequest) GetCity() string {
@@ -926,7 +990,7 @@ type ReinstateCourierResponse struct {
 
 func (x *ReinstateCourierResponse) Reset() {
 	*x = ReinstateCourierResponse{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[12]
+	mi := &file_courierd_v1_courier_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -938,7 +1002,7 @@ func (x *ReinstateCourierResponse) String() string {
 func (*ReinstateCourierResponse) ProtoMessage() {}
 
 func (x *ReinstateCourierResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[12]
+	mi := &file_courierd_v1_courier_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -951,7 +1015,7 @@ func (x *ReinstateCourierResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReinstateCourierResponse.ProtoReflect.Descriptor instead.
 func (*ReinstateCourierResponse) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{12}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ReinstateCourierResponse) GetCourier() *Courier {
@@ -980,7 +1044,7 @@ type SearchNearbyCouriersRequest struct {
 
 func (x *SearchNearbyCouriersRequest) Reset() {
 	*x = SearchNearbyCouriersRequest{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[13]
+	mi := &file_courierd_v1_courier_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -992,7 +1056,7 @@ func (x *SearchNearbyCouriersRequest) String() string {
 func (*SearchNearbyCouriersRequest) ProtoMessage() {}
 
 func (x *SearchNearbyCouriersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[13]
+	mi := &file_courierd_v1_courier_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1005,7 +1069,7 @@ func (x *SearchNearbyCouriersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchNearbyCouriersRequest.ProtoReflect.Descriptor instead.
 func (*SearchNearbyCouriersRequest) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{13}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *SearchNearbyCouriersRequest) GetCity() string {
@@ -1054,7 +1118,7 @@ type SearchNearbyCouriersResponse struct {
 
 func (x *SearchNearbyCouriersResponse) Reset() {
 	*x = SearchNearbyCouriersResponse{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[14]
+	mi := &file_courierd_v1_courier_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1066,7 +1130,7 @@ func (x *SearchNearbyCouriersResponse) String() string {
 func (*SearchNearbyCouriersResponse) ProtoMessage() {}
 
 func (x *SearchNearbyCouriersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[14]
+	mi := &file_courierd_v1_courier_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1079,7 +1143,7 @@ func (x *SearchNearbyCouriersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchNearbyCouriersResponse.ProtoReflect.Descriptor instead.
 func (*SearchNearbyCouriersResponse) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{14}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *SearchNearbyCouriersResponse) GetCouriers() []*NearbyCourier {
@@ -1102,7 +1166,7 @@ type NearbyCourier struct {
 
 func (x *NearbyCourier) Reset() {
 	*x = NearbyCourier{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[15]
+	mi := &file_courierd_v1_courier_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1114,7 +1178,7 @@ func (x *NearbyCourier) String() string {
 func (*NearbyCourier) ProtoMessage() {}
 
 func (x *NearbyCourier) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[15]
+	mi := &file_courierd_v1_courier_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1127,7 +1191,7 @@ func (x *NearbyCourier) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NearbyCourier.ProtoReflect.Descriptor instead.
 func (*NearbyCourier) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{15}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *NearbyCourier) GetCourier() *Courier {
@@ -1159,7 +1223,7 @@ type CreateCourierLinkRequest struct {
 
 func (x *CreateCourierLinkRequest) Reset() {
 	*x = CreateCourierLinkRequest{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[16]
+	mi := &file_courierd_v1_courier_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1171,7 +1235,7 @@ func (x *CreateCourierLinkRequest) String() string {
 func (*CreateCourierLinkRequest) ProtoMessage() {}
 
 func (x *CreateCourierLinkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[16]
+	mi := &file_courierd_v1_courier_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1184,7 +1248,7 @@ func (x *CreateCourierLinkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateCourierLinkRequest.ProtoReflect.Descriptor instead.
 func (*CreateCourierLinkRequest) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{16}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *CreateCourierLinkRequest) GetCity() string {
@@ -1223,7 +1287,7 @@ type CreateCourierLinkResponse struct {
 
 func (x *CreateCourierLinkResponse) Reset() {
 	*x = CreateCourierLinkResponse{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[17]
+	mi := &file_courierd_v1_courier_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1235,7 +1299,7 @@ func (x *CreateCourierLinkResponse) String() string {
 func (*CreateCourierLinkResponse) ProtoMessage() {}
 
 func (x *CreateCourierLinkResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[17]
+	mi := &file_courierd_v1_courier_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1248,7 +1312,7 @@ func (x *CreateCourierLinkResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateCourierLinkResponse.ProtoReflect.Descriptor instead.
 func (*CreateCourierLinkResponse) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{17}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *CreateCourierLinkResponse) GetPath() string {
@@ -1278,14 +1342,16 @@ type RevokeCourierTokensRequest struct {
 	// The city's ID.
 	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
 	// The courier's ID.
-	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// Why, in up to 500 characters. The courier is not shown it.
+	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RevokeCourierTokensRequest) Reset() {
 	*x = RevokeCourierTokensRequest{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[18]
+	mi := &file_courierd_v1_courier_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1297,7 +1363,7 @@ func (x *RevokeCourierTokensRequest) String() string {
 func (*RevokeCourierTokensRequest) ProtoMessage() {}
 
 func (x *RevokeCourierTokensRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[18]
+	mi := &file_courierd_v1_courier_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1310,7 +1376,7 @@ func (x *RevokeCourierTokensRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeCourierTokensRequest.ProtoReflect.Descriptor instead.
 func (*RevokeCourierTokensRequest) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{18}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RevokeCourierTokensRequest) GetCity() string {
@@ -1327,6 +1393,13 @@ func (x *RevokeCourierTokensRequest) GetId() string {
 	return ""
 }
 
+func (x *RevokeCourierTokensRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 // The answer of RevokeCourierTokens.
 type RevokeCourierTokensResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1338,7 +1411,7 @@ type RevokeCourierTokensResponse struct {
 
 func (x *RevokeCourierTokensResponse) Reset() {
 	*x = RevokeCourierTokensResponse{}
-	mi := &file_courierd_v1_courier_proto_msgTypes[19]
+	mi := &file_courierd_v1_courier_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1350,7 +1423,7 @@ func (x *RevokeCourierTokensResponse) String() string {
 func (*RevokeCourierTokensResponse) ProtoMessage() {}
 
 func (x *RevokeCourierTokensResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_proto_msgTypes[19]
+	mi := &file_courierd_v1_courier_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1363,7 +1436,7 @@ func (x *RevokeCourierTokensResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeCourierTokensResponse.ProtoReflect.Descriptor instead.
 func (*RevokeCourierTokensResponse) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{19}
+	return file_courierd_v1_courier_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RevokeCourierTokensResponse) GetCourier() *Courier {
@@ -1377,7 +1450,7 @@ var File_courierd_v1_courier_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_courier_proto_rawDesc = "" +
 	"\n" +
-	"\x19courierd/v1/courier.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1egoogle/protobuf/duration.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x81\b\n" +
+	"\x19courierd/v1/courier.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1egoogle/protobuf/duration.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x82\b\n" +
 	"\aCourier\x12@\n" +
 	"\x02id\x18\x01 \x01(\tB0\xe2A\x01\x05\xbaH)r'2%^[A-Za-z0-9][A-Za-z0-9_.@+|-]{0,127}$R\x02id\x12+\n" +
 	"\fdisplay_name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\vdisplayName\x12\x1d\n" +
@@ -1398,12 +1471,16 @@ const file_courierd_v1_courier_proto_rawDesc = "" +
 	"\bzone_ids\x18\x0e \x03(\tB\b\xbaH\x05\x92\x01\x02\x10dR\azoneIds\x12'\n" +
 	"\frating_count\x18\x0f \x01(\x05B\x04\xe2A\x01\x03R\vratingCount\x12Q\n" +
 	"\rignored_fixes\x18\x10 \x03(\v2&.courierd.v1.Courier.IgnoredFixesEntryB\x04\xe2A\x01\x03R\fignoredFixes\x12@\n" +
-	"\x0eshift_end_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\fshiftEndTime\x12N\n" +
-	"\x12tokens_revoke_time\x18\x12 \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\x10tokensRevokeTime\x1a?\n" +
+	"\x0eshift_end_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\fshiftEndTime\x12O\n" +
+	"\x11token_revocations\x18\x12 \x03(\v2\x1c.courierd.v1.TokenRevocationB\x04\xe2A\x01\x03R\x10tokenRevocations\x1a?\n" +
 	"\x11IgnoredFixesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01B\t\n" +
-	"\a_rating\"j\n" +
+	"\a_rating\"t\n" +
+	"\x0fTokenRevocation\x12.\n" +
+	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x19\n" +
+	"\bactor_id\x18\x02 \x01(\tR\aactorId\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\"j\n" +
 	"\x14CreateCourierRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x126\n" +
 	"\acourier\x18\x02 \x01(\v2\x14.courierd.v1.CourierB\x06\xbaH\x03\xc8\x01\x01R\acourier\"G\n" +
@@ -1466,10 +1543,11 @@ const file_courierd_v1_courier_proto_rawDesc = "" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12;\n" +
 	"\vexpire_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"expireTime\"P\n" +
+	"expireTime\"r\n" +
 	"\x1aRevokeCourierTokensRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
-	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\"M\n" +
+	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12 \n" +
+	"\x06reason\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03R\x06reason\"M\n" +
 	"\x1bRevokeCourierTokensResponse\x12.\n" +
 	"\acourier\x18\x01 \x01(\v2\x14.courierd.v1.CourierR\acourier*w\n" +
 	"\fAvailability\x12\x1c\n" +
@@ -1503,85 +1581,87 @@ func file_courierd_v1_courier_proto_rawDescGZIP() []byte {
 }
 
 var file_courierd_v1_courier_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_courierd_v1_courier_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_courierd_v1_courier_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_courierd_v1_courier_proto_goTypes = []any{
 	(Availability)(0),                    // 0: courierd.v1.Availability
 	(*Courier)(nil),                      // 1: courierd.v1.Courier
-	(*CreateCourierRequest)(nil),         // 2: courierd.v1.CreateCourierRequest
-	(*CreateCourierResponse)(nil),        // 3: courierd.v1.CreateCourierResponse
-	(*GetCourierRequest)(nil),            // 4: courierd.v1.GetCourierRequest
-	(*GetCourierResponse)(nil),           // 5: courierd.v1.GetCourierResponse
-	(*ListCouriersRequest)(nil),          // 6: courierd.v1.ListCouriersRequest
-	(*ListCouriersResponse)(nil),         // 7: courierd.v1.ListCouriersResponse
-	(*UpdateCourierRequest)(nil),         // 8: courierd.v1.UpdateCourierRequest
-	(*UpdateCourierResponse)(nil),        // 9: courierd.v1.UpdateCourierResponse
-	(*SuspendCourierRequest)(nil),        // 10: courierd.v1.SuspendCourierRequest
-	(*SuspendCourierResponse)(nil),       // 11: courierd.v1.SuspendCourierResponse
-	(*ReinstateCourierRequest)(nil),      // 12: courierd.v1.ReinstateCourierRequest
-	(*ReinstateCourierResponse)(nil),     // 13: courierd.v1.ReinstateCourierResponse
-	(*SearchNearbyCouriersRequest)(nil),  // 14: courierd.v1.SearchNearbyCouriersRequest
-	(*SearchNearbyCouriersResponse)(nil), // 15: courierd.v1.SearchNearbyCouriersResponse
-	(*NearbyCourier)(nil),                // 16: courierd.v1.NearbyCourier
-	(*CreateCourierLinkRequest)(nil),     // 17: courierd.v1.CreateCourierLinkRequest
-	(*CreateCourierLinkResponse)(nil),    // 18: courierd.v1.CreateCourierLinkResponse
-	(*RevokeCourierTokensRequest)(nil),   // 19: courierd.v1.RevokeCourierTokensRequest
-	(*RevokeCourierTokensResponse)(nil),  // 20: courierd.v1.RevokeCourierTokensResponse
-	nil,                                  // 21: courierd.v1.Courier.IgnoredFixesEntry
-	(Vehicle)(0),                         // 22: courierd.v1.Vehicle
-	(*Fix)(nil),                          // 23: courierd.v1.Fix
-	(*timestamppb.Timestamp)(nil),        // 24: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),        // 25: google.protobuf.FieldMask
-	(*Point)(nil),                        // 26: courierd.v1.Point
-	(*durationpb.Duration)(nil),          // 27: google.protobuf.Duration
+	(*TokenRevocation)(nil),              // 2: courierd.v1.TokenRevocation
+	(*CreateCourierRequest)(nil),         // 3: courierd.v1.CreateCourierRequest
+	(*CreateCourierResponse)(nil),        // 4: courierd.v1.CreateCourierResponse
+	(*GetCourierRequest)(nil),            // 5: courierd.v1.GetCourierRequest
+	(*GetCourierResponse)(nil),           // 6: courierd.v1.GetCourierResponse
+	(*ListCouriersRequest)(nil),          // 7: courierd.v1.ListCouriersRequest
+	(*ListCouriersResponse)(nil),         // 8: courierd.v1.ListCouriersResponse
+	(*UpdateCourierRequest)(nil),         // 9: courierd.v1.UpdateCourierRequest
+	(*UpdateCourierResponse)(nil),        // 10: courierd.v1.UpdateCourierResponse
+	(*SuspendCourierRequest)(nil),        // 11: courierd.v1.SuspendCourierRequest
+	(*SuspendCourierResponse)(nil),       // 12: courierd.v1.SuspendCourierResponse
+	(*ReinstateCourierRequest)(nil),      // 13: courierd.v1.ReinstateCourierRequest
+	(*ReinstateCourierResponse)(nil),     // 14: courierd.v1.ReinstateCourierResponse
+	(*SearchNearbyCouriersRequest)(nil),  // 15: courierd.v1.SearchNearbyCouriersRequest
+	(*SearchNearbyCouriersResponse)(nil), // 16: courierd.v1.SearchNearbyCouriersResponse
+	(*NearbyCourier)(nil),                // 17: courierd.v1.NearbyCourier
+	(*CreateCourierLinkRequest)(nil),     // 18: courierd.v1.CreateCourierLinkRequest
+	(*CreateCourierLinkResponse)(nil),    // 19: courierd.v1.CreateCourierLinkResponse
+	(*RevokeCourierTokensRequest)(nil),   // 20: courierd.v1.RevokeCourierTokensRequest
+	(*RevokeCourierTokensResponse)(nil),  // 21: courierd.v1.RevokeCourierTokensResponse
+	nil,                                  // 22: courierd.v1.Courier.IgnoredFixesEntry
+	(Vehicle)(0),                         // 23: courierd.v1.Vehicle
+	(*Fix)(nil),                          // 24: courierd.v1.Fix
+	(*timestamppb.Timestamp)(nil),        // 25: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),        // 26: google.protobuf.FieldMask
+	(*Point)(nil),                        // 27: courierd.v1.Point
+	(*durationpb.Duration)(nil),          // 28: google.protobuf.Duration
 }
 var file_courierd_v1_courier_proto_depIdxs = []int32{
-	22, // 0: courierd.v1.Courier.vehicle:type_name -> courierd.v1.Vehicle
+	23, // 0: courierd.v1.Courier.vehicle:type_name -> courierd.v1.Vehicle
 	0,  // 1: courierd.v1.Courier.availability:type_name -> courierd.v1.Availability
-	23, // 2: courierd.v1.Courier.position:type_name -> courierd.v1.Fix
-	24, // 3: courierd.v1.Courier.create_time:type_name -> google.protobuf.Timestamp
-	21, // 4: courierd.v1.Courier.ignored_fixes:type_name -> courierd.v1.Courier.IgnoredFixesEntry
-	24, // 5: courierd.v1.Courier.shift_end_time:type_name -> google.protobuf.Timestamp
-	24, // 6: courierd.v1.Courier.tokens_revoke_time:type_name -> google.protobuf.Timestamp
-	1,  // 7: courierd.v1.CreateCourierRequest.courier:type_name -> courierd.v1.Courier
-	1,  // 8: courierd.v1.CreateCourierResponse.courier:type_name -> courierd.v1.Courier
-	1,  // 9: courierd.v1.GetCourierResponse.courier:type_name -> courierd.v1.Courier
-	0,  // 10: courierd.v1.ListCouriersRequest.availability:type_name -> courierd.v1.Availability
-	22, // 11: courierd.v1.ListCouriersRequest.vehicle:type_name -> courierd.v1.Vehicle
-	1,  // 12: courierd.v1.ListCouriersResponse.couriers:type_name -> courierd.v1.Courier
-	1,  // 13: courierd.v1.UpdateCourierRequest.changes:type_name -> courierd.v1.Courier
-	25, // 14: courierd.v1.UpdateCourierRequest.update_mask:type_name -> google.protobuf.FieldMask
-	1,  // 15: courierd.v1.UpdateCourierResponse.courier:type_name -> courierd.v1.Courier
-	1,  // 16: courierd.v1.SuspendCourierResponse.courier:type_name -> courierd.v1.Courier
-	1,  // 17: courierd.v1.ReinstateCourierResponse.courier:type_name -> courierd.v1.Courier
-	26, // 18: courierd.v1.SearchNearbyCouriersRequest.point:type_name -> courierd.v1.Point
-	16, // 19: courierd.v1.SearchNearbyCouriersResponse.couriers:type_name -> courierd.v1.NearbyCourier
-	1,  // 20: courierd.v1.NearbyCourier.courier:type_name -> courierd.v1.Courier
-	27, // 21: courierd.v1.CreateCourierLinkRequest.ttl:type_name -> google.protobuf.Duration
-	24, // 22: courierd.v1.CreateCourierLinkResponse.expire_time:type_name -> google.protobuf.Timestamp
-	1,  // 23: courierd.v1.RevokeCourierTokensResponse.courier:type_name -> courierd.v1.Courier
-	2,  // 24: courierd.v1.CourierService.CreateCourier:input_type -> courierd.v1.CreateCourierRequest
-	4,  // 25: courierd.v1.CourierService.GetCourier:input_type -> courierd.v1.GetCourierRequest
-	6,  // 26: courierd.v1.CourierService.ListCouriers:input_type -> courierd.v1.ListCouriersRequest
-	8,  // 27: courierd.v1.CourierService.UpdateCourier:input_type -> courierd.v1.UpdateCourierRequest
-	10, // 28: courierd.v1.CourierService.SuspendCourier:input_type -> courierd.v1.SuspendCourierRequest
-	12, // 29: courierd.v1.CourierService.ReinstateCourier:input_type -> courierd.v1.ReinstateCourierRequest
-	14, // 30: courierd.v1.CourierService.SearchNearbyCouriers:input_type -> courierd.v1.SearchNearbyCouriersRequest
-	17, // 31: courierd.v1.CourierService.CreateCourierLink:input_type -> courierd.v1.CreateCourierLinkRequest
-	19, // 32: courierd.v1.CourierService.RevokeCourierTokens:input_type -> courierd.v1.RevokeCourierTokensRequest
-	3,  // 33: courierd.v1.CourierService.CreateCourier:output_type -> courierd.v1.CreateCourierResponse
-	5,  // 34: courierd.v1.CourierService.GetCourier:output_type -> courierd.v1.GetCourierResponse
-	7,  // 35: courierd.v1.CourierService.ListCouriers:output_type -> courierd.v1.ListCouriersResponse
-	9,  // 36: courierd.v1.CourierService.UpdateCourier:output_type -> courierd.v1.UpdateCourierResponse
-	11, // 37: courierd.v1.CourierService.SuspendCourier:output_type -> courierd.v1.SuspendCourierResponse
-	13, // 38: courierd.v1.CourierService.ReinstateCourier:output_type -> courierd.v1.ReinstateCourierResponse
-	15, // 39: courierd.v1.CourierService.SearchNearbyCouriers:output_type -> courierd.v1.SearchNearbyCouriersResponse
-	18, // 40: courierd.v1.CourierService.CreateCourierLink:output_type -> courierd.v1.CreateCourierLinkResponse
-	20, // 41: courierd.v1.CourierService.RevokeCourierTokens:output_type -> courierd.v1.RevokeCourierTokensResponse
-	33, // [33:42] is the sub-list for method output_type
-	24, // [24:33] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	24, // 2: courierd.v1.Courier.position:type_name -> courierd.v1.Fix
+	25, // 3: courierd.v1.Courier.create_time:type_name -> google.protobuf.Timestamp
+	22, // 4: courierd.v1.Courier.ignored_fixes:type_name -> courierd.v1.Courier.IgnoredFixesEntry
+	25, // 5: courierd.v1.Courier.shift_end_time:type_name -> google.protobuf.Timestamp
+	2,  // 6: courierd.v1.Courier.token_revocations:type_name -> courierd.v1.TokenRevocation
+	25, // 7: courierd.v1.TokenRevocation.time:type_name -> google.protobuf.Timestamp
+	1,  // 8: courierd.v1.CreateCourierRequest.courier:type_name -> courierd.v1.Courier
+	1,  // 9: courierd.v1.CreateCourierResponse.courier:type_name -> courierd.v1.Courier
+	1,  // 10: courierd.v1.GetCourierResponse.courier:type_name -> courierd.v1.Courier
+	0,  // 11: courierd.v1.ListCouriersRequest.availability:type_name -> courierd.v1.Availability
+	23, // 12: courierd.v1.ListCouriersRequest.vehicle:type_name -> courierd.v1.Vehicle
+	1,  // 13: courierd.v1.ListCouriersResponse.couriers:type_name -> courierd.v1.Courier
+	1,  // 14: courierd.v1.UpdateCourierRequest.changes:type_name -> courierd.v1.Courier
+	26, // 15: courierd.v1.UpdateCourierRequest.update_mask:type_name -> google.protobuf.FieldMask
+	1,  // 16: courierd.v1.UpdateCourierResponse.courier:type_name -> courierd.v1.Courier
+	1,  // 17: courierd.v1.SuspendCourierResponse.courier:type_name -> courierd.v1.Courier
+	1,  // 18: courierd.v1.ReinstateCourierResponse.courier:type_name -> courierd.v1.Courier
+	27, // 19: courierd.v1.SearchNearbyCouriersRequest.point:type_name -> courierd.v1.Point
+	17, // 20: courierd.v1.SearchNearbyCouriersResponse.couriers:type_name -> courierd.v1.NearbyCourier
+	1,  // 21: courierd.v1.NearbyCourier.courier:type_name -> courierd.v1.Courier
+	28, // 22: courierd.v1.CreateCourierLinkRequest.ttl:type_name -> google.protobuf.Duration
+	25, // 23: courierd.v1.CreateCourierLinkResponse.expire_time:type_name -> google.protobuf.Timestamp
+	1,  // 24: courierd.v1.RevokeCourierTokensResponse.courier:type_name -> courierd.v1.Courier
+	3,  // 25: courierd.v1.CourierService.CreateCourier:input_type -> courierd.v1.CreateCourierRequest
+	5,  // 26: courierd.v1.CourierService.GetCourier:input_type -> courierd.v1.GetCourierRequest
+	7,  // 27: courierd.v1.CourierService.ListCouriers:input_type -> courierd.v1.ListCouriersRequest
+	9,  // 28: courierd.v1.CourierService.UpdateCourier:input_type -> courierd.v1.UpdateCourierRequest
+	11, // 29: courierd.v1.CourierService.SuspendCourier:input_type -> courierd.v1.SuspendCourierRequest
+	13, // 30: courierd.v1.CourierService.ReinstateCourier:input_type -> courierd.v1.ReinstateCourierRequest
+	15, // 31: courierd.v1.CourierService.SearchNearbyCouriers:input_type -> courierd.v1.SearchNearbyCouriersRequest
+	18, // 32: courierd.v1.CourierService.CreateCourierLink:input_type -> courierd.v1.CreateCourierLinkRequest
+	20, // 33: courierd.v1.CourierService.RevokeCourierTokens:input_type -> courierd.v1.RevokeCourierTokensRequest
+	4,  // 34: courierd.v1.CourierService.CreateCourier:output_type -> courierd.v1.CreateCourierResponse
+	6,  // 35: courierd.v1.CourierService.GetCourier:output_type -> courierd.v1.GetCourierResponse
+	8,  // 36: courierd.v1.CourierService.ListCouriers:output_type -> courierd.v1.ListCouriersResponse
+	10, // 37: courierd.v1.CourierService.UpdateCourier:output_type -> courierd.v1.UpdateCourierResponse
+	12, // 38: courierd.v1.CourierService.SuspendCourier:output_type -> courierd.v1.SuspendCourierResponse
+	14, // 39: courierd.v1.CourierService.ReinstateCourier:output_type -> courierd.v1.ReinstateCourierResponse
+	16, // 40: courierd.v1.CourierService.SearchNearbyCouriers:output_type -> courierd.v1.SearchNearbyCouriersResponse
+	19, // 41: courierd.v1.CourierService.CreateCourierLink:output_type -> courierd.v1.CreateCourierLinkResponse
+	21, // 42: courierd.v1.CourierService.RevokeCourierTokens:output_type -> courierd.v1.RevokeCourierTokensResponse
+	34, // [34:43] is the sub-list for method output_type
+	25, // [25:34] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_courier_proto_init() }
@@ -1591,14 +1671,14 @@ func file_courierd_v1_courier_proto_init() {
 	}
 	file_courierd_v1_common_proto_init()
 	file_courierd_v1_courier_proto_msgTypes[0].OneofWrappers = []any{}
-	file_courierd_v1_courier_proto_msgTypes[5].OneofWrappers = []any{}
+	file_courierd_v1_courier_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_courier_proto_rawDesc), len(file_courierd_v1_courier_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   21,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

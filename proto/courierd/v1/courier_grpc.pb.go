@@ -56,9 +56,9 @@ type CourierServiceClient interface {
 	// Makes a link that signs a courier in to the courier's page. It fails while they are
 	// suspended, and RevokeCourierTokens ends it. Roles: admin, dispatcher.
 	CreateCourierLink(ctx context.Context, in *CreateCourierLinkRequest, opts ...grpc.CallOption) (*CreateCourierLinkResponse, error)
-	// Ends a courier's stream, and every link and token made for them so far, as after a lost
-	// phone. They keep their jobs, and go on with a new one. Each call ends those made before
-	// it. Roles: admin, dispatcher.
+	// Ends a courier's stream, and every link and token made for them so far, with
+	// TOKEN_REVOKED, as after a lost phone. They go on with a new one. A repeat with the same
+	// Idempotency-Key header ends no newer one. Roles: admin, dispatcher.
 	RevokeCourierTokens(ctx context.Context, in *RevokeCourierTokensRequest, opts ...grpc.CallOption) (*RevokeCourierTokensResponse, error)
 }
 
@@ -186,9 +186,9 @@ type CourierServiceServer interface {
 	// Makes a link that signs a courier in to the courier's page. It fails while they are
 	// suspended, and RevokeCourierTokens ends it. Roles: admin, dispatcher.
 	CreateCourierLink(context.Context, *CreateCourierLinkRequest) (*CreateCourierLinkResponse, error)
-	// Ends a courier's stream, and every link and token made for them so far, as after a lost
-	// phone. They keep their jobs, and go on with a new one. Each call ends those made before
-	// it. Roles: admin, dispatcher.
+	// Ends a courier's stream, and every link and token made for them so far, with
+	// TOKEN_REVOKED, as after a lost phone. They go on with a new one. A repeat with the same
+	// Idempotency-Key header ends no newer one. Roles: admin, dispatcher.
 	RevokeCourierTokens(context.Context, *RevokeCourierTokensRequest) (*RevokeCourierTokensResponse, error)
 	mustEmbedUnimplementedCourierServiceServer()
 }

@@ -33,7 +33,7 @@ type CourierStreamServiceClient interface {
 	//
 	// A bad message is answered and does not end the stream. It ends with:
 	// OK, once the app has closed its side and every command is answered;
-	// UNAUTHENTICATED (TOKEN_EXPIRED); PERMISSION_DENIED (COURIER_SUSPENDED);
+	// UNAUTHENTICATED (TOKEN_EXPIRED or TOKEN_REVOKED); PERMISSION_DENIED (COURIER_SUSPENDED);
 	// ABORTED (STREAM_REPLACED), when the same courier connects again;
 	// RESOURCE_EXHAUSTED (STREAM_STALLED), when the app has stopped reading; or
 	// UNAVAILABLE, when the server stops. Reconnect after the last two.
@@ -74,7 +74,7 @@ type CourierStreamServiceServer interface {
 	//
 	// A bad message is answered and does not end the stream. It ends with:
 	// OK, once the app has closed its side and every command is answered;
-	// UNAUTHENTICATED (TOKEN_EXPIRED); PERMISSION_DENIED (COURIER_SUSPENDED);
+	// UNAUTHENTICATED (TOKEN_EXPIRED or TOKEN_REVOKED); PERMISSION_DENIED (COURIER_SUSPENDED);
 	// ABORTED (STREAM_REPLACED), when the same courier connects again;
 	// RESOURCE_EXHAUSTED (STREAM_STALLED), when the app has stopped reading; or
 	// UNAVAILABLE, when the server stops. Reconnect after the last two.

@@ -659,9 +659,9 @@ type CreateTariffRequest struct {
 	Tariff *Tariff `protobuf:"bytes,2,opt,name=tariff,proto3" json:"tariff,omitempty"`
 	// If set, the call is refused with VERSION_CONFLICT unless the city's newest tariff has this
 	// version. A tariff is whole, so one made from an old copy would undo a colleague's.
-	NewestVersion int32 `protobuf:"varint,3,opt,name=newest_version,json=newestVersion,proto3" json:"newest_version,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	ExpectedVersion int32 `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3" json:"expected_version,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *CreateTariffRequest) Reset() {
@@ -708,9 +708,9 @@ func (x *CreateTariffRequest) GetTariff() *Tariff {
 	return nil
 }
 
-func (x *CreateTariffRequest) GetNewestVersion() int32 {
+func (x *CreateTariffRequest) GetExpectedVersion() int32 {
 	if x != nil {
-		return x.NewestVersion
+		return x.ExpectedVersion
 	}
 	return 0
 }
@@ -1415,11 +1415,11 @@ const file_courierd_v1_pricing_proto_rawDesc = "" +
 	"\x05state\x18\x01 \x01(\x0e2\x17.courierd.v1.OrderStateB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05state\x120\n" +
 	"\x02by\x18\x02 \x01(\x0e2\x16.courierd.v1.CancellerB\b\xbaH\x05\x82\x01\x02\x10\x01R\x02by\x12\x10\n" +
 	"\x03fee\x18\x03 \x01(\tR\x03fee\x12\x18\n" +
-	"\apercent\x18\x04 \x01(\x05R\apercent\"\x96\x01\n" +
+	"\apercent\x18\x04 \x01(\x05R\apercent\"\x9a\x01\n" +
 	"\x13CreateTariffRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x123\n" +
-	"\x06tariff\x18\x02 \x01(\v2\x13.courierd.v1.TariffB\x06\xbaH\x03\xc8\x01\x01R\x06tariff\x12.\n" +
-	"\x0enewest_version\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\rnewestVersion\"C\n" +
+	"\x06tariff\x18\x02 \x01(\v2\x13.courierd.v1.TariffB\x06\xbaH\x03\xc8\x01\x01R\x06tariff\x122\n" +
+	"\x10expected_version\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x0fexpectedVersion\"C\n" +
 	"\x14CreateTariffResponse\x12+\n" +
 	"\x06tariff\x18\x01 \x01(\v2\x13.courierd.v1.TariffR\x06tariff\"u\n" +
 	"\x12ListTariffsRequest\x12\x1a\n" +

@@ -38,7 +38,7 @@ func (s courierService) GetCourier(ctx context.Context, request *pb.GetCourierRe
 	shown, err := s.showCourier(ctx, request.GetCity(), func(city store.City) (courier.Courier, error) {
 		record, err := s.Store.Courier(ctx, city.ID, request.GetId())
 		if !who.isStaff() {
-			record.SuspensionReason = ""
+			record.SuspensionReason, record.Revocations = "", nil
 		}
 		return record, err
 	})
@@ -148,6 +148,7 @@ func (m *courierMessage) show(record *courier.Courier) *pb.Courier {
 		Rating: &m.rating, RatingCount: int32(record.RatingCount), ZoneIds: record.ZoneIDs,
 		Availability: enumProto[pb.Availability](record.Availability), Suspended: record.Suspended, SuspensionReason: record.SuspensionReason,
 		Load: int32(record.Route.Load()), LoadLimit: int32(record.LoadLimit), CreateTime: showTime(&m.created, record.CreateTime),
+		ShiftEndTime: timeProto(record.ShiftEnd), TokenRevocations: mapAll(record.Revocations, revocationProto),
 	}
 	return &m.courier
 }
@@ -157,7 +158,6 @@ func courierProto(record *courier.Courier, city *fleet.City) *pb.Courier {
 	shown := recordProto(record)
 	known, _ := city.Courier(record.ID)
 	shown.Position, shown.Connected, shown.IgnoredFixes = fixProto(known.Fix), known.Connected, make(map[string]int32)
-	shown.ShiftEndTime, shown.TokensRevokeTime = timeProto(record.ShiftEnd), timeProto(record.TokensRevokeTime)
 	for reason, count := range city.IgnoredFixes(record.ID) {
 		shown.IgnoredFixes[string(reason)] = int32(count)
 	}

@@ -37,6 +37,7 @@ var codesByReason = map[refusal.Reason]codes.Code{
 	refusal.AlreadyExists:        codes.AlreadyExists,
 	refusal.IdempotencyKeyReused: codes.AlreadyExists,
 	refusal.TokenInvalid:         codes.Unauthenticated,
+	refusal.TokenRevoked:         codes.Unauthenticated,
 	refusal.TokenExpired:         codes.Unauthenticated,
 	refusal.PermissionDenied:     codes.PermissionDenied,
 	refusal.CourierSuspended:     codes.PermissionDenied,

@@ -28,7 +28,7 @@ func (s pricingService) CreateTariff(ctx context.Context, request *pb.CreateTari
 	if err != nil {
 		return nil, err
 	}
-	if t, err = s.Store.CreateTariff(ctx, request.GetCity(), t, int(request.GetNewestVersion()), callerOf(ctx).actor()); err != nil {
+	if t, err = s.Store.CreateTariff(ctx, request.GetCity(), t, int(request.GetExpectedVersion()), callerOf(ctx).actor()); err != nil {
 		return nil, err
 	}
 	shown, err := tariffProto(t)

@@ -2,6 +2,8 @@ package api
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"time"
 
 	"github.com/courierd/courierd/internal/courier"
@@ -12,25 +14,29 @@ import (
 )
 
 func (s courierService) RevokeCourierTokens(ctx context.Context, request *pb.RevokeCourierTokensRequest) (*pb.RevokeCourierTokensResponse, error) {
+	key, err := idempotencyKey(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	who := callerOf(ctx)
+	revocation := courier.Revocation{ActorID: who.Subject, Reason: request.GetReason()}
+	if key != "" {
+		// A key need not be text.
+		revocation.Request = fmt.Sprintf("%.16x", sha256.Sum256([]byte(who.name()+"/"+key)))
+	}
 	shown, err := s.showCourier(ctx, request.GetCity(), func(city store.City) (courier.Courier, error) {
 		return s.Store.UpdateCourier(ctx, city.ID, request.GetId(), func(record *courier.Courier) error {
-			record.TokensRevokeTime = nowAfter(record.TokensRevokeTime)
+			// Tokens are dated by the system's clock, and not the store's.
+			revocation.Time = time.Now()
+			record.Revocations = record.Revocations.With(revocation)
 			return nil
 		})
 	})
-	if err == nil {
-		s.Log.InfoContext(ctx, "revoked a courier's tokens", "city", request.GetCity(), "courier", request.GetId(), "by", callerOf(ctx).Subject)
-	}
 	return &pb.RevokeCourierTokensResponse{Courier: shown}, err
 }
 
-// nowAfter returns the time by the clock that dates tokens. If a node with a faster clock has
-// dated the last revocation, it returns the next microsecond.
-func nowAfter(revoked time.Time) time.Time {
-	if now := time.Now().UTC().Truncate(time.Microsecond); now.After(revoked) {
-		return now
-	}
-	return revoked.Add(time.Microsecond)
+func revocationProto(r courier.Revocation) *pb.TokenRevocation {
+	return &pb.TokenRevocation{Time: timeProto(r.Time), ActorId: r.ActorID, Reason: r.Reason}
 }
 
 // checkRevocation asks memory alone, since positions must flow without the database. Who or
@@ -44,7 +50,7 @@ func (a *API) checkRevocation(ctx context.Context, id token.Identity) error {
 		return err
 	}
 	if known, found := city.Courier(id.Subject); found {
-		return known.CheckToken(id.IssueTime)
+		return known.Revocations.Check(id.IssueTime)
 	}
 	return nil
 }

@@ -49,8 +49,8 @@ type Courier struct {
 	ZoneIds []string `json:"zone_ids,omitempty"`
 	// ShiftEndsAt holds the value of the "shift_ends_at" field.
 	ShiftEndsAt time.Time `json:"shift_ends_at,omitempty"`
-	// TokensRevokedAt holds the value of the "tokens_revoked_at" field.
-	TokensRevokedAt time.Time `json:"tokens_revoked_at,omitempty"`
+	// Revocations holds the value of the "revocations" field.
+	Revocations courier.Revocations `json:"revocations,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -61,7 +61,7 @@ func (*Courier) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case entcourier.FieldRoute, entcourier.FieldZoneIds:
+		case entcourier.FieldRoute, entcourier.FieldZoneIds, entcourier.FieldRevocations:
 			values[i] = new([]byte)
 		case entcourier.FieldSuspended:
 			values[i] = new(sql.NullBool)
@@ -71,7 +71,7 @@ func (*Courier) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullInt64)
 		case entcourier.FieldCity, entcourier.FieldCourierID, entcourier.FieldName, entcourier.FieldPhone, entcourier.FieldVehicle, entcourier.FieldAvailability, entcourier.FieldSuspensionReason:
 			values[i] = new(sql.NullString)
-		case entcourier.FieldShiftEndsAt, entcourier.FieldTokensRevokedAt, entcourier.FieldCreatedAt:
+		case entcourier.FieldShiftEndsAt, entcourier.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -188,11 +188,13 @@ func (_m *Courier) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.ShiftEndsAt = value.Time
 			}
-		case entcourier.FieldTokensRevokedAt:
-			if value, ok := values[i].(*sql.NullTime); !ok {
-				return fmt.Errorf("unexpected type %T for field tokens_revoked_at", values[i])
-			} else if value.Valid {
-				_m.TokensRevokedAt = value.Time
+		case entcourier.FieldRevocations:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field revocations", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Revocations); err != nil {
+					return fmt.Errorf("unmarshal field revocations: %w", err)
+				}
 			}
 		case entcourier.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -281,8 +283,8 @@ func (_m *Courier) String() string {
 	builder.WriteString("shift_ends_at=")
 	builder.WriteString(_m.ShiftEndsAt.Format(time.ANSIC))
 	builder.WriteString(", ")
-	builder.WriteString("tokens_revoked_at=")
-	builder.WriteString(_m.TokensRevokedAt.Format(time.ANSIC))
+	builder.WriteString("revocations=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Revocations))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

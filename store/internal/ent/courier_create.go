@@ -121,17 +121,9 @@ func (_c *CourierCreate) SetNillableShiftEndsAt(v *time.Time) *CourierCreate {
 	return _c
 }
 
-// SetTokensRevokedAt sets the "tokens_revoked_at" field.
-func (_c *CourierCreate) SetTokensRevokedAt(v time.Time) *CourierCreate {
-	_c.mutation.SetTokensRevokedAt(v)
-	return _c
-}
-
-// SetNillableTokensRevokedAt sets the "tokens_revoked_at" field if the given value is not nil.
-func (_c *CourierCreate) SetNillableTokensRevokedAt(v *time.Time) *CourierCreate {
-	if v != nil {
-		_c.SetTokensRevokedAt(*v)
-	}
+// SetRevocations sets the "revocations" field.
+func (_c *CourierCreate) SetRevocations(v courier.Revocations) *CourierCreate {
+	_c.mutation.SetRevocations(v)
 	return _c
 }
 
@@ -304,9 +296,9 @@ func (_c *CourierCreate) createSpec() (*Courier, *sqlgraph.CreateSpec) {
 		_spec.SetField(entcourier.FieldShiftEndsAt, field.TypeTime, value)
 		_node.ShiftEndsAt = value
 	}
-	if value, ok := _c.mutation.TokensRevokedAt(); ok {
-		_spec.SetField(entcourier.FieldTokensRevokedAt, field.TypeTime, value)
-		_node.TokensRevokedAt = value
+	if value, ok := _c.mutation.Revocations(); ok {
+		_spec.SetField(entcourier.FieldRevocations, field.TypeJSON, value)
+		_node.Revocations = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(entcourier.FieldCreatedAt, field.TypeTime, value)
@@ -580,21 +572,21 @@ func (u *CourierUpsert) ClearShiftEndsAt() *CourierUpsert {
 	return u
 }
 
-// SetTokensRevokedAt sets the "tokens_revoked_at" field.
-func (u *CourierUpsert) SetTokensRevokedAt(v time.Time) *CourierUpsert {
-	u.Set(entcourier.FieldTokensRevokedAt, v)
+// SetRevocations sets the "revocations" field.
+func (u *CourierUpsert) SetRevocations(v courier.Revocations) *CourierUpsert {
+	u.Set(entcourier.FieldRevocations, v)
 	return u
 }
 
-// UpdateTokensRevokedAt sets the "tokens_revoked_at" field to the value that was provided on create.
-func (u *CourierUpsert) UpdateTokensRevokedAt() *CourierUpsert {
-	u.SetExcluded(entcourier.FieldTokensRevokedAt)
+// UpdateRevocations sets the "revocations" field to the value that was provided on create.
+func (u *CourierUpsert) UpdateRevocations() *CourierUpsert {
+	u.SetExcluded(entcourier.FieldRevocations)
 	return u
 }
 
-// ClearTokensRevokedAt clears the value of the "tokens_revoked_at" field.
-func (u *CourierUpsert) ClearTokensRevokedAt() *CourierUpsert {
-	u.SetNull(entcourier.FieldTokensRevokedAt)
+// ClearRevocations clears the value of the "revocations" field.
+func (u *CourierUpsert) ClearRevocations() *CourierUpsert {
+	u.SetNull(entcourier.FieldRevocations)
 	return u
 }
 
@@ -902,24 +894,24 @@ func (u *CourierUpsertOne) ClearShiftEndsAt() *CourierUpsertOne {
 	})
 }
 
-// SetTokensRevokedAt sets the "tokens_revoked_at" field.
-func (u *CourierUpsertOne) SetTokensRevokedAt(v time.Time) *CourierUpsertOne {
+// SetRevocations sets the "revocations" field.
+func (u *CourierUpsertOne) SetRevocations(v courier.Revocations) *CourierUpsertOne {
 	return u.Update(func(s *CourierUpsert) {
-		s.SetTokensRevokedAt(v)
+		s.SetRevocations(v)
 	})
 }
 
-// UpdateTokensRevokedAt sets the "tokens_revoked_at" field to the value that was provided on create.
-func (u *CourierUpsertOne) UpdateTokensRevokedAt() *CourierUpsertOne {
+// UpdateRevocations sets the "revocations" field to the value that was provided on create.
+func (u *CourierUpsertOne) UpdateRevocations() *CourierUpsertOne {
 	return u.Update(func(s *CourierUpsert) {
-		s.UpdateTokensRevokedAt()
+		s.UpdateRevocations()
 	})
 }
 
-// ClearTokensRevokedAt clears the value of the "tokens_revoked_at" field.
-func (u *CourierUpsertOne) ClearTokensRevokedAt() *CourierUpsertOne {
+// ClearRevocations clears the value of the "revocations" field.
+func (u *CourierUpsertOne) ClearRevocations() *CourierUpsertOne {
 	return u.Update(func(s *CourierUpsert) {
-		s.ClearTokensRevokedAt()
+		s.ClearRevocations()
 	})
 }
 
@@ -1392,24 +1384,24 @@ func (u *CourierUpsertBulk) ClearShiftEndsAt() *CourierUpsertBulk {
 	})
 }
 
-// SetTokensRevokedAt sets the "tokens_revoked_at" field.
-func (u *CourierUpsertBulk) SetTokensRevokedAt(v time.Time) *CourierUpsertBulk {
+// SetRevocations sets the "revocations" field.
+func (u *CourierUpsertBulk) SetRevocations(v courier.Revocations) *CourierUpsertBulk {
 	return u.Update(func(s *CourierUpsert) {
-		s.SetTokensRevokedAt(v)
+		s.SetRevocations(v)
 	})
 }
 
-// UpdateTokensRevokedAt sets the "tokens_revoked_at" field to the value that was provided on create.
-func (u *CourierUpsertBulk) UpdateTokensRevokedAt() *CourierUpsertBulk {
+// UpdateRevocations sets the "revocations" field to the value that was provided on create.
+func (u *CourierUpsertBulk) UpdateRevocations() *CourierUpsertBulk {
 	return u.Update(func(s *CourierUpsert) {
-		s.UpdateTokensRevokedAt()
+		s.UpdateRevocations()
 	})
 }
 
-// ClearTokensRevokedAt clears the value of the "tokens_revoked_at" field.
-func (u *CourierUpsertBulk) ClearTokensRevokedAt() *CourierUpsertBulk {
+// ClearRevocations clears the value of the "revocations" field.
+func (u *CourierUpsertBulk) ClearRevocations() *CourierUpsertBulk {
 	return u.Update(func(s *CourierUpsert) {
-		s.ClearTokensRevokedAt()
+		s.ClearRevocations()
 	})
 }
 

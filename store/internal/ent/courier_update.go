@@ -276,23 +276,21 @@ func (_u *CourierUpdate) ClearShiftEndsAt() *CourierUpdate {
 	return _u
 }
 
-// SetTokensRevokedAt sets the "tokens_revoked_at" field.
-func (_u *CourierUpdate) SetTokensRevokedAt(v time.Time) *CourierUpdate {
-	_u.mutation.SetTokensRevokedAt(v)
+// SetRevocations sets the "revocations" field.
+func (_u *CourierUpdate) SetRevocations(v courier.Revocations) *CourierUpdate {
+	_u.mutation.SetRevocations(v)
 	return _u
 }
 
-// SetNillableTokensRevokedAt sets the "tokens_revoked_at" field if the given value is not nil.
-func (_u *CourierUpdate) SetNillableTokensRevokedAt(v *time.Time) *CourierUpdate {
-	if v != nil {
-		_u.SetTokensRevokedAt(*v)
-	}
+// AppendRevocations appends value to the "revocations" field.
+func (_u *CourierUpdate) AppendRevocations(v courier.Revocations) *CourierUpdate {
+	_u.mutation.AppendRevocations(v)
 	return _u
 }
 
-// ClearTokensRevokedAt clears the value of the "tokens_revoked_at" field.
-func (_u *CourierUpdate) ClearTokensRevokedAt() *CourierUpdate {
-	_u.mutation.ClearTokensRevokedAt()
+// ClearRevocations clears the value of the "revocations" field.
+func (_u *CourierUpdate) ClearRevocations() *CourierUpdate {
+	_u.mutation.ClearRevocations()
 	return _u
 }
 
@@ -424,11 +422,16 @@ func (_u *CourierUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.ShiftEndsAtCleared() {
 		_spec.ClearField(entcourier.FieldShiftEndsAt, field.TypeTime)
 	}
-	if value, ok := _u.mutation.TokensRevokedAt(); ok {
-		_spec.SetField(entcourier.FieldTokensRevokedAt, field.TypeTime, value)
+	if value, ok := _u.mutation.Revocations(); ok {
+		_spec.SetField(entcourier.FieldRevocations, field.TypeJSON, value)
 	}
-	if _u.mutation.TokensRevokedAtCleared() {
-		_spec.ClearField(entcourier.FieldTokensRevokedAt, field.TypeTime)
+	if value, ok := _u.mutation.AppendedRevocations(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, entcourier.FieldRevocations, value)
+		})
+	}
+	if _u.mutation.RevocationsCleared() {
+		_spec.ClearField(entcourier.FieldRevocations, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(entcourier.FieldCreatedAt, field.TypeTime, value)
@@ -699,23 +702,21 @@ func (_u *CourierUpdateOne) ClearShiftEndsAt() *CourierUpdateOne {
 	return _u
 }
 
-// SetTokensRevokedAt sets the "tokens_revoked_at" field.
-func (_u *CourierUpdateOne) SetTokensRevokedAt(v time.Time) *CourierUpdateOne {
-	_u.mutation.SetTokensRevokedAt(v)
+// SetRevocations sets the "revocations" field.
+func (_u *CourierUpdateOne) SetRevocations(v courier.Revocations) *CourierUpdateOne {
+	_u.mutation.SetRevocations(v)
 	return _u
 }
 
-// SetNillableTokensRevokedAt sets the "tokens_revoked_at" field if the given value is not nil.
-func (_u *CourierUpdateOne) SetNillableTokensRevokedAt(v *time.Time) *CourierUpdateOne {
-	if v != nil {
-		_u.SetTokensRevokedAt(*v)
-	}
+// AppendRevocations appends value to the "revocations" field.
+func (_u *CourierUpdateOne) AppendRevocations(v courier.Revocations) *CourierUpdateOne {
+	_u.mutation.AppendRevocations(v)
 	return _u
 }
 
-// ClearTokensRevokedAt clears the value of the "tokens_revoked_at" field.
-func (_u *CourierUpdateOne) ClearTokensRevokedAt() *CourierUpdateOne {
-	_u.mutation.ClearTokensRevokedAt()
+// ClearRevocations clears the value of the "revocations" field.
+func (_u *CourierUpdateOne) ClearRevocations() *CourierUpdateOne {
+	_u.mutation.ClearRevocations()
 	return _u
 }
 
@@ -877,11 +878,16 @@ func (_u *CourierUpdateOne) sqlSave(ctx context.Context) (_node *Courier, err er
 	if _u.mutation.ShiftEndsAtCleared() {
 		_spec.ClearField(entcourier.FieldShiftEndsAt, field.TypeTime)
 	}
-	if value, ok := _u.mutation.TokensRevokedAt(); ok {
-		_spec.SetField(entcourier.FieldTokensRevokedAt, field.TypeTime, value)
+	if value, ok := _u.mutation.Revocations(); ok {
+		_spec.SetField(entcourier.FieldRevocations, field.TypeJSON, value)
 	}
-	if _u.mutation.TokensRevokedAtCleared() {
-		_spec.ClearField(entcourier.FieldTokensRevokedAt, field.TypeTime)
+	if value, ok := _u.mutation.AppendedRevocations(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, entcourier.FieldRevocations, value)
+		})
+	}
+	if _u.mutation.RevocationsCleared() {
+		_spec.ClearField(entcourier.FieldRevocations, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.CreatedAt(); ok {
 		_spec.SetField(entcourier.FieldCreatedAt, field.TypeTime, value)

@@ -2091,7 +2091,8 @@ type CourierMutation struct {
 	zone_ids          *[]string
 	appendzone_ids    []string
 	shift_ends_at     *time.Time
-	tokens_revoked_at *time.Time
+	revocations       *courier.Revocations
+	appendrevocations courier.Revocations
 	created_at        *time.Time
 	clearedFields     map[string]struct{}
 	done              bool
@@ -2874,53 +2875,69 @@ func (m *CourierMutation) ResetShiftEndsAt() {
 	delete(m.clearedFields, entcourier.FieldShiftEndsAt)
 }
 
-// SetTokensRevokedAt sets the "tokens_revoked_at" field.
-func (m *CourierMutation) SetTokensRevokedAt(t time.Time) {
-	m.tokens_revoked_at = &t
+// SetRevocations sets the "revocations" field.
+func (m *CourierMutation) SetRevocations(c courier.Revocations) {
+	m.revocations = &c
+	m.appendrevocations = nil
 }
 
-// TokensRevokedAt returns the value of the "tokens_revoked_at" field in the mutation.
-func (m *CourierMutation) TokensRevokedAt() (r time.Time, exists bool) {
-	v := m.tokens_revoked_at
+// Revocations returns the value of the "revocations" field in the mutation.
+func (m *CourierMutation) Revocations() (r courier.Revocations, exists bool) {
+	v := m.revocations
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldTokensRevokedAt returns the old "tokens_revoked_at" field's value of the Courier entity.
+// OldRevocations returns the old "revocations" field's value of the Courier entity.
 // If the Courier object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *CourierMutation) OldTokensRevokedAt(ctx context.Context) (v time.Time, err error) {
+func (m *CourierMutation) OldRevocations(ctx context.Context) (v courier.Revocations, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldTokensRevokedAt is only allowed on UpdateOne operations")
+		return v, errors.New("OldRevocations is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldTokensRevokedAt requires an ID field in the mutation")
+		return v, errors.New("OldRevocations requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldTokensRevokedAt: %w", err)
+		return v, fmt.Errorf("querying old value for OldRevocations: %w", err)
 	}
-	return oldValue.TokensRevokedAt, nil
+	return oldValue.Revocations, nil
 }
 
-// ClearTokensRevokedAt clears the value of the "tokens_revoked_at" field.
-func (m *CourierMutation) ClearTokensRevokedAt() {
-	m.tokens_revoked_at = nil
-	m.clearedFields[entcourier.FieldTokensRevokedAt] = struct{}{}
+// AppendRevocations adds c to the "revocations" field.
+func (m *CourierMutation) AppendRevocations(c courier.Revocations) {
+	m.appendrevocations = append(m.appendrevocations, c...)
 }
 
-// TokensRevokedAtCleared returns if the "tokens_revoked_at" field was cleared in this mutation.
-func (m *CourierMutation) TokensRevokedAtCleared() bool {
-	_, ok := m.clearedFields[entcourier.FieldTokensRevokedAt]
+// AppendedRevocations returns the list of values that were appended to the "revocations" field in this mutation.
+func (m *CourierMutation) AppendedRevocations() (courier.Revocations, bool) {
+	if len(m.appendrevocations) == 0 {
+		return nil, false
+	}
+	return m.appendrevocations, true
+}
+
+// ClearRevocations clears the value of the "revocations" field.
+func (m *CourierMutation) ClearRevocations() {
+	m.revocations = nil
+	m.appendrevocations = nil
+	m.clearedFields[entcourier.FieldRevocations] = struct{}{}
+}
+
+// RevocationsCleared returns if the "revocations" field was cleared in this mutation.
+func (m *CourierMutation) RevocationsCleared() bool {
+	_, ok := m.clearedFields[entcourier.FieldRevocations]
 	return ok
 }
 
-// ResetTokensRevokedAt resets all changes to the "tokens_revoked_at" field.
-func (m *CourierMutation) ResetTokensRevokedAt() {
-	m.tokens_revoked_at = nil
-	delete(m.clearedFields, entcourier.FieldTokensRevokedAt)
+// ResetRevocations resets all changes to the "revocations" field.
+func (m *CourierMutation) ResetRevocations() {
+	m.revocations = nil
+	m.appendrevocations = nil
+	delete(m.clearedFields, entcourier.FieldRevocations)
 }
 
 // SetCreatedAt sets the "created_at" field.
@@ -3039,8 +3056,8 @@ func (m *CourierMutation) Fields() []string {
 	if m.shift_ends_at != nil {
 		fields = append(fields, entcourier.FieldShiftEndsAt)
 	}
-	if m.tokens_revoked_at != nil {
-		fields = append(fields, entcourier.FieldTokensRevokedAt)
+	if m.revocations != nil {
+		fields = append(fields, entcourier.FieldRevocations)
 	}
 	if m.created_at != nil {
 		fields = append(fields, entcourier.FieldCreatedAt)
@@ -3083,8 +3100,8 @@ func (m *CourierMutation) Field(name string) (ent.Value, bool) {
 		return m.ZoneIds()
 	case entcourier.FieldShiftEndsAt:
 		return m.ShiftEndsAt()
-	case entcourier.FieldTokensRevokedAt:
-		return m.TokensRevokedAt()
+	case entcourier.FieldRevocations:
+		return m.Revocations()
 	case entcourier.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -3126,8 +3143,8 @@ func (m *CourierMutation) OldField(ctx context.Context, name string) (ent.Value,
 		return m.OldZoneIds(ctx)
 	case entcourier.FieldShiftEndsAt:
 		return m.OldShiftEndsAt(ctx)
-	case entcourier.FieldTokensRevokedAt:
-		return m.OldTokensRevokedAt(ctx)
+	case entcourier.FieldRevocations:
+		return m.OldRevocations(ctx)
 	case entcourier.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -3244,12 +3261,12 @@ func (m *CourierMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetShiftEndsAt(v)
 		return nil
-	case entcourier.FieldTokensRevokedAt:
-		v, ok := value.(time.Time)
+	case entcourier.FieldRevocations:
+		v, ok := value.(courier.Revocations)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetTokensRevokedAt(v)
+		m.SetRevocations(v)
 		return nil
 	case entcourier.FieldCreatedAt:
 		v, ok := value.(time.Time)
@@ -3345,8 +3362,8 @@ func (m *CourierMutation) ClearedFields() []string {
 	if m.FieldCleared(entcourier.FieldShiftEndsAt) {
 		fields = append(fields, entcourier.FieldShiftEndsAt)
 	}
-	if m.FieldCleared(entcourier.FieldTokensRevokedAt) {
-		fields = append(fields, entcourier.FieldTokensRevokedAt)
+	if m.FieldCleared(entcourier.FieldRevocations) {
+		fields = append(fields, entcourier.FieldRevocations)
 	}
 	return fields
 }
@@ -3368,8 +3385,8 @@ func (m *CourierMutation) ClearField(name string) error {
 	case entcourier.FieldShiftEndsAt:
 		m.ClearShiftEndsAt()
 		return nil
-	case entcourier.FieldTokensRevokedAt:
-		m.ClearTokensRevokedAt()
+	case entcourier.FieldRevocations:
+		m.ClearRevocations()
 		return nil
 	}
 	return fmt.Errorf("unknown Courier nullable field %s", name)
@@ -3424,8 +3441,8 @@ func (m *CourierMutation) ResetField(name string) error {
 	case entcourier.FieldShiftEndsAt:
 		m.ResetShiftEndsAt()
 		return nil
-	case entcourier.FieldTokensRevokedAt:
-		m.ResetTokensRevokedAt()
+	case entcourier.FieldRevocations:
+		m.ResetRevocations()
 		return nil
 	case entcourier.FieldCreatedAt:
 		m.ResetCreatedAt()

@@ -102,7 +102,7 @@ func (Courier) Fields() []ent.Field {
 		field.Int("load_limit"),
 		field.JSON("zone_ids", []string{}).Optional(),
 		field.Time("shift_ends_at").Optional(),
-		field.Time("tokens_revoked_at").Optional(),
+		field.JSON("revocations", courier.Revocations{}).Optional(),
 		field.Time("created_at"),
 	}
 }

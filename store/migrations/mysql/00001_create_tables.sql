@@ -72,7 +72,7 @@ CREATE TABLE IF NOT EXISTS couriers (
   load_limit INT NOT NULL,
   zone_ids MEDIUMTEXT,
   shift_ends_at DATETIME(6),
-  tokens_revoked_at DATETIME(6),
+  revocations MEDIUMTEXT,
   created_at DATETIME(6) NOT NULL,
   UNIQUE KEY couriers_key (city, courier_id)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;

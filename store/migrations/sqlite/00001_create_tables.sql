@@ -67,7 +67,7 @@ CREATE TABLE couriers (
   load_limit INTEGER NOT NULL,
   zone_ids TEXT,
   shift_ends_at DATETIME,
-  tokens_revoked_at DATETIME,
+  revocations TEXT,
   created_at DATETIME NOT NULL
 );
 CREATE UNIQUE INDEX couriers_key ON couriers (city, courier_id);

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { call } from "../api/client";
-import type { Courier, Some } from "../api/types.gen";
+import { call, randomId } from "../api/client";
+import type { Courier, Some, TokenRevocation } from "../api/types.gen";
 import { useAction, useLoad } from "../shared/hooks";
 import { vehicles } from "../shared/labels";
 import { clock, label, money, t } from "../shared/text";
@@ -85,11 +85,20 @@ function Suspend({ id, onDone }: { id: string; onDone(): void }): JSX.Element {
 }
 
 function SignOut({ id, onDone }: { id: string; onDone(): void }): JSX.Element {
+  const [reason, setReason] = useState("");
+  const [idempotencyKey] = useState(randomId);
+  const revoke = (): Promise<void> => call("RevokeCourierTokens", { city: cityId(), id, body: { reason } }, { idempotencyKey }).then(onDone);
   return (
-    <Form submit={t("Sign out and make a new link")} onSubmit={() => call("RevokeCourierTokens", { city: cityId(), id, body: {} }).then(onDone)}>
-      <p class="muted">{t("Every link and token that they have stops working. They keep their jobs, and go on with the new link.")}</p>
+    <Form submit={t("Sign out and make a new link")} onSubmit={revoke}>
+      <p class="muted">{t("Every link and token that they have stops working. If your own app signs them in, sign the phone out there too.")}</p>
+      <p class="muted">{t("Goods that they carry stay with them. A job not yet picked up goes to others, unless they are soon back.")}</p>
+      <Field label={t("Reason")} maxLength={500} value={reason} onChange={setReason} />
     </Form>
   );
+}
+
+function revocationText({ time, actorId, reason }: TokenRevocation): string {
+  return [clock(time, "date"), actorId, reason].filter(Boolean).join(" · ");
 }
 
 export function CourierDetails({ id, onChange }: { id: string; onChange?(): void }): JSX.Element {
@@ -98,11 +107,12 @@ export function CourierDetails({ id, onChange }: { id: string; onChange?(): void
   const city = cityId();
   const loaded = useLoad(() => Promise.all([call("GetCourier", { city, id }), call("ListOrders", { city, courierId: id, pageSize: 5 })]), id);
   const today = useLoad(async () => (await call("GetReport", { city, report: "couriers", courierId: id })).couriers[0], id).value;
-  const done = (): void => {
-    setDialog(undefined);
+  const goOn = (next?: typeof dialog): void => {
+    setDialog(next);
     loaded.reload();
     onChange?.();
   };
+  const done = (): void => goOn();
   return (
     <Loaded from={loaded}>
       {([courier, { orders }]) => (
@@ -117,6 +127,7 @@ export function CourierDetails({ id, onChange }: { id: string; onChange?(): void
               [t("Vehicle"), label(courier.vehicle)],
               [t("Rating"), `${courier.rating.toFixed(2)} (${courier.ratingCount})`],
               [t("Last position"), courier.position && clock(courier.position.time, "date")],
+              [t("Signed out"), courier.tokenRevocations[0] && revocationText(courier.tokenRevocations[0])],
             ]}
           />
           <div class="row">
@@ -152,13 +163,13 @@ export function CourierDetails({ id, onChange }: { id: string; onChange?(): void
             ])}
           />
           {dialog && (
-            <Dialog title={`${t(dialog)} · ${courier.displayName}`} onClose={() => setDialog(undefined)}>
+            <Dialog key={dialog} title={`${t(dialog)} · ${courier.displayName}`} onClose={() => setDialog(undefined)}>
               {dialog === "Edit" ? (
                 <CourierForm courier={courier} onDone={done} />
               ) : dialog === "Suspend" ? (
                 <Suspend id={id} onDone={done} />
               ) : dialog === "Lost phone" ? (
-                <SignOut id={id} onDone={() => setDialog("Sign-in link")} />
+                <SignOut id={id} onDone={() => goOn("Sign-in link")} />
               ) : (
                 <SignInLink id={id} />
               )}

@@ -47,21 +47,24 @@ function Example({ draft, original }: { draft: Some<Tariff>; original: Some<Tari
   );
 }
 
-function Editor({ tariff, newest, zones, onSaved }: { tariff: Tariff; newest?: number; zones: Zone[]; onSaved(version: number): void }): JSX.Element {
+const sameOrders = (one: Tariff, other: Tariff): boolean => one.kind === other.kind && one.vehicle === other.vehicle && one.zoneId === other.zoneId;
+
+function Editor({ tariff, all, zones, onShow }: { tariff: Tariff; all: Tariff[]; zones: Zone[]; onShow(version: number): void }): JSX.Element {
   const [draft, setDraft] = useDraft(`tariff ${tariff.version}`, tariff);
   const [reason, setReason] = useState("");
   const edit = (more: Partial<Tariff>): void => setDraft({ ...draft, ...more });
   const publish = async (): Promise<void> => {
     try {
-      const { version } = await call("CreateTariff", { city: cityId(), newestVersion: newest, tariff: { ...formulaOf(draft), reason } });
+      const { version } = await call("CreateTariff", { city: cityId(), expectedVersion: all[0]?.version, tariff: { ...formulaOf(draft), reason } });
       setDraft(tariff);
-      onSaved(version);
+      onShow(version);
     } catch (error) {
       // The list is read again, to show the colleague's version.
-      if (asApiError(error).reason === "VERSION_CONFLICT") onSaved(tariff.version);
+      if (asApiError(error).reason === "VERSION_CONFLICT") onShow(tariff.version);
       throw error;
     }
   };
+  const newer = all.find((one) => one.version > tariff.version && !one.endedBy && sameOrders(one, draft));
   const { distanceTiers, weightTiers, timeFactors } = draft;
   return (
     <div class="with-details">
@@ -132,7 +135,13 @@ function Editor({ tariff, newest, zones, onSaved }: { tariff: Tariff; newest?: n
           {identity().role === "dispatcher" ? (
             <Notice tone="plain">{t("Only an admin can do this.")}</Notice>
           ) : (
-            <Form submit={t("Publish as a new version")} onSubmit={publish}>
+            <Form submit={newer ? t("Publish in place of version {0}", newer.version) : t("Publish as a new version")} onSubmit={publish}>
+              {newer && (
+                <Notice tone="warn">
+                  <span>{t("Version {0}, by {1}, is newer. This copy lacks its changes.", newer.version, newer.actorId)}</span>
+                  <Button onClick={() => onShow(newer.version)}>{t("Open")}</Button>
+                </Notice>
+              )}
               <p class="muted">{t("It prices new orders from now. Placed orders keep their price.")}</p>
               <Field label={t("Reason")} required maxLength={500} value={reason} onChange={setReason} />
             </Form>
@@ -145,7 +154,7 @@ function Editor({ tariff, newest, zones, onSaved }: { tariff: Tariff; newest?: n
 
 function inForce(tariff: Tariff, all: Tariff[]): boolean {
   const runs = (one: Tariff): boolean => !(Date.parse(one.startTime ?? "") > Date.now() + 5000) && !(Date.parse(one.endTime ?? "") <= Date.now() + 5000);
-  return all.find((one) => runs(one) && one.kind === tariff.kind && one.vehicle === tariff.vehicle && one.zoneId === tariff.zoneId) === tariff;
+  return all.find((one) => runs(one) && sameOrders(one, tariff)) === tariff;
 }
 
 export function TariffSettings(): JSX.Element {
@@ -178,7 +187,7 @@ export function TariffSettings(): JSX.Element {
         );
         return (
           <>
-            {chosen && <Editor key={chosen.version} newest={tariffs[0]?.version} tariff={chosen} zones={zones} onSaved={show} />}
+            {chosen && <Editor key={chosen.version} all={tariffs} tariff={chosen} zones={zones} onShow={show} />}
             <Card title={t("Versions")}>
               <Problem error={ending.error} />
               <Table

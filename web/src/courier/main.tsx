@@ -138,7 +138,15 @@ function Page(): JSX.Element {
       {valid ? (
         <SignedIn key={`${token.value} ${attempt}`} onResume={() => setAttempt(attempt + 1)} />
       ) : (
-        <Card title={rejection.value ? t("This link has expired") : t("You need a sign-in link")}>
+        <Card
+          title={
+            !rejection.value
+              ? t("You need a sign-in link")
+              : rejection.value.reason === "TOKEN_REVOKED"
+                ? t("This phone has been signed out")
+                : t("This link has expired")
+          }
+        >
           <p class="muted">{t("Ask your dispatcher for one, and open it on this phone.")}</p>
         </Card>
       )}

@@ -1,6 +1,6 @@
 // What the courier has, and what they have done that the server has yet to answer. Both outlast a reload.
-import { computed, signal } from "@preact/signals";
-import { ApiError, asApiError, call, randomId, send, watch } from "../api/client";
+import { computed, effect, signal } from "@preact/signals";
+import { ApiError, asApiError, call, randomId, rejection, send, token, watch } from "../api/client";
 import { identity } from "../api/session";
 import type { Command, CourierState, Job, OrderState, Some } from "../api/types.gen";
 import { remember, stored } from "../shared/storage";
@@ -85,8 +85,18 @@ addEventListener("storage", () => {
   void flush();
 });
 
+// Whoever has a lost phone may have tapped on it, so nothing of that goes out under the next link.
+effect(() => {
+  if (rejection.value?.reason !== "TOKEN_REVOKED") return;
+  remember(keyOf("state"), null);
+  if (stored(keyOf("queuedUnder"), "") !== token.peek()) return;
+  editQueue(() => []);
+  remember(keyOf("proof"), []);
+});
+
 function enqueue(item: Queued): void {
   editQueue((items) => [...items, item]);
+  remember(keyOf("queuedUnder"), token.peek());
   refusal.value = unsaved ? new ApiError(t("The phone could not save this. Keep the page open until it is sent."), 0) : undefined;
   void flush();
 }

@@ -282,8 +282,14 @@ export const chinese = {
   "Sign-in link": "登录链接",
   "Lost phone": "手机丢失",
   "Sign out and make a new link": "退出登录并生成新链接",
-  "Every link and token that they have stops working. They keep their jobs, and go on with the new link.":
-    "该骑手现有的链接和令牌将全部失效。手上的订单不变，可用新链接继续配送。",
+  "Every link and token that they have stops working. If your own app signs them in, sign the phone out there too.":
+    "该骑手现有的链接和令牌将全部失效。如果骑手通过你们自己的应用登录，请同时在那里退出这部手机。",
+  "Goods that they carry stay with them. A job not yet picked up goes to others, unless they are soon back.":
+    "已取的货仍由该骑手配送。尚未取货的订单，若骑手未能很快回来，将转给其他骑手。",
+  "Signed out": "已退出登录",
+  "This phone has been signed out": "这部手机已退出登录",
+  "Publish in place of version {0}": "发布并取代版本 {0}",
+  "Version {0}, by {1}, is newer. This copy lacks its changes.": "{1} 发布的版本 {0} 更新，此副本不含其中的改动。",
   "Simulated on {0} of the day's {1} orders, with couriers who accept every offer, and no zones.":
     "模拟了当天 {1} 单中的 {0} 单；假定骑手接受所有邀约，且不分区域。",
   "Slowest tenth": "最慢一成",

@@ -88,12 +88,12 @@ interface FieldProps {
 }
 
 export function Field({ label, value, onChange, type = "text", bare, ...rest }: FieldProps): JSX.Element {
-  // While a number is being typed, as "1." is, the text must be left alone.
+  // A number, time or date that is half typed, as "1." is, has no value yet, and must be left alone.
   const input = useRef<HTMLInputElement>(null);
   // An effect that waited for the next frame would write over keys pressed meanwhile.
   useLayoutEffect(() => {
     const shown = input.current;
-    if (shown && (type !== "number" || shown !== document.activeElement)) shown.value = String(value ?? "");
+    if (shown && !(/number|time|date/.test(type) && shown === document.activeElement)) shown.value = String(value ?? "");
   });
   return (
     <label class="field">
@@ -165,12 +165,18 @@ export function Dialog({ title, onClose, children }: Parent & { title: string; o
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
-    dialog.current?.showModal();
-    dialog.current?.querySelector<HTMLElement>("input, select, [type=submit]")?.focus();
-    return () => opener?.focus();
+    const shown = dialog.current;
+    shown?.showModal();
+    shown?.querySelector<HTMLElement>("input, select, [type=submit]")?.focus();
+    return () => {
+      // Nothing behind an open dialog can take the focus.
+      shown?.close();
+      opener?.focus();
+    };
   }, []);
+  // The event comes late, and by then may be that of a dialog which another has replaced.
   return (
-    <dialog ref={dialog} aria-label={title} onClose={onClose}>
+    <dialog ref={dialog} aria-label={title} onClose={(event) => event.currentTarget.isConnected && onClose()}>
       <Heading title={title} onClose={onClose} />
       <div class="stack">{children}</div>
     </dialog>

@@ -41,8 +41,8 @@ const (
 	FieldZoneIds = "zone_ids"
 	// FieldShiftEndsAt holds the string denoting the shift_ends_at field in the database.
 	FieldShiftEndsAt = "shift_ends_at"
-	// FieldTokensRevokedAt holds the string denoting the tokens_revoked_at field in the database.
-	FieldTokensRevokedAt = "tokens_revoked_at"
+	// FieldRevocations holds the string denoting the revocations field in the database.
+	FieldRevocations = "revocations"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the courier in the database.
@@ -67,7 +67,7 @@ var Columns = []string{
 	FieldLoadLimit,
 	FieldZoneIds,
 	FieldShiftEndsAt,
-	FieldTokensRevokedAt,
+	FieldRevocations,
 	FieldCreatedAt,
 }
 
@@ -152,11 +152,6 @@ func ByLoadLimit(opts ...sql.OrderTermOption) OrderOption {
 // ByShiftEndsAt orders the results by the shift_ends_at field.
 func ByShiftEndsAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldShiftEndsAt, opts...).ToFunc()
-}
-
-// ByTokensRevokedAt orders the results by the tokens_revoked_at field.
-func ByTokensRevokedAt(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldTokensRevokedAt, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

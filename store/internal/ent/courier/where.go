@@ -122,11 +122,6 @@ func ShiftEndsAt(v time.Time) predicate.Courier {
 	return predicate.Courier(sql.FieldEQ(FieldShiftEndsAt, v))
 }
 
-// TokensRevokedAt applies equality check predicate on the "tokens_revoked_at" field. It's identical to TokensRevokedAtEQ.
-func TokensRevokedAt(v time.Time) predicate.Courier {
-	return predicate.Courier(sql.FieldEQ(FieldTokensRevokedAt, v))
-}
-
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.Courier {
 	return predicate.Courier(sql.FieldEQ(FieldCreatedAt, v))
@@ -855,54 +850,14 @@ func ShiftEndsAtNotNil() predicate.Courier {
 	return predicate.Courier(sql.FieldNotNull(FieldShiftEndsAt))
 }
 
-// TokensRevokedAtEQ applies the EQ predicate on the "tokens_revoked_at" field.
-func TokensRevokedAtEQ(v time.Time) predicate.Courier {
-	return predicate.Courier(sql.FieldEQ(FieldTokensRevokedAt, v))
+// RevocationsIsNil applies the IsNil predicate on the "revocations" field.
+func RevocationsIsNil() predicate.Courier {
+	return predicate.Courier(sql.FieldIsNull(FieldRevocations))
 }
 
-// TokensRevokedAtNEQ applies the NEQ predicate on the "tokens_revoked_at" field.
-func TokensRevokedAtNEQ(v time.Time) predicate.Courier {
-	return predicate.Courier(sql.FieldNEQ(FieldTokensRevokedAt, v))
-}
-
-// TokensRevokedAtIn applies the In predicate on the "tokens_revoked_at" field.
-func TokensRevokedAtIn(vs ...time.Time) predicate.Courier {
-	return predicate.Courier(sql.FieldIn(FieldTokensRevokedAt, vs...))
-}
-
-// TokensRevokedAtNotIn applies the NotIn predicate on the "tokens_revoked_at" field.
-func TokensRevokedAtNotIn(vs ...time.Time) predicate.Courier {
-	return predicate.Courier(sql.FieldNotIn(FieldTokensRevokedAt, vs...))
-}
-
-// TokensRevokedAtGT applies the GT predicate on the "tokens_revoked_at" field.
-func TokensRevokedAtGT(v time.Time) predicate.Courier {
-	return predicate.Courier(sql.FieldGT(FieldTokensRevokedAt, v))
-}
-
-// TokensRevokedAtGTE applies the GTE predicate on the "tokens_revoked_at" field.
-func TokensRevokedAtGTE(v time.Time) predicate.Courier {
-	return predicate.Courier(sql.FieldGTE(FieldTokensRevokedAt, v))
-}
-
-// TokensRevokedAtLT applies the LT predicate on the "tokens_revoked_at" field.
-func TokensRevokedAtLT(v time.Time) predicate.Courier {
-	return predicate.Courier(sql.FieldLT(FieldTokensRevokedAt, v))
-}
-
-// TokensRevokedAtLTE applies the LTE predicate on the "tokens_revoked_at" field.
-func TokensRevokedAtLTE(v time.Time) predicate.Courier {
-	return predicate.Courier(sql.FieldLTE(FieldTokensRevokedAt, v))
-}
-
-// TokensRevokedAtIsNil applies the IsNil predicate on the "tokens_revoked_at" field.
-func TokensRevokedAtIsNil() predicate.Courier {
-	return predicate.Courier(sql.FieldIsNull(FieldTokensRevokedAt))
-}
-
-// TokensRevokedAtNotNil applies the NotNil predicate on the "tokens_revoked_at" field.
-func TokensRevokedAtNotNil() predicate.Courier {
-	return predicate.Courier(sql.FieldNotNull(FieldTokensRevokedAt))
+// RevocationsNotNil applies the NotNil predicate on the "revocations" field.
+func RevocationsNotNil() predicate.Courier {
+	return predicate.Courier(sql.FieldNotNull(FieldRevocations))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

@@ -68,7 +68,7 @@ var (
 		{Name: "load_limit", Type: field.TypeInt},
 		{Name: "zone_ids", Type: field.TypeJSON, Nullable: true},
 		{Name: "shift_ends_at", Type: field.TypeTime, Nullable: true},
-		{Name: "tokens_revoked_at", Type: field.TypeTime, Nullable: true},
+		{Name: "revocations", Type: field.TypeJSON, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// CouriersTable holds the schema information for the "couriers" table.
