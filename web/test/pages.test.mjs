@@ -245,7 +245,7 @@ test("an admin tries and applies settings, edits a tariff and zones, and downloa
   await press(desk, "Apply");
   await see(desk, "Version 3 is in use.");
   await desk.getByRole("link", { name: "History" }).click();
-  await see(desk, /3 → 2/);
+  await see(desk, /Jobs at once\s*3 → 2/);
 
   await desk.getByRole("link", { name: "Tariffs" }).click();
   await desk.getByLabel("Distance (m)").fill("100");

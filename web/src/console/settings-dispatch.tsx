@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { call } from "../api/client";
 import type { DispatchMode, LookaheadSettings, Rung, ScoreSettings, Settings, Some } from "../api/types.gen";
 import { useAction, useLoad } from "../shared/hooks";
-import { label, t } from "../shared/text";
+import { label, type Phrase, t } from "../shared/text";
 import { Button, Card, Check, Choice, Field, Form, Loaded, Notice, Problem } from "../shared/ui";
 import { ListEditor, Properties, type Spec } from "./fields";
 import { Trial } from "./settings-trial";
@@ -42,6 +42,25 @@ const rungSpecs: Spec<Rung>[] = [
   ["tipPercent", "Tip (%)", "number"],
   ["urgent", "Urgent", "check"],
 ];
+
+/** Returns this page's words for a path such as "ladder.2.duration", or the path if it has no such field. */
+export function settingName(path: string): string {
+  const [group, key = group, rungKey] = path.split(".");
+  const named = (specs: [unknown, Phrase, unknown?][], wanted: unknown, before = ""): string => {
+    const name = specs.find(([one]) => one === wanted)?.[1];
+    return name ? before + t(name) : path;
+  };
+  switch (group) {
+    case "ladder":
+      return named([...rungSpecs, ["mode", "Mode"]], rungKey, `${t("Rung")} ${key} · `);
+    case "score":
+      return named(scoreWeights, key, `${label("PLANNER_SCORE")} · `);
+    case "lookahead":
+      return named(lookaheadWeights, key, `${label("PLANNER_LOOKAHEAD")} · `);
+    default:
+      return named([...general, ["planner", "Planner"], ["badWeather", "Bad weather"]], path);
+  }
+}
 
 function changesOf(current: Settings, draft: Settings): Some<Settings> {
   return Object.fromEntries(Object.entries(draft).filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(current[key as keyof Settings])));

@@ -3,16 +3,23 @@ import { useState } from "preact/hooks";
 import { call } from "../api/client";
 import type { SettingChange, SettingsVersion } from "../api/types.gen";
 import { useLoad } from "../shared/hooks";
-import { clock, type Phrase, t } from "../shared/text";
+import type { Labelled } from "../shared/labels";
+import { clock, label, type Phrase, t } from "../shared/text";
 import { Button, Card, Facts, Loaded } from "../shared/ui";
-import { DispatchSettings } from "./settings-dispatch";
+import { DispatchSettings, settingName } from "./settings-dispatch";
 import { TariffSettings } from "./settings-tariffs";
 import { ZoneSettings } from "./settings-zones";
 import { cityId, route } from "./state";
 
+function textOf(value: unknown): string {
+  if (typeof value === "boolean") return value ? t("On") : t("Off");
+  // What is no enum's value comes back as it is.
+  return label(String(value ?? "–") as Labelled);
+}
+
 /** Names every plain value inside one, so that a list such as the ladder shows only what differs. */
 function leavesOf(path: string, value: unknown): [string, string][] {
-  if (typeof value !== "object" || value === null) return [[path, String(value ?? "–")]];
+  if (typeof value !== "object" || value === null) return [[path, textOf(value)]];
   return Object.entries(value).flatMap(([key, inner]) => leavesOf(`${path}.${Array.isArray(value) ? Number(key) + 1 : key}`, inner));
 }
 
@@ -20,7 +27,7 @@ function differences({ field, before, after }: SettingChange): [string, string][
   const [old, now] = [before, after].map((json) => new Map(json ? leavesOf(field, JSON.parse(json)) : []));
   return [...new Set([...(old?.keys() ?? []), ...(now?.keys() ?? [])])]
     .filter((path) => old?.get(path) !== now?.get(path))
-    .map((path) => [path, `${old?.get(path) ?? "–"} → ${now?.get(path) ?? "–"}`]);
+    .map((path) => [settingName(path), `${old?.get(path) ?? "–"} → ${now?.get(path) ?? "–"}`]);
 }
 
 function Version({ version }: { version: SettingsVersion }): JSX.Element {

@@ -286,6 +286,8 @@ export const chinese = {
     "该骑手现有的链接和令牌将全部失效。如果骑手通过你们自己的应用登录，请同时在那里退出这部手机。",
   "Goods that they carry stay with them. A job not yet picked up goes to others, unless they are soon back.":
     "已取的货仍由该骑手配送。尚未取货的订单，若骑手未能很快回来，将转给其他骑手。",
+  On: "开",
+  Off: "关",
   "Signed out": "已退出登录",
   "This phone has been signed out": "这部手机已退出登录",
   "Publish in place of version {0}": "发布并取代版本 {0}",
