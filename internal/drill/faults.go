@@ -49,6 +49,11 @@ func (d *drill) injectFaults(ctx context.Context) error {
 		h, healthy := d.awaitHealth(ctx)
 		if !healthy && ctx.Err() == nil {
 			d.violate("the cluster did not recover within %v", patience)
+			for _, n := range d.nodes {
+				if n.Ended() {
+					d.say("  %s has ended: %v", n.Name, n.Ending())
+				}
+			}
 		}
 		if !healthy || time.Now().After(end) {
 			break

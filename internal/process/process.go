@@ -25,6 +25,7 @@ type Process struct {
 
 	running *os.Process
 	exited  chan struct{}
+	ending  error
 }
 
 // Start runs it.
@@ -42,7 +43,7 @@ func (p *Process) Start() error {
 	p.running, p.exited = cmd.Process, exited
 	go func() {
 		defer close(exited)
-		_ = cmd.Wait() // It is killed, or its log says why it ended.
+		p.ending = cmd.Wait()
 	}()
 	return nil
 }
@@ -78,6 +79,12 @@ func (p *Process) Ended() bool {
 	default:
 		return false
 	}
+}
+
+// Ending waits, and says how it ended. A signal leaves nothing in its log.
+func (p *Process) Ending() error {
+	<-p.exited
+	return p.ending
 }
 
 // Run returns a command's standard output, even if it fails.
