@@ -31,7 +31,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(geo|internal/(audit|courier|dispatch|ledger|lookahead|order|pricing|refusal|report|settings|webhook|zone))/
+        path-except: ^(geo|internal/(audit|courier|dispatch|ledger|order|pricing|refusal|report|settings|webhook|zone))/
   settings:
     # Pure packages get the time as an argument.
     forbidigo:
@@ -46,7 +46,7 @@ linters:
           allow: [$gostd, github.com/tidwall/rtree]
         pure:
           files:
-            - "**/internal/{audit,courier,dispatch,ledger,lookahead,order,pricing,refusal,report,settings,webhook,zone}/*.go"
+            - "**/internal/{audit,courier,dispatch,dispatch/lookahead,ledger,order,pricing,refusal,report,settings,webhook,zone}/*.go"
             - "!**/store/**"
             - "!$test"
           list-mode: strict
@@ -72,7 +72,7 @@ linters:
             - github.com/courierd/courierd/geo
             - github.com/courierd/courierd/internal/courier
             - github.com/courierd/courierd/internal/ledger
-            - github.com/courierd/courierd/internal/lookahead
+            - github.com/courierd/courierd/internal/dispatch
             - github.com/courierd/courierd/internal/order
             - github.com/courierd/courierd/internal/pricing
             - github.com/courierd/courierd/internal/refusal

@@ -9,7 +9,7 @@ import (
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
-	"github.com/courierd/courierd/internal/lookahead"
+	"github.com/courierd/courierd/internal/dispatch/lookahead"
 )
 
 // Grubhub holds the parameters of an instance of the meal delivery routing problem.

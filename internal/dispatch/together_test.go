@@ -3,7 +3,7 @@ package dispatch
 import (
 	"testing"
 
-	"github.com/courierd/courierd/internal/lookahead"
+	"github.com/courierd/courierd/internal/dispatch/lookahead"
 	"github.com/courierd/courierd/internal/order"
 )
 
