@@ -31,7 +31,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(geo|internal/(audit|courier|dispatch|ledger|order|pricing|refusal|report|settings|webhook|zone))/
+        path-except: ^(geo|internal/(audit|courier|dispatch|ledger|order|pricing|refusal|report|settings|travel|webhook|zone))/
   settings:
     # Pure packages get the time as an argument.
     forbidigo:
@@ -46,7 +46,7 @@ linters:
           allow: [$gostd, github.com/tidwall/rtree]
         pure:
           files:
-            - "**/internal/{audit,courier,dispatch,dispatch/lookahead,ledger,order,pricing,refusal,report,settings,webhook,zone}/*.go"
+            - "**/internal/{audit,courier,dispatch,dispatch/*,ledger,order,pricing,refusal,report,settings,travel,webhook,zone}/*.go"
             - "!**/store/**"
             - "!$test"
           list-mode: strict
@@ -77,6 +77,7 @@ linters:
             - github.com/courierd/courierd/internal/pricing
             - github.com/courierd/courierd/internal/refusal
             - github.com/courierd/courierd/internal/settings
+            - github.com/courierd/courierd/internal/travel
         store:
           files: ["**/store/**", "!$test"]
           deny:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/settings"
+	"github.com/courierd/courierd/internal/travel"
 )
 
 // CheckWindow refuses a scheduled order that could not arrive in its window.
@@ -24,7 +25,7 @@ func (o *Order) CheckWindow(city settings.Settings, now time.Time) error {
 
 // RideTime returns how long the trip takes. With no vehicle asked for, it is a motorcycle's.
 func (o *Order) RideTime(speeds settings.Vehicles) time.Duration {
-	return o.Vehicle.Speed(speeds).RideTime(o.StraightMeters())
+	return travel.Straight{Speeds: speeds}.Typical(o.StraightMeters(), o.Vehicle)
 }
 
 // ReadyFrom returns when the goods of an order placed now should first be collected.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/internal/travel"
 )
 
 // How wrong a phone's clock may be before its claims are doubted.
@@ -54,7 +55,7 @@ func (d *Draft) doubtClaim(kind CommandKind, s Scene) string {
 		return ""
 	}
 	pickup := cmp.Or(d.ClaimedPickupTime, d.PickupTime)
-	fastest := d.CourierVehicle.Speed(s.Rules.Vehicles).ShortestTime(d.StraightMeters())
+	fastest := travel.Straight{Speeds: s.Rules.Vehicles}.Shortest(d.StraightMeters(), d.CourierVehicle)
 	var why string
 	switch latest := claimed.Add(clockTolerance); {
 	case claimed.After(s.By.Time.Add(clockTolerance)):

@@ -3,8 +3,11 @@ package order
 import (
 	"cmp"
 	"math"
+	"time"
 
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/travel"
 )
 
 // Source says how a road was measured.
@@ -32,6 +35,17 @@ func Detour(straightMeters, factor float64) Road {
 // TakeRoad makes a new order's distance the road's, if there is one.
 func (o *Order) TakeRoad(road Road) {
 	o.Road, o.DistanceMeters = road, cmp.Or(road.Meters, o.DistanceMeters)
+}
+
+// WithRoad returns a model that takes the router's time for the order's own trip, if the
+// router gave one, and the city's model for every other ride.
+func (o *Order) WithRoad(city travel.Model, vehicle courier.Vehicle) travel.Model {
+	if o.Road.Seconds == 0 {
+		return city
+	}
+	trip := travel.Leg{From: o.Pickup.Point, To: o.Dropoff.Point, Vehicle: vehicle}
+	times := map[travel.Leg]time.Duration{trip: time.Duration(o.Road.Seconds) * time.Second}
+	return travel.Matrix{Times: times, Fallback: city}
 }
 
 // StraightMeters returns the distance to which the city's speeds apply.
