@@ -26,12 +26,18 @@ func (f *fixture) record(orderID, eventID string, kind order.PaymentKind, amount
 	return err
 }
 
+// decide returns all the decisions of one round of dispatch.
+func decide(snapshot dispatch.Snapshot, orders []*order.Draft) []dispatch.Decision {
+	engine := dispatch.Engine{InstantCommits: true}
+	batches := engine.Round(snapshot, orders).Decisions(func() dispatch.Snapshot { return snapshot })
+	return slices.Concat(slices.Collect(batches)...)
+}
+
 // timeOut runs one round of dispatch with no couriers, and returns the orders that it read.
 func (f *fixture) timeOut(agenda *Agenda) []*order.Draft {
 	due := must(agenda.Read(f.t.Context(), nil))
 	snapshot := dispatch.Snapshot{Now: f.Now(), Rules: f.city.Rules, Fleet: fleetAtThePickup{}}
-	snapshot.Outlook = snapshot.Look(due, nil)
-	for _, decision := range snapshot.Plan(due) {
+	for _, decision := range decide(snapshot, due) {
 		if err := f.Commit(f.t.Context(), decision); err != nil && !errors.Is(err, ErrConflict) {
 			f.t.Error(err)
 		}
@@ -110,7 +116,7 @@ func TestAPaymentRacingItsTimeoutHasOneOutcome(t *testing.T) {
 		for round := range 20 {
 			id := f.placeUnpaid()
 			f.ahead.Add(int64(30 * time.Minute))
-			timeout := (dispatch.Snapshot{Now: f.Now(), Rules: f.city.Rules}).Plan([]*order.Draft{f.draft(id)})[0]
+			timeout := decide(dispatch.Snapshot{Now: f.Now(), Rules: f.city.Rules}, []*order.Draft{f.draft(id)})[0]
 			steps := []func() error{func() error { return f.pay(id, id, fare) }, func() error { return f.Commit(t.Context(), timeout) }}
 			// The first two rounds make sure of each winner.
 			if round < 2 {

@@ -175,8 +175,7 @@ func (c *chaos) round(agenda *Agenda, silent string) error {
 	quiet, _ := fleet.Courier(silent)
 	snapshot := dispatch.Snapshot{Now: c.Now(), Rules: c.city.Rules, Fleet: fleet}
 	due := must(agenda.Read(c.t.Context(), quiet.Route.OrderIDs()))
-	snapshot.Outlook = snapshot.Look(due, nil)
-	for _, decision := range snapshot.Plan(due) {
+	for _, decision := range decide(snapshot, due) {
 		if err := c.Commit(c.t.Context(), decision); err != nil && !errors.Is(err, ErrConflict) && refusal.ReasonOf(err) == "" {
 			return err
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
-	"github.com/courierd/courierd/internal/dispatch/lookahead"
+	"github.com/courierd/courierd/internal/travel"
 )
 
 // Grubhub holds the parameters of an instance of the meal delivery routing problem.
@@ -26,7 +26,7 @@ var planeOrigin = geo.Point{Lng: -30}
 const (
 	planeMeters = 500_000
 	// A hundredth of a millimeter tells two restaurants at one spot apart, and changes no ride.
-	twinDegrees = 1e-5 / lookahead.MetersPerDegree
+	twinDegrees = 1e-5 / travel.MetersPerDegree
 )
 
 func readGrubhub(folder string) (Day, error) {
@@ -90,7 +90,7 @@ func readGrubhub(folder string) (Day, error) {
 
 func (r *row) onPlane() geo.Point {
 	east, north := r.whole("x", -planeMeters, planeMeters), r.whole("y", -planeMeters, planeMeters)
-	return geo.Point{Lat: planeOrigin.Lat + north/lookahead.MetersPerDegree, Lng: planeOrigin.Lng + east/lookahead.MetersPerDegree}
+	return geo.Point{Lat: planeOrigin.Lat + north/travel.MetersPerDegree, Lng: planeOrigin.Lng + east/travel.MetersPerDegree}
 }
 
 func (r *row) minutes(column string) time.Duration {

@@ -40,6 +40,8 @@ func TestTranscripts(t *testing.T) {
 			}
 			s := &story{t: t, now: storyStart, settings: settings.Default(), couriers: make(map[string]*storyCourier)}
 			s.settings.Planner = settings.PlanScore
+			// With one order there is no later demand for a courier to end up near.
+			s.settings.Lookahead.PositionWeight = 0
 			for line := range strings.Lines(string(want)) {
 				if strings.HasPrefix(line, "  ") {
 					continue
@@ -75,6 +77,7 @@ type story struct {
 	settings settings.Settings
 	settling bool
 	resumed  time.Time
+	engine   Engine
 	outlook  Outlook
 	couriers map[string]*storyCourier
 	order    *order.Draft
@@ -243,8 +246,9 @@ func (s *story) plan() {
 	}
 	for range 5 {
 		s.commit()
-		s.outlook = s.snapshot().Look([]*order.Draft{s.order}, nil)
-		decisions := s.snapshot().Plan([]*order.Draft{s.order})
+		round := s.engine.Round(s.snapshot(), []*order.Draft{s.order})
+		s.outlook = round.Outlook
+		decisions := slices.Concat(slices.Collect(round.Decisions(s.snapshot))...)
 		if len(decisions) == 0 {
 			if o := s.order; !o.State.Final() && len(o.Attention) == 0 && !o.DueTime.After(s.now) && !s.settling {
 				s.t.Fatalf("at %v the order is %s, with no deadline ahead", s.now.Sub(storyStart), o.State)

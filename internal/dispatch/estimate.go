@@ -40,20 +40,27 @@ func (s Snapshot) Estimate(o *order.Order) (pickup, dropoff time.Time) {
 	if forecast, heard := s.Outlook.heard[o.ID]; heard && o.State == order.PendingAssign {
 		return forecast.Pickup, forecast.Dropoff
 	}
-	if pickup, dropoff = s.estimateStraight(o); o.Road.Seconds == 0 {
+	pickup, dropoff = s.estimateByModel(o)
+	if o.Road.Seconds == 0 {
 		return pickup, dropoff
 	}
-	// The road's time takes the place of the straight line's, for the part still to ride.
-	left, vehicle := 1.0, cmp.Or(o.CourierVehicle, o.Vehicle)
-	if c, known := s.Fleet.Courier(o.CourierID); known && !o.PickupTime.IsZero() && !c.Fix.Time.IsZero() {
-		left = min(1, geo.Distance(c.Fix.Point, o.Dropoff.Point)/max(1, o.StraightMeters()))
-	}
-	straight := vehicle.Speed(s.Rules(o.Pickup.Point, s.Now).Vehicles).RideTime(o.StraightMeters())
-	extra := time.Duration(left * float64(time.Duration(o.Road.Seconds)*time.Second-straight))
-	return pickup, latest(dropoff.Add(extra), pickup, s.Now, o.WindowStartTime)
+	return pickup, latest(dropoff.Add(s.roadDelay(o)), pickup, s.Now, o.WindowStartTime)
 }
 
-func (s Snapshot) estimateStraight(o *order.Order) (pickup, dropoff time.Time) {
+// roadDelay returns how much longer the order's own road takes than the city's model
+// expects, for the part of it that is still to ride. It may be negative.
+func (s Snapshot) roadDelay(o *order.Order) time.Duration {
+	shareLeft := 1.0
+	if c, known := s.Fleet.Courier(o.CourierID); known && !o.PickupTime.IsZero() && !c.Fix.Time.IsZero() {
+		shareLeft = min(1, geo.Distance(c.Fix.Point, o.Dropoff.Point)/max(1, o.StraightMeters()))
+	}
+	city, vehicle := s.world().Travel, cmp.Or(o.CourierVehicle, o.Vehicle)
+	byRoad := o.WithRoad(city, vehicle).Ride(o.Pickup.Point, o.Dropoff.Point, vehicle)
+	delay := byRoad - city.Typical(o.StraightMeters(), vehicle)
+	return time.Duration(shareLeft * float64(delay))
+}
+
+func (s Snapshot) estimateByModel(o *order.Order) (pickup, dropoff time.Time) {
 	if prospect := s.Outlook.latest(o.ID); o.State == order.PendingAssign && prospect != nil && prospect.Trip != nil {
 		return prospect.Pickup, prospect.Dropoff
 	}
@@ -79,25 +86,28 @@ func (s Snapshot) estimateStraight(o *order.Order) (pickup, dropoff time.Time) {
 	return pickup, dropoff
 }
 
-// guess sends the nearest idle courier, or with none one from the edge of the widest rung.
+// guess supposes that the nearest idle courier comes, or else one from the edge of the widest rung.
 func (s Snapshot) guess(o *order.Order) (pickup, dropoff time.Time) {
 	rules := s.Rules(o.Pickup.Point, s.Now)
 	reach := float64(rules.Ladder.Top().RadiusMeters)
-	speed := o.Vehicle.Speed(rules.Vehicles)
-	approach, looked := speed.RideTime(reach), 0
+	vehicle, approachMeters := o.Vehicle, reach
+	looked := 0
 	for c, meters := range s.Fleet.Within(o.Pickup.Point, reach) {
 		if len(c.Route) == 0 && o.Unfit(c.Courier, c.Fix, &rules, s.Now) == "" {
-			speed = c.Vehicle.Speed(rules.Vehicles)
-			approach = speed.RideTime(meters)
+			vehicle, approachMeters = c.Vehicle, meters
 			break
 		}
-		if looked++; looked == lookedForEstimate {
+		looked++
+		if looked == lookedForEstimate {
 			break
 		}
 	}
-	pickup = latest(s.Now.Add(approach+rules.PickupService.Duration/2), o.ReadyFrom(rules.Vehicles, s.Now))
-	ride := speed.RideTime(o.StraightMeters()) + (rules.PickupService.Duration+rules.DropoffService.Duration)/2
-	return pickup, latest(pickup.Add(ride), o.WindowStartTime)
+	model := s.travel(&rules.Settings)
+	approach := model.Typical(approachMeters, vehicle) + rules.PickupService.Duration/2
+	pickup = latest(s.Now.Add(approach), o.ReadyFrom(rules.Vehicles, s.Now))
+	service := (rules.PickupService.Duration + rules.DropoffService.Duration) / 2
+	ride := model.Typical(o.StraightMeters(), vehicle)
+	return pickup, latest(pickup.Add(ride+service), o.WindowStartTime)
 }
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

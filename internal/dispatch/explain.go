@@ -30,17 +30,11 @@ type Verdict struct {
 
 // Explain answers from an order, all its offers and all its events. courierID may be "".
 func (s Snapshot) Explain(d *order.Draft, offers []order.Offer, events []order.Event, courierID string) Explanation {
-	p := s.planFor(d)
+	planner := newPlanner(s.world().Settings.Planner)
+	p := s.planFor(d, &group{planner: planner})
 	var e Explanation
-	if d.State == order.PendingAssign && (d.Stage == order.StagePlanned || p.plannerChooses()) {
-		e.Now = p.searchOf(cmp.Or(s.Outlook.latest(d.ID), &noProspect), "")
-		e.Now.Trigger = ""
-	} else if d.State == order.PendingAssign {
-		e.Now = p.search(cmp.Or(d.Climbed(p.scene.Rules.Ladder).Seeks(), settings.ModeGrab), "")
-		e.Now.Trigger = ""
-		for i := range e.Now.Candidates {
-			e.Now.Candidates[i].Chosen = false
-		}
+	if d.State == order.PendingAssign {
+		e.Now = p.searchNow()
 	}
 	e.Summary = p.summary(e.Now, events)
 	if d.FailureReason != "" && d.State != order.Delivered {
@@ -56,6 +50,20 @@ func (s Snapshot) Explain(d *order.Draft, offers []order.Offer, events []order.E
 		}
 	}
 	return e
+}
+
+// searchNow returns what a search for a waiting order would find, with nobody chosen.
+func (p *plan) searchNow() *order.Search {
+	d, rules := p.draft, &p.scene.Rules
+	var search *order.Search
+	if d.Stage == order.StagePlanned && rules.Planner.PlansAhead() || p.outlookChooses() {
+		search = p.searchOf(cmp.Or(p.Outlook.latest(d.ID), &noProspect), "")
+	} else {
+		search = p.search(cmp.Or(d.Climbed(rules.Ladder).Seeks(), settings.ModeGrab), "")
+	}
+	search.Trigger = ""
+	chooseNobody(search)
+	return search
 }
 
 func (p *plan) summary(now *order.Search, events []order.Event) string {
@@ -101,7 +109,7 @@ func (p *plan) whyWaiting(now *order.Search) string {
 	if d.PoolRadiusMeters > 0 {
 		sentences = append(sentences, fmt.Sprintf("It is in the pool with a tip of %v, and nobody has grabbed it.", d.Tip))
 	}
-	if now.Planner == settings.PlanLookahead && prospect == nil {
+	if now.Planner.PlansAhead() && prospect == nil {
 		// It has an offer open, or is beyond the horizon, so the planner has not looked.
 		return strings.Join(sentences, " ")
 	}
@@ -135,10 +143,11 @@ func (p *plan) verdict(id string, now *order.Search, events []order.Event) *Verd
 	}
 	switch i := slices.IndexFunc(search.Candidates, func(c order.Candidate) bool { return c.CourierID == id }); {
 	case i >= 0:
-		v.Candidate, finding = &search.Candidates[i], search.Standing(i)+p.whyNotCandidate(search, i, now != nil)
+		v.Candidate = &search.Candidates[i]
+		finding = newPlanner(search.Planner).Standing(search, i) + p.whyNotCandidate(search, i, now != nil)
 	case v.Exclusion != "":
 		finding = "excluded, " + exclusionPhrases[v.Exclusion]
-	case search.Planner == settings.PlanLookahead:
+	case search.Planner.PlansAhead():
 		finding = "not among the nearest that the planner weighed"
 	case now != nil:
 		finding = fmt.Sprintf("eligible, but behind the best %d", len(search.Candidates))
@@ -157,7 +166,7 @@ func (p *plan) whyNotCandidate(search *order.Search, index int, waiting bool) st
 		return "; their turn comes after the offers that are open"
 	case waiting || search.Candidates[index].Chosen:
 		return ""
-	case search.Planner == settings.PlanLookahead && search.Candidates[index].CostMinutes < search.Candidates[0].CostMinutes:
+	case search.Planner.PlansAhead() && search.Candidates[index].CostMinutes < search.Candidates[0].CostMinutes:
 		return "; they would have been cheaper for this order alone, but not for all the waiting orders together"
 	case search.Candidates[index].Demoted:
 		return "; they were put last, for a stream that was down or an offer left unanswered"
@@ -195,7 +204,7 @@ func (p *plan) excludeNow(id string, now *order.Search) order.Exclusion {
 		return order.NotOnline
 	}
 	why := p.exclude(c, now.Mode, p.lastOffers()[id])
-	if now.Planner == settings.PlanLookahead {
+	if now.Planner.PlansAhead() {
 		why = p.excludeFromPlan(c, p.lastOffers()[id])
 	}
 	if why != order.NotOnline && why != order.Stale && geo.Distance(c.Fix.Point, p.draft.Pickup.Point) > float64(now.RadiusMeters) {

@@ -17,7 +17,7 @@ func (p *plan) seekCourier() {
 		c, known := p.Fleet.Courier(offer.CourierID)
 		return known && (c.Availability != courier.Online || c.Route.Load()+offer.Size > c.Limit(p.scene.Rules.LoadLimit))
 	})
-	d.WithdrawOffers(p.scene.By, "the rest of its bundle has gone: ", func(offer order.Offer) bool { return p.round.openParts[offer.ID] < offer.Size })
+	d.WithdrawOffers(p.scene.By, "the rest of its bundle has gone: ", func(offer order.Offer) bool { return p.group.openParts[offer.ID] < offer.Size })
 	// However late dispatch is running, a rung gets its search before it is left.
 	if p.reached(d.RungEndTime) && d.Trigger != order.OnRelease && d.Trigger != order.OnEscalation {
 		d.Escalate("no courier yet", p.scene)
@@ -46,7 +46,7 @@ func (p *plan) tryRung() bool {
 		search := p.search(settings.ModeGrab, trigger)
 		d.RecordSearch(search, "in the pool; "+search.String(), p.scene.By)
 	}
-	if p.plannerChooses() {
+	if p.outlookChooses() {
 		return p.followOutlook(trigger)
 	}
 	if !seeking && d.Trigger == "" {
@@ -55,19 +55,23 @@ func (p *plan) tryRung() bool {
 	search := p.search(mode, trigger)
 	switch {
 	case !seeking:
-		for i := range search.Candidates {
-			search.Candidates[i].Chosen = false
-		}
+		chooseNobody(search)
 		d.RecordSearch(search, "earlier offers are still open; "+search.String(), p.scene.By)
 	case search.Eligible > 0 && mode == settings.ModeOffer:
 		d.MakeOffers(search, p.scene)
 	case search.Eligible > 0:
 		best := search.Candidates[0].CourierID
-		p.round.promised[best]++
+		p.group.promised[best]++
 		p.finishWith(best, func(s order.Scene) error { return d.AssignBest(search, s) })
 		return true
 	case d.Trigger != "":
 		d.RecordSearch(search, "no candidate; "+search.String(), p.scene.By)
 	}
 	return d.HasOpenOffers()
+}
+
+func chooseNobody(search *order.Search) {
+	for i := range search.Candidates {
+		search.Candidates[i].Chosen = false
+	}
 }

@@ -3,14 +3,12 @@ package dispatch
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch/lookahead"
 	"github.com/courierd/courierd/internal/order"
-	"github.com/courierd/courierd/internal/settings"
 )
 
 // Outlook is what one round of the lookahead planner holds for the waiting orders. It
@@ -39,47 +37,15 @@ type prospect struct {
 	version int64
 }
 
-// Look runs the lookahead planner, if the city has it, on the orders that wait for a
-// courier. It notes them in demand, which may be nil. The snapshot's own Outlook, if it has
-// one, is that of the round before.
-func (s Snapshot) Look(orders []*order.Draft, demand *lookahead.Demand) Outlook {
-	world := s.world()
-	if world.Settings.Planner != settings.PlanLookahead {
-		return Outlook{}
+// exists reports whether a planner has made the outlook.
+func (o *Outlook) exists() bool { return o.prospects != nil }
+
+// tripOf returns the trip that this round planned for an order, or nil.
+func (o *Outlook) tripOf(orderID string) *lookahead.Trip {
+	if prospect := o.prospects[orderID]; prospect != nil {
+		return prospect.Trip
 	}
-	outlook := Outlook{resting: make(map[string]*prospect)}
-	outlook.offered, outlook.offeredTo = s.openOffers(orders)
-	outlook.ignoring = s.ignoredOffers(orders, world.Settings.ReofferAfter.Duration)
-	problem := lookahead.Problem{World: world, Demand: demand}
-	l := lookout{Fleet: s.Fleet, world: world, offered: outlook.offered, ignoring: outlook.ignoring, seen: make(map[string]*lookahead.Courier, 4*len(orders))}
-	var planned []*plan
-	for _, d := range orders {
-		if d.State != order.PendingAssign || d.ReadyTime.Sub(s.Now) > world.Settings.Lookahead.Horizon.Duration && d.Stage == order.StagePlanned {
-			continue
-		}
-		if demand != nil {
-			demand.Note(d.ID, d.Pickup.Point, world)
-		}
-		if before := s.Outlook.latest(d.ID); s.mayRest(d, before, world) {
-			outlook.resting[d.ID] = before
-		} else if p := s.planFor(d); (d.Stage == order.StagePlanned || p.plannerChooses()) && !slices.ContainsFunc(d.Offers, s.stands) {
-			planned = append(planned, p)
-			problem.Orders = append(problem.Orders, lookahead.Order{
-				Pickup: d.Stop(courier.Pickup), Dropoff: d.Stop(courier.Dropoff), LoadLimit: p.scene.Rules.LoadLimit, Pressing: d.Stage != order.StagePlanned,
-			})
-		}
-	}
-	prospects := make([]prospect, len(planned))
-	problem.Candidates = func(index, count int) (found []*lookahead.Courier, more bool) {
-		found, prospects[index].excluded, more = l.candidates(planned[index], count)
-		return found, more
-	}
-	outlook.Plan, outlook.prospects = lookahead.Solve(problem), make(map[string]*prospect, len(planned))
-	for i, p := range planned {
-		prospects[i].Prospect, prospects[i].version = outlook.Prospects[i], p.draft.Version
-		outlook.prospects[p.draft.ID] = &prospects[i]
-	}
-	return outlook
+	return nil
 }
 
 // mayRest ends an order's rest early if it has changed, or its courier has gone.
@@ -96,7 +62,7 @@ func (s Snapshot) ignoredOffers(orders []*order.Draft, remembered time.Duration)
 	maps.Copy(ignoring, s.Outlook.ignoring)
 	for _, d := range orders {
 		for _, offer := range d.Offers {
-			if offer.State == order.Expired || offer.State == order.Open && !s.stands(offer) && !s.excuses(offer) {
+			if offer.State == order.Expired || offer.State == order.Open && !s.awaitsAnswer(offer) && !s.excuses(offer) {
 				ignoring[offer.CourierID] = latest(ignoring[offer.CourierID], offer.ExpireTime)
 			}
 		}
@@ -113,10 +79,10 @@ func (o *Outlook) latest(orderID string) *prospect {
 // world holds the settings that no override can change.
 func (s Snapshot) world() lookahead.World {
 	rules := s.Rules(geo.Point{}, s.Now)
-	return lookahead.World{Now: s.Now, Settings: &rules.Settings, Travel: s.Travel}
+	return lookahead.World{Now: s.Now, Settings: &rules.Settings, Travel: s.travel(&rules.Settings)}
 }
 
-func (s Snapshot) stands(offer order.Offer) bool {
+func (s Snapshot) awaitsAnswer(offer order.Offer) bool {
 	return offer.State == order.Open && s.Now.Before(offer.ExpireTime)
 }
 
@@ -124,7 +90,7 @@ func (s Snapshot) openOffers(orders []*order.Draft) (routes map[string]courier.R
 	routes, couriers = make(map[string]courier.Route), make(map[string]string)
 	for _, d := range orders {
 		for _, offer := range d.Offers {
-			if d.State != order.PendingAssign || !s.stands(offer) {
+			if d.State != order.PendingAssign || !s.awaitsAnswer(offer) {
 				continue
 			}
 			route, begun := routes[offer.CourierID]

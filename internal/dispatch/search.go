@@ -2,11 +2,9 @@ package dispatch
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
-	"github.com/courierd/courierd/geo"
-	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/dispatch/score"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/settings"
 )
@@ -14,60 +12,61 @@ import (
 // A search is stored, and a dense city has hundreds of couriers in every radius.
 const candidatesKept = 10
 
-type candidate struct {
-	order.Candidate
-	meters float64
-	// doubt ranks those who are less likely to answer after all others.
-	doubt int
-	load  int
-}
-
 // search looks at the couriers within the order's rung, and chooses as the mode does.
 func (p *plan) search(mode settings.Mode, trigger order.Trigger) *order.Search {
-	d, rules := p.draft, &p.scene.Rules
-	found := p.newSearch(mode, trigger)
+	ranking := p.group.planner.Ranking()
+	found := p.newSearch(ranking.Planner, mode, trigger)
 	lastOffers := p.lastOffers()
-	var eligible []candidate
-	for c, meters := range p.Fleet.Within(d.Pickup.Point, float64(found.RadiusMeters)) {
-		why := p.exclude(c, mode, lastOffers[c.ID])
-		if why == "" {
-			eligible = append(eligible, p.rank(c, meters, mode, lastOffers[c.ID]))
-		} else {
+	var eligible []score.Candidate
+	for c, meters := range p.Fleet.Within(p.draft.Pickup.Point, float64(found.RadiusMeters)) {
+		if why := p.exclude(c, mode, lastOffers[c.ID]); why != "" {
 			found.Exclude(c.ID, meters, why)
+		} else {
+			eligible = append(eligible, p.weigh(c, meters, mode, lastOffers[c.ID]))
 		}
 	}
-	chosen := map[settings.Mode]int{settings.ModeOffer: rules.OfferFanout, settings.ModeAssign: 1, settings.ModeGrab: rules.PoolFanout}[mode]
-	if found.Planner == settings.PlanNearest && mode == settings.ModeOffer {
-		chosen = 1
+	if mode == settings.ModeGrab {
+		slices.SortFunc(eligible, score.ByDistance)
+	} else {
+		slices.SortFunc(eligible, ranking.Compare)
 	}
-	slices.SortFunc(eligible, func(a, b candidate) int {
-		if mode == settings.ModeGrab {
-			return cmp.Or(cmp.Compare(a.meters, b.meters), cmp.Compare(a.CourierID, b.CourierID))
-		}
-		if found.Planner == settings.PlanNearest {
-			return cmp.Or(cmp.Compare(a.doubt, b.doubt), cmp.Compare(a.load, b.load), cmp.Compare(a.meters, b.meters), cmp.Compare(a.CourierID, b.CourierID))
-		}
-		return cmp.Or(cmp.Compare(a.doubt, b.doubt), cmp.Compare(b.Score.Total(), a.Score.Total()),
-			cmp.Compare(a.meters, b.meters), cmp.Compare(a.CourierID, b.CourierID))
-	})
+
 	found.Eligible = len(eligible)
-	for i, c := range eligible[:min(len(eligible), max(chosen, candidatesKept))] {
-		c.Chosen, c.Score = i < chosen, rounded(c.Score)
-		found.Candidates = append(found.Candidates, c.Candidate)
+	chosen := p.fanout(mode, ranking)
+	for i := range min(len(eligible), max(chosen, candidatesKept)) {
+		found.Candidates = append(found.Candidates, eligible[i].Record())
+		found.Candidates[i].Chosen = i < chosen
+		if i < chosen && mode != settings.ModeGrab {
+			found.Candidates[i].Standing = ranking.Standing(found, i)
+		}
 	}
 	return found
 }
 
-func (p *plan) newSearch(mode settings.Mode, trigger order.Trigger) *order.Search {
+// fanout returns how many couriers a search chooses.
+func (p *plan) fanout(mode settings.Mode, ranking score.Ranking) int {
+	switch {
+	case mode == settings.ModeAssign, mode == settings.ModeOffer && ranking.SingleOffer:
+		return 1
+	case mode == settings.ModeOffer:
+		return p.scene.Rules.OfferFanout
+	case mode == settings.ModeGrab:
+		return p.scene.Rules.PoolFanout
+	}
+	return 0
+}
+
+func (p *plan) newSearch(planner settings.Planner, mode settings.Mode, trigger order.Trigger) *order.Search {
 	rules := &p.scene.Rules
-	search := &order.Search{
-		Planner: settings.PlanScore, Mode: mode, Trigger: cmp.Or(trigger, order.OnCourierFound), SettingsVersion: rules.Version, Overrides: rules.Applied,
-		RadiusMeters: p.draft.Climbed(rules.Ladder).Top().RadiusMeters, Exclusions: make(map[order.Exclusion]int),
+	return &order.Search{
+		Planner:         planner,
+		Mode:            mode,
+		Trigger:         cmp.Or(trigger, order.OnCourierFound),
+		SettingsVersion: rules.Version,
+		Overrides:       rules.Applied,
+		RadiusMeters:    p.draft.Climbed(rules.Ladder).Top().RadiusMeters,
+		Exclusions:      make(map[order.Exclusion]int),
 	}
-	if rules.Planner == settings.PlanNearest {
-		search.Planner = rules.Planner
-	}
-	return search
 }
 
 func (p *plan) lastOffers() map[string]order.Offer {
@@ -89,7 +88,7 @@ func (p *plan) exclude(c Courier, mode settings.Mode, last order.Offer) order.Ex
 	if why := d.Unfit(c.Courier, c.Fix, rules, p.Now); why != "" || mode == settings.ModeGrab {
 		return why
 	}
-	load := c.Route.Load() + p.round.promised[c.ID]
+	load := c.Route.Load() + p.group.promised[c.ID]
 	switch why := p.excludeByHistory(c, mode, last); {
 	case load >= c.Limit(rules.LoadLimit):
 		return order.Full
@@ -125,32 +124,17 @@ func (p *plan) excludeByHistory(c Courier, mode settings.Mode, last order.Offer)
 	return ""
 }
 
-func (p *plan) rank(c Courier, meters float64, mode settings.Mode, last order.Offer) candidate {
-	weights := &p.scene.Rules.Score
-	ranked := candidate{meters: meters, load: c.Route.Load() + p.round.promised[c.ID], Candidate: order.Candidate{CourierID: c.ID, Meters: int(math.Round(meters)), Score: order.Score{
-		Distance: weights.DistanceWeight / (max(meters, float64(weights.MinDistanceMeters)) / 1000),
-		Rating:   weights.RatingWeight * c.Rating / courier.MaxRating,
-		Load:     weights.LoadWeight / float64(c.Route.Load()+p.round.promised[c.ID]+1),
-	}}}
-	if c.Fix.HasHeading {
-		turn := math.Remainder(geo.Bearing(c.Fix.Point, p.draft.Pickup.Point)-c.Fix.Heading, 360)
-		if math.Abs(turn) <= weights.HeadingToleranceDegrees {
-			ranked.Score.Heading = weights.HeadingBonus
-		}
-	}
+// weigh scores an eligible courier. last is their last offer of the order, or zero.
+func (p *plan) weigh(c Courier, meters float64, mode settings.Mode, last order.Offer) score.Candidate {
+	candidate := score.Candidate{CourierID: c.ID, Meters: meters, Load: c.Route.Load() + p.group.promised[c.ID]}
+	candidate.Weigh(&p.scene.Rules.Score, c.Rating, c.Fix, p.draft.Pickup.Point)
 	switch {
 	case mode == settings.ModeGrab:
+		// The pool waits for no answer.
 	case !c.Connected:
-		ranked.doubt = 2
+		candidate.Responsiveness = score.Disconnected
 	case last.State == order.Expired || last.State == order.Open:
-		ranked.doubt = 1
+		candidate.Responsiveness = score.LeftUnanswered
 	}
-	ranked.Demoted = ranked.doubt > 0
-	return ranked
-}
-
-// rounded keeps the stored terms short.
-func rounded(s order.Score) order.Score {
-	round := func(term float64) float64 { return math.Round(term*1e4) / 1e4 }
-	return order.Score{Distance: round(s.Distance), Rating: round(s.Rating), Load: round(s.Load), Heading: round(s.Heading)}
+	return candidate
 }

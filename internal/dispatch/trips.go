@@ -15,11 +15,11 @@ import (
 	"github.com/courierd/courierd/internal/settings"
 )
 
-// plannerChooses reports whether the lookahead planner picks the courier on the order's
-// rung. An urgent rung is the ladder's own last resort, and the pool picks nobody.
-func (p *plan) plannerChooses() bool {
+// outlookChooses reports whether the outlook picks the courier on the order's rung.
+// An urgent rung is the ladder's own last resort, and the pool picks nobody.
+func (p *plan) outlookChooses() bool {
 	climbed := p.draft.Climbed(p.scene.Rules.Ladder)
-	return p.scene.Rules.Planner == settings.PlanLookahead && climbed.Seeks() != "" && !climbed.Top().Urgent
+	return p.scene.Rules.Planner.PlansAhead() && climbed.Seeks() != "" && !climbed.Top().Urgent
 }
 
 // due reports whether a trip must go out now: its courier has to set out, or it can be
@@ -30,7 +30,7 @@ func (p *plan) due(trip *lookahead.Trip) bool {
 		return false
 	}
 	return !trip.LeaveBy.After(p.Now.Add(tuning.OfferLead.Duration)) || tuning.QueueJobs && slices.ContainsFunc(trip.OrderIDs, func(id string) bool {
-		d := p.round.orders[id]
+		d := p.group.orders[id]
 		return d != nil && (d.Stage != order.StagePlanned || p.reached(d.ReadyTime))
 	})
 }
@@ -40,17 +40,27 @@ func (p *plan) releaseReason() string {
 	d, rules := p.draft, &p.scene.Rules
 	prospect := p.Outlook.prospects[d.ID]
 	switch {
-	case rules.Planner != settings.PlanLookahead:
+	case !rules.Planner.PlansAhead():
 		return "the city has changed its planner"
 	case prospect != nil && p.due(prospect.Trip):
 		return fmt.Sprintf("it is time for %s to have it", prospect.Trip.Courier.ID)
 	case p.reached(d.RungEndTime):
 		return "it has been held for as long as it may"
-	case prospect != nil && !p.Settling && !slices.ContainsFunc(prospect.Options, func(o lookahead.Option) bool { return !math.IsInf(o.Cost, 1) }) &&
-		p.reached(d.ReadyTime.Add(-d.Vehicle.Speed(rules.Vehicles).RideTime(float64(rules.Ladder[0].RadiusMeters)))):
+	case prospect != nil && !p.Settling && !prospect.fitsAnybody() && p.nearlyReady():
 		return "it is nearly ready, and no courier is in view"
 	}
 	return ""
+}
+
+// nearlyReady reports whether a courier at the edge of the first rung would have to set out by now.
+func (p *plan) nearlyReady() bool {
+	d, rules := p.draft, &p.scene.Rules
+	approach := p.travel(&rules.Settings).Typical(float64(rules.Ladder[0].RadiusMeters), d.Vehicle)
+	return p.reached(d.ReadyTime.Add(-approach))
+}
+
+func (p *prospect) fitsAnybody() bool {
+	return slices.ContainsFunc(p.Options, func(o lookahead.Option) bool { return !math.IsInf(o.Cost, 1) })
 }
 
 // followOutlook is tryRung for a rung on which the planner chooses. It reports false
@@ -65,7 +75,7 @@ func (p *plan) followOutlook(trigger order.Trigger) bool {
 		return true
 	case p.due(prospect.Trip):
 		p.trigger = trigger
-		p.round.trips[prospect.Trip] = append(p.round.trips[prospect.Trip], p)
+		p.group.trips[prospect.Trip] = append(p.group.trips[prospect.Trip], p)
 	case d.Trigger != "":
 		search := p.searchOf(prospect, trigger)
 		d.RecordSearch(search, p.describe(prospect)+"; "+search.String(), p.scene.By)
@@ -73,14 +83,16 @@ func (p *plan) followOutlook(trigger order.Trigger) bool {
 	return prospect.Trip != nil
 }
 
-// send offers or assigns a trip, whose orders are all given, as one decision.
-func send(trip *lookahead.Trip, parts []*plan) Decision {
+// sendTrip offers or assigns a trip, whose orders are all given, as one decision.
+func sendTrip(trip *lookahead.Trip, parts []*plan) Decision {
 	first := parts[0]
 	decision, searches := Decision{}, make([]*order.Search, len(parts))
 	for i, p := range parts {
 		decision.Drafts = append(decision.Drafts, p.draft)
 		searches[i] = p.searchOf(p.Outlook.prospects[p.draft.ID], p.trigger)
-		searches[i].Candidates[0].Chosen = true
+		chosen := &searches[i].Candidates[0]
+		chosen.Chosen = true
+		chosen.Standing = p.group.planner.Standing(searches[i], 0)
 	}
 	if first.draft.Climbed(first.scene.Rules.Ladder).Seeks() == settings.ModeOffer {
 		order.OfferTrip(decision.Drafts, searches, trip.Route().Outline(), first.scene)
@@ -103,8 +115,9 @@ var noProspect prospect
 // searchOf records what the planner saw for an order, with its own choice first.
 func (p *plan) searchOf(prospect *prospect, trigger order.Trigger) *order.Search {
 	d, rules := p.draft, &p.scene.Rules
-	found := p.newSearch(cmp.Or(d.Climbed(rules.Ladder).Seeks(), settings.ModeOffer), trigger)
-	found.Planner, found.RadiusMeters = settings.PlanLookahead, rules.Ladder.Top().RadiusMeters
+	mode := cmp.Or(d.Climbed(rules.Ladder).Seeks(), settings.ModeOffer)
+	found := p.newSearch(rules.Planner, mode, trigger)
+	found.RadiusMeters = rules.Ladder.Top().RadiusMeters
 	for _, c := range prospect.excluded {
 		found.Exclude(c.CourierID, float64(c.Meters), c.Why)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/internal/travel"
 )
 
 // Each new attempt restarts the ladder, which would then never alert anybody.
@@ -24,7 +25,7 @@ func (d *Draft) AssignBest(search *Search, s Scene) error {
 	if c.Availability != courier.Online || urgent && c.Route.Load() > 0 {
 		return refusal.New(refusal.NotEligible, "courier %s is no longer free", c.ID)
 	}
-	event := d.enter(Assigned, s.By, fmt.Sprintf("assigned directly: %s; %v", search.Standing(0), search))
+	event := d.enter(Assigned, s.By, fmt.Sprintf("assigned directly: %s; %v", search.Candidates[0].Standing, search))
 	event.Rung = rung
 	d.note(event, search)
 	d.take(event, c, ByAssignment, s)
@@ -171,6 +172,6 @@ func (d *Draft) scheduleStep(s Scene) {
 		d.setStepEnd(later(s.By.Time, d.ReadyTime).Add(s.Rules.PickupTimeout.Duration))
 		return
 	}
-	ride := d.CourierVehicle.Speed(s.Rules.Vehicles).RideTime(d.StraightMeters())
+	ride := travel.Straight{Speeds: s.Rules.Vehicles}.Typical(d.StraightMeters(), d.CourierVehicle)
 	d.setStepEnd(later(s.By.Time.Add(ride), d.WindowStartTime).Add(s.Rules.OverdueAfter.Duration))
 }

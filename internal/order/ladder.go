@@ -39,7 +39,7 @@ func (d *Draft) startAttempt(event *Event, trigger Trigger, s Scene) string {
 	d.WaitTime = later(s.By.Time, d.ReadyTime)
 	d.Trigger, d.Tip.Minor = trigger, 0
 	event.Attempt = d.Attempt
-	if s.Rules.Planner == settings.PlanLookahead && d.ReadyTime.After(s.By.Time) {
+	if s.Rules.Planner.PlansAhead() && d.ReadyTime.After(s.By.Time) {
 		d.Stage, d.Trigger, d.RungEndTime = StagePlanned, "", d.ReadyTime.Add(s.Rules.Lookahead.LongestHold.Duration)
 		d.schedule()
 		return "the planner, until a courier has to set out"

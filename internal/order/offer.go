@@ -65,10 +65,11 @@ func (d *Draft) HasOpenOffers() bool {
 func (d *Draft) MakeOffers(search *Search, s Scene) {
 	event := d.record(Offered, s.By, "")
 	var names []string
-	for i, c := range search.Candidates {
+	for _, c := range search.Candidates {
 		if c.Chosen {
 			names = append(names, c.CourierID)
-			d.open(Offer{CourierID: c.CourierID, DistanceMeters: c.Meters, Explanation: search.Standing(i)}, len(names), s.Rules.OfferTimeout.Duration, s.By)
+			offer := Offer{CourierID: c.CourierID, DistanceMeters: c.Meters, Explanation: c.Standing}
+			d.open(offer, len(names), s.Rules.OfferTimeout.Duration, s.By)
 		}
 	}
 	event.Reason = fmt.Sprintf("offered to %s; %v", strings.Join(names, ", "), search)
@@ -79,9 +80,17 @@ func (d *Draft) MakeOffers(search *Search, s Scene) {
 func OfferTrip(drafts []*Draft, searches []*Search, route courier.Route, s Scene) {
 	var id string
 	for i, d := range drafts {
-		to, standing := searches[i].Candidates[0], searches[i].Standing(0)
-		event := d.record(Offered, s.By, fmt.Sprintf("offered to %s: %s; %v", to.CourierID, standing, searches[i]))
-		d.open(Offer{ID: id, CourierID: to.CourierID, DistanceMeters: to.Meters, Explanation: standing, Size: len(drafts), Route: route}, 1, s.Rules.OfferTimeout.Duration, s.By)
+		to := searches[i].Candidates[0]
+		event := d.record(Offered, s.By, fmt.Sprintf("offered to %s: %s; %v", to.CourierID, to.Standing, searches[i]))
+		offer := Offer{
+			ID:             id,
+			CourierID:      to.CourierID,
+			DistanceMeters: to.Meters,
+			Explanation:    to.Standing,
+			Size:           len(drafts),
+			Route:          route,
+		}
+		d.open(offer, 1, s.Rules.OfferTimeout.Duration, s.By)
 		d.note(event, searches[i])
 		id = d.Offers[len(d.Offers)-1].ID
 	}

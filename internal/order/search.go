@@ -71,6 +71,9 @@ type Candidate struct {
 	CostMinutes float64 `json:"cost,omitzero"`
 	Chosen      bool    `json:"chosen,omitempty"`
 	Demoted     bool    `json:"demoted,omitempty"`
+	// Standing says, in the planner's words, why a courier is chosen. It goes into the text
+	// of the offer or the event, and is not stored with the search.
+	Standing string `json:"-"`
 }
 
 // Excluded is a courier who could not.
@@ -117,20 +120,6 @@ func (s *Search) Near() int {
 	return near
 }
 
-// Standing describes the candidate at an index.
-func (s *Search) Standing(index int) string {
-	c := s.Candidates[index]
-	switch {
-	case s.Planner == settings.PlanLookahead && index == 0 && s.Plan != "":
-		return fmt.Sprintf("%s; %d m away, at a cost of %.1f min", s.Plan, c.Meters, c.CostMinutes)
-	case s.Planner == settings.PlanLookahead:
-		return fmt.Sprintf("%d m away, at a cost of %.1f min", c.Meters, c.CostMinutes)
-	case s.Planner == settings.PlanNearest:
-		return fmt.Sprintf("ranked %d of %d by load and then distance, %d m away", index+1, s.Eligible, c.Meters)
-	}
-	return fmt.Sprintf("ranked %d of %d, %d m away, score %v", index+1, s.Eligible, c.Meters, c.Score)
-}
-
 // String reads "12 within 2000 m: 2 eligible, 7 full, 3 stale".
 func (s *Search) String() string {
 	if s.Near() == 0 {
@@ -143,7 +132,7 @@ func (s *Search) String() string {
 	for _, why := range slices.Sorted(maps.Keys(s.Exclusions)) {
 		parts = append(parts, fmt.Sprintf("%d %s", s.Exclusions[why], strings.ReplaceAll(strings.ToLower(string(why)), "_", " ")))
 	}
-	if s.Planner == settings.PlanLookahead {
+	if s.Planner.PlansAhead() {
 		return fmt.Sprintf("the nearest %d within %d m: %s", s.Near(), s.RadiusMeters, strings.Join(parts, ", "))
 	}
 	return fmt.Sprintf("%d within %d m: %s", s.Near(), s.RadiusMeters, strings.Join(parts, ", "))

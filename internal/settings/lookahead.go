@@ -16,6 +16,10 @@ const (
 	PlanLookahead Planner = "PLANNER_LOOKAHEAD"
 )
 
+// PlansAhead reports whether the planner plans all waiting orders together. An order that
+// is not ready is then held for it, and its searches list only the couriers that it weighed.
+func (p Planner) PlansAhead() bool { return p == PlanLookahead }
+
 // Name returns such as "lookahead".
 func (p Planner) Name() string { return strings.ToLower(strings.TrimPrefix(string(p), "PLANNER_")) }
 

@@ -87,16 +87,6 @@ type Speed struct {
 	MaxGrams int     `json:"maxGrams"`
 }
 
-// RideTime returns how long the distance usually takes.
-func (s Speed) RideTime(meters float64) time.Duration {
-	return time.Duration(meters / 1000 / s.SpeedKmh * float64(time.Hour))
-}
-
-// ShortestTime returns how long the distance takes at the speed limit.
-func (s Speed) ShortestTime(meters float64) time.Duration {
-	return Speed{SpeedKmh: s.LimitKmh}.RideTime(meters)
-}
-
 // Default returns the settings of a new city.
 func Default() Settings {
 	return Settings{

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/order"
 )
 
@@ -30,8 +29,8 @@ type asking struct {
 }
 
 // answer has couriers answer all that is new, and reports whether any of it came to nothing.
-func (r *run) answer(snapshot dispatch.Snapshot) (fellThrough bool) {
-	askings := r.newQuestions(snapshot)
+func (r *run) answer() (fellThrough bool) {
+	askings := r.newQuestions()
 	for _, a := range askings {
 		if a.due = r.now; r.Day.Grubhub == nil {
 			a.due = r.now.Add(minThinking + time.Duration(r.luck.Int64N(int64(maxThinking-minThinking))))
@@ -64,7 +63,7 @@ func (r *run) answer(snapshot dispatch.Snapshot) (fellThrough bool) {
 	return fellThrough
 }
 
-func (r *run) newQuestions(snapshot dispatch.Snapshot) (askings []*asking) {
+func (r *run) newQuestions() (askings []*asking) {
 	bundles := make(map[question]*asking)
 	ask := func(j *job, q question) {
 		if j.asked[q] {
@@ -91,7 +90,7 @@ func (r *run) newQuestions(snapshot dispatch.Snapshot) (askings []*asking) {
 			pool = append(pool, &d.Order)
 		}
 	}
-	pushed := snapshot.Push(pool)
+	pushed := r.snapshot().Push(pool)
 	for _, id := range slices.Sorted(maps.Keys(pushed)) {
 		for _, listing := range pushed[id] {
 			ask(r.jobs[listing.Order.ID], question{courierID: id, target: listing.Order.ListingID(), yes: order.Grab, rung: listing.Order.Rung})

@@ -9,17 +9,19 @@ import (
 	"github.com/courierd/courierd/internal/dispatch/lookahead"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/settings"
+	"github.com/courierd/courierd/internal/travel"
 )
 
 // followTheDaysRules puts what the day's files lay down over the settings. Grubhub's
 // rules are nothing more than settings and a way to travel.
 func (r *run) followTheDaysRules() {
 	s, rules := &r.Settings, r.Day.Grubhub
+	r.travel = travel.Straight{Speeds: s.Vehicles}
 	if rules == nil {
 		return
 	}
 	r.Day.Apply(s)
-	r.Step, r.travel = time.Minute, lookahead.Travel{Plane: true, Step: time.Minute}
+	r.Step, r.travel = time.Minute, travel.Straight{Speeds: s.Vehicles, Plane: true, Step: time.Minute}
 	s.Ladder, s.PickupTimeout.Duration = settings.Ladder{{Mode: settings.ModeOffer, RadiusMeters: 1_000_000}}, rules.Limit
 	s.Overrides = settings.Overrides{}
 	tuning := &s.Lookahead

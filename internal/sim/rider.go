@@ -8,6 +8,7 @@ import (
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/order"
 )
 
@@ -88,7 +89,7 @@ func (r *run) setOut(who *rider) {
 }
 
 func (r *run) startRide(who *rider, to courier.Stop, canTurn bool) {
-	took, meters := r.travel.Ride(who.position, to.Point, who.record.Vehicle.Speed(r.Settings.Vehicles).SpeedKmh)
+	took, meters := r.travel.Ride(who.position, to.Point, who.record.Vehicle), r.travel.Meters(who.position, to.Point)
 	who.ride = &ride{from: who.position, to: to.Point, leave: who.free, arrive: who.free.Add(took), meters: meters, stop: to, canTurn: canTurn}
 	who.rides = append(who.rides, who.ride)
 }
@@ -159,7 +160,6 @@ func (r *run) noticeRoute(who *rider, before courier.Route, at time.Time) {
 	switch {
 	case len(before) == 0 && len(route) > 0:
 		who.busySince = at
-		delete(r.suggestions, who.record.ID)
 	case len(before) > 0 && len(route) == 0:
 		who.busy += at.Sub(who.busySince)
 	}
@@ -181,9 +181,9 @@ func (r *run) turn(who *rider, at time.Time) {
 }
 
 // reposition sends the idle couriers who stand still to where they are told to wait.
-func (r *run) reposition() {
+func (r *run) reposition(spots dispatch.Spots) {
 	for _, who := range r.working {
-		if spot, told := r.suggestions[who.record.ID]; told && who.ride == nil && spot != who.position {
+		if spot, told := spots[who.record.ID]; told && who.ride == nil && spot != who.position {
 			who.free = latest(who.free, r.now)
 			r.startRide(who, courier.Stop{Point: spot}, r.Day.Grubhub == nil)
 		}

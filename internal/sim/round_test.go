@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -31,6 +32,8 @@ func rush(orders int) (*run, []*order.Draft) {
 		kitchens[i] = near(malls[random.IntN(len(malls))], 700)
 	}
 	r := &run{Config: Config{Settings: settings.Default()}}
+	r.engine.InstantCommits = true
+	r.followTheDaysRules()
 	r.now, r.byID = midnight.Add(12*time.Hour), make(map[string]*rider)
 	place := func(id string) *order.Draft {
 		pickup, ready := kitchens[random.IntN(len(kitchens))], r.now.Add(time.Duration(random.Int64N(int64(20*time.Minute))))
@@ -62,10 +65,11 @@ func rush(orders int) (*run, []*order.Draft) {
 
 // round is all of a round but the commits, with no order resting from the one before.
 func (r *run) round(waiting []*order.Draft) dispatch.Outlook {
-	snapshot := dispatch.Snapshot{Now: r.now, Rules: r.rules, Fleet: &r.fleet}
-	snapshot.Outlook = snapshot.Look(waiting, &r.demand)
-	snapshot.Plan(waiting)
-	return snapshot.Outlook
+	// A round with no orders ends every rest, and keeps what is known of demand.
+	r.engine.Round(r.snapshot(), nil)
+	round := r.engine.Round(r.snapshot(), waiting)
+	_ = slices.Collect(round.Decisions(r.snapshot))
+	return round.Outlook
 }
 
 func TestTheBudgetCostsUnderOnePercentOnALargeRound(t *testing.T) {

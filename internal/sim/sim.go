@@ -15,9 +15,9 @@ import (
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/day"
 	"github.com/courierd/courierd/internal/dispatch"
-	"github.com/courierd/courierd/internal/dispatch/lookahead"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/settings"
+	"github.com/courierd/courierd/internal/travel"
 )
 
 const (
@@ -50,18 +50,15 @@ type Config struct {
 type run struct {
 	Config
 	fleet
-	travel lookahead.Travel
+	travel travel.Straight
 	// luck is apart from kitchens, so that every planner meets the same late kitchens.
 	luck, kitchens *rand.Rand
 
 	orders []*job
 	// open holds the unfinished orders, oldest first.
-	open        []*job
-	jobs        map[string]*job
-	demand      lookahead.Demand
-	outlook     dispatch.Outlook
-	suggestions map[string]geo.Point
-	suggested   time.Time
+	open   []*job
+	jobs   map[string]*job
+	engine dispatch.Engine
 }
 
 // job is one of the day's orders.
@@ -78,6 +75,7 @@ type job struct {
 func Run(ctx context.Context, config Config) (*Result, error) {
 	r := &run{Config: config, jobs: make(map[string]*job), luck: rand.New(rand.NewPCG(1, 0)), kitchens: rand.New(rand.NewPCG(2, 0))}
 	r.Step, r.byID = cmp.Or(r.Step, defaultStep), make(map[string]*rider)
+	r.engine.InstantCommits = true
 	r.followTheDaysRules()
 	refused := r.refuseAsAServerWould()
 	var last time.Duration
@@ -159,22 +157,32 @@ func (r *run) dispatch() (again bool) {
 		}
 		return j.draft.State.Final()
 	})
-	snapshot := dispatch.Snapshot{Now: r.now, Rules: r.rules, Fleet: &r.fleet, Travel: r.travel, Outlook: r.outlook}
-	r.outlook = snapshot.Look(agenda, &r.demand)
-	snapshot.Outlook = r.outlook
-	for _, decision := range snapshot.Plan(agenda) {
-		if decision.Finish == nil {
-			r.commit(decision.Drafts...)
-		} else if who := r.byID[decision.CourierID]; r.change(who, r.now, decision.Drafts, func() error { return decision.Finish(who.record) }) {
-			r.turn(who, r.now)
+	round := r.engine.Round(r.snapshot(), agenda)
+	for batch := range round.Decisions(r.snapshot) {
+		for _, decision := range batch {
+			r.carryOut(decision)
 		}
 	}
-	again = r.answer(snapshot)
-	if r.Settings.Lookahead.Reposition && r.now.Sub(r.suggested) >= r.Settings.Lookahead.SuggestEvery() {
-		r.suggested, r.suggestions = r.now, snapshot.Suggest(r.idle, r.suggestions, &r.demand)
-		r.reposition()
+	again = r.answer()
+	if spots, renewed := round.Suggestions(r.idle); renewed {
+		r.reposition(spots)
 	}
 	return again
+}
+
+func (r *run) snapshot() dispatch.Snapshot {
+	return dispatch.Snapshot{Now: r.now, Rules: r.rules, Fleet: &r.fleet, Travel: r.travel}
+}
+
+func (r *run) carryOut(decision dispatch.Decision) {
+	if decision.Finish == nil {
+		r.commit(decision.Drafts...)
+		return
+	}
+	who := r.byID[decision.CourierID]
+	if r.change(who, r.now, decision.Drafts, func() error { return decision.Finish(who.record) }) {
+		r.turn(who, r.now)
+	}
 }
 
 // change stores drafts and their courier after apply, or if it refuses, neither.

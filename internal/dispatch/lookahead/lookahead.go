@@ -13,6 +13,7 @@ import (
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/settings"
+	"github.com/courierd/courierd/internal/travel"
 )
 
 // Order is an order that waits for a courier.
@@ -42,7 +43,7 @@ type Courier struct {
 type World struct {
 	Now      time.Time
 	Settings *settings.Settings
-	Travel   Travel
+	Travel   travel.Model
 }
 
 // Problem is one round.

@@ -11,6 +11,7 @@ import (
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/settings"
+	"github.com/courierd/courierd/internal/travel"
 )
 
 func cheapest(edges [][]edge, leftOut []float64, taken map[int]bool) float64 {
@@ -81,7 +82,7 @@ func randomProblem(random *rand.Rand) Problem {
 	s := settings.Default()
 	s.Lookahead.Bundling = []settings.Bundling{settings.BundleAny, settings.BundleAny, settings.BundleSamePickup, settings.BundleNone}[random.IntN(4)]
 	s.Lookahead.AddToRoutes = random.IntN(4) > 0
-	problem := Problem{World: World{Now: noon, Settings: &s}, Demand: &Demand{}}
+	problem := Problem{World: noonWith(&s), Demand: &Demand{}}
 	for i := range 1 + random.IntN(9) {
 		problem.Orders = append(problem.Orders, order(fmt.Sprint("new", i)))
 		problem.Demand.Note(fmt.Sprint(i), problem.Orders[i].Pickup.Point, problem.World)
@@ -187,7 +188,10 @@ func TestAnOrderThatHasWaitedOutweighsEasierOnes(t *testing.T) {
 	s.Lookahead.Bundling = settings.BundleNone
 	only := &Courier{Courier: &courier.Courier{}, From: square, Time: noon}
 	for waited, want := range map[time.Duration]string{0: "near", 6 * time.Hour: "far"} {
-		problem := Problem{World: World{Now: noon, Settings: &s}, Candidates: func(int, int) ([]*Courier, bool) { return []*Courier{only}, false }}
+		problem := Problem{
+			World:      noonWith(&s),
+			Candidates: func(int, int) ([]*Courier, bool) { return []*Courier{only}, false },
+		}
 		problem.Orders = []Order{
 			newOrder("near", square, geo.Destination(square, 0, 1500), 0, time.Hour, 0),
 			newOrder("far", geo.Destination(square, 180, 1000), geo.Destination(square, 180, 3000), -waited, time.Hour-waited, 0),
@@ -200,16 +204,26 @@ func TestAnOrderThatHasWaitedOutweighsEasierOnes(t *testing.T) {
 	}
 }
 
-func TestTravelOnEarthAndOnAPlane(t *testing.T) {
-	for _, from := range []geo.Point{{Lat: 60, Lng: 10}, {Lat: -17, Lng: 179.99}} {
-		if _, meters := (Travel{}).Ride(from, geo.Destination(from, 60, 20_000), 20); math.Abs(meters-20_000) > 100 {
-			t.Errorf("20 km from %v are %v m", from, meters)
-		}
+func noonWith(s *settings.Settings) World {
+	return World{Now: noon, Settings: s, Travel: travel.Straight{Speeds: s.Vehicles}}
+}
+
+func TestThePlanFollowsTheTravelModel(t *testing.T) {
+	near := &Courier{Courier: &courier.Courier{ID: "near"}, From: geo.Destination(square, 0, 500), Time: noon}
+	far := &Courier{Courier: &courier.Courier{ID: "far"}, From: geo.Destination(square, 180, 2000), Time: noon}
+	problem := Problem{
+		World:      noonWith(new(settings.Default())),
+		Orders:     []Order{newOrder("o", square, geo.Destination(square, 90, 1000), 0, time.Hour, 0)},
+		Candidates: func(int, int) ([]*Courier, bool) { return []*Courier{near, far}, false },
 	}
-	at := func(x, y float64) geo.Point { return geo.Point{Lat: y / MetersPerDegree, Lng: -30 + x/MetersPerDegree} }
-	for east, want := range map[float64]time.Duration{960: 5 * time.Minute, 961: 6 * time.Minute} {
-		if took, _ := (Travel{Plane: true, Step: time.Minute}).Ride(at(7001, 9003), at(7001+east, 9003+1280), 19.2); took != want {
-			t.Errorf("%v m east takes %v", east, took)
+	acrossARiver := travel.Matrix{
+		Times:    map[travel.Leg]time.Duration{{From: near.From, To: square}: 15 * time.Minute},
+		Fallback: problem.Travel,
+	}
+	for want, model := range map[string]travel.Model{"near": problem.Travel, "far": acrossARiver} {
+		problem.Travel = model
+		if got := Solve(problem).Prospects[0].Trip.Courier.ID; got != want {
+			t.Errorf("by %T, the order goes to %s", model, got)
 		}
 	}
 }

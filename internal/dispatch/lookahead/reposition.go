@@ -1,6 +1,9 @@
 package lookahead
 
-import "github.com/courierd/courierd/geo"
+import (
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/travel"
+)
 
 // An order's delay is taken to grow with the square of the km to its courier: that is
 // its mean if the goods may be ready at any time up to a long ride.
@@ -43,7 +46,7 @@ func NewCover(d *Demand, idle []*Courier, w World) *Cover {
 // site is a recent pickup, as one courier sees it.
 type site struct {
 	point  geo.Point
-	at     place
+	at     travel.Place
 	orders float64
 	// delays are those with each of the other couriers nearest to it, and then with none.
 	delays [rivalsWeighed + 1]float64
@@ -65,10 +68,11 @@ func (c *Cover) rivalsAt(pickup geo.Point) []rival {
 	return rivals
 }
 
-func (c *Cover) sitesAround(who *Courier, chart *chart) []site {
+func (c *Cover) sitesAround(who *Courier, chart *travel.Chart) []site {
 	sites := make([]site, 0, sitesWeighed)
 	for pickup := range c.demand.index.Nearest(who.From, farthestMeters) {
-		s, known := site{point: pickup, at: chart.place(pickup), orders: float64(c.demand.counts[pickup])}, 0
+		s := site{point: pickup, at: chart.Place(pickup), orders: float64(c.demand.counts[pickup])}
+		known := 0
 		for _, other := range c.rivalsAt(pickup) {
 			if other.courier != who && known < rivalsWeighed {
 				s.delays[known], known = delay(other.meters), known+1
@@ -85,11 +89,11 @@ func (c *Cover) sitesAround(who *Courier, chart *chart) []site {
 }
 
 // saving is the delay that a courier waiting at a place spares an order from the sites.
-func saving(sites []site, at place) (saved float64) {
+func saving(sites []site, at *travel.Place) (saved float64) {
 	var orders float64
 	for i := range sites {
 		s := &sites[i]
-		own, allGone := delay(at.metersTo(s.at)), s.orders
+		own, allGone := delay(at.MetersTo(&s.at)), s.orders
 		for _, other := range s.delays[:rivalsWeighed] {
 			saved += allGone * (1 - goneChance) * max(0, other-own)
 			allGone *= goneChance
@@ -102,15 +106,18 @@ func saving(sites []site, at place) (saved float64) {
 
 // Move returns a recent pickup at which a courier would be of more use, if one is worth the ride.
 func (c *Cover) Move(who *Courier) (best geo.Point, found bool) {
-	chart, speed := c.world.Travel.chart(who.From), who.Vehicle.Speed(c.world.Settings.Vehicles)
+	chart := travel.NewChart(c.world.Travel, who.From)
+	here := chart.Place(who.From)
 	sites := c.sitesAround(who, &chart)
-	most := saving(sites, place{}) + leastSaving
+	most := saving(sites, &here) + leastSaving
 	for _, s := range sites {
-		meters := s.at.metersTo(place{})
-		if found && meters > hopMeters || !who.ShiftEnd.IsZero() && who.Time.Add(speed.RideTime(meters)).After(who.ShiftEnd) {
+		meters := s.at.MetersTo(&here)
+		arrival := who.Time.Add(c.world.Travel.Typical(meters, who.Vehicle))
+		afterShift := !who.ShiftEnd.IsZero() && arrival.After(who.ShiftEnd)
+		if afterShift || found && meters > hopMeters {
 			break
 		}
-		if worth := saving(sites, s.at) - savingPerKm*meters/1000; worth > most {
+		if worth := saving(sites, &s.at) - savingPerKm*meters/1000; worth > most {
 			best, found, most = s.point, true, worth
 		}
 	}

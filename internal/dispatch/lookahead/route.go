@@ -8,6 +8,7 @@ import (
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/settings"
+	"github.com/courierd/courierd/internal/travel"
 )
 
 // Within a round, times are seconds from its start.
@@ -20,7 +21,7 @@ const slop = 1e-6
 // job is an order, waiting or already a courier's.
 type job struct {
 	pickup, dropoff *courier.Stop
-	from, to        place
+	from, to        travel.Place
 	// since is when its customer starts to wait, and ready when it can be collected.
 	since, ready, opens, promised float64
 	// latest is the last drop-off that the plan may give it.
@@ -48,6 +49,13 @@ type stop struct {
 	isPickup bool
 }
 
+func (s stop) place() *travel.Place {
+	if s.isPickup {
+		return &s.from
+	}
+	return &s.to
+}
+
 // course is a route with its cost.
 type course struct {
 	route []stop
@@ -62,9 +70,10 @@ type course struct {
 // rider is a courier with the route that the plan gives them.
 type rider struct {
 	*Courier
-	start                place
-	startTime, off, pace float64
-	maxGrams             int
+	start          travel.Place
+	pace           travel.Pace
+	startTime, off float64
+	maxGrams       int
 	// These describe the stops that they already have.
 	heldStops, load, bag, grams int
 	heldCost                    float64
@@ -77,7 +86,7 @@ type rider struct {
 
 // timer times and costs routes.
 type timer struct {
-	chart
+	chart travel.Chart
 	World
 	tuning                   *settings.Lookahead
 	demand                   *Demand
@@ -92,7 +101,7 @@ type timer struct {
 func newTimer(w World, origin geo.Point, demand *Demand) *timer {
 	tuning := &w.Settings.Lookahead
 	t := &timer{
-		chart: w.Travel.chart(origin), World: w, tuning: tuning, demand: demand,
+		chart: travel.NewChart(w.Travel, origin), World: w, tuning: tuning, demand: demand,
 		halfPickup: w.Settings.PickupService.Seconds() / 2, halfDropoff: w.Settings.DropoffService.Seconds() / 2,
 		horizon: tuning.Horizon.Seconds(), detour: tuning.MaxDetour.Seconds(), patience: tuning.Patience.Seconds(),
 		positionWeight: tuning.PositionWeight,
@@ -113,12 +122,12 @@ func (t *timer) clock(seconds float64) time.Time {
 // newJob takes a nil pickup for goods that are in the bag.
 func (t *timer) newJob(pickup, dropoff *courier.Stop) *job {
 	j := &job{
-		pickup: pickup, dropoff: dropoff, to: t.place(dropoff.Point), remoteness: -1,
+		pickup: pickup, dropoff: dropoff, to: t.chart.Place(dropoff.Point), remoteness: -1,
 		since: t.seconds(dropoff.Ready), ready: max(0, t.seconds(dropoff.Ready)), opens: max(0, t.seconds(dropoff.Opens)),
 		promised: t.seconds(dropoff.Promised), latest: never,
 	}
 	if pickup != nil {
-		j.from = t.place(pickup.Point)
+		j.from = t.chart.Place(pickup.Point)
 	}
 	if limit := t.tuning.MaxLateness.Seconds(); limit > 0 {
 		j.latest = j.promised + limit
@@ -129,7 +138,7 @@ func (t *timer) newJob(pickup, dropoff *courier.Stop) *job {
 func (t *timer) newRider(c *Courier) *rider {
 	vehicle := c.Vehicle.Speed(t.Settings.Vehicles)
 	r := &rider{
-		Courier: c, start: t.place(c.From), startTime: t.seconds(c.Time), off: never, pace: pace(vehicle.SpeedKmh),
+		Courier: c, start: t.chart.Place(c.From), startTime: t.seconds(c.Time), off: never, pace: t.chart.Pace(c.Vehicle),
 		maxGrams: vehicle.MaxGrams, heldStops: len(c.Stops), course: course{route: make([]stop, len(c.Stops))}, remoteness: -1,
 	}
 	if !c.ShiftEnd.IsZero() {
@@ -144,7 +153,7 @@ func (t *timer) newRider(c *Courier) *rider {
 		j.held, r.route[i] = true, stop{job: j}
 		r.load++
 		if at := c.Stops.Index(end.OrderID, courier.Pickup); at >= 0 {
-			j.pickup, j.from, r.route[at] = &c.Stops[at], t.place(c.Stops[at].Point), stop{j, true}
+			j.pickup, j.from, r.route[at] = &c.Stops[at], t.chart.Place(c.Stops[at].Point), stop{j, true}
 		} else {
 			r.bag, r.grams = r.bag+1, r.grams+end.Grams
 		}
@@ -197,7 +206,7 @@ func together(route []stop, i int) bool {
 // courier already has never do by themselves. visits may be nil.
 func (t *timer) walk(r *rider, route []stop, visits []visit) float64 {
 	t.evaluations++
-	at, now := r.start, r.startTime
+	at, now := &r.start, r.startTime
 	bag, grams, load, heldLeft := r.bag, r.grams, r.load, r.heldStops
 	var cost, atCounter, done, worked, free float64
 	changed := false
@@ -207,11 +216,8 @@ func (t *timer) walk(r *rider, route []stop, visits []visit) float64 {
 		}
 		joins := together(route, i)
 		if !joins {
-			next := s.to
-			if s.isPickup {
-				next = s.from
-			}
-			ride := t.ride(at, next, r.pace)
+			next := s.place()
+			ride := t.chart.Seconds(at, next, &r.pace)
 			worked += max(0, min(ride, r.off-now))
 			free, at, now = now, next, now+ride
 		}
@@ -263,7 +269,7 @@ func (t *timer) latest(r *rider, j *job) float64 {
 	if j.held {
 		return j.latest
 	}
-	alone := max(j.collectable+t.halfPickup+t.ride(j.from, j.to, r.pace)+t.halfDropoff, j.opens)
+	alone := max(j.collectable+t.halfPickup+t.chart.Seconds(&j.from, &j.to, &r.pace)+t.halfDropoff, j.opens)
 	return min(j.latest, t.allowed(j, alone))
 }
 
@@ -287,5 +293,5 @@ func (t *timer) leaving(r *rider, route []stop, end float64) float64 {
 		*remoteness = t.demand.remoteness(point)
 	}
 	// It matters as far as they have time left to take another order.
-	return t.positionWeight * min(*remoteness*r.pace, max(0, r.off-end))
+	return t.positionWeight * min(*remoteness*r.pace.SecondsPerMeter, max(0, r.off-end))
 }

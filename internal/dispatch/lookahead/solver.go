@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/courierd/courierd/internal/settings"
+	"github.com/courierd/courierd/internal/travel"
 )
 
 const (
@@ -47,7 +48,8 @@ func (s *solver) spent(share float64) bool {
 func (s *solver) gather(index, count int) {
 	j := s.jobs[index]
 	found, more := s.problem.Candidates(index, count)
-	known, fastest := len(j.options), never
+	known := len(j.options)
+	var fastest *travel.Pace
 	j.more, j.options = more, slices.Grow(j.options, len(found))
 	for _, c := range found {
 		r := s.riders[c]
@@ -55,14 +57,17 @@ func (s *solver) gather(index, count int) {
 			r = s.newRider(c)
 			r.column, s.riders[c], s.columns = len(s.columns), r, append(s.columns, r)
 		}
-		if fastest = min(fastest, r.pace); !slices.ContainsFunc(j.options[:known], func(o Option) bool { return o.Courier == c }) {
+		if fastest == nil || r.pace.SecondsPerMeter < fastest.SecondsPerMeter {
+			fastest = &r.pace
+		}
+		if !slices.ContainsFunc(j.options[:known], func(o Option) bool { return o.Courier == c }) {
 			at := s.bestInsertion(r, j, never)
 			j.options = append(j.options, Option{Courier: c, Cost: at.cost - r.cost, alone: at})
 		}
 	}
 	if len(found) > 0 {
 		// Left out, it is taken to wait for two horizons, and then for a ride of its own.
-		ride := s.ride(j.from, j.to, fastest)
+		ride := s.chart.Seconds(&j.from, &j.to, fastest)
 		j.leftOut = s.waiting(j, max(j.ready, j.opens)+2*s.horizon+ride) + (s.tuning.RideWeight+s.tuning.PositionWeight)*2*ride
 	}
 }
@@ -143,7 +148,7 @@ func (s *solver) bestInsertion(r *rider, j *job, limit float64) insertion {
 	if !s.tuning.AddToRoutes {
 		first = r.heldStops
 	}
-	visits, bag, direct := s.timetable(r), r.bag, s.halfPickup+s.ride(j.from, j.to, r.pace)+s.halfDropoff
+	visits, bag, direct := s.timetable(r), r.bag, s.halfPickup+s.chart.Seconds(&j.from, &j.to, &r.pace)+s.halfDropoff
 	for pickup := range len(route) + 1 {
 		if pickup > 0 {
 			bag += route[pickup-1].change()
@@ -181,18 +186,20 @@ func (s *solver) bestInsertion(r *rider, j *job, limit float64) insertion {
 	return best
 }
 
+// earliestPickup returns when an order could be collected, if its pickup went before the stop at an index.
 func (s *solver) earliestPickup(r *rider, visits []visit, index int, j *job, joins bool) float64 {
-	at, free := r.start, r.startTime
-	if index > 0 {
-		before := r.route[index-1]
-		if joins {
-			return visits[index-1].done
-		}
-		if at, free = before.to, visits[index-1].done+s.halfDropoff; before.isPickup {
-			at, free = before.from, visits[index-1].done+s.halfPickup
-		}
+	if joins {
+		return visits[index-1].done
 	}
-	return free + s.ride(at, j.from, r.pace) + s.halfPickup
+	at, free := &r.start, r.startTime
+	if index > 0 {
+		before, stay := r.route[index-1], s.halfDropoff
+		if before.isPickup {
+			stay = s.halfPickup
+		}
+		at, free = before.place(), visits[index-1].done+stay
+	}
+	return free + s.chart.Seconds(at, &j.from, &r.pace) + s.halfPickup
 }
 
 // holdsUp returns the least that it costs if the stop at an index cannot be made before a time.
@@ -261,11 +268,14 @@ func (s *solver) restUntil(j *job) float64 {
 			spares++
 		}
 		if spares == sparesToRest {
-			return min(4*margin, j.ready-s.halfPickup-s.ride(r.start, j.from, max(r.pace, j.rider.pace))-margin)
+			// The spare is timed at the pace of the order's own courier, if that is slower.
+			ride := max(s.chart.Seconds(&r.start, &j.from, &r.pace), s.chart.Seconds(&r.start, &j.from, &j.rider.pace))
+			return min(4*margin, j.ready-s.halfPickup-ride-margin)
 		}
 	}
 	if spares > 0 && len(s.jobs) >= ordersToRest {
-		return min(4*margin, j.ready-s.halfPickup-s.ride(j.rider.start, j.from, j.rider.pace)-2*margin)
+		ride := s.chart.Seconds(&j.rider.start, &j.from, &j.rider.pace)
+		return min(4*margin, j.ready-s.halfPickup-ride-2*margin)
 	}
 	return 0
 }

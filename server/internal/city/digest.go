@@ -27,10 +27,13 @@ type Digest struct {
 	Forecasts   map[string]dispatch.Forecast
 }
 
-func (l *loop) digest(couriers *fleet.City, orders []*order.Draft) Digest {
+func (l *loop) digest(couriers *fleet.City, orders []*order.Draft, spots dispatch.Spots) Digest {
 	d := Digest{
-		City: l.city, Epoch: l.epoch, Pool: make(map[string]int64, len(l.pool)),
-		Suggestions: l.suggestions, Forecasts: l.snapshot(couriers).Forecasts(orders),
+		City:        l.city,
+		Epoch:       l.epoch,
+		Pool:        make(map[string]int64, len(l.pool)),
+		Suggestions: spots,
+		Forecasts:   l.snapshot(couriers).Forecasts(orders),
 	}
 	for _, o := range l.pool {
 		d.Pool[o.ID] = o.Version

@@ -9,12 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/dispatch"
-	"github.com/courierd/courierd/internal/dispatch/lookahead"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
-	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/server/internal/fleet"
 	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
@@ -27,12 +24,8 @@ const (
 	// Resting between rounds lets a burst of changes share one.
 	minRest = 4 * time.Millisecond
 	maxRest = 250 * time.Millisecond
-	// Deciding a little at a time keeps offers from ageing before they commit.
-	decisionsPerCommit = 48
-	// After this many decisions, besides timeouts, the lookahead planner's outlook is too old.
-	decisionsPerLook = 100
-	// It rests twice as long as it has thought, up to this.
-	maxThoughtRest = time.Second
+	// The loop rests twice as long as the planner has taken, up to this.
+	maxPlanningRest = time.Second
 	// Silence, and who is nearest to an order in the pool, change without a nudge.
 	sweepEvery = time.Second
 	// How long couriers take to reconnect, and resend their commands, after a break.
@@ -59,11 +52,9 @@ type loop struct {
 	silentJobs []string
 	pool       []*order.Order
 
-	// These are the lookahead planner's. thought is how long its last round took.
-	demand      lookahead.Demand
-	thought     time.Duration
-	suggested   time.Time
-	suggestions map[string]geo.Point
+	engine dispatch.Engine
+	// planning is how long the planner took in the last round.
+	planning time.Duration
 }
 
 func (l *loop) run(ctx context.Context) {
@@ -84,7 +75,7 @@ func (l *loop) run(ctx context.Context) {
 			l.log.Info("dispatch has resumed", "city", l.city)
 		}
 		failing, l.interrupted = err != nil, l.interrupted || store.Lost(err)
-		rest := max(min(max((time.Since(started)-l.committing)/2, minRest), maxRest), min(2*l.thought, maxThoughtRest))
+		rest := l.restAfter(time.Since(started))
 		if failing {
 			poll = pollWhileWaiting
 		} else {
@@ -94,6 +85,13 @@ func (l *loop) run(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// restAfter leaves the processor to other work, in proportion to what a round took of it.
+func (l *loop) restAfter(round time.Duration) time.Duration {
+	forRound := min(max((round-l.committing)/2, minRest), maxRest)
+	forPlanning := min(2*l.planning, maxPlanningRest)
+	return max(forRound, forPlanning)
 }
 
 // round decides on every order that waits or is due, and says when to poll next.
@@ -123,24 +121,19 @@ func (l *loop) round(ctx context.Context) (time.Duration, error) {
 		return pollWhileIdle, err
 	}
 	pushed := l.pushPool(couriers, orders, sweep)
-	l.look(couriers, orders, record.Settings.Lookahead.SuggestEvery())
+	round, spots := l.plan(couriers, orders)
 	if pushed && l.epoch != 0 {
-		l.tell(l.digest(couriers, orders))
+		l.tell(l.digest(couriers, orders, spots))
 	}
 	if len(orders) == 0 {
 		return pollWhileIdle, nil
 	}
 	// An order that cannot be stored must not hold up those behind it.
 	var failure error
-	var decisions []dispatch.Decision
-	groups, committed := l.snapshot(couriers).Together(orders), 0
-	for i, group := range groups {
-		if decisions = append(decisions, l.snapshot(couriers).Plan(group)...); len(decisions) < decisionsPerCommit && i < len(groups)-1 {
-			continue
-		}
-		err := l.commit(ctx, decisions)
-		failure, committed, decisions = cmp.Or(err, failure), committed+len(decisions), nil
-		if store.Unavailable(err) || ctx.Err() != nil || record.Settings.Planner == settings.PlanLookahead && committed >= decisionsPerLook+store.DueBatch {
+	for batch := range round.Decisions(func() dispatch.Snapshot { return l.snapshot(couriers) }) {
+		err := l.commit(ctx, batch)
+		failure = cmp.Or(err, failure)
+		if store.Unavailable(err) || ctx.Err() != nil {
 			break
 		}
 	}
@@ -167,16 +160,17 @@ func (l *loop) snapshot(couriers *fleet.City) dispatch.Snapshot {
 	return snapshot
 }
 
-// look runs the lookahead planner. Under another, it clears what that one left.
-func (l *loop) look(couriers *fleet.City, orders []*order.Draft, suggestEvery time.Duration) {
-	started, snapshot := time.Now(), l.snapshot(couriers)
-	snapshot.Outlook = snapshot.Look(orders, &l.demand)
-	couriers.SetOutlook(snapshot.Outlook)
-	if snapshot.Now.Sub(l.suggested).Abs() >= suggestEvery {
-		l.suggested, l.suggestions = snapshot.Now, snapshot.Suggest(couriers.Idle, l.suggestions, &l.demand)
-		couriers.SetSuggestions(l.suggestions)
+// plan starts the engine's round, and shows its outlook and suggestions to the city's callers.
+func (l *loop) plan(couriers *fleet.City, orders []*order.Draft) (*dispatch.Round, dispatch.Spots) {
+	started := time.Now()
+	round := l.engine.Round(l.snapshot(couriers), orders)
+	couriers.SetOutlook(round.Outlook)
+	spots, renewed := round.Suggestions(couriers.Idle)
+	if renewed {
+		couriers.SetSuggestions(spots)
 	}
-	l.thought = time.Since(started)
+	l.planning = time.Since(started)
+	return round, spots
 }
 
 func (l *loop) pushPool(couriers *fleet.City, orders []*order.Draft, sweep bool) (pushed bool) {

@@ -20,8 +20,8 @@ const (
 	atStopMeters = 50
 )
 
-// lookout finds the lookahead planner's candidates for one round.
-type lookout struct {
+// candidateFinder finds the lookahead planner's candidates for one round.
+type candidateFinder struct {
 	Fleet
 	world    lookahead.World
 	offered  map[string]courier.Route
@@ -32,7 +32,7 @@ type lookout struct {
 }
 
 // candidates is lookahead.Problem's, with those whom it passes over. found is good until the next call.
-func (l *lookout) candidates(p *plan, count int) (found []*lookahead.Courier, excluded []order.Excluded, more bool) {
+func (l *candidateFinder) candidates(p *plan, count int) (found []*lookahead.Courier, excluded []order.Excluded, more bool) {
 	pickup, reach, lastOffers := p.draft.Pickup.Point, float64(p.scene.Rules.Ladder.Top().RadiusMeters), p.lastOffers()
 	l.found = l.found[:0]
 	for _, busy := range []bool{false, true} {
@@ -60,7 +60,7 @@ func (l *lookout) candidates(p *plan, count int) (found []*lookahead.Courier, ex
 	return l.found, excluded, more
 }
 
-func (l *lookout) sight(c Courier) *lookahead.Courier {
+func (l *candidateFinder) sight(c Courier) *lookahead.Courier {
 	seen := l.seen[c.ID]
 	if seen == nil {
 		seen = new(plannedCourier(c, l.offered[c.ID], l.world))
