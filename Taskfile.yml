@@ -10,6 +10,7 @@ tasks:
       - task: lint
       - task: generated
       - task: deploy
+      - task: guards
       - task: test
       - task: test:web
 
@@ -19,6 +20,19 @@ tasks:
       # The slowest start first.
       - go test -race -timeout 15m ./store ./server ./...
       - go test ./store ./internal/bench -run 'AThousandRandomOrders|EveryPartRuns'
+
+  guards:
+    desc: Check that the API, the Go packages, the flags and the stored data of every release still work.
+    deps: [protodeps]
+    cmds:
+      - tools/releases compare
+      - go test -count=1 -timeout 20m ./internal/compat
+
+  release:add:
+    desc: Record COMMIT as the next release, which every guard then checks.
+    requires:
+      vars: [COMMIT]
+    cmd: tools/releases add {{shellQuote .COMMIT}}
 
   test:web:
     desc: Test the pages in Chromium, against a real server.
