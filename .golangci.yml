@@ -100,7 +100,7 @@ linters:
           list-mode: strict
           allow: [$gostd, google.golang.org, github.com/courierd/courierd/proto]
         replay:
-          files: ["**/internal/replay/*.go", "!$test"]
+          files: ["**/internal/lab/replay/*.go", "!$test"]
           deny:
             - { pkg: github.com/courierd/courierd/server, desc: a replay uses the API alone }
             - { pkg: github.com/courierd/courierd/store, desc: a replay uses the API alone }

@@ -19,7 +19,7 @@ tasks:
     cmds:
       # The slowest start first.
       - go test -race -timeout 15m ./store ./server ./...
-      - go test ./store ./internal/bench -run 'AThousandRandomOrders|EveryPartRuns'
+      - go test ./store ./internal/lab/bench -run 'AThousandRandomOrders|EveryPartRuns'
 
   guards:
     desc: Check that the API, the Go packages, the flags and the stored data of every release still work.

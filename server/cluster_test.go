@@ -15,7 +15,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/courierd/courierd/client"
-	"github.com/courierd/courierd/internal/proxy"
+	"github.com/courierd/courierd/internal/lab/proxy"
 	"github.com/courierd/courierd/internal/testdb"
 	"github.com/courierd/courierd/internal/testetcd"
 	"github.com/courierd/courierd/internal/testserver"

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/net/http2"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/courierd/courierd/internal/proxy"
+	"github.com/courierd/courierd/internal/lab/proxy"
 	"github.com/courierd/courierd/internal/testdb"
 	"github.com/courierd/courierd/internal/testserver"
 	"github.com/courierd/courierd/internal/token"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
-	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/lab/day"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/report"
 	orders "github.com/courierd/courierd/store/internal/ent/order"

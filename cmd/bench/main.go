@@ -15,7 +15,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/courierd/courierd/internal/bench"
+	"github.com/courierd/courierd/internal/lab/bench"
 )
 
 type flags struct {

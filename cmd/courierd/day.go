@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/lab/day"
 )
 
 type dayFlags struct {

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/client"
-	"github.com/courierd/courierd/internal/day"
-	"github.com/courierd/courierd/internal/replay"
+	"github.com/courierd/courierd/internal/lab/day"
+	"github.com/courierd/courierd/internal/lab/replay"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server"

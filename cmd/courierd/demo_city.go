@@ -11,7 +11,7 @@ import (
 
 	"github.com/courierd/courierd/client"
 	"github.com/courierd/courierd/geo"
-	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/lab/day"
 	"github.com/courierd/courierd/internal/settings"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server"

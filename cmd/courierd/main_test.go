@@ -22,8 +22,8 @@ import (
 
 	"github.com/courierd/courierd/client"
 	"github.com/courierd/courierd/geo"
-	"github.com/courierd/courierd/internal/day"
-	"github.com/courierd/courierd/internal/replay"
+	"github.com/courierd/courierd/internal/lab/day"
+	"github.com/courierd/courierd/internal/lab/replay"
 	"github.com/courierd/courierd/internal/testdb"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/courierd/courierd/client"
-	"github.com/courierd/courierd/internal/replay"
+	"github.com/courierd/courierd/internal/lab/replay"
 	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/internal/token"
 	"github.com/courierd/courierd/internal/trust"

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/courierd/courierd/internal/day"
-	"github.com/courierd/courierd/internal/replay"
+	"github.com/courierd/courierd/internal/lab/day"
+	"github.com/courierd/courierd/internal/lab/replay"
+	"github.com/courierd/courierd/internal/lab/sim"
 	"github.com/courierd/courierd/internal/settings"
-	"github.com/courierd/courierd/internal/sim"
 )
 
 type simCommand struct {

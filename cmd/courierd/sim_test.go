@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/courierd/courierd/client"
-	"github.com/courierd/courierd/internal/replay"
-	"github.com/courierd/courierd/internal/sim"
+	"github.com/courierd/courierd/internal/lab/replay"
+	"github.com/courierd/courierd/internal/lab/sim"
 	"github.com/courierd/courierd/internal/testdb"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )

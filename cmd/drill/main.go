@@ -16,7 +16,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/courierd/courierd/internal/drill"
+	"github.com/courierd/courierd/internal/lab/drill"
 )
 
 type flags struct {

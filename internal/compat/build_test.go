@@ -12,7 +12,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/courierd/courierd/internal/process"
+	"github.com/courierd/courierd/internal/lab/process"
 	"github.com/courierd/courierd/internal/testdb"
 )
 

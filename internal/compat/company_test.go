@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/geo"
-	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/lab/day"
 )
 
 // Each city is named for its planner.

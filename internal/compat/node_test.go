@@ -15,7 +15,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/courierd/courierd/internal/process"
+	"github.com/courierd/courierd/internal/lab/process"
 )
 
 // patience ends a test that waits for what never comes. No test measures against it.

@@ -14,7 +14,7 @@ import (
 
 	_ "modernc.org/sqlite" // The driver with which to give the audit something to find.
 
-	"github.com/courierd/courierd/internal/process"
+	"github.com/courierd/courierd/internal/lab/process"
 	"github.com/courierd/courierd/internal/testdb"
 )
 

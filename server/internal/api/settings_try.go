@@ -5,9 +5,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/courierd/courierd/internal/lab/sim"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/report"
-	"github.com/courierd/courierd/internal/sim"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 

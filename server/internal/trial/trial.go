@@ -9,11 +9,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/lab/day"
+	"github.com/courierd/courierd/internal/lab/sim"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/report"
 	"github.com/courierd/courierd/internal/settings"
-	"github.com/courierd/courierd/internal/sim"
 	"github.com/courierd/courierd/store"
 )
 

@@ -19,7 +19,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/courierd/courierd/client"
-	"github.com/courierd/courierd/internal/process"
+	"github.com/courierd/courierd/internal/lab/process"
 	"github.com/courierd/courierd/store"
 )
 

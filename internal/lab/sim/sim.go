@@ -13,8 +13,8 @@ import (
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
-	"github.com/courierd/courierd/internal/day"
 	"github.com/courierd/courierd/internal/dispatch"
+	"github.com/courierd/courierd/internal/lab/day"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/internal/travel"

@@ -5,7 +5,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/lab/day"
 	"github.com/courierd/courierd/internal/settings"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )

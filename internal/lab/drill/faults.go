@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/client"
-	"github.com/courierd/courierd/internal/process"
-	"github.com/courierd/courierd/internal/proxy"
+	"github.com/courierd/courierd/internal/lab/process"
+	"github.com/courierd/courierd/internal/lab/proxy"
 )
 
 const (

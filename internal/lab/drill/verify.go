@@ -12,8 +12,8 @@ import (
 	"slices"
 
 	"github.com/courierd/courierd/internal/audit"
+	"github.com/courierd/courierd/internal/lab/process"
 	"github.com/courierd/courierd/internal/order"
-	"github.com/courierd/courierd/internal/process"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/store"
 )

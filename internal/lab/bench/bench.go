@@ -17,7 +17,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/courierd/courierd/internal/process"
+	"github.com/courierd/courierd/internal/lab/process"
 	"github.com/courierd/courierd/internal/token"
 )
 

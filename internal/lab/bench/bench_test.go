@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/courierd/courierd/internal/process"
+	"github.com/courierd/courierd/internal/lab/process"
 	"github.com/courierd/courierd/internal/testdb"
 )
 

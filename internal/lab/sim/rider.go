@@ -7,8 +7,8 @@ import (
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
-	"github.com/courierd/courierd/internal/day"
 	"github.com/courierd/courierd/internal/dispatch"
+	"github.com/courierd/courierd/internal/lab/day"
 	"github.com/courierd/courierd/internal/order"
 )
 

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/courierd/courierd/client"
-	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/lab/day"
 	"github.com/courierd/courierd/internal/settings"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )

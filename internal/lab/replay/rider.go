@@ -8,7 +8,7 @@ import (
 
 	"github.com/courierd/courierd/client"
 	"github.com/courierd/courierd/geo"
-	"github.com/courierd/courierd/internal/day"
+	"github.com/courierd/courierd/internal/lab/day"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 

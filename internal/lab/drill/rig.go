@@ -18,8 +18,8 @@ import (
 	_ "github.com/go-sql-driver/mysql" // The driver with which to wait for mysqld.
 
 	"github.com/courierd/courierd/client"
-	"github.com/courierd/courierd/internal/process"
-	"github.com/courierd/courierd/internal/proxy"
+	"github.com/courierd/courierd/internal/lab/process"
+	"github.com/courierd/courierd/internal/lab/proxy"
 	"github.com/courierd/courierd/internal/token"
 )
 
