@@ -20,12 +20,13 @@ import (
 )
 
 type flags struct {
-	For      time.Duration `default:"3m" placeholder:"DURATION" help:"How long to go on injecting faults. Each kind gets a turn in about three minutes. Default: ${default}."`
-	Seed     uint64        `default:"1" placeholder:"N" help:"Chooses the order of the faults, and what couriers and merchants do. Default: ${default}."`
-	Couriers int           `default:"500" placeholder:"N" help:"Shared between two cities. Default: ${default}."`
-	Courierd string        `type:"existingfile" placeholder:"FILE" help:"The binary to drill. Default: one built from this module."`
-	Keep     bool          `help:"Keep the logs and the database, as a failed drill does."`
-	JSON     bool          `name:"json" help:"Print the result as one JSON object."`
+	For         time.Duration `default:"3m" placeholder:"DURATION" help:"How long to go on injecting faults. Each kind gets a turn in about three minutes. Default: ${default}."`
+	Seed        uint64        `default:"1" placeholder:"N" help:"Chooses the order of the faults, and what couriers and merchants do. Default: ${default}."`
+	Couriers    int           `default:"500" placeholder:"N" help:"Shared between two cities. Default: ${default}."`
+	Courierd    string        `type:"existingfile" placeholder:"FILE" help:"The binary to drill. Default: one built from this module."`
+	UpgradeFrom string        `type:"existingfile" placeholder:"FILE" help:"Start on this older binary, and first upgrade each node."`
+	Keep        bool          `help:"Keep the logs and the database, as a failed drill does."`
+	JSON        bool          `name:"json" help:"Print the result as one JSON object."`
 }
 
 func main() {
@@ -44,7 +45,7 @@ func (f flags) run() error {
 	// Dying of a closed pipe would leave the servers running.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	result, err := drill.Run(ctx, drill.Config{
-		For: f.For, Seed: f.Seed, Couriers: f.Couriers, Courierd: f.Courierd, Keep: f.Keep, Timeline: os.Stderr,
+		For: f.For, Seed: f.Seed, Couriers: f.Couriers, Courierd: f.Courierd, UpgradeFrom: f.UpgradeFrom, Keep: f.Keep, Timeline: os.Stderr,
 	})
 	if err != nil {
 		return err

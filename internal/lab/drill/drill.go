@@ -27,8 +27,10 @@ type Config struct {
 	Couriers int
 	// Courierd is the binary, or "" to build one.
 	Courierd string
-	Keep     bool
-	Timeline io.Writer
+	// UpgradeFrom, if set, is an older binary. The nodes start on it, and their upgrade is the first fault.
+	UpgradeFrom string
+	Keep        bool
+	Timeline    io.Writer
 }
 
 // Result is what a drill found.
@@ -48,12 +50,19 @@ type Result struct {
 	FailoverSecondsMax float64  `json:"failover_seconds_max"`
 	HandoverSecondsMax float64  `json:"handover_seconds_max"`
 	Details            []string `json:"details"`
+	// UpgradedNodes counts those that were replaced, and then served beside the others.
+	UpgradedNodes int `json:"upgraded_nodes,omitzero"`
 }
 
 func (r Result) String() string {
-	return strings.Join(append(r.Details, fmt.Sprintf(
-		"%d faults, %d orders, %d acknowledgements, %d events: %d lost, %d double assigned, %d violations. Slowest failover %.2f s, handover %.2f s.",
-		r.Faults, r.Orders, r.Acknowledged, r.Events, r.Lost, r.DoubleAssigned, r.Violations, r.FailoverSecondsMax, r.HandoverSecondsMax)), "\n")
+	summary := fmt.Sprintf("%d faults, %d orders, %d acknowledgements, %d events: ",
+		r.Faults, r.Orders, r.Acknowledged, r.Events)
+	summary += fmt.Sprintf("%d lost, %d double assigned, %d violations. ", r.Lost, r.DoubleAssigned, r.Violations)
+	summary += fmt.Sprintf("Slowest failover %.2f s, handover %.2f s.", r.FailoverSecondsMax, r.HandoverSecondsMax)
+	if r.UpgradedNodes > 0 {
+		summary += fmt.Sprintf(" %d nodes upgraded.", r.UpgradedNodes)
+	}
+	return strings.Join(append(r.Details, summary), "\n")
 }
 
 type drill struct {
@@ -79,7 +88,7 @@ func Run(ctx context.Context, config Config) (_ Result, err error) {
 		return Result{}, err
 	}
 	d := &drill{
-		Config: config, rig: &rig{dir: dir, binary: config.Courierd}, random: rand.New(rand.NewPCG(config.Seed, 0)),
+		Config: config, rig: &rig{dir: dir, binary: config.Courierd, upgradeFrom: config.UpgradeFrom}, random: rand.New(rand.NewPCG(config.Seed, 0)),
 		started: time.Now(), result: Result{Seed: config.Seed, Details: []string{}},
 	}
 	defer func() {

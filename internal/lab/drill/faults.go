@@ -44,32 +44,37 @@ var faults = []func(*drill, context.Context, scene) error{
 }
 
 func (d *drill) injectFaults(ctx context.Context) error {
-	var turns []int
-	for end := time.Now().Add(d.For); sleep(ctx, calmBetween); turns = turns[1:] {
-		h, healthy := d.awaitHealth(ctx)
-		if !healthy && ctx.Err() == nil {
-			d.violate("the cluster did not recover within %v", patience)
-			for _, n := range d.nodes {
-				if n.Ended() {
-					d.say("  %s has ended: %v", n.Name, n.Ending())
-				}
-			}
+	end := time.Now().Add(d.For)
+	if d.UpgradeFrom != "" {
+		// The old nodes first get work that the new ones must finish.
+		sleep(ctx, faultLasts)
+		if err := d.upgradeInTurn(ctx); err != nil || d.result.UpgradedNodes < len(d.nodes) {
+			return err
 		}
+	}
+	var turns []int
+	for sleep(ctx, calmBetween) {
+		h, healthy := d.awaitRecovery(ctx)
 		if !healthy || time.Now().After(end) {
 			break
 		}
 		if len(turns) == 0 {
 			turns = d.random.Perm(len(faults))
 		}
-		s := scene{health: h, city: cities[d.random.IntN(len(cities))]}
-		s.owner = h.owners[s.city]
-		s.idle = d.nodes[slices.IndexFunc(d.nodes, func(n *node) bool { return n != h.owners[cities[0]] && n != h.owners[cities[1]] })]
+		inject := faults[turns[0]]
+		turns = turns[1:]
 		d.result.Faults++
-		if err := faults[turns[0]](d, ctx, s); err != nil {
+		if err := inject(d, ctx, d.chooseScene(h)); err != nil {
 			return cmp.Or(ctx.Err(), err)
 		}
 	}
 	return ctx.Err()
+}
+
+func (d *drill) chooseScene(h health) scene {
+	city := cities[d.random.IntN(len(cities))]
+	idle := slices.IndexFunc(d.nodes, func(n *node) bool { return h.cityOf(n) == "" })
+	return scene{health: h, city: city, owner: h.owners[city], idle: d.nodes[idle]}
 }
 
 // outlast times the city's next offer on another node, and lets the fault last.
@@ -277,22 +282,29 @@ func (d *drill) cutCommits(ctx context.Context, _ scene) error {
 func (d *drill) restartInTurn(ctx context.Context, s scene) error {
 	d.say("restart the nodes in turn")
 	for _, n := range d.nodes {
-		fault := time.Now()
-		n.Signal(syscall.SIGTERM)
-		if i := slices.IndexFunc(cities, func(city string) bool { return s.owners[city] == n }); i >= 0 {
-			d.result.HandoverSecondsMax = max(d.result.HandoverSecondsMax, d.timeToOffer(ctx, cities[i], n, fault))
-		}
-		if !await(ctx, n.Ended) {
-			d.violate("%s did not stop on SIGTERM", n.Name)
-			n.Kill()
-		}
-		if err := n.Start(); err != nil {
+		if err := d.restart(ctx, n, s.health); err != nil {
 			return err
 		}
 		// If it does not recover, the caller finds out too.
-		if s.health, _ = d.awaitHealth(ctx); !sleep(ctx, calmBetween) {
+		s.health, _ = d.awaitHealth(ctx)
+		if !sleep(ctx, calmBetween) {
 			break
 		}
 	}
 	return nil
+}
+
+// restart stops a node with SIGTERM, times the handover of its city, and starts it again.
+func (d *drill) restart(ctx context.Context, n *node, before health) error {
+	fault := time.Now()
+	n.Signal(syscall.SIGTERM)
+	if city := before.cityOf(n); city != "" {
+		seconds := d.timeToOffer(ctx, city, n, fault)
+		d.result.HandoverSecondsMax = max(d.result.HandoverSecondsMax, seconds)
+	}
+	if !await(ctx, n.Ended) {
+		d.violate("%s did not stop on SIGTERM", n.Name)
+		n.Kill()
+	}
+	return n.Start()
 }

@@ -21,6 +21,31 @@ type health struct {
 	ids    map[*node]string
 }
 
+// cityOf returns the city that a node owns, or "".
+func (h health) cityOf(n *node) string {
+	for _, city := range cities {
+		if h.owners[city] == n {
+			return city
+		}
+	}
+	return ""
+}
+
+// awaitRecovery is awaitHealth, and counts it against the cluster if health never comes.
+func (d *drill) awaitRecovery(ctx context.Context) (h health, healthy bool) {
+	h, healthy = d.awaitHealth(ctx)
+	if healthy || ctx.Err() != nil {
+		return h, healthy
+	}
+	d.violate("the cluster did not recover within %v", patience)
+	for _, n := range d.nodes {
+		if n.Ended() {
+			d.say("  %s has ended: %v", n.Name, n.Ending())
+		}
+	}
+	return h, false
+}
+
 func (d *drill) awaitHealth(ctx context.Context) (h health, healthy bool) {
 	healthy = await(ctx, func() bool {
 		h = health{ids: make(map[*node]string)}

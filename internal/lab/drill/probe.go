@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	random "math/rand/v2"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -15,7 +16,17 @@ import (
 )
 
 // probe times how long a city goes without dispatch.
-type probe struct{ wanted atomic.Pointer[sighting] }
+type probe struct {
+	wanted atomic.Pointer[sighting]
+	// lastOffer holds, by a node's address, when a courier on it last had an offer.
+	lastOffer sync.Map
+}
+
+func (p *probe) offeredOn(node string, since time.Time) bool {
+	stored, _ := p.lastOffer.Load(node)
+	last, _ := stored.(time.Time)
+	return last.After(since)
+}
 
 // sighting is an offer of an order with a reference, on any node but one.
 type sighting struct {
@@ -26,6 +37,7 @@ type sighting struct {
 }
 
 func (p *probe) see(city string, offer *pb.Offer, node string) {
+	p.lastOffer.Store(node, time.Now())
 	s := p.wanted.Load()
 	if s == nil || city != s.city || !slices.ContainsFunc(offer.GetJobs(), func(job *pb.Job) bool { return job.GetReference() == s.reference }) {
 		return

@@ -33,6 +33,8 @@ const (
 // rig is the processes, and the proxies between them.
 type rig struct {
 	dir, binary string
+	// upgradeFrom, if set, is the binary on which the nodes first start.
+	upgradeFrom string
 	key         token.Key
 	admin       string
 
@@ -64,6 +66,11 @@ func (r *rig) start(ctx context.Context) (err error) {
 	if r.binary == "" {
 		r.binary = r.path("courierd")
 		if err := process.BuildCourierd(ctx, r.binary); err != nil {
+			return err
+		}
+	}
+	if r.upgradeFrom != "" {
+		if err := checkBinariesDiffer(r.upgradeFrom, r.binary); err != nil {
 			return err
 		}
 	}
@@ -142,7 +149,8 @@ func (r *rig) startNode(name string) (*node, error) {
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
-	n.Process = r.process(name, r.binary, "serve", "--node-name", name, "--data", r.path(name), "--key-file", r.path("token.key"),
+	binary := cmp.Or(r.upgradeFrom, r.binary)
+	n.Process = r.process(name, binary, "serve", "--node-name", name, "--data", r.path(name), "--key-file", r.path("token.key"),
 		"--grpc-addr", n.grpcAddr, "--http-addr", n.httpAddr, "--peer-addr", peerAddr, "--advertise-addr", n.fromPeers.Addr(),
 		"--mysql", dsn(n.toMySQL.Addr()), "--etcd", "http://"+n.toEtcd.Addr(), "--etcd-prefix", etcdPrefix, "--allow-private-webhooks")
 	return n, n.Start()

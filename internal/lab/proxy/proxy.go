@@ -45,6 +45,8 @@ type Proxy struct {
 	turn     atomic.Int64
 	// routes holds a target by the client's address.
 	routes sync.Map
+	// hangUps holds, by connection, the function that ends it.
+	hangUps sync.Map
 
 	open     context.Context
 	stop     context.CancelFunc
@@ -91,6 +93,14 @@ func (p *Proxy) SetGate(gate Gate) {
 	p.gated, p.replace = context.WithCancel(p.open)
 }
 
+// CutAll closes the connections that are open now.
+func (p *Proxy) CutAll() {
+	for _, stored := range p.hangUps.Range {
+		hangUp, _ := stored.(context.CancelFunc)
+		hangUp()
+	}
+}
+
 // Close ends the proxy and its connections.
 func (p *Proxy) Close() {
 	p.stop()
@@ -101,6 +111,8 @@ func (p *Proxy) Close() {
 func (p *Proxy) carry(near net.Conn) {
 	ctx, hangUp := context.WithCancel(p.open)
 	defer hangUp()
+	p.hangUps.Store(near, hangUp)
+	defer p.hangUps.Delete(near)
 	context.AfterFunc(ctx, func() { _ = near.Close() })
 	var dialer net.Dialer
 	for range p.targets {
