@@ -14,15 +14,17 @@ const (
 	maxThinking = 10 * time.Second
 )
 
-// question is work that waits for one courier's answer. no is "" if saying no is saying nothing.
+// question is work that waits for one courier's answer.
 type question struct {
 	courierID, target string
-	yes, no           order.CommandKind
+	// no is "" where a courier refuses by saying nothing.
+	yes, no order.CommandKind
 	// rung makes a listing worth another look, since its tip has risen.
 	rung int
 }
 
-type asking struct {
+// openQuestion is a question with its orders, and the time at which it is answered.
+type openQuestion struct {
 	question
 	jobs []*job
 	due  time.Time
@@ -30,48 +32,64 @@ type asking struct {
 
 // answer has couriers answer all that is new, and reports whether any of it came to nothing.
 func (r *run) answer() (fellThrough bool) {
-	askings := r.newQuestions()
-	for _, a := range askings {
-		if a.due = r.now; r.Day.Grubhub == nil {
-			a.due = r.now.Add(minThinking + time.Duration(r.luck.Int64N(int64(maxThinking-minThinking))))
-		}
+	questions := r.newQuestions()
+	for _, q := range questions {
+		q.due = r.now.Add(r.thinkingTime())
 	}
-	slices.SortStableFunc(askings, func(a, b *asking) int { return a.due.Compare(b.due) })
-	for _, a := range askings {
-		who, draw := r.byID[a.courierID], r.luck.Float64()
-		if a.yes != order.Acknowledge && a.jobs[0].draft.State != order.PendingAssign {
-			continue
-		}
-		if a.yes == order.Grab && who.record.Route.Load() >= r.Settings.LoadLimit {
-			// They will look at it when they have room.
-			delete(a.jobs[0].asked, a.question)
-			continue
-		}
-		if draw >= r.Decline && r.obey(who, order.Command{Kind: a.yes, Target: a.target}, a.due, a.jobs...) {
-			r.turn(who, a.due)
-			continue
-		}
-		if ignores := draw >= r.Decline/2 && draw < r.Decline; a.no != "" && !ignores {
-			// A full courier's offers are withdrawn, which leaves them free to be asked again.
-			if who.record.Route.Load() < r.Settings.LoadLimit || a.no == order.GiveBack {
-				r.obey(who, order.Command{Kind: a.no, Target: a.target}, a.due, a.jobs...)
-				r.turn(who, a.due)
-			}
+	slices.SortStableFunc(questions, func(a, b *openQuestion) int { return a.due.Compare(b.due) })
+	for _, q := range questions {
+		if r.answerOne(q) {
 			fellThrough = true
 		}
 	}
 	return fellThrough
 }
 
-func (r *run) newQuestions() (askings []*asking) {
-	bundles := make(map[question]*asking)
+func (r *run) thinkingTime() time.Duration {
+	if r.Day.Grubhub != nil {
+		return 0
+	}
+	return minThinking + time.Duration(r.luck.Int64N(int64(maxThinking-minThinking)))
+}
+
+func (r *run) answerOne(q *openQuestion) (fellThrough bool) {
+	c, draw := r.byID[q.courierID], r.luck.Float64()
+	if q.yes != order.Acknowledge && q.jobs[0].draft.State != order.PendingAssign {
+		return false
+	}
+	full := c.record.Route.Load() >= r.Settings.LoadLimit
+	if q.yes == order.Grab && full {
+		// They will look at it when they have room.
+		delete(q.jobs[0].asked, q.question)
+		return false
+	}
+	willing := draw >= r.Decline
+	if willing && r.send(c, order.Command{Kind: q.yes, Target: q.target}, q.due, q.jobs...) {
+		r.turn(c, q.due)
+		return false
+	}
+	ignores := !willing && draw >= r.Decline/2
+	if q.no == "" || ignores {
+		return false
+	}
+	// A full courier's offers are withdrawn, which leaves them free to be asked again.
+	if !full || q.no == order.GiveBack {
+		r.send(c, order.Command{Kind: q.no, Target: q.target}, q.due, q.jobs...)
+		r.turn(c, q.due)
+	}
+	return true
+}
+
+func (r *run) newQuestions() (questions []*openQuestion) {
+	bundles := make(map[question]*openQuestion)
 	ask := func(j *job, q question) {
 		if j.asked[q] {
 			return
 		}
-		if j.asked[q] = true; bundles[q] == nil {
-			bundles[q] = &asking{question: q}
-			askings = append(askings, bundles[q])
+		j.asked[q] = true
+		if bundles[q] == nil {
+			bundles[q] = &openQuestion{question: q}
+			questions = append(questions, bundles[q])
 		}
 		bundles[q].jobs = append(bundles[q].jobs, j)
 	}
@@ -93,8 +111,9 @@ func (r *run) newQuestions() (askings []*asking) {
 	pushed := r.snapshot().Push(pool)
 	for _, id := range slices.Sorted(maps.Keys(pushed)) {
 		for _, listing := range pushed[id] {
-			ask(r.jobs[listing.Order.ID], question{courierID: id, target: listing.Order.ListingID(), yes: order.Grab, rung: listing.Order.Rung})
+			o := listing.Order
+			ask(r.jobs[o.ID], question{courierID: id, target: o.ListingID(), yes: order.Grab, rung: o.Rung})
 		}
 	}
-	return askings
+	return questions
 }

@@ -60,7 +60,9 @@ func (c Comparison) table() [][]string {
 	add("shifts", "%d", func(r *Result) []any { return []any{r.Shifts} })
 	add("courier hours", "%.0f", func(r *Result) []any { return []any{r.CourierHours} })
 	add("utilisation", "%.1f%%", func(r *Result) []any { return []any{100 * r.Utilisation} })
-	add("orders an hour: p10, median, p90", "%.1f, %.1f, %.1f", func(r *Result) []any { return []any{r.OrdersPerHour[0], r.OrdersPerHour[1], r.OrdersPerHour[2]} })
+	add("orders an hour: p10, median, p90", "%.1f, %.1f, %.1f", func(r *Result) []any {
+		return []any{r.OrdersPerHour[0], r.OrdersPerHour[1], r.OrdersPerHour[2]}
+	})
 	add("spread of work (Gini)", "%.2f", func(r *Result) []any { return []any{r.Gini} })
 	return rows
 }

@@ -12,28 +12,29 @@ import (
 // fleet implements dispatch.Fleet. Its couriers are always connected, with a fresh fix.
 type fleet struct {
 	now time.Time
-	// riders holds every shift that has begun, and working those that are not over.
-	riders, working []*rider
-	byID            map[string]*rider
-	positions       geo.Index[*rider]
-	stops           courier.StopIndex[*rider]
+	// couriers holds every shift that has begun, and working those that are not over.
+	couriers, working []*simCourier
+	byID              map[string]*simCourier
+	positions         geo.Index[*simCourier]
+	stops             courier.StopIndex[*simCourier]
 }
 
-func (f *fleet) view(who *rider) dispatch.Courier {
-	c := dispatch.Courier{Courier: who.record, Fix: courier.Fix{Point: who.position, Time: f.now}, Connected: true, HeardTime: f.now}
-	switch ride := who.ride; {
+func (f *fleet) view(c *simCourier) dispatch.Courier {
+	fix := courier.Fix{Point: c.position, Time: f.now}
+	view := dispatch.Courier{Courier: c.record, Fix: fix, Connected: true, HeardTime: f.now}
+	switch ride := c.ride; {
 	case ride != nil && !ride.canTurn:
-		c.Bound = dispatch.Bound{Point: ride.to, Time: ride.arrive}
-	case ride == nil && who.free.After(f.now):
-		c.Bound = dispatch.Bound{Point: who.position, Time: who.free}
+		view.Bound = dispatch.Bound{Point: ride.to, Time: ride.arrive}
+	case ride == nil && c.free.After(f.now):
+		view.Bound = dispatch.Bound{Point: c.position, Time: c.free}
 	}
-	return c
+	return view
 }
 
-func (f *fleet) views(found iter.Seq2[*rider, float64]) iter.Seq2[dispatch.Courier, float64] {
+func (f *fleet) views(found iter.Seq2[*simCourier, float64]) iter.Seq2[dispatch.Courier, float64] {
 	return func(yield func(dispatch.Courier, float64) bool) {
-		for who, meters := range found {
-			if !yield(f.view(who), meters) {
+		for c, meters := range found {
+			if !yield(f.view(c), meters) {
 				return
 			}
 		}
@@ -49,29 +50,30 @@ func (f *fleet) Stopping(center geo.Point, radiusMeters float64) iter.Seq2[dispa
 }
 
 func (f *fleet) Courier(id string) (dispatch.Courier, bool) {
-	if who := f.byID[id]; who != nil {
-		return f.view(who), true
+	if c := f.byID[id]; c != nil {
+		return f.view(c), true
 	}
 	return dispatch.Courier{}, false
 }
 
 func (f *fleet) idle() (idle []dispatch.Courier) {
-	for _, who := range f.working {
-		if who.online() && len(who.record.Route) == 0 {
-			idle = append(idle, f.view(who))
+	for _, c := range f.working {
+		if c.online() && len(c.record.Route) == 0 {
+			idle = append(idle, f.view(c))
 		}
 	}
 	return idle
 }
 
-func (f *fleet) moveTo(who *rider, p geo.Point) {
-	if who.position = p; who.online() {
-		_ = f.positions.Set(who, p) // A day's points are valid.
+func (f *fleet) moveTo(c *simCourier, p geo.Point) {
+	c.position = p
+	if c.online() {
+		_ = f.positions.Set(c, p) // A day's points are valid.
 	}
 }
 
-func (f *fleet) signOff(who *rider) {
-	who.record.Availability = courier.Offline
-	f.positions.Remove(who)
-	f.stops.Set(who, nil)
+func (f *fleet) signOff(c *simCourier) {
+	c.record.Availability = courier.Offline
+	f.positions.Remove(c)
+	f.stops.Set(c, nil)
 }

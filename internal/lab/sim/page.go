@@ -41,32 +41,41 @@ type tick struct {
 
 // Page returns the comparison as one HTML page that needs no other file and no script.
 func (c Comparison) Page() ([]byte, error) {
-	byHour := func(figure func(Hour) (float64, bool)) func(*Result) [][2]float64 {
-		return func(r *Result) (values [][2]float64) {
-			for _, hour := range r.Hours {
-				if y, known := figure(hour); known {
-					values = append(values, [2]float64{float64(hour.Hour), y}, [2]float64{float64(hour.Hour + 1), y})
-				}
-			}
-			return values
-		}
-	}
+	minutes := func(x float64) string { return fmt.Sprint(x) }
 	hours := func(x float64) string { return fmt.Sprintf("%02.0f:00", math.Mod(x, 24)) }
+	clickToDoor := byHour(func(h Hour) (float64, bool) { return h.ClickToDoor, h.Delivered > 0 })
+	workload := byHour(func(h Hour) (float64, bool) { return float64(h.Orders) / h.Couriers, h.Couriers > 0 })
+	placed := byHour(func(h Hour) (float64, bool) { return float64(h.Orders), true })
+	charts := []chart{
+		c.chart("Share of orders delivered within so many minutes of the click, %", minutes, deliveredWithin),
+		c.chart("Mean minutes from click to door, by hour of placement", hours, clickToDoor),
+		c.chart("Orders for each courier on shift, by hour", hours, workload),
+		c.chart("Orders placed, by hour", hours, placed),
+	}
 	var text bytes.Buffer
-	err := page.Execute(&text, map[string]any{"Day": c.Day, "Table": c.table(), "Charts": []chart{
-		c.chart("Share of orders delivered within so many minutes of the click, %", func(x float64) string { return fmt.Sprint(x) }, deliveredWithin),
-		c.chart("Mean minutes from click to door, by hour of placement", hours, byHour(func(h Hour) (float64, bool) { return h.ClickToDoor, h.Delivered > 0 })),
-		c.chart("Orders for each courier on shift, by hour", hours, byHour(func(h Hour) (float64, bool) { return float64(h.Orders) / h.Couriers, h.Couriers > 0 })),
-		c.chart("Orders placed, by hour", hours, byHour(func(h Hour) (float64, bool) { return float64(h.Orders), true })),
-	}})
+	err := page.Execute(&text, map[string]any{"Day": c.Day, "Table": c.table(), "Charts": charts})
 	return text.Bytes(), err
+}
+
+// byHour draws a figure as one level step for each hour in which it is known.
+func byHour(figure func(Hour) (y float64, known bool)) func(*Result) [][2]float64 {
+	return func(r *Result) (values [][2]float64) {
+		for _, hour := range r.Hours {
+			if y, known := figure(hour); known {
+				values = append(values, [2]float64{float64(hour.Hour), y}, [2]float64{float64(hour.Hour + 1), y})
+			}
+		}
+		return values
+	}
 }
 
 // deliveredWithin stops at the 99th percentile, so that one straggler does not set the scale.
 func deliveredWithin(r *Result) [][2]float64 {
 	values := [][2]float64{{0, 0}}
 	for percent := 1; percent < 100; percent++ {
-		values = append(values, [2]float64{r.waits.PercentileSeconds(percent) / 60, float64(percent*r.Delivered) / float64(r.Orders)})
+		minutes := r.waits.PercentileSeconds(percent) / 60
+		percentOfAll := float64(percent*r.Delivered) / float64(r.Orders)
+		values = append(values, [2]float64{minutes, percentOfAll})
 	}
 	return values
 }
@@ -76,7 +85,8 @@ func (c Comparison) chart(title string, xLabel func(float64) string, valuesOf fu
 	left, right, top := math.MaxFloat64, 0.0, 0.0
 	for i, run := range c.Runs {
 		values := valuesOf(run)
-		drawn.Lines = append(drawn.Lines, line{Name: run.Name, Style: fmt.Sprintf("c%d d%d", i%colours, i/colours%2), values: values})
+		style := fmt.Sprintf("c%d d%d", i%colours, i/colours%2)
+		drawn.Lines = append(drawn.Lines, line{Name: run.Name, Style: style, values: values})
 		for _, v := range values {
 			left, right, top = min(left, v[0]), max(right, v[0]), max(top, v[1])
 		}

@@ -61,37 +61,49 @@ type Hour struct {
 
 func (r *run) result(start time.Time, refused []string) *Result {
 	result := &Result{
-		Planner: r.Settings.Planner.Name(),
-		Orders:  len(r.orders) + len(refused), Refused: len(refused), Refusals: refused, Shifts: len(r.Day.Shifts), Hours: []Hour{}, run: r,
+		Planner:  r.Settings.Planner.Name(),
+		Orders:   len(r.orders) + len(refused),
+		Refused:  len(refused),
+		Refusals: refused,
+		Shifts:   len(r.Day.Shifts),
+		Hours:    []Hour{},
+		run:      r,
 	}
 	var fromReady, late report.Durations
-	trips := make(map[string][]*order.Draft)
+	deliveredBy := make(map[string][]*order.Draft)
 	for _, j := range r.orders {
-		hour := result.hour(j.given.Placed)
-		if hour.Orders++; j.draft.State != order.Delivered {
+		d, hour := j.draft, result.hour(j.given.Placed)
+		hour.Orders++
+		if d.State != order.Delivered {
 			continue
 		}
-		d := j.draft
 		wait := d.FinishTime.Sub(d.CreateTime)
-		hour.Delivered, hour.ClickToDoor = hour.Delivered+1, hour.ClickToDoor+wait.Minutes()
-		result.waits, fromReady = append(result.waits, wait), append(fromReady, d.FinishTime.Sub(j.ready))
-		if trips[d.CourierID] = append(trips[d.CourierID], d); d.FinishTime.After(d.PromisedTime) {
+		hour.Delivered++
+		hour.ClickToDoor += wait.Minutes()
+		result.waits = append(result.waits, wait)
+		fromReady = append(fromReady, d.FinishTime.Sub(j.ready))
+		deliveredBy[d.CourierID] = append(deliveredBy[d.CourierID], d)
+		if d.FinishTime.After(d.PromisedTime) {
 			late = append(late, d.FinishTime.Sub(d.PromisedTime))
 		}
 	}
-	delivered := len(result.waits)
-	result.Delivered, result.Unfinished = delivered, len(r.orders)-delivered
-	result.ClickToDoor, result.ClickToDoorP90 = rounded(result.waits.MeanSeconds()/60), rounded(result.waits.PercentileSeconds(90)/60)
-	result.ReadyToDoor, result.Lateness = rounded(fromReady.MeanSeconds()/60), rounded(late.MeanSeconds()/60)
-	result.OnTimeShare = ratio(float64(delivered-len(late)), float64(len(r.orders)))
+	meanMinutes := result.waits.MeanSeconds() / 60
+	result.Delivered = len(result.waits)
+	result.Unfinished = len(r.orders) - result.Delivered
+	result.ClickToDoor = rounded(meanMinutes)
+	result.ClickToDoorP90 = rounded(result.waits.PercentileSeconds(90) / 60)
+	result.ReadyToDoor = rounded(fromReady.MeanSeconds() / 60)
+	result.Lateness = rounded(late.MeanSeconds() / 60)
+	result.OnTimeShare = ratio(float64(result.Delivered-len(late)), float64(len(r.orders)))
 	if rules := r.Day.Grubhub; rules != nil {
-		result.ClickToDoorAll = ratio(result.waits.MeanSeconds()/60*float64(delivered)+rules.Limit.Minutes()*float64(result.Unfinished), float64(result.Orders))
+		allMinutes := meanMinutes*float64(result.Delivered) + rules.Limit.Minutes()*float64(result.Unfinished)
+		result.ClickToDoorAll = ratio(allMinutes, float64(result.Orders))
 	}
-	r.addFleet(result, start, trips)
+	r.addFleet(result, start, deliveredBy)
 	return result
 }
 
-// hour relies on the orders' coming as they were placed.
+// hour returns the row for a time of placement. It must be given those times in order.
 func (result *Result) hour(placed time.Duration) *Hour {
 	wanted := int(placed / time.Hour)
 	if len(result.Hours) == 0 {
@@ -104,46 +116,58 @@ func (result *Result) hour(placed time.Duration) *Hour {
 }
 
 // addFleet counts shifts only from the first order to the end of the run.
-func (r *run) addFleet(result *Result, start time.Time, trips map[string][]*order.Draft) {
-	var meters, hours, busy, bundled float64
+func (r *run) addFleet(result *Result, start time.Time, deliveredBy map[string][]*order.Draft) {
+	var meters, hours, busyHours, bundled float64
 	var rates []float64
-	for _, who := range r.riders {
-		for _, ride := range who.rides {
+	for _, c := range r.couriers {
+		for _, ride := range c.rides {
 			meters += ride.meters
 		}
-		on, off, done := latest(start, midnight.Add(who.shift.On)), who.record.ShiftEnd, trips[who.record.ID]
-		for _, d := range done {
+		delivered := deliveredBy[c.record.ID]
+		on, off := latest(start, midnight.Add(c.shift.On)), c.record.ShiftEnd
+		for _, d := range delivered {
 			off = latest(off, d.FinishTime)
-			if slices.ContainsFunc(done, func(other *order.Draft) bool {
-				return other != d && other.PickupTime.Before(d.FinishTime) && d.PickupTime.Before(other.FinishTime)
-			}) {
+			if carriedWithAnother(d, delivered) {
 				bundled++
 			}
 		}
 		if worked := min(off.Sub(on), r.now.Sub(on)).Hours(); worked > 0 {
-			hours, busy, rates = hours+worked, busy+who.busy.Hours(), append(rates, float64(len(done))/worked)
+			hours += worked
+			busyHours += c.busy.Hours()
+			rates = append(rates, float64(len(delivered))/worked)
 		}
 		for i := range result.Hours {
 			from := time.Duration(result.Hours[i].Hour) * time.Hour
-			result.Hours[i].Couriers += max(0, min(who.shift.Off, from+time.Hour)-max(who.shift.On, from)).Hours()
+			result.Hours[i].Couriers += max(0, min(c.shift.Off, from+time.Hour)-max(c.shift.On, from)).Hours()
 		}
 	}
 	for i, hour := range result.Hours {
-		result.Hours[i].ClickToDoor, result.Hours[i].Couriers = ratio(hour.ClickToDoor, float64(hour.Delivered)), rounded(hour.Couriers)
+		result.Hours[i].ClickToDoor = ratio(hour.ClickToDoor, float64(hour.Delivered))
+		result.Hours[i].Couriers = rounded(hour.Couriers)
 	}
-	delivered := float64(result.Delivered)
-	result.KmPerOrder, result.BundledShare = ratio(meters/1000, delivered), ratio(bundled, delivered)
-	result.CourierHours, result.Utilisation = rounded(hours), ratio(busy, hours)
-	if slices.Sort(rates); len(rates) > 0 {
-		result.OrdersPerHour = [3]float64{rounded(rates[len(rates)/10]), rounded(rates[len(rates)/2]), rounded(rates[len(rates)*9/10])}
+	result.KmPerOrder = ratio(meters/1000, float64(result.Delivered))
+	result.BundledShare = ratio(bundled, float64(result.Delivered))
+	result.CourierHours = rounded(hours)
+	result.Utilisation = ratio(busyHours, hours)
+	if len(rates) > 0 {
+		slices.Sort(rates)
+		decile := func(n int) float64 { return rounded(rates[len(rates)*n/10]) }
+		result.OrdersPerHour = [3]float64{decile(1), decile(5), decile(9)}
 		result.Gini = gini(rates)
 	}
+}
+
+func carriedWithAnother(d *order.Draft, sameCourier []*order.Draft) bool {
+	return slices.ContainsFunc(sameCourier, func(other *order.Draft) bool {
+		return other != d && other.PickupTime.Before(d.FinishTime) && d.PickupTime.Before(other.FinishTime)
+	})
 }
 
 func gini(sorted []float64) float64 {
 	var sum, weighted float64
 	for i, value := range sorted {
-		sum, weighted = sum+value, weighted+float64(2*i+1-len(sorted))*value
+		sum += value
+		weighted += float64(2*i+1-len(sorted)) * value
 	}
 	return ratio(weighted, sum*float64(len(sorted)))
 }

@@ -31,29 +31,31 @@ func rush(orders int) (*run, []*order.Draft) {
 	for i := range kitchens {
 		kitchens[i] = near(malls[random.IntN(len(malls))], 700)
 	}
-	r := &run{Config: Config{Settings: settings.Default()}}
-	r.engine.InstantCommits = true
-	r.followTheDaysRules()
-	r.now, r.byID = midnight.Add(12*time.Hour), make(map[string]*rider)
+	r := newRun(Config{Settings: settings.Default()})
+	r.now = midnight.Add(12 * time.Hour)
 	place := func(id string) *order.Draft {
-		pickup, ready := kitchens[random.IntN(len(kitchens))], r.now.Add(time.Duration(random.Int64N(int64(20*time.Minute))))
+		pickup := kitchens[random.IntN(len(kitchens))]
+		ready := r.now.Add(time.Duration(random.Int64N(int64(20 * time.Minute))))
 		return order.Place(order.Order{
-			ID: id, Pickup: order.Stop{Point: pickup}, Dropoff: order.Stop{Point: near(pickup, 3500)}, ReadyTime: ready,
+			ID:        id,
+			Pickup:    order.Stop{Point: pickup},
+			Dropoff:   order.Stop{Point: near(pickup, 3500)},
+			ReadyTime: ready,
 		}, r.scene(order.System, r.now))
 	}
 	for i := range 5 * orders {
 		vehicle := []courier.Vehicle{courier.Motorcycle, courier.Bicycle}[i%2]
-		r.Day.Shifts = append(r.Day.Shifts, day.Shift{Vehicle: vehicle, Start: near(center, radius), Off: 24 * time.Hour})
+		r.startShift(day.Shift{Vehicle: vehicle, Start: near(center, radius), Off: 24 * time.Hour})
 	}
-	r.moveFleet()
-	for i, who := range r.riders[:2*orders] {
+	for i, c := range r.couriers[:2*orders] {
 		held := place(fmt.Sprint("held", i))
 		held.ReadyTime = r.now
-		if who.record.Route = (courier.Route{held.Stop(courier.Pickup), held.Stop(courier.Dropoff)}); i%3 > 0 {
-			who.record.Route = who.record.Route[1:]
+		c.record.Route = courier.Route{held.Stop(courier.Pickup), held.Stop(courier.Dropoff)}
+		if i%3 > 0 {
+			c.record.Route = c.record.Route[1:]
 		}
-		r.moveTo(who, near(who.record.Route[0].Point, 1500))
-		r.stops.Set(who, who.record.Route)
+		r.moveTo(c, near(c.record.Route[0].Point, 1500))
+		r.stops.Set(c, c.record.Route)
 	}
 	waiting := make([]*order.Draft, orders)
 	for i := range waiting {
@@ -77,7 +79,8 @@ func TestTheBudgetCostsUnderOnePercentOnALargeRound(t *testing.T) {
 	budgeted := r.round(waiting)
 	r.Settings.Lookahead.Budget = 0
 	free := r.round(waiting)
-	t.Logf("%d evaluations cost %.0f, and %d cost %.0f", budgeted.Evaluations, budgeted.Cost, free.Evaluations, free.Cost)
+	t.Logf("%d evaluations cost %.0f", budgeted.Evaluations, budgeted.Cost)
+	t.Logf("with no budget, %d cost %.0f", free.Evaluations, free.Cost)
 	if budgeted.Cost > 1.01*free.Cost {
 		t.Error("that is over 1% more")
 	}

@@ -51,7 +51,8 @@ type run struct {
 	Config
 	fleet
 	travel travel.Straight
-	// luck is apart from kitchens, so that every planner meets the same late kitchens.
+	// luck decides couriers' answers. Kitchens draw apart from it, so that every planner
+	// meets the same late kitchens.
 	luck, kitchens *rand.Rand
 
 	orders []*job
@@ -73,10 +74,7 @@ type job struct {
 
 // Run simulates the day. It fails only if ctx ends.
 func Run(ctx context.Context, config Config) (*Result, error) {
-	r := &run{Config: config, jobs: make(map[string]*job), luck: rand.New(rand.NewPCG(1, 0)), kitchens: rand.New(rand.NewPCG(2, 0))}
-	r.Step, r.byID = cmp.Or(r.Step, defaultStep), make(map[string]*rider)
-	r.engine.InstantCommits = true
-	r.followTheDaysRules()
+	r := newRun(config)
 	refused := r.refuseAsAServerWould()
 	var last time.Duration
 	for _, o := range r.Day.Orders {
@@ -85,18 +83,38 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 	if len(r.Day.Orders) > 0 {
 		r.now = midnight.Add(r.Day.Orders[0].Placed.Truncate(r.Step))
 	}
-	start := r.now
-	for ; len(r.orders) < len(r.Day.Orders) || len(r.open) > 0 && r.now.Before(midnight.Add(last+longestDrain)); r.now = r.now.Add(r.Step) {
+	start, end := r.now, midnight.Add(last+longestDrain)
+	for len(r.orders) < len(r.Day.Orders) || len(r.open) > 0 && r.now.Before(end) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		r.moveFleet()
 		r.placeOrders()
-		for round := 1; r.dispatch() && round < roundsInStep; {
-			round++
+		for range roundsInStep {
+			if turnedDown := r.dispatch(); !turnedDown {
+				break
+			}
 		}
+		r.now = r.now.Add(r.Step)
 	}
 	return r.result(start, refused), nil
+}
+
+func newRun(config Config) *run {
+	r := &run{
+		Config:   config,
+		fleet:    fleet{byID: make(map[string]*simCourier)},
+		travel:   travel.Straight{Speeds: config.Settings.Vehicles},
+		luck:     rand.New(rand.NewPCG(1, 0)),
+		kitchens: rand.New(rand.NewPCG(2, 0)),
+		jobs:     make(map[string]*job),
+		engine:   dispatch.Engine{InstantCommits: true},
+	}
+	r.Step = cmp.Or(r.Step, defaultStep)
+	if r.Day.Grubhub != nil {
+		r.followGrubhubsRules()
+	}
+	return r
 }
 
 func (r *run) refuseAsAServerWould() (refused []string) {
@@ -113,33 +131,47 @@ func (r *run) refuseAsAServerWould() (refused []string) {
 
 func (r *run) rules(_ geo.Point, now time.Time) settings.Rules { return r.Settings.For(nil, now) }
 
-func (r *run) scene(actor order.Actor, at time.Time, riders ...*rider) order.Scene {
+func (r *run) scene(actor order.Actor, at time.Time, couriers ...*simCourier) order.Scene {
 	s := order.Scene{
-		By: order.Cause{Actor: actor, Time: at}, Rules: r.rules(geo.Point{}, at),
-		Couriers: make(map[string]*courier.Courier, len(riders)), Fixes: make(map[string]courier.Fix, len(riders)),
+		By:       order.Cause{Actor: actor, Time: at},
+		Rules:    r.rules(geo.Point{}, at),
+		Couriers: make(map[string]*courier.Courier, len(couriers)),
+		Fixes:    make(map[string]courier.Fix, len(couriers)),
 	}
-	for _, who := range riders {
-		s.Couriers[who.record.ID], s.Fixes[who.record.ID] = who.record, courier.Fix{Point: who.position, Time: at}
+	for _, c := range couriers {
+		s.Couriers[c.record.ID] = c.record
+		s.Fixes[c.record.ID] = courier.Fix{Point: c.position, Time: at}
 	}
 	return s
 }
 
 func (r *run) placeOrders() {
 	for len(r.orders) < len(r.Day.Orders) && !midnight.Add(r.Day.Orders[len(r.orders)].Placed).After(r.now) {
-		given := r.Day.Orders[len(r.orders)]
-		// A day's own IDs may repeat, and need not sort by placement.
-		id := fmt.Sprintf("%08d", len(r.orders))
-		j := &job{given: given, ready: r.trueReady(given), asked: make(map[question]bool)}
-		r.orders, r.open, r.jobs[id] = append(r.orders, j), append(r.open, j), j
-		r.commit(order.Place(order.Order{
-			ID: id, Number: given.ID, Pickup: order.Stop{Point: given.Pickup}, Dropoff: order.Stop{Point: given.Dropoff},
-			DistanceMeters: int(math.Round(geo.Distance(given.Pickup, given.Dropoff))), WeightGrams: given.Grams, Vehicle: given.Vehicle,
-			ReadyTime: midnight.Add(given.Ready), PromisedTime: midnight.Add(given.Promised),
-		}, r.scene(order.System, midnight.Add(given.Placed))))
+		r.place(r.Day.Orders[len(r.orders)])
 	}
 	if r.OnProgress != nil {
 		r.OnProgress(len(r.orders), len(r.Day.Orders))
 	}
+}
+
+func (r *run) place(given day.Order) {
+	announced := order.Order{
+		// A day's own IDs may repeat, and need not sort by placement.
+		ID:             fmt.Sprintf("%08d", len(r.orders)),
+		Number:         given.ID,
+		Pickup:         order.Stop{Point: given.Pickup},
+		Dropoff:        order.Stop{Point: given.Dropoff},
+		DistanceMeters: int(math.Round(geo.Distance(given.Pickup, given.Dropoff))),
+		WeightGrams:    given.Grams,
+		Vehicle:        given.Vehicle,
+		ReadyTime:      midnight.Add(given.Ready),
+		PromisedTime:   midnight.Add(given.Promised),
+	}
+	j := &job{given: given, ready: r.trueReady(given), asked: make(map[question]bool)}
+	r.orders = append(r.orders, j)
+	r.open = append(r.open, j)
+	r.jobs[announced.ID] = j
+	r.commit(order.Place(announced, r.scene(order.System, midnight.Add(given.Placed))))
 }
 
 func (r *run) trueReady(given day.Order) time.Time {
@@ -148,7 +180,7 @@ func (r *run) trueReady(given day.Order) time.Time {
 }
 
 // dispatch runs one round with its answers, and reports whether any work was turned down.
-func (r *run) dispatch() (again bool) {
+func (r *run) dispatch() (turnedDown bool) {
 	var agenda []*order.Draft
 	r.open = slices.DeleteFunc(r.open, func(j *job) bool {
 		r.giveUpIfTooLate(j)
@@ -163,11 +195,11 @@ func (r *run) dispatch() (again bool) {
 			r.carryOut(decision)
 		}
 	}
-	again = r.answer()
+	turnedDown = r.answer()
 	if spots, renewed := round.Suggestions(r.idle); renewed {
 		r.reposition(spots)
 	}
-	return again
+	return turnedDown
 }
 
 func (r *run) snapshot() dispatch.Snapshot {
@@ -179,21 +211,22 @@ func (r *run) carryOut(decision dispatch.Decision) {
 		r.commit(decision.Drafts...)
 		return
 	}
-	who := r.byID[decision.CourierID]
-	if r.change(who, r.now, decision.Drafts, func() error { return decision.Finish(who.record) }) {
-		r.turn(who, r.now)
+	c := r.byID[decision.CourierID]
+	if r.change(c, r.now, decision.Drafts, func() error { return decision.Finish(c.record) }) {
+		r.turn(c, r.now)
 	}
 }
 
 // change stores drafts and their courier after apply, or if it refuses, neither.
-func (r *run) change(who *rider, at time.Time, drafts []*order.Draft, apply func() error) bool {
-	before := *who.record
-	if who.record.Version++; apply() != nil {
-		*who.record = before
+func (r *run) change(c *simCourier, at time.Time, drafts []*order.Draft, apply func() error) bool {
+	before := *c.record
+	c.record.Version++
+	if apply() != nil {
+		*c.record = before
 		return false
 	}
 	r.commit(drafts...)
-	r.noticeRoute(who, before.Route, at)
+	r.noticeRoute(c, before.Route, at)
 	return true
 }
 
@@ -206,7 +239,8 @@ func (r *run) commit(drafts ...*order.Draft) {
 			}
 		}
 		j := r.jobs[d.ID]
-		j.draft, d.Events = d, nil
+		j.draft = d
+		d.Events = nil
 		d.Offers = slices.DeleteFunc(d.Offers, func(o order.Offer) bool { return o.Attempt != d.Attempt })
 		if d.State.Final() {
 			d.Offers, j.asked = nil, nil

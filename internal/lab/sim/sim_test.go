@@ -61,7 +61,10 @@ func TestThePlannerDoesNotPeek(t *testing.T) {
 
 func TestLookaheadBeatsTheOthersAndRunsRepeat(t *testing.T) {
 	var results []*Result
-	for _, planner := range []settings.Planner{settings.PlanLookahead, settings.PlanLookahead, settings.PlanScore, settings.PlanNearest} {
+	planners := []settings.Planner{
+		settings.PlanLookahead, settings.PlanLookahead, settings.PlanScore, settings.PlanNearest,
+	}
+	for _, planner := range planners {
 		config := Config{Day: busyLunch(), Settings: settings.Default(), Decline: 0.1}
 		config.Settings.Planner = planner
 		results = append(results, must(Run(t.Context(), config)))
@@ -70,42 +73,83 @@ func TestLookaheadBeatsTheOthersAndRunsRepeat(t *testing.T) {
 		t.Errorf("one run gave %s, and the next %s", first, again)
 	}
 	for _, other := range results[2:] {
-		if results[0].Unfinished > 0 || results[0].BundledShare == 0 || results[0].ReadyToDoor > 0.9*other.ReadyToDoor {
+		best := results[0]
+		if best.Unfinished > 0 || best.BundledShare == 0 || best.ReadyToDoor > 0.9*other.ReadyToDoor {
 			t.Errorf("\n%v", Comparison{Runs: results})
 		}
 	}
 }
 
-// A motorcycle takes 2.4 minutes a km. Places are in meters north of the square.
+func north(meters float64) geo.Point { return geo.Destination(square, 0, meters) }
+
+// orderAt takes places in meters north of the square, and times in minutes.
+func orderAt(pickup, dropoff float64, placed, ready int) day.Order {
+	return day.Order{
+		Pickup:   north(pickup),
+		Dropoff:  north(dropoff),
+		Placed:   time.Duration(placed) * time.Minute,
+		Ready:    time.Duration(ready) * time.Minute,
+		Promised: 2 * time.Hour,
+	}
+}
+
+// shiftAt is on a motorcycle, which takes 2.4 minutes a km.
+func shiftAt(start float64, offMinutes int) day.Shift {
+	return day.Shift{Vehicle: courier.Motorcycle, Start: north(start), Off: time.Duration(offMinutes) * time.Minute}
+}
+
 func TestSmallStories(t *testing.T) {
-	north := func(meters float64) geo.Point { return geo.Destination(square, 0, meters) }
-	at := func(pickup, dropoff float64, placed, ready time.Duration) day.Order {
-		return day.Order{Pickup: north(pickup), Dropoff: north(dropoff), Placed: placed * time.Minute, Ready: ready * time.Minute, Promised: 2 * time.Hour}
-	}
-	shift := func(start float64, off time.Duration) day.Shift {
-		return day.Shift{Vehicle: courier.Motorcycle, Start: north(start), Off: off * time.Minute}
-	}
 	for name, c := range map[string]struct {
 		orders []day.Order
 		shifts []day.Shift
-		want   string
+		// want lists the offers, each as order>courier@time.
+		want string
 	}{
-		"the offer waits until the courier must leave": {[]day.Order{at(0, 1000, 0, 20)}, []day.Shift{shift(-2500, 99)}, "0>0@12m30s"},
-		"an order that is ready goes out at once":      {[]day.Order{at(0, 1000, 0, 0)}, []day.Shift{shift(-2500, 99)}, "0>0@0s"},
+		"the offer waits until the courier must leave": {
+			orders: []day.Order{orderAt(0, 1000, 0, 20)},
+			shifts: []day.Shift{shiftAt(-2500, 99)},
+			want:   "0>0@12m30s",
+		},
+		"an order that is ready goes out at once": {
+			orders: []day.Order{orderAt(0, 1000, 0, 0)},
+			shifts: []day.Shift{shiftAt(-2500, 99)},
+			want:   "0>0@0s",
+		},
 		"the nearest courier is left for the order that has no other": {
-			[]day.Order{at(0, 500, 0, 0), at(2000, 2500, 0, 0)}, []day.Shift{shift(900, 99), shift(-1000, 99)}, "0>1@0s 1>0@0s"},
+			orders: []day.Order{orderAt(0, 500, 0, 0), orderAt(2000, 2500, 0, 0)},
+			shifts: []day.Shift{shiftAt(900, 99), shiftAt(-1000, 99)},
+			want:   "0>1@0s 1>0@0s",
+		},
 		"one who will soon be free there beats one who is idle far off": {
-			[]day.Order{at(0, 3000, 0, 0), at(3000, 3500, 1, 14)}, []day.Shift{shift(0, 99), shift(-1500, 99)}, "0>0@0s 1>0@12m30s"},
-		"neighbours share a trip":      {[]day.Order{at(0, 3000, 0, 5), at(0, 3100, 1, 6)}, []day.Shift{shift(-500, 99)}, "0>0@3m30s 1>0@3m30s"},
-		"a stop is added on the way":   {[]day.Order{at(0, 4000, 0, 0), at(1000, 3900, 1, 1)}, []day.Shift{shift(-1000, 99)}, "0>0@0s 1>0@1m0s"},
-		"a shift ends before the food": {[]day.Order{at(0, 1000, 0, 10)}, []day.Shift{shift(0, 9), shift(-2000, 99)}, "0>1@3m30s"},
+			orders: []day.Order{orderAt(0, 3000, 0, 0), orderAt(3000, 3500, 1, 14)},
+			shifts: []day.Shift{shiftAt(0, 99), shiftAt(-1500, 99)},
+			want:   "0>0@0s 1>0@12m30s",
+		},
+		"neighbours share a trip": {
+			orders: []day.Order{orderAt(0, 3000, 0, 5), orderAt(0, 3100, 1, 6)},
+			shifts: []day.Shift{shiftAt(-500, 99)},
+			want:   "0>0@3m30s 1>0@3m30s",
+		},
+		"a stop is added on the way": {
+			orders: []day.Order{orderAt(0, 4000, 0, 0), orderAt(1000, 3900, 1, 1)},
+			shifts: []day.Shift{shiftAt(-1000, 99)},
+			want:   "0>0@0s 1>0@1m0s",
+		},
+		"a shift ends before the food": {
+			orders: []day.Order{orderAt(0, 1000, 0, 10)},
+			shifts: []day.Shift{shiftAt(0, 9), shiftAt(-2000, 99)},
+			want:   "0>1@3m30s",
+		},
 	} {
 		var offers []string
-		result := must(Run(t.Context(), Config{Day: day.Day{Orders: c.orders, Shifts: c.shifts}, Settings: settings.Default(), OnEvent: func(e order.Event) {
+		config := Config{Day: day.Day{Orders: c.orders, Shifts: c.shifts}, Settings: settings.Default()}
+		config.OnEvent = func(e order.Event) {
 			if e.Kind == order.Offered {
-				offers = append(offers, fmt.Sprintf("%s>%s@%v", e.OrderID[7:], e.Search.Candidates[0].CourierID[6:], e.Time.Sub(midnight)))
+				courierID := e.Search.Candidates[0].CourierID
+				offers = append(offers, fmt.Sprintf("%s>%s@%v", e.OrderID[7:], courierID[6:], e.Time.Sub(midnight)))
 			}
-		}}))
+		}
+		result := must(Run(t.Context(), config))
 		if got := strings.Join(offers, " "); got != c.want || result.Unfinished > 0 || result.ReadyToDoor > 20 {
 			t.Errorf("%s: the offers were %s, want %s; %+v", name, got, c.want, result)
 		}
@@ -113,11 +157,13 @@ func TestSmallStories(t *testing.T) {
 }
 
 func TestAnOrderThatIsNotDeliveredIsNotOnTime(t *testing.T) {
-	near := geo.Destination(square, 0, 500)
-	result := must(Run(t.Context(), Config{Settings: settings.Default(), Day: day.Day{Shifts: []day.Shift{{Start: square, Off: time.Hour}}, Orders: []day.Order{
-		{Pickup: square, Dropoff: near, Promised: time.Hour}, {Pickup: square, Dropoff: near, Promised: time.Hour, Grams: 80_000},
+	orders := []day.Order{
+		{Pickup: square, Dropoff: north(500), Promised: time.Hour},
+		{Pickup: square, Dropoff: north(500), Promised: time.Hour, Grams: 80_000},
 		{Pickup: square, Dropoff: geo.Point{Lat: 39.9, Lng: -116.4}},
-	}}}))
+	}
+	d := day.Day{Orders: orders, Shifts: []day.Shift{{Start: square, Off: time.Hour}}}
+	result := must(Run(t.Context(), Config{Day: d, Settings: settings.Default()}))
 	if result.Orders != 3 || result.Refused != 1 || result.Unfinished != 1 || result.OnTimeShare != 0.5 {
 		t.Errorf("%+v", result)
 	}
@@ -126,12 +172,14 @@ func TestAnOrderThatIsNotDeliveredIsNotOnTime(t *testing.T) {
 func TestRepositioningBringsCouriersBackToTheKitchens(t *testing.T) {
 	d := day.Day{Shifts: []day.Shift{{Start: square, Off: 9 * time.Hour}}}
 	for at := time.Duration(0); at < 3*time.Hour; at += 30 * time.Minute {
-		d.Orders = append(d.Orders, day.Order{Pickup: square, Dropoff: geo.Destination(square, 0, 3000), Placed: at, Ready: at, Promised: at + time.Hour})
+		o := day.Order{Pickup: square, Dropoff: north(3000), Placed: at, Ready: at, Promised: at + time.Hour}
+		d.Orders = append(d.Orders, o)
 	}
 	config := Config{Day: d, Settings: settings.Default()}
 	staying := must(Run(t.Context(), config))
 	config.Settings.Lookahead.Reposition = true
-	if moving := must(Run(t.Context(), config)); staying.ReadyToDoor-moving.ReadyToDoor < 5.9 || moving.KmPerOrder > staying.KmPerOrder+0.1 {
+	moving := must(Run(t.Context(), config))
+	if staying.ReadyToDoor-moving.ReadyToDoor < 5.9 || moving.KmPerOrder > staying.KmPerOrder+0.1 {
 		t.Errorf("\n%v", Comparison{Runs: []*Result{staying, moving}})
 	}
 }
@@ -139,11 +187,16 @@ func TestRepositioningBringsCouriersBackToTheKitchens(t *testing.T) {
 func TestASolutionFollowsGrubhubsRules(t *testing.T) {
 	folder := t.TempDir()
 	for name, text := range map[string]string{
-		"instance_parameters": "meters_per_minute\tpickup service minutes\tdropoff service minutes\ttarget click-to-door\tmaximum click-to-door\n300\t4\t4\t40\t90\n",
-		"restaurants":         "restaurant\tx\ty\nr1\t1000\t1000\ntwin\t1000\t1000\n",
-		"couriers":            "courier\tx\ty\ton_time\toff_time\nc1\t1000\t99\t0\t50\n",
-		"orders": "order\tx\ty\tplacement_time\trestaurant\tready_time\nfar\t1000\t4300\t1\tr1\t11\nnear\t1000\t4000\t0\tr1\t10\n" +
-			"other\t1000\t4000\t0\ttwin\t30\nlate\t0\t0\t45\tr1\t60\n",
+		"instance_parameters": "meters_per_minute\tpickup service minutes\tdropoff service minutes\t" +
+			"target click-to-door\tmaximum click-to-door\n" +
+			"300\t4\t4\t40\t90\n",
+		"restaurants": "restaurant\tx\ty\nr1\t1000\t1000\ntwin\t1000\t1000\n",
+		"couriers":    "courier\tx\ty\ton_time\toff_time\nc1\t1000\t99\t0\t50\n",
+		"orders": "order\tx\ty\tplacement_time\trestaurant\tready_time\n" +
+			"far\t1000\t4300\t1\tr1\t11\n" +
+			"near\t1000\t4000\t0\tr1\t10\n" +
+			"other\t1000\t4000\t0\ttwin\t30\n" +
+			"late\t0\t0\t45\tr1\t60\n",
 	} {
 		if err := os.WriteFile(filepath.Join(folder, name+".txt"), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
@@ -158,7 +211,8 @@ func TestASolutionFollowsGrubhubsRules(t *testing.T) {
 		"orders":      "near 0 10 11 25 c1\nother 0 30 45 59 c1\nfar 1 11 11 30 c1\n",
 		"couriers":    "c1 5 0 r1\nc1 13 r1 near\nc1 27 near far\nc1 32 far twin\nc1 47 twin other\n",
 	} {
-		if _, got, _ := strings.Cut(string(must(os.ReadFile(filepath.Join(folder, "solution_info_"+name+".txt")))), "\n"); got != want {
+		written := must(os.ReadFile(filepath.Join(folder, "solution_info_"+name+".txt")))
+		if _, got, _ := strings.Cut(string(written), "\n"); got != want {
 			t.Errorf("%s:\n%swant\n%s", name, got, want)
 		}
 	}
@@ -187,10 +241,12 @@ func TestTheFiguresInTheManualForThePapersInstances(t *testing.T) {
 }
 
 func TestThePageKeepsNamesAsText(t *testing.T) {
-	result := must(Run(t.Context(), Config{Day: day.Day{Orders: busyLunch().Orders[:1]}, Settings: settings.Default()}))
+	oneOrder := day.Day{Orders: busyLunch().Orders[:1]}
+	result := must(Run(t.Context(), Config{Day: oneOrder, Settings: settings.Default()}))
 	result.Name = `<script>alert("x")</script>`
 	page := string(must(Comparison{Day: "</title><b>", Runs: []*Result{result}}.Page()))
-	if strings.Contains(page, "<script") || strings.Contains(page, "<b>") || strings.Contains(page, "NaN") || !strings.Contains(page, "&lt;script&gt;") {
+	unescaped := strings.Contains(page, "<script") || strings.Contains(page, "<b>")
+	if unescaped || strings.Contains(page, "NaN") || !strings.Contains(page, "&lt;script&gt;") {
 		t.Error(page)
 	}
 }

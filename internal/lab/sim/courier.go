@@ -1,0 +1,228 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/dispatch"
+	"github.com/courierd/courierd/internal/lab/day"
+	"github.com/courierd/courierd/internal/order"
+)
+
+// simCourier plays one shift. They ride their route in straight lines.
+type simCourier struct {
+	shift    day.Shift
+	record   *courier.Courier
+	position geo.Point
+	// free is when they can leave their last stop.
+	free time.Time
+	// ride is nil while they stand with nothing to do.
+	ride *ride
+
+	rides     []*ride
+	busy      time.Duration
+	busySince time.Time
+}
+
+// ride is the way to one place, and the stay there.
+type ride struct {
+	from, to      geo.Point
+	leave, arrive time.Time
+	meters        float64
+	// stop has no order if they ride only to wait there.
+	stop    courier.Stop
+	canTurn bool
+}
+
+func (c *simCourier) online() bool { return c.record.Availability == courier.Online }
+
+func (c *simCourier) actor() order.Actor {
+	return order.Actor{Role: order.CourierRole, ID: c.record.ID}
+}
+
+// nextFree returns where and when the ride or the stay that they are bound to ends.
+func (c *simCourier) nextFree(now time.Time) (geo.Point, time.Time) {
+	if c.ride != nil && !c.ride.canTurn {
+		return c.ride.to, c.ride.arrive
+	}
+	return c.position, latest(now, c.free)
+}
+
+// moveFleet starts and ends shifts, and takes every courier up to the present.
+func (r *run) moveFleet() {
+	for len(r.couriers) < len(r.Day.Shifts) && !midnight.Add(r.Day.Shifts[len(r.couriers)].On).After(r.now) {
+		r.startShift(r.Day.Shifts[len(r.couriers)])
+	}
+	r.working = slices.DeleteFunc(r.working, func(c *simCourier) bool {
+		if c.online() && !r.now.Before(c.record.ShiftEnd) {
+			r.signOff(c)
+		}
+		for c.ride != nil && r.arrive(c) {
+			r.setOut(c)
+		}
+		if c.ride != nil {
+			r.moveTo(c, c.ride.position(r.now))
+		}
+		return !c.online() && len(c.record.Route) == 0
+	})
+}
+
+func (r *run) startShift(shift day.Shift) {
+	record := &courier.Courier{
+		ID:           fmt.Sprintf("c%06d", len(r.couriers)),
+		Vehicle:      shift.Vehicle,
+		Rating:       courier.MaxRating,
+		Availability: courier.Online,
+		ShiftEnd:     midnight.Add(shift.Off),
+	}
+	c := &simCourier{shift: shift, record: record}
+	r.couriers = append(r.couriers, c)
+	r.working = append(r.working, c)
+	r.byID[record.ID] = c
+	r.moveTo(c, shift.Start)
+}
+
+// share returns how much of the way is behind the courier, from 0 to 1.
+func (ride *ride) share(at time.Time) float64 {
+	if !at.Before(ride.arrive) {
+		return 1
+	}
+	return max(0, float64(at.Sub(ride.leave))/float64(max(1, ride.arrive.Sub(ride.leave))))
+}
+
+func (ride *ride) position(at time.Time) geo.Point {
+	share := ride.share(at)
+	if share == 1 {
+		return ride.to
+	}
+	return geo.Destination(ride.from, geo.Bearing(ride.from, ride.to), share*ride.meters)
+}
+
+// setOut starts a standing courier for their next stop, if they have one.
+func (r *run) setOut(c *simCourier) {
+	if route := c.record.Route; len(route) > 0 {
+		r.startRide(c, route[0], false)
+	}
+}
+
+func (r *run) startRide(c *simCourier, to courier.Stop, canTurn bool) {
+	c.ride = &ride{
+		from:    c.position,
+		to:      to.Point,
+		leave:   c.free,
+		arrive:  c.free.Add(r.travel.Ride(c.position, to.Point, c.record.Vehicle)),
+		meters:  r.travel.Meters(c.position, to.Point),
+		stop:    to,
+		canTurn: canTurn,
+	}
+	c.rides = append(c.rides, c.ride)
+}
+
+// arrive makes the stop that a courier rides to, and reports whether it is done by now.
+// Half of a stay comes before the goods change hands, and half after.
+func (r *run) arrive(c *simCourier) bool {
+	ride := c.ride
+	var halfStay time.Duration
+	var jobs []*job
+	var commands []order.CommandKind
+	done := ride.arrive
+	switch ride.stop.Kind {
+	case courier.Dropoff:
+		halfStay = r.Settings.DropoffService.Duration / 2
+		jobs = []*job{r.jobs[ride.stop.OrderID]}
+		commands = []order.CommandKind{order.Deliver}
+		done = done.Add(halfStay)
+	case courier.Pickup:
+		halfStay = r.Settings.PickupService.Duration / 2
+		jobs = r.atTheCounter(c)
+		commands = []order.CommandKind{order.PickUp, order.Depart}
+		done = done.Add(halfStay)
+		for _, j := range jobs {
+			done = latest(done, j.ready, j.draft.AssignTime.Add(halfStay))
+		}
+	}
+	if done.After(r.now) {
+		return false
+	}
+	c.ride = nil
+	c.free = done.Add(halfStay)
+	r.moveTo(c, ride.to)
+	for _, j := range jobs {
+		for _, kind := range commands {
+			r.send(c, order.Command{Kind: kind}, done, j)
+		}
+	}
+	return true
+}
+
+// atTheCounter returns the jobs that the courier collects at their next stop.
+func (r *run) atTheCounter(c *simCourier) (jobs []*job) {
+	for _, stop := range c.record.Route {
+		if stop.Kind != courier.Pickup || stop.Point != c.ride.to {
+			break
+		}
+		jobs = append(jobs, r.jobs[stop.OrderID])
+	}
+	return jobs
+}
+
+// send gives a courier's command to its orders, and reports whether it took effect.
+func (r *run) send(c *simCourier, command order.Command, at time.Time, jobs ...*job) bool {
+	command.CourierID = c.record.ID
+	drafts := make([]*order.Draft, len(jobs))
+	return r.change(c, at, drafts, func() error {
+		for i, j := range jobs {
+			drafts[i] = j.draft.Clone()
+			if err := drafts[i].Obey(command, r.scene(c.actor(), at, c)); err != nil {
+				return err
+			}
+		}
+		return r.checkGrubhubsRules(c, command, at)
+	})
+}
+
+// noticeRoute follows a change to a courier's route.
+func (r *run) noticeRoute(c *simCourier, before courier.Route, at time.Time) {
+	route := c.record.Route
+	if c.online() {
+		r.stops.Set(c, route)
+	}
+	switch {
+	case len(before) == 0 && len(route) > 0:
+		c.busySince = at
+	case len(before) > 0 && len(route) == 0:
+		c.busy += at.Sub(c.busySince)
+	}
+}
+
+// turn sets a courier off who has been given work, or has lost the job that they were riding to.
+func (r *run) turn(c *simCourier, at time.Time) {
+	route := c.record.Route
+	if ride := c.ride; ride != nil {
+		onCourse := len(route) > 0 && route[0].Point == ride.to && route[0].Kind == ride.stop.Kind
+		repositioning := ride.stop.OrderID == ""
+		if onCourse || repositioning && (!ride.canTurn || len(route) == 0) {
+			return
+		}
+		r.moveTo(c, ride.position(at))
+		ride.meters *= ride.share(at)
+		c.ride = nil
+	}
+	c.free = latest(c.free, at)
+	r.setOut(c)
+}
+
+// reposition sends the idle couriers who stand still to where they are told to wait.
+func (r *run) reposition(spots dispatch.Spots) {
+	for _, c := range r.working {
+		if spot, told := spots[c.record.ID]; told && c.ride == nil && spot != c.position {
+			c.free = latest(c.free, r.now)
+			r.startRide(c, courier.Stop{Point: spot}, r.Day.Grubhub == nil)
+		}
+	}
+}
+
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
