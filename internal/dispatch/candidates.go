@@ -70,29 +70,36 @@ func (l *candidateFinder) sight(c Courier) *lookahead.Courier {
 	return seen
 }
 
-// plannedCourier takes the courier's own route if offered is nil.
+// plannedCourier works out, from a courier's last fix, where and when they can go on.
+// offered is their route with an offer that they have open, or nil.
 func plannedCourier(c Courier, offered courier.Route, w lookahead.World) lookahead.Courier {
 	planned := lookahead.Courier{
-		Courier: c.Courier, Stops: c.Route, From: cmp.Or(c.Bound.Point, c.Fix.Point), Time: cmp.Or(c.Bound.Time, w.Now), Doubtful: !c.Connected,
+		Courier:  c.Courier,
+		Stops:    c.Route,
+		From:     c.Fix.Point,
+		Time:     w.Now,
+		Doubtful: !c.Connected,
 	}
 	if offered != nil {
-		planned.Stops, planned.Answering = offered, true
+		planned.Stops = offered
+		planned.Answering = true
 	}
-	if !c.Bound.Time.IsZero() || len(c.Route) == 0 {
+	if len(c.Route) == 0 {
 		return planned
 	}
-	stay, since := min(w.Settings.PickupService.Duration, w.Settings.DropoffService.Duration), cmp.Or(c.StillSince, w.Now)
+	stay := min(w.Settings.PickupService.Duration, w.Settings.DropoffService.Duration)
+	stillSince := cmp.Or(c.StillSince, w.Now)
 	if next := c.Route[0]; geo.Distance(c.Fix.Point, next.Point) < atStopMeters {
 		// They are about half way through the part of their stay before the handover.
 		planned.Time = w.Now.Add(-stay / 4)
 		for _, stop := range c.Route {
 			// Standing at a counter is no stall while any of their goods are not yet due.
-			if next.Kind == courier.Pickup && stop.Ready.After(since) {
-				since = stop.Ready
+			if next.Kind == courier.Pickup && stop.Ready.After(stillSince) {
+				stillSince = stop.Ready
 			}
 		}
 	}
 	// One who has stood for longer than a stop takes is expected to stand as long again.
-	planned.Time = planned.Time.Add(max(0, w.Now.Sub(since)-stay))
+	planned.Time = planned.Time.Add(max(0, w.Now.Sub(stillSince)-stay))
 	return planned
 }

@@ -25,14 +25,6 @@ type Courier struct {
 	HeardTime time.Time
 	// StillSince is when they last moved or their record changed, or zero if that is not known.
 	StillSince time.Time
-	// Bound is where and when their present ride or stay ends. Only a simulation knows it.
-	Bound Bound
-}
-
-// Bound is a place with a time.
-type Bound struct {
-	Point geo.Point
-	Time  time.Time
 }
 
 // Fleet shows a city's couriers.

@@ -12,7 +12,7 @@ import (
 	"github.com/courierd/courierd/internal/order"
 )
 
-// simCourier plays one shift. They ride their route in straight lines.
+// simCourier is the truth about one shift. They ride their route in straight lines.
 type simCourier struct {
 	shift    day.Shift
 	record   *courier.Courier
@@ -58,14 +58,15 @@ func (r *run) moveFleet() {
 	}
 	r.working = slices.DeleteFunc(r.working, func(c *simCourier) bool {
 		if c.online() && !r.now.Before(c.record.ShiftEnd) {
-			r.signOff(c)
+			r.fleet.signOff(c.record.ID)
 		}
 		for c.ride != nil && r.arrive(c) {
 			r.setOut(c)
 		}
 		if c.ride != nil {
-			r.moveTo(c, c.ride.position(r.now))
+			c.position = c.ride.position(r.now)
 		}
+		r.sendFix(c)
 		return !c.online() && len(c.record.Route) == 0
 	})
 }
@@ -78,11 +79,15 @@ func (r *run) startShift(shift day.Shift) {
 		Availability: courier.Online,
 		ShiftEnd:     midnight.Add(shift.Off),
 	}
-	c := &simCourier{shift: shift, record: record}
+	c := &simCourier{shift: shift, record: record, position: shift.Start}
 	r.couriers = append(r.couriers, c)
 	r.working = append(r.working, c)
 	r.byID[record.ID] = c
-	r.moveTo(c, shift.Start)
+	r.fleet.signOn(record)
+}
+
+func (r *run) sendFix(c *simCourier) {
+	r.fleet.hearFix(c.record.ID, courier.Fix{Point: c.position, Time: r.now})
 }
 
 // share returns how much of the way is behind the courier, from 0 to 1.
@@ -113,8 +118,8 @@ func (r *run) startRide(c *simCourier, to courier.Stop, canTurn bool) {
 		from:    c.position,
 		to:      to.Point,
 		leave:   c.free,
-		arrive:  c.free.Add(r.travel.Ride(c.position, to.Point, c.record.Vehicle)),
-		meters:  r.travel.Meters(c.position, to.Point),
+		arrive:  c.free.Add(r.TrueTravel.Ride(c.position, to.Point, c.record.Vehicle)),
+		meters:  r.expectedTravel.Meters(c.position, to.Point),
 		stop:    to,
 		canTurn: canTurn,
 	}
@@ -149,7 +154,7 @@ func (r *run) arrive(c *simCourier) bool {
 	}
 	c.ride = nil
 	c.free = done.Add(halfStay)
-	r.moveTo(c, ride.to)
+	c.position = ride.to
 	for _, j := range jobs {
 		for _, kind := range commands {
 			r.send(c, order.Command{Kind: kind}, done, j)
@@ -184,12 +189,9 @@ func (r *run) send(c *simCourier, command order.Command, at time.Time, jobs ...*
 	})
 }
 
-// noticeRoute follows a change to a courier's route.
-func (r *run) noticeRoute(c *simCourier, before courier.Route, at time.Time) {
+// countBusyTime follows a change to the courier's route.
+func (c *simCourier) countBusyTime(before courier.Route, at time.Time) {
 	route := c.record.Route
-	if c.online() {
-		r.stops.Set(c, route)
-	}
 	switch {
 	case len(before) == 0 && len(route) > 0:
 		c.busySince = at
@@ -207,7 +209,7 @@ func (r *run) turn(c *simCourier, at time.Time) {
 		if onCourse || repositioning && (!ride.canTurn || len(route) == 0) {
 			return
 		}
-		r.moveTo(c, ride.position(at))
+		c.position = ride.position(at)
 		ride.meters *= ride.share(at)
 		c.ride = nil
 	}

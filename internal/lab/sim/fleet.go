@@ -2,6 +2,7 @@ package sim
 
 import (
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/courierd/courierd/geo"
@@ -9,71 +10,95 @@ import (
 	"github.com/courierd/courierd/internal/dispatch"
 )
 
-// fleet implements dispatch.Fleet. Its couriers are always connected, with a fresh fix.
+// A server takes a courier whose fixes stay within this distance to be standing still.
+const stillMeters = 50
+
+// fleet is what a server would know of the couriers: their records, and the fixes that they
+// have sent. It implements dispatch.Fleet, and must hold nothing that leads to a simCourier.
 type fleet struct {
-	now time.Time
-	// couriers holds every shift that has begun, and working those that are not over.
-	couriers, working []*simCourier
-	byID              map[string]*simCourier
-	positions         geo.Index[*simCourier]
-	stops             courier.StopIndex[*simCourier]
+	// members holds those who are online, and byID all who have been.
+	members   []*member
+	byID      map[string]*member
+	positions geo.Index[*member]
+	stops     courier.StopIndex[*member]
 }
 
-func (f *fleet) view(c *simCourier) dispatch.Courier {
-	fix := courier.Fix{Point: c.position, Time: f.now}
-	view := dispatch.Courier{Courier: c.record, Fix: fix, Connected: true, HeardTime: f.now}
-	switch ride := c.ride; {
-	case ride != nil && !ride.canTurn:
-		view.Bound = dispatch.Bound{Point: ride.to, Time: ride.arrive}
-	case ride == nil && c.free.After(f.now):
-		view.Bound = dispatch.Bound{Point: c.position, Time: c.free}
+// member is always connected.
+type member struct {
+	dispatch.Courier
+	// stillAt is where they have been since StillSince.
+	stillAt geo.Point
+}
+
+func (m *member) online() bool { return m.Availability == courier.Online }
+
+func (f *fleet) signOn(record *courier.Courier) {
+	m := &member{Courier: dispatch.Courier{Courier: record, Connected: true}}
+	f.members = append(f.members, m)
+	f.byID[record.ID] = m
+}
+
+func (f *fleet) signOff(id string) {
+	m := f.byID[id]
+	m.Availability = courier.Offline
+	f.members = slices.DeleteFunc(f.members, func(other *member) bool { return other == m })
+	f.positions.Remove(m)
+	f.stops.Set(m, nil)
+}
+
+// hearFix takes in a position from a courier's phone.
+func (f *fleet) hearFix(id string, fix courier.Fix) {
+	m := f.byID[id]
+	if m.online() && fix.Point != m.Fix.Point {
+		_ = f.positions.Set(m, fix.Point) // A day's points are valid.
 	}
-	return view
+	m.Fix = fix
+	m.HeardTime = fix.Time
+	if geo.Distance(m.stillAt, fix.Point) > stillMeters {
+		m.stillAt = fix.Point
+		m.StillSince = fix.Time
+	}
 }
 
-func (f *fleet) views(found iter.Seq2[*simCourier, float64]) iter.Seq2[dispatch.Courier, float64] {
+// noticeChange follows a change to a courier's record.
+func (f *fleet) noticeChange(id string, at time.Time) {
+	m := f.byID[id]
+	m.StillSince = at
+	if m.online() {
+		f.stops.Set(m, m.Route)
+	}
+}
+
+func (f *fleet) Within(center geo.Point, radiusMeters float64) iter.Seq2[dispatch.Courier, float64] {
+	return views(f.positions.Nearest(center, radiusMeters))
+}
+
+func (f *fleet) Stopping(center geo.Point, radiusMeters float64) iter.Seq2[dispatch.Courier, float64] {
+	return views(f.stops.Nearest(center, radiusMeters))
+}
+
+func views(found iter.Seq2[*member, float64]) iter.Seq2[dispatch.Courier, float64] {
 	return func(yield func(dispatch.Courier, float64) bool) {
-		for c, meters := range found {
-			if !yield(f.view(c), meters) {
+		for m, meters := range found {
+			if !yield(m.Courier, meters) {
 				return
 			}
 		}
 	}
 }
 
-func (f *fleet) Within(center geo.Point, radiusMeters float64) iter.Seq2[dispatch.Courier, float64] {
-	return f.views(f.positions.Nearest(center, radiusMeters))
-}
-
-func (f *fleet) Stopping(center geo.Point, radiusMeters float64) iter.Seq2[dispatch.Courier, float64] {
-	return f.views(f.stops.Nearest(center, radiusMeters))
-}
-
 func (f *fleet) Courier(id string) (dispatch.Courier, bool) {
-	if c := f.byID[id]; c != nil {
-		return f.view(c), true
+	if m := f.byID[id]; m != nil {
+		return m.Courier, true
 	}
 	return dispatch.Courier{}, false
 }
 
 func (f *fleet) idle() (idle []dispatch.Courier) {
-	for _, c := range f.working {
-		if c.online() && len(c.record.Route) == 0 {
-			idle = append(idle, f.view(c))
+	for _, m := range f.members {
+		if len(m.Route) == 0 {
+			idle = append(idle, m.Courier)
 		}
 	}
 	return idle
-}
-
-func (f *fleet) moveTo(c *simCourier, p geo.Point) {
-	c.position = p
-	if c.online() {
-		_ = f.positions.Set(c, p) // A day's points are valid.
-	}
-}
-
-func (f *fleet) signOff(c *simCourier) {
-	c.record.Availability = courier.Offline
-	f.positions.Remove(c)
-	f.stops.Set(c, nil)
 }

@@ -17,7 +17,7 @@ func (r *run) followGrubhubsRules() {
 	s, rules := &r.Settings, r.Day.Grubhub
 	r.Day.Apply(s)
 	r.Step = time.Minute
-	r.travel = travel.Straight{Speeds: s.Vehicles, Plane: true, Step: time.Minute}
+	r.expectedTravel = travel.Straight{Speeds: s.Vehicles, Plane: true, Step: time.Minute}
 	s.Ladder = settings.Ladder{{Mode: settings.ModeOffer, RadiusMeters: 1_000_000}}
 	s.PickupTimeout.Duration = rules.Limit
 	s.Overrides = settings.Overrides{}
@@ -43,7 +43,7 @@ func (r *run) checkGrubhubsRules(c *simCourier, command order.Command, at time.T
 	}
 	route := c.record.Route
 	from, free := c.nextFree(at)
-	world := lookahead.World{Now: at, Settings: &r.Settings, Travel: r.travel}
+	world := lookahead.World{Now: at, Settings: &r.Settings, Travel: r.TrueTravel}
 	for i, done := range world.Timetable(&lookahead.Courier{Courier: c.record, Stops: route, From: from, Time: free}) {
 		limit := c.record.ShiftEnd
 		if route[i].Kind == courier.Dropoff {

@@ -54,9 +54,10 @@ func rush(orders int) (*run, []*order.Draft) {
 		if i%3 > 0 {
 			c.record.Route = c.record.Route[1:]
 		}
-		r.moveTo(c, near(c.record.Route[0].Point, 1500))
-		r.stops.Set(c, c.record.Route)
+		c.position = near(c.record.Route[0].Point, 1500)
+		r.fleet.noticeChange(c.record.ID, r.now)
 	}
+	r.moveFleet()
 	waiting := make([]*order.Draft, orders)
 	for i := range waiting {
 		waiting[i] = place(fmt.Sprintf("%08d", i))

@@ -1,5 +1,9 @@
 // Package sim plays a day on a virtual clock, through the same planners, ladder and
 // order state machine as a live server. The same input always gives the same result.
+//
+// It keeps the truth apart from what dispatch believes. Couriers ride by one travel model,
+// and kitchens finish by their own clock. Dispatch sees only what a server would have been
+// told: the orders as announced, and the couriers' records and fixes.
 package sim
 
 import (
@@ -41,6 +45,8 @@ type Config struct {
 	Decline float64
 	// ReadyError is the standard deviation of the true ready times from the announced ones.
 	ReadyError time.Duration
+	// TrueTravel is how long rides really take. If it is nil, they take as long as dispatch expects.
+	TrueTravel travel.Model
 	// OnProgress, if set, hears how many of the orders are placed.
 	OnProgress func(placed, orders int)
 	// OnEvent, if set, hears of every change to an order.
@@ -49,17 +55,24 @@ type Config struct {
 
 type run struct {
 	Config
-	fleet
-	travel travel.Straight
+	now time.Time
+
+	// The server's side. Nothing else is shown to the engine, but for the jobs' drafts.
+	engine         dispatch.Engine
+	fleet          fleet
+	expectedTravel travel.Straight
+
+	// couriers holds every shift that has begun, and working those that are not over.
+	couriers, working []*simCourier
+	byID              map[string]*simCourier
 	// luck decides couriers' answers. Kitchens draw apart from it, so that every planner
 	// meets the same late kitchens.
 	luck, kitchens *rand.Rand
 
 	orders []*job
 	// open holds the unfinished orders, oldest first.
-	open   []*job
-	jobs   map[string]*job
-	engine dispatch.Engine
+	open []*job
+	jobs map[string]*job
 }
 
 // job is one of the day's orders.
@@ -102,17 +115,21 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 
 func newRun(config Config) *run {
 	r := &run{
-		Config:   config,
-		fleet:    fleet{byID: make(map[string]*simCourier)},
-		travel:   travel.Straight{Speeds: config.Settings.Vehicles},
-		luck:     rand.New(rand.NewPCG(1, 0)),
-		kitchens: rand.New(rand.NewPCG(2, 0)),
-		jobs:     make(map[string]*job),
-		engine:   dispatch.Engine{InstantCommits: true},
+		Config:         config,
+		fleet:          fleet{byID: make(map[string]*member)},
+		expectedTravel: travel.Straight{Speeds: config.Settings.Vehicles},
+		byID:           make(map[string]*simCourier),
+		luck:           rand.New(rand.NewPCG(1, 0)),
+		kitchens:       rand.New(rand.NewPCG(2, 0)),
+		jobs:           make(map[string]*job),
+		engine:         dispatch.Engine{InstantCommits: true},
 	}
 	r.Step = cmp.Or(r.Step, defaultStep)
 	if r.Day.Grubhub != nil {
 		r.followGrubhubsRules()
+	}
+	if r.TrueTravel == nil {
+		r.TrueTravel = r.expectedTravel
 	}
 	return r
 }
@@ -140,7 +157,7 @@ func (r *run) scene(actor order.Actor, at time.Time, couriers ...*simCourier) or
 	}
 	for _, c := range couriers {
 		s.Couriers[c.record.ID] = c.record
-		s.Fixes[c.record.ID] = courier.Fix{Point: c.position, Time: at}
+		s.Fixes[c.record.ID] = r.fleet.byID[c.record.ID].Fix
 	}
 	return s
 }
@@ -175,7 +192,8 @@ func (r *run) place(given day.Order) {
 }
 
 func (r *run) trueReady(given day.Order) time.Time {
-	wrong := time.Duration(r.kitchens.NormFloat64() * float64(r.ReadyError)).Round(max(r.travel.Step, time.Second))
+	wrong := time.Duration(r.kitchens.NormFloat64() * float64(r.ReadyError))
+	wrong = wrong.Round(max(r.expectedTravel.Step, time.Second))
 	return midnight.Add(max(given.Placed, given.Ready+wrong))
 }
 
@@ -196,14 +214,14 @@ func (r *run) dispatch() (turnedDown bool) {
 		}
 	}
 	turnedDown = r.answer()
-	if spots, renewed := round.Suggestions(r.idle); renewed {
+	if spots, renewed := round.Suggestions(r.fleet.idle); renewed {
 		r.reposition(spots)
 	}
 	return turnedDown
 }
 
 func (r *run) snapshot() dispatch.Snapshot {
-	return dispatch.Snapshot{Now: r.now, Rules: r.rules, Fleet: &r.fleet, Travel: r.travel}
+	return dispatch.Snapshot{Now: r.now, Rules: r.rules, Fleet: &r.fleet, Travel: r.expectedTravel}
 }
 
 func (r *run) carryOut(decision dispatch.Decision) {
@@ -226,7 +244,8 @@ func (r *run) change(c *simCourier, at time.Time, drafts []*order.Draft, apply f
 		return false
 	}
 	r.commit(drafts...)
-	r.noticeRoute(c, before.Route, at)
+	r.fleet.noticeChange(c.record.ID, at)
+	c.countBusyTime(before.Route, at)
 	return true
 }
 
