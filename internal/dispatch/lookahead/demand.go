@@ -51,7 +51,8 @@ func (d *Demand) Note(orderID string, pickup geo.Point, w World) {
 		old := d.seen[0]
 		d.seen = d.seen[1:]
 		delete(d.known, old.orderID)
-		if d.counts[old.pickup]--; d.counts[old.pickup] == 0 {
+		d.counts[old.pickup]--
+		if d.counts[old.pickup] == 0 {
 			delete(d.counts, old.pickup)
 			d.index.Remove(old.pickup)
 		}
@@ -59,10 +60,12 @@ func (d *Demand) Note(orderID string, pickup geo.Point, w World) {
 	if d.index.Set(pickup, pickup) != nil {
 		return
 	}
-	d.seen, d.known[orderID] = append(d.seen, sighting{orderID, pickup, w.Now}), true
+	d.seen = append(d.seen, sighting{orderID, pickup, w.Now})
+	d.known[orderID] = true
 	d.counts[pickup]++
 	// The picture changes little until a fifth of it is new.
-	if d.changes++; 5*d.changes >= len(d.seen) {
+	d.changes++
+	if 5*d.changes >= len(d.seen) {
 		clear(d.cells)
 		d.changes = 0
 	}
@@ -78,9 +81,12 @@ func (d *Demand) remoteness(p geo.Point) float64 {
 	if !known {
 		wanted := min(nearbyOrders, len(d.seen))
 		left, sum := wanted, 0.0
-		for pickup, meters := range d.index.Nearest(geo.Point{Lat: float64(cell[0]) * cellDegrees, Lng: float64(cell[1]) * cellDegrees}, farthestMeters) {
+		center := geo.Point{Lat: float64(cell[0]) * cellDegrees, Lng: float64(cell[1]) * cellDegrees}
+		for pickup, meters := range d.index.Nearest(center, farthestMeters) {
 			taken := min(left, d.counts[pickup])
-			if sum, left = sum+float64(taken)*meters, left-taken; left == 0 {
+			sum += float64(taken) * meters
+			left -= taken
+			if left == 0 {
 				break
 			}
 		}

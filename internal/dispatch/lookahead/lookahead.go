@@ -131,7 +131,7 @@ func Solve(problem Problem) Plan {
 // Timetable returns when a courier would make each of their stops.
 func (w World) Timetable(c *Courier) []time.Time {
 	t := newTimer(w, c.From, nil)
-	r := t.newRider(c)
+	r := t.newTour(c)
 	times := make([]time.Time, len(r.route))
 	for i, at := range t.timetable(r) {
 		times[i] = t.clock(at.done)

@@ -51,7 +51,8 @@ func TestTheMatchingEqualsBruteForce(t *testing.T) {
 				if taken[column] {
 					t.Fatalf("%v: column %d is taken twice", edges, column)
 				}
-				cost, taken[column] = cost+edges[row][slices.IndexFunc(edges[row], func(e edge) bool { return e.column == column })].cost, true
+				taken[column] = true
+				cost += edges[row][slices.IndexFunc(edges[row], func(e edge) bool { return e.column == column })].cost
 			}
 			if want := cheapest(edges, leftOut, map[int]bool{}); cost != want && scanLimit > 0 {
 				t.Fatalf("%v, left out at %v: got %v, want %v", edges, leftOut, cost, want)
@@ -67,8 +68,16 @@ var (
 
 func newOrder(id string, pickup, dropoff geo.Point, ready, promised time.Duration, grams int) Order {
 	return Order{
-		LoadLimit: 3, Pickup: courier.Stop{OrderID: id, Kind: courier.Pickup, Point: pickup},
-		Dropoff: courier.Stop{OrderID: id, Kind: courier.Dropoff, Point: dropoff, Ready: noon.Add(ready), Promised: noon.Add(promised), Grams: grams},
+		LoadLimit: 3,
+		Pickup:    courier.Stop{OrderID: id, Kind: courier.Pickup, Point: pickup},
+		Dropoff: courier.Stop{
+			OrderID:  id,
+			Kind:     courier.Dropoff,
+			Point:    dropoff,
+			Ready:    noon.Add(ready),
+			Promised: noon.Add(promised),
+			Grams:    grams,
+		},
 	}
 }
 
@@ -77,10 +86,13 @@ func randomProblem(random *rand.Rand) Problem {
 	minutes := func(most int) time.Duration { return time.Duration(random.IntN(most)) * time.Minute }
 	kitchens := []geo.Point{anywhere(), anywhere(), anywhere()}
 	order := func(id string) Order {
-		return newOrder(id, kitchens[random.IntN(3)], anywhere(), minutes(15)-3*time.Minute, 15*time.Minute+minutes(30), random.IntN(12_000))
+		pickup, dropoff := kitchens[random.IntN(3)], anywhere()
+		ready, promised := minutes(15)-3*time.Minute, 15*time.Minute+minutes(30)
+		return newOrder(id, pickup, dropoff, ready, promised, random.IntN(12_000))
 	}
 	s := settings.Default()
-	s.Lookahead.Bundling = []settings.Bundling{settings.BundleAny, settings.BundleAny, settings.BundleSamePickup, settings.BundleNone}[random.IntN(4)]
+	ways := []settings.Bundling{settings.BundleAny, settings.BundleAny, settings.BundleSamePickup, settings.BundleNone}
+	s.Lookahead.Bundling = ways[random.IntN(len(ways))]
 	s.Lookahead.AddToRoutes = random.IntN(4) > 0
 	problem := Problem{World: noonWith(&s), Demand: &Demand{}}
 	for i := range 1 + random.IntN(9) {
@@ -90,7 +102,9 @@ func randomProblem(random *rand.Rand) Problem {
 	fleet := make([]*Courier, 1+random.IntN(4))
 	for i := range fleet {
 		fleet[i] = &Courier{From: anywhere(), Time: noon, Courier: &courier.Courier{
-			Vehicle: []courier.Vehicle{courier.Bicycle, courier.Motorcycle}[i%2], LoadLimit: random.IntN(4), ShiftEnd: noon.Add(minutes(90)),
+			Vehicle:   []courier.Vehicle{courier.Bicycle, courier.Motorcycle}[i%2],
+			LoadLimit: random.IntN(4),
+			ShiftEnd:  noon.Add(minutes(90)),
 		}}
 		for j := range random.IntN(3) {
 			held := order(fmt.Sprint("held", i, j))
@@ -146,12 +160,13 @@ func brokenLimit(problem Problem, o Order, prospect Prospect, before, after *Cou
 		return "it is offered beyond the load limit"
 	case aboard > 1 && tuning.Bundling == settings.BundleNone:
 		return "it is bundled"
-	case len(before.Stops) > 0 && after.Stops[0] != before.Stops[0] || !tuning.AddToRoutes && pickup < len(before.Stops):
+	case len(before.Stops) > 0 && after.Stops[0] != before.Stops[0], !tuning.AddToRoutes && pickup < len(before.Stops):
 		return "the courier is turned aside"
 	}
 	for i, stop := range before.Stops {
 		now := is[after.Stops.Index(stop.OrderID, stop.Kind)].Add(-time.Second)
-		if stop.Kind == courier.Dropoff && (now.Sub(was[i]) > tuning.MaxDetour.Duration || now.After(stop.Promised) && !was[i].After(stop.Promised)) {
+		breaksPromise := now.After(stop.Promised) && !was[i].After(stop.Promised)
+		if stop.Kind == courier.Dropoff && (now.Sub(was[i]) > tuning.MaxDetour.Duration || breaksPromise) {
 			return "a job that they hold is made late"
 		}
 	}
@@ -167,7 +182,7 @@ func TestBoundsSkipNoBetterInsertion(t *testing.T) {
 		s := newSolver(problem)
 		fleet, _ := problem.Candidates(0, 0)
 		// With one job held, every place after the first stop is allowed.
-		r, j := s.newRider(fleet[0]), s.jobs[0]
+		r, j := s.newTour(fleet[0]), s.jobs[0]
 		if r.load > 1 {
 			continue
 		}
@@ -192,9 +207,10 @@ func TestAnOrderThatHasWaitedOutweighsEasierOnes(t *testing.T) {
 			World:      noonWith(&s),
 			Candidates: func(int, int) ([]*Courier, bool) { return []*Courier{only}, false },
 		}
+		south := func(meters float64) geo.Point { return geo.Destination(square, 180, meters) }
 		problem.Orders = []Order{
 			newOrder("near", square, geo.Destination(square, 0, 1500), 0, time.Hour, 0),
-			newOrder("far", geo.Destination(square, 180, 1000), geo.Destination(square, 180, 3000), -waited, time.Hour-waited, 0),
+			newOrder("far", south(1000), south(3000), -waited, time.Hour-waited, 0),
 		}
 		for _, prospect := range Solve(problem).Prospects {
 			if prospect.Trip.Offerable != (prospect.Trip.OrderIDs[0] == want) {

@@ -20,7 +20,11 @@ type matching struct {
 // row at a time along the shortest augmenting path, as Jonker and Volgenant do. Once it
 // has scanned scanLimit edges, each further row just takes its best free column.
 func match(edges [][]edge, leftOut []float64, columns, scanLimit int) matching {
-	m := matcher{edges: slices.Clone(edges), columns: make([]column, columns+len(edges)), taken: make([]edge, len(edges))}
+	m := matcher{
+		edges:   slices.Clone(edges),
+		columns: make([]column, columns+len(edges)),
+		taken:   make([]edge, len(edges)),
+	}
 	for i := range m.columns {
 		m.columns[i].row = -1
 	}
@@ -33,7 +37,9 @@ func match(edges [][]edge, leftOut []float64, columns, scanLimit int) matching {
 	}
 	result := matching{columnOf: make([]int, len(edges)), price: make([]float64, len(edges)), scanned: m.scanned}
 	for row, taken := range m.taken {
-		if result.columnOf[row], result.price[row] = taken.column, taken.cost-m.columns[taken.column].potential; taken.column >= columns {
+		result.columnOf[row] = taken.column
+		result.price[row] = taken.cost - m.columns[taken.column].potential
+		if taken.column >= columns {
 			result.columnOf[row] = -1
 		}
 	}
@@ -53,7 +59,7 @@ type matcher struct {
 type column struct {
 	row       int
 	potential float64
-	// These belong to the search for the row that is one less than search.
+	// search is 1 more than the row whose search set the fields below, or 0 if none has.
 	search   int
 	done     bool
 	distance float64
@@ -61,6 +67,7 @@ type column struct {
 	viaCost  float64
 }
 
+// add gives a row a column, and moves other rows along the cheapest path that frees one.
 func (m *matcher) add(start int, mayDisplace bool) {
 	m.queue, m.settled = m.queue[:0], m.settled[:0]
 	// No path longer than that to a free column can matter.
@@ -73,7 +80,8 @@ func (m *matcher) add(start int, mayDisplace bool) {
 			break
 		}
 		if mayDisplace {
-			c.done, m.settled = true, append(m.settled, end)
+			c.done = true
+			m.settled = append(m.settled, end)
 			bound = m.relax(start, c.row, c.distance-(m.taken[c.row].cost-c.potential), bound)
 		}
 	}
@@ -83,13 +91,16 @@ func (m *matcher) add(start int, mayDisplace bool) {
 	for {
 		c := &m.columns[end]
 		freed := m.taken[c.viaRow].column
-		c.row, m.taken[c.viaRow] = c.viaRow, edge{end, c.viaCost}
-		if end = freed; c.viaRow == start {
+		c.row = c.viaRow
+		m.taken[c.viaRow] = edge{end, c.viaCost}
+		if c.viaRow == start {
 			return
 		}
+		end = freed
 	}
 }
 
+// relax shortens the paths through a row, and returns the shortest known to a free column.
 func (m *matcher) relax(start, row int, offset, bound float64) float64 {
 	m.scanned += len(m.edges[row])
 	for _, e := range m.edges[row] {
@@ -101,7 +112,8 @@ func (m *matcher) relax(start, row int, offset, bound float64) float64 {
 			if c.distance == never {
 				m.queue = append(m.queue, e.column)
 			}
-			if c.distance, c.viaRow, c.viaCost = distance, row, e.cost; c.row < 0 {
+			c.distance, c.viaRow, c.viaCost = distance, row, e.cost
+			if c.row < 0 {
 				bound = distance
 			}
 		}

@@ -59,7 +59,8 @@ func (c *Cover) rivalsAt(pickup geo.Point) []rival {
 	if rivals == nil {
 		rivals = make([]rival, 0, rivalsWeighed+1)
 		for other, meters := range c.waiting.Nearest(pickup, fallbackMeters) {
-			if rivals = append(rivals, rival{other, meters}); len(rivals) == cap(rivals) {
+			rivals = append(rivals, rival{other, meters})
+			if len(rivals) == cap(rivals) {
 				break
 			}
 		}
@@ -75,13 +76,15 @@ func (c *Cover) sitesAround(who *Courier, chart *travel.Chart) []site {
 		known := 0
 		for _, other := range c.rivalsAt(pickup) {
 			if other.courier != who && known < rivalsWeighed {
-				s.delays[known], known = delay(other.meters), known+1
+				s.delays[known] = delay(other.meters)
+				known++
 			}
 		}
 		for ; known < len(s.delays); known++ {
 			s.delays[known] = delay(fallbackMeters)
 		}
-		if sites = append(sites, s); len(sites) == sitesWeighed {
+		sites = append(sites, s)
+		if len(sites) == sitesWeighed {
 			break
 		}
 	}

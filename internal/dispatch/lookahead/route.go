@@ -16,7 +16,7 @@ import (
 var never = math.Inf(1)
 
 // A time that differs from a limit by rounding alone is within it.
-const slop = 1e-6
+const tolerance = 1e-6
 
 // job is an order, waiting or already a courier's.
 type job struct {
@@ -35,10 +35,10 @@ type job struct {
 	pressing  bool
 	options   []Option
 	more      bool
-	// rider is nil while the plan leaves it out, at the cost leftOut.
-	rider   *rider
+	// tour is nil while the plan leaves it out, at the cost leftOut.
+	tour    *tour
 	leftOut float64
-	// tried is the stamp of the plan when it last found no move of each kind.
+	// tried is the revision of the plan when it last found no move of each kind.
 	tried [2]int
 	// collectable is scratch: when the route being timed could first have it.
 	collectable float64
@@ -60,20 +60,21 @@ func (s stop) place() *travel.Place {
 type course struct {
 	route []stop
 	cost  float64
-	// visits is made when first needed, and parting is then the part of the cost that is for leaving.
+	// visits and endCost are worked out when first needed. endCost is the part of the cost
+	// that is for where the route leaves its courier.
 	visits  []visit
-	parting float64
-	// stamp tells it from every other course of the round. That of a courier's own stops is 0.
-	stamp int
+	endCost float64
+	// revision tells it from every other course of the round. That of a courier's own stops is 0.
+	revision int
 }
 
-// rider is a courier with the route that the plan gives them.
-type rider struct {
+// tour is a courier with the route that the plan gives them.
+type tour struct {
 	*Courier
-	start          travel.Place
-	pace           travel.Pace
-	startTime, off float64
-	maxGrams       int
+	start               travel.Place
+	pace                travel.Pace
+	startTime, shiftEnd float64
+	maxGrams            int
 	// These describe the stops that they already have.
 	heldStops, load, bag, grams int
 	heldCost                    float64
@@ -94,16 +95,22 @@ type timer struct {
 	horizon, detour          float64
 	patience, positionWeight float64
 	evaluations              int
-	// parting is the last walk's cost for leaving.
-	parting float64
+	// endCost is that of the last route walked.
+	endCost float64
 }
 
 func newTimer(w World, origin geo.Point, demand *Demand) *timer {
 	tuning := &w.Settings.Lookahead
 	t := &timer{
-		chart: travel.NewChart(w.Travel, origin), World: w, tuning: tuning, demand: demand,
-		halfPickup: w.Settings.PickupService.Seconds() / 2, halfDropoff: w.Settings.DropoffService.Seconds() / 2,
-		horizon: tuning.Horizon.Seconds(), detour: tuning.MaxDetour.Seconds(), patience: tuning.Patience.Seconds(),
+		World:          w,
+		chart:          travel.NewChart(w.Travel, origin),
+		tuning:         tuning,
+		demand:         demand,
+		halfPickup:     w.Settings.PickupService.Seconds() / 2,
+		halfDropoff:    w.Settings.DropoffService.Seconds() / 2,
+		horizon:        tuning.Horizon.Seconds(),
+		detour:         tuning.MaxDetour.Seconds(),
+		patience:       tuning.Patience.Seconds(),
 		positionWeight: tuning.PositionWeight,
 	}
 	if tuning.Reposition {
@@ -122,9 +129,15 @@ func (t *timer) clock(seconds float64) time.Time {
 // newJob takes a nil pickup for goods that are in the bag.
 func (t *timer) newJob(pickup, dropoff *courier.Stop) *job {
 	j := &job{
-		pickup: pickup, dropoff: dropoff, to: t.chart.Place(dropoff.Point), remoteness: -1,
-		since: t.seconds(dropoff.Ready), ready: max(0, t.seconds(dropoff.Ready)), opens: max(0, t.seconds(dropoff.Opens)),
-		promised: t.seconds(dropoff.Promised), latest: never,
+		pickup:     pickup,
+		dropoff:    dropoff,
+		to:         t.chart.Place(dropoff.Point),
+		since:      t.seconds(dropoff.Ready),
+		ready:      max(0, t.seconds(dropoff.Ready)),
+		opens:      max(0, t.seconds(dropoff.Opens)),
+		promised:   t.seconds(dropoff.Promised),
+		latest:     never,
+		remoteness: -1,
 	}
 	if pickup != nil {
 		j.from = t.chart.Place(pickup.Point)
@@ -135,14 +148,20 @@ func (t *timer) newJob(pickup, dropoff *courier.Stop) *job {
 	return j
 }
 
-func (t *timer) newRider(c *Courier) *rider {
-	vehicle := c.Vehicle.Speed(t.Settings.Vehicles)
-	r := &rider{
-		Courier: c, start: t.chart.Place(c.From), startTime: t.seconds(c.Time), off: never, pace: t.chart.Pace(c.Vehicle),
-		maxGrams: vehicle.MaxGrams, heldStops: len(c.Stops), course: course{route: make([]stop, len(c.Stops))}, remoteness: -1,
+func (t *timer) newTour(c *Courier) *tour {
+	r := &tour{
+		Courier:    c,
+		start:      t.chart.Place(c.From),
+		pace:       t.chart.Pace(c.Vehicle),
+		startTime:  t.seconds(c.Time),
+		shiftEnd:   never,
+		maxGrams:   c.Vehicle.Speed(t.Settings.Vehicles).MaxGrams,
+		heldStops:  len(c.Stops),
+		remoteness: -1,
+		course:     course{route: make([]stop, len(c.Stops))},
 	}
 	if !c.ShiftEnd.IsZero() {
-		r.off = t.seconds(c.ShiftEnd)
+		r.shiftEnd = t.seconds(c.ShiftEnd)
 	}
 	for i := range c.Stops {
 		end := &c.Stops[i]
@@ -150,12 +169,16 @@ func (t *timer) newRider(c *Courier) *rider {
 			continue
 		}
 		j := t.newJob(nil, end)
-		j.held, r.route[i] = true, stop{job: j}
+		j.held = true
+		r.route[i] = stop{job: j}
 		r.load++
 		if at := c.Stops.Index(end.OrderID, courier.Pickup); at >= 0 {
-			j.pickup, j.from, r.route[at] = &c.Stops[at], t.chart.Place(c.Stops[at].Point), stop{j, true}
+			j.pickup = &c.Stops[at]
+			j.from = t.chart.Place(j.pickup.Point)
+			r.route[at] = stop{job: j, isPickup: true}
 		} else {
-			r.bag, r.grams = r.bag+1, r.grams+end.Grams
+			r.bag++
+			r.grams += end.Grams
 		}
 	}
 	// New work may delay a job that they hold a little, but never past a promise that it would keep.
@@ -168,7 +191,7 @@ func (t *timer) newRider(c *Courier) *rider {
 	return r
 }
 
-// allowed returns how late sharing a courier may make a drop-off that would be at alone.
+// allowed returns the latest that sharing a courier may make a drop-off, given its time alone.
 func (t *timer) allowed(j *job, alone float64) float64 {
 	if alone <= j.promised {
 		return min(j.promised, alone+t.detour)
@@ -182,29 +205,32 @@ type visit struct {
 	free, slack, done float64
 }
 
-func (t *timer) timetable(r *rider) []visit {
+func (t *timer) timetable(r *tour) []visit {
 	if r.visits != nil {
 		return r.visits
 	}
 	visits := make([]visit, len(r.route))
 	r.cost = t.walk(r, r.route, visits)
-	r.visits, r.parting = visits, t.parting
+	r.visits, r.endCost = visits, t.endCost
 	for i := len(visits) - 2; i >= 0; i-- {
-		if together(r.route, i+1) {
+		if sameCounter(r.route, i+1) {
 			visits[i].slack, visits[i].done = visits[i+1].slack, visits[i+1].done
 		}
 	}
 	return visits
 }
 
-// together reports whether a stop is a pickup at the same counter as the stop before it.
-func together(route []stop, i int) bool {
-	return i > 0 && i < len(route) && route[i].isPickup && route[i-1].isPickup && route[i].pickup.Point == route[i-1].pickup.Point
+// sameCounter reports whether a stop is a pickup at the same counter as the stop before it.
+func sameCounter(route []stop, i int) bool {
+	if i == 0 || i >= len(route) {
+		return false
+	}
+	return route[i].isPickup && route[i-1].isPickup && route[i].pickup.Point == route[i-1].pickup.Point
 }
 
 // walk returns a route's cost, or never if it breaks a limit. The stops that the
 // courier already has never do by themselves. visits may be nil.
-func (t *timer) walk(r *rider, route []stop, visits []visit) float64 {
+func (t *timer) walk(r *tour, route []stop, visits []visit) float64 {
 	t.evaluations++
 	at, now := &r.start, r.startTime
 	bag, grams, load, heldLeft := r.bag, r.grams, r.load, r.heldStops
@@ -214,12 +240,14 @@ func (t *timer) walk(r *rider, route []stop, visits []visit) float64 {
 		if s.held {
 			heldLeft--
 		}
-		joins := together(route, i)
+		joins := sameCounter(route, i)
 		if !joins {
 			next := s.place()
 			ride := t.chart.Seconds(at, next, &r.pace)
-			worked += max(0, min(ride, r.off-now))
-			free, at, now = now, next, now+ride
+			worked += max(0, min(ride, r.shiftEnd-now))
+			free = now
+			at = next
+			now += ride
 		}
 		if s.isPickup {
 			if !joins {
@@ -227,23 +255,31 @@ func (t *timer) walk(r *rider, route []stop, visits []visit) float64 {
 			}
 			s.collectable = max(atCounter, s.ready)
 			done = max(done, s.ready)
-			now, bag, grams = done+t.halfPickup, bag+1, grams+s.dropoff.Grams
+			now = done + t.halfPickup
+			bag++
+			grams += s.dropoff.Grams
 			if !s.held {
-				if changed, load = true, load+1; load > cmp.Or(r.LoadLimit, s.loadLimit) {
+				changed = true
+				load++
+				if load > cmp.Or(r.LoadLimit, s.loadLimit) {
 					return never
 				}
 			}
-			if changed && (done > r.off+slop || grams > r.maxGrams) {
+			if changed && (done > r.shiftEnd+tolerance || grams > r.maxGrams) {
 				return never
 			}
 		} else {
 			done = max(now+t.halfDropoff, s.opens)
-			now, atCounter, bag, grams = done+t.halfDropoff, done, bag-1, grams-s.dropoff.Grams
-			if changed && done > t.latest(r, s.job)+slop {
+			atCounter = done
+			now = done + t.halfDropoff
+			bag--
+			grams -= s.dropoff.Grams
+			if changed && done > t.latest(r, s.job)+tolerance {
 				return never
 			}
-			if cost += t.waiting(s.job, done); !s.held {
-				cost += t.doubt(r, s.job)
+			cost += t.waitingCost(s.job, done)
+			if !s.held {
+				cost += t.noAnswerCost(r, s.job)
 			}
 			if bag == 0 && heldLeft == 0 {
 				load = 0
@@ -253,19 +289,19 @@ func (t *timer) walk(r *rider, route []stop, visits []visit) float64 {
 			visits[i] = visit{free: free, slack: done - atCounter, done: done}
 		}
 	}
-	t.parting = t.leaving(r, route, max(now, 0))
-	return cost + t.tuning.RideWeight*worked + t.parting
+	t.endCost = t.costOfEnding(r, route, max(now, 0))
+	return cost + t.tuning.RideWeight*worked + t.endCost
 }
 
-// doubt is the cost of counting on a courier who may not answer, or cannot be asked yet.
-func (t *timer) doubt(r *rider, j *job) float64 {
+// noAnswerCost is the cost of counting on a courier who may not answer, or cannot be asked yet.
+func (t *timer) noAnswerCost(r *tour, j *job) float64 {
 	if r.Doubtful || j.pressing && (r.Answering || r.load >= cmp.Or(r.LoadLimit, j.loadLimit)) {
 		return t.horizon / 3
 	}
 	return 0
 }
 
-func (t *timer) latest(r *rider, j *job) float64 {
+func (t *timer) latest(r *tour, j *job) float64 {
 	if j.held {
 		return j.latest
 	}
@@ -273,14 +309,14 @@ func (t *timer) latest(r *rider, j *job) float64 {
 	return min(j.latest, t.allowed(j, alone))
 }
 
-// waiting grows ever faster, so that an order that has waited long outweighs any fresh one.
-func (t *timer) waiting(j *job, dropoff float64) float64 {
+// waitingCost grows ever faster, so that an order that has waited long outweighs any fresh one.
+func (t *timer) waitingCost(j *job, dropoff float64) float64 {
 	waited := max(0, dropoff-j.since)
 	return waited + waited*waited/(2*t.patience) + t.tuning.LateWeight*max(0, dropoff-j.promised)
 }
 
-// leaving is the cost of where and when a route leaves its courier, for the orders to come.
-func (t *timer) leaving(r *rider, route []stop, end float64) float64 {
+// costOfEnding is the cost of where and when a route leaves its courier, for the orders to come.
+func (t *timer) costOfEnding(r *tour, route []stop, end float64) float64 {
 	if t.demand == nil {
 		return 0
 	}
@@ -293,5 +329,5 @@ func (t *timer) leaving(r *rider, route []stop, end float64) float64 {
 		*remoteness = t.demand.remoteness(point)
 	}
 	// It matters as far as they have time left to take another order.
-	return t.positionWeight * min(*remoteness*r.pace.SecondsPerMeter, max(0, r.off-end))
+	return t.positionWeight * min(*remoteness*r.pace.SecondsPerMeter, max(0, r.shiftEnd-end))
 }

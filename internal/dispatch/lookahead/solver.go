@@ -20,20 +20,26 @@ type solver struct {
 	*timer
 	problem Problem
 	jobs    []*job
-	riders  map[*Courier]*rider
-	// columns holds the riders as they were first met, which no map could.
-	columns []*rider
-	trial   []stop
-	stamps  int
+	tours   map[*Courier]*tour
+	// columns holds them in the order in which they were first met, so that every run plans alike.
+	columns   []*tour
+	trial     []stop
+	revisions int
 }
 
 func newSolver(problem Problem) *solver {
-	s := &solver{timer: newTimer(problem.World, problem.Orders[0].Pickup.Point, problem.Demand), problem: problem, riders: make(map[*Courier]*rider, 4*len(problem.Orders))}
+	s := &solver{
+		timer:   newTimer(problem.World, problem.Orders[0].Pickup.Point, problem.Demand),
+		problem: problem,
+		tours:   make(map[*Courier]*tour, 4*len(problem.Orders)),
+	}
 	for i := range problem.Orders {
 		o := &problem.Orders[i]
 		j := s.newJob(&o.Pickup, &o.Dropoff)
+		j.loadLimit = o.LoadLimit
+		j.pressing = o.Pressing
 		// Even a courier at the counter needs a moment to learn of it.
-		j.loadLimit, j.pressing, j.ready = o.LoadLimit, o.Pressing, max(j.ready, s.halfPickup)
+		j.ready = max(j.ready, s.halfPickup)
 		s.jobs = append(s.jobs, j)
 	}
 	return s
@@ -50,12 +56,15 @@ func (s *solver) gather(index, count int) {
 	found, more := s.problem.Candidates(index, count)
 	known := len(j.options)
 	var fastest *travel.Pace
-	j.more, j.options = more, slices.Grow(j.options, len(found))
+	j.more = more
+	j.options = slices.Grow(j.options, len(found))
 	for _, c := range found {
-		r := s.riders[c]
+		r := s.tours[c]
 		if r == nil {
-			r = s.newRider(c)
-			r.column, s.riders[c], s.columns = len(s.columns), r, append(s.columns, r)
+			r = s.newTour(c)
+			r.column = len(s.columns)
+			s.tours[c] = r
+			s.columns = append(s.columns, r)
 		}
 		if fastest == nil || r.pace.SecondsPerMeter < fastest.SecondsPerMeter {
 			fastest = &r.pace
@@ -68,7 +77,8 @@ func (s *solver) gather(index, count int) {
 	if len(found) > 0 {
 		// Left out, it is taken to wait for two horizons, and then for a ride of its own.
 		ride := s.chart.Seconds(&j.from, &j.to, fastest)
-		j.leftOut = s.waiting(j, max(j.ready, j.opens)+2*s.horizon+ride) + (s.tuning.RideWeight+s.tuning.PositionWeight)*2*ride
+		dropoff := max(j.ready, j.opens) + 2*s.horizon + ride
+		j.leftOut = s.waitingCost(j, dropoff) + (s.tuning.RideWeight+s.tuning.PositionWeight)*2*ride
 	}
 }
 
@@ -86,14 +96,14 @@ func (s *solver) matchAll() {
 			edges[i], leftOut[i] = make([]edge, 0, len(j.options)+1), j.leftOut
 			for _, o := range j.options {
 				if o.Cost < j.leftOut {
-					edges[i] = append(edges[i], edge{o.alone.rider.column, o.Cost})
+					edges[i] = append(edges[i], edge{o.alone.tour.column, o.Cost})
 				}
 			}
 		}
 		matched = match(edges, leftOut, len(s.columns), s.scanLimit())
 		s.evaluations += matched.scanned / scansInEvaluation
 		for i, j := range s.jobs {
-			wanting[i] = j.more && (matched.columnOf[i] < 0 || matched.price[i] >= dearestIdle(j))
+			wanting[i] = j.more && (matched.columnOf[i] < 0 || matched.price[i] >= costliestIdle(j))
 		}
 		if round == widenings || !slices.Contains(wanting, true) || s.spent(0.6) {
 			break
@@ -101,7 +111,8 @@ func (s *solver) matchAll() {
 	}
 	for i, j := range s.jobs {
 		if column := matched.columnOf[i]; column >= 0 {
-			s.insert(j.options[slices.IndexFunc(j.options, func(o Option) bool { return o.alone.rider.column == column })].alone, j)
+			chosen := slices.IndexFunc(j.options, func(o Option) bool { return o.alone.tour.column == column })
+			s.insert(j.options[chosen].alone, j)
 		}
 	}
 }
@@ -118,28 +129,28 @@ func (s *solver) scanLimit() int {
 	return s.tuning.Budget / 4 * scansInEvaluation
 }
 
-// dearestIdle is about what an idle courier beyond the order's candidates would cost.
-func dearestIdle(j *job) float64 {
-	dearest := -never
+// costliestIdle is about what an idle courier beyond the order's candidates would cost.
+func costliestIdle(j *job) float64 {
+	costliest := -never
 	for _, o := range j.options {
-		if o.alone.rider.heldStops == 0 && o.Cost < never {
-			dearest = max(dearest, o.Cost)
+		if o.alone.tour.heldStops == 0 && o.Cost < never {
+			costliest = max(costliest, o.Cost)
 		}
 	}
-	return dearest
+	return costliest
 }
 
 // insertion puts an order's pickup and drop-off before two stops of a route.
 type insertion struct {
-	rider           *rider
+	tour            *tour
 	pickup, dropoff int
 	// cost is that of the whole route.
 	cost float64
 }
 
 // bestInsertion costs never if it finds no place that adds less than limit.
-func (s *solver) bestInsertion(r *rider, j *job, limit float64) insertion {
-	route, best := r.route, insertion{rider: r, cost: never}
+func (s *solver) bestInsertion(r *tour, j *job, limit float64) insertion {
+	route, best := r.route, insertion{tour: r, cost: never}
 	if len(route)-r.heldStops >= 2*maxNewJobs {
 		return best
 	}
@@ -148,12 +159,13 @@ func (s *solver) bestInsertion(r *rider, j *job, limit float64) insertion {
 	if !s.tuning.AddToRoutes {
 		first = r.heldStops
 	}
-	visits, bag, direct := s.timetable(r), r.bag, s.halfPickup+s.chart.Seconds(&j.from, &j.to, &r.pace)+s.halfDropoff
+	visits, bag := s.timetable(r), r.bag
+	direct := s.halfPickup + s.chart.Seconds(&j.from, &j.to, &r.pace) + s.halfDropoff
 	for pickup := range len(route) + 1 {
 		if pickup > 0 {
-			bag += route[pickup-1].change()
+			bag += route[pickup-1].bagChange()
 		}
-		if pickup < first || together(route, pickup) {
+		if pickup < first || sameCounter(route, pickup) {
 			continue
 		}
 		joins := pickup > 0 && route[pickup-1].isPickup && route[pickup-1].pickup.Point == j.pickup.Point
@@ -163,14 +175,15 @@ func (s *solver) bestInsertion(r *rider, j *job, limit float64) insertion {
 		}
 		collected := max(j.ready, s.earliestPickup(r, visits, pickup, j, joins))
 		// A new order can only add to the others' costs, and to its own the later it is.
-		if least := r.cost - r.parting + s.waiting(j, collected+direct); least >= min(best.cost, r.cost+limit) {
+		leastOwnCost := s.waitingCost(j, collected+direct)
+		if r.cost-r.endCost+leastOwnCost >= min(best.cost, r.cost+limit) {
 			break
 		}
-		if holdsUp(visits, pickup, collected+s.halfPickup) >= min(best.cost-r.cost, limit)+r.parting-s.waiting(j, collected+direct) {
+		if delayCost(visits, pickup, collected+s.halfPickup) >= min(best.cost-r.cost, limit)+r.endCost-leastOwnCost {
 			continue
 		}
 		for dropoff, carried := pickup, bag; ; dropoff++ {
-			if !together(route, dropoff) {
+			if !sameCounter(route, dropoff) {
 				s.trial = inserted(s.trial[:0], route, j, pickup, dropoff)
 				if cost := s.walk(r, s.trial, nil); cost < min(best.cost, r.cost+limit) {
 					best = insertion{r, pickup, dropoff, cost}
@@ -180,14 +193,14 @@ func (s *solver) bestInsertion(r *rider, j *job, limit float64) insertion {
 			if dropoff == len(route) || !shares || carried == 0 && (dropoff > pickup || joins) {
 				break
 			}
-			carried += route[dropoff].change()
+			carried += route[dropoff].bagChange()
 		}
 	}
 	return best
 }
 
 // earliestPickup returns when an order could be collected, if its pickup went before the stop at an index.
-func (s *solver) earliestPickup(r *rider, visits []visit, index int, j *job, joins bool) float64 {
+func (s *solver) earliestPickup(r *tour, visits []visit, index int, j *job, joins bool) float64 {
 	if joins {
 		return visits[index-1].done
 	}
@@ -202,16 +215,16 @@ func (s *solver) earliestPickup(r *rider, visits []visit, index int, j *job, joi
 	return free + s.chart.Seconds(at, &j.from, &r.pace) + s.halfPickup
 }
 
-// holdsUp returns the least that it costs if the stop at an index cannot be made before a time.
-func holdsUp(visits []visit, index int, until float64) float64 {
+// delayCost returns the least that it costs if the stop at an index cannot be made before a time.
+func delayCost(visits []visit, index int, until float64) float64 {
 	if index == len(visits) {
 		return 0
 	}
 	return max(0, until-visits[index].done)
 }
 
-// change is what a stop does to the number of orders in the bag.
-func (s stop) change() int {
+// bagChange is what a stop does to the number of orders in the bag.
+func (s stop) bagChange() int {
 	if s.isPickup {
 		return 1
 	}
@@ -225,26 +238,31 @@ func inserted(into, route []stop, j *job, pickup, dropoff int) []stop {
 }
 
 func (s *solver) insert(at insertion, j *job) {
-	if j.rider = at.rider; at.rider != nil {
-		r := at.rider
-		s.stamps++
-		r.course = course{route: inserted(make([]stop, 0, len(r.route)+2), r.route, j, at.pickup, at.dropoff), cost: at.cost, stamp: s.stamps}
+	r := at.tour
+	j.tour = r
+	if r == nil {
+		return
 	}
+	route := inserted(make([]stop, 0, len(r.route)+2), r.route, j, at.pickup, at.dropoff)
+	s.revisions++
+	r.course = course{route: route, cost: at.cost, revision: s.revisions}
 }
 
 func (s *solver) plan() Plan {
 	plan := Plan{Prospects: make([]Prospect, len(s.jobs)), Evaluations: s.evaluations}
 	prospects := make(map[*job]*Prospect, len(s.jobs))
 	for i, j := range s.jobs {
-		plan.Prospects[i].Options, prospects[j] = j.options, &plan.Prospects[i]
-		if j.rider == nil {
+		plan.Prospects[i].Options = j.options
+		prospects[j] = &plan.Prospects[i]
+		if j.tour == nil {
 			plan.Cost += j.leftOut
 		} else {
 			plan.Prospects[i].RestUntil = s.clock(s.restUntil(j))
 		}
 	}
 	for _, r := range s.columns {
-		if plan.Cost += r.cost - r.heldCost; len(r.route) > r.heldStops {
+		plan.Cost += r.cost - r.heldCost
+		if len(r.route) > r.heldStops {
 			s.cutIntoTrips(r, prospects)
 		}
 	}
@@ -258,55 +276,61 @@ const (
 	ordersToRest = 150
 )
 
-// restUntil ends a twelfth of the horizon or more before somebody would have to set out.
+// restUntil returns until when an order can be left out of the rounds. That is a twelfth of
+// the horizon or more before somebody would have to set out.
 func (s *solver) restUntil(j *job) float64 {
 	spares, margin := 0, s.horizon/12
 	for _, o := range j.options {
 		// The idle ones are there nearest first.
-		r := o.alone.rider
-		if len(r.route) == 0 && o.Cost < never && r.off > j.ready+margin {
+		r := o.alone.tour
+		if len(r.route) == 0 && o.Cost < never && r.shiftEnd > j.ready+margin {
 			spares++
 		}
 		if spares == sparesToRest {
 			// The spare is timed at the pace of the order's own courier, if that is slower.
-			ride := max(s.chart.Seconds(&r.start, &j.from, &r.pace), s.chart.Seconds(&r.start, &j.from, &j.rider.pace))
+			ride := max(s.chart.Seconds(&r.start, &j.from, &r.pace), s.chart.Seconds(&r.start, &j.from, &j.tour.pace))
 			return min(4*margin, j.ready-s.halfPickup-ride-margin)
 		}
 	}
 	if spares > 0 && len(s.jobs) >= ordersToRest {
-		ride := s.chart.Seconds(&j.rider.start, &j.from, &j.rider.pace)
+		ride := s.chart.Seconds(&j.tour.start, &j.from, &j.tour.pace)
 		return min(4*margin, j.ready-s.halfPickup-ride-2*margin)
 	}
 	return 0
 }
 
 // cutIntoTrips ends a trip wherever the bag is empty.
-func (s *solver) cutIntoTrips(r *rider, prospects map[*job]*Prospect) {
+func (s *solver) cutIntoTrips(r *tour, prospects map[*job]*Prospect) {
 	var trip *Trip
 	bag, first, limit := r.bag, true, 0
 	visits := s.timetable(r)
 	for i, at := range r.route {
 		if !at.held && trip == nil {
-			trip, limit = &Trip{Courier: r.Courier, LeaveBy: s.clock(s.leaveBy(r, visits, i))}, cmp.Or(r.LoadLimit, at.loadLimit)
+			trip = &Trip{Courier: r.Courier, LeaveBy: s.clock(s.leaveBy(r, visits, i))}
+			limit = cmp.Or(r.LoadLimit, at.loadLimit)
 		}
 		switch {
 		case !at.held && at.isPickup:
-			trip.OrderIDs, limit = append(trip.OrderIDs, at.pickup.OrderID), min(limit, cmp.Or(r.LoadLimit, at.loadLimit))
-			prospects[at.job].Trip, prospects[at.job].Pickup = trip, s.clock(visits[i].done)
+			trip.OrderIDs = append(trip.OrderIDs, at.pickup.OrderID)
+			limit = min(limit, cmp.Or(r.LoadLimit, at.loadLimit))
+			prospects[at.job].Trip = trip
+			prospects[at.job].Pickup = s.clock(visits[i].done)
 		case !at.held:
 			prospects[at.job].Dropoff = s.clock(visits[i].done)
 		}
-		if bag += at.change(); bag == 0 && trip != nil {
-			trip.route, trip.last, trip.Offerable = r.route, i, first && r.load+len(trip.OrderIDs) <= limit
+		bag += at.bagChange()
+		if bag == 0 && trip != nil {
+			trip.route, trip.last = r.route, i
+			trip.Offerable = first && r.load+len(trip.OrderIDs) <= limit
 			trip, first = nil, false
 		}
 	}
 }
 
-// leaveBy is for the first stop of a trip.
-func (s *solver) leaveBy(r *rider, visits []visit, i int) float64 {
+// leaveBy returns the LeaveBy of the trip whose first stop is at an index.
+func (s *solver) leaveBy(r *tour, visits []visit, i int) float64 {
 	switch {
-	case together(r.route, i):
+	case sameCounter(r.route, i):
 		return visits[i-1].done - s.halfPickup
 	case i > 0 && slices.ContainsFunc(r.route[i:], func(later stop) bool { return later.held }):
 		// After this they would be riding to a stop of their own.
