@@ -15,7 +15,8 @@ import (
 const (
 	// A search gives up after looking at this many couriers for each that it wants.
 	lookedPerWanted = 10
-	fewCandidates   = 10
+	// A round that wants fewer candidates than this for each order is a large one.
+	fewCandidates = 10
 	// Nearer than this to a place, a courier is taken to be at it.
 	atStopMeters = 50
 )
@@ -31,41 +32,57 @@ type candidateFinder struct {
 	found []*lookahead.Courier
 }
 
-// candidates is lookahead.Problem's, with those whom it passes over. found is good until the next call.
-func (l *candidateFinder) candidates(p *plan, count int) (found []*lookahead.Courier, excluded []order.Excluded, more bool) {
-	pickup, reach, lastOffers := p.draft.Pickup.Point, float64(p.scene.Rules.Ladder.Top().RadiusMeters), p.lastOffers()
-	l.found = l.found[:0]
+// candidates serves lookahead.Problem, and also returns those whom it passes over.
+// found is good only until the next call.
+func (f *candidateFinder) candidates(p *plan, count int) (
+	found []*lookahead.Courier, excluded []order.Excluded, moreIdle bool,
+) {
+	pickup := p.draft.Pickup.Point
+	reach := float64(p.scene.Rules.Ladder.Top().RadiusMeters)
+	lastOffers := p.lastOffers()
+	f.found = f.found[:0]
 	for _, busy := range []bool{false, true} {
-		search, wanted, looked := l.Within, count, 0
+		search, wanted := f.Within, count
 		if busy {
-			// These cost far more to weigh, so a large round, which asks for few, gets fewer still.
-			if search, wanted = l.Stopping, count-2; count < fewCandidates {
-				wanted = (count + 1) / 2
-			}
+			search, wanted = f.Stopping, busyCandidates(count)
 		}
+		looked := 0
 		for c, meters := range search(pickup, reach) {
-			if looked++; (len(c.Route) > 0) == busy {
+			looked++
+			if hasJob := len(c.Route) > 0; hasJob == busy {
 				if why := p.excludeFromPlan(c, lastOffers[c.ID]); why != "" {
-					excluded = append(excluded, order.Excluded{CourierID: c.ID, Meters: int(math.Round(meters)), Why: why})
-				} else if seen := l.sight(c); !slices.Contains(l.found, seen) {
-					l.found, wanted = append(l.found, seen), wanted-1
+					passedOver := order.Excluded{CourierID: c.ID, Meters: int(math.Round(meters)), Why: why}
+					excluded = append(excluded, passedOver)
+				} else if planned := f.planned(c); !slices.Contains(f.found, planned) {
+					f.found = append(f.found, planned)
+					wanted--
 				}
 			}
 			if wanted == 0 || looked == lookedPerWanted*count {
-				more = more || !busy
+				moreIdle = moreIdle || !busy
 				break
 			}
 		}
 	}
-	return l.found, excluded, more
+	return f.found, excluded, moreIdle
 }
 
-func (l *candidateFinder) sight(c Courier) *lookahead.Courier {
-	seen := l.seen[c.ID]
+// busyCandidates returns how many couriers with a job to weigh beside so many idle ones.
+// They cost far more to weigh, so a large round gets fewer still.
+func busyCandidates(idle int) int {
+	if idle < fewCandidates {
+		return (idle + 1) / 2
+	}
+	return idle - 2
+}
+
+// planned returns the same pointer for a courier throughout the round.
+func (f *candidateFinder) planned(c Courier) *lookahead.Courier {
+	seen := f.seen[c.ID]
 	if seen == nil {
-		seen = new(plannedCourier(c, l.offered[c.ID], l.world))
-		seen.Doubtful = seen.Doubtful || !l.ignoring[c.ID].IsZero()
-		l.seen[c.ID] = seen
+		seen = new(plannedCourier(c, f.offered[c.ID], f.world))
+		seen.Doubtful = seen.Doubtful || !f.ignoring[c.ID].IsZero()
+		f.seen[c.ID] = seen
 	}
 	return seen
 }

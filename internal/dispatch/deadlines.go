@@ -36,21 +36,22 @@ func (p *plan) checkDeadlines() {
 	case late:
 		d.Flag(order.Overdue, d.CourierID, fmt.Sprintf("still %s at its deadline", d.State), p.scene.By)
 	case silent && !d.Attention.Has(order.CourierSilent):
-		d.Flag(order.CourierSilent, d.CourierID, fmt.Sprintf("its courier has sent nothing for %v", rules.SilentAfter), p.scene.By)
+		reason := fmt.Sprintf("its courier has sent nothing for %v", rules.SilentAfter)
+		d.Flag(order.CourierSilent, d.CourierID, reason, p.scene.By)
 	}
 }
 
 func (p *plan) endLapsedOffers() {
-	p.draft.WithdrawOffers(p.scene.By, "it ran out during an outage, through no fault of ", func(offer order.Offer) bool {
-		return p.reached(offer.ExpireTime) && p.excuses(offer)
-	})
+	excused := func(offer order.Offer) bool { return p.reached(offer.ExpireTime) && p.excuses(offer) }
+	p.draft.WithdrawOffers(p.scene.By, "it ran out during an outage, through no fault of ", excused)
 	p.draft.ExpireOffers(p.scene.By)
 }
 
+// excuses reports whether an outage may have kept the courier from answering an offer.
 func (s Snapshot) excuses(offer order.Offer) bool { return offer.CreateTime.Before(s.Resumed) }
 
-// silent counts from the order's last event too, so that a courier who was just
-// given a job has time to turn up, and a dismissed alert is not raised at once.
+// silent reports whether the order's courier has sent nothing for too long. It counts from the order's
+// last event too, so that a new courier has time to turn up, and a dismissed alert is not raised at once.
 func (p *plan) silent() bool {
 	d, limit := p.draft, p.scene.Rules.SilentAfter.Duration
 	if !d.State.Held() {

@@ -66,7 +66,8 @@ func TestTranscripts(t *testing.T) {
 var (
 	storyStart   = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 	storyTariffs = pricing.Tariffs{
-		{Version: 1, Kind: pricing.Fare, Formula: pricing.Formula{BaseFare: "10"}}, {Version: 2, Kind: pricing.Pay, Formula: pricing.Formula{BaseFare: "7"}},
+		{Version: 1, Kind: pricing.Fare, Formula: pricing.Formula{BaseFare: "10"}},
+		{Version: 2, Kind: pricing.Pay, Formula: pricing.Formula{BaseFare: "7"}},
 	}
 	storyPickup = geo.Point{Lat: 39.9, Lng: 116.4}
 )
@@ -136,9 +137,15 @@ func (s *story) do(verb string, args arguments) {
 		s.setCourier(args)
 	case "order":
 		o := order.Order{
-			ID: "o", Number: "N", Pickup: order.Stop{Point: storyPickup}, Dropoff: order.Stop{Point: geo.Destination(storyPickup, 0, 10_000)},
-			DistanceMeters: 10_000, CustomerID: args.values["customer"],
-			Unconfirmed: args.has("unconfirmed"), WindowStartTime: args.at("window"), ReadyTime: args.at("ready"),
+			ID:              "o",
+			Number:          "N",
+			Pickup:          order.Stop{Point: storyPickup},
+			Dropoff:         order.Stop{Point: geo.Destination(storyPickup, 0, 10_000)},
+			DistanceMeters:  10_000,
+			CustomerID:      args.values["customer"],
+			Unconfirmed:     args.has("unconfirmed"),
+			WindowStartTime: args.at("window"),
+			ReadyTime:       args.at("ready"),
 		}
 		scene := s.scene(order.Actor{Role: "merchant", ID: "shop"})
 		o.ChooseBasis(storyTariffs, scene.Rules, s.now)
@@ -148,7 +155,8 @@ func (s *story) do(verb string, args arguments) {
 		var d time.Duration
 		d, err = time.ParseDuration(args.first)
 		for end := s.now.Add(d); s.now.Before(end); {
-			if s.now = s.now.Add(time.Second); verb == "wait" {
+			s.now = s.now.Add(time.Second)
+			if verb == "wait" {
 				s.plan()
 			}
 		}
@@ -165,8 +173,12 @@ func (s *story) do(verb string, args arguments) {
 		s.show()
 	case "staff":
 		err = s.order.Undergo(order.Act{
-			Kind: order.ActKind(strings.ToUpper(args.first)), CourierID: args.values["to"], State: order.State(args.values["state"]),
-			Reason: args.text("why"), Stars: int(args.number("stars")), ExpectedVersion: int64(args.number("seen")),
+			Kind:            order.ActKind(strings.ToUpper(args.first)),
+			CourierID:       args.values["to"],
+			State:           order.State(args.values["state"]),
+			Reason:          args.text("why"),
+			Stars:           int(args.number("stars")),
+			ExpectedVersion: int64(args.number("seen")),
 		}, s.scene(order.Actor{Role: "dispatcher", ID: "desk"}))
 	default:
 		err = s.command(verb, args)
@@ -178,7 +190,12 @@ func (s *story) do(verb string, args arguments) {
 
 // command runs a line such as "a give_back why=flat_tyre".
 func (s *story) command(id string, args arguments) error {
-	command := order.Command{CourierID: id, Kind: order.CommandKind(strings.ToUpper(args.first)), Colleague: args.values["to"], Reason: args.text("why")}
+	command := order.Command{
+		CourierID: id,
+		Kind:      order.CommandKind(strings.ToUpper(args.first)),
+		Colleague: args.values["to"],
+		Reason:    args.text("why"),
+	}
 	if s.couriers[id] == nil {
 		s.t.Fatalf("%q is no step and no courier", id)
 	}
@@ -202,14 +219,21 @@ func (s *story) command(id string, args arguments) error {
 func (s *story) setCourier(args arguments) {
 	c := s.couriers[args.first]
 	if c == nil {
-		c = &storyCourier{Courier: Courier{Courier: &courier.Courier{ID: args.first, Name: args.first, Availability: courier.Online}}}
+		record := &courier.Courier{ID: args.first, Name: args.first, Availability: courier.Online}
+		c = &storyCourier{Courier: Courier{Courier: record}}
 		s.couriers[args.first] = c
 	}
-	c.Rating, c.LoadLimit = cmp.Or(args.number("rating"), 5), int(args.number("limit"))
-	c.silent, c.Connected, c.ZoneIDs = args.has("silent"), !args.has("disconnected"), strings.Fields(args.values["zone"])
-	c.HeardTime, c.Fix = s.now, courier.Fix{
-		Point: geo.Destination(storyPickup, 180, args.number("meters")), Time: s.now,
-		Heading: args.number("heading"), HasHeading: args.has("heading"),
+	c.Rating = cmp.Or(args.number("rating"), 5)
+	c.LoadLimit = int(args.number("limit"))
+	c.ZoneIDs = strings.Fields(args.values["zone"])
+	c.silent = args.has("silent")
+	c.Connected = !args.has("disconnected")
+	c.HeardTime = s.now
+	c.Fix = courier.Fix{
+		Point:      geo.Destination(storyPickup, 180, args.number("meters")),
+		Time:       s.now,
+		Heading:    args.number("heading"),
+		HasHeading: args.has("heading"),
 	}
 	for range int(args.number("load")) {
 		c.Route = c.Route.With(courier.Stop{OrderID: "other", Kind: courier.Dropoff})
@@ -234,9 +258,8 @@ func (s *story) snapshot() Snapshot {
 			c.Fix.Time, c.HeardTime = s.now, s.now
 		}
 	}
-	return Snapshot{Now: s.now, Fleet: s, Outlook: s.outlook, Settling: s.settling, Resumed: s.resumed, Rules: func(_ geo.Point, now time.Time) settings.Rules {
-		return s.settings.For([]string{"center"}, now)
-	}}
+	rules := func(_ geo.Point, now time.Time) settings.Rules { return s.settings.For([]string{"center"}, now) }
+	return Snapshot{Now: s.now, Rules: rules, Fleet: s, Outlook: s.outlook, Settling: s.settling, Resumed: s.resumed}
 }
 
 // plan runs rounds until one changes nothing, as the loop's nudges do.
@@ -255,7 +278,8 @@ func (s *story) plan() {
 			}
 			return
 		}
-		if s.order = decisions[0].Drafts[0]; decisions[0].Finish != nil {
+		s.order = decisions[0].Drafts[0]
+		if decisions[0].Finish != nil {
 			if err := decisions[0].Finish(s.scene(order.System).Couriers[decisions[0].CourierID]); err != nil {
 				s.t.Fatal(err)
 			}
@@ -280,7 +304,8 @@ func (s *story) commit() {
 	}
 	s.records.Events, s.order.Events = append(s.records.Events, s.order.Events...), nil
 	for _, offer := range s.order.Offers {
-		s.records.Offers = append(slices.DeleteFunc(s.records.Offers, func(o order.Offer) bool { return o.ID == offer.ID }), offer)
+		s.records.Offers = slices.DeleteFunc(s.records.Offers, func(o order.Offer) bool { return o.ID == offer.ID })
+		s.records.Offers = append(s.records.Offers, offer)
 	}
 	s.order.Offers = slices.DeleteFunc(s.order.Offers, func(o order.Offer) bool {
 		return o.Attempt != s.order.Attempt || !s.order.CanHaveOpenOffers() && !o.Transfer
@@ -291,10 +316,12 @@ func (s *story) show() {
 	o := s.order
 	s.say("%s at version %d, stage %q, tip %v, attention %v", o.State, o.Version, o.Stage, o.Tip, o.Attention)
 	if o.Handover != nil {
-		s.say("the goods were with %s, %.0f m from the pickup", o.Handover.ContactName, geo.Distance(o.Handover.Point, storyPickup))
+		meters := geo.Distance(o.Handover.Point, storyPickup)
+		s.say("the goods were with %s, %.0f m from the pickup", o.Handover.ContactName, meters)
 	}
 	if !o.ClaimedFinishTime.IsZero() {
-		s.say("finished at %v, by the courier's account at %v", o.FinishTime.Sub(storyStart), o.ClaimedFinishTime.Sub(storyStart))
+		finished, claimed := o.FinishTime.Sub(storyStart), o.ClaimedFinishTime.Sub(storyStart)
+		s.say("finished at %v, by the courier's account at %v", finished, claimed)
 	}
 	var pushed map[string][]Listing
 	if o.PoolRadiusMeters > 0 {
@@ -318,7 +345,8 @@ func (s *story) say(format string, args ...any) { fmt.Fprintf(&s.out, "  "+forma
 func (s *story) audit() {
 	s.records.OrderID, s.records.Order = "o", &s.order.Order
 	for id, c := range s.couriers {
-		if c.Route = c.Route.WithoutJob("other"); len(c.Route) > 0 {
+		c.Route = c.Route.WithoutJob("other")
+		if len(c.Route) > 0 {
 			s.records.JobHolders = append(s.records.JobHolders, id)
 		}
 	}
@@ -328,7 +356,8 @@ func (s *story) audit() {
 	for _, c := range s.couriers {
 		checker.Courier(*c.Courier.Courier)
 	}
-	if checker.Finish(); len(report.Violations) > 0 {
+	checker.Finish()
+	if len(report.Violations) > 0 {
 		s.t.Errorf("audit: %+v", report.Violations)
 	}
 }
@@ -339,7 +368,8 @@ func (s *story) Within(center geo.Point, radiusMeters float64) iter.Seq2[Courier
 		for _, c := range slices.SortedFunc(maps.Values(s.couriers), func(a, b *storyCourier) int {
 			return cmp.Compare(geo.Distance(center, a.Fix.Point), geo.Distance(center, b.Fix.Point))
 		}) {
-			if meters := geo.Distance(center, c.Fix.Point); meters <= radiusMeters && c.Availability == courier.Online && !yield(c.Courier, meters) {
+			meters := geo.Distance(center, c.Fix.Point)
+			if meters <= radiusMeters && c.Availability == courier.Online && !yield(c.Courier, meters) {
 				return
 			}
 		}

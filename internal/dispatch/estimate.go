@@ -20,7 +20,9 @@ type Forecast struct{ Pickup, Dropoff time.Time }
 func (s Snapshot) Forecasts(orders []*order.Draft) map[string]Forecast {
 	forecasts := make(map[string]Forecast)
 	for _, d := range orders {
-		if prospect := s.Outlook.latest(d.ID); prospect != nil && prospect.Trip != nil || s.Outlook.offeredTo[d.ID] != "" {
+		prospect := s.Outlook.latest(d.ID)
+		hasTrip := prospect != nil && prospect.Trip != nil
+		if hasTrip || s.Outlook.offeredTo[d.ID] != "" {
 			pickup, dropoff := s.Estimate(&d.Order)
 			forecasts[d.ID] = Forecast{pickup, dropoff}
 		}
@@ -80,7 +82,8 @@ func (s Snapshot) estimateByModel(o *order.Order) (pickup, dropoff time.Time) {
 			return pickup, times[last]
 		}
 	}
-	if pickup, dropoff = s.guess(o); !o.PickupTime.IsZero() {
+	pickup, dropoff = s.guess(o)
+	if !o.PickupTime.IsZero() {
 		pickup = time.Time{}
 	}
 	return pickup, dropoff

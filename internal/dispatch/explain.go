@@ -40,7 +40,8 @@ func (s Snapshot) Explain(d *order.Draft, offers []order.Offer, events []order.E
 	if d.FailureReason != "" && d.State != order.Delivered {
 		e.Summary += fmt.Sprintf(" It is %s; what went wrong: %s.", d.State, d.FailureReason)
 	}
-	if flag := last(events, func(e order.Event) bool { return e.Kind == order.Flagged }); slices.ContainsFunc(d.Attention, func(a order.Attention) bool { return a != order.NoCourier }) {
+	if slices.ContainsFunc(d.Attention, func(a order.Attention) bool { return a != order.NoCourier }) {
+		flag := last(events, func(e order.Event) bool { return e.Kind == order.Flagged })
 		e.Summary += fmt.Sprintf(" It needs a dispatcher: %s.", flag.Reason)
 	}
 	if courierID != "" {
@@ -84,18 +85,25 @@ func (p *plan) summary(now *order.Search, events []order.Event) string {
 	}
 }
 
+// whereWaiting says how far up the ladder a waiting order is.
+func (p *plan) whereWaiting() string {
+	switch d := p.draft; d.Stage {
+	case order.StageQueue:
+		return "It is in the dispatchers' queue, on the last rung."
+	case order.StagePlanned:
+		return "It is ready at " + p.clock(d.ReadyTime) + ", and the planner holds it until a courier has to set out."
+	default:
+		return fmt.Sprintf("It is on rung %d of attempt %d, until %s.", d.Rung, d.Attempt, p.clock(d.RungEndTime))
+	}
+}
+
 func (p *plan) whyWaiting(now *order.Search) string {
 	d := p.draft
-	sentences := []string{fmt.Sprintf("It is on rung %d of attempt %d, until %s.", d.Rung, d.Attempt, p.clock(d.RungEndTime))}
-	if d.Stage == order.StageQueue {
-		sentences[0] = "It is in the dispatchers' queue, on the last rung."
-	}
-	if d.Stage == order.StagePlanned {
-		sentences[0] = fmt.Sprintf("It is ready at %s, and the planner holds it until a courier has to set out.", p.clock(d.ReadyTime))
-	}
+	sentences := []string{p.whereWaiting()}
+	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
 	prospect := p.Outlook.latest(d.ID)
 	if prospect != nil && prospect.Trip != nil {
-		sentences = append(sentences, fmt.Sprintf("For now it is %s.", p.describe(prospect)))
+		say("For now it is %s.", p.describe(prospect))
 	}
 	var asked []string
 	for _, offer := range d.Offers {
@@ -104,24 +112,32 @@ func (p *plan) whyWaiting(now *order.Search) string {
 		}
 	}
 	if len(asked) > 0 {
-		sentences = append(sentences, fmt.Sprintf("It is offered to %s, with no answer yet.", strings.Join(asked, ", ")))
+		say("It is offered to %s, with no answer yet.", strings.Join(asked, ", "))
 	}
 	if d.PoolRadiusMeters > 0 {
-		sentences = append(sentences, fmt.Sprintf("It is in the pool with a tip of %v, and nobody has grabbed it.", d.Tip))
+		say("It is in the pool with a tip of %v, and nobody has grabbed it.", d.Tip)
 	}
-	if now.Planner.PlansAhead() && prospect == nil {
-		// It has an offer open, or is beyond the horizon, so the planner has not looked.
-		return strings.Join(sentences, " ")
+	// A planner that plans ahead does not look at an order with an offer open, or beyond its horizon.
+	if looked := !now.Planner.PlansAhead() || prospect != nil; looked {
+		say("Couriers online now: %v.", now)
 	}
-	return strings.Join(append(sentences, fmt.Sprintf("Couriers online now: %v.", now)), " ")
+	return strings.Join(sentences, " ")
 }
 
 var exclusionPhrases = map[order.Exclusion]string{
-	order.Stale: "no fresh position", order.Full: "at their load limit", order.OtherZone: "not working in the pickup's zone",
-	order.HasDeclined: "declined it", order.AlreadyAsked: "already asked", order.HadIt: "held it before",
-	order.Busy: "not idle, as an urgent assignment needs", order.Disconnected: "not connected",
-	order.NotOnline: "not online", order.TooFar: "beyond the radius", order.DoesNotFit: "it does not fit their shift, their bag or the times of their route",
-	order.TooHeavy: "on a vehicle that cannot carry its weight", order.OffShift: "past the end of their shift",
+	order.Stale:        "no fresh position",
+	order.Full:         "at their load limit",
+	order.OtherZone:    "not working in the pickup's zone",
+	order.HasDeclined:  "declined it",
+	order.AlreadyAsked: "already asked",
+	order.HadIt:        "held it before",
+	order.Busy:         "not idle, as an urgent assignment needs",
+	order.Disconnected: "not connected",
+	order.NotOnline:    "not online",
+	order.TooFar:       "beyond the radius",
+	order.DoesNotFit:   "it does not fit their shift, their bag or the times of their route",
+	order.TooHeavy:     "on a vehicle that cannot carry its weight",
+	order.OffShift:     "past the end of their shift",
 	order.OtherVehicle: "not on the vehicle that the order asks for",
 }
 
@@ -154,9 +170,10 @@ func (p *plan) verdict(id string, now *order.Search, events []order.Event) *Verd
 	case search.Near() == len(search.Candidates)+len(search.Excluded):
 		finding = fmt.Sprintf("not online within %d m", search.RadiusMeters)
 	default:
-		finding = fmt.Sprintf("not among the best %d of the %d online within %d m", len(search.Candidates), search.Near(), search.RadiusMeters)
+		const format = "not among the best %d of the %d online within %d m"
+		finding = fmt.Sprintf(format, len(search.Candidates), search.Near(), search.RadiusMeters)
 	}
-	v.Summary = cmp.Or(p.holderSummary(id, events), fmt.Sprintf("%s: %s.%s", when, finding, p.decider(id, events)))
+	v.Summary = cmp.Or(p.holderSummary(id, events), fmt.Sprintf("%s: %s.%s", when, finding, p.whatDecided(id, events)))
 	return &v
 }
 
@@ -174,21 +191,31 @@ func (p *plan) whyNotCandidate(search *order.Search, index int, waiting bool) st
 	return "; others came before them"
 }
 
-// decider adds what settled the matter, where a search alone did not.
-func (p *plan) decider(id string, events []order.Event) string {
+// whatDecided adds what settled the matter, where a search alone did not.
+func (p *plan) whatDecided(id string, events []order.Event) string {
 	d := p.draft
-	if c, known := p.Fleet.Courier(id); known && d.PoolRadiusMeters > 0 && len(p.Browse([]*order.Order{&d.Order}, c, 1)) > 0 {
+	if p.couldGrab(id) {
 		return " They could grab it from the pool, and have not."
 	}
 	if d.CourierID == "" {
 		return ""
 	}
-	return strings.ReplaceAll(map[order.Way]string{
-		order.ByOffer:    " Then @ accepted first.",
-		order.ByGrab:     " Then @ grabbed it first, from a pool open to all who came into range.",
-		order.ByHand:     " Then a dispatcher chose @.",
-		order.ByTransfer: " Then its courier passed it to @.",
-	}[last(events, order.Event.TakesJob).Way], "@", d.CourierID)
+	switch last(events, order.Event.TakesJob).Way {
+	case order.ByOffer:
+		return " Then " + d.CourierID + " accepted first."
+	case order.ByGrab:
+		return " Then " + d.CourierID + " grabbed it first, from a pool open to all who came into range."
+	case order.ByHand:
+		return " Then a dispatcher chose " + d.CourierID + "."
+	case order.ByTransfer:
+		return " Then its courier passed it to " + d.CourierID + "."
+	}
+	return ""
+}
+
+func (p *plan) couldGrab(id string) bool {
+	c, known := p.Fleet.Courier(id)
+	return known && p.draft.PoolRadiusMeters > 0 && len(p.Browse([]*order.Order{&p.draft.Order}, c, 1)) > 0
 }
 
 func (p *plan) holderSummary(id string, events []order.Event) string {
@@ -207,24 +234,30 @@ func (p *plan) excludeNow(id string, now *order.Search) order.Exclusion {
 	if now.Planner.PlansAhead() {
 		why = p.excludeFromPlan(c, p.lastOffers()[id])
 	}
-	if why != order.NotOnline && why != order.Stale && geo.Distance(c.Fix.Point, p.draft.Pickup.Point) > float64(now.RadiusMeters) {
+	located := why != order.NotOnline && why != order.Stale
+	if located && geo.Distance(c.Fix.Point, p.draft.Pickup.Point) > float64(now.RadiusMeters) {
 		return order.TooFar
 	}
 	return why
 }
 
 var offerPhrases = map[order.OfferState]string{
-	order.Open: "have not answered", order.Accepted: "accepted", order.Declined: "declined",
-	order.Expired: "did not answer", order.Withdrawn: "had not accepted when it was withdrawn",
+	order.Open:      "have not answered",
+	order.Accepted:  "accepted",
+	order.Declined:  "declined",
+	order.Expired:   "did not answer",
+	order.Withdrawn: "had not accepted when it was withdrawn",
 }
 
 // historyOf tells what has passed between a courier and an order.
 func (p *plan) historyOf(id string, offers []order.Offer, events []order.Event) string {
 	var sentences []string
 	if offer := last(offers, func(o order.Offer) bool { return o.CourierID == id }); offer.ID != "" {
-		sentences = append(sentences, fmt.Sprintf("They were offered it at %s, and %s.", p.clock(offer.CreateTime), offerPhrases[offer.State]))
+		when, outcome := p.clock(offer.CreateTime), offerPhrases[offer.State]
+		sentences = append(sentences, fmt.Sprintf("They were offered it at %s, and %s.", when, outcome))
 	}
-	if freed := last(events, func(e order.Event) bool { return e.FreesJob() && e.CourierID == id }); freed.Version != 0 {
+	freed := last(events, func(e order.Event) bool { return e.FreesJob() && e.CourierID == id })
+	if freed.Version != 0 {
 		sentences = append(sentences, fmt.Sprintf("They held it until %s (%s).", p.clock(freed.Time), freed.Reason))
 	}
 	return strings.Join(sentences, " ")
@@ -240,5 +273,5 @@ func last[T any](items []T, match func(T) bool) (found T) {
 	return found
 }
 
-// clock shows a time in the zone of the snapshot's own.
+// clock shows a time in the snapshot's time zone.
 func (p *plan) clock(t time.Time) string { return t.In(p.Now.Location()).Format(time.RFC3339) }

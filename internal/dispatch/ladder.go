@@ -13,20 +13,30 @@ func (p *plan) seekCourier() {
 		d.Release(p.releaseReason(), p.scene)
 	}
 	p.endLapsedOffers()
-	d.WithdrawOffers(p.scene.By, "now full or offline: ", func(offer order.Offer) bool {
-		c, known := p.Fleet.Courier(offer.CourierID)
-		return known && (c.Availability != courier.Online || c.Route.Load()+offer.Size > c.Limit(p.scene.Rules.LoadLimit))
-	})
-	d.WithdrawOffers(p.scene.By, "the rest of its bundle has gone: ", func(offer order.Offer) bool { return p.group.openParts[offer.ID] < offer.Size })
+	d.WithdrawOffers(p.scene.By, "now full or offline: ", p.cannotAccept)
+	d.WithdrawOffers(p.scene.By, "the rest of its bundle has gone: ", p.bundleIsBroken)
 	// However late dispatch is running, a rung gets its search before it is left.
 	if p.reached(d.RungEndTime) && d.Trigger != order.OnRelease && d.Trigger != order.OnEscalation {
 		d.Escalate("no courier yet", p.scene)
 	}
 	d.FollowSettings(p.scene)
-	if !p.tryRung() && p.poolIsNext() && !p.Settling {
+	hasCandidate := p.tryRung()
+	if !hasCandidate && p.poolIsNext() && !p.Settling {
 		d.Escalate("no candidate", p.scene)
 		p.tryRung()
 	}
+}
+
+func (p *plan) cannotAccept(offer order.Offer) bool {
+	c, known := p.Fleet.Courier(offer.CourierID)
+	if !known {
+		return false
+	}
+	return c.Availability != courier.Online || c.Route.Load()+offer.Size > c.Limit(p.scene.Rules.LoadLimit)
+}
+
+func (p *plan) bundleIsBroken(offer order.Offer) bool {
+	return p.group.openParts[offer.ID] < offer.Size
 }
 
 func (p *plan) poolIsNext() bool {

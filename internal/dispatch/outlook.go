@@ -29,7 +29,7 @@ type Outlook struct {
 	heard map[string]Forecast
 }
 
-// prospect adds to the planner's those whom it was not shown.
+// prospect is what the solver planned for one order, with the couriers who were kept from it.
 type prospect struct {
 	lookahead.Prospect
 	excluded []order.Excluded
@@ -48,7 +48,8 @@ func (o *Outlook) tripOf(orderID string) *lookahead.Trip {
 	return nil
 }
 
-// mayRest ends an order's rest early if it has changed, or its courier has gone.
+// mayRest reports whether an order can be left out of this round. Its rest ends early if
+// it has changed, or its courier has gone.
 func (s Snapshot) mayRest(d *order.Draft, before *prospect, w lookahead.World) bool {
 	if before == nil || d.Stage != order.StagePlanned || d.Version != before.version || !before.RestUntil.After(s.Now) {
 		return false
@@ -57,12 +58,14 @@ func (s Snapshot) mayRest(d *order.Draft, before *prospect, w lookahead.World) b
 	return known && c.Availability == courier.Online && c.Fix.Fresh(s.Now, w.Settings.FixFreshFor.Duration)
 }
 
+// ignoredOffers returns the next Outlook's ignoring.
 func (s Snapshot) ignoredOffers(orders []*order.Draft, remembered time.Duration) map[string]time.Time {
 	ignoring := make(map[string]time.Time)
 	maps.Copy(ignoring, s.Outlook.ignoring)
 	for _, d := range orders {
 		for _, offer := range d.Offers {
-			if offer.State == order.Expired || offer.State == order.Open && !s.awaitsAnswer(offer) && !s.excuses(offer) {
+			justRanOut := offer.State == order.Open && !s.awaitsAnswer(offer) && !s.excuses(offer)
+			if offer.State == order.Expired || justRanOut {
 				ignoring[offer.CourierID] = latest(ignoring[offer.CourierID], offer.ExpireTime)
 			}
 		}
@@ -86,6 +89,7 @@ func (s Snapshot) awaitsAnswer(offer order.Offer) bool {
 	return offer.State == order.Open && s.Now.Before(offer.ExpireTime)
 }
 
+// openOffers returns the next Outlook's offered and offeredTo.
 func (s Snapshot) openOffers(orders []*order.Draft) (routes map[string]courier.Route, couriers map[string]string) {
 	routes, couriers = make(map[string]courier.Route), make(map[string]string)
 	for _, d := range orders {
@@ -98,7 +102,9 @@ func (s Snapshot) openOffers(orders []*order.Draft) (routes map[string]courier.R
 				route = c.Route
 			}
 			// The fleet may already know that they have accepted.
-			routes[offer.CourierID] = route.WithoutJob(d.ID).With(d.Stop(courier.Pickup), d.Stop(courier.Dropoff)).Like(offer.Route)
+			route = route.WithoutJob(d.ID)
+			route = route.With(d.Stop(courier.Pickup), d.Stop(courier.Dropoff))
+			routes[offer.CourierID] = route.Like(offer.Route)
 			couriers[d.ID] = offer.CourierID
 		}
 	}

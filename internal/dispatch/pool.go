@@ -30,7 +30,8 @@ func (s Snapshot) Push(pool []*order.Order) map[string][]Listing {
 				continue
 			}
 			pushed[c.ID] = append(pushed[c.ID], Listing{o, int(math.Round(meters))})
-			if left--; left == 0 {
+			left--
+			if left == 0 {
 				break
 			}
 		}
@@ -45,15 +46,19 @@ func (s Snapshot) Push(pool []*order.Order) map[string][]Listing {
 func (s Snapshot) Browse(pool []*order.Order, c Courier, limit int) []Listing {
 	var listings []Listing
 	for _, o := range pool {
-		if meters := geo.Distance(c.Fix.Point, o.Pickup.Point); meters <= float64(o.PoolRadiusMeters) &&
-			o.Unfit(c.Courier, c.Fix, new(s.Rules(o.Pickup.Point, s.Now)), s.Now) == "" {
+		meters := geo.Distance(c.Fix.Point, o.Pickup.Point)
+		if meters > float64(o.PoolRadiusMeters) {
+			continue
+		}
+		rules := s.Rules(o.Pickup.Point, s.Now)
+		if o.Unfit(c.Courier, c.Fix, &rules, s.Now) == "" {
 			listings = append(listings, Listing{o, int(math.Round(meters))})
 		}
 	}
 	return nearest(listings, limit)
 }
 
-// nearest puts the older of two orders from one place first.
+// nearest keeps the nearest listings. Of two orders from one place, the older comes first.
 func nearest(listings []Listing, limit int) []Listing {
 	slices.SortFunc(listings, func(a, b Listing) int {
 		return cmp.Or(cmp.Compare(a.Meters, b.Meters), cmp.Compare(a.Order.ID, b.Order.ID))

@@ -29,7 +29,10 @@ func (p *plan) due(trip *lookahead.Trip) bool {
 	if trip == nil || !trip.Offerable || p.Outlook.offered[trip.Courier.ID] != nil {
 		return false
 	}
-	return !trip.LeaveBy.After(p.Now.Add(tuning.OfferLead.Duration)) || tuning.QueueJobs && slices.ContainsFunc(trip.OrderIDs, func(id string) bool {
+	if mustSetOut := !trip.LeaveBy.After(p.Now.Add(tuning.OfferLead.Duration)); mustSetOut {
+		return true
+	}
+	return tuning.QueueJobs && slices.ContainsFunc(trip.OrderIDs, func(id string) bool {
 		d := p.group.orders[id]
 		return d != nil && (d.Stage != order.StagePlanned || p.reached(d.ReadyTime))
 	})
@@ -98,7 +101,8 @@ func sendTrip(trip *lookahead.Trip, parts []*plan) Decision {
 		order.OfferTrip(decision.Drafts, searches, trip.Route().Outline(), first.scene)
 		return decision
 	}
-	decision.CourierID, decision.Finish = trip.Courier.ID, func(c *courier.Courier) error {
+	decision.CourierID = trip.Courier.ID
+	decision.Finish = func(c *courier.Courier) error {
 		for i, p := range parts {
 			if err := p.draft.AssignBest(searches[i], p.sceneWith(c)); err != nil {
 				return err
@@ -121,17 +125,24 @@ func (p *plan) searchOf(prospect *prospect, trigger order.Trigger) *order.Search
 	for _, c := range prospect.excluded {
 		found.Exclude(c.CourierID, float64(c.Meters), c.Why)
 	}
-	options := slices.SortedStableFunc(slices.Values(prospect.Options), func(a, b lookahead.Option) int { return cmp.Compare(a.Cost, b.Cost) })
+	options := slices.Clone(prospect.Options)
+	slices.SortStableFunc(options, func(a, b lookahead.Option) int { return cmp.Compare(a.Cost, b.Cost) })
 	for _, option := range options {
 		c := option.Courier
 		meters := geo.Distance(c.From, d.Pickup.Point)
-		candidate := order.Candidate{CourierID: c.ID, Meters: int(math.Round(meters)), CostMinutes: math.Round(option.Cost/6) / 10, Demoted: c.Doubtful}
+		candidate := order.Candidate{
+			CourierID:   c.ID,
+			Meters:      int(math.Round(meters)),
+			CostMinutes: math.Round(option.Cost/6) / 10,
+			Demoted:     c.Doubtful,
+		}
 		switch {
 		case math.IsInf(option.Cost, 1):
 			found.Exclude(c.ID, meters, order.DoesNotFit)
 			continue
 		case prospect.Trip != nil && prospect.Trip.Courier == c:
-			found.Candidates, found.Plan = slices.Insert(found.Candidates, 0, candidate), p.describe(prospect)
+			found.Candidates = slices.Insert(found.Candidates, 0, candidate)
+			found.Plan = p.describe(prospect)
 		default:
 			found.Candidates = append(found.Candidates, candidate)
 		}
@@ -155,5 +166,6 @@ func (p *plan) describe(prospect *prospect) string {
 		parts = append(parts, fmt.Sprintf("in a bundle of %d", len(trip.OrderIDs)))
 	}
 	in := func(at time.Time) time.Duration { return max(0, at.Sub(p.Now).Round(time.Second)) }
-	return strings.Join(append(parts, fmt.Sprintf("to pick up in %v and drop off in %v", in(prospect.Pickup), in(prospect.Dropoff))), ", ")
+	parts = append(parts, fmt.Sprintf("to pick up in %v and drop off in %v", in(prospect.Pickup), in(prospect.Dropoff)))
+	return strings.Join(parts, ", ")
 }
