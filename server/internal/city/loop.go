@@ -74,7 +74,8 @@ func (l *loop) run(ctx context.Context) {
 		case err == nil && failing:
 			l.log.Info("dispatch has resumed", "city", l.city)
 		}
-		failing, l.interrupted = err != nil, l.interrupted || store.Lost(err)
+		failing = err != nil
+		l.interrupted = l.interrupted || store.Lost(err)
 		rest := l.restAfter(time.Since(started))
 		if failing {
 			poll = pollWhileWaiting
@@ -175,7 +176,8 @@ func (l *loop) plan(couriers *fleet.City, orders []*order.Draft) (*dispatch.Roun
 
 func (l *loop) pushPool(couriers *fleet.City, orders []*order.Draft, sweep bool) (pushed bool) {
 	pool := poolOf(orders)
-	if pushed = sweep || !slices.EqualFunc(pool, l.pool, (*order.Order).ListsAs); pushed {
+	pushed = sweep || !slices.EqualFunc(pool, l.pool, (*order.Order).ListsAs)
+	if pushed {
 		l.pool = pool
 		couriers.SetPool(pool, l.store.Now())
 	}

@@ -35,8 +35,14 @@ type Loops struct {
 // NewLoops returns loops that give their digests to tell, which must not block.
 func NewLoops(s *store.Store, f *fleet.Fleet, tell func(Digest), log *slog.Logger) *Loops {
 	return &Loops{
-		store: s, fleet: f, tell: tell, log: log, started: s.Now(),
-		nudges: make(map[string]chan struct{}), heard: make(map[string]Digest), arrived: make(chan struct{}, 1),
+		store:   s,
+		fleet:   f,
+		tell:    tell,
+		log:     log,
+		started: s.Now(),
+		nudges:  make(map[string]chan struct{}),
+		heard:   make(map[string]Digest),
+		arrived: make(chan struct{}, 1),
 	}
 }
 
@@ -47,7 +53,15 @@ func (l *Loops) Lead(ctx context.Context, city string, epoch int64) {
 	l.mu.Lock()
 	l.nudges[city] = nudge
 	l.mu.Unlock()
-	(&loop{Loops: l, city: city, epoch: epoch, agenda: l.store.Agenda(city), nudge: nudge, interrupted: epoch > 1}).run(ctx)
+	cityLoop := &loop{
+		Loops:       l,
+		city:        city,
+		epoch:       epoch,
+		agenda:      l.store.Agenda(city),
+		nudge:       nudge,
+		interrupted: epoch > 1,
+	}
+	cityLoop.run(ctx)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.nudges, city)
