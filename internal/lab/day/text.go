@@ -1,16 +1,14 @@
 package day
 
 import (
-	"bytes"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/simplifiedchinese"
+	"github.com/wlynxg/chardet/cda"
+	"github.com/wlynxg/chardet/consts"
+	"github.com/wlynxg/chardet/probe"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -21,29 +19,53 @@ func ReadText(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(encodingOf(raw).NewDecoder()), raw)
+	// A byte-order mark settles it: what has one is UTF-8 from here on.
+	raw, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	detector := newDetector()
+	detector.Feed(raw)
+	charset, err := htmlindex.Get(detector.CharSetName())
+	if err != nil {
+		return "", fmt.Errorf("%s: its encoding cannot be told; save it as UTF-8", path)
+	}
+	decoded, err := charset.NewDecoder().Bytes(raw)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded)), nil
 }
 
-// Accented Latin letters, read as GBK, give lone Chinese characters or none.
-var chineseWord = regexp.MustCompile(`\p{Han}\p{Han}`)
+// newDetector returns chardet's, set for tables. Its defaults are for prose in any language, and
+// take a table of numbers with a few Chinese words for Korean, or one with a single é for Mac Roman.
+func newDetector() probe.CharSetGroupProbe {
+	// Chinese text has fewer zero bytes in UTF-16 than the probe expects.
+	utf16 := probe.NewUTF1632Probe()
+	utf16.ExpectedRatio = 0.5
 
-// encodingOf is for a file with no byte-order mark.
-func encodingOf(raw []byte) encoding.Encoding {
-	// In UTF-16 a line break has a zero byte on one side, and no other encoding has any.
-	switch {
-	case bytes.Contains(raw, []byte("\x00\n")) && bytes.Index(raw, []byte("\x00\n"))%2 == 0, bytes.HasPrefix(raw, []byte{0}):
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case bytes.IndexByte(raw, 0) > 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case utf8.Valid(raw):
-		return unicode.UTF8
+	// Whatever is valid UTF-8 is taken for it.
+	utf8 := probe.NewUTF8Probe()
+	utf8.ShortcutThreshold = 0
+
+	// Two Chinese characters are enough, if one of them is common.
+	hanzi := cda.NewGB2312DistributionAnalysis()
+	hanzi.MinimumDataThreshold = 0
+	hanzi.SureNo = 0
+	hanzi.EnoughDataThreshold = 1
+	gbkBytes := probe.NewCodingStateMachine(probe.GB2312SmModel())
+	gbk := probe.NewMultiByteCharSetProbe(consts.GB2312, consts.Chinese, consts.AllLangFilter, hanzi, gbkBytes)
+	gbk.ShortcutThreshold = 0.05
+
+	// Names have pairs of letters that are unlikely in prose, and a table repeats them.
+	const unlikely, likely = 1, 3
+	western := probe.NewLatin1Probe()
+	for i, likelihood := range western.ClassModel {
+		if likelihood == unlikely {
+			western.ClassModel[i] = likely
+		}
 	}
-	if text, _ := simplifiedchinese.GB18030.NewDecoder().Bytes(raw); chineseWord.Match(text) && !bytes.ContainsRune(text, utf8.RuneError) {
-		return simplifiedchinese.GB18030
-	}
-	return charmap.Windows1252
+
+	probes := []probe.Probe{utf16, utf8, &gbk, western}
+	return probe.NewCharSetGroupProbe(consts.AllLangFilter, probes)
 }
