@@ -14,9 +14,16 @@ const (
 	longestSpan = 7 * fullDay
 )
 
+const (
+	clockPart   = `(\d{1,2}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?`
+	halfDayPart = `[\s\p{Zs}]*(?:([ap])\.?\s?m\.?)?`
+	datePart    = `(\d{1,4})[-/.年](\d{1,2})[-/.月](\d{1,4})日?`
+	zonePart    = `\s*(Z|UTC|[-+]\d\d(?::?\d\d)?)?`
+)
+
 var (
-	timeOfDayPattern = regexp.MustCompile(`^(?i)(\d{1,2}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?[\s\p{Zs}]*(?:([ap])\.?\s?m\.?)?$`)
-	datedPattern     = regexp.MustCompile(`^(\d{1,4})[-/.年](\d{1,2})[-/.月](\d{1,4})日?(?:T|,?\s+)(.*?)\s*(Z|UTC|[-+]\d\d(?::?\d\d)?)?$`)
+	timeOfDayPattern = regexp.MustCompile(`^(?i)` + clockPart + halfDayPart + `$`)
+	datedPattern     = regexp.MustCompile(`^` + datePart + `(?:T|,?\s+)(.*?)` + zonePart + `$`)
 )
 
 // ParseTimeOfDay reads "13:05", "13:05:09" or "1:05:09 PM". Hours up to 47 reach
@@ -27,7 +34,8 @@ func ParseTimeOfDay(text string) (time.Duration, error) {
 	if parts == nil {
 		return 0, bad
 	}
-	at, err := time.ParseDuration(fmt.Sprintf("%sh%sm0%ss", parts[1], parts[2], strings.Replace(parts[3], ",", ".", 1)))
+	hours, minutes, seconds := parts[1], parts[2], strings.Replace(parts[3], ",", ".", 1)
+	at, err := time.ParseDuration(fmt.Sprintf("%sh%sm0%ss", hours, minutes, seconds))
 	half := strings.ToLower(parts[4])
 	if err != nil || at >= 2*fullDay || half != "" && at >= 13*time.Hour {
 		return 0, bad
@@ -68,20 +76,34 @@ func (c *calendar) parse(text string) (at time.Duration, dated bool, err error) 
 		c.first, c.offset = dates, parts[5]
 	}
 	if (c.offset == "") != (parts[5] == "") {
-		return 0, true, fmt.Errorf("%.40q and the first date differ in whether they name a time zone; give it everywhere or nowhere", text)
+		const advice = "give it everywhere or nowhere"
+		return 0, true, fmt.Errorf("%.40q and the first date differ in whether they name a time zone; %s", text, advice)
 	}
+	apart, near := c.sinceFirstDate(dates)
+	if !near {
+		const advice = "however it is read; write dates as 2026-12-31"
+		return 0, true, fmt.Errorf("%.40q is more than a week from the first date, %s", text, advice)
+	}
+	return at + apart + c.shift + zoneOffset(c.offset) - zoneOffset(parts[5]), true, nil
+}
+
+// sinceFirstDate finds a way to read both a date and the first that puts them within a week.
+func (c *calendar) sinceFirstDate(dates map[string]time.Time) (apart time.Duration, near bool) {
 	for _, way := range []string{"ymd", "dmy", "mdy"} {
 		for _, firstWay := range []string{way, "ymd", "dmy", "mdy"} {
 			date, readable := dates[way]
 			first, firstReadable := c.first[firstWay]
-			if apart := date.Sub(first); readable && firstReadable && apart.Abs() <= longestSpan && (way == firstWay || way == "ymd" || firstWay == "ymd") {
-				return at + apart + c.shift + zoneOffset(c.offset) - zoneOffset(parts[5]), true, nil
+			// One file does not put the day first in some dates and the month first in others.
+			consistent := way == firstWay || way == "ymd" || firstWay == "ymd"
+			if readable && firstReadable && consistent && date.Sub(first).Abs() <= longestSpan {
+				return date.Sub(first), true
 			}
 		}
 	}
-	return 0, true, fmt.Errorf("%.40q is more than a week from the first date, however it is read; write dates as 2026-12-31", text)
+	return 0, false
 }
 
+// readings returns the dates that three numbers can mean, by the order of year, month and day.
 func readings(a, b, c string) map[string]time.Time {
 	ways := map[string][3]string{"dmy": {c, b, a}, "mdy": {c, a, b}}
 	if len(a) == 4 {

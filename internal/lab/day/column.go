@@ -20,7 +20,7 @@ func named(name, others string) column {
 	return column{name: name, others: regexp.MustCompile("^(?:" + others + ")$")}
 }
 
-func (c column) orNone() column {
+func (c column) asOptional() column {
 	c.optional = true
 	return c
 }
@@ -41,10 +41,10 @@ func plain(names ...string) []column {
 	return columns
 }
 
-func (c column) isCalled(heading string) bool { return columnKey(heading) == columnKey(c.name) }
+func (c column) hasOwnName(heading string) bool { return columnKey(heading) == columnKey(c.name) }
 
-func (c column) isNamed(heading string) bool {
-	return c.isCalled(heading) || c.others != nil && c.others.MatchString(columnKey(heading))
+func (c column) hasAnyName(heading string) bool {
+	return c.hasOwnName(heading) || c.others != nil && c.others.MatchString(columnKey(heading))
 }
 
 func required(columns []column) string {

@@ -54,7 +54,8 @@ func Read(folder string) (Day, error) {
 	case exists(filepath.Join(folder, "orders.txt")):
 		read = readGrubhub
 	default:
-		return Day{}, fmt.Errorf("%s is not a day: that is a folder with orders.csv and couriers.csv, or with orders.txt and its companions", folder)
+		const want = "a folder with orders.csv and couriers.csv, or with orders.txt and its companions"
+		return Day{}, fmt.Errorf("%s is not a day: that is %s", folder, want)
 	}
 	d, err := read(folder)
 	if err != nil {
@@ -85,7 +86,8 @@ func exists(path string) bool {
 // Between keeps the orders placed at or after from and before to, and the shifts
 // that have some time left at from. Later shifts stay, to finish those orders.
 func (d Day) Between(from, to time.Duration) Day {
-	d.Orders = slices.DeleteFunc(slices.Clone(d.Orders), func(o Order) bool { return o.Placed < from || o.Placed >= to })
+	outside := func(o Order) bool { return o.Placed < from || o.Placed >= to }
+	d.Orders = slices.DeleteFunc(slices.Clone(d.Orders), outside)
 	d.Shifts = slices.DeleteFunc(slices.Clone(d.Shifts), func(s Shift) bool { return s.Off <= max(from, s.On) })
 	return d
 }

@@ -49,14 +49,21 @@ func Generate(recipe Recipe) Day {
 	for i := range pickups {
 		pickups[i] = inDistrict()
 	}
-	for at := time.Duration(0); at < recipe.Length; at += time.Duration(random.ExpFloat64() / recipe.OrdersPerHour * float64(time.Hour)) {
+	for at := time.Duration(0); at < recipe.Length; {
 		pickup := pickups[random.IntN(kitchens)]
 		ready := at + time.Duration(random.Int64N(int64(3*time.Minute)))
+		bearing := 360 * random.Float64()
+		meters := minTripMeters + (maxTripMeters-minTripMeters)*random.Float64()
 		d.Orders = append(d.Orders, Order{
-			ID: strconv.Itoa(len(d.Orders) + 1), Pickup: pickup,
-			Dropoff: geo.Destination(pickup, 360*random.Float64(), minTripMeters+(maxTripMeters-minTripMeters)*random.Float64()),
-			Placed:  at, Ready: ready, Promised: ready + 30*time.Minute,
+			ID:       strconv.Itoa(len(d.Orders) + 1),
+			Pickup:   pickup,
+			Dropoff:  geo.Destination(pickup, bearing, meters),
+			Placed:   at,
+			Ready:    ready,
+			Promised: ready + 30*time.Minute,
 		})
+		hoursToNext := random.ExpFloat64() / recipe.OrdersPerHour
+		at += time.Duration(hoursToNext * float64(time.Hour))
 	}
 	return d
 }

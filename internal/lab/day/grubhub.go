@@ -26,71 +26,119 @@ var planeOrigin = geo.Point{Lng: -30}
 const (
 	planeMeters = 500_000
 	// A hundredth of a millimeter tells two restaurants at one spot apart, and changes no ride.
-	twinDegrees = 1e-5 / travel.MetersPerDegree
+	nudgeDegrees = 1e-5 / travel.MetersPerDegree
+)
+
+// grubhubReader collects an instance from its four files.
+type grubhubReader struct {
+	day         Day
+	restaurants map[string]geo.Point
+	// atSameSpot counts the restaurants at each point.
+	atSameSpot map[geo.Point]int
+	// seen holds each ID with its column.
+	seen map[[2]string]bool
+}
+
+var parameterColumns = plain(
+	"meters_per_minute", "pickup service minutes", "dropoff service minutes",
+	"target click-to-door", "maximum click-to-door",
 )
 
 func readGrubhub(folder string) (Day, error) {
-	d, rules := Day{}, &Grubhub{}
-	restaurants, twins, names := make(map[string]geo.Point), make(map[geo.Point]int), make(map[[2]string]bool)
-	// A solution names each of these by its ID, between spaces.
-	id := func(r *row, column string) string {
-		text := r.text(column)
-		if names[[2]string{column, text}] || strings.ContainsFunc(text, unicode.IsSpace) {
-			r.fail(column, "%.40q is there twice, or has a space in it", text)
-		}
-		names[[2]string{column, text}] = true
-		return text
+	g := &grubhubReader{
+		restaurants: make(map[string]geo.Point),
+		atSameSpot:  make(map[geo.Point]int),
+		seen:        make(map[[2]string]bool),
 	}
 	for _, file := range []struct {
 		name    string
 		columns []column
 		each    func(*row)
 	}{
-		{"instance_parameters.txt", plain("meters_per_minute", "pickup service minutes", "dropoff service minutes", "target click-to-door", "maximum click-to-door"), func(r *row) {
-			if d.Grubhub != nil {
-				r.fail("meters_per_minute", "is given a second time")
-			}
-			d.Grubhub, rules.SpeedKmh = rules, r.whole("meters_per_minute", 2, 100_000)*60/1000
-			rules.Target, rules.Limit = r.minutes("target click-to-door"), r.minutes("maximum click-to-door")
-			rules.PickupService, rules.DropoffService = r.minutes("pickup service minutes"), r.minutes("dropoff service minutes")
-		}},
-		{"restaurants.txt", plain("restaurant", "x", "y"), func(r *row) {
-			p := r.onPlane()
-			restaurants[id(r, "restaurant")] = geo.Point{Lat: p.Lat + twinDegrees*float64(twins[p]), Lng: p.Lng}
-			twins[p]++
-		}},
-		{"orders.txt", plain("order", "x", "y", "placement_time", "restaurant", "ready_time"), func(r *row) {
-			pickup, known := restaurants[r.text("restaurant")]
-			if !known {
-				r.fail("restaurant", "%.40q is not in restaurants.txt", r.text("restaurant"))
-			}
-			placed := r.minutes("placement_time")
-			d.Orders = append(d.Orders, Order{
-				ID: id(r, "order"), Restaurant: r.text("restaurant"), Pickup: pickup, Dropoff: r.onPlane(),
-				Placed: placed, Ready: r.minutes("ready_time"), Promised: placed + rules.Target,
-			})
-		}},
-		{"couriers.txt", plain("courier", "x", "y", "on_time", "off_time"), func(r *row) {
-			shift := Shift{CourierID: id(r, "courier"), Vehicle: courier.Motorcycle, Start: r.onPlane(), On: r.minutes("on_time"), Off: r.minutes("off_time")}
-			if d.Shifts = append(d.Shifts, shift); shift.Off < shift.On {
-				r.fail("off_time", "is before on_time")
-			}
-		}},
+		{"instance_parameters.txt", parameterColumns, g.readParameters},
+		{"restaurants.txt", plain("restaurant", "x", "y"), g.readRestaurant},
+		{"orders.txt", plain("order", "x", "y", "placement_time", "restaurant", "ready_time"), g.readOrder},
+		{"couriers.txt", plain("courier", "x", "y", "on_time", "off_time"), g.readShift},
 	} {
 		path := filepath.Join(folder, file.name)
 		if err := readTable(path, file.columns, file.each); err != nil {
 			return Day{}, err
 		}
-		if d.Grubhub == nil {
+		if g.day.Grubhub == nil {
 			return Day{}, fmt.Errorf("%s has no row under its header", path)
 		}
 	}
-	return d, nil
+	return g.day, nil
+}
+
+func (g *grubhubReader) readParameters(r *row) {
+	if g.day.Grubhub != nil {
+		r.fail("meters_per_minute", "is given a second time")
+	}
+	g.day.Grubhub = &Grubhub{
+		SpeedKmh:       r.whole("meters_per_minute", 2, 100_000) * 60 / 1000,
+		Target:         r.minutes("target click-to-door"),
+		Limit:          r.minutes("maximum click-to-door"),
+		PickupService:  r.minutes("pickup service minutes"),
+		DropoffService: r.minutes("dropoff service minutes"),
+	}
+}
+
+func (g *grubhubReader) readRestaurant(r *row) {
+	spot := r.onPlane()
+	nudged := geo.Point{Lat: spot.Lat + nudgeDegrees*float64(g.atSameSpot[spot]), Lng: spot.Lng}
+	g.restaurants[g.newID(r, "restaurant")] = nudged
+	g.atSameSpot[spot]++
+}
+
+func (g *grubhubReader) readOrder(r *row) {
+	restaurant := r.text("restaurant")
+	pickup, known := g.restaurants[restaurant]
+	if !known {
+		r.fail("restaurant", "%.40q is not in restaurants.txt", restaurant)
+	}
+	placed := r.minutes("placement_time")
+	g.day.Orders = append(g.day.Orders, Order{
+		ID:         g.newID(r, "order"),
+		Restaurant: restaurant,
+		Pickup:     pickup,
+		Dropoff:    r.onPlane(),
+		Placed:     placed,
+		Ready:      r.minutes("ready_time"),
+		Promised:   placed + g.day.Grubhub.Target,
+	})
+}
+
+func (g *grubhubReader) readShift(r *row) {
+	shift := Shift{
+		CourierID: g.newID(r, "courier"),
+		Vehicle:   courier.Motorcycle,
+		Start:     r.onPlane(),
+		On:        r.minutes("on_time"),
+		Off:       r.minutes("off_time"),
+	}
+	if shift.Off < shift.On {
+		r.fail("off_time", "is before on_time")
+	}
+	g.day.Shifts = append(g.day.Shifts, shift)
+}
+
+// newID refuses a repeat or a space, because a solution names each thing by its ID, between spaces.
+func (g *grubhubReader) newID(r *row, column string) string {
+	id := r.text(column)
+	if g.seen[[2]string{column, id}] || strings.ContainsFunc(id, unicode.IsSpace) {
+		r.fail(column, "%.40q is there twice, or has a space in it", id)
+	}
+	g.seen[[2]string{column, id}] = true
+	return id
 }
 
 func (r *row) onPlane() geo.Point {
 	east, north := r.whole("x", -planeMeters, planeMeters), r.whole("y", -planeMeters, planeMeters)
-	return geo.Point{Lat: planeOrigin.Lat + north/travel.MetersPerDegree, Lng: planeOrigin.Lng + east/travel.MetersPerDegree}
+	return geo.Point{
+		Lat: planeOrigin.Lat + north/travel.MetersPerDegree,
+		Lng: planeOrigin.Lng + east/travel.MetersPerDegree,
+	}
 }
 
 func (r *row) minutes(column string) time.Duration {

@@ -26,7 +26,8 @@ func (d Day) Oddities() (notes []string) {
 		if seen[o.ID] {
 			repeated = append(repeated, o.ID)
 		}
-		if seen[o.ID] = true; o.Ready < o.Placed-time.Hour || o.Ready > o.Placed+12*time.Hour {
+		seen[o.ID] = true
+		if o.Ready < o.Placed-time.Hour || o.Ready > o.Placed+12*time.Hour {
 			untimely = append(untimely, o.ID)
 		}
 		for ; next < len(d.Shifts) && d.Shifts[next].On <= o.Placed+time.Hour; next++ {
@@ -40,6 +41,7 @@ func (d Day) Oddities() (notes []string) {
 	note(long, "shifts last over 20 hours, into the next day")
 	note(repeated, "orders have the ID of an earlier one, and are played all the same")
 	note(untimely, "orders are ready over an hour before they are placed, or over 12 hours after")
-	note(uncovered, "orders have nobody on shift within an hour; if the day runs past midnight, give both files dates and one time zone")
+	note(uncovered, "orders have nobody on shift within an hour; "+
+		"if the day runs past midnight, give both files dates and one time zone")
 	return notes
 }

@@ -28,39 +28,41 @@ var (
 			named("placement_time", "(?:placed|created|ordered)(?:at|time)?|(?:create|order)time|下单时间"),
 			named("ready_time", "ready(?:at)?|出餐时间"),
 			named("expected_drop_off_time", "(?:promised|due)(?:at|time)?|deadline|expecteddeliverytime|预计送达时间"),
-			named("weight_grams", "grams").orNone(), vehicleColumn.orNone(),
+			named("weight_grams", "grams").asOptional(), vehicleColumn.asOptional(),
 		})
 	courierColumns = slices.Concat(
 		[]column{named("courier_id", "(?:courier|rider|driver)(?:id)?|id|骑手|骑手编号"), vehicleColumn},
 		coordinates("on", "on|start|"),
-		[]column{named("on_time", "(?:shift)?start(?:time)?|on|上线时间"), named("off_time", "(?:shift)?end(?:time)?|off|下线时间")})
+		[]column{
+			named("on_time", "(?:shift)?start(?:time)?|on|上线时间"),
+			named("off_time", "(?:shift)?end(?:time)?|off|下线时间"),
+		})
 
 	vehicles = map[string]courier.Vehicle{
-		"walking": courier.Walking, "walk": courier.Walking, "foot": courier.Walking, "步行": courier.Walking,
-		"bicycle": courier.Bicycle, "bike": courier.Bicycle, "ebike": courier.Bicycle, "自行车": courier.Bicycle,
-		"motorcycle": courier.Motorcycle, "motorbike": courier.Motorcycle, "scooter": courier.Motorcycle, "摩托车": courier.Motorcycle,
-		"car": courier.Car, "van": courier.Car, "汽车": courier.Car,
+		"walking":    courier.Walking,
+		"walk":       courier.Walking,
+		"foot":       courier.Walking,
+		"步行":         courier.Walking,
+		"bicycle":    courier.Bicycle,
+		"bike":       courier.Bicycle,
+		"ebike":      courier.Bicycle,
+		"自行车":        courier.Bicycle,
+		"motorcycle": courier.Motorcycle,
+		"motorbike":  courier.Motorcycle,
+		"scooter":    courier.Motorcycle,
+		"摩托车":        courier.Motorcycle,
+		"car":        courier.Car,
+		"van":        courier.Car,
+		"汽车":         courier.Car,
 	}
 )
 
 func readRappi(folder string) (Day, error) {
 	var d Day
 	var dates calendar
-	err := readTable(filepath.Join(folder, ordersFile), append(slices.Clip(orderColumns), named("weight_kg", "kg").orNone()), func(r *row) {
-		o := Order{ID: r.text("order_id"), Pickup: r.point("pick_up"), Dropoff: r.point("drop_off")}
-		o.Placed, _ = r.time("placement_time", &dates)
-		o.Ready, o.Promised = r.timeNear(o.Placed, "ready_time", &dates), r.timeNear(o.Placed, "expected_drop_off_time", &dates)
-		if r.has("weight_grams") {
-			o.Grams = int(r.whole("weight_grams", 0, 1_000_000))
-		} else if r.has("weight_kg") {
-			if o.Grams = int(math.Round(1000 * r.number("weight_kg"))); o.Grams < 0 || o.Grams > 1_000_000 {
-				r.fail("weight_kg", "is outside 0 to 1000")
-			}
-		}
-		if r.has("vehicle") {
-			o.Vehicle = r.vehicle()
-		}
-		d.Orders = append(d.Orders, o)
+	columns := append(slices.Clip(orderColumns), named("weight_kg", "kg").asOptional())
+	err := readTable(filepath.Join(folder, ordersFile), columns, func(r *row) {
+		d.Orders = append(d.Orders, r.order(&dates))
 	})
 	if err != nil {
 		return Day{}, err
@@ -72,21 +74,49 @@ func readRappi(folder string) (Day, error) {
 		}
 	}
 	for i := range d.Orders {
-		o := &d.Orders[i]
-		o.Placed, o.Ready, o.Promised = o.Placed+dates.shift, o.Ready+dates.shift, o.Promised+dates.shift
+		d.Orders[i].Placed += dates.shift
+		d.Orders[i].Ready += dates.shift
+		d.Orders[i].Promised += dates.shift
 	}
 	err = readTable(filepath.Join(folder, couriersFile), courierColumns, func(r *row) {
-		shift, dated := Shift{CourierID: r.text("courier_id"), Vehicle: r.vehicle(), Start: r.point("on")}, false
-		shift.On, _ = r.time("on_time", &dates)
-		if shift.Off, dated = r.time("off_time", &dates); dated && shift.Off < shift.On {
-			r.fail("off_time", "is before on_time")
-		}
-		for shift.Off < shift.On {
-			shift.Off += fullDay
-		}
-		d.Shifts = append(d.Shifts, shift)
+		d.Shifts = append(d.Shifts, r.shift(&dates))
 	})
 	return d, err
+}
+
+func (r *row) order(dates *calendar) Order {
+	o := Order{ID: r.text("order_id"), Pickup: r.point("pick_up"), Dropoff: r.point("drop_off")}
+	o.Placed, _ = r.time("placement_time", dates)
+	o.Ready = r.timeNear(o.Placed, "ready_time", dates)
+	o.Promised = r.timeNear(o.Placed, "expected_drop_off_time", dates)
+	switch {
+	case r.has("weight_grams"):
+		o.Grams = int(r.whole("weight_grams", 0, 1_000_000))
+	case r.has("weight_kg"):
+		o.Grams = int(math.Round(1000 * r.number("weight_kg")))
+		if o.Grams < 0 || o.Grams > 1_000_000 {
+			r.fail("weight_kg", "is outside 0 to 1000")
+		}
+	}
+	if r.has("vehicle") {
+		o.Vehicle = r.vehicle()
+	}
+	return o
+}
+
+func (r *row) shift(dates *calendar) Shift {
+	shift := Shift{CourierID: r.text("courier_id"), Vehicle: r.vehicle(), Start: r.point("on")}
+	shift.On, _ = r.time("on_time", dates)
+	off, dated := r.time("off_time", dates)
+	if dated && off < shift.On {
+		r.fail("off_time", "is before on_time")
+	}
+	// With no date, the shift runs past midnight.
+	for off < shift.On {
+		off += fullDay
+	}
+	shift.Off = off
+	return shift
 }
 
 func (r *row) vehicle() courier.Vehicle {
@@ -118,14 +148,19 @@ func (d Day) Write(folder string, midnight time.Time) error {
 	}
 	var orders, shifts [][]string
 	for _, o := range d.Orders {
-		orders = append(orders, slices.Concat([]string{o.ID}, degrees(o.Pickup), degrees(o.Dropoff),
-			[]string{clock(o.Placed), clock(o.Ready), clock(o.Promised), strconv.Itoa(o.Grams), strings.ToLower(string(o.Vehicle))}))
+		times := []string{clock(o.Placed), clock(o.Ready), clock(o.Promised)}
+		load := []string{strconv.Itoa(o.Grams), strings.ToLower(string(o.Vehicle))}
+		orders = append(orders, slices.Concat([]string{o.ID}, degrees(o.Pickup), degrees(o.Dropoff), times, load))
 	}
 	for _, s := range d.Shifts {
-		shifts = append(shifts, slices.Concat([]string{s.CourierID, strings.ToLower(string(cmp.Or(s.Vehicle, courier.Motorcycle)))},
-			degrees(s.Start), []string{clock(s.On), clock(s.Off)}))
+		vehicle := strings.ToLower(string(cmp.Or(s.Vehicle, courier.Motorcycle)))
+		times := []string{clock(s.On), clock(s.Off)}
+		shifts = append(shifts, slices.Concat([]string{s.CourierID, vehicle}, degrees(s.Start), times))
 	}
-	return errors.Join(writeTable(filepath.Join(folder, ordersFile), orderColumns, orders), writeTable(filepath.Join(folder, couriersFile), courierColumns, shifts))
+	return errors.Join(
+		writeTable(filepath.Join(folder, ordersFile), orderColumns, orders),
+		writeTable(filepath.Join(folder, couriersFile), courierColumns, shifts),
+	)
 }
 
 func writeTable(path string, columns []column, rows [][]string) error {

@@ -29,17 +29,18 @@ func newRow(header []string, columns []column) (*row, error) {
 	r := &row{indexes: make(map[string]int), header: header}
 	for _, c := range columns {
 		// A column's own name goes before its others.
-		matches := c.isCalled
+		matches := c.hasOwnName
 		if !slices.ContainsFunc(header, matches) {
-			matches = c.isNamed
+			matches = c.hasAnyName
 		}
 		index := slices.IndexFunc(header, matches)
-		twin := slices.IndexFunc(header[index+1:], matches)
+		second := slices.IndexFunc(header[index+1:], matches)
 		switch {
 		case index < 0 && !c.optional:
 			return nil, fmt.Errorf("the header has no column %s; it needs %s", c.name, required(columns))
-		case twin >= 0:
-			return nil, fmt.Errorf("the columns %.40q and %.40q could both be %s; rename one", header[index], header[index+1+twin], c.name)
+		case second >= 0:
+			one, other := header[index], header[index+1+second]
+			return nil, fmt.Errorf("the columns %.40q and %.40q could both be %s; rename one", one, other, c.name)
 		}
 		r.indexes[c.name] = index
 	}
@@ -48,7 +49,8 @@ func newRow(header []string, columns []column) (*row, error) {
 
 func (r *row) load(cells []string) error {
 	if width := len(r.header); len(cells) > width && !blank(cells[width:]) {
-		return fmt.Errorf("it has %d cells, and the header %d; a decimal comma needs quotes, or semicolons between the cells", len(cells), width)
+		const advice = "a decimal comma needs quotes, or semicolons between the cells"
+		return fmt.Errorf("it has %d cells, and the header %d; %s", len(cells), width, advice)
 	}
 	r.cells = cells
 	return nil

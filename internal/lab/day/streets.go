@@ -15,7 +15,10 @@ type Streets struct {
 }
 
 var (
-	streetNames = []string{"Willow", "Lantern", "Orchard", "Granary", "Heron", "Peony", "Kiln", "Market", "Bell", "Cypress", "Ferry", "Lotus", "Silk", "Well", "Plum", "Drum", "Pine"}
+	streetNames = []string{
+		"Willow", "Lantern", "Orchard", "Granary", "Heron", "Peony", "Kiln", "Market", "Bell",
+		"Cypress", "Ferry", "Lotus", "Silk", "Well", "Plum", "Drum", "Pine",
+	}
 	blockMeters = []float64{230, 170, 260, 190, 210}
 )
 
@@ -27,7 +30,8 @@ func NewStreets(center geo.Point) *Streets {
 	var meters float64
 	for i := range linesEachWay {
 		meters += blockMeters[i%len(blockMeters)]
-		north, east := geo.Destination(center, 0, meters).Lat-center.Lat, 1.1*(geo.Destination(center, 90, meters).Lng-center.Lng)
+		north := geo.Destination(center, 0, meters).Lat - center.Lat
+		east := 1.1 * (geo.Destination(center, 90, meters).Lng - center.Lng)
 		s.lats = slices.Concat([]float64{center.Lat - north}, s.lats, []float64{center.Lat + north})
 		s.lngs = slices.Concat([]float64{center.Lng - east}, s.lngs, []float64{center.Lng + east})
 	}
@@ -90,11 +94,16 @@ func (s *Streets) GeoJSON() map[string]any {
 	var river [][2]float64
 	for step := range 201 {
 		along := float64(step) / 200
-		river = append(river, [2]float64{s.lngs[0] + along*(s.lngs[last]-s.lngs[0]), s.lats[12] + (along*0.22+0.05*math.Sin(11*along))*(s.lats[last]-s.lats[0])})
+		lng := s.lngs[0] + along*(s.lngs[last]-s.lngs[0])
+		bend := along*0.22 + 0.05*math.Sin(11*along)
+		river = append(river, [2]float64{lng, s.lats[12] + bend*(s.lats[last]-s.lats[0])})
 	}
 	add("water", "", "LineString", river)
 	for i := range s.lats {
-		kind := map[bool]string{true: "avenue", false: "street"}[i%4 == 0]
+		kind := "street"
+		if i%4 == 0 {
+			kind = "avenue"
+		}
 		add(kind, streetName(i), "LineString", [][2]float64{{s.lngs[0], s.lats[i]}, {s.lngs[last], s.lats[i]}})
 		add(kind, "", "LineString", [][2]float64{{s.lngs[i], s.lats[0]}, {s.lngs[i], s.lats[last]}})
 	}
@@ -117,5 +126,6 @@ func (s *Streets) block(west, south, east, north int) [][][2]float64 {
 }
 
 func feature(properties map[string]any, shape string, coordinates any) map[string]any {
-	return map[string]any{"type": "Feature", "properties": properties, "geometry": map[string]any{"type": shape, "coordinates": coordinates}}
+	geometry := map[string]any{"type": shape, "coordinates": coordinates}
+	return map[string]any{"type": "Feature", "properties": properties, "geometry": geometry}
 }

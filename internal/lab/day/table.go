@@ -27,7 +27,8 @@ func readTable(path string, columns []column, each func(*row)) error {
 	for {
 		cells, err := reader.Read()
 		if broken, ok := errors.AsType[*csv.ParseError](err); ok {
-			return fmt.Errorf("%s, line %d, character %d: %w", path, skipped+broken.StartLine, broken.Column, broken.Err)
+			line := skipped + broken.StartLine
+			return fmt.Errorf("%s, line %d, character %d: %w", path, line, broken.Column, broken.Err)
 		}
 		switch {
 		case errors.Is(err, io.EOF) && r == nil:
@@ -65,7 +66,12 @@ func findHeader(lines []string, columns []column) (line int, separator rune) {
 	for i, text := range lines {
 		for _, tried := range ",;\t| " {
 			cells, _ := newReader(text, tried).Read()
-			named := len(slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return !slices.ContainsFunc(cells, c.isNamed) }))
+			named := 0
+			for _, c := range columns {
+				if slices.ContainsFunc(cells, c.hasAnyName) {
+					named++
+				}
+			}
 			if named > most {
 				most, line, separator = named, i, tried
 			}
