@@ -16,7 +16,8 @@ func (l *Link) GoOnline(ctx context.Context) error {
 
 // GoOnlineUntil also tells the planner when the courier's shift ends. It does not go offline then.
 func (l *Link) GoOnlineUntil(ctx context.Context, shiftEnd time.Time) error {
-	return l.Do(ctx, &pb.Command{Action: &pb.Command_GoOnline{GoOnline: &pb.GoOnline{ShiftEndTime: timestamppb.New(shiftEnd)}}})
+	action := &pb.GoOnline{ShiftEndTime: timestamppb.New(shiftEnd)}
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_GoOnline{GoOnline: action}})
 }
 
 // GoOffline stops offers. Jobs in hand stay.
@@ -71,22 +72,26 @@ func (l *Link) Acknowledge(ctx context.Context, orderID string) error {
 
 // GiveBack gives a job up before pickup.
 func (l *Link) GiveBack(ctx context.Context, orderID, reason string) error {
-	return l.Do(ctx, &pb.Command{Action: &pb.Command_GiveBack{GiveBack: &pb.GiveBack{OrderId: orderID, Reason: reason}}})
+	action := &pb.GiveBack{OrderId: orderID, Reason: reason}
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_GiveBack{GiveBack: action}})
 }
 
 // Transfer asks a colleague to take a job over.
 func (l *Link) Transfer(ctx context.Context, orderID, courierID, reason string) error {
-	return l.Do(ctx, &pb.Command{Action: &pb.Command_Transfer{Transfer: &pb.Transfer{OrderId: orderID, CourierId: courierID, Reason: reason}}})
+	action := &pb.Transfer{OrderId: orderID, CourierId: courierID, Reason: reason}
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_Transfer{Transfer: action}})
 }
 
 // FailAttempt says that the goods could not be handed over.
 func (l *Link) FailAttempt(ctx context.Context, orderID, reason string) error {
-	return l.Do(ctx, &pb.Command{Action: &pb.Command_FailAttempt{FailAttempt: &pb.FailAttempt{OrderId: orderID, Reason: reason}}})
+	action := &pb.FailAttempt{OrderId: orderID, Reason: reason}
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_FailAttempt{FailAttempt: action}})
 }
 
 // StartReturn says that the goods are going back.
 func (l *Link) StartReturn(ctx context.Context, orderID, reason string) error {
-	return l.Do(ctx, &pb.Command{Action: &pb.Command_StartReturn{StartReturn: &pb.StartReturn{OrderId: orderID, Reason: reason}}})
+	action := &pb.StartReturn{OrderId: orderID, Reason: reason}
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_StartReturn{StartReturn: action}})
 }
 
 // FinishReturn says that the goods are back at the pickup.
@@ -96,5 +101,6 @@ func (l *Link) FinishReturn(ctx context.Context, orderID string) error {
 
 // ReportLoss says that the goods are lost or damaged.
 func (l *Link) ReportLoss(ctx context.Context, orderID, reason string) error {
-	return l.Do(ctx, &pb.Command{Action: &pb.Command_ReportLoss{ReportLoss: &pb.ReportLoss{OrderId: orderID, Reason: reason}}})
+	action := &pb.ReportLoss{OrderId: orderID, Reason: reason}
+	return l.Do(ctx, &pb.Command{Action: &pb.Command_ReportLoss{ReportLoss: action}})
 }

@@ -78,7 +78,12 @@ func New(address string, config Config) (*Client, error) {
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 15 * time.Second, Timeout: 10 * time.Second}),
 		// gRPC's own backoff grows to two minutes, far longer than a restart takes.
 		grpc.WithConnectParams(grpc.ConnectParams{
-			Backoff:           backoff.Config{BaseDelay: minBackoff, Multiplier: 1.6, Jitter: 0.2, MaxDelay: maxBackoff},
+			Backoff: backoff.Config{
+				BaseDelay:  minBackoff,
+				Multiplier: 1.6,
+				Jitter:     0.2,
+				MaxDelay:   maxBackoff,
+			},
 			MinConnectTimeout: 10 * time.Second,
 		}),
 	}, config.DialOptions...)...)
@@ -149,7 +154,8 @@ func Reason(err error) string {
 	return ""
 }
 
-// RetryAfter returns how long to wait before repeating a call that the server has shed, and 0 for any other error.
+// RetryAfter returns how long to wait before repeating a call that the server has shed,
+// and 0 for any other error.
 func RetryAfter(err error) time.Duration {
 	for _, detail := range status.Convert(err).Details() {
 		if retry, ok := detail.(*errdetails.RetryInfo); ok {

@@ -91,7 +91,8 @@ func errorOf(result *pb.CommandResult) error {
 	}
 	refused := result.GetRefusal()
 	plain := status.New(codes.Code(max(refused.GetCode(), int32(codes.Unknown))), refused.GetMessage())
-	if detailed, err := plain.WithDetails(&errdetails.ErrorInfo{Reason: refused.GetReason(), Domain: "courierd"}); err == nil {
+	info := &errdetails.ErrorInfo{Reason: refused.GetReason(), Domain: "courierd"}
+	if detailed, err := plain.WithDetails(info); err == nil {
 		return detailed.Err()
 	}
 	return plain.Err()

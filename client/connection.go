@@ -24,8 +24,8 @@ const (
 type connection struct {
 	*Link
 	stream grpc.BidiStreamingClient[pb.ConnectRequest, pb.ConnectResponse]
-	// greeted is true once a state has come on this stream.
-	greeted bool
+	// hasState is true once a state has come on this stream.
+	hasState bool
 
 	sentFix     *reportedFix
 	sentCommand *queuedCommand
@@ -108,10 +108,12 @@ func (c *connection) serve(ctx context.Context) error {
 }
 
 func (c *connection) receive(message *pb.ConnectResponse) {
-	switch state, result := message.GetState(), message.GetResult(); {
+	state, result := message.GetState(), message.GetResult()
+	switch {
 	case state != nil:
-		if !c.greeted {
-			c.greeted, c.skew = true, time.Until(state.GetServerTime().AsTime())
+		if !c.hasState {
+			c.hasState = true
+			c.serverAhead = time.Until(state.GetServerTime().AsTime())
 		}
 		c.publish(state, nil)
 		if expiry := state.GetTokenExpireTime().AsTime(); !expiry.Equal(c.expiry) {
@@ -142,12 +144,12 @@ func (c *connection) sendPending() {
 		c.sentFix = reported
 		fix := &pb.Fix{}
 		proto.Merge(fix, reported.fix)
-		fix.Time = cmp.Or(fix.GetTime(), timestamppb.New(reported.at.Add(c.skew)))
+		fix.Time = cmp.Or(fix.GetTime(), timestamppb.New(reported.at.Add(c.serverAhead)))
 		c.send(&pb.ConnectRequest{Message: &pb.ConnectRequest_Fix{Fix: fix}})
 	}
-	if queued != nil && c.sentCommand == nil && c.greeted {
+	if queued != nil && c.sentCommand == nil && c.hasState {
 		c.sentCommand = queued
-		queued.command.Time = cmp.Or(queued.command.GetTime(), timestamppb.New(queued.at.Add(c.skew)))
+		queued.command.Time = cmp.Or(queued.command.GetTime(), timestamppb.New(queued.at.Add(c.serverAhead)))
 		c.sendCommand(queued.command)
 	}
 }
@@ -157,14 +159,15 @@ func (c *connection) sendPending() {
 func (c *connection) sendToken(token string) {
 	if token != "" {
 		c.token = token
-		c.sendCommand(&pb.Command{Id: rand.Text(), Action: &pb.Command_RenewToken{RenewToken: &pb.RenewToken{Token: token}}})
+		renew := &pb.Command_RenewToken{RenewToken: &pb.RenewToken{Token: token}}
+		c.sendCommand(&pb.Command{Id: rand.Text(), Action: renew})
 	}
 	c.scheduleRenewal()
 }
 
 func (c *connection) scheduleRenewal() {
 	if c.config.Token != nil {
-		c.renew = time.After(max((time.Until(c.expiry)-c.skew)/2, minRenewAfter))
+		c.renew = time.After(max((time.Until(c.expiry)-c.serverAhead)/2, minRenewAfter))
 	}
 }
 

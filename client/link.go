@@ -42,9 +42,9 @@ type Link struct {
 	client *Client
 	config LinkConfig
 	// Only the link's goroutine uses these. token is "" when a new one is needed, and
-	// skew is how far the server's clock is ahead of this one.
-	token string
-	skew  time.Duration
+	// serverAhead is how far the server's clock is ahead of this one.
+	token       string
+	serverAhead time.Duration
 
 	cancel  context.CancelCauseFunc
 	done    chan struct{}
@@ -71,8 +71,13 @@ type reportedFix struct {
 func (c *Client) OpenLink(ctx context.Context, config LinkConfig) *Link {
 	ctx, cancel := context.WithCancelCause(ctx)
 	l := &Link{
-		client: c, config: config, cancel: cancel, trouble: errConnecting,
-		done: make(chan struct{}), changed: make(chan struct{}, 1), outgoing: make(chan struct{}, 1),
+		client:   c,
+		config:   config,
+		cancel:   cancel,
+		trouble:  errConnecting,
+		done:     make(chan struct{}),
+		changed:  make(chan struct{}, 1),
+		outgoing: make(chan struct{}, 1),
 	}
 	go func() {
 		defer close(l.done)
@@ -137,7 +142,8 @@ func (l *Link) run(ctx context.Context) error {
 		tokenWasNew := l.token == ""
 		err := l.connect(ctx)
 		wasConnected := l.Connected()
-		if l.publish(l.State(), err); wasConnected {
+		l.publish(l.State(), err)
+		if wasConnected {
 			pause = minBackoff
 		}
 		switch code := status.Code(err); {
@@ -150,7 +156,7 @@ func (l *Link) run(ctx context.Context) error {
 			return err
 		case code == codes.Unauthenticated && l.config.Token != nil && (wasConnected || !tokenWasNew):
 			l.token = ""
-		case final(code):
+		case isFinal(code):
 			return err
 		}
 		// The spread keeps a whole fleet from returning in the same instant.
@@ -162,11 +168,12 @@ func (l *Link) run(ctx context.Context) error {
 	}
 }
 
-// final reports whether connecting again could only get the same answer, or, for
+// isFinal reports whether connecting again could only get the same answer, or, for
 // a stream that was replaced, would throw out the courier's other phone.
-func final(code codes.Code) bool {
+func isFinal(code codes.Code) bool {
 	switch code {
-	case codes.Unauthenticated, codes.PermissionDenied, codes.NotFound, codes.InvalidArgument, codes.Unimplemented, codes.Aborted:
+	case codes.Unauthenticated, codes.PermissionDenied, codes.NotFound,
+		codes.InvalidArgument, codes.Unimplemented, codes.Aborted:
 		return true
 	default:
 		return false

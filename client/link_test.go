@@ -27,7 +27,8 @@ type lossyStream struct {
 
 func (s lossyStream) RecvMsg(message any) error {
 	err := s.ClientStream.RecvMsg(message)
-	if response, ok := message.(*pb.ConnectResponse); ok && response.GetResult() != nil && s.answers.Add(1)%2 == 1 {
+	response, _ := message.(*pb.ConnectResponse)
+	if response.GetResult() != nil && s.answers.Add(1)%2 == 1 {
 		return status.Error(codes.Unavailable, "the phone lost its signal")
 	}
 	return err
@@ -35,14 +36,19 @@ func (s lossyStream) RecvMsg(message any) error {
 
 func TestACommandWhoseAnswerIsLostActsOnce(t *testing.T) {
 	var answers atomic.Int64
-	s := testserver.New(t, server.Config{}, client.Config{DialOptions: []grpc.DialOption{grpc.WithStreamInterceptor(
-		func(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
-			stream, err := open(ctx, desc, conn, method, options...)
-			return lossyStream{stream, &answers}, err
-		},
-	)}})
+	lossy := grpc.WithStreamInterceptor(func(
+		ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn,
+		method string, open grpc.Streamer, options ...grpc.CallOption,
+	) (grpc.ClientStream, error) {
+		stream, err := open(ctx, desc, conn, method, options...)
+		return lossyStream{stream, &answers}, err
+	})
+	s := testserver.New(t, server.Config{}, client.Config{DialOptions: []grpc.DialOption{lossy}})
 	link, id, ctx := s.Courier("c", 0), s.Place(), s.Context()
-	s.Check(errors.Join(link.Accept(ctx, s.AwaitOffers(link, 1)[0].GetId()), link.PickUp(ctx, id), link.Depart(ctx, id), link.Deliver(ctx, id)))
+	s.Check(link.Accept(ctx, s.AwaitOffers(link, 1)[0].GetId()))
+	s.Check(link.PickUp(ctx, id))
+	s.Check(link.Depart(ctx, id))
+	s.Check(link.Deliver(ctx, id))
 	if answers.Load() != 10 {
 		t.Errorf("five commands were answered %d times, not twice each", answers.Load())
 	}
@@ -59,7 +65,8 @@ func TestCommandsQueuedInAnOutageRunInOrderAfterIt(t *testing.T) {
 	}
 	for _, step := range []func(context.Context, string) error{link.PickUp, link.Depart} {
 		impatient, giveUp := context.WithTimeout(t.Context(), 500*time.Millisecond)
-		if err := step(impatient, id); !errors.Is(err, context.DeadlineExceeded) || !strings.Contains(err.Error(), "Unavailable") {
+		err := step(impatient, id)
+		if !errors.Is(err, context.DeadlineExceeded) || !strings.Contains(err.Error(), "Unavailable") {
 			t.Fatalf("with no server: %v", err)
 		}
 		giveUp()
@@ -75,15 +82,27 @@ func TestCommandsQueuedInAnOutageRunInOrderAfterIt(t *testing.T) {
 func TestALinkRenewsItsTokenAndReplacesAnExpiredOne(t *testing.T) {
 	s := testserver.New(t, server.Config{}, client.Config{})
 	s.Register("c")
+	var newest atomic.Pointer[string]
 	link := s.Admin.OpenLink(t.Context(), client.LinkConfig{Token: func(context.Context) (string, error) {
-		return s.TokenFor(2*time.Second, token.Courier, "c", testserver.City), nil
+		signed := s.TokenFor(2*time.Second, token.Courier, "c", testserver.City)
+		newest.Store(&signed)
+		return signed, nil
 	}})
 	defer link.Close()
 	first := s.Await(link, func(*pb.CourierState) bool { return true }).GetTokenExpireTime().AsTime()
 	s.Await(link, func(state *pb.CourierState) bool { return state.GetServerTime().AsTime().After(first) })
 
 	s.Stop()
-	<-time.After(time.Until(link.State().GetTokenExpireTime().AsTime()) + time.Second)
+	// The token must be seen to have expired, and only a running server can say so.
+	other := testserver.Join(t, server.Config{Key: s.Config.Key}, client.Config{})
+	held := client.WithToken(s.Context(), *newest.Load())
+	for tick := time.Tick(50 * time.Millisecond); ; <-tick {
+		_, err := other.Admin.Work.GetWork(held, &pb.GetWorkRequest{City: testserver.City})
+		if client.Reason(err) == "TOKEN_EXPIRED" {
+			break
+		}
+		s.Check(held.Err())
+	}
 	s.Start()
 	s.Check(link.GoOnline(s.Context()))
 }
@@ -96,7 +115,8 @@ func TestARevokedLinkFetchesNoNewToken(t *testing.T) {
 	}})
 	defer link.Close()
 	s.Check(link.GoOnline(s.Context()))
-	_, err := s.Admin.Couriers.RevokeCourierTokens(s.Context(), &pb.RevokeCourierTokensRequest{City: testserver.City, Id: "c"})
+	revoke := &pb.RevokeCourierTokensRequest{City: testserver.City, Id: "c"}
+	_, err := s.Admin.Couriers.RevokeCourierTokens(s.Context(), revoke)
 	s.Check(err)
 	select {
 	case <-link.Done():
@@ -114,7 +134,8 @@ func TestALinkThatCannotSucceedEndsWithTheReason(t *testing.T) {
 		"TOKEN_INVALID":     "nonsense",
 		"PERMISSION_DENIED": s.Token(token.Merchant, "shop", ""),
 	} {
-		link := s.Admin.OpenLink(t.Context(), client.LinkConfig{Token: func(context.Context) (string, error) { return signed, nil }})
+		fixed := func(context.Context) (string, error) { return signed, nil }
+		link := s.Admin.OpenLink(t.Context(), client.LinkConfig{Token: fixed})
 		if err := link.GoOnline(s.Context()); client.Reason(err) != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
