@@ -56,10 +56,14 @@ func TestNearestAgreesWithBruteForce(t *testing.T) {
 			points := make(map[int]geo.Point)
 			for range 150 {
 				for range 30 {
-					if key := random.IntN(1000); random.IntN(5) == 0 {
+					key := random.IntN(1000)
+					if random.IntN(5) == 0 {
 						index.Remove(key)
 						delete(points, key)
-					} else if points[key] = moved(points[key]); index.Set(key, points[key]) != nil {
+						continue
+					}
+					points[key] = moved(points[key])
+					if index.Set(key, points[key]) != nil {
 						t.Fatalf("Set refused %v", points[key])
 					}
 				}
@@ -90,11 +94,14 @@ func TestAnEntryIsFoundWhereItIsAfterEveryStep(t *testing.T) {
 	at := geo.Point{Lat: 60, Lng: 179.999}
 	for step := range 200 {
 		at = geo.Destination(at, float64(step), 7)
-		found := index.Set(0, at) != nil
-		for range index.Nearest(at, 0) {
-			found = !found
+		if err := index.Set(0, at); err != nil {
+			t.Fatal(err)
 		}
-		if !found {
+		found := 0
+		for range index.Nearest(at, 0) {
+			found++
+		}
+		if found != 1 {
 			t.Fatalf("after %d steps it is not at %v", step, at)
 		}
 	}

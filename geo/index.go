@@ -59,7 +59,9 @@ func (x *Index[K]) Set(key K, p Point) error {
 	x.added++
 	const step = spreadDegrees / spreadSteps
 	e.point, e.cosLat = p, math.Cos(radians(p.Lat))
-	e.corner = [2]float64{p.Lng + float64(x.added%spreadSteps)*step, p.Lat + float64(x.added/spreadSteps%spreadSteps)*step}
+	east := float64(x.added%spreadSteps) * step
+	north := float64(x.added/spreadSteps%spreadSteps) * step
+	e.corner = [2]float64{p.Lng + east, p.Lat + north}
 	x.tree.Insert(e.corner, e.corner, e)
 	return nil
 }
@@ -95,7 +97,11 @@ func (x *Index[K]) Nearest(from Point, radiusMeters float64) iter.Seq2[K, float6
 		// The tree's own search by distance ranks every entry of every node that it opens.
 		// Searching ever wider boxes is faster.
 		var room [64]found[K]
-		ring, cosLat, inner, left := room[:0], math.Cos(radians(from.Lat)), -1.0, len(x.entries)
+		ring := room[:0]
+		cosLat := math.Cos(radians(from.Lat))
+		// Each ring holds the entries whose haversine is above inner, and at most outer.
+		inner := -1.0
+		left := len(x.entries)
 		for reach := float64(firstRingMeters); left > 0; reach *= 2 {
 			// A little more than the radius keeps an entry that is exactly on it.
 			angle := min(degrees(min(reach, radiusMeters+1)/earthRadiusMeters), 180)
@@ -105,7 +111,8 @@ func (x *Index[K]) Nearest(from Point, radiusMeters float64) iter.Seq2[K, float6
 			}
 			low, high := boxAround(from, angle)
 			x.tree.Search(low, high, func(_, _ [2]float64, e *entry[K]) bool {
-				if apart := haversine(e.point.Lat-from.Lat) + cosLat*e.cosLat*haversine(e.point.Lng-from.Lng); apart > inner && apart <= outer {
+				apart := haversine(e.point.Lat-from.Lat) + cosLat*e.cosLat*haversine(e.point.Lng-from.Lng)
+				if apart > inner && apart <= outer {
 					ring = append(ring, found[K]{apart, e})
 				}
 				return true
@@ -116,9 +123,12 @@ func (x *Index[K]) Nearest(from Point, radiusMeters float64) iter.Seq2[K, float6
 					return
 				}
 			}
-			if ring, inner, left = ring[:0], outer, left-len(ring); reach > radiusMeters {
+			if reach > radiusMeters {
 				return
 			}
+			left -= len(ring)
+			ring = ring[:0]
+			inner = outer
 		}
 	}
 }
@@ -133,5 +143,7 @@ func boxAround(p Point, angle float64) (low, high [2]float64) {
 			low[0], high[0] = p.Lng-across, p.Lng+across
 		}
 	}
-	return [2]float64{low[0] - slackDegrees, low[1] - slackDegrees}, [2]float64{high[0] + slackDegrees, high[1] + slackDegrees}
+	low = [2]float64{low[0] - slackDegrees, low[1] - slackDegrees}
+	high = [2]float64{high[0] + slackDegrees, high[1] + slackDegrees}
+	return low, high
 }

@@ -43,7 +43,8 @@ func nearChina(p Point) bool {
 }
 
 func shift(p Point, s System) Point {
-	if p = toGCJ02(p); s == BD09 {
+	p = toGCJ02(p)
+	if s == BD09 {
 		return toBD09(p)
 	}
 	return p
