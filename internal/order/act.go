@@ -55,8 +55,8 @@ type Act struct {
 func (d *Draft) Undergo(act Act, s Scene) error {
 	// Offers and rungs raise the version all the time, and make no edit stale.
 	if seen := act.ExpectedVersion; seen != 0 && (seen < d.EditVersion || seen > d.Version) {
-		return refusal.New(refusal.VersionConflict, "order %s is no longer as it was at version %d: it is %s at version %d",
-			d.Number, seen, d.State, d.Version)
+		const format = "order %s is no longer as it was at version %d: it is %s at version %d"
+		return refusal.New(refusal.VersionConflict, format, d.Number, seen, d.State, d.Version)
 	}
 	switch act.Kind {
 	case ActCancel:
@@ -70,13 +70,14 @@ func (d *Draft) Undergo(act Act, s Scene) error {
 	case ActReassign:
 		return d.reassign(act.CourierID, act.Reason, s)
 	case ActUnassign:
-		return d.takeBackForGood("unassigned by hand: "+act.Reason, s)
+		return d.takeBackAndBar("unassigned by hand: "+act.Reason, s)
 	case ActAdvance:
 		return d.advance(act.State, act.Reason, s)
 	case ActRedirect:
 		return d.changeDropoff(act.Dropoff, act.Road, act.Reason, s)
 	case ActCorrect:
-		return d.correct(Correction{Key: act.Key, CourierID: act.CourierID, Merchant: act.Merchant, Minor: act.Minor}, act.Reason, s)
+		correction := Correction{Key: act.Key, CourierID: act.CourierID, Merchant: act.Merchant, Minor: act.Minor}
+		return d.correct(correction, act.Reason, s)
 	case ActVoid:
 		return d.voidPayment(act.EventID, act.Reason, s)
 	case ActErase:

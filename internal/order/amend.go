@@ -27,41 +27,21 @@ func (d *Draft) changeDropoff(to Stop, road Road, reason string, s Scene) error 
 	}
 	changed, outcome := d.Order, "at the same point"
 	if to.Point != d.Dropoff.Point {
-		if len(d.Bill.Repricings) >= maxAmendments {
-			return refusal.New(refusal.IllegalTransition, "the drop-off of order %s has been moved %d times, which is the limit", d.Number, maxAmendments)
-		}
-		// What the courier has ridden with the goods is not undone.
-		via := d.goodsPoint(s)
-		straight := geo.Distance(d.Pickup.Point, via) + geo.Distance(via, to.Point)
-		if road.Source != "" && via != d.Pickup.Point {
-			road = Detour(straight, s.Rules.DetourFactor)
-		}
-		changed.Road, changed.DistanceMeters = road, cmp.Or(road.Meters, int(math.Round(straight)))
-		changed.Bill.closeRefunds(d.Standing())
-		if err := changed.ApplyTariffs(s.Tariffs, d.Price.Currency); err != nil {
+		var err error
+		if changed, err = d.repriced(to.Point, road, s); err != nil {
 			return err
 		}
-		if d.State.Held() {
-			// Or sending it next door would be a way to cancel for less.
-			changed.Bill.Fare.KeepCancellations(d.Bill.Fare)
-			changed.Bill.Pay.KeepCancellations(d.Bill.Pay)
-		}
-		changed.Tip.Minor = min(d.Tip.Minor, changed.CourierPay.Minor)
-		changed.Bill.Repricings = with(d.Bill.Repricings, Repricing{s.By.Time, d.DistanceMeters, changed.Price.Minor - d.Price.Minor})
-		outcome = fmt.Sprintf("from %d m for %v to %d m for %v", d.DistanceMeters, d.Price, changed.DistanceMeters, changed.Price)
+		const format = "from %d m for %v to %d m for %v"
+		outcome = fmt.Sprintf(format, d.DistanceMeters, d.Price, changed.DistanceMeters, changed.Price)
 	}
-	before, movedFar := d.Standing(), geo.Distance(d.Dropoff.Point, to.Point) > nextDoorMeters
-	d.Order, d.Dropoff = changed, to
+	before := d.Standing()
+	movedFar := geo.Distance(d.Dropoff.Point, to.Point) > nextDoorMeters
+	d.Order = changed
+	d.Dropoff = to
 	d.record(DropoffChanged, s.By, fmt.Sprintf("new drop-off, %s: %s", outcome, cmp.Or(reason, "no reason given")))
 	d.EditVersion = d.Version
 	if d.State.Held() {
-		c := s.Couriers[d.CourierID]
-		at := c.Route.Index(d.ID, courier.Dropoff)
-		if c.Route = slices.Delete(slices.Clone(c.Route), at, at+1); movedFar {
-			// Its old place in the route could now make the courier's other orders late.
-			at = len(c.Route)
-		}
-		c.Route = slices.Insert(c.Route, at, d.Stop(courier.Dropoff))
+		d.moveDropoffInRoute(s.Couriers[d.CourierID], movedFar)
 	} else if movedFar {
 		d.WithdrawOffers(s.By, "planned for the old drop-off: ", func(offer Offer) bool { return offer.Route != nil })
 	}
@@ -72,6 +52,49 @@ func (d *Draft) changeDropoff(to Stop, road Road, reason string, s Scene) error 
 	}
 	d.followPayments(before, s)
 	return nil
+}
+
+// repriced returns the order with the distance, price and pay of a trip to another point.
+func (d *Draft) repriced(to geo.Point, road Road, s Scene) (Order, error) {
+	if len(d.Bill.Repricings) >= maxAmendments {
+		const format = "the drop-off of order %s has been moved %d times, which is the limit"
+		return Order{}, refusal.New(refusal.IllegalTransition, format, d.Number, maxAmendments)
+	}
+	// What the courier has ridden with the goods is not undone.
+	via := d.goodsPoint(s)
+	straight := geo.Distance(d.Pickup.Point, via) + geo.Distance(via, to)
+	if road.Source != "" && via != d.Pickup.Point {
+		road = Detour(straight, s.Rules.DetourFactor)
+	}
+	changed := d.Order
+	changed.Road = road
+	changed.DistanceMeters = cmp.Or(road.Meters, int(math.Round(straight)))
+	changed.Bill.closeRefunds(d.Standing())
+	if err := changed.ApplyTariffs(s.Tariffs, d.Price.Currency); err != nil {
+		return Order{}, err
+	}
+	if d.State.Held() {
+		// Otherwise sending it next door would be a way to cancel for less.
+		changed.Bill.Fare.KeepCancellations(d.Bill.Fare)
+		changed.Bill.Pay.KeepCancellations(d.Bill.Pay)
+	}
+	changed.Tip.Minor = min(d.Tip.Minor, changed.CourierPay.Minor)
+	changed.Bill.Repricings = with(d.Bill.Repricings, Repricing{
+		Time:           s.By.Time,
+		PreviousMeters: d.DistanceMeters,
+		Minor:          changed.Price.Minor - d.Price.Minor,
+	})
+	return changed, nil
+}
+
+func (d *Draft) moveDropoffInRoute(c *courier.Courier, movedFar bool) {
+	at := c.Route.Index(d.ID, courier.Dropoff)
+	c.Route = slices.Delete(slices.Clone(c.Route), at, at+1)
+	if movedFar {
+		// Its old place in the route could now make the courier's other orders late.
+		at = len(c.Route)
+	}
+	c.Route = slices.Insert(c.Route, at, d.Stop(courier.Dropoff))
 }
 
 // closeRefunds fixes what the refunds so far were for, before what is owed changes.
@@ -102,9 +125,11 @@ func (d *Draft) correct(c Correction, reason string, s Scene) error {
 	c.Merchant = c.Merchant && d.CustomerID != ""
 	switch b := &d.Bill; {
 	case slices.ContainsFunc(b.Corrections, func(earlier Correction) bool { return earlier.Key == c.Key }):
-		return refusal.New(refusal.IdempotencyKeyReused, "this idempotency key made another correction of order %s", d.Number)
+		const format = "this idempotency key made another correction of order %s"
+		return refusal.New(refusal.IdempotencyKeyReused, format, d.Number)
 	case len(b.Corrections) >= maxAmendments:
-		return refusal.New(refusal.IllegalTransition, "order %s has been corrected %d times, which is the limit", d.Number, maxAmendments)
+		const format = "order %s has been corrected %d times, which is the limit"
+		return refusal.New(refusal.IllegalTransition, format, d.Number, maxAmendments)
 	case c.Merchant && (c.CourierID != "" || d.MerchantID == ""):
 		return refusal.Invalid("merchant", "needs an order with a merchant, and no courier_id")
 	case c.Merchant:
@@ -114,7 +139,8 @@ func (d *Draft) correct(c Correction, reason string, s Scene) error {
 	case c.CourierID != "":
 		whose = "the pay of " + c.CourierID
 	case !b.Charged && d.State != Created:
-		return refusal.New(refusal.IllegalTransition, "order %s is %s and was never paid, so there is no charge to correct", d.Number, d.State)
+		const format = "order %s is %s and was never paid, so there is no charge to correct"
+		return refusal.New(refusal.IllegalTransition, format, d.Number, d.State)
 	case d.Total().Minor+c.Minor < 0:
 		return refusal.Invalid("amount", "takes away more than the %v that order %s is charged", d.Total(), d.Number)
 	default:

@@ -46,6 +46,10 @@ func (set Attentions) only(keep ...Attention) (kept Attentions) {
 	return kept
 }
 
+func (set Attentions) without(gone Attention) Attentions {
+	return slices.DeleteFunc(slices.Clone(set), func(a Attention) bool { return a == gone })
+}
+
 func (set Attentions) incidents() Attentions {
 	return set.only(ImpossibleTime, LateCommand, LostOrDamaged, KeepsComingBack, PaymentMismatch, ProofMissing)
 }
@@ -65,9 +69,11 @@ func (d *Draft) dismiss(reason string, s Scene) error {
 	kept := d.Attention.only(NoCourier)
 	switch {
 	case len(d.Attention) == 0:
-		return refusal.New(refusal.IllegalTransition, "order %s is %s, and is not in the dispatchers' queue", d.Number, d.State)
+		const format = "order %s is %s, and is not in the dispatchers' queue"
+		return refusal.New(refusal.IllegalTransition, format, d.Number, d.State)
 	case len(kept) == len(d.Attention):
-		return refusal.New(refusal.IllegalTransition, "order %s is %s, and stays in the queue until it is assigned or cancelled", d.Number, d.State)
+		const format = "order %s is %s, and stays in the queue until it is assigned or cancelled"
+		return refusal.New(refusal.IllegalTransition, format, d.Number, d.State)
 	}
 	d.record(Dismissed, s.By, reason)
 	if d.Attention.Has(Overdue) {

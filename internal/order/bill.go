@@ -92,7 +92,8 @@ func (o *Order) ApplyTariffs(tariffs pricing.Tariffs, currency string) error {
 	o.Price = pricing.Money{Currency: currency, Minor: b.Fare.Total() + b.TipMinor}
 	o.CourierPay = o.Price.With(b.Pay.Total())
 	if b.Rate != nil && !b.Rate.Converts(o.Price) {
-		return refusal.Invalid("payment_currency", "%v is too much to pay in %s at the rate on record", o.Price, b.Rate.Currency)
+		const format = "%v is too much to pay in %s at the rate on record"
+		return refusal.Invalid("payment_currency", format, o.Price, b.Rate.Currency)
 	}
 	return nil
 }

@@ -22,9 +22,14 @@ func (d *Draft) Cancel(by Canceller, reason string, s Scene) error {
 		stage = PendingAssign
 	}
 	when := pricing.Cancelling(string(stage), string(by))
-	d.Bill.Cancellation = Cancellation{By: by, FeeMinor: d.Bill.Fare.OnCancelling(when), PayMinor: d.Bill.Pay.OnCancelling(when)}
+	d.Bill.Cancellation = Cancellation{
+		By:       by,
+		FeeMinor: d.Bill.Fare.OnCancelling(when),
+		PayMinor: d.Bill.Pay.OnCancelling(when),
+	}
 	d.CancelReason = reason
-	if event := d.enter(Cancelled, s.By, cmp.Or(reason, "cancelled with no reason given")); held {
+	event := d.enter(Cancelled, s.By, cmp.Or(reason, "cancelled with no reason given"))
+	if held {
 		d.free(event, s)
 	}
 	return nil

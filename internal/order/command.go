@@ -48,7 +48,15 @@ type Command struct {
 
 // Availability returns what the command makes its courier, or "" if it is about an order.
 func (c Command) Availability() courier.Availability {
-	return map[CommandKind]courier.Availability{GoOnline: courier.Online, GoOffline: courier.Offline, TakeBreak: courier.OnBreak}[c.Kind]
+	switch c.Kind {
+	case GoOnline:
+		return courier.Online
+	case GoOffline:
+		return courier.Offline
+	case TakeBreak:
+		return courier.OnBreak
+	}
+	return ""
 }
 
 // ShiftEnd returns the end that a change of availability gives the courier's shift, or zero.
@@ -70,8 +78,8 @@ func (d *Draft) Obey(command Command, s Scene) error {
 	if err := d.obey(command, s); err != nil {
 		return err
 	}
-	if doubt := d.doubtClaim(command.Kind, s); doubt != "" {
-		d.Flag(ImpossibleTime, command.CourierID, doubt, s.By)
+	if why := d.whyClaimIsImpossible(command.Kind, s); why != "" {
+		d.Flag(ImpossibleTime, command.CourierID, why, s.By)
 	} else if command.Kind == PickUp {
 		d.ClaimedPickupTime = s.By.ClaimedTime
 	} else if d.State.Final() {
@@ -97,7 +105,7 @@ func (d *Draft) obey(command Command, s Scene) error {
 	case Acknowledge:
 		return d.acknowledge(s)
 	case GiveBack:
-		return d.takeBackForGood("given back: "+command.Reason, s)
+		return d.takeBackAndBar("given back: "+command.Reason, s)
 	case Transfer:
 		return d.offerTransfer(command.Colleague, command.Reason, s)
 	case PickUp:
@@ -134,7 +142,8 @@ func (d *Draft) checkHolder(command Command, s Scene) (refused error) {
 	if command.Kind != Acknowledge && command.Kind != GiveBack && command.Kind != Transfer {
 		by := s.By
 		by.CommandID = "" // The command itself has no effect.
-		d.Flag(LateCommand, command.CourierID, fmt.Sprintf("%s sent %s when the job was no longer theirs", command.CourierID, command.Kind), by)
+		reason := fmt.Sprintf("%s sent %s when the job was no longer theirs", command.CourierID, command.Kind)
+		d.Flag(LateCommand, command.CourierID, reason, by)
 	}
 	return refused
 }

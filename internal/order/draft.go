@@ -57,16 +57,18 @@ func (d *Draft) enter(next State, by Cause, reason string) *Event {
 		panic(fmt.Sprintf("order %s: unchecked change from %s to %s", d.ID, d.State, next))
 	}
 	d.State = next
-	event := d.turn(StateChanged, by, reason)
+	event := d.recordAndReset(StateChanged, by, reason)
 	if next.Final() {
 		d.FinishTime = event.Time
 	}
 	return event
 }
 
-// turn records a change of state or courier, which ends every offer and deadline.
-func (d *Draft) turn(kind EventKind, by Cause, reason string) *Event {
-	d.Stage, d.Rung, d.RungEndTime, d.PoolRadiusMeters, d.Trigger = "", 0, time.Time{}, 0, ""
+// recordAndReset records a change of state or courier, which ends every offer and deadline.
+func (d *Draft) recordAndReset(kind EventKind, by Cause, reason string) *Event {
+	d.Stage, d.Trigger = "", ""
+	d.Rung, d.RungEndTime = 0, time.Time{}
+	d.PoolRadiusMeters = 0
 	d.Attention = d.Attention.incidents()
 	d.dropSolvedMismatch()
 	event := d.record(kind, by, reason)
@@ -83,7 +85,14 @@ func (d *Draft) record(kind EventKind, by Cause, reason string) *Event {
 	d.Version++
 	d.UpdateTime = by.Time
 	d.Events = append(d.Events, Event{
-		Cause: by, OrderID: d.ID, Version: d.Version, State: d.State, Attempt: d.Attempt, Rung: d.Rung, Kind: kind, Reason: reason,
+		Cause:   by,
+		OrderID: d.ID,
+		Version: d.Version,
+		State:   d.State,
+		Attempt: d.Attempt,
+		Rung:    d.Rung,
+		Kind:    kind,
+		Reason:  reason,
 	})
 	return &d.Events[len(d.Events)-1]
 }

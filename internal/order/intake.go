@@ -42,7 +42,8 @@ func Place(o Order, s Scene) *Draft {
 	d.CreateTime, d.Tip = s.By.Time, o.CourierPay.With(0)
 	expected := cmp.Or(d.WindowStartTime, d.ReadyTime, s.By.Time)
 	if !d.WindowStartTime.IsZero() {
-		d.ReleaseTime = later(s.By.Time, d.WindowStartTime.Add(-d.RideTime(s.Rules.Vehicles)-s.Rules.ScheduleLead.Duration))
+		lead := d.RideTime(s.Rules.Vehicles) + s.Rules.ScheduleLead.Duration
+		d.ReleaseTime = later(s.By.Time, d.WindowStartTime.Add(-lead))
 	}
 	d.ReadyTime = cmp.Or(d.ReadyTime, d.ReadyFrom(s.Rules.Vehicles, s.By.Time))
 	d.PromisedTime = cmp.Or(d.PromisedTime, expected.Add(s.Rules.DefaultPromise.Duration))
@@ -64,7 +65,8 @@ func Place(o Order, s Scene) *Draft {
 // Confirm lets an order that waits for its merchant go on.
 func (d *Draft) Confirm(reason string, s Scene) error {
 	if d.Stage != StageConfirmation {
-		return refusal.New(refusal.IllegalTransition, "order %s is %s, and is not waiting to be confirmed", d.Number, d.State)
+		const format = "order %s is %s, and is not waiting to be confirmed"
+		return refusal.New(refusal.IllegalTransition, format, d.Number, d.State)
 	}
 	d.Unconfirmed = false
 	d.record(Confirmed, s.By, reason)

@@ -17,7 +17,7 @@ const attemptsBeforeAlert = 3
 // AssignBest gives a waiting order to the first candidate of a search, who must
 // acknowledge it. Until then the order keeps its place on the ladder.
 func (d *Draft) AssignBest(search *Search, s Scene) error {
-	c, err := d.taker(search.Candidates[0].CourierID, s)
+	c, err := d.courierWithRoom(search.Candidates[0].CourierID, s)
 	if err != nil {
 		return err
 	}
@@ -27,9 +27,10 @@ func (d *Draft) AssignBest(search *Search, s Scene) error {
 	}
 	event := d.enter(Assigned, s.By, fmt.Sprintf("assigned directly: %s; %v", search.Candidates[0].Standing, search))
 	event.Rung = rung
-	d.note(event, search)
+	d.attachSearch(event, search)
 	d.take(event, c, ByAssignment, s)
-	d.Stage, d.Urgent, d.Rung, d.RungEndTime = StageAcknowledgement, urgent, rung, rungEnd
+	d.Stage, d.Urgent = StageAcknowledgement, urgent
+	d.Rung, d.RungEndTime = rung, rungEnd
 	d.setStepEnd(s.By.Time.Add(s.Rules.AcknowledgeTimeout.Duration))
 	return nil
 }
@@ -52,7 +53,7 @@ func (d *Draft) assign(courierID, reason string, s Scene) error {
 	if err := d.allow(Assigned); err != nil {
 		return err
 	}
-	c, err := d.taker(courierID, s)
+	c, err := d.courierWithRoom(courierID, s)
 	if err != nil {
 		return err
 	}
@@ -74,17 +75,20 @@ func (d *Draft) TakeBack(reason string, s Scene) error {
 	if rung == 0 {
 		event.Reason += "; back to " + d.startAttempt(event, OnComingBack, s)
 		if d.Attempt == attemptsBeforeAlert+1 {
-			d.Flag(KeepsComingBack, "", fmt.Sprintf("it has come back from a courier %d times", attemptsBeforeAlert), s.By)
+			why := fmt.Sprintf("it has come back from a courier %d times", attemptsBeforeAlert)
+			d.Flag(KeepsComingBack, "", why, s.By)
 		}
 		return nil
 	}
-	d.Rung, d.RungEndTime, d.Trigger, event.Rung = rung, rungEnd, OnComingBack, rung
-	d.occupyRung(s)
+	d.Rung, d.RungEndTime = rung, rungEnd
+	d.Trigger = OnComingBack
+	event.Rung = rung
+	d.applyRung(s)
 	return nil
 }
 
-// takeBackForGood is TakeBack for a courier who chose to leave, or was made to.
-func (d *Draft) takeBackForGood(reason string, s Scene) error {
+// takeBackAndBar is TakeBack for a courier who chose to leave, or was made to.
+func (d *Draft) takeBackAndBar(reason string, s Scene) error {
 	courierID := d.CourierID
 	err := d.TakeBack(reason, s)
 	if err == nil {
@@ -101,8 +105,8 @@ func including[T comparable](set []T, member T) []T {
 	return with(set, member)
 }
 
-// taker returns the courier if they can be given one more job.
-func (d *Draft) taker(id string, s Scene) (*courier.Courier, error) {
+// courierWithRoom returns the courier if they can be given one more job.
+func (d *Draft) courierWithRoom(id string, s Scene) (*courier.Courier, error) {
 	switch c := s.Couriers[id]; {
 	case c == nil:
 		return nil, courier.NotFound(id)
@@ -124,8 +128,11 @@ func checkRoom(c *courier.Courier, s Scene) error {
 
 // take gives a courier the job, in the event that says why.
 func (d *Draft) take(event *Event, c *courier.Courier, way Way, s Scene) {
-	event.CourierID, event.CourierVersion, event.LoadLimit, event.Way = c.ID, c.Version, c.Limit(s.Rules.LoadLimit), way
-	d.CourierID, d.CourierName, d.CourierVehicle, d.AssignTime = c.ID, c.Name, c.Vehicle, event.Time
+	event.CourierID, event.CourierVersion = c.ID, c.Version
+	event.LoadLimit = c.Limit(s.Rules.LoadLimit)
+	event.Way = way
+	d.CourierID, d.CourierName, d.CourierVehicle = c.ID, c.Name, c.Vehicle
+	d.AssignTime = event.Time
 	if event.Kind == StateChanged {
 		d.Assignments++
 	}
@@ -136,7 +143,10 @@ func (d *Draft) take(event *Event, c *courier.Courier, way Way, s Scene) {
 }
 
 var stopsLeft = map[State][]courier.StopKind{
-	Assigned: {courier.Pickup, courier.Dropoff}, PickedUp: {courier.Dropoff}, InTransit: {courier.Dropoff}, Returning: {courier.Return},
+	Assigned:  {courier.Pickup, courier.Dropoff},
+	PickedUp:  {courier.Dropoff},
+	InTransit: {courier.Dropoff},
+	Returning: {courier.Return},
 }
 
 // Stop returns one of the order's stops, for a route.

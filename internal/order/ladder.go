@@ -40,7 +40,8 @@ func (d *Draft) startAttempt(event *Event, trigger Trigger, s Scene) string {
 	d.Trigger, d.Tip.Minor = trigger, 0
 	event.Attempt = d.Attempt
 	if s.Rules.Planner.PlansAhead() && d.ReadyTime.After(s.By.Time) {
-		d.Stage, d.Trigger, d.RungEndTime = StagePlanned, "", d.ReadyTime.Add(s.Rules.Lookahead.LongestHold.Duration)
+		d.Stage, d.Trigger = StagePlanned, ""
+		d.RungEndTime = d.ReadyTime.Add(s.Rules.Lookahead.LongestHold.Duration)
 		d.schedule()
 		return "the planner, until a courier has to set out"
 	}
@@ -57,14 +58,15 @@ func (d *Draft) climb(s Scene) string {
 	if d.Rung < len(ladder) {
 		d.RungEndTime = s.By.Time.Add(ladder[d.Rung-1].Duration.Duration)
 	}
-	return d.occupyRung(s)
+	return d.applyRung(s)
 }
 
 // FollowSettings brings a waiting order's pool radius and tip in line with its rung,
 // which an edit or the time of day may have changed.
 func (d *Draft) FollowSettings(s Scene) {
 	radius, tip := d.PoolRadiusMeters, d.Tip
-	if rung := d.occupyRung(s); d.PoolRadiusMeters != radius || d.Tip != tip {
+	rung := d.applyRung(s)
+	if d.PoolRadiusMeters != radius || d.Tip != tip {
 		d.Trigger = cmp.Or(d.Trigger, OnSettingsChange)
 		d.record(Adjusted, s.By, "the settings now make it "+rung)
 	}
@@ -75,7 +77,8 @@ func (d *Draft) raiseTip(minor int64, reason string, s Scene) error {
 		return err
 	}
 	if minor <= d.Tip.Minor || minor > d.CourierPay.Minor {
-		return refusal.Invalid("tip", "must be more than the %v that it is, and at most the courier's pay of %v", d.Tip, d.CourierPay)
+		const format = "must be more than the %v that it is, and at most the courier's pay of %v"
+		return refusal.Invalid("tip", format, d.Tip, d.CourierPay)
 	}
 	d.Tip.Minor = minor
 	d.record(Adjusted, s.By, fmt.Sprintf("tip raised to %v: %s", d.Tip, cmp.Or(reason, "no reason given")))
@@ -96,13 +99,14 @@ var stageNames = map[Stage]string{
 	StageUrgent: "urgent assignment", StageQueue: "the dispatchers' queue",
 }
 
-// occupyRung sets all that follows from Rung and RungEndTime, and describes the rung.
-func (d *Draft) occupyRung(s Scene) string {
+// applyRung sets all that follows from Rung and RungEndTime, and describes the rung.
+func (d *Draft) applyRung(s Scene) string {
 	climbed := d.Climbed(s.Rules.Ladder)
 	rung := climbed.Top()
 	// A tip that couriers have seen never falls, even if the settings do.
 	d.Tip.Minor = max(d.Tip.Minor, s.Rules.Tip(d.CourierPay, rung).Minor)
-	if d.PoolRadiusMeters = 0; climbed.Pools() {
+	d.PoolRadiusMeters = 0
+	if climbed.Pools() {
 		d.PoolRadiusMeters = rung.RadiusMeters
 	}
 	switch {

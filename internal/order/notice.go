@@ -33,9 +33,15 @@ func (n Notice) ID() string { return fmt.Sprintf("evt_%s_%d", n.OrderID, n.Versi
 const NeedsAttention = "order.needs_attention"
 
 var noticeTypes = map[EventKind]string{
-	Confirmed: "order.confirmed", TakenOver: "order.courier_changed", AttemptFailed: "order.attempt_failed",
-	DropoffChanged: "order.dropoff_changed", PaymentRecorded: "order.payment_recorded", Flagged: NeedsAttention,
-	ProofAdded: "order.proof_added", Rated: "order.rated", Erased: "order.erased",
+	Confirmed:       "order.confirmed",
+	TakenOver:       "order.courier_changed",
+	AttemptFailed:   "order.attempt_failed",
+	DropoffChanged:  "order.dropoff_changed",
+	PaymentRecorded: "order.payment_recorded",
+	Flagged:         NeedsAttention,
+	ProofAdded:      "order.proof_added",
+	Rated:           "order.rated",
+	Erased:          "order.erased",
 }
 
 func stateNotice(s State) string { return "order." + strings.ToLower(string(s)) }
@@ -73,9 +79,21 @@ func (d *Draft) Notices() (notices []Notice) {
 		}
 		if name != "" {
 			notices = append(notices, Notice{
-				Type: name, Time: e.Time, City: d.City, OrderID: d.ID, Number: d.Number, Version: e.Version, State: e.State,
-				MerchantID: d.MerchantID, CustomerID: d.CustomerID, Reference: d.Reference,
-				CourierID: d.CourierID, CourierName: d.CourierName, Promised: d.PromisedTime, Attention: d.Attention, Sandbox: d.Outcome != "",
+				Type:        name,
+				Time:        e.Time,
+				City:        d.City,
+				OrderID:     d.ID,
+				Number:      d.Number,
+				Version:     e.Version,
+				State:       e.State,
+				MerchantID:  d.MerchantID,
+				CustomerID:  d.CustomerID,
+				Reference:   d.Reference,
+				CourierID:   d.CourierID,
+				CourierName: d.CourierName,
+				Promised:    d.PromisedTime,
+				Attention:   d.Attention,
+				Sandbox:     d.Outcome != "",
 			})
 		}
 	}

@@ -73,7 +73,7 @@ func (d *Draft) MakeOffers(search *Search, s Scene) {
 		}
 	}
 	event.Reason = fmt.Sprintf("offered to %s; %v", strings.Join(names, ", "), search)
-	d.note(event, search)
+	d.attachSearch(event, search)
 }
 
 // OfferTrip offers orders, as one, to the first candidate of their searches.
@@ -91,7 +91,7 @@ func OfferTrip(drafts []*Draft, searches []*Search, route courier.Route, s Scene
 			Route:          route,
 		}
 		d.open(offer, 1, s.Rules.OfferTimeout.Duration, s.By)
-		d.note(event, searches[i])
+		d.attachSearch(event, searches[i])
 		id = d.Offers[len(d.Offers)-1].ID
 	}
 }
@@ -108,7 +108,8 @@ func (d *Draft) open(offer Offer, nth int, timeout time.Duration, by Cause) {
 
 // ExpireOffers closes the offers that have run out.
 func (d *Draft) ExpireOffers(by Cause) {
-	d.endOffers(Expired, OfferExpired, by, "no answer from ", func(o Offer) bool { return !by.Time.Before(o.ExpireTime) })
+	ranOut := func(o Offer) bool { return !by.Time.Before(o.ExpireTime) }
+	d.endOffers(Expired, OfferExpired, by, "no answer from ", ranOut)
 }
 
 // WithdrawOffers takes back the offers that can no longer be accepted. The couriers'
@@ -159,18 +160,19 @@ func (d *Draft) openOffer(id string, c *courier.Courier, now time.Time) (*Offer,
 	switch {
 	case offer != nil && offer.State == Open && now.Before(offer.ExpireTime):
 		return offer, nil
-	case offer != nil && (offer.State == Open || offer.State == Expired && (offer.Transfer || d.State == PendingAssign)):
+	case offer != nil && offer.State == Open,
+		offer != nil && offer.State == Expired && (offer.Transfer || d.State == PendingAssign):
 		return nil, refusal.New(refusal.OfferExpired, "the offer ran out at %s", offer.ExpireTime.Format(time.RFC3339))
 	case d.State != PendingAssign && (offer == nil || !offer.Transfer || d.CourierID == c.ID):
-		return nil, d.goneFor(c)
+		return nil, d.whyGone(c)
 	case offer != nil && offer.State == Declined:
 		return nil, refusal.New(refusal.OfferClosed, "the offer was declined")
 	}
 	return nil, refusal.New(refusal.OfferClosed, "the offer was withdrawn")
 }
 
-// goneFor says why a courier cannot take an order that no longer waits.
-func (d *Draft) goneFor(c *courier.Courier) error {
+// whyGone says why a courier cannot take an order that no longer waits.
+func (d *Draft) whyGone(c *courier.Courier) error {
 	switch {
 	case d.State == Cancelled:
 		return refusal.New(refusal.OrderCancelled, "order %s was cancelled", d.Number)

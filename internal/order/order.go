@@ -53,7 +53,8 @@ type Order struct {
 	Attempt int
 	// WaitTime is when its goods began, or will begin, to wait for a courier in this attempt.
 	WaitTime time.Time
-	// Rung is 0 while the planner holds the order. It then counts from 1 until a courier has firmly taken the order, and is then 0.
+	// Rung counts from 1 as the order climbs the ladder. It is 0 while the planner holds the
+	// order, and again once a courier has firmly taken it.
 	Rung        int
 	HighestRung int
 	// RungEndTime is zero on the last rung, and for a held order the end of the hold.

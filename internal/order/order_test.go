@@ -22,7 +22,8 @@ func TestGoodsInHandCannotBeCancelledOrSkipAStep(t *testing.T) {
 
 func TestSwappedCoordinatesAreCalledSo(t *testing.T) {
 	city := settings.Default()
-	paris, nearby, lyon := geo.Point{Lat: 48.85, Lng: 2.35}, geo.Point{Lat: 48.86, Lng: 2.36}, geo.Point{Lat: 45.76, Lng: 4.84}
+	paris, nearby := geo.Point{Lat: 48.85, Lng: 2.35}, geo.Point{Lat: 48.86, Lng: 2.36}
+	lyon := geo.Point{Lat: 45.76, Lng: 4.84}
 	trip := func(pickup, dropoff geo.Point, center *geo.Point) error {
 		_, err := MeasureTrip(pickup, dropoff, center, city)
 		return err

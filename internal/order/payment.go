@@ -46,16 +46,19 @@ type Installment struct {
 // RecordPayment takes in an event that is new, whatever it says and whenever it comes.
 func (d *Draft) RecordPayment(p Payment, s Scene) error {
 	if len(d.Bill.Payments) >= maxPayments {
-		return refusal.New(refusal.IllegalTransition, "order %s has %d payment events, which is the limit", d.Number, maxPayments)
+		const format = "order %s has %d payment events, which is the limit"
+		return refusal.New(refusal.IllegalTransition, format, d.Number, maxPayments)
 	}
 	before := d.Standing()
 	// Sorted, the list is the same whichever way the events came.
-	d.Bill.Payments = slices.SortedFunc(slices.Values(with(d.Bill.Payments, p)), func(a, b Payment) int { return cmp.Compare(a.EventID, b.EventID) })
+	d.Bill.Payments = with(d.Bill.Payments, p)
+	slices.SortFunc(d.Bill.Payments, func(a, b Payment) int { return cmp.Compare(a.EventID, b.EventID) })
 	what := "a payment"
 	if p.Amount.Currency != "" {
 		what = p.Amount.String()
 	}
-	d.record(PaymentRecorded, s.By, fmt.Sprintf("%s %s, in event %q", what, strings.ToLower(string(p.Kind)), p.EventID))
+	reason := fmt.Sprintf("%s %s, in event %q", what, strings.ToLower(string(p.Kind)), p.EventID)
+	d.record(PaymentRecorded, s.By, reason)
 	d.followPayments(before, s)
 	return nil
 }
@@ -132,8 +135,11 @@ func (d *Draft) voidPayment(eventID, reason string, s Scene) error {
 	}
 	changed.Bill.Payments = slices.Clone(d.Bill.Payments)
 	changed.Bill.Payments[i].Void = true
-	if changed.uncounted(p.Amount) < 0 || p.Kind == Refunded && (d.Bill.Repaid.Minor > 0 || len(d.Bill.Returned) > 0) {
-		return refusal.New(refusal.IllegalTransition, "order %s was paid, or priced again, on the strength of event %q; record a refund or make a correction", d.Number, eventID)
+	refundIsClosed := p.Kind == Refunded && (d.Bill.Repaid.Minor > 0 || len(d.Bill.Returned) > 0)
+	if changed.uncounted(p.Amount) < 0 || refundIsClosed {
+		const format = "order %s was paid, or priced again, on the strength of event %q; " +
+			"record a refund or make a correction"
+		return refusal.New(refusal.IllegalTransition, format, d.Number, eventID)
 	}
 	before := d.Standing()
 	d.Order = changed
@@ -153,7 +159,8 @@ func (b *Bill) paid() Installment {
 }
 
 func (d *Draft) dropSolvedMismatch() {
-	if d.Attention.Has(PaymentMismatch) && !slices.ContainsFunc(d.Standing().Mismatches, func(m Mismatch) bool { return m.Kind.needsPerson() }) {
-		d.Attention = slices.DeleteFunc(slices.Clone(d.Attention), func(a Attention) bool { return a == PaymentMismatch })
+	needsPerson := func(m Mismatch) bool { return m.Kind.needsPerson() }
+	if d.Attention.Has(PaymentMismatch) && !slices.ContainsFunc(d.Standing().Mismatches, needsPerson) {
+		d.Attention = d.Attention.without(PaymentMismatch)
 	}
 }

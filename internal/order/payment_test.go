@@ -30,8 +30,10 @@ type sale struct {
 
 func newSale(t *testing.T, change func(*Order)) *sale {
 	s := &sale{t: t, scene: Scene{
-		By: Cause{Actor: Actor{"admin", "root"}, Time: time.Unix(1e9, 0)}, Rules: settings.Rules{Settings: settings.Default()},
-		Tariffs: pricing.DefaultTariffs(), Couriers: make(map[string]*courier.Courier),
+		By:       Cause{Actor: Actor{"admin", "root"}, Time: time.Unix(1e9, 0)},
+		Rules:    settings.Rules{Settings: settings.Default()},
+		Tariffs:  pricing.DefaultTariffs(),
+		Couriers: make(map[string]*courier.Courier),
 	}}
 	for _, id := range []string{"a", "b"} {
 		s.scene.Couriers[id] = &courier.Courier{ID: id, Version: 1, Availability: courier.Online}
@@ -79,8 +81,10 @@ func (s *sale) do(step, eventID string) {
 		act.Kind, act.State = ActAdvance, State(words[1])
 	case "discount":
 		act.Kind, act.Minor = ActCorrect, -amount.Minor
-	case "surcharge", "waive":
-		act.Kind, act.Minor, act.Merchant = ActCorrect, map[string]int64{"surcharge": 1, "waive": -1}[words[0]]*amount.Minor, words[0] == "waive"
+	case "surcharge":
+		act.Kind, act.Minor = ActCorrect, amount.Minor
+	case "waive":
+		act.Kind, act.Minor, act.Merchant = ActCorrect, -amount.Minor, true
 	case "void":
 		act.Kind, act.EventID = ActVoid, words[1]
 	default:
@@ -95,7 +99,10 @@ func (s *sale) do(step, eventID string) {
 func (s *sale) outcome() string {
 	sums := make(map[string]pricing.Money)
 	for _, line := range s.booked {
-		name := strings.TrimSuffix(fmt.Sprint(line.Account.Name, ":", line.Account.Party), ":") + strings.TrimPrefix(" "+line.Currency, " CNY")
+		name := strings.TrimSuffix(fmt.Sprint(line.Account.Name, ":", line.Account.Party), ":")
+		if line.Currency != "CNY" {
+			name += " " + line.Currency
+		}
 		sums[name] = line.Amount().With(sums[name].Minor + line.Minor)
 	}
 	var balances []string
@@ -142,7 +149,8 @@ func everyOrdering(t *testing.T, change func(*Order), first, events []string) (o
 		}
 		for _, i := range ordering {
 			before := s.State
-			if s.do(events[i], fmt.Sprint(i)); s.State != before && before != Created {
+			s.do(events[i], fmt.Sprint(i))
+			if s.State != before && before != Created {
 				t.Fatalf("%q in the order %v moved it from %s to %s", events, ordering, before, s.State)
 			}
 		}
@@ -156,50 +164,171 @@ func everyOrdering(t *testing.T, change func(*Order), first, events []string) (o
 
 func TestEveryOrderingOfEventsEndsTheSame(t *testing.T) {
 	tipped := func(o *Order) { o.Bill.TipMinor = 200 }
+	onAccount := func(o *Order) { o.CustomerID = "" }
 	const picked = "CAPTURED 12, assign a, advance PICKED_UP"
 	for _, c := range []struct {
 		change              func(*Order)
 		first, events, want string
 	}{
-		{nil, "", "FAILED 10", "FAILED; "},
-		{nil, "", "FAILED 10, CAPTURED 10, SETTLED 10", "SETTLED; BANK 10.00, FARES -10.00"},
-		{nil, "", "CAPTURED 10, SETTLED 10, REFUNDED 3, FAILED 10", "PARTLY_REFUNDED; BANK 10.00, FARES -10.00, GOODWILL 3.00, PROVIDER -3.00"},
-		{nil, "", "CAPTURED 10, REFUNDED 4, REFUNDED 6", "REFUNDED; FARES -10.00, GOODWILL 10.00"},
-		{nil, "", "CAPTURED 10, CAPTURED 10", "CAPTURED (SECOND_CHARGE 10.00 CNY); FARES -10.00, PROVIDER 20.00, UNMATCHED -10.00"},
-		{nil, "", "CAPTURED 10, CAPTURED 10, SETTLED 10, SETTLED 10, REFUNDED 10, FAILED 1", "SETTLED; BANK 20.00, FARES -10.00, PROVIDER -10.00"},
-		{nil, "", "CAPTURED 7, CAPTURED 3, REFUNDED 3", "UNPAID (WRONG_AMOUNT 7.00 CNY); PROVIDER 7.00, UNMATCHED -7.00"},
-		{nil, "", "CAPTURED 10 USD", "UNPAID (WRONG_CURRENCY 10.00 USD); PROVIDER USD 10.00, UNMATCHED USD -10.00"},
-		{nil, "", "CAPTURED 10, SETTLED 9.7, REFUNDED 11", "REFUNDED (UNMATCHED_SETTLEMENT 9.70 CNY) (EXCESS_REFUND 1.00 CNY); " +
-			"BANK 9.70, FARES -10.00, GOODWILL 10.00, PROVIDER -10.70, UNMATCHED 1.00"},
-		{func(o *Order) { o.CustomerID = "" }, "", "CAPTURED 10", "ON_ACCOUNT (ON_ACCOUNT 10.00 CNY); FARES -10.00, MERCHANT:shop 10.00, PROVIDER 10.00, UNMATCHED -10.00"},
+		{
+			events: "FAILED 10",
+			want:   "FAILED; ",
+		},
+		{
+			events: "FAILED 10, CAPTURED 10, SETTLED 10",
+			want:   "SETTLED; BANK 10.00, FARES -10.00",
+		},
+		{
+			events: "CAPTURED 10, SETTLED 10, REFUNDED 3, FAILED 10",
+			want:   "PARTLY_REFUNDED; BANK 10.00, FARES -10.00, GOODWILL 3.00, PROVIDER -3.00",
+		},
+		{
+			events: "CAPTURED 10, REFUNDED 4, REFUNDED 6",
+			want:   "REFUNDED; FARES -10.00, GOODWILL 10.00",
+		},
+		{
+			events: "CAPTURED 10, CAPTURED 10",
+			want:   "CAPTURED (SECOND_CHARGE 10.00 CNY); FARES -10.00, PROVIDER 20.00, UNMATCHED -10.00",
+		},
+		{
+			events: "CAPTURED 10, CAPTURED 10, SETTLED 10, SETTLED 10, REFUNDED 10, FAILED 1",
+			want:   "SETTLED; BANK 20.00, FARES -10.00, PROVIDER -10.00",
+		},
+		{
+			events: "CAPTURED 7, CAPTURED 3, REFUNDED 3",
+			want:   "UNPAID (WRONG_AMOUNT 7.00 CNY); PROVIDER 7.00, UNMATCHED -7.00",
+		},
+		{
+			events: "CAPTURED 10 USD",
+			want:   "UNPAID (WRONG_CURRENCY 10.00 USD); PROVIDER USD 10.00, UNMATCHED USD -10.00",
+		},
+		{
+			events: "CAPTURED 10, SETTLED 9.7, REFUNDED 11",
+			want: "REFUNDED (UNMATCHED_SETTLEMENT 9.70 CNY) (EXCESS_REFUND 1.00 CNY); " +
+				"BANK 9.70, FARES -10.00, GOODWILL 10.00, PROVIDER -10.70, UNMATCHED 1.00",
+		},
+		{
+			change: onAccount,
+			events: "CAPTURED 10",
+			want: "ON_ACCOUNT (ON_ACCOUNT 10.00 CNY); " +
+				"FARES -10.00, MERCHANT:shop 10.00, PROVIDER 10.00, UNMATCHED -10.00",
+		},
 
-		{nil, "cancel SYSTEM", "CAPTURED 10, SETTLED 10", "REFUND_DUE (REFUND_DUE 10.00 CNY); BANK 10.00, CUSTOMER:li -10.00"},
-		{nil, "cancel SYSTEM", "CAPTURED 10, REFUNDED 10", "REFUNDED; "},
-		{nil, "CAPTURED 10, assign a, cancel CUSTOMER", "REFUNDED 5", "PARTLY_REFUNDED; COURIER:a -3.50, COURIER_PAY 3.50, FEES -5.00, PROVIDER 5.00"},
-		{nil, "CAPTURED 10, assign a, cancel MERCHANT", "REFUNDED 10", "REFUNDED; COURIER:a -3.50, COURIER_PAY 3.50, FEES -5.00, MERCHANT:shop 5.00"},
-		{nil, "CAPTURED 10, move 4500", "FAILED 4", "BALANCE_DUE (BALANCE_DUE 4.00 CNY); CUSTOMER:li 4.00, FARES -14.00, PROVIDER 10.00"},
-		{nil, "CAPTURED 10, move 4500", "CAPTURED 4, SETTLED 4, SETTLED 10", "SETTLED; BANK 14.00, FARES -14.00"},
-		{nil, "move 4500, CAPTURED 14, move 100, REFUNDED 4, move 3500", "CAPTURED 2", "PARTLY_REFUNDED; FARES -12.00, PROVIDER 12.00"},
-		{nil, "CAPTURED 10, discount 3, cancel OPERATOR", "REFUNDED 3, REFUNDED 7", "REFUNDED; "},
-		{nil, "CAPTURED 10, CAPTURED 10, REFUNDED 10, move 7500", "FAILED 1", "BALANCE_DUE (BALANCE_DUE 10.00 CNY); CUSTOMER:li 10.00, FARES -20.00, PROVIDER 10.00"},
-		{nil, "", "CAPTURED 10, REFUNDED 10, CAPTURED 0.01", "REFUNDED (WRONG_AMOUNT 0.01 CNY); FARES -10.00, GOODWILL 10.00, PROVIDER 0.01, UNMATCHED -0.01"},
-		{nil, "", "CAPTURED 10, CAPTURED 10, REFUNDED 4, REFUNDED 6", "CAPTURED; FARES -10.00, PROVIDER 10.00"},
-		{nil, "CAPTURED 10, assign a, move 12500, move 100, cancel CUSTOMER", "CAPTURED 5, FAILED 5",
-			"CAPTURED; COURIER:a -8.50, COURIER_PAY 8.50, FEES -15.00, PROVIDER 15.00"},
-		{nil, "CAPTURED 10, discount 3, cancel OPERATOR, REFUNDED 10, surcharge 2", "CAPTURED 2", "PARTLY_REFUNDED; CORRECTIONS -2.00, PROVIDER 2.00"},
-		{nil, "CAPTURED 10, assign a, cancel MERCHANT, waive 5", "REFUNDED 10", "REFUNDED; CORRECTIONS 5.00, COURIER:a -3.50, COURIER_PAY 3.50, FEES -5.00"},
-		{nil, "CAPTURED 10, SETTLED 9.7, void first1", "SETTLED 10", "SETTLED; BANK 10.00, FARES -10.00"},
-		{nil, "move 3500, CAPTURED 10, discount 2", "SETTLED 10", "SETTLED; BANK 10.00, CORRECTIONS 2.00, FARES -12.00"},
+		{
+			first:  "cancel SYSTEM",
+			events: "CAPTURED 10, SETTLED 10",
+			want:   "REFUND_DUE (REFUND_DUE 10.00 CNY); BANK 10.00, CUSTOMER:li -10.00",
+		},
+		{
+			first:  "cancel SYSTEM",
+			events: "CAPTURED 10, REFUNDED 10",
+			want:   "REFUNDED; ",
+		},
+		{
+			first:  "CAPTURED 10, assign a, cancel CUSTOMER",
+			events: "REFUNDED 5",
+			want:   "PARTLY_REFUNDED; COURIER:a -3.50, COURIER_PAY 3.50, FEES -5.00, PROVIDER 5.00",
+		},
+		{
+			first:  "CAPTURED 10, assign a, cancel MERCHANT",
+			events: "REFUNDED 10",
+			want:   "REFUNDED; COURIER:a -3.50, COURIER_PAY 3.50, FEES -5.00, MERCHANT:shop 5.00",
+		},
+		{
+			first:  "CAPTURED 10, move 4500",
+			events: "FAILED 4",
+			want:   "BALANCE_DUE (BALANCE_DUE 4.00 CNY); CUSTOMER:li 4.00, FARES -14.00, PROVIDER 10.00",
+		},
+		{
+			first:  "CAPTURED 10, move 4500",
+			events: "CAPTURED 4, SETTLED 4, SETTLED 10",
+			want:   "SETTLED; BANK 14.00, FARES -14.00",
+		},
+		{
+			first:  "move 4500, CAPTURED 14, move 100, REFUNDED 4, move 3500",
+			events: "CAPTURED 2",
+			want:   "PARTLY_REFUNDED; FARES -12.00, PROVIDER 12.00",
+		},
+		{
+			first:  "CAPTURED 10, discount 3, cancel OPERATOR",
+			events: "REFUNDED 3, REFUNDED 7",
+			want:   "REFUNDED; ",
+		},
+		{
+			first:  "CAPTURED 10, CAPTURED 10, REFUNDED 10, move 7500",
+			events: "FAILED 1",
+			want:   "BALANCE_DUE (BALANCE_DUE 10.00 CNY); CUSTOMER:li 10.00, FARES -20.00, PROVIDER 10.00",
+		},
+		{
+			events: "CAPTURED 10, REFUNDED 10, CAPTURED 0.01",
+			want:   "REFUNDED (WRONG_AMOUNT 0.01 CNY); FARES -10.00, GOODWILL 10.00, PROVIDER 0.01, UNMATCHED -0.01",
+		},
+		{
+			events: "CAPTURED 10, CAPTURED 10, REFUNDED 4, REFUNDED 6",
+			want:   "CAPTURED; FARES -10.00, PROVIDER 10.00",
+		},
+		{
+			first:  "CAPTURED 10, assign a, move 12500, move 100, cancel CUSTOMER",
+			events: "CAPTURED 5, FAILED 5",
+			want:   "CAPTURED; COURIER:a -8.50, COURIER_PAY 8.50, FEES -15.00, PROVIDER 15.00",
+		},
+		{
+			first:  "CAPTURED 10, discount 3, cancel OPERATOR, REFUNDED 10, surcharge 2",
+			events: "CAPTURED 2",
+			want:   "PARTLY_REFUNDED; CORRECTIONS -2.00, PROVIDER 2.00",
+		},
+		{
+			first:  "CAPTURED 10, assign a, cancel MERCHANT, waive 5",
+			events: "REFUNDED 10",
+			want:   "REFUNDED; CORRECTIONS 5.00, COURIER:a -3.50, COURIER_PAY 3.50, FEES -5.00",
+		},
+		{
+			first:  "CAPTURED 10, SETTLED 9.7, void first1",
+			events: "SETTLED 10",
+			want:   "SETTLED; BANK 10.00, FARES -10.00",
+		},
+		{
+			first:  "move 3500, CAPTURED 10, discount 2",
+			events: "SETTLED 10",
+			want:   "SETTLED; BANK 10.00, CORRECTIONS 2.00, FARES -12.00",
+		},
 
-		{tipped, picked + ", reassign b, advance IN_TRANSIT, advance DELIVERED", "SETTLED 12",
-			"SETTLED; BANK 12.00, COURIER:a -3.50, COURIER:b -5.50, COURIER_PAY 7.00, FARES -10.00"},
-		{tipped, picked + ", advance RETURNING, advance RETURNED", "FAILED 1",
-			"REFUND_DUE (REFUND_DUE 2.00 CNY); COURIER:a -10.50, COURIER_PAY 10.50, CUSTOMER:li -2.00, FARES -10.00, PROVIDER 12.00"},
-		{tipped, picked + ", advance FAILED", "REFUNDED 12", "REFUNDED; "},
+		{
+			change: tipped,
+			first:  picked + ", reassign b, advance IN_TRANSIT, advance DELIVERED",
+			events: "SETTLED 12",
+			want:   "SETTLED; BANK 12.00, COURIER:a -3.50, COURIER:b -5.50, COURIER_PAY 7.00, FARES -10.00",
+		},
+		{
+			change: tipped,
+			first:  picked + ", advance RETURNING, advance RETURNED",
+			events: "FAILED 1",
+			want: "REFUND_DUE (REFUND_DUE 2.00 CNY); " +
+				"COURIER:a -10.50, COURIER_PAY 10.50, CUSTOMER:li -2.00, FARES -10.00, PROVIDER 12.00",
+		},
+		{
+			change: tipped,
+			first:  picked + ", advance FAILED",
+			events: "REFUNDED 12",
+			want:   "REFUNDED; ",
+		},
 
-		{inYen, "", "CAPTURED 213 JPY, SETTLED 213 JPY", "SETTLED; BANK 9.70, EXCHANGE 0.30, FARES -10.00"},
-		{inYen, "", "CAPTURED 10", "UNPAID (WRONG_CURRENCY 10.00 CNY); PROVIDER 10.00, UNMATCHED -10.00"},
-		{inYen, "cancel SYSTEM", "CAPTURED 213 JPY, REFUNDED 71 JPY, REFUNDED 71 JPY, REFUNDED 71 JPY", "REFUNDED; "},
+		{
+			change: inYen,
+			events: "CAPTURED 213 JPY, SETTLED 213 JPY",
+			want:   "SETTLED; BANK 9.70, EXCHANGE 0.30, FARES -10.00",
+		},
+		{
+			change: inYen,
+			events: "CAPTURED 10",
+			want:   "UNPAID (WRONG_CURRENCY 10.00 CNY); PROVIDER 10.00, UNMATCHED -10.00",
+		},
+		{
+			change: inYen,
+			first:  "cancel SYSTEM",
+			events: "CAPTURED 213 JPY, REFUNDED 71 JPY, REFUNDED 71 JPY, REFUNDED 71 JPY",
+			want:   "REFUNDED; ",
+		},
 	} {
 		split := func(steps string) []string { return strings.FieldsFunc(steps, func(r rune) bool { return r == ',' }) }
 		if got := everyOrdering(t, c.change, split(c.first), split(c.events)); got != c.want {
@@ -218,7 +347,8 @@ func TestEveryOrderingOfRandomEventsEndsTheSame(t *testing.T) {
 		first := [][]string{nil, {"cancel SYSTEM"}, {"CAPTURED " + amounts[0], "move 4500"}}[round%3]
 		events := make([]string, 4)
 		for i := range events {
-			events[i] = []string{"CAPTURED", "CAPTURED", "SETTLED", "REFUNDED", "FAILED"}[random.IntN(5)] + " " + amounts[random.IntN(len(amounts))]
+			kinds := []string{"CAPTURED", "CAPTURED", "SETTLED", "REFUNDED", "FAILED"}
+			events[i] = kinds[random.IntN(len(kinds))] + " " + amounts[random.IntN(len(amounts))]
 		}
 		everyOrdering(t, change, first, events)
 	}
@@ -235,7 +365,8 @@ func TestAMismatchNeedsAPersonOnlyWhileItLasts(t *testing.T) {
 		{"CAPTURED 10", PendingAssign, true}, {"assign a", Assigned, true}, {"REFUNDED 10", Assigned, false},
 		{"REFUNDED 10", Assigned, true}, {"cancel OPERATOR", Cancelled, false},
 	} {
-		if s.do(c.step, fmt.Sprint(i)); s.State != c.state || s.Attention.Has(PaymentMismatch) != c.flagged {
+		s.do(c.step, fmt.Sprint(i))
+		if s.State != c.state || s.Attention.Has(PaymentMismatch) != c.flagged {
 			t.Fatalf("after step %d, %s, it is %s with %v", i, c.step, s.State, s.Attention)
 		}
 	}
@@ -243,8 +374,14 @@ func TestAMismatchNeedsAPersonOnlyWhileItLasts(t *testing.T) {
 
 func TestARefusalChangesNothingAndTheLedgerKeepsUp(t *testing.T) {
 	random, refusals := rand.New(rand.NewPCG(2, 4)), 0
-	acts := []ActKind{ActCancel, ActRate, ActAssign, ActAssign, ActReassign, ActUnassign, ActAdvance, ActDismiss, ActRedirect, ActCorrect}
-	commands := []CommandKind{Accept, Grab, Acknowledge, GiveBack, Transfer, PickUp, PickUp, Depart, Depart, Deliver, FailAttempt, StartReturn, FinishReturn, ReportLoss}
+	acts := []ActKind{
+		ActCancel, ActRate, ActAssign, ActAssign, ActReassign, ActUnassign,
+		ActAdvance, ActDismiss, ActRedirect, ActCorrect,
+	}
+	commands := []CommandKind{
+		Accept, Grab, Acknowledge, GiveBack, Transfer, PickUp, PickUp, Depart, Depart,
+		Deliver, FailAttempt, StartReturn, FinishReturn, ReportLoss,
+	}
 	for range 300 {
 		s := newSale(t, inYen)
 		s.do("CAPTURED 213 JPY", "paid")
@@ -254,22 +391,37 @@ func TestARefusalChangesNothingAndTheLedgerKeepsUp(t *testing.T) {
 			var err error
 			if random.IntN(3) == 0 {
 				err = s.Undergo(Act{
-					Kind: acts[random.IntN(len(acts))], CourierID: other, State: Delivered, Stars: 3, Key: fmt.Sprint(step), Minor: random.Int64N(3000) - 1500,
-					Dropoff: Stop{Point: geo.Destination(shopDoor, 0, 9000*random.Float64())},
+					Kind:      acts[random.IntN(len(acts))],
+					CourierID: other,
+					State:     Delivered,
+					Stars:     3,
+					Key:       fmt.Sprint(step),
+					Minor:     random.Int64N(3000) - 1500,
+					Dropoff:   Stop{Point: geo.Destination(shopDoor, 0, 9000*random.Float64())},
 				}, s.scene)
 			} else {
-				err = s.Obey(Command{CourierID: who, Kind: commands[random.IntN(len(commands))], Colleague: other, Target: fmt.Sprintf("o.%d.1", s.Version)}, s.scene)
+				err = s.Obey(Command{
+					CourierID: who,
+					Kind:      commands[random.IntN(len(commands))],
+					Colleague: other,
+					Target:    fmt.Sprintf("o.%d.1", s.Version),
+				}, s.scene)
 			}
 			if lateCommand := len(s.Events) == 1 && s.Events[0].Kind == Flagged; err != nil && !lateCommand {
-				if refusals++; !reflect.DeepEqual(before, s.Clone()) || !reflect.DeepEqual([]courier.Courier{a, b}, []courier.Courier{*s.scene.Couriers["a"], *s.scene.Couriers["b"]}) {
+				refusals++
+				now := s.scene.Couriers
+				sameCouriers := reflect.DeepEqual(&a, now["a"]) && reflect.DeepEqual(&b, now["b"])
+				if !reflect.DeepEqual(before, s.Clone()) || !sameCouriers {
 					t.Fatalf("%v, and yet changed\n%+v to\n%+v", err, before, s.Draft)
 				}
 			}
 			// The store writes the bill only with a MoneyEvent.
-			if _, moved := s.MoneyEvent(); !moved && (!reflect.DeepEqual(before.Bill, s.Bill) || before.Unreconciled() != s.Unreconciled()) {
+			billChanged := !reflect.DeepEqual(before.Bill, s.Bill) || before.Unreconciled() != s.Unreconciled()
+			if _, moved := s.MoneyEvent(); billChanged && !moved {
 				t.Fatalf("%+v changed the bill", s.Events)
 			}
-			if s.after(nil); len(s.Books().Missing(s.booked)) > 0 {
+			s.after(nil)
+			if len(s.Books().Missing(s.booked)) > 0 {
 				t.Fatalf("the ledger lacks %+v", s.Books().Missing(s.booked))
 			}
 		}
@@ -283,7 +435,8 @@ func TestAScheduledOrderIsPricedForItsWindowHoweverSoonItIsReady(t *testing.T) {
 	s := newSale(t, nil)
 	now := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 	s.ReadyTime, s.WindowStartTime = now.Add(-time.Hour), now.Add(11*time.Hour)
-	if s.ChooseBasis(s.scene.Tariffs, s.scene.Rules, now); s.Bill.Clock != "23:00" {
+	s.ChooseBasis(s.scene.Tariffs, s.scene.Rules, now)
+	if s.Bill.Clock != "23:00" {
 		t.Errorf("it is priced for %s", s.Bill.Clock)
 	}
 }
@@ -295,7 +448,8 @@ func TestAQuoteHoldsFifteenMinutes(t *testing.T) {
 	if err := s.Redeem(quote, "", speeds, now.Add(15*time.Minute-1)); err != nil {
 		t.Error(err)
 	}
-	if err := s.Redeem(quote, "", speeds, now.Add(15*time.Minute)); !strings.Contains(fmt.Sprint(err), "the quote expired") {
+	err := s.Redeem(quote, "", speeds, now.Add(15*time.Minute))
+	if !strings.Contains(fmt.Sprint(err), "the quote expired") {
 		t.Error(err)
 	}
 }

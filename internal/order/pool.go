@@ -52,9 +52,13 @@ func (o *Order) Unfit(c *courier.Courier, fix courier.Fix, rules *settings.Rules
 func (o *Order) fits(c *courier.Courier) bool { return o.Vehicle == "" || o.Vehicle == c.Vehicle }
 
 var unfitMessages = map[Exclusion]string{
-	NotOnline: "go online first", Stale: "your last position is too old; send one, then grab with a new command ID", OtherZone: "the pickup is outside your zones",
-	HadIt: "you have already left this job", OtherVehicle: "the order asks for another vehicle",
-	TooHeavy: "the order is too heavy for your vehicle", OffShift: "your shift has ended; go online again",
+	NotOnline:    "go online first",
+	Stale:        "your last position is too old; send one, then grab with a new command ID",
+	OtherZone:    "the pickup is outside your zones",
+	HadIt:        "you have already left this job",
+	OtherVehicle: "the order asks for another vehicle",
+	TooHeavy:     "the order is too heavy for your vehicle",
+	OffShift:     "your shift has ended; go online again",
 }
 
 func (d *Draft) grab(listingID string, c *courier.Courier, s Scene) error {
@@ -66,7 +70,7 @@ func (d *Draft) grab(listingID string, c *courier.Courier, s Scene) error {
 	case listingID != d.ListingID() && d.CourierID != c.ID:
 		return ErrTaken
 	case d.State == Cancelled || d.CourierID == c.ID:
-		return d.goneFor(c)
+		return d.whyGone(c)
 	case d.PoolRadiusMeters == 0:
 		return refusal.New(refusal.NotEligible, "the order is not in the pool")
 	case unfit == Full:
@@ -74,7 +78,8 @@ func (d *Draft) grab(listingID string, c *courier.Courier, s Scene) error {
 	case unfit != "":
 		return refusal.New(refusal.NotEligible, "%s", unfitMessages[unfit])
 	case meters > grabSlack*float64(d.PoolRadiusMeters):
-		return refusal.New(refusal.NotEligible, "you are %.0f m from the pickup, and the pool reaches %d m", meters, d.PoolRadiusMeters)
+		const format = "you are %.0f m from the pickup, and the pool reaches %d m"
+		return refusal.New(refusal.NotEligible, format, meters, d.PoolRadiusMeters)
 	}
 	reason := fmt.Sprintf("first to grab it from the pool on rung %d, %.0f m away", d.Rung, meters)
 	d.take(d.enter(Assigned, s.By, reason), c, ByGrab, s)
@@ -92,6 +97,7 @@ func (d *Draft) wasListed(listingID string) bool {
 
 // ListsAs reports whether two versions of an order look the same in the pool.
 func (o *Order) ListsAs(other *Order) bool {
-	return o.ID == other.ID && o.Assignments == other.Assignments && o.Tip == other.Tip && o.PoolRadiusMeters == other.PoolRadiusMeters &&
-		o.Dropoff == other.Dropoff
+	sameListing := o.ID == other.ID && o.Assignments == other.Assignments
+	sameTerms := o.Tip == other.Tip && o.PoolRadiusMeters == other.PoolRadiusMeters && o.Dropoff == other.Dropoff
+	return sameListing && sameTerms
 }

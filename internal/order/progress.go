@@ -47,9 +47,9 @@ func (d *Draft) advance(next State, reason string, s Scene) error {
 	return nil
 }
 
-// doubtClaim says why the time claimed for a command just obeyed cannot be true, or
-// "". The command counts all the same: the goods are where they are.
-func (d *Draft) doubtClaim(kind CommandKind, s Scene) string {
+// whyClaimIsImpossible says why the time claimed for a command just carried out cannot be
+// true, or "". The command counts all the same: the goods are where they are.
+func (d *Draft) whyClaimIsImpossible(kind CommandKind, s Scene) string {
 	claimed := s.By.ClaimedTime
 	if claimed.IsZero() {
 		return ""
@@ -103,7 +103,8 @@ func (d *Draft) rate(stars int, comment string, s Scene) error {
 	if d.Stars != 0 {
 		return refusal.New(refusal.AlreadyExists, "order %s is already rated", d.Number)
 	}
-	if d.Stars = stars; d.EraseTime.IsZero() {
+	d.Stars = stars
+	if d.EraseTime.IsZero() {
 		d.RatingComment = comment
 	}
 	d.record(Rated, s.By, fmt.Sprintf("%d stars", stars)).CourierID = d.CourierID

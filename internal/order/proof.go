@@ -88,7 +88,8 @@ func (d *Draft) deliver(pin string, s Scene) error {
 		return d.advance(Delivered, "handed over, against the PIN", s)
 	}
 	d.Proof.WrongPINs++
-	d.record(PINRefused, by, fmt.Sprintf("wrong PIN, try %d of %d", d.Proof.WrongPINs, PINAttempts)).CourierID = d.CourierID
+	reason := fmt.Sprintf("wrong PIN, try %d of %d", d.Proof.WrongPINs, PINAttempts)
+	d.record(PINRefused, by, reason).CourierID = d.CourierID
 	if left := PINAttempts - d.Proof.WrongPINs; left > 0 {
 		return refusal.New(refusal.WrongPIN, "that is not the PIN of order %s; tries left: %d", d.Number, left)
 	}
@@ -96,7 +97,8 @@ func (d *Draft) deliver(pin string, s Scene) error {
 	return errPINLocked
 }
 
-var errPINLocked = refusal.New(refusal.PINLocked, "too many wrong PINs; a dispatcher has been told, and can allow more or finish the order")
+var errPINLocked = refusal.New(refusal.PINLocked,
+	"too many wrong PINs; a dispatcher has been told, and can allow more or finish the order")
 
 // CheckFile refuses a file that the order could not take from an actor.
 func (o *Order) CheckFile(f File, by Actor) error {
@@ -107,7 +109,8 @@ func (o *Order) CheckFile(f File, by Actor) error {
 	case by.Role == CourierRole && by.ID != o.CourierID:
 		return NotFound(o.ID)
 	case by.Role == CourierRole && o.PickupTime.IsZero():
-		return refusal.New(refusal.IllegalTransition, "order %s has not been picked up, so there is nothing to prove", o.Number)
+		const format = "order %s has not been picked up, so there is nothing to prove"
+		return refusal.New(refusal.IllegalTransition, format, o.Number)
 	case !o.EraseTime.IsZero():
 		return refusal.New(refusal.IllegalTransition, "order %s has been erased, and takes no more files", o.Number)
 	case !repeat && len(o.Proof.Files) >= maxFiles:
@@ -126,7 +129,8 @@ func (d *Draft) AddFile(f File, by Cause) error {
 	}
 	f.CreateTime = by.Time
 	d.Proof.Files = with(d.Proof.Files, f)
-	d.Proof.HadPhoto, d.Proof.HadSignature = d.Proof.HadPhoto || f.Kind == Photo, d.Proof.HadSignature || f.Kind == Signature
+	d.Proof.HadPhoto = d.Proof.HadPhoto || f.Kind == Photo
+	d.Proof.HadSignature = d.Proof.HadSignature || f.Kind == Signature
 	d.record(ProofAdded, by, fmt.Sprintf("%s %s", f.Kind, f.ID)).CourierID = d.CourierID
 	if d.State == Delivered && !d.Proof.lacksFiles() {
 		d.stopAwaitingFiles()
@@ -135,6 +139,6 @@ func (d *Draft) AddFile(f File, by Cause) error {
 }
 
 func (d *Draft) stopAwaitingFiles() {
-	d.Attention = slices.DeleteFunc(slices.Clone(d.Attention), func(a Attention) bool { return a == ProofMissing })
+	d.Attention = d.Attention.without(ProofMissing)
 	d.setStepEnd(time.Time{})
 }

@@ -46,8 +46,16 @@ type Quote struct {
 // Quote holds the order's basis from now.
 func (o *Order) Quote(speeds settings.Vehicles, now time.Time) Quote {
 	return Quote{
-		City: o.City, ExpireTime: now.Add(QuoteLife), Pickup: o.Pickup.Point, Dropoff: o.Dropoff.Point, Grams: o.WeightGrams,
-		Vehicle: o.Vehicle, TipMinor: o.Bill.TipMinor, ReadyTime: o.ReadyFrom(speeds, now), Basis: o.Bill.Basis, Road: o.Road,
+		City:       o.City,
+		ExpireTime: now.Add(QuoteLife),
+		Pickup:     o.Pickup.Point,
+		Dropoff:    o.Dropoff.Point,
+		Grams:      o.WeightGrams,
+		Vehicle:    o.Vehicle,
+		TipMinor:   o.Bill.TipMinor,
+		ReadyTime:  o.ReadyFrom(speeds, now),
+		Basis:      o.Bill.Basis,
+		Road:       o.Road,
 	}
 }
 
@@ -55,7 +63,8 @@ func (o *Order) Quote(speeds settings.Vehicles, now time.Time) Quote {
 // currency is the foreign one in which the order is to be paid, or "".
 func (o *Order) Redeem(q Quote, currency string, speeds settings.Vehicles, now time.Time) error {
 	if !now.Before(q.ExpireTime) {
-		return refusal.New(refusal.QuoteExpired, "the quote expired at %s; ask for a new one", q.ExpireTime.Format(time.RFC3339))
+		expired := q.ExpireTime.Format(time.RFC3339)
+		return refusal.New(refusal.QuoteExpired, "the quote expired at %s; ask for a new one", expired)
 	}
 	var quotedCurrency string
 	if q.Basis.Rate != nil {
@@ -65,12 +74,21 @@ func (o *Order) Redeem(q Quote, currency string, speeds settings.Vehicles, now t
 		field string
 		same  bool
 	}{
-		{"city", o.City == q.City}, {"pickup.point", o.Pickup.Point == q.Pickup}, {"dropoff.point", o.Dropoff.Point == q.Dropoff},
-		{"weight_grams", o.WeightGrams == q.Grams}, {"vehicle", o.Vehicle == q.Vehicle}, {"tip", o.Bill.TipMinor == q.TipMinor},
-		{"payment_currency", currency == quotedCurrency}, {"ready_time", o.ReadyFrom(speeds, now).Sub(q.ReadyTime).Abs() <= QuoteLife},
+		{"city", o.City == q.City},
+		{"pickup.point", o.Pickup.Point == q.Pickup},
+		{"dropoff.point", o.Dropoff.Point == q.Dropoff},
+		{"weight_grams", o.WeightGrams == q.Grams},
+		{"vehicle", o.Vehicle == q.Vehicle},
+		{"tip", o.Bill.TipMinor == q.TipMinor},
+		{"payment_currency", currency == quotedCurrency},
+		{"ready_time", o.ReadyFrom(speeds, now).Sub(q.ReadyTime).Abs() <= QuoteLife},
 	} {
 		if !term.same {
-			return &refusal.Error{Reason: refusal.QuoteMismatch, Field: term.field, Message: "is not what was quoted; send the quote's, or ask for a new quote"}
+			return &refusal.Error{
+				Reason:  refusal.QuoteMismatch,
+				Field:   term.field,
+				Message: "is not what was quoted; send the quote's, or ask for a new quote",
+			}
 		}
 	}
 	o.Bill.Basis, o.Bill.Quoted = q.Basis, true

@@ -106,7 +106,8 @@ func (s *Search) Exclude(courierID string, meters float64, why Exclusion) {
 	if slices.ContainsFunc(s.Excluded, func(e Excluded) bool { return e.CourierID == courierID }) {
 		return
 	}
-	if s.Exclusions[why]++; len(s.Excluded) < excludedKept {
+	s.Exclusions[why]++
+	if len(s.Excluded) < excludedKept {
 		s.Excluded = append(s.Excluded, Excluded{CourierID: courierID, Meters: int(math.Round(meters)), Why: why})
 	}
 }
@@ -130,7 +131,8 @@ func (s *Search) String() string {
 		parts = append(parts, fmt.Sprintf("%d eligible", s.Eligible))
 	}
 	for _, why := range slices.Sorted(maps.Keys(s.Exclusions)) {
-		parts = append(parts, fmt.Sprintf("%d %s", s.Exclusions[why], strings.ReplaceAll(strings.ToLower(string(why)), "_", " ")))
+		words := strings.ReplaceAll(strings.ToLower(string(why)), "_", " ")
+		parts = append(parts, fmt.Sprintf("%d %s", s.Exclusions[why], words))
 	}
 	if s.Planner.PlansAhead() {
 		return fmt.Sprintf("the nearest %d within %d m: %s", s.Near(), s.RadiusMeters, strings.Join(parts, ", "))
@@ -140,7 +142,11 @@ func (s *Search) String() string {
 
 // RecordSearch notes a search that made no offer or assignment.
 func (d *Draft) RecordSearch(search *Search, reason string, by Cause) {
-	d.note(d.record(Searched, by, reason), search)
+	d.attachSearch(d.record(Searched, by, reason), search)
 }
 
-func (d *Draft) note(event *Event, search *Search) { event.Search, d.Trigger = search, "" }
+// attachSearch puts a search on its event, and clears the trigger that called for it.
+func (d *Draft) attachSearch(event *Event, search *Search) {
+	event.Search = search
+	d.Trigger = ""
+}

@@ -45,7 +45,12 @@ type Standing struct {
 func (o *Order) Standing() Standing {
 	zero := o.InPaymentCurrency(0)
 	m := matcher{Order: o, events: make(map[PaymentKind][]Payment), Standing: Standing{
-		Due: zero, Paid: zero, Refunded: zero, RefundDue: zero, ExchangeLoss: o.Price.With(0), books: make(ledger.Books),
+		Due:          zero,
+		Paid:         zero,
+		Refunded:     zero,
+		RefundDue:    zero,
+		ExchangeLoss: o.Price.With(0),
+		books:        make(ledger.Books),
 	}}
 	for _, p := range o.Bill.Payments {
 		if !p.Void {
@@ -149,7 +154,8 @@ func (m *matcher) matchRefunds(strays []Payment) (own int64) {
 	}
 	giveBack := func(stray Payment, minor int64) {
 		left[stray.Amount.Currency] -= minor
-		if m.refundUnmatched(stray.Amount.With(minor)); minor == stray.Amount.Minor {
+		m.refundUnmatched(stray.Amount.With(minor))
+		if minor == stray.Amount.Minor {
 			m.returned = append(m.returned, stray.Amount)
 		} else {
 			m.mismatch(m.whyStray(stray), stray.Amount.With(stray.Amount.Minor-minor), stray.EventID)
@@ -182,12 +188,13 @@ func (m *matcher) refundUnmatched(amount pricing.Money) {
 }
 
 func (m *matcher) whyStray(stray Payment) MismatchKind {
+	sameAmount := func(accepted Installment) bool { return accepted.Minor == stray.Amount.Minor }
 	switch {
 	case m.CustomerID == "":
 		return PaidOnAccount
 	case stray.Amount.Currency != m.Paid.Currency:
 		return WrongCurrency
-	case slices.ContainsFunc(m.Bill.Accepted, func(accepted Installment) bool { return accepted.Minor == stray.Amount.Minor }):
+	case slices.ContainsFunc(m.Bill.Accepted, sameAmount):
 		return SecondCharge
 	}
 	return WrongAmount
@@ -203,7 +210,10 @@ func (m *matcher) applyRefund(refund int64) {
 	back := Installment{Worth: max(0, paid.Worth-owed)}
 	back.Minor = max(pricing.Scale(paid.Minor, back.Worth, paid.Worth), min(back.Worth, paid.Minor, 1))
 	due := min(refund, back.Minor)
-	m.repaid = Installment{Minor: m.Bill.Repaid.Minor + due, Worth: m.Bill.Repaid.Worth + pricing.Scale(back.Worth, due, back.Minor)}
+	m.repaid = Installment{
+		Minor: m.Bill.Repaid.Minor + due,
+		Worth: m.Bill.Repaid.Worth + pricing.Scale(back.Worth, due, back.Minor),
+	}
 	goodwill := pricing.Scale(paid.Worth-back.Worth, refund-due, paid.Minor-back.Minor)
 	m.books.Move(ledger.Refund, m.payer(), ledger.Provider.Own(), m.Price.With(m.repaid.Worth))
 	m.books.Move(ledger.Refund, ledger.Goodwill.Own(), ledger.Provider.Own(), m.Price.With(goodwill))
@@ -219,7 +229,8 @@ func (m *matcher) applyRefund(refund int64) {
 		m.mismatch(RefundIsDue, m.RefundDue, capture.EventID)
 	case allBack && !m.State.Final() && owed > 0:
 		// It can be paid again. If its payment went back before it could start, it waits for that.
-		if m.Due = m.InPaymentCurrency(owed); m.State != Created {
+		m.Due = m.InPaymentCurrency(owed)
+		if m.State != Created {
 			m.mismatch(RefundedUnderWay, m.Refunded, "")
 		}
 	case m.Due.Minor > 0 && m.Bill.Charged && m.State != Created:

@@ -47,4 +47,6 @@ func (s State) Held() bool {
 }
 
 // States lists them all.
-var States = []State{Created, Paid, PendingAssign, Assigned, PickedUp, InTransit, Delivered, Cancelled, Returning, Returned, Failed}
+var States = []State{
+	Created, Paid, PendingAssign, Assigned, PickedUp, InTransit, Delivered, Cancelled, Returning, Returned, Failed,
+}

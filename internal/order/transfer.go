@@ -50,21 +50,24 @@ func (d *Draft) successor(courierID string, s Scene) (*courier.Courier, error) {
 	if err := d.require("given to another courier", Assigned, PickedUp, InTransit, Returning); err != nil {
 		return nil, err
 	}
-	return d.taker(courierID, s)
+	return d.courierWithRoom(courierID, s)
 }
 
 // handOver changes the courier and not the state.
 func (d *Draft) handOver(to *courier.Courier, way Way, reason string, s Scene) {
 	from := d.CourierID
-	if holder := s.Couriers[from]; d.State != Assigned {
+	if d.State != Assigned {
+		holder := s.Couriers[from]
 		d.Handover = &Stop{Point: d.goodsPoint(s), ContactName: holder.Name, ContactPhone: holder.Phone}
 		d.Bill.Handovers = with(d.Bill.Handovers, Share{CourierID: from, Minor: d.handoverShare()})
 	}
 	// What came before shows no delivery by the new courier.
 	d.Proof.HadPhoto, d.Proof.HadSignature = false, false
 	d.BarredCouriers = including(d.BarredCouriers, from)
-	d.dropCourier(d.turn(HandedOff, s.By, fmt.Sprintf("to %s; %s", to.ID, reason)), s)
-	d.take(d.turn(TakenOver, s.By, fmt.Sprintf("from %s; %s", from, reason)), to, way, s)
+	handedOff := d.recordAndReset(HandedOff, s.By, fmt.Sprintf("to %s; %s", to.ID, reason))
+	d.dropCourier(handedOff, s)
+	takenOver := d.recordAndReset(TakenOver, s.By, fmt.Sprintf("from %s; %s", from, reason))
+	d.take(takenOver, to, way, s)
 }
 
 // goodsPoint returns the last known place of the goods.

@@ -59,8 +59,8 @@ func MeasureTrip(pickup, dropoff geo.Point, center *geo.Point, city settings.Set
 		if swapFits(dropoff, pickup, longest) || swapFits(pickup, dropoff, longest) {
 			hint = swapHint + " in one of the two stops"
 		}
-		return 0, refusal.Invalid("dropoff.point", "is %.1f km from the pickup, beyond the city's longest trip of %g km%s",
-			meters/1000, longest/1000, hint)
+		const format = "is %.1f km from the pickup, beyond the city's longest trip of %g km%s"
+		return 0, refusal.Invalid("dropoff.point", format, meters/1000, longest/1000, hint)
 	}
 	return int(math.Round(meters)), nil
 }
