@@ -44,7 +44,8 @@ func (all Revocations) With(next Revocation) Revocations {
 // After returns now, as finely as a token tells it. If a faster clock has dated the
 // last revocation, it returns the first instant after that.
 func (all Revocations) After(now time.Time) time.Time {
-	if now = now.UTC().Truncate(time.Microsecond); len(all) == 0 || now.After(all[0].Time) {
+	now = now.UTC().Truncate(time.Microsecond)
+	if len(all) == 0 || now.After(all[0].Time) {
 		return now
 	}
 	return all[0].Time.Add(time.Microsecond)
@@ -57,7 +58,9 @@ func (all Revocations) Check(issued time.Time) error {
 	}
 	when := all[0].Time.Format(time.RFC3339)
 	if issued.IsZero() {
-		return refusal.New(refusal.TokenRevoked, "this courier's tokens were revoked at %s, and this one has no iat claim to show that it is newer", when)
+		const format = "this courier's tokens were revoked at %s, " +
+			"and this one has no iat claim to show that it is newer"
+		return refusal.New(refusal.TokenRevoked, format, when)
 	}
 	return refusal.New(refusal.TokenRevoked, "the token was revoked at %s; sign in again", when)
 }

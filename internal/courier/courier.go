@@ -79,7 +79,8 @@ func (c *Courier) Limit(cityLimit int) int { return cmp.Or(c.LoadLimit, cityLimi
 
 // WorksIn reports whether the courier may pick up at a point in the given zones.
 func (c *Courier) WorksIn(zones []string) bool {
-	return len(c.ZoneIDs) == 0 || slices.ContainsFunc(zones, func(id string) bool { return slices.Contains(c.ZoneIDs, id) })
+	isTheirs := func(id string) bool { return slices.Contains(c.ZoneIDs, id) }
+	return len(c.ZoneIDs) == 0 || slices.ContainsFunc(zones, isTheirs)
 }
 
 // Rate takes in a customer's rating. The starting one counts as five, so that a first

@@ -22,7 +22,10 @@ type indexedStop[K comparable] struct {
 func (x *StopIndex[K]) Set(courier K, route Route) {
 	count := 0
 	for i, stop := range route {
-		if (stop.Kind == Pickup || i == len(route)-1) && x.index.Set(indexedStop[K]{courier, count}, stop.Point) == nil {
+		if stop.Kind != Pickup && i < len(route)-1 {
+			continue
+		}
+		if err := x.index.Set(indexedStop[K]{courier, count}, stop.Point); err == nil {
 			count++
 		}
 	}
@@ -32,7 +35,8 @@ func (x *StopIndex[K]) Set(courier K, route Route) {
 	if x.counts == nil {
 		x.counts = make(map[K]int)
 	}
-	if x.counts[courier] = count; count == 0 {
+	x.counts[courier] = count
+	if count == 0 {
 		delete(x.counts, courier)
 	}
 }

@@ -51,8 +51,9 @@ type Track struct {
 	// Last is the newest fix that was accepted.
 	Last Fix
 
-	doubted      Fix
-	doubtedCount int
+	// ignored is the last implausible fix, and ignoredInARow counts those that led up to it plausibly.
+	ignored       Fix
+	ignoredInARow int
 }
 
 // Add accepts a fix, or refuses one that is older than the last or further from
@@ -62,11 +63,12 @@ func (t *Track) Add(fix Fix, limitKmh float64) error {
 		return refusal.New(refusal.FixOutdated, "the fix is %v older than the last one", -elapsed(t.Last, fix))
 	}
 	if !t.Last.Time.IsZero() && !reachable(t.Last, fix, limitKmh) {
-		if !reachable(t.doubted, fix, limitKmh) {
-			t.doubtedCount = 0
+		if !reachable(t.ignored, fix, limitKmh) {
+			t.ignoredInARow = 0
 		}
-		t.doubted = fix
-		if t.doubtedCount++; t.doubtedCount < fixesToRecover {
+		t.ignored = fix
+		t.ignoredInARow++
+		if t.ignoredInARow < fixesToRecover {
 			return refusal.New(refusal.FixImplausible, "%.0f m in %v is faster than the limit of %v km/h",
 				geo.Distance(t.Last.Point, fix.Point), elapsed(t.Last, fix).Round(time.Millisecond), limitKmh)
 		}

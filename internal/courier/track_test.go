@@ -31,7 +31,8 @@ func TestTrackKeepsErrorsOutAndRecovers(t *testing.T) {
 		{617, 15_000, ""},
 	} {
 		before := track.Last
-		fix := Fix{Point: geo.Destination(origin, 0, step.meters), Time: start.Add(time.Duration(step.second) * time.Second)}
+		at := start.Add(time.Duration(step.second) * time.Second)
+		fix := Fix{Point: geo.Destination(origin, 0, step.meters), Time: at}
 		got := refusal.ReasonOf(track.Add(fix, 70))
 		if got != step.want || got == "" && track.Last != fix || got != "" && track.Last != before {
 			t.Fatalf("step %d: got %q with the last fix %v, want %q", i, got, track.Last, step.want)
@@ -54,7 +55,8 @@ func TestAFastClockStillOrdersItsOwnFixes(t *testing.T) {
 		{7 * time.Minute, 520, ""},
 		{0, 530, ""},
 	} {
-		if got := track.Add(Fix{Point: geo.Destination(origin, 0, step.meters), Time: now, Ahead: step.ahead}, 70); refusal.ReasonOf(got) != step.want {
+		fix := Fix{Point: geo.Destination(origin, 0, step.meters), Time: now, Ahead: step.ahead}
+		if got := track.Add(fix, 70); refusal.ReasonOf(got) != step.want {
 			t.Fatalf("step %d: got %v, want %q", i, got, step.want)
 		}
 	}
