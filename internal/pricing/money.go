@@ -33,7 +33,8 @@ func Parse(currency, amount string) (Money, error) {
 	}
 	parts := decimalPattern.FindStringSubmatch(amount)
 	if parts == nil {
-		return Money{}, fmt.Errorf(`%.40q is not an amount; write digits with an optional point, such as "12.50"`, amount)
+		const format = `%.40q is not an amount; write digits with an optional point, such as "12.50"`
+		return Money{}, fmt.Errorf(format, amount)
 	}
 	fraction := strings.TrimRight(parts[2], "0")
 	if len(fraction) > decimals {
@@ -90,7 +91,8 @@ const maxFactorDigits = 12
 func parseFactor(text string) (*big.Rat, error) {
 	parts := decimalPattern.FindStringSubmatch(text)
 	if parts == nil || len(parts[1]) > maxFactorDigits || len(parts[2]) > maxFactorDigits {
-		return nil, fmt.Errorf(`%.40q is not a decimal such as "1.25", with up to %d digits on either side of the point`, text, maxFactorDigits)
+		const format = `%.40q is not a decimal such as "1.25", with up to %d digits on either side of the point`
+		return nil, fmt.Errorf(format, text, maxFactorDigits)
 	}
 	factor, _ := new(big.Rat).SetString(text)
 	return factor, nil

@@ -124,7 +124,7 @@ func (w *worksheet) add(kind LineKind, minor int64, format string, args ...any) 
 
 func (w *worksheet) addDistance(f Formula, meters int) {
 	step := cmp.Or(f.StepMeters, defaultStepMeters)
-	charged := f.BaseMeters + started(meters-f.BaseMeters, step)*step
+	charged := f.BaseMeters + stepsBegun(meters-f.BaseMeters, step)*step
 	for _, tier := range f.DistanceTiers {
 		if stretch := min(charged, cmp.Or(tier.ToMeters, charged)) - tier.FromMeters; stretch > 0 {
 			rate := w.amount(tier.PerKm)
@@ -136,7 +136,8 @@ func (w *worksheet) addDistance(f Formula, meters int) {
 func (w *worksheet) addWeight(tiers []WeightTier, grams int) {
 	for _, tier := range tiers {
 		if tier.ToGrams == 0 || grams <= tier.ToGrams {
-			w.add(WeightLine, w.amount(tier.Fee).Minor+w.amount(tier.PerKg).Minor*int64(started(grams-tier.FromGrams, 1000)), "%d g", grams)
+			kilos := int64(stepsBegun(grams-tier.FromGrams, 1000))
+			w.add(WeightLine, w.amount(tier.Fee).Minor+w.amount(tier.PerKg).Minor*kilos, "%d g", grams)
 			return
 		}
 	}
@@ -148,5 +149,5 @@ func (w *worksheet) multiply(kind LineKind, validFactor, name string) {
 	w.add(kind, times(w.Total(), factor).Int64()-w.Total(), "%s, × %s", strings.TrimSpace(name), validFactor)
 }
 
-// started counts the steps begun in a length, which may be negative.
-func started(length, step int) int { return (max(length, 0) + step - 1) / step }
+// stepsBegun counts the steps begun in a length, which may be negative.
+func stepsBegun(length, step int) int { return (max(length, 0) + step - 1) / step }

@@ -109,12 +109,18 @@ func DefaultTariffs() Tariffs {
 	}
 	return Tariffs{
 		{Version: 1, Kind: Fare, Formula: Formula{
-			BaseFare: "10", BaseMeters: 3000, DistanceTiers: []DistanceTier{{FromMeters: 3000, PerKm: "2"}},
+			BaseFare:         "10",
+			BaseMeters:       3000,
+			DistanceTiers:    []DistanceTier{{FromMeters: 3000, PerKm: "2"}},
 			CancellationFees: halfOnceAssigned("CUSTOMER", "MERCHANT"),
 		}},
 		{Version: 2, Kind: Pay, Formula: Formula{
-			BaseFare: "7", BaseMeters: 3000, DistanceTiers: []DistanceTier{{FromMeters: 3000, PerKm: "1"}},
-			CancellationFees: halfOnceAssigned("CUSTOMER", "MERCHANT", "OPERATOR"), ReturnPercent: 50, HandoverPercent: 50,
+			BaseFare:         "7",
+			BaseMeters:       3000,
+			DistanceTiers:    []DistanceTier{{FromMeters: 3000, PerKm: "1"}},
+			CancellationFees: halfOnceAssigned("CUSTOMER", "MERCHANT", "OPERATOR"),
+			ReturnPercent:    50,
+			HandoverPercent:  50,
 		}},
 	}
 }
@@ -131,9 +137,11 @@ func (all Tariffs) Find(version int) (Tariff, error) {
 func (all Tariffs) Choose(kind TariffKind, vehicle string, zones []string, now time.Time) (version int) {
 	best := 0
 	for _, t := range all {
+		// A tariff for one vehicle beats one for a zone, and a tariff for both beats either.
 		specific := 2*min(len(t.Vehicle), 1) + min(len(t.ZoneID), 1)
-		if t.Kind == kind && specific >= best && !now.Before(t.StartTime) && !t.EndedAt(now) &&
-			(t.Vehicle == "" || t.Vehicle == vehicle) && (t.ZoneID == "" || slices.Contains(zones, t.ZoneID)) {
+		inEffect := !now.Before(t.StartTime) && !t.EndedAt(now)
+		fits := (t.Vehicle == "" || t.Vehicle == vehicle) && (t.ZoneID == "" || slices.Contains(zones, t.ZoneID))
+		if t.Kind == kind && inEffect && fits && specific >= best {
 			version, best = t.Version, specific
 		}
 	}

@@ -30,10 +30,11 @@ func (t Tariff) Validate(currency string) error {
 	c.amount("base_fare", f.BaseFare)
 	c.within("base_meters", f.BaseMeters, maxMeters)
 	c.within("step_meters", f.StepMeters, 10*defaultStepMeters)
-	c.tiers("distance_tiers", "meters", len(f.DistanceTiers), f.BaseMeters, maxMeters, func(field string, i int) (from, to int) {
+	checkDistanceTier := func(field string, i int) (from, to int) {
 		c.amount(field+"per_km", f.DistanceTiers[i].PerKm)
 		return f.DistanceTiers[i].FromMeters, f.DistanceTiers[i].ToMeters
-	})
+	}
+	c.tiers("distance_tiers", "meters", len(f.DistanceTiers), f.BaseMeters, maxMeters, checkDistanceTier)
 	c.tiers("weight_tiers", "grams", len(f.WeightTiers), 0, maxGrams, func(field string, i int) (from, to int) {
 		c.amount(field+"fee", cmp.Or(f.WeightTiers[i].Fee, "0"))
 		c.amount(field+"per_kg", cmp.Or(f.WeightTiers[i].PerKg, "0"))
@@ -123,9 +124,7 @@ func (c *checker) timeFactors(windows []TimeFactor) {
 	}
 	for i, w := range windows {
 		field := fmt.Sprintf("time_factors[%d].", i)
-		overlapped := slices.IndexFunc(windows[:i], func(other TimeFactor) bool {
-			return InWindow(w.StartTime, other.StartTime, other.EndTime) || InWindow(other.StartTime, w.StartTime, w.EndTime)
-		})
+		overlapped := slices.IndexFunc(windows[:i], w.overlaps)
 		switch {
 		case len([]rune(w.Name)) > 100:
 			c.refuse(field+"name", "may have up to 100 characters")
@@ -136,10 +135,15 @@ func (c *checker) timeFactors(windows []TimeFactor) {
 		case w.StartTime == w.EndTime:
 			c.refuse(field+"end_time", "is the same as start_time")
 		case overlapped >= 0:
-			c.refuse(field+"start_time", "its window overlaps that from %s to %s", windows[overlapped].StartTime, windows[overlapped].EndTime)
+			other := windows[overlapped]
+			c.refuse(field+"start_time", "its window overlaps that from %s to %s", other.StartTime, other.EndTime)
 		}
 		c.factor(field+"factor", w.Factor, "0.1")
 	}
+}
+
+func (w TimeFactor) overlaps(other TimeFactor) bool {
+	return InWindow(w.StartTime, other.StartTime, other.EndTime) || InWindow(other.StartTime, w.StartTime, w.EndTime)
 }
 
 func (c *checker) cancellationFees(fees []CancellationFee, kind TariffKind) {
