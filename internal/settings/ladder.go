@@ -67,10 +67,15 @@ func (l Ladder) validate() error {
 }
 
 func (r Rung) validate(field string, before Rung, last bool) error {
+	const smaller = "%d is smaller than the %d of the rung before"
 	refuse := func(name, format string, args ...any) error {
 		return refusal.Invalid("settings."+field+name, format, args...)
 	}
-	if err := cmp.Or(within(field+"radius_meters", r.RadiusMeters, 1, maxMeters), within(field+"tip_percent", r.TipPercent, 0, 100)); err != nil {
+	err := cmp.Or(
+		within(field+"radius_meters", r.RadiusMeters, 1, maxMeters),
+		within(field+"tip_percent", r.TipPercent, 0, 100),
+	)
+	if err != nil {
 		return err
 	}
 	switch {
@@ -79,9 +84,9 @@ func (r Rung) validate(field string, before Rung, last bool) error {
 	case r.Urgent && r.Mode != ModeAssign:
 		return refuse("urgent", "is only for %s", ModeAssign)
 	case r.RadiusMeters < before.RadiusMeters:
-		return refuse("radius_meters", "%d is smaller than the %d of the rung before", r.RadiusMeters, before.RadiusMeters)
+		return refuse("radius_meters", smaller, r.RadiusMeters, before.RadiusMeters)
 	case r.TipPercent < before.TipPercent:
-		return refuse("tip_percent", "%d is smaller than the %d of the rung before", r.TipPercent, before.TipPercent)
+		return refuse("tip_percent", smaller, r.TipPercent, before.TipPercent)
 	case last && r.Duration.Duration != 0:
 		return refuse("duration", "the last rung is the dispatchers' queue and has no end; leave its duration out")
 	case last:

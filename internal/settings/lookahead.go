@@ -54,10 +54,18 @@ type Lookahead struct {
 
 func defaultLookahead() Lookahead {
 	return Lookahead{
-		OfferLead: Duration{45 * time.Second}, Horizon: Duration{30 * time.Minute}, LongestHold: Duration{45 * time.Minute},
-		MaxDetour: Duration{15 * time.Minute}, Patience: Duration{4 * time.Hour},
-		RideWeight: 0.1, LateWeight: 0.1, PositionWeight: 0.3,
-		Bundling: BundleAny, AddToRoutes: true, QueueJobs: true, Budget: 80_000,
+		OfferLead:      Duration{45 * time.Second},
+		Horizon:        Duration{30 * time.Minute},
+		LongestHold:    Duration{45 * time.Minute},
+		MaxDetour:      Duration{15 * time.Minute},
+		Patience:       Duration{4 * time.Hour},
+		RideWeight:     0.1,
+		LateWeight:     0.1,
+		PositionWeight: 0.3,
+		Bundling:       BundleAny,
+		AddToRoutes:    true,
+		QueueJobs:      true,
+		Budget:         80_000,
 	}
 }
 

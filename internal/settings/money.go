@@ -50,7 +50,8 @@ func (s Settings) Tip(pay pricing.Money, rung Rung) pricing.Money {
 
 func (p PaymentTimeouts) validate(currency string) error {
 	if len(p.Tiers) > maxPaymentTiers {
-		return refusal.Invalid("settings.payment_timeouts.tiers", "has %d; the limit is %d", len(p.Tiers), maxPaymentTiers)
+		const field = "settings.payment_timeouts.tiers"
+		return refusal.Invalid(field, "has %d; the limit is %d", len(p.Tiers), maxPaymentTiers)
 	}
 	before := int64(-1)
 	for i, tier := range p.Tiers {

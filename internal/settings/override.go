@@ -89,7 +89,8 @@ func (s Settings) validateOverrides(currency string) error {
 			err = refusal.Invalid("name", "%q is used twice", override.Name)
 		}
 		if refused, ok := errors.AsType[*refusal.Error](err); ok {
-			return refusal.Invalid(fmt.Sprintf("settings.overrides.rules[%d].%s", i, refused.Field), "%s", refused.Message)
+			field := fmt.Sprintf("settings.overrides.rules[%d].%s", i, refused.Field)
+			return refusal.Invalid(field, "%s", refused.Message)
 		}
 	}
 	return nil

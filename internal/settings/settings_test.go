@@ -30,26 +30,31 @@ func TestValidateNamesTheField(t *testing.T) {
 	if err := Default().Validate("JPY"); err != nil {
 		t.Fatalf("the defaults are refused: %v", err)
 	}
+	override := func(fields string) string { return `{"overrides":{"rules":[{"name":"a",` + fields + `}]}}` }
+	const tier = `{"fromAmount":"9","timeout":"9s"}`
 	for patch, field := range map[string]string{
-		`{"loadLimit":0}`:  "load_limit",
-		`{"tipCap":"9.5"}`: "tip_cap",
-		`{"paymentTimeouts":{"tiers":[{"fromAmount":"9","timeout":"9s"},{"fromAmount":"9","timeout":"9s"}]}}`: "payment_timeouts.tiers[1].from_amount",
-		`{"offerTimeout":"-30s"}`:                       "offer_timeout",
-		`{"score":{"ratingWeight":-1}}`:                 "score.rating_weight",
-		`{"vehicles":{"car":{"limitKmh":5}}}`:           "vehicles.car.limit_kmh",
-		`{"tipCap":"x"}`:                                "tip_cap",
-		`{"ladder":[{"radiusMeters":9,"urgent":true}]}`: "ladder[0].urgent",
-		`{"ladder":[{"radiusMeters":9,"duration":"5s","tipPercent":9},{"radiusMeters":9}]}`:   "ladder[1].tip_percent",
-		`{"overrides":{"rules":[{"name":"a","settings":{"loadLimit":1}}]}}`:                   "overrides.rules[0].zone_id",
-		`{"overrides":{"rules":[{"name":"a","zoneId":"z"}]}}`:                                 "overrides.rules[0].settings",
-		`{"overrides":{"rules":[{"name":"a","zoneId":"z","settings":{"loadLimit":0}}]}}`:      "overrides.rules[0].settings.load_limit",
-		`{"overrides":{"rules":[{"name":"a","zoneId":"z","settings":{"silentAfter":"1s"}}]}}`: "overrides.rules[0].settings",
-		`{"overrides":{"rules":[{"name":"a","startTime":"9:00","endTime":"11:00"}]}}`:         "overrides.rules[0].start_time",
-		`{"overrides":{"rules":[{"name":"a","startTime":"09:00"}]}}`:                          "overrides.rules[0].end_time",
+		`{"loadLimit":0}`:                     "load_limit",
+		`{"tipCap":"9.5"}`:                    "tip_cap",
+		`{"tipCap":"x"}`:                      "tip_cap",
+		`{"offerTimeout":"-30s"}`:             "offer_timeout",
+		`{"score":{"ratingWeight":-1}}`:       "score.rating_weight",
+		`{"vehicles":{"car":{"limitKmh":5}}}`: "vehicles.car.limit_kmh",
+
+		`{"paymentTimeouts":{"tiers":[` + tier + `,` + tier + `]}}`: "payment_timeouts.tiers[1].from_amount",
+
+		override(`"settings":{"loadLimit":1}`):                   "overrides.rules[0].zone_id",
+		override(`"zoneId":"z"`):                                 "overrides.rules[0].settings",
+		override(`"zoneId":"z","settings":{"loadLimit":0}`):      "overrides.rules[0].settings.load_limit",
+		override(`"zoneId":"z","settings":{"silentAfter":"1s"}`): "overrides.rules[0].settings",
+		override(`"startTime":"9:00","endTime":"11:00"`):         "overrides.rules[0].start_time",
+		override(`"startTime":"09:00"`):                          "overrides.rules[0].end_time",
+
 		`{"ladder":[]}`: "ladder",
-		`{"ladder":[{"radiusMeters":9,"duration":"5s"}]}`:                    "ladder[0].duration",
-		`{"ladder":[{"radiusMeters":9},{"radiusMeters":9}]}`:                 "ladder[0].duration",
-		`{"ladder":[{"radiusMeters":9,"duration":"5s"},{"radiusMeters":8}]}`: "ladder[1].radius_meters",
+		`{"ladder":[{"radiusMeters":9,"urgent":true}]}`:                                     "ladder[0].urgent",
+		`{"ladder":[{"radiusMeters":9,"duration":"5s"}]}`:                                   "ladder[0].duration",
+		`{"ladder":[{"radiusMeters":9},{"radiusMeters":9}]}`:                                "ladder[0].duration",
+		`{"ladder":[{"radiusMeters":9,"duration":"5s"},{"radiusMeters":8}]}`:                "ladder[1].radius_meters",
+		`{"ladder":[{"radiusMeters":9,"duration":"5s","tipPercent":9},{"radiusMeters":9}]}`: "ladder[1].tip_percent",
 	} {
 		patched, err := Default().Patch([]byte(patch))
 		if err != nil {
@@ -81,7 +86,8 @@ func TestOverridesApplyByZoneAndLocalTimeInOrder(t *testing.T) {
 			t.Errorf("%+v: got %d and %d from %v", c, got.LoadLimit, got.OfferFanout, got.Applied)
 		}
 	}
-	if cleared, err := s.Patch([]byte(`{"overrides":{}}`)); err != nil || len(cleared.Overrides.Rules) != 0 || len(s.Overrides.Rules) != 3 {
+	cleared, err := s.Patch([]byte(`{"overrides":{}}`))
+	if err != nil || len(cleared.Overrides.Rules) != 0 || len(s.Overrides.Rules) != 3 {
 		t.Errorf("clearing: %v, %v", cleared.Overrides, err)
 	}
 }
