@@ -75,7 +75,8 @@ func (in Import) Read(document []byte) (Set, error) {
 		case zones[same].Name == name:
 			zones[same].Shape = NewShape(slices.Concat(zones[same].Shape.Polygons, polygons))
 		default:
-			return nil, refusal.Invalid("geojson", "the names %q and %q would both make the zone %q", zones[same].Name, name, id)
+			const format = "the names %q and %q would both make the zone %q"
+			return nil, refusal.Invalid("geojson", format, zones[same].Name, name, id)
 		}
 	}
 	return zones, nil
@@ -84,7 +85,8 @@ func (in Import) Read(document []byte) (Set, error) {
 func (in Import) name(feature object) (string, error) {
 	keys := slices.Sorted(maps.Keys(feature.Properties))
 	var value any
-	if i := slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, cmp.Or(in.NameProperty, "name")) }); i >= 0 {
+	isName := func(key string) bool { return strings.EqualFold(key, cmp.Or(in.NameProperty, "name")) }
+	if i := slices.IndexFunc(keys, isName); i >= 0 {
 		value = feature.Properties[keys[i]]
 	}
 	if value == nil && in.NameProperty == "" && in.DefaultName == "" {
@@ -94,9 +96,12 @@ func (in Import) name(feature object) (string, error) {
 	if number, isNumber := value.(float64); isNumber {
 		name = strconv.FormatFloat(number, 'f', -1, 64)
 	}
-	switch name = cmp.Or(strings.TrimSpace(name), in.DefaultName); {
+	name = cmp.Or(strings.TrimSpace(name), in.DefaultName)
+	switch {
 	case idOf(name) == "":
-		return name, fmt.Errorf("it has no name with a letter or digit; set name_property to one of its properties %.40q, or set default_name", keys)
+		const format = "it has no name with a letter or digit; " +
+			"set name_property to one of its properties %.40q, or set default_name"
+		return name, fmt.Errorf(format, keys)
 	case len([]rune(name)) > maxNameLength:
 		return name, fmt.Errorf("its name has more than %d characters", maxNameLength)
 	}
@@ -143,7 +148,8 @@ func (in Import) polygons(geometry *object) (orb.MultiPolygon, error) {
 		return nil, fmt.Errorf("its type is %.40q, and a zone is a Polygon or MultiPolygon", geometry.Type)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("its coordinates are not those of a %s, which are nested lists of numbers", geometry.Type)
+		const format = "its coordinates are not those of a %s, which are nested lists of numbers"
+		return nil, fmt.Errorf(format, geometry.Type)
 	}
 	for _, rings := range given {
 		polygon := make(orb.Polygon, len(rings))
@@ -171,7 +177,8 @@ func (in Import) ring(positions [][]*float64) (orb.Ring, error) {
 		}
 		p := geo.Point{Lng: *position[0], Lat: *position[1]}
 		if err := p.Validate(); err != nil {
-			return nil, fmt.Errorf("%w; GeoJSON gives longitude first, and in degrees, so export it as WGS-84 (EPSG:4326)", err)
+			const hint = "GeoJSON gives longitude first, and in degrees, so export it as WGS-84 (EPSG:4326)"
+			return nil, fmt.Errorf("%w; %s", err, hint)
 		}
 		p = p.From(in.System)
 		ring = append(ring, orb.Point{p.Lng, p.Lat})

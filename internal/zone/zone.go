@@ -72,9 +72,11 @@ func (s Set) CheckOpen(field string, p geo.Point) error {
 		if !z.Shape.Contains(p) {
 			continue
 		}
-		if served = true; z.Paused {
-			return &refusal.Error{Reason: refusal.ZonePaused, Field: field, Message: "is in the zone " + z.ID + ", which is paused"}
+		if z.Paused {
+			message := "is in the zone " + z.ID + ", which is paused"
+			return &refusal.Error{Reason: refusal.ZonePaused, Field: field, Message: message}
 		}
+		served = true
 	}
 	switch {
 	case served:

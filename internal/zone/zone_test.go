@@ -17,7 +17,8 @@ const (
 )
 
 func feature(properties, kind, coordinates string) string {
-	return fmt.Sprintf(`{"type":"Feature","properties":%s,"geometry":{"type":%q,"coordinates":%s}}`, properties, kind, coordinates)
+	const format = `{"type":"Feature","properties":%s,"geometry":{"type":%q,"coordinates":%s}}`
+	return fmt.Sprintf(format, properties, kind, coordinates)
 }
 
 func collection(features ...string) string {
@@ -27,12 +28,14 @@ func collection(features ...string) string {
 func TestReadTakesOneShapeHoweverItIsWritten(t *testing.T) {
 	const name = `{"NAME":" Usaquén Norte "}`
 	both := "[[" + square + "," + hole + "],[" + island + "]]"
+	geometry := `{"type":"MultiPolygon","coordinates":` + both + `}`
+	mainland := feature(name, "Polygon", "["+clockwise+","+hole+"]")
 	for label, document := range map[string]string{
 		"a MultiPolygon":             collection(feature(name, "MultiPolygon", both)),
 		"a lone feature":             feature(name, "MultiPolygon", both),
-		"two features, open, 3D, CW": collection(feature(name, "Polygon", "["+clockwise+","+hole+"]"), feature(name, "Polygon", "["+island+"]")),
-		"a bare geometry":            `{"type":"MultiPolygon","coordinates":` + both + `}`,
-		"a collection of geometries": `{"type":"GeometryCollection","geometries":[{"type":"MultiPolygon","coordinates":` + both + `}]}`,
+		"two features, open, 3D, CW": collection(mainland, feature(name, "Polygon", "["+island+"]")),
+		"a bare geometry":            geometry,
+		"a collection of geometries": `{"type":"GeometryCollection","geometries":[` + geometry + `]}`,
 	} {
 		zones, err := Import{DefaultName: "Usaquén Norte"}.Read([]byte(document))
 		if err != nil || len(zones) != 1 || zones[0].ID != "usaquen-norte" || zones[0].Name != "Usaquén Norte" {
@@ -52,18 +55,21 @@ func TestReadTakesOneShapeHoweverItIsWritten(t *testing.T) {
 
 func TestReadSaysWhatIsWrong(t *testing.T) {
 	polygon := func(ring string) string { return feature(`{"name":"a"}`, "Polygon", "["+ring+"]") }
+	pin := feature(`{"name":"pin"}`, "Point", "[1,2]")
+	inSpanish := feature(`{"nombre":"a"}`, "Polygon", "["+square+"]")
+	namesake := feature(`{"name":"A"}`, "Polygon", "["+island+"]")
 	for document, want := range map[string]string{
-		collection(): "no features",
-		collection(polygon(square), feature(`{"name":"pin"}`, "Point", "[1,2]")):        `feature 2 ("pin"): its type is "Point"`,
-		feature(`{"nombre":"a"}`, "Polygon", "["+square+"]"):                            `name_property to one of its properties ["nombre"]`,
-		feature(`{"name":"a"}`, "Polygon", square):                                      "not those of a Polygon",
-		polygon(`[[39.9,116.4],[39.9,116.5],[40,116.5]]`):                               "longitude first",
-		polygon(`[[1000000,2000000],[1,2],[2,2]]`):                                      "EPSG:4326",
-		polygon(`[[1,1],[2],[2,2]]`):                                                    "a longitude and a latitude",
-		polygon(`[[1,1],[2,null],[2,2]]`):                                               "a longitude and a latitude",
-		polygon(`[[1,1],[2,2],[3,3]]`):                                                  "no area",
-		polygon(`[[179,1],[-179,1],[-179,2]]`):                                          "antimeridian",
-		collection(polygon(square), feature(`{"name":"A"}`, "Polygon", "["+island+"]")): "would both make",
+		collection():                     "no features",
+		collection(polygon(square), pin): `feature 2 ("pin"): its type is "Point"`,
+		inSpanish:                        `name_property to one of its properties ["nombre"]`,
+		feature(`{"name":"a"}`, "Polygon", square):        "not those of a Polygon",
+		polygon(`[[39.9,116.4],[39.9,116.5],[40,116.5]]`): "longitude first",
+		polygon(`[[1000000,2000000],[1,2],[2,2]]`):        "EPSG:4326",
+		polygon(`[[1,1],[2],[2,2]]`):                      "a longitude and a latitude",
+		polygon(`[[1,1],[2,null],[2,2]]`):                 "a longitude and a latitude",
+		polygon(`[[1,1],[2,2],[3,3]]`):                    "no area",
+		polygon(`[[179,1],[-179,1],[-179,2]]`):            "antimeridian",
+		collection(polygon(square), namesake):             "would both make",
 	} {
 		if _, err := (Import{}).Read([]byte(document)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", document, err, want)
@@ -72,7 +78,12 @@ func TestReadSaysWhatIsWrong(t *testing.T) {
 }
 
 func TestIDsKeepOtherScripts(t *testing.T) {
-	for name, want := range map[string]string{"朝阳区 (东)": "朝阳区-东", "San Cristo\u0301bal": "san-cristobal", "강남구": "강남구", "12": "12"} {
+	for name, want := range map[string]string{
+		"朝阳区 (东)":             "朝阳区-东",
+		"San Cristo\u0301bal": "san-cristobal",
+		"강남구":                 "강남구",
+		"12":                  "12",
+	} {
 		if got := idOf(name); got != want {
 			t.Errorf("%q makes %q, want %q", name, got, want)
 		}
@@ -86,14 +97,16 @@ func TestBogotasDistricts(t *testing.T) {
 	}
 	zones, err := Import{}.Read(document)
 	plazaDeBolivar := geo.Point{Lat: 4.598, Lng: -74.076}
-	if at := zones.At(plazaDeBolivar); err != nil || len(zones) != 19 || len(at) != 1 || !strings.Contains(at[0], "candelaria") {
+	at := zones.At(plazaDeBolivar)
+	if err != nil || len(zones) != 19 || len(at) != 1 || !strings.Contains(at[0], "candelaria") {
 		t.Errorf("%d zones, with the main square in %v: %v", len(zones), at, err)
 	}
 }
 
 func TestADocumentOfNoTypeIsRefusedAsAWhole(t *testing.T) {
 	for _, document := range []string{`{}`, `{"features":[]}`, `{"rings":[[[0,0],[1,0],[1,1],[0,0]]]}`} {
-		if _, err := (Import{DefaultName: "x"}).Read([]byte(document)); err == nil || !strings.Contains(err.Error(), `is empty, or has no "type"`) {
+		_, err := Import{DefaultName: "x"}.Read([]byte(document))
+		if err == nil || !strings.Contains(err.Error(), `is empty, or has no "type"`) {
 			t.Errorf("%s: %v", document, err)
 		}
 	}
