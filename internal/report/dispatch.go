@@ -23,7 +23,11 @@ var DispatchEvents = []order.EventKind{order.StateChanged, order.Released, order
 
 // NewDispatch returns a report on no orders.
 func NewDispatch() *Dispatch {
-	return &Dispatch{Ways: make(map[order.Way]int), States: make(map[order.State]int), Timeouts: make(map[order.State]int)}
+	return &Dispatch{
+		Ways:     make(map[order.Way]int),
+		States:   make(map[order.State]int),
+		Timeouts: make(map[order.State]int),
+	}
 }
 
 // Add counts an order, given its events in order.
@@ -57,13 +61,15 @@ func (r *Dispatch) Add(o *order.Order, events []order.Event) {
 	}
 }
 
-// firstFirmTaking passes over the assignments that their courier never acted on.
+// firstFirmTaking returns the event in which a courier first took the job. It passes over
+// the assignments that their courier never acted on.
 func firstFirmTaking(events []order.Event) (order.Event, bool) {
 	for i, event := range events {
 		if event.Way == "" {
 			continue
 		}
-		if event.Way != order.ByAssignment || i+1 < len(events) && events[i+1].State.Held() && events[i+1].Way != order.ByHand {
+		actedOn := i+1 < len(events) && events[i+1].State.Held() && events[i+1].Way != order.ByHand
+		if event.Way != order.ByAssignment || actedOn {
 			return event, true
 		}
 	}

@@ -51,14 +51,16 @@ func NewPeriod(month, first, last string, now time.Time) (Period, error) {
 func parse(field, layout, text string) (time.Time, error) {
 	date, err := time.Parse(layout, text)
 	if err != nil || date.Year() < 1970 || date.Year() > 9000 {
-		return time.Time{}, refusal.Invalid(field, "%.40q is not a date such as %q", text, time.Date(2026, 12, 31, 0, 0, 0, 0, time.UTC).Format(layout))
+		example := time.Date(2026, 12, 31, 0, 0, 0, 0, time.UTC).Format(layout)
+		return time.Time{}, refusal.Invalid(field, "%.40q is not a date such as %q", text, example)
 	}
 	return date, nil
 }
 
 func days(first, last time.Time, zone *time.Location) (p Period) {
 	for date := first; !date.After(last); date = date.AddDate(0, 0, 1) {
-		p = append(p, Day{Date: date.Format(time.DateOnly), Start: startOf(date, zone), End: startOf(date.AddDate(0, 0, 1), zone)})
+		next := date.AddDate(0, 0, 1)
+		p = append(p, Day{Date: date.Format(time.DateOnly), Start: startOf(date, zone), End: startOf(next, zone)})
 	}
 	return p
 }

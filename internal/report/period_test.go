@@ -10,7 +10,10 @@ import (
 
 // Santiago's clocks skip midnight, Havana's repeat it, and Lord Howe's move half an hour.
 func TestEveryMomentIsInTheDayOfItsLocalDate(t *testing.T) {
-	for _, name := range []string{"Asia/Shanghai", "America/Santiago", "America/Havana", "Asia/Beirut", "Australia/Lord_Howe", "Europe/Berlin"} {
+	names := []string{
+		"Asia/Shanghai", "America/Santiago", "America/Havana", "Asia/Beirut", "Australia/Lord_Howe", "Europe/Berlin",
+	}
+	for _, name := range names {
 		zone, _ := time.LoadLocation(name)
 		year, err := NewPeriod("", "2024-01-01", "2024-12-31", time.Unix(0, 0).In(zone))
 		if err != nil || len(year) != 366 {
@@ -26,12 +29,19 @@ func TestEveryMomentIsInTheDayOfItsLocalDate(t *testing.T) {
 }
 
 func TestPeriodsAndTheirRefusals(t *testing.T) {
+	now := time.Date(2026, 3, 5, 23, 0, 0, 0, time.FixedZone("", -5*3600))
 	for given, want := range map[[3]string]string{
-		{"", "", ""}: "2026-03-05 1", {"2024-02", "", ""}: "2024-02-01 29", {"", "", "2026-01-02"}: "2026-01-02 1",
-		{"2024-13", "", ""}: "month:", {"2024-02", "2024-02-01", ""}: "month:", {"", "2026-02-30", ""}: "start_date:",
-		{"", "", "soon"}: "end_date:", {"", "2026-02-02", "2026-02-01"}: "end_date:", {"", "2025-01-01", "2026-01-02"}: "end_date:",
+		{"", "", ""}:                     "2026-03-05 1",
+		{"2024-02", "", ""}:              "2024-02-01 29",
+		{"", "", "2026-01-02"}:           "2026-01-02 1",
+		{"2024-13", "", ""}:              "month:",
+		{"2024-02", "2024-02-01", ""}:    "month:",
+		{"", "2026-02-30", ""}:           "start_date:",
+		{"", "", "soon"}:                 "end_date:",
+		{"", "2026-02-02", "2026-02-01"}: "end_date:",
+		{"", "2025-01-01", "2026-01-02"}: "end_date:",
 	} {
-		period, err := NewPeriod(given[0], given[1], given[2], time.Date(2026, 3, 5, 23, 0, 0, 0, time.FixedZone("", -5*3600)))
+		period, err := NewPeriod(given[0], given[1], given[2], now)
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = fmt.Sprint(period[0].Date, " ", len(period))
