@@ -43,12 +43,15 @@ type Secret struct {
 
 // Wants reports whether a notice goes to the webhook.
 func (w Webhook) Wants(n order.Notice) bool {
-	return (w.MerchantID == "" || w.MerchantID == n.MerchantID) && (len(w.Types) == 0 || slices.Contains(w.Types, n.Type))
+	wantsOrder := w.MerchantID == "" || w.MerchantID == n.MerchantID
+	wantsType := len(w.Types) == 0 || slices.Contains(w.Types, n.Type)
+	return wantsOrder && wantsType
 }
 
 // Signing returns the secrets in use.
 func (w Webhook) Signing(now time.Time) []Secret {
-	return slices.DeleteFunc(slices.Clone(w.Secrets), func(s Secret) bool { return !s.Until.IsZero() && !now.Before(s.Until) })
+	ended := func(s Secret) bool { return !s.Until.IsZero() && !now.Before(s.Until) }
+	return slices.DeleteFunc(slices.Clone(w.Secrets), ended)
 }
 
 // Rotate adds a secret, and ends all the others within the overlap. Keeping several
@@ -59,8 +62,10 @@ func (w *Webhook) Rotate(text string, overlap time.Duration, now time.Time) erro
 			w.Secrets[i].Until = end
 		}
 	}
-	if w.Secrets = slices.Insert(w.Signing(now), 0, Secret{Text: text}); len(w.Secrets) > maxSecrets {
-		return refusal.New(refusal.LimitReached, `%d secrets are signing already; wait, or end them with an overlap of "0s"`, maxSecrets)
+	w.Secrets = slices.Insert(w.Signing(now), 0, Secret{Text: text})
+	if len(w.Secrets) > maxSecrets {
+		const format = `%d secrets are signing already; wait, or end them with an overlap of "0s"`
+		return refusal.New(refusal.LimitReached, format, maxSecrets)
 	}
 	return nil
 }
@@ -90,13 +95,17 @@ func (f Failure) Rejected() bool { return f.Status == 400 || f.Status == 422 }
 
 // Fail schedules the next attempt, or makes the delivery a dead letter. jitter is from 0 to 1.
 func (d *Delivery) Fail(f Failure, jitter float64, now time.Time) {
-	if d.Attempts++; f.Rejected() {
+	d.Attempts++
+	if f.Rejected() {
 		d.Rejections++
 	}
 	d.LastError, d.TryTime, d.DueTime = f.Text, now, time.Time{}
-	if d.Dead = d.Rejections >= maxRejections || now.Sub(d.QueueTime) >= giveUpAfter; d.Dead {
+	d.Dead = d.Rejections >= maxRejections || now.Sub(d.QueueTime) >= giveUpAfter
+	if d.Dead {
 		return
 	}
 	pause := min(firstPause<<min(d.Attempts-1, 20), longestPause)
-	d.DueTime = now.Add(max(pause-time.Duration(jitter*float64(pause/4)), min(f.RetryAfter, longestAsked)))
+	pause -= time.Duration(jitter * float64(pause/4))
+	asked := min(f.RetryAfter, longestAsked)
+	d.DueTime = now.Add(max(pause, asked))
 }
