@@ -54,7 +54,8 @@ func newTown(b *testing.B, finished int) *town {
 	couriers = fleet.New(t.Store, false, slog.Default())
 	t.loops, t.sql = NewLoops(t.Store, couriers, nil, slog.Default()), must(sql.Open("mysql", dsn))
 	b.Cleanup(func() { _, _ = t.Close(), t.sql.Close() })
-	t.city = must(t.CreateCity(b.Context(), store.City{ID: "town", Currency: "CNY", TimeZone: time.UTC, Settings: settings.Default()}, order.System))
+	city := store.City{ID: "town", Currency: "CNY", TimeZone: time.UTC, Settings: settings.Default()}
+	t.city = must(t.CreateCity(b.Context(), city, order.System))
 	model := t.place("customer", time.Hour)
 	must(t.Act(b.Context(), t.city, order.Act{Kind: order.ActCancel, OrderID: model.ID}, order.System))
 	t.multiply(model.ID, finished)
@@ -66,12 +67,14 @@ func (t *town) multiply(id string, count int) {
 	t.sql.SetMaxOpenConns(1)
 	var names string
 	for _, statement := range []string{
-		"SET GLOBAL innodb_buffer_pool_size = 4294967296, innodb_redo_log_capacity = 2147483648", "SET SESSION cte_max_recursion_depth = 50000",
+		"SET GLOBAL innodb_buffer_pool_size = 4294967296, innodb_redo_log_capacity = 2147483648",
+		"SET SESSION cte_max_recursion_depth = 50000",
 		"CREATE TEMPORARY TABLE model SELECT * FROM orders WHERE id = '" + id + "'",
 	} {
 		must(t.sql.Exec(statement))
 	}
-	row := t.sql.QueryRow("SELECT GROUP_CONCAT(column_name ORDER BY ordinal_position) FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = 'orders'")
+	row := t.sql.QueryRow(`SELECT GROUP_CONCAT(column_name ORDER BY ordinal_position)
+		FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = 'orders'`)
 	columns := strings.Split(*must(&names, row.Scan(&names)), ",")
 	for i, name := range columns {
 		if name == "id" || name == "number" || name == "idempotency_key" {
@@ -79,8 +82,10 @@ func (t *town) multiply(id string, count int) {
 		}
 	}
 	for from := 0; from < count; from += 50_000 {
-		must(t.sql.Exec(fmt.Sprintf("INSERT INTO orders WITH RECURSIVE copies (n) AS (SELECT %d UNION ALL SELECT n + 1 FROM copies WHERE n < %d) SELECT %s FROM copies, model",
-			from, min(from+50_000, count)-1, strings.Join(columns, ","))))
+		const insert = `INSERT INTO orders
+			WITH RECURSIVE copies (n) AS (SELECT %d UNION ALL SELECT n + 1 FROM copies WHERE n < %d)
+			SELECT %s FROM copies, model`
+		must(t.sql.Exec(fmt.Sprintf(insert, from, min(from+50_000, count)-1, strings.Join(columns, ","))))
 	}
 }
 
@@ -89,7 +94,8 @@ func (t *town) place(customerID string, timeToPay time.Duration) order.Order {
 	city.Settings.PaymentTimeout.Duration = timeToPay
 	o.ChooseBasis(city.Tariffs, settings.Rules{Settings: city.Settings}, t.Now())
 	t.keys++
-	return must(t.PlaceOrder(t.b.Context(), city, order.Request{Key: fmt.Sprint("key", t.keys)}, order.System, func(store.City) (order.Order, error) {
+	request := order.Request{Key: fmt.Sprint("key", t.keys)}
+	return must(t.PlaceOrder(t.b.Context(), city, request, order.System, func(store.City) (order.Order, error) {
 		err := o.ApplyTariffs(city.Tariffs, city.Currency)
 		return o, err
 	}))
@@ -144,7 +150,8 @@ func BenchmarkTimeouts(b *testing.B) {
 		for _, o := range orders {
 			time.Sleep(time.Until(o.DueTime))
 			after, seen := large.await(o.ID, cancelled)
-			if late = append(late, seen.Sub(o.DueTime)); after.FinishTime.Before(o.DueTime) {
+			late = append(late, seen.Sub(o.DueTime))
+			if after.FinishTime.Before(o.DueTime) {
 				early++
 			}
 		}
