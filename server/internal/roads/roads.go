@@ -58,13 +58,20 @@ type cached struct {
 // New takes the server's URL, in which {profile} stands for car, bike or foot.
 func New(base string, log *slog.Logger) (*Router, error) {
 	parsed, err := url.Parse(strings.ReplaceAll(base, "{profile}", "car"))
-	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" || parsed.RawQuery != "" {
+	isHTTP := err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https")
+	if !isHTTP || parsed.Host == "" || parsed.RawQuery != "" {
 		return nil, errors.New("--osrm should read http://host:5000, without /route/v1 or a query")
 	}
 	cache, err := lru.New[string, cached](routesKept)
+	transport := &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		MaxIdleConnsPerHost: 16,
+		IdleConnTimeout:     time.Minute,
+	}
 	return &Router{
-		base: strings.TrimSuffix(base, "/"), cache: cache,
-		client: &http.Client{Timeout: timeout, Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 16, IdleConnTimeout: time.Minute}},
+		base:   strings.TrimSuffix(base, "/"),
+		cache:  cache,
+		client: &http.Client{Timeout: timeout, Transport: transport},
 		breaker: gobreaker.NewCircuitBreaker[Route](gobreaker.Settings{
 			Timeout:     breakLasts,
 			ReadyToTrip: func(counts gobreaker.Counts) bool { return counts.ConsecutiveFailures >= failuresToBreak },
@@ -81,17 +88,32 @@ func New(base string, log *slog.Logger) (*Router, error) {
 // Close drops idle connections.
 func (r *Router) Close() { r.client.CloseIdleConnections() }
 
-var profiles = map[courier.Vehicle]string{courier.Walking: "foot", courier.Bicycle: "bike", courier.Motorcycle: "car", courier.Car: "car", "": "car"}
+var profiles = map[courier.Vehicle]string{
+	courier.Walking:    "foot",
+	courier.Bicycle:    "bike",
+	courier.Motorcycle: "car",
+	courier.Car:        "car",
+	"":                 "car",
+}
+
+func (r *Router) addressOf(from, to geo.Point, vehicle courier.Vehicle) string {
+	profile := profiles[vehicle]
+	base := strings.ReplaceAll(r.base, "{profile}", profile)
+	points := fmt.Sprintf("%.5f,%.5f;%.5f,%.5f", from.Lng, from.Lat, to.Lng, to.Lat)
+	query := fmt.Sprintf("overview=simplified&geometries=geojson&radiuses=%d;%d", snapMeters, snapMeters)
+	return fmt.Sprintf("%s/route/v1/%s/%s?%s", base, profile, points, query)
+}
 
 // Find returns the route by road, or else the straight line times the detour factor.
 func (r *Router) Find(ctx context.Context, from, to geo.Point, vehicle courier.Vehicle, detour float64) Route {
-	profile, straight := profiles[vehicle], geo.Distance(from, to)
-	address := fmt.Sprintf("%s/route/v1/%s/%.5f,%.5f;%.5f,%.5f?overview=simplified&geometries=geojson&radiuses=%d;%[7]d",
-		strings.ReplaceAll(r.base, "{profile}", profile), profile, from.Lng, from.Lat, to.Lng, to.Lat, snapMeters)
+	straight := geo.Distance(from, to)
+	address := r.addressOf(from, to, vehicle)
 	known, found := r.cache.Get(address)
 	if !found || time.Since(known.at) > routeLife {
-		// A caller who hangs up is no failure of the router's. If it has failed, an old route beats an estimate.
-		if fresh, err := r.breaker.Execute(func() (Route, error) { return r.ask(context.WithoutCancel(ctx), address) }); err == nil {
+		// A caller who hangs up is no failure of the router's.
+		fresh, err := r.breaker.Execute(func() (Route, error) { return r.ask(context.WithoutCancel(ctx), address) })
+		// If the router has failed, an old route beats an estimate.
+		if err == nil {
 			known = cached{fresh, time.Now()}
 			r.cache.Add(address, known)
 		}
@@ -131,15 +153,24 @@ func (r *Router) ask(ctx context.Context, address string) (Route, error) {
 	if got.Code == "NoRoute" || got.Code == "NoSegment" {
 		return Route{}, nil
 	}
-	if got.Code != "Ok" || len(got.Routes) == 0 || !plausible(got.Routes[0].Distance) || !plausible(got.Routes[0].Duration) {
-		return Route{}, fmt.Errorf("it answered with status %d, code %.40q and no usable route", response.StatusCode, got.Code)
+	if !got.usable() {
+		const format = "it answered with status %d, code %.40q and no usable route"
+		return Route{}, fmt.Errorf(format, response.StatusCode, got.Code)
 	}
 	best := got.Routes[0]
-	route := Route{Road: order.Road{Source: order.ByRoad, Meters: int(math.Round(*best.Distance)), Seconds: int(math.Round(*best.Duration))}}
+	route := Route{Road: order.Road{
+		Source:  order.ByRoad,
+		Meters:  int(math.Round(*best.Distance)),
+		Seconds: int(math.Round(*best.Duration)),
+	}}
 	for _, pair := range best.Geometry.Coordinates {
 		route.Points = append(route.Points, geo.Point{Lng: pair[0], Lat: pair[1]})
 	}
 	return route, nil
+}
+
+func (a answer) usable() bool {
+	return a.Code == "Ok" && len(a.Routes) > 0 && plausible(a.Routes[0].Distance) && plausible(a.Routes[0].Duration)
 }
 
 func plausible(value *float64) bool { return value != nil && *value >= 0 && *value < 1e7 }
