@@ -41,18 +41,51 @@ type Outcome struct {
 	DayOrders int
 }
 
-// Run refuses to start beside another.
-func (t *Trials) Run(ctx context.Context, city store.City, date report.Day, draft settings.Settings) (outcome Outcome, err error) {
+// Run plays a day under the city's settings and under a draft. It refuses to start beside another.
+func (t *Trials) Run(ctx context.Context, city store.City, date report.Day, draft settings.Settings) (Outcome, error) {
 	if !t.running.TryLock() {
-		return outcome, refusal.New(refusal.TrialRunning, "another trial is running on this node; it ends within %v", timeLimit)
+		const format = "another trial is running on this node; it ends within %v"
+		return Outcome{}, refusal.New(refusal.TrialRunning, format, timeLimit)
 	}
 	defer t.running.Unlock()
-	tooLong := refusal.New(refusal.LimitReached, `the trial was stopped after %v; use "courierd export" and "courierd sim" for this day`, timeLimit)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, tooLong)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, errTooLong)
 	defer cancel()
-	whole, _, err := t.Store.Reports(city.ID).Day(ctx, date)
-	if err == nil && (len(whole.Orders) == 0 || len(whole.Shifts) == 0) {
-		return outcome, refusal.New(refusal.NothingToTry, "%s had %d orders to dispatch and %d shifts; choose another date", date.Date, len(whole.Orders), len(whole.Shifts))
+	outcome, err := t.play(ctx, city, date, draft)
+	if errors.Is(context.Cause(ctx), errTooLong) {
+		return Outcome{}, errTooLong
+	}
+	return outcome, err
+}
+
+var errTooLong = refusal.New(refusal.LimitReached,
+	`the trial was stopped after %v; use "courierd export" and "courierd sim" for this day`, timeLimit)
+
+func (t *Trials) play(ctx context.Context, city store.City, date report.Day, draft settings.Settings) (Outcome, error) {
+	whole, err := t.readDay(ctx, city.ID, date)
+	if err != nil {
+		return Outcome{}, err
+	}
+	// Both get the same step, and it must be short enough for either's offers.
+	step := max(time.Second, min(30*time.Second, city.Settings.OfferTimeout.Duration, draft.OfferTimeout.Duration))
+	under := func(s settings.Settings) (*sim.Result, error) {
+		return sim.Run(ctx, sim.Config{Day: busiestPart(whole), Settings: s, Step: step, OnProgress: t.pacer(ctx)})
+	}
+	outcome := Outcome{DayOrders: len(whole.Orders)}
+	if outcome.Current, err = under(city.Settings); err != nil {
+		return Outcome{}, err
+	}
+	outcome.Draft, err = under(draft)
+	return outcome, err
+}
+
+func (t *Trials) readDay(ctx context.Context, cityID string, date report.Day) (day.Day, error) {
+	whole, _, err := t.Store.Reports(cityID).Day(ctx, date)
+	if err != nil {
+		return day.Day{}, err
+	}
+	if len(whole.Orders) == 0 || len(whole.Shifts) == 0 {
+		const format = "%s had %d orders to dispatch and %d shifts; choose another date"
+		return day.Day{}, refusal.New(refusal.NothingToTry, format, date.Date, len(whole.Orders), len(whole.Shifts))
 	}
 	// Those who are still at work finish what has been ordered so far.
 	for i, shift := range whole.Shifts {
@@ -60,18 +93,7 @@ func (t *Trials) Run(ctx context.Context, city store.City, date report.Day, draf
 			whole.Shifts[i].Off += time.Hour
 		}
 	}
-	// Both get the same step, and it must be short enough for either's offers.
-	step := max(time.Second, min(30*time.Second, city.Settings.OfferTimeout.Duration, draft.OfferTimeout.Duration))
-	results := make([]*sim.Result, 2)
-	for i, rules := range []settings.Settings{city.Settings, draft} {
-		if err == nil {
-			results[i], err = sim.Run(ctx, sim.Config{Day: busiestPart(whole), Settings: rules, Step: step, OnProgress: t.pacer(ctx)})
-		}
-	}
-	if errors.Is(context.Cause(ctx), tooLong) {
-		err = tooLong
-	}
-	return Outcome{results[0], results[1], len(whole.Orders)}, err
+	return whole, nil
 }
 
 // busiestPart keeps the run of orders that were placed closest together.
@@ -97,7 +119,8 @@ func (t *Trials) pacer(ctx context.Context) func(placed, orders int) {
 			case <-time.After(rest):
 			case <-ctx.Done():
 			}
-			if resumed = time.Now(); !t.Pressed() {
+			resumed = time.Now()
+			if !t.Pressed() {
 				return
 			}
 		}

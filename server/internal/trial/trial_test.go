@@ -15,7 +15,8 @@ import (
 func TestASecondTrialIsRefused(t *testing.T) {
 	var trials Trials
 	trials.running.Lock()
-	if _, err := trials.Run(t.Context(), store.City{}, report.Day{}, settings.Default()); refusal.ReasonOf(err) != refusal.TrialRunning {
+	_, err := trials.Run(t.Context(), store.City{}, report.Day{}, settings.Default())
+	if refusal.ReasonOf(err) != refusal.TrialRunning {
 		t.Errorf("got %v", err)
 	}
 }
@@ -23,10 +24,15 @@ func TestASecondTrialIsRefused(t *testing.T) {
 func TestATrialRestsAsLongAsItWorksAndWhileCallsQueue(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
-		pace := (&Trials{Pressed: func() bool { return time.Since(start) > 5*time.Second && time.Since(start) < time.Minute }}).pacer(t.Context())
-		for _, c := range []struct{ work, endsAt time.Duration }{{time.Second, 2 * time.Second}, {2 * time.Second, time.Minute}} {
-			time.Sleep(c.work)
-			if pace(0, 0); time.Since(start) != c.endsAt {
+		pressed := func() bool { return time.Since(start) > 5*time.Second && time.Since(start) < time.Minute }
+		pace := (&Trials{Pressed: pressed}).pacer(t.Context())
+		for _, c := range []struct{ work, endsAt time.Duration }{
+			{time.Second, 2 * time.Second},
+			{2 * time.Second, time.Minute},
+		} {
+			time.Sleep(c.work) // The clock is synctest's, so this stands for work and takes no time.
+			pace(0, 0)
+			if time.Since(start) != c.endsAt {
 				t.Errorf("it goes on at %v, and not %v", time.Since(start), c.endsAt)
 			}
 		}
@@ -36,7 +42,8 @@ func TestATrialRestsAsLongAsItWorksAndWhileCallsQueue(t *testing.T) {
 func TestALargeDayIsCutToItsRush(t *testing.T) {
 	var d day.Day
 	for i, at := 0, time.Duration(0); i < 3*maxOrders; i++ {
-		if at += time.Second; i <= 1000 || i >= 1000+maxOrders {
+		at += time.Second
+		if i <= 1000 || i >= 1000+maxOrders {
 			at += time.Second
 		}
 		d.Orders = append(d.Orders, day.Order{Placed: at})
