@@ -19,19 +19,33 @@ import (
 )
 
 type flags struct {
-	Quick    bool     `help:"End within three minutes: shorter runs, no soak and no history."`
-	MySQL    string   `name:"mysql" placeholder:"DSN" help:"A MySQL in which to make, and drop, databases named courierd_bench_*. Default: SQLite, and no history."`
-	Redis    string   `placeholder:"HOST:PORT" help:"A Redis on loopback, with maxclients over 10,100. One key is made and removed."`
-	Tile38   string   `name:"tile38" placeholder:"HOST:PORT" help:"A Tile38 on loopback. One key is made and removed."`
-	Only     []string `enum:"positions,memory,orders,reconnect,soak,history" placeholder:"PART" help:"Run only these: ${enum}."`
-	Courierd string   `type:"existingfile" placeholder:"FILE" help:"The binary to measure. Default: one built from this module."`
-	Profiles string   `type:"existingdir" placeholder:"DIR" help:"Write courierd's CPU profile of each measurement here. It adds to the figures."`
-	JSON     bool     `name:"json" help:"Print the result as one JSON object."`
+	Quick    bool     `help:"${quick}"`
+	MySQL    string   `name:"mysql" placeholder:"DSN" help:"${mysql}"`
+	Redis    string   `placeholder:"HOST:PORT" help:"${redis}"`
+	Tile38   string   `name:"tile38" placeholder:"HOST:PORT" help:"${tile38}"`
+	Only     []string `enum:"positions,memory,orders,reconnect,soak,history" placeholder:"PART" help:"${only}"`
+	Courierd string   `type:"existingfile" placeholder:"FILE" help:"${courierd}"`
+	Profiles string   `type:"existingdir" placeholder:"DIR" help:"${profiles}"`
+	JSON     bool     `name:"json" help:"${json}"`
+}
+
+const description = "Measures courierd on loopback. It exits with 1 on a wrong answer, and not on a missed target."
+
+var helpTexts = kong.Vars{
+	"quick": "End within three minutes: shorter runs, no soak and no history.",
+	"mysql": "A MySQL in which to make, and drop, databases named courierd_bench_*. Default: " +
+		"SQLite, and no history.",
+	"redis":    "A Redis on loopback, with maxclients over 10,100. One key is made and removed.",
+	"tile38":   "A Tile38 on loopback. One key is made and removed.",
+	"only":     "Run only these: positions,memory,orders,reconnect,soak,history.",
+	"courierd": "The binary to measure. Default: one built from this module.",
+	"profiles": "Write courierd's CPU profile of each measurement here. It adds to the figures.",
+	"json":     "Print the result as one JSON object.",
 }
 
 func main() {
 	var given flags
-	parsed := kong.Parse(&given, kong.Name("bench"), kong.Description("Measures courierd on loopback. It exits with 1 on a wrong answer, and not on a missed target."))
+	parsed := kong.Parse(&given, kong.Name("bench"), kong.Description(description), helpTexts)
 	parsed.FatalIfErrorf(given.run())
 }
 
@@ -47,14 +61,21 @@ func (f flags) run() error {
 		size = bench.Quick
 	}
 	figures, err := bench.Run(ctx, bench.Config{
-		Size: size, MySQL: f.MySQL, Redis: f.Redis, Tile38: f.Tile38, Only: f.Only, Courierd: f.Courierd, Profiles: f.Profiles, Progress: os.Stderr,
+		Size:     size,
+		MySQL:    f.MySQL,
+		Redis:    f.Redis,
+		Tile38:   f.Tile38,
+		Only:     f.Only,
+		Courierd: f.Courierd,
+		Profiles: f.Profiles,
+		Progress: os.Stderr,
 	})
-	switch {
-	case err != nil:
-	case f.JSON:
-		err = json.NewEncoder(os.Stdout).Encode(figures)
-	default:
-		_, err = fmt.Print(figures)
+	if err != nil {
+		return err
 	}
+	if f.JSON {
+		return json.NewEncoder(os.Stdout).Encode(figures)
+	}
+	_, err = fmt.Print(figures)
 	return err
 }

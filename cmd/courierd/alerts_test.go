@@ -22,7 +22,8 @@ func TestAReplayWithTooFewCouriersRaisesTheBacklogOnceAndClearsIt(t *testing.T) 
 		body := string(must(io.ReadAll(r.Body)))
 		mu.Lock()
 		defer mu.Unlock()
-		if said += body + "\n"; strings.Contains(body, "BACKLOG") {
+		said += body + "\n"
+		if strings.Contains(body, "BACKLOG") {
 			raised <- struct{}{}
 		} else if strings.Contains(body, "has cleared") {
 			cleared <- struct{}{}
@@ -41,7 +42,7 @@ func TestAReplayWithTooFewCouriersRaisesTheBacklogOnceAndClearsIt(t *testing.T) 
 	}
 
 	// One courier meets forty orders, and help comes after a quarter of an hour.
-	day, orders := t.TempDir(), "order_id,pick_up_lat,pick_up_lng,drop_off_lat,drop_off_lng,placement_time,ready_time,expected_drop_off_time\n"
+	day, orders := t.TempDir(), ordersHeader
 	couriers := "courier_id,vehicle,on_lat,on_lng,on_time,off_time\nfirst,car,7.1,-73.1,00:00:00,03:00:00\n"
 	for i := range 40 {
 		id := string(rune('a'+i/8)) + string(rune('a'+i%8))

@@ -31,7 +31,12 @@ func (c *auditCommand) Run(ctx context.Context) error {
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err
 	}
-	result := auditResult{report.Orders, len(report.Violations), append([]audit.Violation{}, report.Violations...)}
+	result := auditResult{
+		Orders:     report.Orders,
+		Violations: len(report.Violations),
+		// With none, the JSON has an empty list and not null.
+		Details: append([]audit.Violation{}, report.Violations...),
+	}
 	if err := c.print(result); err != nil || result.Violations == 0 {
 		return err
 	}

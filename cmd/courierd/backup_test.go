@@ -31,8 +31,10 @@ func TestABackupTakenWhileServingRestores(t *testing.T) {
 		if dsn != "" {
 			parsed := must(mysql.ParseDSN(dsn))
 			host, port, _ := net.SplitHostPort(parsed.Addr)
-			must(0, os.WriteFile(filepath.Join(home, "client.cnf"), []byte("[client]\nuser=root\nprotocol=tcp\nhost="+host+"\nport="+port), 0o600))
-			script = strings.ReplaceAll(blocks[2]+blocks[3], " courierd ", " "+parsed.DBName+" ") + "cp -r courierd-data restored"
+			options := "[client]\nuser=root\nprotocol=tcp\nhost=" + host + "\nport=" + port
+			must(0, os.WriteFile(filepath.Join(home, "client.cnf"), []byte(options), 0o600))
+			script = strings.ReplaceAll(blocks[2]+blocks[3], " courierd ", " "+parsed.DBName+" ")
+			script += "cp -r courierd-data restored"
 			restoredDSN = strings.TrimSuffix(dsn, parsed.DBName) + "restored"
 		}
 		env := []string{"COURIERD_DATA=" + filepath.Join(home, "courierd-data"), "COURIERD_MYSQL=" + dsn}
@@ -40,7 +42,8 @@ func TestABackupTakenWhileServingRestores(t *testing.T) {
 		signed := strings.TrimSpace(launch(t, env, "token", "--role", "admin").finish(0))
 		c := must(client.New(address, client.Config{Token: signed}))
 		defer func() { _ = c.Close() }()
-		must(c.Cities.CreateCity(t.Context(), &pb.CreateCityRequest{City: &pb.City{Id: testserver.City, TimeZone: "UTC", Currency: "CNY"}}))
+		city := &pb.City{Id: testserver.City, TimeZone: "UTC", Currency: "CNY"}
+		must(c.Cities.CreateCity(t.Context(), &pb.CreateCityRequest{City: city}))
 		request := testserver.NewOrder()
 		request.Dropoff.Note = "🛵 it's \\ \"here\""
 		before := must(c.Orders.CreateOrder(t.Context(), request)).GetOrder()
@@ -53,7 +56,8 @@ func TestABackupTakenWhileServingRestores(t *testing.T) {
 		must(c.Orders.CreateOrder(t.Context(), testserver.NewOrder()))
 		must(0, server.Process.Signal(syscall.SIGTERM))
 		server.finish(0)
-		if warned := strings.Contains(server.said.String(), "innodb_flush_log_at_trx_commit is 0"); warned != (dsn != "") {
+		warned := strings.Contains(server.said.String(), "innodb_flush_log_at_trx_commit is 0")
+		if warned != (dsn != "") {
 			t.Errorf("the tests' MySQL does not sync, and the server said:\n%s", &server.said)
 		}
 
@@ -65,7 +69,9 @@ func TestABackupTakenWhileServingRestores(t *testing.T) {
 		restored := must(client.New(address, client.Config{Token: signed}))
 		defer func() { _ = restored.Close() }()
 		after := must(restored.Orders.CreateOrder(t.Context(), request)).GetOrder()
-		if after.GetId() != before.GetId() || !proto.Equal(after.GetDropoff(), before.GetDropoff()) || !proto.Equal(after.GetCreateTime(), before.GetCreateTime()) {
+		sameDropoff := proto.Equal(after.GetDropoff(), before.GetDropoff())
+		sameTime := proto.Equal(after.GetCreateTime(), before.GetCreateTime())
+		if after.GetId() != before.GetId() || !sameDropoff || !sameTime {
 			t.Errorf("%v came back as %v", before, after)
 		}
 	})

@@ -22,19 +22,30 @@ func paceCollector(ctx context.Context) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/allocs:bytes"},
+		{Name: "/gc/heap/live:bytes"},
+		{Name: "/gc/scan/stack:bytes"},
+	}
 	var allocated, perSecond uint64
-	for percent, tick := 100, time.Tick(time.Second); ; {
+	percent := 100
+	tick := time.Tick(time.Second)
+	for {
 		select {
 		case <-tick:
 		case <-ctx.Done():
 			return
 		}
 		metrics.Read(samples)
-		total, held := samples[0].Value.Uint64(), samples[1].Value.Uint64()+samples[2].Value.Uint64()
-		allocated, perSecond = total, (perSecond+total-allocated)/2
+		total := samples[0].Value.Uint64()
+		held := samples[1].Value.Uint64() + samples[2].Value.Uint64()
+		perSecond = (perSecond + total - allocated) / 2
+		allocated = total
+
+		wanted := gcPercent(perSecond, held)
 		// Setting it stops the world for a moment, so small changes are left out.
-		if wanted := gcPercent(perSecond, held); wanted*4 > percent*5 || wanted*5 < percent*4 || wanted == leastGCPercent && percent != wanted {
+		largeChange := wanted*4 > percent*5 || wanted*5 < percent*4
+		if largeChange || wanted == leastGCPercent && percent != wanted {
 			percent = wanted
 			debug.SetGCPercent(percent)
 		}
@@ -42,5 +53,6 @@ func paceCollector(ctx context.Context) {
 }
 
 func gcPercent(bytesPerSecond, heldBytes uint64) int {
-	return int(min(max(100*secondsBetweenCollections*bytesPerSecond/max(heldBytes, 1), leastGCPercent), mostGCPercent))
+	percent := 100 * secondsBetweenCollections * bytesPerSecond / max(heldBytes, 1)
+	return int(min(max(percent, leastGCPercent), mostGCPercent))
 }

@@ -12,10 +12,10 @@ import (
 )
 
 type dayFlags struct {
-	Day     string  `arg:"" help:"A folder with orders.csv and couriers.csv, or a Grubhub instance."`
-	From    string  `placeholder:"HH:MM" help:"Play the orders placed from this time. Default: the first order's."`
-	To      string  `placeholder:"HH:MM" help:"Play the orders placed before this time."`
-	Decline float64 `placeholder:"P" help:"The chance, from 0 to 1, that a courier declines or ignores an offer."`
+	Day     string  `arg:""`
+	From    string  `placeholder:"HH:MM"`
+	To      string  `placeholder:"HH:MM"`
+	Decline float64 `placeholder:"P"`
 }
 
 func (f dayFlags) check(fleets ...float64) error {

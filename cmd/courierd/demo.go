@@ -34,10 +34,10 @@ const (
 
 type demoCommand struct {
 	// Not COURIERD_DATA, which may name a real server's key and database.
-	Data string `env:"COURIERD_DEMO_DATA" placeholder:"DIR" help:"Keep the key and the database in this folder. Default: a temporary one."`
+	Data string `env:"COURIERD_DEMO_DATA" placeholder:"DIR"`
 	addressFlags
-	For   time.Duration `placeholder:"DURATION" help:"Stop after this long, such as 30s. Default: at Ctrl-C, or after 12h."`
-	Speed int           `placeholder:"N" help:"Times real speed, from 1 to 100. Default: 10, or 60 if --for is at most 2m."`
+	For   time.Duration `placeholder:"DURATION"`
+	Speed int           `placeholder:"N"`
 	outputFlags
 }
 
@@ -64,7 +64,8 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 	}
 	length := cmp.Or(c.For, longestDemo)
 	if c.Speed == 0 {
-		if c.Speed = watchableSpeed; length <= shortRun {
+		c.Speed = watchableSpeed
+		if length <= shortRun {
 			c.Speed = shortRunSpeed
 		}
 	}
@@ -81,8 +82,13 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 	ready, stopped := make(chan [2]string, 1), make(chan error, 1)
 	go func() {
 		stopped <- server.Run(serving, server.Config{
-			DataDir: c.Data, Key: key, GRPCAddr: c.GRPCAddr, HTTPAddr: c.HTTPAddr, Log: newLog(slog.LevelWarn, "text"), Pages: pages,
-			OnReady: func(grpcAddr, httpAddr net.Addr) { ready <- [2]string{grpcAddr.String(), httpAddr.String()} },
+			DataDir:  c.Data,
+			Key:      key,
+			GRPCAddr: c.GRPCAddr,
+			HTTPAddr: c.HTTPAddr,
+			Log:      newLog(slog.LevelWarn, "text"),
+			Pages:    pages,
+			OnReady:  func(grpcAddr, httpAddr net.Addr) { ready <- [2]string{grpcAddr.String(), httpAddr.String()} },
 		})
 	}()
 	select {
@@ -101,7 +107,7 @@ func (c *demoCommand) play(ctx context.Context, key token.Key, generated day.Day
 	if err := errors.Join(adminErr, visitorErr); err != nil {
 		return err
 	}
-	var furnishErr error
+	var setupErr error
 	var deliveries atomic.Int64
 	// Where a person is watching, the links must not scroll away.
 	progress := io.Discard
@@ -112,14 +118,25 @@ func (c *demoCommand) play(ctx context.Context, key token.Key, generated day.Day
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	summary, err := replay.Run(ctx, replay.Config{
-		Server: grpcAddr, Client: client.Config{Token: admin},
-		Day: generated, Streets: demoStreets, Speed: float64(c.Speed), Decline: 0.1, Settings: demoSettings(), Linger: true, Progress: progress,
+		Server:   grpcAddr,
+		Client:   client.Config{Token: admin},
+		Day:      generated,
+		Streets:  demoStreets,
+		Speed:    float64(c.Speed),
+		Decline:  0.1,
+		Settings: demoSettings(),
+		Linger:   true,
+		Progress: progress,
 		City: &pb.City{
-			Id: demoCity, DisplayName: "Demo", TimeZone: "Asia/Shanghai", Currency: "CNY",
-			Center: client.Point(demoCenter.Lat, demoCenter.Lng),
+			Id:          demoCity,
+			DisplayName: "Demo",
+			TimeZone:    "Asia/Shanghai",
+			Currency:    "CNY",
+			Center:      client.Point(demoCenter.Lat, demoCenter.Lng),
 		},
 		OnStart: func() {
-			if furnishErr = furnishDemo(ctx, grpcAddr, admin); furnishErr != nil {
+			setupErr = addZonesAndVisitor(ctx, grpcAddr, admin)
+			if setupErr != nil {
 				stop()
 				return
 			}
@@ -128,11 +145,12 @@ func (c *demoCommand) play(ctx context.Context, key token.Key, generated day.Day
 		},
 		OnDeliver: func(courierName string, job *pb.Job) {
 			if deliveries.Add(1) <= deliveriesShown {
-				fmt.Fprintf(os.Stderr, "       %s delivered order %s, %d m\n", courierName, job.GetNumber(), job.GetDistanceMeters())
+				number, meters := job.GetNumber(), job.GetDistanceMeters()
+				fmt.Fprintf(os.Stderr, "       %s delivered order %s, %d m\n", courierName, number, meters)
 			}
 		},
 	})
-	if err := errors.Join(err, furnishErr); err != nil {
+	if err := errors.Join(err, setupErr); err != nil {
 		return err
 	}
 	return c.printSummary(summary)
@@ -151,14 +169,16 @@ Or paste these into another terminal:
 TOKEN=%[2]s
 
 # Place an order. A simulated courier delivers it.
-curl -s http://%[3]s/v1/cities/demo/orders -H "Authorization: Bearer $TOKEN" -H "Idempotency-Key: my-first-order" \
+curl -s http://%[3]s/v1/cities/demo/orders -H "Authorization: Bearer $TOKEN" \
+  -H "Idempotency-Key: my-first-order" \
   -d '{"pickup":{"point":{"lat":39.9,"lng":116.4}},"dropoff":{"point":{"lat":39.91,"lng":116.41}},"reference":"mine"}'
 
 # See how it is doing.
 curl -s "http://%[3]s/v1/cities/demo/orders?reference=mine" -H "Authorization: Bearer $TOKEN"
 
 # Find the three nearest couriers, over gRPC.
-grpcurl -plaintext -H "Authorization: Bearer $TOKEN" -d '{"city":"demo","point":{"lat":39.9,"lng":116.4},"limit":3}' \
+grpcurl -plaintext -H "Authorization: Bearer $TOKEN" \
+  -d '{"city":"demo","point":{"lat":39.9,"lng":116.4},"limit":3}' \
   %[4]s courierd.v1.CourierService/SearchNearbyCouriers
 
 `

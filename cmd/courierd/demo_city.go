@@ -32,11 +32,17 @@ var (
 
 func demoDay(ordering time.Duration, speed int) day.Day {
 	d := day.Generate(day.Recipe{
-		Center: demoCenter, Length: ordering * time.Duration(speed), Couriers: demoCouriers, OrdersPerHour: demoOrdersPerHour / float64(speed), Seed: 1,
+		Center:        demoCenter,
+		Length:        ordering * time.Duration(speed),
+		Couriers:      demoCouriers,
+		OrdersPerHour: demoOrdersPerHour / float64(speed),
+		Seed:          1,
 	})
 	for i, o := range d.Orders {
 		// A promise that is sometimes at risk gives the board something to sort by.
-		d.Orders[i].Pickup, d.Orders[i].Dropoff, d.Orders[i].Promised = demoStreets.Corner(o.Pickup), demoStreets.Corner(o.Dropoff), o.Ready+9*time.Minute
+		d.Orders[i].Promised = o.Ready + 9*time.Minute
+		d.Orders[i].Pickup = demoStreets.Corner(o.Pickup)
+		d.Orders[i].Dropoff = demoStreets.Corner(o.Dropoff)
 	}
 	for i, shift := range d.Shifts {
 		d.Shifts[i].Start = demoStreets.Corner(shift.Start)
@@ -47,33 +53,41 @@ func demoDay(ordering time.Duration, speed int) day.Day {
 // demoSettings lets deliveries show within seconds, and gives a visitor the time to answer an offer.
 func demoSettings() settings.Settings {
 	s := settings.Default()
-	s.PickupService.Duration, s.DropoffService.Duration = 30*time.Second, 30*time.Second
-	s.OfferTimeout.Duration, s.AcknowledgeTimeout.Duration, s.Ladder[0].Duration.Duration = 2*time.Minute, 2*time.Minute, 4*time.Minute
+	s.PickupService.Duration = 30 * time.Second
+	s.DropoffService.Duration = 30 * time.Second
+	s.OfferTimeout.Duration = 2 * time.Minute
+	s.AcknowledgeTimeout.Duration = 2 * time.Minute
+	s.Ladder[0].Duration.Duration = 4 * time.Minute
 	return s
 }
 
 // demoPages starts the visitor at a kitchen, where offers come soonest.
 func demoPages(d day.Day, speed int) (server.Pages, error) {
 	streets, err := json.Marshal(demoStreets.GeoJSON())
-	return server.Pages{Demo: &server.Demo{Streets: streets, Start: d.Orders[0].Pickup, MetersPerSecond: 7 * float64(speed)}}, err
+	demo := &server.Demo{Streets: streets, Start: d.Orders[0].Pickup, MetersPerSecond: 7 * float64(speed)}
+	return server.Pages{Demo: demo}, err
 }
 
-// furnishDemo adds the zones and the visitor's courier.
-func furnishDemo(ctx context.Context, grpcAddr, admin string) error {
+// addZonesAndVisitor adds the zones and the visitor's courier.
+func addZonesAndVisitor(ctx context.Context, grpcAddr, admin string) (err error) {
 	api, err := client.New(grpcAddr, client.Config{Token: admin})
 	if err != nil {
 		return err
 	}
+	defer func() { err = errors.Join(err, api.Close()) }()
+
 	zones := &structpb.Struct{}
 	encoded, err := json.Marshal(demoStreets.Zones())
-	if err = errors.Join(err, protojson.Unmarshal(encoded, zones)); err == nil {
-		_, err = api.Zones.ImportZones(ctx, &pb.ImportZonesRequest{City: demoCity, Geojson: zones})
+	if err := errors.Join(err, protojson.Unmarshal(encoded, zones)); err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = api.Couriers.CreateCourier(ctx, &pb.CreateCourierRequest{City: demoCity, Courier: &pb.Courier{Id: demoVisitor, DisplayName: "Visitor"}})
+	if _, err := api.Zones.ImportZones(ctx, &pb.ImportZonesRequest{City: demoCity, Geojson: zones}); err != nil {
+		return err
 	}
+	visitor := &pb.Courier{Id: demoVisitor, DisplayName: "Visitor"}
+	_, err = api.Couriers.CreateCourier(ctx, &pb.CreateCourierRequest{City: demoCity, Courier: visitor})
 	if client.Reason(err) == "ALREADY_EXISTS" {
-		err = nil
+		return nil
 	}
-	return errors.Join(err, api.Close())
+	return err
 }

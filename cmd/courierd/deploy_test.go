@@ -29,14 +29,16 @@ func get(url string) (code int, header http.Header, body string) {
 
 func TestRulesDashboardAndDocsNameTheMetricsThatANewServerHas(t *testing.T) {
 	t.Parallel()
-	address := launch(t, nil, "serve", "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0").await(`serving .*http=(\S+)`)[1]
+	server := launch(t, nil, "serve", "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0")
+	address := server.await(`serving .*http=(\S+)`)[1]
 	_, _, page := get("http://" + address + "/metrics")
 	if code, _, _ := get("http://" + address + "/debug/pprof/"); code != http.StatusNotFound {
 		t.Errorf("pprof answers %d", code)
 	}
 	// The cluster's tests read the one that needs etcd.
 	page += "\ncourierd_etcd_up 1"
-	for _, name := range regexp.MustCompile(`\b(courierd|go|process)_\w+`).FindAllString(read("deploy/alerts.yml")+read("deploy/dashboard.json"), -1) {
+	rulesAndDashboard := read("deploy/alerts.yml") + read("deploy/dashboard.json")
+	for _, name := range regexp.MustCompile(`\b(courierd|go|process)_\w+`).FindAllString(rulesAndDashboard, -1) {
 		if !regexp.MustCompile(`(?m)^` + name + `[ {]`).MatchString(page) {
 			t.Errorf("there is no metric %s", name)
 		}
@@ -46,8 +48,11 @@ func TestRulesDashboardAndDocsNameTheMetricsThatANewServerHas(t *testing.T) {
 			t.Errorf("the docs leave out %s", name[1])
 		}
 	}
-	for _, alert := range regexp.MustCompile(`- alert: (\w+)`).FindAllStringSubmatch(read("deploy/alerts.yml"), -1) {
-		if !strings.Contains(read("docs/runbook.md"), "\n## "+alert[1]+"\n") || !strings.Contains(read("deploy/alerts_test.yml"), "alertname: "+alert[1]+"\n") {
+	alerts := regexp.MustCompile(`- alert: (\w+)`).FindAllStringSubmatch(read("deploy/alerts.yml"), -1)
+	for _, alert := range alerts {
+		inRunbook := strings.Contains(read("docs/runbook.md"), "\n## "+alert[1]+"\n")
+		tested := strings.Contains(read("deploy/alerts_test.yml"), "alertname: "+alert[1]+"\n")
+		if !inRunbook || !tested {
 			t.Errorf("%s lacks a runbook entry or a test", alert[1])
 		}
 	}
@@ -66,7 +71,8 @@ func TestTheDashboardsQueriesParse(t *testing.T) {
 		}
 	}
 	must(0, os.WriteFile(file, []byte(rules), 0o600))
-	if out, err := exec.Command("promtool", "check", "rules", file).CombinedOutput(); err != nil || len(dashboard.Panels) == 0 {
+	out, err := exec.Command("promtool", "check", "rules", file).CombinedOutput()
+	if err != nil || len(dashboard.Panels) == 0 {
 		t.Errorf("%v\n%s", err, out)
 	}
 }
@@ -80,7 +86,8 @@ func TestDeploymentsSetOnlyVariablesThatServeReads(t *testing.T) {
 			}
 		}
 	}
-	for _, name := range regexp.MustCompile(`COURIERD_\w+`).FindAllString(read("deploy/Dockerfile")+read("deploy/compose.yml")+read("deploy/courierd.service"), -1) {
+	deployments := read("deploy/Dockerfile") + read("deploy/compose.yml") + read("deploy/courierd.service")
+	for _, name := range regexp.MustCompile(`COURIERD_\w+`).FindAllString(deployments, -1) {
 		if !slices.Contains(known, name) {
 			t.Errorf("serve does not read %s", name)
 		}
@@ -92,8 +99,10 @@ func TestTheSystemdUnitVerifies(t *testing.T) {
 		t.Skip("there is no systemd here")
 	}
 	unit := filepath.Join(t.TempDir(), "courierd.service")
-	must(0, os.WriteFile(unit, []byte(strings.ReplaceAll(read("deploy/courierd.service"), "/usr/local/bin/courierd", must(os.Executable()))), 0o644))
-	if out, err := exec.Command("systemd-analyze", "verify", unit).CombinedOutput(); err != nil || strings.Contains(string(out), "courierd.service") {
+	text := strings.ReplaceAll(read("deploy/courierd.service"), "/usr/local/bin/courierd", must(os.Executable()))
+	must(0, os.WriteFile(unit, []byte(text), 0o644))
+	out, err := exec.Command("systemd-analyze", "verify", unit).CombinedOutput()
+	if err != nil || strings.Contains(string(out), "courierd.service") {
 		t.Errorf("%v\n%s", err, out)
 	}
 }

@@ -17,7 +17,8 @@ Examples:
 
   courierd serve
   courierd serve --data /var/lib/courierd --grpc-addr :7420 --http-addr :7421 --tls-cert cert.pem --tls-key key.pem
-  courierd serve --mysql 'user:password@tcp(db:3306)/courierd' --etcd http://etcd:2379 --key-file shared.key --log-format json`
+  courierd serve --mysql 'user:password@tcp(db:3306)/courierd' --etcd http://etcd:2379` +
+		` --key-file shared.key --log-format json`
 }
 
 func (*tokenCommand) Help() string {

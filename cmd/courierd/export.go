@@ -14,9 +14,9 @@ import (
 )
 
 type exportCommand struct {
-	Folder string `arg:"" help:"Where to write orders.csv, couriers.csv and settings.json. It must be empty or new."`
-	City   string `required:"" placeholder:"ID" help:"The city."`
-	Date   string `default:"yesterday" placeholder:"DATE" help:"The day on the city's clock: yesterday, today or such as 2026-12-31. Default: ${default}."`
+	Folder string `arg:""`
+	City   string `required:"" placeholder:"ID"`
+	Date   string `default:"yesterday" placeholder:"DATE"`
 	dataFlags
 	databaseFlags
 	outputFlags
@@ -61,13 +61,18 @@ func (c *exportCommand) Run(ctx context.Context) (err error) {
 	if err := errors.Join(err, os.MkdirAll(c.Folder, 0o700)); err != nil {
 		return err
 	}
-	if err := errors.Join(d.Write(c.Folder, period[0].Start.In(city.TimeZone)), os.WriteFile(filepath.Join(c.Folder, "settings.json"), append(current, '\n'), 0o600)); err != nil {
+	if err := d.Write(c.Folder, period[0].Start.In(city.TimeZone)); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(c.Folder, "settings.json"), append(current, '\n'), 0o600); err != nil {
 		return err
 	}
 	return c.print(exportResult{Date: period[0].Date, Orders: len(d.Orders), Shifts: len(d.Shifts), LeftOut: leftOut})
 }
 
 func (r exportResult) String() string {
-	return fmt.Sprintf("Wrote %d orders and %d shifts of %s.\nLeft out: %d orders that were never dispatched, were called off by their sender or were for a later day, "+
-		"and %d shifts with no position.", r.Orders, r.Shifts, r.Date, r.LeftOut.Orders, r.LeftOut.Shifts)
+	const leftOut = "Left out: %d orders that were never dispatched, were called off by their sender " +
+		"or were for a later day, and %d shifts with no position."
+	wrote := fmt.Sprintf("Wrote %d orders and %d shifts of %s.\n", r.Orders, r.Shifts, r.Date)
+	return wrote + fmt.Sprintf(leftOut, r.LeftOut.Orders, r.LeftOut.Shifts)
 }

@@ -18,7 +18,8 @@ import (
 )
 
 func shellBlocks(page string) (blocks []string) {
-	for _, match := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(must(os.ReadFile("../../docs/"+page))), -1) {
+	text := string(must(os.ReadFile("../../docs/" + page)))
+	for _, match := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(text, -1) {
 		blocks = append(blocks, match[1])
 	}
 	return blocks
@@ -37,15 +38,19 @@ func follow(t *testing.T, page, more string) string {
 	for _, port := range []string{"7420", "7421", "7499"} {
 		ports[port] = strconv.Itoa(must(testdb.FreeAddress()).Port)
 	}
-	script = regexp.MustCompile(`\b(7420|7421|7499)\b`).ReplaceAllStringFunc(script, func(port string) string { return ports[port] })
+	usualPort := regexp.MustCompile(`\b(7420|7421|7499)\b`)
+	script = usualPort.ReplaceAllStringFunc(script, func(port string) string { return ports[port] })
 
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
 	log := must(os.Create(filepath.Join(home, "log")))
 	defer func() { _ = log.Close() }()
 	shell := exec.CommandContext(ctx, "bash", "-euo", "pipefail", "-c", script)
-	shell.Dir, shell.Stdout, shell.Stderr, shell.SysProcAttr = home, log, log, &syscall.SysProcAttr{Setpgid: true}
-	shell.Env = append(os.Environ(), "RUN_AS_COURIERD=1", "PATH="+home+":"+os.Getenv("PATH"), "COURIERD_LOG_LEVEL=debug",
+	shell.Dir = home
+	shell.Stdout, shell.Stderr = log, log
+	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	shell.Env = append(os.Environ(),
+		"RUN_AS_COURIERD=1", "PATH="+home+":"+os.Getenv("PATH"), "COURIERD_LOG_LEVEL=debug",
 		"COURIERD_GRPC_ADDR=127.0.0.1:"+ports["7420"], "COURIERD_HTTP_ADDR=127.0.0.1:"+ports["7421"])
 	err := shell.Run()
 	_ = syscall.Kill(-shell.Process.Pid, syscall.SIGKILL)
@@ -66,10 +71,13 @@ func expectAll(t *testing.T, said string, texts ...string) {
 
 func TestTheMerchantsGuide(t *testing.T) {
 	said := follow(t, "merchants.md", `
-		until grep -q 'verified order.cancelled 1002' log && grep -q 'verified order.delivered 1001' log; do sleep 0.1; done
+		until grep -q 'verified order.cancelled 1002' log && grep -q 'verified order.delivered 1001' log
+		do sleep 0.1; done
 		head -c 4 door.png; echo
-		curl -s -w 'forged: %{http_code}\n' -H "webhook-timestamp: $(date +%s)" -H 'webhook-signature: v1,AAAA' -d '{}' http://127.0.0.1:7499
-		curl -s -o /dev/null -H "Authorization: Bearer ${KEY}x" -d '{"dropoff":"555-0100"}' http://127.0.0.1:7421/v1/cities/sandbox/orders`)
+		curl -s -w 'forged: %{http_code}\n' -H "webhook-timestamp: $(date +%s)" -H 'webhook-signature: v1,AAAA' \
+			-d '{}' http://127.0.0.1:7499
+		curl -s -o /dev/null -H "Authorization: Bearer ${KEY}x" \
+			-d '{"dropoff":"555-0100"}' http://127.0.0.1:7421/v1/cities/sandbox/orders`)
 	expectAll(t, said, "ORDER_STATE_DELIVERED", "PNG", `["order.proof_added","1001"]`, "forged: 401", "level=INFO")
 	if secret := regexp.MustCompile(`555-0100|ck_sandbox|whsec_|eyJ|Flat 8`).FindString(said); secret != "" {
 		t.Errorf("the log holds %s:\n%s", secret, said)
@@ -85,6 +93,8 @@ func TestTheRiderAppsGuide(t *testing.T) {
 
 func TestTheCookbook(t *testing.T) {
 	testdb.Require(t, "grpcurl", "install it from conda-forge, or from github.com/fullstorydev/grpcurl")
-	expectAll(t, follow(t, "cookbook.md", ""), `"linked":true`, "not online", `"ORDER_STATE_ASSIGNED"`, `"ORDER_STATE_CANCELLED"`,
-		`"field":"badWeather"`, `"replayedCount": 0`, `"rate":"7.12"`, `"cancelled":1`, "1 orders checked, 0 violations")
+	said := follow(t, "cookbook.md", "")
+	expectAll(t, said, `"linked":true`, "not online", `"ORDER_STATE_ASSIGNED"`, `"ORDER_STATE_CANCELLED"`,
+		`"field":"badWeather"`, `"replayedCount": 0`, `"rate":"7.12"`, `"cancelled":1`,
+		"1 orders checked, 0 violations")
 }

@@ -22,13 +22,13 @@ import (
 type commands struct {
 	Version kong.VersionFlag `env:"-" help:"Print the version."`
 
-	Demo   demoCommand   `cmd:"" help:"Run a generated city with simulated couriers, to try the API."`
-	Serve  serveCommand  `cmd:"" help:"Run the server."`
-	Token  tokenCommand  `cmd:"" help:"Print a token for a role."`
-	Replay replayCommand `cmd:"" help:"Play a recorded day against a running server."`
-	Sim    simCommand    `cmd:"" help:"Play a day on a virtual clock, to compare planners, settings and fleets."`
-	Export exportCommand `cmd:"" help:"Write one of a city's days, and its settings, for sim and replay."`
-	Audit  auditCommand  `cmd:"" help:"Check the stored data against the guarantees. Exits with 1 on any violation."`
+	Demo   demoCommand   `cmd:""`
+	Serve  serveCommand  `cmd:""`
+	Token  tokenCommand  `cmd:""`
+	Replay replayCommand `cmd:""`
+	Sim    simCommand    `cmd:""`
+	Export exportCommand `cmd:""`
+	Audit  auditCommand  `cmd:""`
 }
 
 func main() {
@@ -66,17 +66,18 @@ func options(ctx context.Context) []kong.Option {
 		kong.Vars{"version": "courierd " + version.String()},
 		kong.DefaultEnvars("COURIERD"),
 		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.PostBuild(addHelp),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	}
 }
 
 type dataFlags struct {
-	Data string `default:"courierd-data" placeholder:"DIR" help:"Folder of the signing key and the SQLite database. Default: ${default}."`
+	Data string `default:"courierd-data" placeholder:"DIR"`
 }
 
 type keyFlags struct {
 	dataFlags
-	KeyFile string `placeholder:"FILE" help:"The signing key, made if it is missing. Default: token.key in the data folder."`
+	KeyFile string `placeholder:"FILE"`
 }
 
 func (f keyFlags) keyPath() string {
@@ -87,17 +88,17 @@ func (f keyFlags) keyPath() string {
 }
 
 type databaseFlags struct {
-	MySQL   string `name:"mysql" placeholder:"DSN" help:"Use MySQL in place of SQLite: user:password@tcp(host:3306)/courierd."`
-	MySQLCA string `name:"mysql-ca" placeholder:"FILE" help:"Reach MySQL over TLS, trusting the PEM certificates in this file."`
+	MySQL   string `name:"mysql" placeholder:"DSN"`
+	MySQLCA string `name:"mysql-ca" placeholder:"FILE"`
 }
 
 type addressFlags struct {
-	GRPCAddr string `name:"grpc-addr" default:"127.0.0.1:7420" placeholder:"HOST:PORT" help:"Where to serve gRPC. Default: ${default}."`
-	HTTPAddr string `name:"http-addr" default:"127.0.0.1:7421" placeholder:"HOST:PORT" help:"Where to serve REST. Default: ${default}."`
+	GRPCAddr string `name:"grpc-addr" default:"127.0.0.1:7420" placeholder:"HOST:PORT"`
+	HTTPAddr string `name:"http-addr" default:"127.0.0.1:7421" placeholder:"HOST:PORT"`
 }
 
 type outputFlags struct {
-	JSON bool `name:"json" help:"Print the result as one JSON object."`
+	JSON bool `name:"json"`
 }
 
 // print writes a command's result, which is all that goes to standard output.
@@ -118,5 +119,6 @@ func newLog(level slog.Level, format string) *slog.Logger {
 }
 
 func signFor(key token.Key, role token.Role, subject, city string) (string, error) {
-	return key.Sign(token.Identity{Role: role, Subject: subject, City: city, ExpireTime: token.ExpiryAfter(token.DefaultTTL)})
+	expiry := token.ExpiryAfter(token.DefaultTTL)
+	return key.Sign(token.Identity{Role: role, Subject: subject, City: city, ExpireTime: expiry})
 }

@@ -49,7 +49,9 @@ type process struct {
 func launch(t *testing.T, env []string, args ...string) *process {
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	p := &process{Cmd: exec.CommandContext(ctx, must(os.Executable()), args...), t: t}
-	p.Dir, p.Stdout, p.Env = t.TempDir(), &p.stdout, append(append(os.Environ(), "RUN_AS_COURIERD=1"), env...)
+	p.Dir = t.TempDir()
+	p.Stdout = &p.stdout
+	p.Env = slices.Concat(os.Environ(), []string{"RUN_AS_COURIERD=1"}, env)
 	p.stderr = bufio.NewReader(must(p.StderrPipe()))
 	if err := p.Start(); err != nil {
 		t.Fatal(err)
@@ -87,7 +89,8 @@ func (p *process) await(pattern string) []string {
 func (p *process) finish(code int) string {
 	p.t.Helper()
 	_, _ = io.Copy(&p.said, p.stderr)
-	if _ = p.Wait(); p.ProcessState.ExitCode() != code {
+	_ = p.Wait()
+	if p.ProcessState.ExitCode() != code {
 		p.t.Fatalf("%v: %v, want exit code %d\n%s%s", p.Args[1:], p.ProcessState, code, &p.stdout, &p.said)
 	}
 	return p.stdout.String()
@@ -106,18 +109,37 @@ func serve(t *testing.T, env []string, grpcAddr string) (*process, string) {
 	return p, p.await(`serving grpc=(\S+)`)[1]
 }
 
+// connect returns an admin's client of a server, until the test ends.
+func connect(t *testing.T, env []string, address string) *client.Client {
+	signed := strings.TrimSpace(launch(t, env, "token", "--role", "admin").finish(0))
+	c := must(client.New(address, client.Config{Token: signed}))
+	t.Cleanup(func() { _ = c.Close() })
+	return c
+}
+
+const ordersHeader = "order_id,pick_up_lat,pick_up_lng,drop_off_lat,drop_off_lng," +
+	"placement_time,ready_time,expected_drop_off_time\n"
+
 // writeDay returns a folder with a generated day, and its number of valid orders.
 func writeDay(t *testing.T) (string, int) {
-	d := day.Generate(day.Recipe{Center: geo.Point{Lat: 7.1, Lng: -73.1}, Length: 20 * time.Minute, Couriers: 20, OrdersPerHour: 120, Seed: 5})
+	d := day.Generate(day.Recipe{
+		Center:        geo.Point{Lat: 7.1, Lng: -73.1},
+		Length:        20 * time.Minute,
+		Couriers:      20,
+		OrdersPerHour: 120,
+		Seed:          5,
+	})
 	clock := func(at time.Duration) string { return time.Time{}.Add(at).Format(time.TimeOnly) }
-	orders := "order_id,pick_up_lat,pick_up_lng,drop_off_lat,drop_off_lng,placement_time,ready_time,expected_drop_off_time\n" +
-		"too-far,7.1,-73.1,4.6,-74.1,00:01:00,00:01:00,00:30:00\n"
+	orders := ordersHeader + "too-far,7.1,-73.1,4.6,-74.1,00:01:00,00:01:00,00:30:00\n"
 	for _, o := range d.Orders {
-		orders += fmt.Sprintf("%s,%f,%f,%f,%f,%s,%s,%s\n", o.ID, o.Pickup.Lat, o.Pickup.Lng, o.Dropoff.Lat, o.Dropoff.Lng, clock(o.Placed), clock(o.Ready), clock(o.Promised))
+		orders += fmt.Sprintf("%s,%f,%f,%f,%f,%s,%s,%s\n",
+			o.ID, o.Pickup.Lat, o.Pickup.Lng, o.Dropoff.Lat, o.Dropoff.Lng,
+			clock(o.Placed), clock(o.Ready), clock(o.Promised))
 	}
 	couriers := "courier_id,vehicle,on_lat,on_lng,on_time,off_time\nshort,car,7.1,-73.1,00:02:00,00:06:00\n"
 	for _, s := range d.Shifts {
-		couriers += fmt.Sprintf("%s,%s,%f,%f,%s,%s\n", s.CourierID, s.Vehicle, s.Start.Lat, s.Start.Lng, clock(s.On), clock(s.Off))
+		couriers += fmt.Sprintf("%s,%s,%f,%f,%s,%s\n",
+			s.CourierID, s.Vehicle, s.Start.Lat, s.Start.Lng, clock(s.On), clock(s.Off))
 	}
 	folder := t.TempDir()
 	for name, text := range map[string]string{"orders.csv": orders, "couriers.csv": couriers} {
@@ -134,7 +156,8 @@ func TestADayFinishesAfterTheServerIsKilled(t *testing.T) {
 		env := []string{"COURIERD_DATA=" + t.TempDir(), "COURIERD_MYSQL=" + dsn}
 		server, address := serve(t, env, "127.0.0.1:0")
 		folder, valid := writeDay(t)
-		replaying := launch(t, env, "replay", folder, "--server", address, "--speed", "100", "--decline", "0.1", "--flaky", "0.2", "--json")
+		replaying := launch(t, env, "replay", folder, "--server", address,
+			"--speed", "100", "--decline", "0.1", "--flaky", "0.2", "--json")
 		replaying.await(`placed, [1-9]\d* under way`)
 		if err := server.Process.Kill(); err != nil {
 			t.Fatal(err)
@@ -143,33 +166,40 @@ func TestADayFinishesAfterTheServerIsKilled(t *testing.T) {
 		serve(t, env, address)
 
 		summary := decode[replay.Summary](t, replaying.finish(0))
-		if summary.Orders != valid+1 || summary.Delivered != valid || summary.Refused != 1 || summary.Refusals[0].Order != "too-far" {
+		refusedTooFar := summary.Refused == 1 && summary.Refusals[0].Order == "too-far"
+		if summary.Orders != valid+1 || summary.Delivered != valid || !refusedTooFar {
 			t.Errorf("of %d valid orders: %+v", valid, summary)
 		}
-		if audit := decode[auditResult](t, launch(t, env, "audit", "--json").finish(0)); audit.Orders != valid || audit.Violations != 0 {
+		audit := decode[auditResult](t, launch(t, env, "audit", "--json").finish(0))
+		if audit.Orders != valid || audit.Violations != 0 {
 			t.Errorf("audit: %+v", audit)
 		}
-		checkReportsAgainst(t, summary, address, strings.TrimSpace(launch(t, env, "token", "--role", "admin").finish(0)))
+		checkReportsAgainst(t, summary, connect(t, env, address))
 	})
 }
 
-func checkReportsAgainst(t *testing.T, summary replay.Summary, address, signed string) {
-	c := must(client.New(address, client.Config{Token: signed}))
-	defer func() { _ = c.Close() }()
+func checkReportsAgainst(t *testing.T, summary replay.Summary, c *client.Client) {
 	report := func(name string) *pb.GetReportResponse {
 		return must(must(c.Reports.GetReport(t.Context(), &pb.GetReportRequest{
-			City: summary.City, Report: name, Total: true,
-			StartDate: time.Now().UTC().Add(-time.Hour).Format(time.DateOnly), EndDate: time.Now().UTC().Format(time.DateOnly),
+			City:      summary.City,
+			Report:    name,
+			Total:     true,
+			StartDate: time.Now().UTC().Add(-time.Hour).Format(time.DateOnly),
+			EndDate:   time.Now().UTC().Format(time.DateOnly),
 		})).Recv())
 	}
 	days, byCouriers := report("days").GetDays()[0], 0
 	for _, row := range report("couriers").GetCouriers() {
 		byCouriers += int(row.GetDelivered())
 	}
-	got := []int{int(days.GetOrders()), int(report("merchants").GetMerchants()[0].GetOrders()), int(days.GetDelivered()), byCouriers, int(days.GetUnfinished())}
-	want := []int{summary.Orders - summary.Refused, summary.Orders - summary.Refused, summary.Delivered, summary.Delivered, summary.Unfinished}
-	if minutes := days.GetDeliverSecondsMean() * 100 / 60; !slices.Equal(got, want) || math.Abs(minutes-summary.ClickToDoorMinutes) > 0.06 {
-		t.Errorf("the reports give %v and %.2f minutes, and the replay %v and %.1f", got, minutes, want, summary.ClickToDoorMinutes)
+	charged := int(report("merchants").GetMerchants()[0].GetOrders())
+	got := []int{int(days.GetOrders()), charged, int(days.GetDelivered()), byCouriers, int(days.GetUnfinished())}
+	taken := summary.Orders - summary.Refused
+	want := []int{taken, taken, summary.Delivered, summary.Delivered, summary.Unfinished}
+	minutes := days.GetDeliverSecondsMean() * 100 / 60
+	if !slices.Equal(got, want) || math.Abs(minutes-summary.ClickToDoorMinutes) > 0.06 {
+		t.Errorf("the reports give %v and %.2f minutes, and the replay %v and %.1f",
+			got, minutes, want, summary.ClickToDoorMinutes)
 	}
 }
 
@@ -177,14 +207,16 @@ func TestSIGTERMEndsTwoHundredStreamsAndExitsCleanly(t *testing.T) {
 	t.Parallel()
 	env := []string{"COURIERD_DATA=" + t.TempDir()}
 	server, address := serve(t, env, "127.0.0.1:0")
-	c := must(client.New(address, client.Config{Token: strings.TrimSpace(launch(t, env, "token", "--role", "admin").finish(0))}))
-	defer func() { _ = c.Close() }()
-	must(c.Cities.CreateCity(t.Context(), &pb.CreateCityRequest{City: &pb.City{Id: "x", TimeZone: "UTC", Currency: "EUR"}}))
+	c := connect(t, env, address)
+	city := &pb.City{Id: "x", TimeZone: "UTC", Currency: "EUR"}
+	must(c.Cities.CreateCity(t.Context(), &pb.CreateCityRequest{City: city}))
 	for i := range 200 {
 		id := fmt.Sprint("c", i)
 		must(c.Couriers.CreateCourier(t.Context(), &pb.CreateCourierRequest{City: "x", Courier: &pb.Courier{Id: id}}))
-		signed := must(c.Tokens.CreateToken(t.Context(), &pb.CreateTokenRequest{Role: pb.Role_ROLE_COURIER, Subject: id, City: "x"}))
-		link := c.OpenLink(t.Context(), client.LinkConfig{Token: func(context.Context) (string, error) { return signed.GetToken(), nil }})
+		identity := &pb.CreateTokenRequest{Role: pb.Role_ROLE_COURIER, Subject: id, City: "x"}
+		signed := must(c.Tokens.CreateToken(t.Context(), identity)).GetToken()
+		fixed := func(context.Context) (string, error) { return signed, nil }
+		link := c.OpenLink(t.Context(), client.LinkConfig{Token: fixed})
 		link.Report(&pb.Fix{Point: client.Point(48.1, 11.6)})
 		if err := link.GoOnline(t.Context()); err != nil {
 			t.Fatal(err)
@@ -197,9 +229,9 @@ func TestSIGTERMEndsTwoHundredStreamsAndExitsCleanly(t *testing.T) {
 
 	// On another port no courier finds it, so these positions are the saved ones.
 	_, address = serve(t, env, "127.0.0.1:0")
-	again := must(client.New(address, client.Config{Token: strings.TrimSpace(launch(t, env, "token", "--role", "admin").finish(0))}))
-	defer func() { _ = again.Close() }()
-	if last := must(again.Couriers.GetCourier(t.Context(), &pb.GetCourierRequest{City: "x", Id: "c199"})).GetCourier(); last.GetPosition().GetPoint().GetLat() != 48.1 {
+	again := connect(t, env, address)
+	last := must(again.Couriers.GetCourier(t.Context(), &pb.GetCourierRequest{City: "x", Id: "c199"})).GetCourier()
+	if last.GetPosition().GetPoint().GetLat() != 48.1 {
 		t.Errorf("after a restart: %v", last)
 	}
 }
@@ -252,7 +284,9 @@ func TestMistakesStopWithALineThatSaysWhatToDo(t *testing.T) {
 		"replay " + folder + " --server " + taken + " --token x": "the token is not valid",
 	} {
 		p := launch(t, nil, strings.Fields(args)...)
-		if out := p.finish(1); out != "" || !strings.Contains(p.said.String(), want) || strings.HasPrefix(args, "serve") && strings.Count(p.said.String(), "\n") != 1 {
+		out := p.finish(1)
+		severalLines := strings.Count(p.said.String(), "\n") != 1
+		if out != "" || !strings.Contains(p.said.String(), want) || strings.HasPrefix(args, "serve") && severalLines {
 			t.Errorf("%s printed %q and said %q, want %q", args, out, &p.said, want)
 		}
 	}
@@ -261,17 +295,20 @@ func TestMistakesStopWithALineThatSaysWhatToDo(t *testing.T) {
 func TestAWrongFlagSaysWhereToLook(t *testing.T) {
 	t.Parallel()
 	p := launch(t, nil, "serve", "--mysq", "x")
-	if p.finish(2); !regexp.MustCompile(`^.*--mysq.*see courierd serve --help\n$`).MatchString(p.said.String()) {
+	p.finish(2)
+	if !regexp.MustCompile(`^.*--mysq.*see courierd serve --help\n$`).MatchString(p.said.String()) {
 		t.Errorf("it said %q", &p.said)
 	}
 }
 
 func TestJSONLogsCarryTheRequestsID(t *testing.T) {
 	t.Parallel()
-	p := launch(t, nil, "serve", "--log-format", "json", "--log-level", "debug", "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0")
+	p := launch(t, nil, "serve", "--log-format", "json", "--log-level", "debug",
+		"--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0")
 	serving := decode[map[string]any](t, p.await(`.*"serving".*`)[0])
 	_, header, _ := get(fmt.Sprintf("http://%s/v1/cities", serving["http"]))
-	if line := decode[map[string]any](t, p.await(`.*"answered".*`)[0]); line["request_id"] != header.Get("X-Request-Id") || line["code"] != "Unauthenticated" {
+	line := decode[map[string]any](t, p.await(`.*"answered".*`)[0])
+	if line["request_id"] != header.Get("X-Request-Id") || line["code"] != "Unauthenticated" {
 		t.Errorf("the log has %v, and the answer %v", line, header)
 	}
 }

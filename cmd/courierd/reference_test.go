@@ -28,7 +28,13 @@ func cell(text string) string {
 	return strings.NewReplacer("|", `\|`, "<", `\<`).Replace(strings.Join(strings.Fields(text), " "))
 }
 
-func settingRows(t *testing.T, prefix string, of schema, defaults map[string]any, definitions map[string]schema) (rows string) {
+func settingRows(
+	t *testing.T,
+	prefix string,
+	of schema,
+	defaults map[string]any,
+	definitions map[string]schema,
+) (rows string) {
 	for _, name := range slices.Sorted(maps.Keys(defaults)) {
 		field := of.Properties[name]
 		inner := definitions[strings.TrimPrefix(field.Ref, "#/definitions/")]
@@ -49,11 +55,13 @@ func settingRows(t *testing.T, prefix string, of schema, defaults map[string]any
 }
 
 func TestTheReferenceHasEveryFlagAndSetting(t *testing.T) {
-	page := "# Flags and settings\n\nThis page is generated from the program. A flag can also be given as a variable: `--grpc-addr` is `COURIERD_GRPC_ADDR`.\n"
+	page := "# Flags and settings\n\nThis page is generated from the program. " +
+		"A flag can also be given as a variable: `--grpc-addr` is `COURIERD_GRPC_ADDR`.\n"
 	for _, command := range must(kong.New(&commands{}, options(t.Context())...)).Model.Children {
 		page += fmt.Sprintf("\n## courierd %s\n\n%s\n\n| flag | does |\n|---|---|\n", command.Name, command.Help)
 		for _, f := range command.Flags {
-			if page += fmt.Sprintf("| `%s` | %s |\n", f.String(), cell(f.Help)); f.Help == "" {
+			page += fmt.Sprintf("| `%s` | %s |\n", f.String(), cell(f.Help))
+			if f.Help == "" {
 				t.Errorf("%s --%s has no help", command.Name, f.Name)
 			}
 		}
@@ -62,7 +70,8 @@ func TestTheReferenceHasEveryFlagAndSetting(t *testing.T) {
 	var defaults map[string]any
 	must(0, json.Unmarshal(must(os.ReadFile("../../server/internal/rest/courierd.swagger.json")), &api))
 	must(0, json.Unmarshal(must(json.Marshal(settings.Default())), &defaults))
-	page += "\n## Settings\n\nEach city has its own. [Settings and zones](settings.md) says how to change them.\n\n| setting | default | is |\n|---|---|---|\n" +
+	page += "\n## Settings\n\nEach city has its own. [Settings and zones](settings.md) says how to change them.\n\n" +
+		"| setting | default | is |\n|---|---|---|\n" +
 		settingRows(t, "", api.Definitions["Settings"], defaults, api.Definitions)
 	const file = "../../docs/reference.md"
 	if *update {
@@ -82,7 +91,8 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 			t.Errorf("%s has no example", command.Name)
 		}
 		for _, example := range examples {
-			if _, err := must(kong.New(&commands{}, options(t.Context())...)).Parse(strings.Fields(example[1])); err != nil {
+			parser := must(kong.New(&commands{}, options(t.Context())...))
+			if _, err := parser.Parse(strings.Fields(example[1])); err != nil {
 				t.Errorf("%s: %v", example[0], err)
 			}
 		}

@@ -19,17 +19,17 @@ const maxSpeed = 5000
 
 type replayCommand struct {
 	dayFlags
-	Server string `default:"127.0.0.1:7420" placeholder:"HOST:PORT" help:"The server's gRPC address. Default: ${default}."`
-	Token  string `help:"An admin's token. Default: one signed with the key in the data folder."`
+	Server string `default:"127.0.0.1:7420" placeholder:"HOST:PORT"`
+	Token  string
 	keyFlags
-	TLS      bool    `name:"tls" help:"Connect over TLS."`
-	TLSCA    string  `name:"tls-ca" placeholder:"FILE" help:"Connect over TLS, trusting this PEM certificate."`
-	Speed    float64 `default:"60" help:"How many times faster than real time."`
-	Flaky    float64 `placeholder:"P" help:"The share of couriers, from 0 to 1, who drop their link, repeat commands and send them late."`
-	Planner  string  `enum:",nearest,score,lookahead" default:"" placeholder:"NAME" help:"nearest, score or lookahead. Default: that of the settings."`
-	Mode     string  `enum:",offer,grab,assign" default:"" placeholder:"MODE" help:"The mode of the ladder's first rung: offer, grab or assign."`
-	Fleet    float64 `default:"1" help:"The share of the shifts to keep, the same ones on every run."`
-	Settings string  `placeholder:"FILE" help:"The city's settings as JSON, as the API takes them, in the day's own time."`
+	TLS      bool    `name:"tls"`
+	TLSCA    string  `name:"tls-ca" placeholder:"FILE"`
+	Speed    float64 `default:"60"`
+	Flaky    float64 `placeholder:"P"`
+	Planner  string  `enum:",nearest,score,lookahead" default:"" placeholder:"NAME"`
+	Mode     string  `enum:",offer,grab,assign" default:"" placeholder:"MODE"`
+	Fleet    float64 `default:"1"`
+	Settings string  `placeholder:"FILE"`
 	outputFlags
 }
 
@@ -56,14 +56,17 @@ func (c *replayCommand) Run(ctx context.Context) error {
 	if config.Settings, err = replay.ReadSettings(c.Settings); err != nil {
 		return err
 	}
-	if setPlanner(&config.Settings, c.Planner); c.Mode != "" {
+	setPlanner(&config.Settings, c.Planner)
+	if c.Mode != "" {
 		first := &config.Settings.Ladder[0]
-		first.Mode, first.Urgent = settings.Mode("DISPATCH_MODE_"+strings.ToUpper(c.Mode)), false
+		first.Mode = settings.Mode("DISPATCH_MODE_" + strings.ToUpper(c.Mode))
+		first.Urgent = false
 	}
 	if config.Client, err = c.clientConfig(); err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Replaying %d orders and %d shifts at speed %g.\n", len(config.Day.Orders), len(config.Day.Shifts), c.Speed)
+	orders, shifts := len(config.Day.Orders), len(config.Day.Shifts)
+	fmt.Fprintf(os.Stderr, "Replaying %d orders and %d shifts at speed %g.\n", orders, shifts, c.Speed)
 	summary, err := replay.Run(ctx, config)
 	if err != nil {
 		return err
@@ -75,7 +78,8 @@ func (c *replayCommand) Run(ctx context.Context) error {
 }
 
 func (f outputFlags) printSummary(summary replay.Summary) error {
-	switch err := f.print(summary); {
+	err := f.print(summary)
+	switch {
 	case summary.Lost > 0:
 		return fmt.Errorf("the server no longer has %d orders that it acknowledged", summary.Lost)
 	case summary.ChangedAnswers > 0:

@@ -18,14 +18,14 @@ import (
 
 type simCommand struct {
 	dayFlags
-	Planner    []string      `enum:"nearest,score,lookahead" placeholder:"NAME" help:"nearest, score or lookahead. Name several to compare them. Default: that of the settings."`
-	Settings   []string      `placeholder:"FILE" sep:"none" help:"The city's settings as JSON, as the API takes them. Repeat it to compare several."`
-	Fleet      []float64     `default:"1" placeholder:"F" help:"The share of the shifts to keep, or above 1 to multiply. Give several, as 0.5,0.75,1, to compare."`
-	Reposition bool          `help:"Tell idle couriers where to wait, and have them go."`
-	ReadyError time.Duration `placeholder:"DURATION" help:"Make the true ready times differ from those announced, with this standard deviation."`
-	Step       time.Duration `placeholder:"DURATION" help:"The time between rounds of dispatch. Default: 30s, and always 1m for a Grubhub instance."`
-	Solution   string        `placeholder:"DIR" help:"Write the solution files of a Grubhub instance here."`
-	HTML       string        `name:"html" placeholder:"FILE" help:"Write the results as one page with charts."`
+	Planner    []string  `enum:"nearest,score,lookahead" placeholder:"NAME"`
+	Settings   []string  `placeholder:"FILE" sep:"none"`
+	Fleet      []float64 `default:"1" placeholder:"F"`
+	Reposition bool
+	ReadyError time.Duration `placeholder:"DURATION"`
+	Step       time.Duration `placeholder:"DURATION"`
+	Solution   string        `placeholder:"DIR"`
+	HTML       string        `name:"html" placeholder:"FILE"`
 	outputFlags
 }
 
@@ -38,7 +38,8 @@ func (c *simCommand) Validate() error {
 	case c.Solution != "" && (len(c.Planner) > 1 || len(c.Settings) > 1 || len(c.Fleet) > 1):
 		return errors.New("--solution is for one run, so give one planner, settings file and fleet")
 	case c.Solution != "" && (c.ReadyError > 0 || len(c.Fleet) == 1 && c.Fleet[0] > 1):
-		return errors.New("--solution is for the instance's own ready times and couriers; leave out --ready-error, and keep --fleet at most 1")
+		return errors.New("--solution is for the instance's own ready times and couriers; " +
+			"leave out --ready-error, and keep --fleet at most 1")
 	}
 	return c.check(c.Fleet...)
 }
@@ -67,13 +68,16 @@ func (c *simCommand) Run(ctx context.Context) error {
 		bar := newProgressBar(t.name)
 		t.config.OnProgress = bar.show
 		result, err := sim.Run(ctx, t.config)
-		if bar.finish(); err != nil {
+		bar.finish()
+		if err != nil {
 			return errors.New("stopped before the day was over")
 		}
 		if len(result.Refusals) > 0 {
-			fmt.Fprintf(os.Stderr, "A server would refuse %d of the orders, so they are not played. The first is %s\n", len(result.Refusals), result.Refusals[0])
+			const note = "A server would refuse %d of the orders, so they are not played. The first is %s\n"
+			fmt.Fprintf(os.Stderr, note, len(result.Refusals), result.Refusals[0])
 		}
-		result.Name, comparison.Runs = t.name, append(comparison.Runs, result)
+		result.Name = t.name
+		comparison.Runs = append(comparison.Runs, result)
 	}
 	err = c.print(comparison)
 	if c.Solution != "" {
@@ -88,7 +92,12 @@ func (c *simCommand) Run(ctx context.Context) error {
 
 // trials returns every combination of the settings, planners and fleets.
 func (c *simCommand) trials(whole day.Day) (trials []trial, err error) {
-	orDefault := func(given []string) []string { return append(given, "")[:max(len(given), 1)] }
+	orDefault := func(given []string) []string {
+		if len(given) == 0 {
+			return []string{""}
+		}
+		return given
+	}
 	for _, file := range orDefault(c.Settings) {
 		read, err := replay.ReadSettings(file)
 		if err != nil {
@@ -114,7 +123,13 @@ func (c *simCommand) trials(whole day.Day) (trials []trial, err error) {
 				if fleet != 1 || len(c.Fleet) > 1 {
 					name += fmt.Sprintf(", fleet %g", fleet)
 				}
-				trials = append(trials, trial{name, sim.Config{Day: part, Settings: read, Step: c.Step, Decline: c.Decline, ReadyError: c.ReadyError}})
+				trials = append(trials, trial{name, sim.Config{
+					Day:        part,
+					Settings:   read,
+					Step:       c.Step,
+					Decline:    c.Decline,
+					ReadyError: c.ReadyError,
+				}})
 			}
 		}
 	}

@@ -20,19 +20,31 @@ import (
 )
 
 type flags struct {
-	For         time.Duration `default:"3m" placeholder:"DURATION" help:"How long to go on injecting faults. Each kind gets a turn in about three minutes. Default: ${default}."`
-	Seed        uint64        `default:"1" placeholder:"N" help:"Chooses the order of the faults, and what couriers and merchants do. Default: ${default}."`
-	Couriers    int           `default:"500" placeholder:"N" help:"Shared between two cities. Default: ${default}."`
-	Courierd    string        `type:"existingfile" placeholder:"FILE" help:"The binary to drill. Default: one built from this module."`
-	UpgradeFrom string        `type:"existingfile" placeholder:"FILE" help:"Start on this older binary, and first upgrade each node."`
-	Keep        bool          `help:"Keep the logs and the database, as a failed drill does."`
-	JSON        bool          `name:"json" help:"Print the result as one JSON object."`
+	For         time.Duration `default:"3m" placeholder:"DURATION" help:"${for} Default: ${default}."`
+	Seed        uint64        `default:"1" placeholder:"N" help:"${seed} Default: ${default}."`
+	Couriers    int           `default:"500" placeholder:"N" help:"${couriers} Default: ${default}."`
+	Courierd    string        `type:"existingfile" placeholder:"FILE" help:"${courierd}"`
+	UpgradeFrom string        `type:"existingfile" placeholder:"FILE" help:"${upgrade_from}"`
+	Keep        bool          `help:"${keep}"`
+	JSON        bool          `name:"json" help:"${json}"`
+}
+
+const description = "Breaks a cluster of three courierd nodes, MySQL and etcd on loopback. It needs mysqld, " +
+	"etcd and etcdctl on the PATH."
+
+var helpTexts = kong.Vars{
+	"for":          "How long to go on injecting faults. Each kind gets a turn in about three minutes.",
+	"seed":         "Chooses the order of the faults, and what couriers and merchants do.",
+	"couriers":     "Shared between two cities.",
+	"courierd":     "The binary to drill. Default: one built from this module.",
+	"upgrade_from": "Start on this older binary, and first upgrade each node.",
+	"keep":         "Keep the logs and the database, as a failed drill does.",
+	"json":         "Print the result as one JSON object.",
 }
 
 func main() {
 	var given flags
-	parsed := kong.Parse(&given, kong.Name("drill"),
-		kong.Description("Breaks a cluster of three courierd nodes, MySQL and etcd on loopback. It needs mysqld, etcd and etcdctl on the PATH."))
+	parsed := kong.Parse(&given, kong.Name("drill"), kong.Description(description), helpTexts)
 	parsed.FatalIfErrorf(given.run())
 }
 
@@ -45,7 +57,13 @@ func (f flags) run() error {
 	// Dying of a closed pipe would leave the servers running.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	result, err := drill.Run(ctx, drill.Config{
-		For: f.For, Seed: f.Seed, Couriers: f.Couriers, Courierd: f.Courierd, UpgradeFrom: f.UpgradeFrom, Keep: f.Keep, Timeline: os.Stderr,
+		For:         f.For,
+		Seed:        f.Seed,
+		Couriers:    f.Couriers,
+		Courierd:    f.Courierd,
+		UpgradeFrom: f.UpgradeFrom,
+		Keep:        f.Keep,
+		Timeline:    os.Stderr,
 	})
 	if err != nil {
 		return err

@@ -1,0 +1,143 @@
+package main
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/alecthomas/kong"
+)
+
+// addHelp gives each command, flag and argument its text from helpTexts.
+func addHelp(parser *kong.Kong) error {
+	for _, command := range parser.Model.Children {
+		command.Help = helpTexts[command.Name]
+		describe := func(value *kong.Value, name string) {
+			text := cmp.Or(helpTexts[command.Name+" "+name], helpTexts[name])
+			value.Help = strings.ReplaceAll(text, "${default}", value.Default)
+		}
+		for _, flag := range command.Flags {
+			describe(flag.Value, "--"+flag.Name)
+		}
+		for _, argument := range command.Positional {
+			describe(argument, "<"+argument.Name+">")
+		}
+	}
+	return nil
+}
+
+// helpTexts holds sentences that are too long for struct tags. A key that begins with a command is for it alone.
+var helpTexts = map[string]string{
+	"demo":   "Run a generated city with simulated couriers, to try the API.",
+	"serve":  "Run the server.",
+	"token":  "Print a token for a role.",
+	"replay": "Play a recorded day against a running server.",
+	"sim":    "Play a day on a virtual clock, to compare planners, settings and fleets.",
+	"export": "Write one of a city's days, and its settings, for sim and replay.",
+	"audit":  "Check the stored data against the guarantees. Exits with 1 on any violation.",
+
+	"--data": "Folder of the signing key and the SQLite database. Default: ${default}.",
+
+	"--key-file": "The signing key, made if it is missing. Default: token.key in the data folder.",
+
+	"--mysql":    "Use MySQL in place of SQLite: user:password@tcp(host:3306)/courierd.",
+	"--mysql-ca": "Reach MySQL over TLS, trusting the PEM certificates in this file.",
+
+	"--grpc-addr": "Where to serve gRPC. Default: ${default}.",
+	"--http-addr": "Where to serve REST. Default: ${default}.",
+
+	"--json": "Print the result as one JSON object.",
+
+	"--mysql-replica": "Read reports from this replica of --mysql.",
+	"--tls-cert":      "A PEM certificate chain, to serve both ports over TLS.",
+	"--tls-key":       "The certificate's private key.",
+	"--map-style": "A MapLibre style for the web pages' maps. Default: none, and the pages " +
+		"contact no other host.",
+	"--log-level":  "debug, info, warn or error. Default: ${default}.",
+	"--log-format": "text or json. Default: ${default}.",
+
+	"--staff-rate": "Calls a second for each admin, dispatcher or payments token's subject. " +
+		"Default: ${default}.",
+	"--merchant-rate": "Calls a second for each merchant. Default: ${default}.",
+	"--phone-rate": "Calls a second for each courier or customer, and messages a second on a " +
+		"courier's stream. Default: ${default}.",
+	"--orders-at-once": "New orders worked on together; more wait, and are then shed. Other calls " +
+		"have room in proportion. Default: ${default}.",
+	"--connect-rate": "New gRPC connections taken on each second; more wait, so that a " +
+		"returning fleet does not stall orders. Default: ${default}.",
+	"--auth-timeout": "Close a connection on which no valid token has come in this time. Default: ${default}.",
+
+	"--alert-url":    "Tell this chat robot of backlogs, and of orders that need a person.",
+	"--alert-kind":   "dingtalk, wecom or slack. Default: as the URL's host says.",
+	"--alert-secret": "A DingTalk robot's signing secret.",
+	"--otlp":         "Send traces to this OpenTelemetry collector over gRPC: http://host:4317, or https://.",
+	"--trace-share": "How many calls to trace, from 0 to 1, where the caller has not decided. " +
+		"Default: ${default}.",
+	"--pprof-addr": "Serve Go's profiles here, with no token. Default: nowhere.",
+
+	"--allow-private-webhooks": "Let webhooks reach private and loopback addresses. Merchants can then " +
+		"have the server call them.",
+	"--amqp": "Publish events to this RabbitMQ: amqp://user:password@host:5672/vhost, or amqps://.",
+	"--osrm": "Measure trips by road with this OSRM server. {profile} in it becomes " +
+		"car, bike or foot.",
+	"--s3": "Keep files in this bucket, not the data folder: " +
+		"https://host/bucket/prefix?region=NAME. It reads AWS_ACCESS_KEY_ID and " +
+		"AWS_SECRET_ACCESS_KEY.",
+	"--jwks-url":         "Also take tokens signed with the keys that an identity provider publishes here.",
+	"--jwt-issuer":       "The iss of those tokens.",
+	"--jwt-audience":     "An aud that they must have.",
+	"--jwt-claim-prefix": "What begins the names of their role and city claims.",
+
+	"--etcd": "Join the nodes that share this etcd and --mysql: http://host:2379, with " +
+		"commas between several.",
+	"--etcd-prefix":    "Begins this cluster's keys. Default: /courierd/ and the database's name.",
+	"--etcd-user":      "Sign in to etcd.",
+	"--etcd-ca":        "PEM certificates to trust for an https etcd, in place of the system's.",
+	"--etcd-cert":      "A PEM certificate to show to etcd.",
+	"--etcd-key":       "That certificate's private key.",
+	"--node-name":      "Begins this node's ID. Default: the host's name.",
+	"--peer-addr":      "Where to listen for other nodes. Default: a free port on the host of --grpc-addr.",
+	"--advertise-addr": "Where other nodes reach this one, if not at --peer-addr.",
+
+	"<day>":     "A folder with orders.csv and couriers.csv, or a Grubhub instance.",
+	"--from":    "Play the orders placed from this time. Default: the first order's.",
+	"--to":      "Play the orders placed before this time.",
+	"--decline": "The chance, from 0 to 1, that a courier declines or ignores an offer.",
+
+	"demo --data":  "Keep the key and the database in this folder. Default: a temporary one.",
+	"demo --for":   "Stop after this long, such as 30s. Default: at Ctrl-C, or after 12h.",
+	"demo --speed": "Times real speed, from 1 to 100. Default: 10, or 60 if --for is at most 2m.",
+
+	"token --role":    "One of admin,dispatcher,merchant,customer,courier,payments.",
+	"token --subject": "Who holds the token. Required for a merchant, customer or courier.",
+	"token --city":    "The only city in which it is valid. Required for a dispatcher or courier.",
+	"token --ttl":     "How long it is valid.",
+
+	"replay --server": "The server's gRPC address. Default: ${default}.",
+	"replay --token":  "An admin's token. Default: one signed with the key in the data folder.",
+	"replay --tls":    "Connect over TLS.",
+	"replay --tls-ca": "Connect over TLS, trusting this PEM certificate.",
+	"replay --speed":  "How many times faster than real time.",
+	"replay --flaky": "The share of couriers, from 0 to 1, who drop their link, repeat commands " +
+		"and send them late.",
+	"replay --planner":  "nearest, score or lookahead. Default: that of the settings.",
+	"replay --mode":     "The mode of the ladder's first rung: offer, grab or assign.",
+	"replay --fleet":    "The share of the shifts to keep, the same ones on every run.",
+	"replay --settings": "The city's settings as JSON, as the API takes them, in the day's own time.",
+
+	"sim --planner": "nearest, score or lookahead. Name several to compare them. Default: that " +
+		"of the settings.",
+	"sim --settings": "The city's settings as JSON, as the API takes them. Repeat it to compare several.",
+	"sim --fleet": "The share of the shifts to keep, or above 1 to multiply. Give several, " +
+		"as 0.5,0.75,1, to compare.",
+	"sim --reposition":  "Tell idle couriers where to wait, and have them go.",
+	"sim --ready-error": "Make the true ready times differ from those announced, with this standard deviation.",
+	"sim --step": "The time between rounds of dispatch. Default: 30s, and always 1m for a " +
+		"Grubhub instance.",
+	"sim --solution": "Write the solution files of a Grubhub instance here.",
+	"sim --html":     "Write the results as one page with charts.",
+
+	"export <folder>": "Where to write orders.csv, couriers.csv and settings.json. It must be empty or new.",
+	"export --city":   "The city.",
+	"export --date": "The day on the city's clock: yesterday, today or such as 2026-12-31. " +
+		"Default: ${default}.",
+}
