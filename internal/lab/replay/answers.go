@@ -24,7 +24,8 @@ type question struct {
 // questionsOf lists the assignments to acknowledge, the offers, and the pool.
 func questionsOf(state *pb.CourierState) (questions []question) {
 	for _, job := range state.GetJobs() {
-		if id := job.GetOrderId(); job.GetAcknowledgeDeadline() != nil {
+		if job.GetAcknowledgeDeadline() != nil {
+			id := job.GetOrderId()
 			questions = append(questions, question{
 				key: id,
 				yes: &pb.Command{Action: &pb.Command_Acknowledge{Acknowledge: &pb.Acknowledge{OrderId: id}}},
@@ -53,16 +54,16 @@ func questionsOf(state *pb.CourierState) (questions []question) {
 }
 
 // nextQuestion returns the unanswered question that is due first, or nil.
-func (r *rider) nextQuestion(state *pb.CourierState, now time.Time) (next *question, due time.Time) {
-	known := r.answerDue
-	r.answerDue = make(map[string]time.Time)
+func (c *simulatedCourier) nextQuestion(state *pb.CourierState, now time.Time) (next *question, due time.Time) {
+	known := c.answerDue
+	c.answerDue = make(map[string]time.Time)
 	for _, q := range questionsOf(state) {
 		at, seen := known[q.key]
 		if !seen {
-			thinking := r.clock.real(minThinking + time.Duration(r.random.Int64N(int64(maxThinking-minThinking))))
-			at = now.Add(min(thinking, r.Settings.OfferTimeout.Duration/2, r.Settings.AcknowledgeTimeout.Duration/2))
+			thinking := c.clock.real(minThinking + time.Duration(c.random.Int64N(int64(maxThinking-minThinking))))
+			at = now.Add(min(thinking, c.Settings.OfferTimeout.Duration/2, c.Settings.AcknowledgeTimeout.Duration/2))
 		}
-		r.answerDue[q.key] = at
+		c.answerDue[q.key] = at
 		if !at.IsZero() && (next == nil || at.Before(due)) {
 			next, due = &q, at
 		}
@@ -71,13 +72,13 @@ func (r *rider) nextQuestion(state *pb.CourierState, now time.Time) (next *quest
 }
 
 // answer says yes, or with the chance Decline, says no or nothing.
-func (r *rider) answer(ctx context.Context, q *question) error {
-	r.answerDue[q.key] = time.Time{}
-	switch draw := r.random.Float64(); {
-	case draw >= r.Decline:
-		return r.do(ctx, q.yes)
-	case draw < r.Decline/2 && q.no != nil:
-		return r.do(ctx, q.no)
+func (c *simulatedCourier) answer(ctx context.Context, q *question) error {
+	c.answerDue[q.key] = time.Time{}
+	switch draw := c.random.Float64(); {
+	case draw >= c.Decline:
+		return c.do(ctx, q.yes)
+	case draw < c.Decline/2 && q.no != nil:
+		return c.do(ctx, q.no)
 	}
 	return nil
 }

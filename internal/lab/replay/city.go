@@ -30,7 +30,8 @@ var notInCityID = regexp.MustCompile(`[^a-z0-9]+`)
 
 func (r *run) makeCity(ctx context.Context) error {
 	if len(r.Settings.Overrides.Rules) > 0 {
-		return errors.New("the settings have overrides, but a replay's city has no zones, and its clock is not the day's; leave them out")
+		return errors.New("the settings have overrides, but a replay's city has no zones, " +
+			"and its clock is not the day's; leave them out")
 	}
 	city := r.City
 	if city == nil {
@@ -50,7 +51,8 @@ func (r *run) makeCity(ctx context.Context) error {
 	if unlessExists(err) != nil {
 		return failed("creating a city at "+r.Server, err)
 	}
-	_, err = call(ctx, outagePatience, r.admin().Cities.UpdateSettings, &pb.UpdateSettingsRequest{City: r.city, Settings: scaled})
+	update := &pb.UpdateSettingsRequest{City: r.city, Settings: scaled}
+	_, err = call(ctx, outagePatience, r.admin().Cities.UpdateSettings, update)
 	return failed("scaling the city's settings", err)
 }
 
@@ -60,9 +62,19 @@ func (r *run) scaledSettings() settings.Settings {
 	r.Day.Apply(&s)
 	s.Ladder = slices.Clone(s.Ladder)
 	timeouts := []*settings.Duration{
-		&s.OfferTimeout, &s.ReofferAfter, &s.PaymentTimeout, &s.OverdueAfter, &s.DefaultPromise,
-		&s.AcknowledgeTimeout, &s.PickupTimeout, &s.TransferTimeout, &s.ConfirmTimeout, &s.ScheduleLead, &s.BacklogAfter,
-		&s.Lookahead.Horizon, &s.Lookahead.Patience,
+		&s.OfferTimeout,
+		&s.ReofferAfter,
+		&s.PaymentTimeout,
+		&s.OverdueAfter,
+		&s.DefaultPromise,
+		&s.AcknowledgeTimeout,
+		&s.PickupTimeout,
+		&s.TransferTimeout,
+		&s.ConfirmTimeout,
+		&s.ScheduleLead,
+		&s.BacklogAfter,
+		&s.Lookahead.Horizon,
+		&s.Lookahead.Patience,
 	}
 	for i := range len(s.Ladder) - 1 {
 		timeouts = append(timeouts, &s.Ladder[i].Duration)
@@ -71,14 +83,23 @@ func (r *run) scaledSettings() settings.Settings {
 		timeout.Duration = max(r.clock.real(timeout.Duration), minTimeout)
 	}
 	for _, exact := range []*settings.Duration{
-		&s.PickupService, &s.DropoffService, &s.Lookahead.LongestHold, &s.Lookahead.MaxDetour, &s.Lookahead.MaxLateness,
+		&s.PickupService,
+		&s.DropoffService,
+		&s.Lookahead.LongestHold,
+		&s.Lookahead.MaxDetour,
+		&s.Lookahead.MaxLateness,
 	} {
 		exact.Duration = r.clock.real(exact.Duration)
 	}
 	s.Lookahead.OfferLead.Duration = max(r.clock.real(s.Lookahead.OfferLead.Duration), minOfferLead)
 	s.FixFreshFor.Duration = max(r.clock.real(s.FixFreshFor.Duration), minFixFresh)
 	s.SilentAfter.Duration = max(r.clock.real(s.SilentAfter.Duration), minFixFresh)
-	for _, vehicle := range []*settings.Speed{&s.Vehicles.Walking, &s.Vehicles.Bicycle, &s.Vehicles.Motorcycle, &s.Vehicles.Car} {
+	for _, vehicle := range []*settings.Speed{
+		&s.Vehicles.Walking,
+		&s.Vehicles.Bicycle,
+		&s.Vehicles.Motorcycle,
+		&s.Vehicles.Car,
+	} {
 		vehicle.SpeedKmh *= r.Speed
 		vehicle.LimitKmh *= r.Speed
 	}

@@ -23,27 +23,29 @@ const (
 
 // do sends a command. A flaky courier's link may drop over it: they then come back
 // late and send it three times, and must get the same answer each time.
-func (r *rider) do(ctx context.Context, command *pb.Command) error {
-	if !r.flaky || r.random.Float64() >= dropChance {
-		return r.link.Do(ctx, command)
+func (c *simulatedCourier) do(ctx context.Context, command *pb.Command) error {
+	if !c.flaky || c.random.Float64() >= dropChance {
+		return c.link.Do(ctx, command)
 	}
 	command.Id, command.Time = rand.Text(), timestamppb.Now()
-	if r.random.IntN(2) == 0 {
+	if c.random.IntN(2) == 0 {
 		brief, cancel := context.WithTimeout(ctx, cutWithin)
-		_ = r.link.Do(brief, command) // The answer, if there is one, is lost with the link.
+		_ = c.link.Do(brief, command) // The answer, if there is one, is lost with the link.
 		cancel()
 	}
-	r.link.Close()
-	r.drops.Add(1)
-	if err := sleep(ctx, time.Duration(r.random.Float64()*longestDrop*float64(r.Settings.SilentAfter.Duration))); err != nil {
+	c.link.Close()
+	c.drops.Add(1)
+	away := c.random.Float64() * longestDrop * float64(c.Settings.SilentAfter.Duration)
+	if err := sleep(ctx, time.Duration(away)); err != nil {
 		return err
 	}
-	r.openLink(ctx)
-	first := r.link.Do(ctx, command)
+	c.openLink(ctx)
+	first := c.link.Do(ctx, command)
 	for range repeats - 1 {
-		if again := r.link.Do(ctx, command); fmt.Sprint(again) != fmt.Sprint(first) && r.link.Err() == nil && ctx.Err() == nil {
-			r.changedAnswers.Add(1)
-			r.printf("%s sent %v and heard %v, then %v", r.name, command, first, again)
+		again := c.link.Do(ctx, command)
+		if fmt.Sprint(again) != fmt.Sprint(first) && c.link.Err() == nil && ctx.Err() == nil {
+			c.changedAnswers.Add(1)
+			c.printf("%s sent %v and heard %v, then %v", c.name, command, first, again)
 		}
 	}
 	return first

@@ -42,10 +42,15 @@ func (r *run) placeOrders(ctx context.Context) error {
 func (r *run) place(ctx context.Context, index int) error {
 	o := r.Day.Orders[index]
 	placed, err := call(ctx, outagePatience, r.admin().Orders.CreateOrder, &pb.CreateOrderRequest{
-		City: r.city, IdempotencyKey: fmt.Sprintf("%s-%d", r.id, index), Reference: fmt.Sprintf("%.100s", o.ID),
-		Pickup: r.stop(o.Pickup), Dropoff: r.stop(o.Dropoff),
-		WeightGrams: int32(o.Grams), Vehicle: vehicleProto(o.Vehicle),
-		ReadyTime: timestamppb.New(r.clock.when(o.Ready)), PromisedTime: timestamppb.New(r.clock.when(o.Promised)),
+		City:           r.city,
+		IdempotencyKey: fmt.Sprintf("%s-%d", r.id, index),
+		Reference:      fmt.Sprintf("%.100s", o.ID),
+		Pickup:         r.stop(o.Pickup),
+		Dropoff:        r.stop(o.Dropoff),
+		WeightGrams:    int32(o.Grams),
+		Vehicle:        vehicleProto(o.Vehicle),
+		ReadyTime:      timestamppb.New(r.clock.when(o.Ready)),
+		PromisedTime:   timestamppb.New(r.clock.when(o.Promised)),
 	})
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -70,12 +75,17 @@ func (r *run) stop(at geo.Point) *pb.Stop {
 // drain waits for the orders under way.
 func (r *run) drain(ctx context.Context) error {
 	unfinished := &pb.ListOrdersRequest{City: r.city, PageSize: 1, States: []pb.OrderState{
-		pb.OrderState_ORDER_STATE_PENDING_ASSIGN, pb.OrderState_ORDER_STATE_ASSIGNED,
-		pb.OrderState_ORDER_STATE_PICKED_UP, pb.OrderState_ORDER_STATE_IN_TRANSIT, pb.OrderState_ORDER_STATE_RETURNING,
+		pb.OrderState_ORDER_STATE_PENDING_ASSIGN,
+		pb.OrderState_ORDER_STATE_ASSIGNED,
+		pb.OrderState_ORDER_STATE_PICKED_UP,
+		pb.OrderState_ORDER_STATE_IN_TRANSIT,
+		pb.OrderState_ORDER_STATE_RETURNING,
 	}}
 	// Counting polls, not reading the clock, leaves an outage out of both limits.
 	var waited, idle time.Duration
-	for r.shiftsLeft.Load() > 0 && waited < max(r.clock.real(longestDrain), minLongestDrain) && idle < max(r.clock.real(idleDrain), minIdleDrain) {
+	longestWait := max(r.clock.real(longestDrain), minLongestDrain)
+	longestIdle := max(r.clock.real(idleDrain), minIdleDrain)
+	for r.shiftsLeft.Load() > 0 && waited < longestWait && idle < longestIdle {
 		listed, err := call(ctx, outagePatience, r.admin().Orders.ListOrders, unfinished)
 		if err != nil || len(listed.GetOrders()) == 0 {
 			return failed("listing orders", err)
@@ -83,7 +93,9 @@ func (r *run) drain(ctx context.Context) error {
 		if err := sleep(ctx, drainPoll); err != nil {
 			return err
 		}
-		if waited, idle = waited+drainPoll, idle+drainPoll; r.jobsHeld.Load() > 0 {
+		waited += drainPoll
+		idle += drainPoll
+		if r.jobsHeld.Load() > 0 {
 			idle = 0
 		}
 	}

@@ -67,7 +67,7 @@ type run struct {
 	clock   *clock
 	signOns *semaphore.Weighted
 
-	riders, shiftsLeft, jobsHeld, delivered, drops, changedAnswers atomic.Int64
+	onShift, shiftsLeft, jobsHeld, delivered, drops, changedAnswers atomic.Int64
 
 	mu sync.Mutex
 	// placed holds the acknowledged orders by the server's ID.
@@ -78,8 +78,11 @@ type run struct {
 // Run replays the day. If ctx ends first, it stops and sums up what it has done.
 func Run(ctx context.Context, config Config) (summary Summary, err error) {
 	r := &run{
-		Config: config, id: strings.ToLower(rand.Text()[:6]), clock: newClock(config.From, config.Speed),
-		signOns: semaphore.NewWeighted(parallelSignOns), placed: make(map[string]day.Order),
+		Config:  config,
+		id:      strings.ToLower(rand.Text()[:6]),
+		clock:   newClock(config.From, config.Speed),
+		signOns: semaphore.NewWeighted(parallelSignOns),
+		placed:  make(map[string]day.Order),
 	}
 	for range connections {
 		c, dialErr := client.New(config.Server, config.Client)

@@ -31,15 +31,25 @@ func call[Request, Response any](
 		attempt, cancel := context.WithTimeout(ctx, callTimeout)
 		response, err := method(attempt, request)
 		cancel()
-		switch code := status.Code(err); {
-		case code != codes.Unavailable && code != codes.DeadlineExceeded && code != codes.Internal && code != codes.Canceled && client.RetryAfter(err) == 0:
+		if !worthRepeating(err) {
 			return response, err
-		case time.Now().After(giveUp):
-			return response, fmt.Errorf("the server has not answered for %v: %s", patience, status.Convert(err).Message())
+		}
+		if time.Now().After(giveUp) {
+			cause := status.Convert(err).Message()
+			return response, fmt.Errorf("the server has not answered for %v: %s", patience, cause)
 		}
 		if err := sleep(ctx, max(retryEvery, client.RetryAfter(err))); err != nil {
 			return response, err
 		}
+	}
+}
+
+func worthRepeating(err error) bool {
+	switch status.Code(err) {
+	case codes.Unavailable, codes.DeadlineExceeded, codes.Internal, codes.Canceled:
+		return true
+	default:
+		return client.RetryAfter(err) > 0
 	}
 }
 

@@ -15,53 +15,59 @@ func (r *run) workShift(ctx context.Context, index int, signedOn func()) error {
 	if err := r.clock.waitUntil(ctx, shift.On); err != nil {
 		return err
 	}
-	rider := &rider{
-		run: r, shift: shift, name: fmt.Sprintf("Courier %.100s", shift.CourierID), at: shift.Start,
+	c := &simulatedCourier{
+		run:             r,
+		shift:           shift,
+		name:            fmt.Sprintf("Courier %.100s", shift.CourierID),
+		at:              shift.Start,
 		random:          rand.New(rand.NewPCG(uint64(index), 0)),
 		metersPerSecond: shift.Vehicle.Speed(r.Settings.Vehicles).SpeedKmh / 3.6,
 	}
 	// A day's own IDs may repeat, or hold any text.
-	rider.id, rider.server = fmt.Sprintf("c%d", index+1), r.clients[index%len(r.clients)]
-	rider.flaky = rider.random.Float64() < r.Flaky
-	err := rider.signOn(ctx)
-	if rider.link == nil {
+	c.id = fmt.Sprintf("c%d", index+1)
+	c.server = r.clients[index%len(r.clients)]
+	c.flaky = c.random.Float64() < r.Flaky
+	err := c.signOn(ctx)
+	if c.link == nil {
 		return failed("registering courier "+shift.CourierID, err)
 	}
-	defer func() { rider.link.Close() }()
-	if signedOn(); err == nil {
-		r.riders.Add(1)
-		defer r.riders.Add(-1)
-		err = rider.ride(ctx)
+	defer func() { c.link.Close() }()
+	signedOn()
+	if err == nil {
+		r.onShift.Add(1)
+		defer r.onShift.Add(-1)
+		err = c.ride(ctx)
 	}
 	// An operator may suspend a courier, or connect as one; the day goes on.
 	if reason := client.Reason(err); reason == "COURIER_SUSPENDED" || reason == "STREAM_REPLACED" {
-		r.printf("%s has left: %s", rider.name, reason)
+		r.printf("%s has left: %s", c.name, reason)
 		return nil
 	}
 	return failed("courier "+shift.CourierID, err)
 }
 
-func (r *rider) signOn(ctx context.Context) error {
-	if err := r.signOns.Acquire(ctx, 1); err != nil {
+func (c *simulatedCourier) signOn(ctx context.Context) error {
+	if err := c.signOns.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer r.signOns.Release(1)
-	_, err := call(ctx, outagePatience, r.server.Couriers.CreateCourier, &pb.CreateCourierRequest{City: r.city, Courier: &pb.Courier{
-		Id: r.id, DisplayName: r.name, Vehicle: vehicleProto(r.shift.Vehicle),
-	}})
+	defer c.signOns.Release(1)
+	record := &pb.Courier{Id: c.id, DisplayName: c.name, Vehicle: vehicleProto(c.shift.Vehicle)}
+	create := &pb.CreateCourierRequest{City: c.city, Courier: record}
+	_, err := call(ctx, outagePatience, c.server.Couriers.CreateCourier, create)
 	if unlessExists(err) != nil {
 		return err
 	}
-	r.openLink(ctx)
+	c.openLink(ctx)
 	online, cancel := context.WithTimeout(ctx, outagePatience)
 	defer cancel()
-	return r.link.GoOnline(online)
+	return c.link.GoOnline(online)
 }
 
-func (r *rider) openLink(ctx context.Context) {
-	r.link = r.server.OpenLink(ctx, client.LinkConfig{Token: func(ctx context.Context) (string, error) {
-		signed, err := r.server.Tokens.CreateToken(ctx, &pb.CreateTokenRequest{Role: pb.Role_ROLE_COURIER, Subject: r.id, City: r.city})
+func (c *simulatedCourier) openLink(ctx context.Context) {
+	c.link = c.server.OpenLink(ctx, client.LinkConfig{Token: func(ctx context.Context) (string, error) {
+		identity := &pb.CreateTokenRequest{Role: pb.Role_ROLE_COURIER, Subject: c.id, City: c.city}
+		signed, err := c.server.Tokens.CreateToken(ctx, identity)
 		return signed.GetToken(), err
 	}})
-	r.link.Report(&pb.Fix{Point: pointProto(r.at)})
+	c.link.Report(&pb.Fix{Point: pointProto(c.at)})
 }

@@ -63,13 +63,21 @@ func (r *run) summarize(ctx context.Context) (Summary, error) {
 		ctx, patience = context.WithoutCancel(ctx), 0
 	}
 	s := Summary{
-		City: r.city, Orders: len(r.placed) + len(r.refused), Refused: len(r.refused), Lost: len(r.placed),
-		UnfinishedByState: make(map[string]int), Refusals: append([]Refused{}, r.refused...), Shifts: len(r.Day.Shifts),
-		Rungs: make([]int, len(r.Settings.Ladder)), DroppedLinks: int(r.drops.Load()), ChangedAnswers: int(r.changedAnswers.Load()),
-		Seconds: rounded(time.Since(r.clock.startTime).Seconds(), 1),
+		City:              r.city,
+		Orders:            len(r.placed) + len(r.refused),
+		Refused:           len(r.refused),
+		Lost:              len(r.placed),
+		UnfinishedByState: make(map[string]int),
+		Refusals:          append([]Refused{}, r.refused...),
+		Shifts:            len(r.Day.Shifts),
+		Rungs:             make([]int, len(r.Settings.Ladder)),
+		DroppedLinks:      int(r.drops.Load()),
+		ChangedAnswers:    int(r.changedAnswers.Load()),
+		Seconds:           rounded(time.Since(r.clock.startTime).Seconds(), 1),
 	}
 	var minutes, fromReady, onTime float64
-	for request := (&pb.ListOrdersRequest{City: r.city, PageSize: 1000}); ; {
+	request := &pb.ListOrdersRequest{City: r.city, PageSize: 1000}
+	for {
 		page, err := call(ctx, patience, r.admin().Orders.ListOrders, request)
 		if err != nil {
 			return Summary{}, failed("listing orders for the summary", err)
@@ -80,16 +88,18 @@ func (r *run) summarize(ctx context.Context) (Summary, error) {
 				continue
 			}
 			s.count(stored)
-			if finished := stored.GetFinishTime().AsTime(); stored.GetState() == pb.OrderState_ORDER_STATE_DELIVERED {
+			if stored.GetState() == pb.OrderState_ORDER_STATE_DELIVERED {
 				// Both times are the server's, whose clock may differ from this one.
-				took := r.clock.inDay(finished.Sub(stored.GetCreateTime().AsTime()))
+				took := r.clock.inDay(stored.GetFinishTime().AsTime().Sub(stored.GetCreateTime().AsTime()))
 				fromReady += (took - (sent.Ready - sent.Placed)).Minutes()
-				if minutes += took.Minutes(); took <= sent.Promised-sent.Placed {
+				minutes += took.Minutes()
+				if took <= sent.Promised-sent.Placed {
 					onTime++
 				}
 			}
 		}
-		if request.PageToken = page.GetNextPageToken(); request.GetPageToken() == "" {
+		request.PageToken = page.GetNextPageToken()
+		if request.GetPageToken() == "" {
 			break
 		}
 	}
@@ -132,10 +142,11 @@ func rounded(value float64, decimals int) float64 {
 
 // String is the summary for people.
 func (s Summary) String() string {
+	deliveredPercent := 100 * float64(s.Delivered) / float64(max(s.Orders, 1))
 	lines := []string{
 		fmt.Sprintf("City %s: %d orders and %d shifts in %.0f s", s.City, s.Orders, s.Shifts, s.Seconds),
 		fmt.Sprintf("  delivered   %d (%.2f%%), %.1f min from click to door, %.1f from ready, %.1f%% on time",
-			s.Delivered, 100*float64(s.Delivered)/float64(max(s.Orders, 1)), s.ClickToDoorMinutes, s.ReadyToDoorMinutes, 100*s.OnTimeShare),
+			s.Delivered, deliveredPercent, s.ClickToDoorMinutes, s.ReadyToDoorMinutes, 100*s.OnTimeShare),
 		fmt.Sprintf("  unfinished  %d, of which %d in the dispatchers' queue", s.Unfinished, s.InQueue),
 	}
 	for _, state := range slices.Sorted(maps.Keys(s.UnfinishedByState)) {
@@ -149,7 +160,8 @@ func (s Summary) String() string {
 	lines = append(lines, fmt.Sprintf("  lost        %d", s.Lost),
 		fmt.Sprintf("Orders that reached each rung: %v; %d were dispatched again", s.Rungs, s.Redispatched))
 	if s.DroppedLinks > 0 {
-		lines = append(lines, fmt.Sprintf("Links dropped %d times; %d repeated commands got another answer", s.DroppedLinks, s.ChangedAnswers))
+		lines = append(lines, fmt.Sprintf("Links dropped %d times; %d repeated commands got another answer",
+			s.DroppedLinks, s.ChangedAnswers))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -159,8 +171,9 @@ func (r *run) showProgress(ctx context.Context) {
 		r.mu.Lock()
 		placed := len(r.placed)
 		r.mu.Unlock()
+		timeOfDay := time.Time{}.Add(r.clock.now()).Format("15:04")
 		r.printf("%s  %d placed, %d under way, %d delivered, %d couriers on shift",
-			time.Time{}.Add(r.clock.now()).Format("15:04"), placed, r.jobsHeld.Load(), r.delivered.Load(), r.riders.Load())
+			timeOfDay, placed, r.jobsHeld.Load(), r.delivered.Load(), r.onShift.Load())
 	}
 }
 

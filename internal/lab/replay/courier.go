@@ -22,8 +22,8 @@ const (
 	ridingFixInDay = 20 * time.Second
 )
 
-// rider plays one courier: they answer for work, and ride their route in straight lines.
-type rider struct {
+// simulatedCourier answers for work, and rides their route in straight lines.
+type simulatedCourier struct {
 	*run
 	shift           day.Shift
 	id, name        string
@@ -55,50 +55,50 @@ type leg struct {
 	halfStay              time.Duration
 }
 
-func (r *rider) ride(ctx context.Context) error {
-	defer func() { r.jobsHeld.Add(int64(-r.load)) }()
+func (c *simulatedCourier) ride(ctx context.Context) error {
+	defer func() { c.jobsHeld.Add(int64(-c.load)) }()
 	// Spread over the interval, the fleet's fixes do not come in waves.
-	r.reportDue = time.Now().Add(time.Duration(r.random.Int64N(int64(reportWhileIdle))))
+	c.reportDue = time.Now().Add(time.Duration(c.random.Int64N(int64(reportWhileIdle))))
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
-		state, now := r.link.State(), time.Now()
-		r.jobsHeld.Add(int64(len(state.GetJobs()) - r.load))
-		r.load = len(state.GetJobs())
+		state, now := c.link.State(), time.Now()
+		c.jobsHeld.Add(int64(len(state.GetJobs()) - c.load))
+		c.load = len(state.GetJobs())
 		online := state.GetAvailability() == pb.Availability_AVAILABILITY_ONLINE
-		if !online && r.load == 0 {
+		if !online && c.load == 0 {
 			return nil
 		}
-		job := r.follow(state, now)
-		asked, answerDue := r.nextQuestion(state, now)
+		job := c.follow(state, now)
+		asked, answerDue := c.nextQuestion(state, now)
 		var err error
 		switch {
-		case online && r.clock.now() >= r.shift.Off:
-			err = r.link.GoOffline(ctx)
-		case online && !r.announced && r.clock.running():
-			r.announced = true
-			err = r.link.GoOnlineUntil(ctx, r.clock.when(r.shift.Off))
+		case online && c.clock.now() >= c.shift.Off:
+			err = c.link.GoOffline(ctx)
+		case online && !c.announced && c.clock.running():
+			c.announced = true
+			err = c.link.GoOnlineUntil(ctx, c.clock.when(c.shift.Off))
 		case job != nil && job.GetState() == pb.OrderState_ORDER_STATE_PICKED_UP:
-			err = r.finishStop(ctx, job)
-		case job != nil && !now.Before(r.leg.finish):
-			r.done = *r.leg
-			err = r.finishStop(ctx, job)
+			err = c.finishStop(ctx, job)
+		case job != nil && !now.Before(c.leg.finish):
+			c.done = *c.leg
+			err = c.finishStop(ctx, job)
 		case asked != nil && !now.Before(answerDue):
-			err = r.answer(ctx, asked)
+			err = c.answer(ctx, asked)
 		default:
-			timer.Reset(r.nextWake(now, answerDue).Sub(now))
+			timer.Reset(c.nextWake(now, answerDue).Sub(now))
 			select {
 			case <-timer.C:
-			case <-r.link.Changed():
-			case <-r.link.Done():
+			case <-c.link.Changed():
+			case <-c.link.Done():
 			}
 		}
-		if ended := r.link.Err(); ended != nil {
+		if ended := c.link.Err(); ended != nil {
 			return ended
 		}
 		if err != nil {
 			// A refusal, such as of an order that was just cancelled. The state will say.
-			if err := r.awaitState(ctx, state); err != nil {
+			if err := c.awaitState(ctx, state); err != nil {
 				return err
 			}
 		}
@@ -106,10 +106,10 @@ func (r *rider) ride(ctx context.Context) error {
 }
 
 // awaitState keeps a refused command from being repeated in a tight loop.
-func (r *rider) awaitState(ctx context.Context, seen *pb.CourierState) error {
-	if r.link.State() == seen {
+func (c *simulatedCourier) awaitState(ctx context.Context, seen *pb.CourierState) error {
+	if c.link.State() == seen {
 		select {
-		case <-r.link.Changed():
+		case <-c.link.Changed():
 		case <-time.After(retryStopAfter):
 		case <-ctx.Done():
 		}
@@ -119,31 +119,33 @@ func (r *rider) awaitState(ctx context.Context, seen *pb.CourierState) error {
 
 // follow moves along the route and reports the position. It returns the job of
 // the next stop, or nil.
-func (r *rider) follow(state *pb.CourierState, now time.Time) *pb.Job {
-	if r.leg != nil {
-		r.at = r.leg.position(now, r.Streets)
+func (c *simulatedCourier) follow(state *pb.CourierState, now time.Time) *pb.Job {
+	if c.leg != nil {
+		c.at = c.leg.position(now, c.Streets)
 	}
-	before := r.leg
+	before := c.leg
 	job, kind := nextStop(state)
-	switch spot := state.GetSuggestedWait(); {
-	case job != nil && (r.leg == nil || r.leg.orderID != job.GetOrderId() || r.leg.kind != kind):
-		r.leg = r.legToStop(job, kind, now)
+	spot := state.GetSuggestedWait()
+	switch {
+	case job != nil && (c.leg == nil || c.leg.orderID != job.GetOrderId() || c.leg.kind != kind):
+		c.leg = c.legToStop(job, kind, now)
 	case job == nil && spot == nil:
-		r.leg = nil
-	case job == nil && (r.leg == nil || r.leg.to != pointOf(spot) || r.leg.orderID != ""):
-		r.leg = r.legTo(pointOf(spot), now)
+		c.leg = nil
+	case job == nil && (c.leg == nil || c.leg.to != pointOf(spot) || c.leg.orderID != ""):
+		c.leg = c.legTo(pointOf(spot), now)
 	}
-	if r.leg == before && now.Before(r.reportDue) {
+	if c.leg == before && now.Before(c.reportDue) {
 		return job
 	}
-	fix := &pb.Fix{Point: pointProto(r.at)}
-	r.reportDue = now.Add(reportWhileIdle)
-	if r.leg != nil && now.Before(r.leg.arrive) {
+	fix := &pb.Fix{Point: pointProto(c.at)}
+	c.reportDue = now.Add(reportWhileIdle)
+	if c.leg != nil && now.Before(c.leg.arrive) {
 		// The planner times a route from the last fix, so a fast replay needs them often.
-		every := min(max(r.clock.real(ridingFixInDay), minReportWhileRiding), reportWhileRiding)
-		fix.HeadingDegrees, r.reportDue = new(geo.Bearing(r.at, r.leg.to)), now.Add(every)
+		every := min(max(c.clock.real(ridingFixInDay), minReportWhileRiding), reportWhileRiding)
+		fix.HeadingDegrees = new(geo.Bearing(c.at, c.leg.to))
+		c.reportDue = now.Add(every)
 	}
-	r.link.Report(fix)
+	c.link.Report(fix)
 	return job
 }
 
@@ -159,19 +161,21 @@ func nextStop(state *pb.CourierState) (*pb.Job, pb.StopKind) {
 	return nil, pb.StopKind_STOP_KIND_UNSPECIFIED
 }
 
-func (r *rider) legTo(to geo.Point, now time.Time) *leg {
-	leave := latest(now, r.done.finish.Add(r.done.halfStay))
-	return &leg{from: r.at, to: to, leave: leave, arrive: leave.Add(time.Duration(geo.Distance(r.at, to) / r.metersPerSecond * float64(time.Second)))}
+func (c *simulatedCourier) legTo(to geo.Point, now time.Time) *leg {
+	leave := latest(now, c.done.finish.Add(c.done.halfStay))
+	ride := time.Duration(geo.Distance(c.at, to) / c.metersPerSecond * float64(time.Second))
+	return &leg{from: c.at, to: to, leave: leave, arrive: leave.Add(ride)}
 }
 
-func (r *rider) legToStop(job *pb.Job, kind pb.StopKind, now time.Time) *leg {
-	stop, stay, ready := job.GetDropoff(), r.Settings.DropoffService, now
+func (c *simulatedCourier) legToStop(job *pb.Job, kind pb.StopKind, now time.Time) *leg {
+	stop, stay, ready := job.GetDropoff(), c.Settings.DropoffService, now
 	if kind != pb.StopKind_STOP_KIND_DROPOFF {
-		stop, stay, ready = job.GetPickup(), r.Settings.PickupService, job.GetReadyTime().AsTime()
+		stop, stay, ready = job.GetPickup(), c.Settings.PickupService, job.GetReadyTime().AsTime()
 	}
-	next := r.legTo(pointOf(stop.GetPoint()), now)
+	next := c.legTo(pointOf(stop.GetPoint()), now)
 	next.orderID, next.kind, next.halfStay = job.GetOrderId(), kind, stay.Duration/2
-	if next.finish = latest(next.arrive.Add(next.halfStay), ready); kind == pb.StopKind_STOP_KIND_PICKUP && r.done.kind == kind && r.done.to == next.to {
+	next.finish = latest(next.arrive.Add(next.halfStay), ready)
+	if kind == pb.StopKind_STOP_KIND_PICKUP && c.done.kind == kind && c.done.to == next.to {
 		// They are at that counter already.
 		next.arrive, next.finish = now, latest(now, ready)
 	}
@@ -193,30 +197,33 @@ func (l *leg) position(now time.Time, streets *day.Streets) geo.Point {
 	return geo.Destination(l.from, geo.Bearing(l.from, l.to), done*geo.Distance(l.from, l.to))
 }
 
-func (r *rider) finishStop(ctx context.Context, job *pb.Job) error {
-	switch id := job.GetOrderId(); job.GetState() {
+func (c *simulatedCourier) finishStop(ctx context.Context, job *pb.Job) error {
+	id := job.GetOrderId()
+	switch job.GetState() {
 	case pb.OrderState_ORDER_STATE_ASSIGNED:
-		return r.do(ctx, &pb.Command{Action: &pb.Command_PickUp{PickUp: &pb.PickUp{OrderId: id}}})
+		return c.do(ctx, &pb.Command{Action: &pb.Command_PickUp{PickUp: &pb.PickUp{OrderId: id}}})
 	case pb.OrderState_ORDER_STATE_PICKED_UP:
-		return r.do(ctx, &pb.Command{Action: &pb.Command_Depart{Depart: &pb.Depart{OrderId: id}}})
+		return c.do(ctx, &pb.Command{Action: &pb.Command_Depart{Depart: &pb.Depart{OrderId: id}}})
 	case pb.OrderState_ORDER_STATE_RETURNING:
-		return r.do(ctx, &pb.Command{Action: &pb.Command_FinishReturn{FinishReturn: &pb.FinishReturn{OrderId: id}}})
+		finish := &pb.Command_FinishReturn{FinishReturn: &pb.FinishReturn{OrderId: id}}
+		return c.do(ctx, &pb.Command{Action: finish})
 	default:
-		if err := r.do(ctx, &pb.Command{Action: &pb.Command_Deliver{Deliver: &pb.Deliver{OrderId: id}}}); err != nil {
+		deliver := &pb.Command_Deliver{Deliver: &pb.Deliver{OrderId: id}}
+		if err := c.do(ctx, &pb.Command{Action: deliver}); err != nil {
 			return err
 		}
-		r.delivered.Add(1)
-		if r.OnDeliver != nil {
-			r.OnDeliver(r.name, job)
+		c.delivered.Add(1)
+		if c.OnDeliver != nil {
+			c.OnDeliver(c.name, job)
 		}
 		return nil
 	}
 }
 
-func (r *rider) nextWake(now, answerDue time.Time) time.Time {
-	times := []time.Time{r.reportDue, answerDue, now.Add(r.clock.real(r.shift.Off - r.clock.now()))}
-	if r.leg != nil {
-		times = append(times, r.leg.arrive, r.leg.finish)
+func (c *simulatedCourier) nextWake(now, answerDue time.Time) time.Time {
+	times := []time.Time{c.reportDue, answerDue, now.Add(c.clock.real(c.shift.Off - c.clock.now()))}
+	if c.leg != nil {
+		times = append(times, c.leg.arrive, c.leg.finish)
 	}
 	return slices.MinFunc(slices.DeleteFunc(times, func(t time.Time) bool { return !t.After(now) }), time.Time.Compare)
 }
