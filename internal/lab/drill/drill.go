@@ -2,7 +2,8 @@
 
 // Package drill runs three nodes, MySQL and etcd as real processes on loopback, and
 // injects faults while couriers and merchants work. They note every acknowledgement,
-// and at the end the notes are held against the database. It signals only processes that it started.
+// and at the end the notes are held against the database.
+// It signals only processes that it started.
 package drill
 
 import (
@@ -88,8 +89,11 @@ func Run(ctx context.Context, config Config) (_ Result, err error) {
 		return Result{}, err
 	}
 	d := &drill{
-		Config: config, rig: &rig{dir: dir, binary: config.Courierd, upgradeFrom: config.UpgradeFrom}, random: rand.New(rand.NewPCG(config.Seed, 0)),
-		started: time.Now(), result: Result{Seed: config.Seed, Details: []string{}},
+		Config:  config,
+		rig:     &rig{dir: dir, binary: config.Courierd, upgradeFrom: config.UpgradeFrom},
+		random:  rand.New(rand.NewPCG(config.Seed, 0)),
+		started: time.Now(),
+		result:  Result{Seed: config.Seed, Details: []string{}},
 	}
 	defer func() {
 		d.close()
@@ -112,10 +116,10 @@ func Run(ctx context.Context, config Config) (_ Result, err error) {
 }
 
 func (d *drill) exercise(ctx context.Context) error {
-	var riders, placing sync.WaitGroup
+	var couriers, placing sync.WaitGroup
 	defer d.calls.Wait()
 	defer placing.Wait()
-	defer riders.Wait()
+	defer couriers.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	if err := d.makeCities(ctx); err != nil {
@@ -124,7 +128,7 @@ func (d *drill) exercise(ctx context.Context) error {
 	if err := d.startReceiver(ctx); err != nil {
 		return err
 	}
-	if err := d.startRiders(ctx, &riders); err != nil {
+	if err := d.startCouriers(ctx, &couriers); err != nil {
 		return err
 	}
 	ordering, stopOrdering := context.WithCancel(ctx)
@@ -137,7 +141,8 @@ func (d *drill) exercise(ctx context.Context) error {
 	}
 	stopOrdering()
 	d.say("waiting for the last orders")
-	if !await(ctx, func() bool { return d.notes.pending.Load() == 0 && d.allFinished(ctx) }) && d.notes.pending.Load() > 0 {
+	finished := await(ctx, func() bool { return d.notes.pending.Load() == 0 && d.allFinished(ctx) })
+	if !finished && d.notes.pending.Load() > 0 {
 		d.violate("%d calls were never answered", d.notes.pending.Load())
 	}
 	// If some never arrive, the comparison names them.
@@ -153,7 +158,8 @@ func (d *drill) violate(format string, args ...any) {
 	const detailsKept = 100
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.result.Violations++; len(d.result.Details) < detailsKept {
+	d.result.Violations++
+	if len(d.result.Details) < detailsKept {
 		d.result.Details = append(d.result.Details, fmt.Sprintf(format, args...))
 	}
 }

@@ -27,8 +27,8 @@ const (
 	faultLasts = 6 * time.Second
 )
 
-// scene is where a fault strikes.
-type scene struct {
+// target is where a fault strikes.
+type target struct {
 	health
 	city string
 	// owner has the city, and idle has none.
@@ -36,7 +36,7 @@ type scene struct {
 }
 
 // A fault breaks something and puts it right again.
-var faults = []func(*drill, context.Context, scene) error{
+var faults = []func(*drill, context.Context, target) error{
 	(*drill).killOwner, (*drill).killIdle, (*drill).freezeOwner, (*drill).freezeInTransaction,
 	(*drill).cutFromEtcd, (*drill).cutFromMySQL, (*drill).cutFromPeers,
 	(*drill).stopEtcd, (*drill).emptyEtcd, (*drill).revokeLease,
@@ -64,31 +64,31 @@ func (d *drill) injectFaults(ctx context.Context) error {
 		inject := faults[turns[0]]
 		turns = turns[1:]
 		d.result.Faults++
-		if err := inject(d, ctx, d.chooseScene(h)); err != nil {
+		if err := inject(d, ctx, d.chooseTarget(h)); err != nil {
 			return cmp.Or(ctx.Err(), err)
 		}
 	}
 	return ctx.Err()
 }
 
-func (d *drill) chooseScene(h health) scene {
+func (d *drill) chooseTarget(h health) target {
 	city := cities[d.random.IntN(len(cities))]
 	idle := slices.IndexFunc(d.nodes, func(n *node) bool { return h.cityOf(n) == "" })
-	return scene{health: h, city: city, owner: h.owners[city], idle: d.nodes[idle]}
+	return target{health: h, city: city, owner: h.owners[city], idle: d.nodes[idle]}
 }
 
-// outlast times the city's next offer on another node, and lets the fault last.
-func (d *drill) outlast(ctx context.Context, s scene, broken *node, fault time.Time) float64 {
+// holdFault times the city's next offer on another node, and lets the fault last.
+func (d *drill) holdFault(ctx context.Context, s target, broken *node, fault time.Time) float64 {
 	seconds := d.timeToOffer(ctx, s.city, broken, fault)
 	sleep(ctx, time.Until(fault.Add(faultLasts)))
 	return seconds
 }
 
-func (d *drill) failOver(ctx context.Context, s scene, fault time.Time) {
-	d.result.FailoverSecondsMax = max(d.result.FailoverSecondsMax, d.outlast(ctx, s, s.owner, fault))
+func (d *drill) failOver(ctx context.Context, s target, fault time.Time) {
+	d.result.FailoverSecondsMax = max(d.result.FailoverSecondsMax, d.holdFault(ctx, s, s.owner, fault))
 }
 
-func (d *drill) killOwner(ctx context.Context, s scene) error {
+func (d *drill) killOwner(ctx context.Context, s target) error {
 	d.say("kill -9 %s, the owner of %s", s.owner.Name, s.city)
 	fault := time.Now()
 	s.owner.Kill()
@@ -96,14 +96,14 @@ func (d *drill) killOwner(ctx context.Context, s scene) error {
 	return s.owner.Start()
 }
 
-func (d *drill) killIdle(ctx context.Context, s scene) error {
+func (d *drill) killIdle(ctx context.Context, s target) error {
 	d.say("kill -9 %s, which owns nothing", s.idle.Name)
 	s.idle.Kill()
-	d.outlast(ctx, s, s.idle, time.Now())
+	d.holdFault(ctx, s, s.idle, time.Now())
 	return s.idle.Start()
 }
 
-func (d *drill) freezeOwner(ctx context.Context, s scene) error {
+func (d *drill) freezeOwner(ctx context.Context, s target) error {
 	d.say("freeze %s, the owner of %s", s.owner.Name, s.city)
 	s.owner.Signal(syscall.SIGSTOP)
 	d.failOver(ctx, s, time.Now())
@@ -116,7 +116,7 @@ func isCommit(t proxy.Traffic) bool {
 }
 
 // freezeInTransaction holds a COMMIT back, so that the frozen node has all its locks.
-func (d *drill) freezeInTransaction(ctx context.Context, s scene) error {
+func (d *drill) freezeInTransaction(ctx context.Context, s target) error {
 	frozen := make(chan time.Time, 1)
 	var caught atomic.Bool
 	s.owner.toMySQL.SetGate(func(gated context.Context, t proxy.Traffic) bool {
@@ -140,46 +140,49 @@ func (d *drill) freezeInTransaction(ctx context.Context, s scene) error {
 	return nil
 }
 
-func (d *drill) cutFromEtcd(ctx context.Context, s scene) error {
+func (d *drill) cutFromEtcd(ctx context.Context, s target) error {
 	d.say("cut %s, the owner of %s, off from etcd", s.owner.Name, s.city)
 	s.owner.toEtcd.SetGate(proxy.Hold)
 	defer s.owner.toEtcd.SetGate(nil)
-	d.outlast(ctx, s, s.owner, time.Now())
+	d.holdFault(ctx, s, s.owner, time.Now())
 	d.expect(ctx, s.owner, "/metrics", fmt.Sprintf("courierd_city_owned{city=%q} 0", s.city))
 	return nil
 }
 
-func (d *drill) cutFromMySQL(ctx context.Context, s scene) error {
+func (d *drill) cutFromMySQL(ctx context.Context, s target) error {
 	d.say("cut %s, the owner of %s, off from MySQL", s.owner.Name, s.city)
 	s.owner.toMySQL.SetGate(proxy.Hold)
 	defer s.owner.toMySQL.SetGate(nil)
-	d.outlast(ctx, s, s.owner, time.Now())
+	d.holdFault(ctx, s, s.owner, time.Now())
 	d.expect(ctx, s.owner, "/readyz", "the database does not answer")
 	return nil
 }
 
-func (d *drill) cutFromPeers(ctx context.Context, s scene) error {
+func (d *drill) cutFromPeers(ctx context.Context, s target) error {
 	d.say("cut %s, the owner of %s, off from its peers", s.owner.Name, s.city)
 	for _, n := range d.nodes {
 		// A link's TLS handshake names the caller.
 		n.fromPeers.SetGate(func(gated context.Context, t proxy.Traffic) bool {
-			if opening := t.Conn.Opening.Load(); n == s.owner || opening != nil && bytes.Contains(*opening, []byte(s.owner.Name)) {
+			opening := t.Conn.Opening.Load()
+			if n == s.owner || opening != nil && bytes.Contains(*opening, []byte(s.owner.Name)) {
 				<-gated.Done()
 			}
 			return true
 		})
 		defer n.fromPeers.SetGate(nil)
 	}
-	d.outlast(ctx, s, s.owner, time.Now())
+	d.holdFault(ctx, s, s.owner, time.Now())
 	d.expect(ctx, s.owner, "/readyz", "the other nodes cannot be reached")
 	// It hangs up on its couriers, of whom the balancer hands a third back.
-	if held := s.owner.streams(ctx); !await(ctx, func() bool { return s.owner.streams(ctx) <= held*2/3 }) && ctx.Err() == nil {
+	held := s.owner.streams(ctx)
+	hungUp := await(ctx, func() bool { return s.owner.streams(ctx) <= held*2/3 })
+	if !hungUp && ctx.Err() == nil {
 		d.violate("%s kept its couriers, though no other node could see them", s.owner.Name)
 	}
 	return nil
 }
 
-func (d *drill) stopEtcd(ctx context.Context, s scene) error {
+func (d *drill) stopEtcd(ctx context.Context, s target) error {
 	d.say("stop etcd")
 	d.etcd.Kill()
 	sleep(ctx, faultLasts)
@@ -188,19 +191,20 @@ func (d *drill) stopEtcd(ctx context.Context, s scene) error {
 	return d.etcd.Start()
 }
 
-func (d *drill) emptyEtcd(ctx context.Context, s scene) error {
+func (d *drill) emptyEtcd(ctx context.Context, s target) error {
 	d.say("restart etcd, empty")
 	d.etcd.Kill()
 	if err := errors.Join(os.RemoveAll(d.path("etcd")), d.etcd.Start()); err != nil {
 		return err
 	}
-	d.outlast(ctx, s, nil, time.Now())
+	d.holdFault(ctx, s, nil, time.Now())
 	return nil
 }
 
-func (d *drill) revokeLease(ctx context.Context, s scene) error {
+func (d *drill) revokeLease(ctx context.Context, s target) error {
 	d.say("revoke the lease of %s, which waits for a city", s.idle.Name)
-	out, err := process.Run(ctx, "etcdctl", "--endpoints", d.etcdAddr, "get", etcdPrefix+"/nodes/"+s.ids[s.idle], "--write-out", "json")
+	key := etcdPrefix + "/nodes/" + s.ids[s.idle]
+	out, err := process.Run(ctx, "etcdctl", "--endpoints", d.etcdAddr, "get", key, "--write-out", "json")
 	if err != nil {
 		return err
 	}
@@ -212,20 +216,22 @@ func (d *drill) revokeLease(ctx context.Context, s scene) error {
 		d.violate("%s has no key in etcd: %s", s.idle.Name, out)
 		return nil
 	}
-	if _, err := process.Run(ctx, "etcdctl", "--endpoints", d.etcdAddr, "lease", "revoke", strconv.FormatInt(stored.Kvs[0].Lease, 16)); err != nil {
+	lease := strconv.FormatInt(stored.Kvs[0].Lease, 16)
+	if _, err := process.Run(ctx, "etcdctl", "--endpoints", d.etcdAddr, "lease", "revoke", lease); err != nil {
 		return err
 	}
 	// With one owner gone too, the city falls to the candidate.
 	return d.killOwner(ctx, s)
 }
 
-func (d *drill) killMySQL(ctx context.Context, s scene) error {
+func (d *drill) killMySQL(ctx context.Context, s target) error {
 	d.say("kill -9 MySQL")
 	held := s.owner.streams(ctx)
 	d.mysql.Kill()
 	d.expect(ctx, s.owner, "/metrics", "courierd_database_up 0")
 	sleep(ctx, faultLasts)
-	if _, err := s.owner.direct.Orders.CreateOrder(ctx, newErrand(s.city, d.random).request); client.Reason(err) != "DATABASE_UNAVAILABLE" && ctx.Err() == nil {
+	_, err := s.owner.direct.Orders.CreateOrder(ctx, newOrderPlan(s.city, d.random).request)
+	if client.Reason(err) != "DATABASE_UNAVAILABLE" && ctx.Err() == nil {
 		d.violate("with no MySQL, an order was answered with: %v", err)
 	}
 	// A few may have been about to leave after an earlier fault.
@@ -241,7 +247,7 @@ func (d *drill) killMySQL(ctx context.Context, s scene) error {
 }
 
 // killBoth has MySQL come back first, so dispatch must resume with no election.
-func (d *drill) killBoth(ctx context.Context, s scene) error {
+func (d *drill) killBoth(ctx context.Context, s target) error {
 	d.say("kill -9 MySQL, and then etcd")
 	d.mysql.Kill()
 	sleep(ctx, faultLasts/2)
@@ -259,7 +265,7 @@ func (d *drill) killBoth(ctx context.Context, s scene) error {
 }
 
 // cutCommits lets every other COMMIT through, and closes its connection in place of the reply.
-func (d *drill) cutCommits(ctx context.Context, _ scene) error {
+func (d *drill) cutCommits(ctx context.Context, _ target) error {
 	d.say("cut connections between COMMIT and its reply")
 	var commits, cut atomic.Int64
 	for _, n := range d.nodes {
@@ -279,7 +285,7 @@ func (d *drill) cutCommits(ctx context.Context, _ scene) error {
 	return nil
 }
 
-func (d *drill) restartInTurn(ctx context.Context, s scene) error {
+func (d *drill) restartInTurn(ctx context.Context, s target) error {
 	d.say("restart the nodes in turn")
 	for _, n := range d.nodes {
 		if err := d.restart(ctx, n, s.health); err != nil {

@@ -67,8 +67,9 @@ func (d *drill) viewOf(ctx context.Context, n *node) (id string, owners map[stri
 	defer stop()
 	answer, err := n.direct.Cluster.GetCluster(ctx, &pb.GetClusterRequest{})
 	view := answer.GetCluster()
-	if err != nil || !view.GetEtcdReachable() || len(view.GetNodes()) != len(d.nodes) || len(view.GetOwners()) != len(cities) ||
-		slices.ContainsFunc(view.GetNodes(), func(peer *pb.Node) bool { return !peer.GetLinked() || peer.GetTrouble() != "" }) {
+	complete := len(view.GetNodes()) == len(d.nodes) && len(view.GetOwners()) == len(cities)
+	unwell := func(peer *pb.Node) bool { return !peer.GetLinked() || peer.GetTrouble() != "" }
+	if err != nil || !view.GetEtcdReachable() || !complete || slices.ContainsFunc(view.GetNodes(), unwell) {
 		return "", nil
 	}
 	owners = make(map[string]*node)

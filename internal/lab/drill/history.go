@@ -30,12 +30,12 @@ func (c custody) after(n note) (bool, custody) {
 		return c.courierID == n.courierID, c
 	case n.refused != "":
 		// Other refusals rest on the offer or the courier, but for that of a cancel.
-		return n.deed != cancel || c.pickedUp, c
-	case n.deed == take:
+		return n.action != cancel || c.pickedUp, c
+	case n.action == take:
 		return c.courierID == "" && !c.cancelled, custody{courierID: n.courierID}
-	case n.deed == cancel:
+	case n.action == cancel:
 		return !c.pickedUp, custody{courierID: c.courierID, cancelled: true}
-	case n.deed == pickUp || n.deed == depart || n.deed == deliver:
+	case n.action == pickUp || n.action == depart || n.action == deliver:
 		return c.courierID == n.courierID && !c.cancelled, custody{courierID: c.courierID, pickedUp: true}
 	}
 	return true, c
@@ -46,7 +46,11 @@ func linearizable(history []note) bool {
 	operations := make([]porcupine.Operation, len(history))
 	for i, n := range history {
 		// Differences use the monotonic clock.
-		operations[i] = porcupine.Operation{Input: n, Call: int64(n.sent.Sub(history[0].sent)), Return: int64(n.answered.Sub(history[0].sent))}
+		operations[i] = porcupine.Operation{
+			Input:  n,
+			Call:   int64(n.sent.Sub(history[0].sent)),
+			Return: int64(n.answered.Sub(history[0].sent)),
+		}
 	}
 	return porcupine.CheckOperations(custodyModel, operations)
 }

@@ -8,24 +8,24 @@ import (
 	"time"
 )
 
-// deed is a kind of request about an order.
-type deed string
+// action is a kind of request about an order.
+type action string
 
 const (
-	place       deed = "placement"
-	pay         deed = "payment"
-	cancel      deed = "cancel"
-	take        deed = "accept or grab"
-	decline     deed = "decline"
-	acknowledge deed = "acknowledgement"
-	pickUp      deed = "pickup"
-	depart      deed = "departure"
-	deliver     deed = "delivery"
+	place       action = "placement"
+	pay         action = "payment"
+	cancel      action = "cancel"
+	take        action = "accept or grab"
+	decline     action = "decline"
+	acknowledge action = "acknowledgement"
+	pickUp      action = "pickup"
+	depart      action = "departure"
+	deliver     action = "delivery"
 )
 
 // note is one request, from its first sending to its answer.
 type note struct {
-	deed          deed
+	action        action
 	city, orderID string
 	// id is the idempotency key, or the ID of the payment event or command.
 	id, courierID string

@@ -17,7 +17,7 @@ import (
 
 // probe times how long a city goes without dispatch.
 type probe struct {
-	wanted atomic.Pointer[sighting]
+	wanted atomic.Pointer[awaitedOffer]
 	// lastOffer holds, by a node's address, when a courier on it last had an offer.
 	lastOffer sync.Map
 }
@@ -28,8 +28,8 @@ func (p *probe) offeredOn(node string, since time.Time) bool {
 	return last.After(since)
 }
 
-// sighting is an offer of an order with a reference, on any node but one.
-type sighting struct {
+// awaitedOffer is an offer of an order with a reference, on any node but one.
+type awaitedOffer struct {
 	city, reference, notOn string
 	seen                   chan time.Time
 	// onBroken is when a courier on that node first got one, if any did.
@@ -39,7 +39,8 @@ type sighting struct {
 func (p *probe) see(city string, offer *pb.Offer, node string) {
 	p.lastOffer.Store(node, time.Now())
 	s := p.wanted.Load()
-	if s == nil || city != s.city || !slices.ContainsFunc(offer.GetJobs(), func(job *pb.Job) bool { return job.GetReference() == s.reference }) {
+	isAwaited := func(job *pb.Job) bool { return job.GetReference() == s.reference }
+	if s == nil || city != s.city || !slices.ContainsFunc(offer.GetJobs(), isAwaited) {
 		return
 	}
 	if s.notOn != "" && node == s.notOn {
@@ -52,13 +53,13 @@ func (p *probe) see(city string, offer *pb.Offer, node string) {
 // timeToOffer places orders until one is offered to a courier who is not on the broken
 // node, which may be nil. It returns the seconds from the fault to then.
 func (d *drill) timeToOffer(ctx context.Context, city string, broken *node, fault time.Time) float64 {
-	s := &sighting{city: city, reference: rand.Text(), seen: make(chan time.Time, 1)}
-	var sound []*client.Client
+	s := &awaitedOffer{city: city, reference: rand.Text(), seen: make(chan time.Time, 1)}
+	var working []*client.Client
 	for _, n := range d.nodes {
 		if n == broken {
 			s.notOn = n.grpcAddr
 		} else {
-			sound = append(sound, n.direct)
+			working = append(working, n.direct)
 		}
 	}
 	d.probe.wanted.Store(s)
@@ -69,9 +70,9 @@ func (d *drill) timeToOffer(ctx context.Context, city string, broken *node, faul
 		select {
 		case <-time.After(pause):
 			for range count {
-				e := newErrand(city, draw)
+				e := newOrderPlan(city, draw)
 				e.request.Reference = s.reference
-				d.send(ctx, sound, e)
+				d.send(ctx, working, e)
 			}
 			continue
 		case seen := <-s.seen:

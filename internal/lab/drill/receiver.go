@@ -52,7 +52,9 @@ func (d *drill) startReceiver(ctx context.Context) error {
 			return err
 		}
 		d.receiver.ids[city] = created.GetWebhook().GetId()
-		routes.HandleFunc("/"+city, func(w http.ResponseWriter, r *http.Request) { w.WriteHeader(d.receive(verifier, r)) })
+		routes.HandleFunc("/"+city, func(w http.ResponseWriter, r *http.Request) {
+			w.WriteHeader(d.receive(verifier, r))
+		})
 	}
 	return nil
 }
@@ -68,7 +70,8 @@ func (d *drill) receive(verifier *standardwebhooks.Webhook, r *http.Request) (st
 	}
 	d.receiver.mu.Lock()
 	defer d.receiver.mu.Unlock()
-	if id, version := event.GetData().GetOrderId(), event.GetData().GetVersion(); !slices.Contains(d.receiver.versions[id], version) {
+	id, version := event.GetData().GetOrderId(), event.GetData().GetVersion()
+	if !slices.Contains(d.receiver.versions[id], version) {
 		d.receiver.versions[id] = append(d.receiver.versions[id], version)
 	}
 	return http.StatusNoContent
@@ -80,12 +83,13 @@ func (d *drill) allSent(ctx context.Context) bool {
 	for city, id := range d.receiver.ids {
 		var waiting int32
 		attempt, stop := context.WithTimeout(ctx, callTimeout)
-		err := persist(attempt, d.merchants, func(ctx context.Context, c *client.Client) error {
+		err := retry(attempt, d.merchants, func(ctx context.Context, c *client.Client) error {
 			shown, err := c.Webhooks.GetWebhook(ctx, &pb.GetWebhookRequest{City: city, Id: id})
 			waiting = shown.GetWebhook().GetWaitingCount()
 			return err
 		})
-		if stop(); err != nil || waiting > 0 {
+		stop()
+		if err != nil || waiting > 0 {
 			return false
 		}
 	}
@@ -96,13 +100,15 @@ func (d *drill) checkReceipts(stored store.History) {
 	d.receiver.mu.Lock()
 	defer d.receiver.mu.Unlock()
 	got := d.receiver.versions[stored.Draft.ID]
-	if d.result.Events += len(got); !slices.IsSorted(got) {
+	d.result.Events += len(got)
+	if !slices.IsSorted(got) {
 		d.violate("order %s: the webhook got its events out of order: %v", stored.Draft.ID, got)
 	}
 	for _, event := range stored.Events {
 		if event.NoticeType() != "" && !slices.Contains(got, event.Version) {
 			d.result.Lost++
-			d.violate("order %s: the webhook never got %s, its event %d", event.OrderID, event.NoticeType(), event.Version)
+			d.violate("order %s: the webhook never got %s, its event %d",
+				event.OrderID, event.NoticeType(), event.Version)
 		}
 	}
 }

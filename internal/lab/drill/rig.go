@@ -104,7 +104,8 @@ func (r *rig) start(ctx context.Context) (err error) {
 func (r *rig) startEtcd() error {
 	r.etcdAddr = process.FreeAddress()
 	clients, peers := "http://"+r.etcdAddr, "http://"+process.FreeAddress()
-	r.etcd = r.process("etcd", "etcd", "--data-dir", r.path("etcd"), "--listen-client-urls", clients, "--advertise-client-urls", clients,
+	r.etcd = r.process("etcd", "etcd", "--data-dir", r.path("etcd"),
+		"--listen-client-urls", clients, "--advertise-client-urls", clients,
 		"--listen-peer-urls", peers, "--initial-advertise-peer-urls", peers, "--initial-cluster", "default="+peers)
 	return r.etcd.Start()
 }
@@ -120,7 +121,8 @@ func (r *rig) startMySQL(ctx context.Context) error {
 	if _, err := process.Run(ctx, append(command, "--initialize-insecure")...); err != nil {
 		return err
 	}
-	r.mysql = r.process("mysql", append(command, "--bind-address=127.0.0.1", "--port="+port, "--socket="+r.path("socket"),
+	r.mysql = r.process("mysql", append(command, "--bind-address=127.0.0.1", "--port="+port,
+		"--socket="+r.path("socket"),
 		"--mysqlx=OFF", "--max-connections=500")...)
 	return r.runMySQL(ctx)
 }
@@ -150,9 +152,12 @@ func (r *rig) startNode(name string) (*node, error) {
 		return nil, err
 	}
 	binary := cmp.Or(r.upgradeFrom, r.binary)
-	n.Process = r.process(name, binary, "serve", "--node-name", name, "--data", r.path(name), "--key-file", r.path("token.key"),
-		"--grpc-addr", n.grpcAddr, "--http-addr", n.httpAddr, "--peer-addr", peerAddr, "--advertise-addr", n.fromPeers.Addr(),
-		"--mysql", dsn(n.toMySQL.Addr()), "--etcd", "http://"+n.toEtcd.Addr(), "--etcd-prefix", etcdPrefix, "--allow-private-webhooks")
+	n.Process = r.process(name, binary, "serve", "--node-name", name, "--data", r.path(name),
+		"--key-file", r.path("token.key"),
+		"--grpc-addr", n.grpcAddr, "--http-addr", n.httpAddr,
+		"--peer-addr", peerAddr, "--advertise-addr", n.fromPeers.Addr(),
+		"--mysql", dsn(n.toMySQL.Addr()), "--etcd", "http://"+n.toEtcd.Addr(), "--etcd-prefix", etcdPrefix,
+		"--allow-private-webhooks")
 	return n, n.Start()
 }
 
@@ -192,5 +197,6 @@ func (r *rig) dial(address string, config client.Config) (*client.Client, error)
 }
 
 func (r *rig) sign(role token.Role, subject, city string) (string, error) {
-	return r.key.Sign(token.Identity{Role: role, Subject: subject, City: city, ExpireTime: token.ExpiryAfter(365 * 24 * time.Hour)})
+	expiry := token.ExpiryAfter(365 * 24 * time.Hour)
+	return r.key.Sign(token.Identity{Role: role, Subject: subject, City: city, ExpireTime: expiry})
 }

@@ -40,9 +40,11 @@ func (d *drill) verify(ctx context.Context) (err error) {
 		if slices.ContainsFunc(stored.Events, func(e order.Event) bool { return e.Way == order.ByAssignment }) {
 			continue
 		}
-		if winners := slices.DeleteFunc(slices.Clone(history), func(n note) bool { return n.deed != take || n.refused != "" }); len(winners) > 1 {
+		notWon := func(n note) bool { return n.action != take || n.refused != "" }
+		if winners := slices.DeleteFunc(slices.Clone(history), notWon); len(winners) > 1 {
 			doubled["order "+id] = true
-			d.violate("order %s: both %s and %s were told that it is theirs", id, winners[0].courierID, winners[1].courierID)
+			d.violate("order %s: both %s and %s were told that it is theirs",
+				id, winners[0].courierID, winners[1].courierID)
 		} else if !linearizable(history) {
 			d.violate("order %s: no single server could have given its accepts and cancels their answers", id)
 		}
@@ -68,14 +70,14 @@ func (d *drill) checkOrder(ctx context.Context, db *store.Store, history []note)
 	for _, n := range history {
 		if n.refused == "" && !shows(stored, n) {
 			d.result.Lost++
-			d.violate("order %s: a %s was acknowledged, and is not stored", id, n.deed)
+			d.violate("order %s: a %s was acknowledged, and is not stored", id, n.action)
 		}
 	}
 	return stored, nil
 }
 
 func shows(stored store.History, n note) bool {
-	switch o := stored.Draft; n.deed {
+	switch o := stored.Draft; n.action {
 	case place:
 		return o.Request.Key == n.id
 	case pay:
@@ -85,7 +87,9 @@ func shows(stored store.History, n note) bool {
 	case deliver:
 		return o.State == order.Delivered && o.CourierID == n.courierID
 	}
-	return slices.ContainsFunc(stored.Events, func(e order.Event) bool { return e.CommandID == n.id && e.Actor.ID == n.courierID })
+	return slices.ContainsFunc(stored.Events, func(e order.Event) bool {
+		return e.CommandID == n.id && e.Actor.ID == n.courierID
+	})
 }
 
 func (d *drill) checkAudit(ctx context.Context, doubled map[string]bool) error {
@@ -98,7 +102,8 @@ func (d *drill) checkAudit(ctx context.Context, doubled map[string]bool) error {
 		return fmt.Errorf("running the audit: %w", errors.Join(err, unreadable))
 	}
 	for _, v := range report.Details {
-		if d.violate("%s: %s, %s", v.Subject, v.Kind, v.Detail); v.Kind == audit.TwoCouriers {
+		d.violate("%s: %s, %s", v.Subject, v.Kind, v.Detail)
+		if v.Kind == audit.TwoCouriers {
 			doubled[v.Subject] = true
 		}
 	}
@@ -109,7 +114,8 @@ func (d *drill) checkAudit(ctx context.Context, doubled map[string]bool) error {
 }
 
 // No fault excuses these. The last is a unique key stopping what the version check should have.
-var inexcusable = regexp.MustCompile(`(?m)^.*(msg="a request failed"|panic:|fatal error:|DATA RACE|Duplicate entry).*$`)
+var faultyLogLine = regexp.MustCompile(
+	`(?m)^.*(msg="a request failed"|panic:|fatal error:|DATA RACE|Duplicate entry).*$`)
 
 func (d *drill) checkLogs() error {
 	for _, n := range d.nodes {
@@ -117,7 +123,7 @@ func (d *drill) checkLogs() error {
 		if err != nil {
 			return err
 		}
-		for _, line := range inexcusable.FindAll(log, -1) {
+		for _, line := range faultyLogLine.FindAll(log, -1) {
 			d.violate("%s logged: %s", n.Name, line)
 		}
 	}
