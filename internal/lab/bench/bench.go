@@ -39,8 +39,23 @@ type Size struct {
 
 // The sizes of the command.
 var (
-	Full  = Size{Couriers: 50_000, Connections: 10_000, Window: 30 * time.Second, MemoryStreams: 10_000, MemoryAfter: 75 * time.Second, Soak: 10 * time.Minute, OldOrders: 5_000_000}
-	Quick = Size{Couriers: 50_000, Connections: 10_000, Window: 4 * time.Second, MemoryStreams: 2_500, MemoryAfter: 75 * time.Second, MemoryBeside: true}
+	Full = Size{
+		Couriers:      50_000,
+		Connections:   10_000,
+		Window:        30 * time.Second,
+		MemoryStreams: 10_000,
+		MemoryAfter:   75 * time.Second,
+		Soak:          10 * time.Minute,
+		OldOrders:     5_000_000,
+	}
+	Quick = Size{
+		Couriers:      50_000,
+		Connections:   10_000,
+		Window:        4 * time.Second,
+		MemoryStreams: 2_500,
+		MemoryAfter:   75 * time.Second,
+		MemoryBeside:  true,
+	}
 )
 
 // Config says what to measure.
@@ -105,10 +120,13 @@ func (b *bench) prepare(ctx context.Context) (err error) {
 	if b.MemoryBeside {
 		need += uint64(2 * b.MemoryStreams)
 	}
-	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files); err == nil && uint64(files.Cur) < need { //nolint:unconvert // It is signed on some systems.
-		return fmt.Errorf("a process may open %d files, and this needs %d; raise it with ulimit -n", files.Cur, need)
+	err = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files)
+	allowed := uint64(files.Cur) //nolint:unconvert // It is signed on some systems.
+	if err == nil && allowed < need {
+		return fmt.Errorf("a process may open %d files, and this needs %d; raise it with ulimit -n", allowed, need)
 	}
-	if err := cmp.Or(checkPeer(ctx, "--redis", b.Redis), checkPeer(ctx, "--tile38", b.Tile38), b.checkMySQL(ctx)); err != nil {
+	err = cmp.Or(checkPeer(ctx, "--redis", b.Redis), checkPeer(ctx, "--tile38", b.Tile38), b.checkMySQL(ctx))
+	if err != nil {
 		return err
 	}
 	if b.Courierd == "" {
@@ -129,10 +147,12 @@ func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
 
 func (b *bench) sign(role token.Role, subject, city string) string {
 	// The benchmark's own names are valid.
-	signed, _ := b.key.Sign(token.Identity{Role: role, Subject: subject, City: city, ExpireTime: token.ExpiryAfter(token.DefaultTTL)})
+	expiry := token.ExpiryAfter(token.DefaultTTL)
+	signed, _ := b.key.Sign(token.Identity{Role: role, Subject: subject, City: city, ExpireTime: expiry})
 	return signed
 }
 
 func (b *bench) say(format string, args ...any) {
-	_, _ = fmt.Fprintf(b.Progress, time.Now().Format(time.TimeOnly)+" "+format+"\n", args...) // Nobody may be reading.
+	line := time.Now().Format(time.TimeOnly) + " " + fmt.Sprintf(format, args...)
+	_, _ = fmt.Fprintln(b.Progress, line) // Nobody may be reading.
 }

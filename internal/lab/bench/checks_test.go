@@ -28,7 +28,12 @@ func TestAWrongNearbyAnswerIsCaught(t *testing.T) {
 	if err := c.checkNearest(center, right, everybody); err != nil {
 		t.Error(err)
 	}
-	for name, wrong := range map[string][]int{"short": right[:19], "empty": nil, "skipping": append(slices.Clone(right[1:]), 20), "unsorted": append([]int{1, 0}, right[2:]...)} {
+	for name, wrong := range map[string][]int{
+		"short":    right[:19],
+		"empty":    nil,
+		"skipping": append(slices.Clone(right[1:]), 20),
+		"unsorted": append([]int{1, 0}, right[2:]...),
+	} {
 		if c.checkNearest(center, wrong, everybody) == nil {
 			t.Errorf("a %s answer passed", name)
 		}
@@ -36,24 +41,34 @@ func TestAWrongNearbyAnswerIsCaught(t *testing.T) {
 }
 
 func TestAFigureLostInNoiseMeetsNoTarget(t *testing.T) {
-	b := &bench{Config: Config{Progress: t.Output()}, figures: Figures{"nearby_us": 200, "nearby_tile38_us": -227, "nearby_redis_us": 2500, "stream_kib": -1}}
+	b := &bench{Config: Config{Progress: t.Output()}, figures: Figures{
+		"nearby_us":        200,
+		"nearby_tile38_us": -227,
+		"nearby_redis_us":  2500,
+		"stream_kib":       -1,
+	}}
 	b.ratio("nearby_vs_tile38", "nearby_us", "nearby_tile38_us")
 	b.ratio("nearby_vs_redis", "nearby_us", "nearby_redis_us")
 	text := b.figures.String()
-	if strings.Contains(text, "nearby_vs_tile38") || strings.Count(text, "met:") != 1 || strings.Count(text, "lost in noise") != 2 {
+	met, noisy := strings.Count(text, "met:"), strings.Count(text, "lost in noise")
+	if strings.Contains(text, "nearby_vs_tile38") || met != 1 || noisy != 2 {
 		t.Errorf("got\n%s", text)
 	}
 }
 
 func TestAPeerElsewhereThanLoopbackIsRefused(t *testing.T) {
-	if err := checkPeer(t.Context(), "--redis", "redis.invalid:6379"); err == nil || !strings.Contains(err.Error(), "loopback") {
+	err := checkPeer(t.Context(), "--redis", "redis.invalid:6379")
+	if err == nil || !strings.Contains(err.Error(), "loopback") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestOnlyAShedCallIsRepeated(t *testing.T) {
 	refused := func(reason string) error {
-		s, _ := status.New(codes.ResourceExhausted, "later").WithDetails(&errdetails.ErrorInfo{Reason: reason}, &errdetails.RetryInfo{RetryDelay: durationpb.New(time.Microsecond)})
+		s, _ := status.New(codes.ResourceExhausted, "later").WithDetails(
+			&errdetails.ErrorInfo{Reason: reason},
+			&errdetails.RetryInfo{RetryDelay: durationpb.New(time.Microsecond)},
+		)
 		return s.Err()
 	}
 	for name, c := range map[string]struct {
@@ -62,13 +77,14 @@ func TestOnlyAShedCallIsRepeated(t *testing.T) {
 		calls  int
 	}{
 		"shed":                 {t.Context(), "OVERLOADED", 3},
-		"shed in the overload": {keepShed(t.Context()), "OVERLOADED", 1},
+		"shed in the overload": {withoutRetry(t.Context()), "OVERLOADED", 1},
 		// Waiting for it would measure the limit, and not the server.
 		"over its rate": {t.Context(), "RATE_LIMITED", 1},
 	} {
 		calls := 0
-		err := patiently(c.ctx, func() error {
-			if calls++; calls < 3 {
+		err := retryIfShed(c.ctx, func() error {
+			calls++
+			if calls < 3 {
 				return refused(c.reason)
 			}
 			return nil
@@ -82,7 +98,7 @@ func TestOnlyAShedCallIsRepeated(t *testing.T) {
 func TestCallsThatOutlastTheWindowStillGiveARate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		rate, err := saturate(t.Context(), 10, time.Second, time.Second, func(context.Context, int) error {
-			time.Sleep(5 * time.Second)
+			time.Sleep(5 * time.Second) // The clock is synctest's, so this takes no time.
 			return nil
 		})
 		if rate != 2 || err != nil {

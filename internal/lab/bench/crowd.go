@@ -48,8 +48,12 @@ func newCrowd(city string, couriers int) *crowd {
 	}
 	c := &crowd{city: city, points: make([]geo.Point, couriers), headings: make([]float64, couriers)}
 	for i := range couriers {
-		if c.points[i], c.headings[i] = anywhere(), 360*draw.Float64(); draw.IntN(5) > 0 {
-			c.points[i] = geo.Destination(hubs[draw.IntN(clusters)], 360*draw.Float64(), 900*math.Hypot(draw.NormFloat64(), draw.NormFloat64()))
+		c.points[i] = anywhere()
+		c.headings[i] = 360 * draw.Float64()
+		if draw.IntN(5) > 0 {
+			hub := hubs[draw.IntN(clusters)]
+			bearing := 360 * draw.Float64()
+			c.points[i] = geo.Destination(hub, bearing, 900*math.Hypot(draw.NormFloat64(), draw.NormFloat64()))
 		}
 	}
 	return c
@@ -87,7 +91,9 @@ func (c *crowd) checkNearest(from geo.Point, answer []int, passes func(int) bool
 	}
 	slices.Sort(want)
 	for rank, i := range answer {
-		if rank >= len(want) || !passes(i) || math.Abs(geo.Distance(from, c.points[i])-want[rank]) > slackMeters || slices.Index(answer, i) < rank {
+		atItsRank := rank < len(want) && math.Abs(geo.Distance(from, c.points[i])-want[rank]) <= slackMeters
+		repeated := slices.Index(answer, i) < rank
+		if !atItsRank || !passes(i) || repeated {
 			return fmt.Errorf("%s is wrongly number %d nearest to %v", courierID(i), rank+1, from)
 		}
 	}
@@ -100,7 +106,13 @@ func (c *crowd) checkNearest(from geo.Point, answer []int, passes func(int) bool
 // seed stores the city and its couriers, online, before the server starts. Those for whom busy is
 // true get a route with one job, of an order that does not exist.
 func (c *crowd) seed(ctx context.Context, db *store.Store, rules settings.Settings, busy func(int) bool) error {
-	_, err := db.CreateCity(ctx, store.City{ID: c.city, Currency: "CNY", TimeZone: time.UTC, Center: &center, Settings: rules}, order.System)
+	_, err := db.CreateCity(ctx, store.City{
+		ID:       c.city,
+		Currency: "CNY",
+		TimeZone: time.UTC,
+		Center:   &center,
+		Settings: rules,
+	}, order.System)
 	if err != nil {
 		return err
 	}
@@ -112,7 +124,14 @@ func (c *crowd) seed(ctx context.Context, db *store.Store, rules settings.Settin
 		return err
 	}
 	return each(ctx, len(c.points), 256, func(i int) error {
-		record := courier.Courier{City: c.city, ID: courierID(i), Name: courierID(i), Vehicle: courier.Motorcycle, Rating: courier.MaxRating, Availability: courier.Online}
+		record := courier.Courier{
+			City:         c.city,
+			ID:           courierID(i),
+			Name:         courierID(i),
+			Vehicle:      courier.Motorcycle,
+			Rating:       courier.MaxRating,
+			Availability: courier.Online,
+		}
 		if busy(i) {
 			record.Route = courier.Route{{OrderID: record.ID, Kind: courier.Dropoff, Point: c.points[i]}}
 		}

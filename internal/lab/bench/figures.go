@@ -17,10 +17,23 @@ type Figures map[string]float64
 
 // A target is the most that a figure should be, or if it is negative the least.
 var targets = map[string]float64{
-	"position_vs_redis": 1, "position_vs_tile38": 0.5, "nearby_vs_redis": 0.1, "nearby_vs_tile38": 0.6, "nearby_filtered_ratio": 2,
-	"stream_kib": 65, "stream_tls_kib": 85, "position_growth": 1.3, "soak_memory_growth": 1.1, "lives_vs_commits": -0.04,
-	"offer_p50_ms": 50, "offer_p99_ms": 250, "offer_lookahead_p99_ms": 1000, "refresh_speedup": -3, "history_growth": 1.5,
-	"reconnect_seconds": 15, "overload_vs_peak": -0.8,
+	"position_vs_redis":      1,
+	"position_vs_tile38":     0.5,
+	"nearby_vs_redis":        0.1,
+	"nearby_vs_tile38":       0.6,
+	"nearby_filtered_ratio":  2,
+	"stream_kib":             65,
+	"stream_tls_kib":         85,
+	"position_growth":        1.3,
+	"soak_memory_growth":     1.1,
+	"lives_vs_commits":       -0.04,
+	"offer_p50_ms":           50,
+	"offer_p99_ms":           250,
+	"offer_lookahead_p99_ms": 1000,
+	"refresh_speedup":        -3,
+	"history_growth":         1.5,
+	"reconnect_seconds":      15,
+	"overload_vs_peak":       -0.8,
 }
 
 func (b *bench) record(name string, value float64) {
@@ -49,19 +62,31 @@ func (f Figures) String() string {
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(f)) {
 		fmt.Fprintf(&text, "%-34s %10.4g", name, f[name])
-		// Some figures are the difference of two readings, which noise can reverse.
-		if target, has := targets[name]; f[name] < 0 {
-			text.WriteString("  lost in noise")
-		} else if has {
-			bound, met := "at most", f[name] <= target
-			if target < 0 {
-				bound, met = "at least", f[name] >= -target
-			}
-			fmt.Fprintf(&text, "  %s: %s %g", map[bool]string{true: "met", false: "MISSED"}[met], bound, math.Abs(target))
-		}
+		text.WriteString(verdict(name, f[name]))
 		text.WriteByte('\n')
 	}
 	return text.String()
+}
+
+// verdict says how a figure stands against its target, if it has one.
+func verdict(name string, value float64) string {
+	// Some figures are the difference of two readings, which noise can reverse.
+	if value < 0 {
+		return "  lost in noise"
+	}
+	target, hasTarget := targets[name]
+	if !hasTarget {
+		return ""
+	}
+	bound, met := "at most", value <= target
+	if target < 0 {
+		bound, met = "at least", value >= -target
+	}
+	outcome := "MISSED"
+	if met {
+		outcome = "met"
+	}
+	return fmt.Sprintf("  %s: %s %g", outcome, bound, math.Abs(target))
 }
 
 // latencies is safe for concurrent use.

@@ -17,7 +17,6 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/courierd/courierd/proto/courierd/v1"
-	"github.com/courierd/courierd/store"
 )
 
 const (
@@ -40,7 +39,8 @@ func (b *bench) history(ctx context.Context) error {
 				}
 				for name, millis := range took {
 					// The first round of each fills MySQL's buffers.
-					if costs[name] = cmp.Or(costs[name], new([2][]float64)); round >= 2 {
+					costs[name] = cmp.Or(costs[name], new([2][]float64))
+					if round >= 2 {
 						costs[name][round%2] = append(costs[name][round%2], millis)
 					}
 				}
@@ -59,12 +59,14 @@ func (b *bench) history(ctx context.Context) error {
 }
 
 func (b *bench) withHistory(ctx context.Context, name string, count int, work func(*market) error) error {
-	return b.withNode(ctx, name, false, func(db *store.Store) error { return b.seedMarket(ctx, db) }, func(n *node) error {
-		if err := n.withMarket(ctx, func(m *market) error { return m.live(ctx, &life{}) }); err != nil {
+	return b.withNode(ctx, name, false, b.marketSeed(ctx), func(n *node) error {
+		deliverOne := func(m *market) error { return m.placeAndAwait(ctx, &trackedOrder{}) }
+		if err := n.withMarket(ctx, deliverOne); err != nil {
 			return err
 		}
 		b.say("  storing %d old orders", count)
-		if err := withSQL(n.storage.MySQL, func(db *sql.DB) error { return copyOrder(ctx, db, count, b.OldOrders/oldDays) }); err != nil {
+		copyOld := func(db *sql.DB) error { return copyOrder(ctx, db, count, b.OldOrders/oldDays) }
+		if err := withSQL(n.storage.MySQL, copyOld); err != nil {
 			return err
 		}
 		return n.withMarket(ctx, func(m *market) error {
@@ -79,18 +81,25 @@ func (b *bench) withHistory(ctx context.Context, name string, count int, work fu
 // copyOrder fills the days before today with copies of the one order's row, under IDs that sort before it.
 func copyOrder(ctx context.Context, db *sql.DB, count, perDay int) error {
 	var names, id string
-	if err := db.QueryRowContext(ctx, "SELECT GROUP_CONCAT(column_name ORDER BY ordinal_position), (SELECT id FROM orders) "+
-		"FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = 'orders'").Scan(&names, &id); err != nil {
+	const columnsAndID = "SELECT GROUP_CONCAT(column_name ORDER BY ordinal_position), (SELECT id FROM orders) " +
+		"FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = 'orders'"
+	if err := db.QueryRowContext(ctx, columnsAndID).Scan(&names, &id); err != nil {
 		return err
 	}
-	own := map[string]string{"merchant_id": "CONCAT('merchant-', n % 20)", "courier_id": "CONCAT('courier-', n % 1000)", "dropoff_phone": "LPAD(n, 8, '0')"}
+	own := map[string]string{
+		"merchant_id":   "CONCAT('merchant-', n % 20)",
+		"courier_id":    "CONCAT('courier-', n % 1000)",
+		"dropoff_phone": "LPAD(n, 8, '0')",
+	}
 	columns := strings.Split(names, ",")
 	for i, name := range columns {
 		switch {
 		case slices.Contains([]string{"id", "number", "idempotency_key", "reference"}, name):
 			columns[i] = "LPAD(n, 16, '0')"
 		case strings.HasSuffix(name, "_at"):
-			columns[i] = fmt.Sprintf("%s - INTERVAL TIME_TO_SEC(model.created_at) + 1 SECOND - INTERVAL (%d - n) * %d MICROSECOND", name, count, 24*time.Hour.Microseconds()/int64(perDay))
+			const earlier = "%s - INTERVAL TIME_TO_SEC(model.created_at) + 1 SECOND " +
+				"- INTERVAL (%d - n) * %d MICROSECOND"
+			columns[i] = fmt.Sprintf(earlier, name, count, 24*time.Hour.Microseconds()/int64(perDay))
 		default:
 			columns[i] = cmp.Or(own[name], name)
 		}
@@ -102,10 +111,14 @@ func copyOrder(ctx context.Context, db *sql.DB, count, perDay int) error {
 		}
 		// Without the right to skip the binary log, it only takes longer.
 		_, _ = conn.ExecContext(ctx, "SET sql_log_bin = 0")
-		_, err = conn.ExecContext(ctx, fmt.Sprintf("SET cte_max_recursion_depth = %d, transaction_isolation = 'READ-COMMITTED'", copiedAtOnce))
+		const prepare = "SET cte_max_recursion_depth = %d, transaction_isolation = 'READ-COMMITTED'"
+		const insert = "INSERT INTO orders " +
+			"WITH RECURSIVE copies (n) AS (SELECT %d UNION ALL SELECT n + 1 FROM copies WHERE n < %d) " +
+			"SELECT %s FROM copies, (SELECT * FROM orders WHERE id = ? LIMIT 1) AS model"
+		first, last := nth*copiedAtOnce, min((nth+1)*copiedAtOnce, count)-1
+		_, err = conn.ExecContext(ctx, fmt.Sprintf(prepare, copiedAtOnce))
 		if err == nil {
-			_, err = conn.ExecContext(ctx, fmt.Sprintf("INSERT INTO orders WITH RECURSIVE copies (n) AS (SELECT %d UNION ALL SELECT n + 1 FROM copies WHERE n < %d) "+
-				"SELECT %s FROM copies, (SELECT * FROM orders WHERE id = ? LIMIT 1) AS model", nth*copiedAtOnce, min((nth+1)*copiedAtOnce, count)-1, strings.Join(columns, ",")), id)
+			_, err = conn.ExecContext(ctx, fmt.Sprintf(insert, first, last, strings.Join(columns, ",")), id)
 		}
 		return errors.Join(err, conn.Close())
 	})
@@ -113,13 +126,13 @@ func copyOrder(ctx context.Context, db *sql.DB, count, perDay int) error {
 
 // probeHistory returns how many milliseconds each kind of work takes.
 func (m *market) probeHistory(ctx context.Context) (map[string]float64, error) {
-	delays, err := m.steadily(ctx, ordersToReport, m.Window/10)
+	delays, err := m.placeSteadily(ctx, ordersToReport, m.Window/10)
 	took := map[string]float64{"dispatch": delays.quantile(0.5)}
 	timed := func(name string, repeats int, call func() error) {
 		var all latencies
 		for i := 0; i < repeats && err == nil; i++ {
 			started := time.Now()
-			if err = patiently(ctx, call); err != nil {
+			if err = retryIfShed(ctx, call); err != nil {
 				err = fmt.Errorf("%s: %w", name, err)
 			}
 			all.since(started)
@@ -128,15 +141,27 @@ func (m *market) probeHistory(ctx context.Context) (map[string]float64, error) {
 	}
 	oldDay := time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, -3)
 	for name, request := range map[string]*pb.ListOrdersRequest{
-		"newest": {}, "merchant": {MerchantId: "merchant-3"}, "courier": {CourierId: courierID(7)}, "phone": {Phone: "00000077"}, "attention": {NeedsAttention: true},
-		"live":     {States: []pb.OrderState{pb.OrderState_ORDER_STATE_PENDING_ASSIGN, pb.OrderState_ORDER_STATE_ASSIGNED, pb.OrderState_ORDER_STATE_IN_TRANSIT}},
-		"finished": {States: []pb.OrderState{pb.OrderState_ORDER_STATE_DELIVERED, pb.OrderState_ORDER_STATE_CANCELLED}},
-		"old_day":  {StartTime: timestamppb.New(oldDay), EndTime: timestamppb.New(oldDay.AddDate(0, 0, 1))},
+		"newest":    {},
+		"merchant":  {MerchantId: "merchant-3"},
+		"courier":   {CourierId: courierID(7)},
+		"phone":     {Phone: "00000077"},
+		"attention": {NeedsAttention: true},
+		"live": {States: []pb.OrderState{
+			pb.OrderState_ORDER_STATE_PENDING_ASSIGN,
+			pb.OrderState_ORDER_STATE_ASSIGNED,
+			pb.OrderState_ORDER_STATE_IN_TRANSIT,
+		}},
+		"finished": {States: []pb.OrderState{
+			pb.OrderState_ORDER_STATE_DELIVERED,
+			pb.OrderState_ORDER_STATE_CANCELLED,
+		}},
+		"old_day": {StartTime: timestamppb.New(oldDay), EndTime: timestamppb.New(oldDay.AddDate(0, 0, 1))},
 	} {
 		request.City = marketCity
 		timed("list_"+name, 30, func() error {
 			listed, err := m.api.Orders.ListOrders(ctx, request)
-			if wantsNone := name == "attention" || name == "live"; err == nil && wantsNone != (len(listed.GetOrders()) == 0) {
+			wantsNone := name == "attention" || name == "live"
+			if err == nil && wantsNone != (len(listed.GetOrders()) == 0) {
 				err = fmt.Errorf("it has %d orders", len(listed.GetOrders()))
 			}
 			return err
@@ -151,7 +176,12 @@ func (m *market) probeHistory(ctx context.Context) (map[string]float64, error) {
 
 func (m *market) readReport(ctx context.Context, report string, day time.Time) error {
 	date := day.UTC().Format(time.DateOnly)
-	stream, err := m.api.Reports.GetReport(ctx, &pb.GetReportRequest{City: marketCity, Report: report, StartDate: date, EndDate: date})
+	stream, err := m.api.Reports.GetReport(ctx, &pb.GetReportRequest{
+		City:      marketCity,
+		Report:    report,
+		StartDate: date,
+		EndDate:   date,
+	})
 	for err == nil {
 		_, err = stream.Recv()
 	}

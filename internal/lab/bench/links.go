@@ -22,7 +22,13 @@ import (
 const ordersWhileReconnecting = 25
 
 // withLinks runs work while each of a crowd has package client's link, on a connection of their own.
-func (n *node) withLinks(ctx context.Context, c *crowd, dialled *conns.Set, ride func(context.Context, *client.Link), work func([]*client.Link) error) error {
+func (n *node) withLinks(
+	ctx context.Context,
+	c *crowd,
+	dialled *conns.Set,
+	ride func(context.Context, *client.Link),
+	work func([]*client.Link) error,
+) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -36,7 +42,10 @@ func (n *node) withLinks(ctx context.Context, c *crowd, dialled *conns.Set, ride
 	})
 	links := make([]*client.Link, len(c.points))
 	if err := each(ctx, len(links), 256, func(i int) error {
-		phone, err := client.New(n.grpcAddr, client.Config{Token: n.sign(token.Courier, courierID(i), c.city), DialOptions: []grpc.DialOption{dial}})
+		phone, err := client.New(n.grpcAddr, client.Config{
+			Token:       n.sign(token.Courier, courierID(i), c.city),
+			DialOptions: []grpc.DialOption{dial},
+		})
 		if err != nil {
 			return err
 		}
@@ -56,12 +65,13 @@ func (n *node) withLinks(ctx context.Context, c *crowd, dialled *conns.Set, ride
 func (b *bench) reconnect(ctx context.Context) error {
 	c := newCrowd("city", b.Connections)
 	seed := func(db *store.Store) error {
-		return errors.Join(b.seedMarket(ctx, db), c.seed(ctx, db, quietRules(), nobody))
+		return errors.Join(b.marketSeed(ctx)(db), c.seed(ctx, db, idleSettings(), nobody))
 	}
 	return b.withNode(ctx, "reconnect", false, seed, func(n *node) error {
 		return n.withMarket(ctx, func(m *market) error {
 			var dialled conns.Set
-			return n.withLinks(ctx, c, &dialled, func(context.Context, *client.Link) {}, func(links []*client.Link) error {
+			doNothing := func(context.Context, *client.Link) {}
+			return n.withLinks(ctx, c, &dialled, doNothing, func(links []*client.Link) error {
 				return errors.Join(m.cutOff(ctx, &dialled, links), n.audit(ctx))
 			})
 		})
@@ -72,9 +82,10 @@ func (b *bench) reconnect(ctx context.Context) error {
 func (m *market) cutOff(ctx context.Context, dialled *conns.Set, links []*client.Link) error {
 	var delays latencies
 	stop := background(ctx, func(placing context.Context) error {
-		_, err := paceCalls(placing, ordersWhileReconnecting, patience, func(_ context.Context, _ int, due time.Time) error {
-			return m.live(ctx, &life{due: due, delays: &delays})
-		})
+		place := func(_ context.Context, _ int, due time.Time) error {
+			return m.placeAndAwait(ctx, &trackedOrder{due: due, delays: &delays})
+		}
+		_, err := paceCalls(placing, ordersWhileReconnecting, patience, place)
 		return err
 	})
 	m.profile(ctx, "reconnect", 5*time.Second)
@@ -84,7 +95,9 @@ func (m *market) cutOff(ctx context.Context, dialled *conns.Set, links []*client
 			_ = conn.Close() // Some have closed already.
 		}
 		return await(ctx, "the couriers to reconnect", func() bool {
-			away = slices.DeleteFunc(away, func(link *client.Link) bool { return link.State().GetServerTime().AsTime().After(cut) })
+			away = slices.DeleteFunc(away, func(link *client.Link) bool {
+				return link.State().GetServerTime().AsTime().After(cut)
+			})
 			return len(away) == 0
 		})
 	})

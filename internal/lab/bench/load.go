@@ -34,7 +34,12 @@ func pace(ctx context.Context, perSecond float64, length time.Duration, do func(
 }
 
 // paceCalls is pace for calls that wait. It returns how many there were, once all have ended.
-func paceCalls(ctx context.Context, perSecond float64, length time.Duration, call func(context.Context, int, time.Time) error) (count int, err error) {
+func paceCalls(
+	ctx context.Context,
+	perSecond float64,
+	length time.Duration,
+	call func(context.Context, int, time.Time) error,
+) (count int, err error) {
 	calls, ctx := errgroup.WithContext(ctx)
 	err = pace(ctx, perSecond, length, func(i int, due time.Time) error {
 		count++
@@ -45,7 +50,13 @@ func paceCalls(ctx context.Context, perSecond float64, length time.Duration, cal
 }
 
 // saturate keeps so many calls under way, and returns how many ended each second after the warm-up.
-func saturate(ctx context.Context, workers int, warmUp, length time.Duration, call func(ctx context.Context, i int) error) (float64, error) {
+func saturate(
+	ctx context.Context,
+	workers int,
+	warmUp,
+	length time.Duration,
+	call func(ctx context.Context, i int) error,
+) (float64, error) {
 	var begun, done atomic.Int64
 	calls, ctx := errgroup.WithContext(ctx)
 	start, end := time.Now().Add(warmUp), time.Now().Add(warmUp+length)

@@ -31,13 +31,13 @@ type market struct {
 	merchants [merchants]string
 	placed    atomic.Int64
 	delivered atomic.Int64
-	// lives holds a *life by its order's reference.
-	lives   sync.Map
+	// tracked holds a *trackedOrder by its order's reference.
+	tracked sync.Map
 	trouble atomic.Pointer[error]
 }
 
-// life is one order, from the time at which it was due to be placed.
-type life struct {
+// trackedOrder is one order, from the time at which it was due to be placed.
+type trackedOrder struct {
 	due time.Time
 	// delays, if set, gets the time to the first offer.
 	delays           *latencies
@@ -49,10 +49,11 @@ type life struct {
 
 func (b *bench) marketCrowd() *crowd { return newCrowd(marketCity, b.Connections/5) }
 
-func (b *bench) seedMarket(ctx context.Context, db *store.Store) error {
+// marketSeed returns what stores the market's city and couriers.
+func (b *bench) marketSeed(ctx context.Context) func(*store.Store) error {
 	rules := settings.Default()
 	rules.Planner = settings.PlanScore
-	return b.marketCrowd().seed(ctx, db, rules, nobody)
+	return func(db *store.Store) error { return b.marketCrowd().seed(ctx, db, rules, nobody) }
 }
 
 // withMarket runs work while the market's couriers are connected and reporting.
@@ -78,19 +79,21 @@ func (m *market) err() error {
 	return nil
 }
 
-func (m *market) lifeOf(job *pb.Job) *life {
-	stored, _ := m.lives.Load(job.GetReference())
-	if l, known := stored.(*life); known {
+func (m *market) orderOf(job *pb.Job) *trackedOrder {
+	stored, _ := m.tracked.Load(job.GetReference())
+	if l, known := stored.(*trackedOrder); known {
 		return l
 	}
-	return &life{done: make(chan struct{})}
+	return &trackedOrder{done: make(chan struct{})}
 }
 
 // ride sends commands apart from watching, so that an offer is timed when it arrives.
 func (m *market) ride(ctx context.Context, link *client.Link) {
 	var acting sync.WaitGroup
 	defer acting.Wait()
-	for acted, busy := make(chan struct{}, 1), false; ; {
+	acted := make(chan struct{}, 1)
+	busy := false
+	for {
 		select {
 		case <-link.Changed():
 		case <-acted:
@@ -101,7 +104,7 @@ func (m *market) ride(ctx context.Context, link *client.Link) {
 		state := link.State()
 		for _, offer := range state.GetOffers() {
 			for _, job := range offer.GetJobs() {
-				if l := m.lifeOf(job); l.offered.CompareAndSwap(false, true) && l.delays != nil {
+				if l := m.orderOf(job); l.offered.CompareAndSwap(false, true) && l.delays != nil {
 					l.delays.since(l.due)
 				}
 			}
@@ -124,7 +127,8 @@ func (m *market) ride(ctx context.Context, link *client.Link) {
 // nextStep has only the first who sees an offer accept it, as people seldom tap in the same instant.
 func (m *market) nextStep(link *client.Link, state *pb.CourierState) func(context.Context) error {
 	for _, job := range state.GetJobs() {
-		switch l, id := m.lifeOf(job), job.GetOrderId(); {
+		l, id := m.orderOf(job), job.GetOrderId()
+		switch {
 		case l.held:
 		case job.GetState() == pb.OrderState_ORDER_STATE_ASSIGNED:
 			return func(ctx context.Context) error { return link.PickUp(ctx, id) }
@@ -134,14 +138,14 @@ func (m *market) nextStep(link *client.Link, state *pb.CourierState) func(contex
 			return func(ctx context.Context) error {
 				err := link.Deliver(ctx, id)
 				m.delivered.Add(1)
-				m.lives.Delete(job.GetReference())
+				m.tracked.Delete(job.GetReference())
 				close(l.done)
 				return err
 			}
 		}
 	}
 	for _, offer := range state.GetOffers() {
-		if l := m.lifeOf(offer.GetJobs()[0]); l.claimed.CompareAndSwap(false, true) {
+		if l := m.orderOf(offer.GetJobs()[0]); l.claimed.CompareAndSwap(false, true) {
 			return func(ctx context.Context) error {
 				if err := link.Accept(ctx, offer.GetId()); client.Reason(err) == "" {
 					return err
@@ -155,12 +159,12 @@ func (m *market) nextStep(link *client.Link, state *pb.CourierState) func(contex
 	return nil
 }
 
-// request returns the next order, whose life l is.
-func (m *market) request(l *life) (*pb.CreateOrderRequest, int) {
+// request returns the next order, which l tracks.
+func (m *market) request(l *trackedOrder) (*pb.CreateOrderRequest, int) {
 	i := int(m.placed.Add(1))
 	reference, from := strconv.Itoa(i), m.spots[i%len(m.spots)]
 	l.done = make(chan struct{})
-	m.lives.Store(reference, l)
+	m.tracked.Store(reference, l)
 	stop := func(p geo.Point, phone int) *pb.Stop {
 		return &pb.Stop{
 			Point: client.Point(p.Lat, p.Lng), Address: fmt.Sprintf("%d Jianguo Road, Chaoyang", i%500),
@@ -168,15 +172,19 @@ func (m *market) request(l *life) (*pb.CreateOrderRequest, int) {
 		}
 	}
 	return &pb.CreateOrderRequest{
-		City: marketCity, IdempotencyKey: reference, Reference: reference, Pickup: stop(from, i%merchants), Dropoff: stop(geo.Destination(from, float64(i), 2000), i*7919%1e8),
+		City:           marketCity,
+		IdempotencyKey: reference,
+		Reference:      reference,
+		Pickup:         stop(from, i%merchants),
+		Dropoff:        stop(geo.Destination(from, float64(i), 2000), i*7919%1e8),
 	}, i
 }
 
-// live places an order as a merchant, and waits until it is delivered.
-func (m *market) live(ctx context.Context, l *life) error {
+// placeAndAwait places an order as a merchant, and waits until it is delivered.
+func (m *market) placeAndAwait(ctx context.Context, l *trackedOrder) error {
 	request, i := m.request(l)
 	if _, err := m.api.Orders.CreateOrder(client.WithToken(ctx, m.merchants[i%merchants]), request); err != nil {
-		m.lives.Delete(request.GetReference())
+		m.tracked.Delete(request.GetReference())
 		return err
 	}
 	select {
@@ -189,11 +197,11 @@ func (m *market) live(ctx context.Context, l *life) error {
 	}
 }
 
-// steadily places orders at a rate, and returns the times to their offers.
-func (m *market) steadily(ctx context.Context, perSecond float64, length time.Duration) (*latencies, error) {
+// placeSteadily places orders at a rate, and returns the times to their offers.
+func (m *market) placeSteadily(ctx context.Context, perSecond float64, length time.Duration) (*latencies, error) {
 	delays := new(latencies)
 	_, err := paceCalls(ctx, perSecond, length, func(ctx context.Context, _ int, due time.Time) error {
-		return m.live(ctx, &life{due: due, delays: delays})
+		return m.placeAndAwait(ctx, &trackedOrder{due: due, delays: delays})
 	})
 	return delays, err
 }

@@ -27,8 +27,13 @@ func (b *bench) memory(ctx context.Context) error {
 
 // streamMemory reads how far the resident set grows. It tells held once the streams are open.
 func (b *bench) streamMemory(ctx context.Context, secure bool, every time.Duration, held chan<- struct{}) error {
-	c, name := newCrowd("city", b.MemoryStreams), map[bool]string{false: "stream", true: "stream_tls"}[secure]
-	return b.withNode(ctx, name, secure, func(db *store.Store) error { return c.seed(ctx, db, quietRules(), nobody) }, func(n *node) error {
+	c := newCrowd("city", b.MemoryStreams)
+	name := "stream"
+	if secure {
+		name = "stream_tls"
+	}
+	seed := func(db *store.Store) error { return c.seed(ctx, db, idleSettings(), nobody) }
+	return b.withNode(ctx, name, secure, seed, func(n *node) error {
 		_, loadErr := n.nearest(c.city, false)(ctx, center)
 		before, err := n.residentKiB(ctx)
 		if err := cmp.Or(loadErr, err); err != nil {
@@ -56,7 +61,8 @@ func (b *bench) soak(ctx context.Context) error {
 
 func (b *bench) hold(ctx context.Context, name string, couriers int, length time.Duration) error {
 	c := newCrowd("city", couriers)
-	return b.withNode(ctx, name, false, func(db *store.Store) error { return c.seed(ctx, db, quietRules(), nobody) }, func(n *node) error {
+	seed := func(db *store.Store) error { return c.seed(ctx, db, idleSettings(), nobody) }
+	return b.withNode(ctx, name, false, seed, func(n *node) error {
 		return n.withStreams(ctx, c.city, couriers, soakStreamsPerConnection, func(s *streams) error {
 			sent, stop := c.move(ctx, couriers, soakEvery, s.report)
 			var costs, resident [soakSamples]float64

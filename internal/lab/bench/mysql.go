@@ -39,7 +39,8 @@ func (b *bench) checkMySQL(ctx context.Context) error {
 	}
 	return withSQL(b.onDatabase(""), func(db *sql.DB) error {
 		var durable bool
-		if err := db.QueryRowContext(ctx, "SELECT @@innodb_flush_log_at_trx_commit = 1 AND @@log_bin AND @@sync_binlog = 1").Scan(&durable); err != nil {
+		const query = "SELECT @@innodb_flush_log_at_trx_commit = 1 AND @@log_bin AND @@sync_binlog = 1"
+		if err := db.QueryRowContext(ctx, query).Scan(&durable); err != nil {
 			return fmt.Errorf("--mysql: %w", err)
 		}
 		if !durable {
@@ -64,7 +65,8 @@ func (b *bench) newDatabase(ctx context.Context) (dsn string, drop func() error)
 func (n *node) commits(ctx context.Context) error {
 	return withSQL(n.storage.MySQL, func(db *sql.DB) error {
 		db.SetMaxIdleConns(commitConnections)
-		if _, err := db.ExecContext(ctx, "CREATE TABLE one_row (id BIGINT AUTO_INCREMENT PRIMARY KEY, value BIGINT)"); err != nil {
+		const create = "CREATE TABLE one_row (id BIGINT AUTO_INCREMENT PRIMARY KEY, value BIGINT)"
+		if _, err := db.ExecContext(ctx, create); err != nil {
 			return err
 		}
 		rate, err := saturate(ctx, commitConnections, n.Window/10, n.Window/2, func(ctx context.Context, i int) error {

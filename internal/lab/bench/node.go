@@ -36,11 +36,24 @@ type node struct {
 }
 
 // withNode runs work on a node whose database seed has filled.
-func (b *bench) withNode(ctx context.Context, name string, secure bool, seed func(*store.Store) error, work func(*node) error) (err error) {
-	n := &node{bench: b, storage: store.Config{DataDir: b.path(name)}, grpcAddr: process.FreeAddress(), httpAddr: process.FreeAddress(), pprofAddr: process.FreeAddress()}
+func (b *bench) withNode(
+	ctx context.Context,
+	name string,
+	secure bool,
+	seed func(*store.Store) error,
+	work func(*node) error,
+) (err error) {
+	n := &node{
+		bench:     b,
+		storage:   store.Config{DataDir: b.path(name)},
+		grpcAddr:  process.FreeAddress(),
+		httpAddr:  process.FreeAddress(),
+		pprofAddr: process.FreeAddress(),
+	}
 	n.Name, n.Log = name, b.path(name+".log")
 	n.Command = []string{
-		b.Courierd, "serve", "--data", n.storage.DataDir, "--key-file", b.path("token.key"), "--grpc-addr", n.grpcAddr, "--http-addr", n.httpAddr, "--pprof-addr", n.pprofAddr,
+		b.Courierd, "serve", "--data", n.storage.DataDir, "--key-file", b.path("token.key"),
+		"--grpc-addr", n.grpcAddr, "--http-addr", n.httpAddr, "--pprof-addr", n.pprofAddr,
 		"--staff-rate", unreachableRate, "--merchant-rate", unreachableRate, "--phone-rate", unreachableRate,
 	}
 	if b.MySQL != "" {
@@ -74,7 +87,11 @@ func (b *bench) withNode(ctx context.Context, name string, secure bool, seed fun
 }
 
 func (n *node) serve(ctx context.Context, work func(*node) error) (err error) {
-	n.web = &http.Client{Transport: &http.Transport{TLSClientConfig: n.tls.Clone(), DisableKeepAlives: true, DisableCompression: true}}
+	n.web = &http.Client{Transport: &http.Transport{
+		TLSClientConfig:    n.tls.Clone(),
+		DisableKeepAlives:  true,
+		DisableCompression: true,
+	}}
 	if err := await(ctx, "the server to start", func() bool {
 		_, err := n.get(ctx, "/readyz")
 		return err == nil || n.Ended()
@@ -88,7 +105,11 @@ func (n *node) serve(ctx context.Context, work func(*node) error) (err error) {
 }
 
 func (n *node) dial() (*client.Client, error) {
-	return client.New(n.grpcAddr, client.Config{Token: n.admin, TLS: n.tls, DialOptions: []grpc.DialOption{grpc.WithUnaryInterceptor(callPatiently)}})
+	return client.New(n.grpcAddr, client.Config{
+		Token:       n.admin,
+		TLS:         n.tls,
+		DialOptions: []grpc.DialOption{grpc.WithUnaryInterceptor(retryShedCalls)},
+	})
 }
 
 func (n *node) get(ctx context.Context, path string) ([]byte, error) {
@@ -148,7 +169,8 @@ func (n *node) profile(ctx context.Context, name string, length time.Duration) {
 		return
 	}
 	go func() {
-		data, err := n.fetch(ctx, fmt.Sprintf("http://%s/debug/pprof/profile?seconds=%.0f", n.pprofAddr, max(1, length.Seconds()-1)))
+		seconds := max(1, length.Seconds()-1)
+		data, err := n.fetch(ctx, fmt.Sprintf("http://%s/debug/pprof/profile?seconds=%.0f", n.pprofAddr, seconds))
 		if err == nil {
 			err = os.WriteFile(filepath.Join(n.Profiles, name+".pprof"), data, 0o600)
 		}
@@ -174,7 +196,11 @@ func (n *node) audit(ctx context.Context) error {
 }
 
 // cpuDuring returns the CPU time that a server spends while work runs.
-func cpuDuring(ctx context.Context, cpuSeconds func(context.Context) (float64, error), work func() error) (float64, error) {
+func cpuDuring(
+	ctx context.Context,
+	cpuSeconds func(context.Context) (float64, error),
+	work func() error,
+) (float64, error) {
 	before, err := cpuSeconds(ctx)
 	if err != nil {
 		return 0, err

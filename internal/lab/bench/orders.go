@@ -13,13 +13,12 @@ import (
 	"github.com/courierd/courierd/client"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
-	"github.com/courierd/courierd/store"
 )
 
 const overloadFactor = 3
 
 func (b *bench) orders(ctx context.Context) error {
-	return b.withNode(ctx, "orders", false, func(db *store.Store) error { return b.seedMarket(ctx, db) }, func(n *node) error {
+	return b.withNode(ctx, "orders", false, b.marketSeed(ctx), func(n *node) error {
 		if b.MySQL != "" {
 			if err := n.commits(ctx); err != nil {
 				return err
@@ -50,7 +49,7 @@ func (m *market) peak(ctx context.Context) (float64, error) {
 	spent, err := cpuDuring(ctx, m.cpuSeconds, func() (err error) {
 		perSecond, err = saturate(ctx, len(m.spots)/8, m.Window/3, m.Window, func(ctx context.Context, _ int) error {
 			for {
-				if err := m.live(keepShed(ctx), &life{}); !wasShed(err) {
+				if err := m.placeAndAwait(withoutRetry(ctx), &trackedOrder{}); !wasShed(err) {
 					return err
 				}
 			}
@@ -64,17 +63,19 @@ func (m *market) peak(ctx context.Context) (float64, error) {
 }
 
 func (m *market) offers(ctx context.Context, name string, planner pb.Planner, perSecond float64) error {
-	if _, err := m.api.Cities.UpdateSettings(ctx, &pb.UpdateSettingsRequest{City: marketCity, Settings: &pb.Settings{Planner: planner}}); err != nil {
+	update := &pb.UpdateSettingsRequest{City: marketCity, Settings: &pb.Settings{Planner: planner}}
+	if _, err := m.api.Cities.UpdateSettings(ctx, update); err != nil {
 		return err
 	}
 	m.profile(ctx, name, m.Window)
-	delays, err := m.steadily(ctx, perSecond, m.Window)
+	delays, err := m.placeSteadily(ctx, perSecond, m.Window)
 	m.record(name+"_p50_ms", delays.quantile(0.5))
 	m.record(name+"_p99_ms", delays.quantile(0.99))
 	return err
 }
 
-// overload counts deliveries once the queues have had time to fill. Any refusal but a shed one with a hint is a failure.
+// overload counts deliveries once the queues have had time to fill.
+// Any refusal but a shed one with a hint is a failure.
 func (m *market) overload(ctx context.Context, peak float64) error {
 	var shed atomic.Int64
 	var delays latencies
@@ -90,7 +91,7 @@ func (m *market) overload(ctx context.Context, peak float64) error {
 		return err
 	})
 	count, err := paceCalls(ctx, overloadFactor*peak, length, func(ctx context.Context, _ int, due time.Time) error {
-		if err := m.live(keepShed(ctx), &life{due: due, delays: &delays}); !wasShed(err) {
+		if err := m.placeAndAwait(withoutRetry(ctx), &trackedOrder{due: due, delays: &delays}); !wasShed(err) {
 			return err
 		}
 		shed.Add(1)
@@ -119,13 +120,16 @@ func (m *market) refresh(ctx context.Context) error {
 			m.profile(ctx, name, m.Window/rounds)
 			rate, err := saturate(ctx, 32, 0, m.Window/rounds, func(ctx context.Context, i int) error {
 				i %= len(ids)
-				answer, err := m.api.Orders.GetOrder(client.WithToken(ctx, tokens[i]), &pb.GetOrderRequest{City: marketCity, Id: ids[i], MinVersion: minVersion})
-				if o := answer.GetOrder(); err == nil && (o.GetId() != ids[i] || o.GetCourier().GetPosition() == nil) {
+				request := &pb.GetOrderRequest{City: marketCity, Id: ids[i], MinVersion: minVersion}
+				answer, err := m.api.Orders.GetOrder(client.WithToken(ctx, tokens[i]), request)
+				o := answer.GetOrder()
+				if err == nil && (o.GetId() != ids[i] || o.GetCourier().GetPosition() == nil) {
 					err = fmt.Errorf("asked for order %s, and got %v", ids[i], o)
 				}
 				return err
 			})
-			if rates[name] += rate / rounds; err != nil {
+			rates[name] += rate / rounds
+			if err != nil {
 				return err
 			}
 		}
@@ -134,18 +138,24 @@ func (m *market) refresh(ctx context.Context) error {
 	m.record("refresh_uncached_per_second", rates["refresh_uncached"])
 	m.ratio("refresh_speedup", "refresh_per_second", "refresh_uncached_per_second")
 	return each(ctx, len(ids), 16, func(i int) error {
-		_, err := m.api.Orders.CancelOrder(ctx, &pb.CancelOrderRequest{City: marketCity, Id: ids[i], Reason: "measured"})
+		cancellation := &pb.CancelOrderRequest{City: marketCity, Id: ids[i], Reason: "measured"}
+		_, err := m.api.Orders.CancelOrder(ctx, cancellation)
 		return err
 	})
 }
 
 func (m *market) placeHeld(ctx context.Context, customer string) (id string, err error) {
-	request, _ := m.request(&life{held: true})
+	request, _ := m.request(&trackedOrder{held: true})
 	request.CustomerId = customer
 	placed, err := m.api.Orders.CreateOrder(ctx, request)
-	if id = placed.GetOrder().GetId(); err == nil {
+	id = placed.GetOrder().GetId()
+	if err == nil {
 		_, err = m.api.Orders.RecordPayment(ctx, &pb.RecordPaymentRequest{
-			City: marketCity, Id: id, EventId: id, Kind: pb.PaymentKind_PAYMENT_KIND_CAPTURED, Amount: placed.GetOrder().GetPrice(),
+			City:    marketCity,
+			Id:      id,
+			EventId: id,
+			Kind:    pb.PaymentKind_PAYMENT_KIND_CAPTURED,
+			Amount:  placed.GetOrder().GetPrice(),
 		})
 	}
 	if err != nil {

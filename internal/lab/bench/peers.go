@@ -31,7 +31,8 @@ func checkPeer(ctx context.Context, flag, address string) error {
 	if address == "" {
 		return nil
 	}
-	if host, _, err := net.SplitHostPort(address); err != nil || host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	host, _, err := net.SplitHostPort(address)
+	if err != nil || host != "localhost" && !net.ParseIP(host).IsLoopback() {
 		return fmt.Errorf("%s must be a port on loopback, such as 127.0.0.1:6379, and is %q", flag, address)
 	}
 	conn, err := redis.DialContext(ctx, "tcp", address, redis.DialReadTimeout(patience/10))
@@ -46,14 +47,11 @@ func checkPeer(ctx context.Context, flag, address string) error {
 }
 
 func (b *bench) peersPositions(ctx context.Context) error {
-	for _, p := range []*peer{
-		{name: "redis", address: b.Redis, remove: "DEL", searches: (*peer).redisSearches, set: func(p *peer, i int, at geo.Point) (string, []any) {
-			return "GEOADD", []any{p.key, at.Lng, at.Lat, courierID(i)}
-		}},
-		{name: "tile38", address: b.Tile38, remove: "DROP", searches: (*peer).tile38Searches, set: func(p *peer, i int, at geo.Point) (string, []any) {
-			return "SET", []any{p.key, courierID(i), "POINT", at.Lat, at.Lng}
-		}},
-	} {
+	peers := []*peer{
+		{name: "redis", address: b.Redis, remove: "DEL", searches: (*peer).redisSearches, set: (*peer).redisSet},
+		{name: "tile38", address: b.Tile38, remove: "DROP", searches: (*peer).tile38Searches, set: (*peer).tile38Set},
+	}
+	for _, p := range peers {
 		if p.address == "" {
 			continue
 		}
@@ -62,6 +60,14 @@ func (b *bench) peersPositions(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (p *peer) redisSet(i int, at geo.Point) (string, []any) {
+	return "GEOADD", []any{p.key, at.Lng, at.Lat, courierID(i)}
+}
+
+func (p *peer) tile38Set(i int, at geo.Point) (string, []any) {
+	return "SET", []any{p.key, courierID(i), "POINT", at.Lat, at.Lng}
 }
 
 func (b *bench) measurePeer(ctx context.Context, p *peer) (err error) {
@@ -97,13 +103,19 @@ func (b *bench) measurePeer(ctx context.Context, p *peer) (err error) {
 	}); err != nil {
 		return err
 	}
-	return b.measure(ctx, c, subject{suffix: "_" + p.name, cpuSeconds: p.cpuSeconds, searches: p.searches(p), report: func(i int, at geo.Point, _ float64) error {
+	report := func(i int, at geo.Point, _ float64) error {
 		if failed := trouble.Load(); failed != nil {
 			return *failed
 		}
 		command, args := p.set(p, i, at)
 		return errors.Join(conns[i].Send(command, args...), conns[i].Flush())
-	}})
+	}
+	return b.measure(ctx, c, subject{
+		suffix:     "_" + p.name,
+		cpuSeconds: p.cpuSeconds,
+		searches:   p.searches(p),
+		report:     report,
+	})
 }
 
 func (p *peer) dial(ctx context.Context) (redis.Conn, error) {
@@ -150,13 +162,17 @@ func (p *peer) cpuSeconds(ctx context.Context) (sum float64, err error) {
 
 func (p *peer) redisSearches() []search {
 	within := func(ctx context.Context, from geo.Point, meters int) ([]int, error) {
-		return indexesOf(p.do(ctx, "GEOSEARCH", p.key, "FROMLONLAT", from.Lng, from.Lat, "BYRADIUS", meters, "m", "ASC", "COUNT", nearbyCount, "WITHCOORD", "WITHDIST"))
+		return indexesOf(p.do(ctx, "GEOSEARCH", p.key, "FROMLONLAT", from.Lng, from.Lat,
+			"BYRADIUS", meters, "m", "ASC", "COUNT", nearbyCount, "WITHCOORD", "WITHDIST"))
 	}
 	return []search{
-		{"nearby", 150, func(ctx context.Context, from geo.Point) ([]int, error) { return within(ctx, from, nearbyMeters) }, everybody},
+		{"nearby", 150, func(ctx context.Context, from geo.Point) ([]int, error) {
+			return within(ctx, from, nearbyMeters)
+		}, everybody},
 		{"nearby_widening", 2000, func(ctx context.Context, from geo.Point) ([]int, error) {
 			for meters := 250; ; meters = min(2*meters, nearbyMeters) {
-				if found, err := within(ctx, from, meters); err != nil || len(found) == nearbyCount || meters == nearbyMeters {
+				found, err := within(ctx, from, meters)
+				if err != nil || len(found) == nearbyCount || meters == nearbyMeters {
 					return found, err
 				}
 			}
@@ -166,7 +182,8 @@ func (p *peer) redisSearches() []search {
 
 func (p *peer) tile38Searches() []search {
 	return []search{{"nearby", 2000, func(ctx context.Context, from geo.Point) ([]int, error) {
-		reply, err := redis.Values(p.do(ctx, "NEARBY", p.key, "LIMIT", nearbyCount, "DISTANCE", "POINTS", "POINT", from.Lat, from.Lng, nearbyMeters))
+		reply, err := redis.Values(p.do(ctx, "NEARBY", p.key, "LIMIT", nearbyCount,
+			"DISTANCE", "POINTS", "POINT", from.Lat, from.Lng, nearbyMeters))
 		if err != nil || len(reply) < 2 {
 			return nil, err
 		}

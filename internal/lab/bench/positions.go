@@ -70,8 +70,8 @@ func (b *bench) positions(ctx context.Context) error {
 	return err
 }
 
-// quietRules keep the couriers who do not report from going stale, and leave room for one job.
-func quietRules() settings.Settings {
+// idleSettings keep the couriers who do not report from going stale, and leave room for one job.
+func idleSettings() settings.Settings {
 	rules := settings.Default()
 	rules.FixFreshFor.Duration, rules.SilentAfter.Duration, rules.LoadLimit = time.Hour, time.Hour, 1
 	return rules
@@ -81,13 +81,19 @@ func (b *bench) ownPositions(ctx context.Context) error {
 	c := newCrowd("city", b.Couriers)
 	free := func(i int) bool { return i%100 == 0 }
 	seed := func(db *store.Store) error {
-		return c.seed(ctx, db, quietRules(), func(i int) bool { return !free(i) })
+		return c.seed(ctx, db, idleSettings(), func(i int) bool { return !free(i) })
 	}
 	return b.withNode(ctx, "positions", false, seed, func(n *node) error {
 		return n.withStreams(ctx, c.city, b.Connections, 1, func(s *streams) error {
-			return b.measure(ctx, c, subject{cpuSeconds: n.cpuSeconds, report: s.report, profile: n.profile, searches: []search{
-				{"nearby", 2000, n.nearest(c.city, false), everybody}, {"nearby_filtered", 2000, n.nearest(c.city, true), free},
-			}})
+			return b.measure(ctx, c, subject{
+				cpuSeconds: n.cpuSeconds,
+				report:     s.report,
+				profile:    n.profile,
+				searches: []search{
+					{"nearby", 2000, n.nearest(c.city, false), everybody},
+					{"nearby_filtered", 2000, n.nearest(c.city, true), free},
+				},
+			})
 		})
 	})
 }
@@ -95,7 +101,11 @@ func (b *bench) ownPositions(ctx context.Context) error {
 func (n *node) nearest(city string, freeOnly bool) func(context.Context, geo.Point) ([]int, error) {
 	return func(ctx context.Context, from geo.Point) (found []int, err error) {
 		answer, err := n.api.Couriers.SearchNearbyCouriers(ctx, &pb.SearchNearbyCouriersRequest{
-			City: city, Point: client.Point(from.Lat, from.Lng), RadiusMeters: nearbyMeters, Limit: nearbyCount, UnderLoadLimit: freeOnly,
+			City:           city,
+			Point:          client.Point(from.Lat, from.Lng),
+			RadiusMeters:   nearbyMeters,
+			Limit:          nearbyCount,
+			UnderLoadLimit: freeOnly,
 		})
 		for _, near := range answer.GetCouriers() {
 			i, indexErr := courierIndex(near.GetCourier().GetId())

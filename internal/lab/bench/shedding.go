@@ -15,26 +15,34 @@ import (
 // are still counted, but against a rate that none can reach.
 const unreachableRate = "10000000"
 
-type keepShedKey struct{}
+type noRetryKey struct{}
 
-// keepShed returns a context whose calls are not repeated when the server sheds them.
-func keepShed(ctx context.Context) context.Context {
-	return context.WithValue(ctx, keepShedKey{}, true)
+// withoutRetry returns a context whose calls are not repeated when the server sheds them.
+func withoutRetry(ctx context.Context) context.Context {
+	return context.WithValue(ctx, noRetryKey{}, true)
 }
 
 func wasShed(err error) bool {
 	return client.Reason(err) == string(refusal.Overloaded) && client.RetryAfter(err) > 0
 }
 
-// patiently follows the server's hints, so that a stall of the machine shows in the latencies and fails no run.
-func patiently(ctx context.Context, call func() error) error {
+// retryIfShed follows the server's hints, so that a stall of the machine shows in the latencies and fails no run.
+func retryIfShed(ctx context.Context, call func() error) error {
 	err := call()
-	for ; wasShed(err) && ctx.Value(keepShedKey{}) == nil; err = call() {
+	for ; wasShed(err) && ctx.Value(noRetryKey{}) == nil; err = call() {
 		sleep(ctx, client.RetryAfter(err))
 	}
 	return err
 }
 
-func callPatiently(ctx context.Context, method string, request, answer any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
-	return patiently(ctx, func() error { return invoke(ctx, method, request, answer, conn, options...) })
+func retryShedCalls(
+	ctx context.Context,
+	method string,
+	request,
+	answer any,
+	conn *grpc.ClientConn,
+	invoke grpc.UnaryInvoker,
+	options ...grpc.CallOption,
+) error {
+	return retryIfShed(ctx, func() error { return invoke(ctx, method, request, answer, conn, options...) })
 }

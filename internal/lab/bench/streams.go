@@ -31,7 +31,13 @@ type streams struct {
 }
 
 // withStreams runs work while count streams are open, so many to a connection.
-func (n *node) withStreams(ctx context.Context, city string, count, perConnection int, work func(*streams) error) error {
+func (n *node) withStreams(
+	ctx context.Context,
+	city string,
+	count,
+	perConnection int,
+	work func(*streams) error,
+) error {
 	transport := insecure.NewCredentials()
 	if n.tls != nil {
 		transport = credentials.NewTLS(n.tls)
@@ -52,7 +58,8 @@ func (n *node) withStreams(ctx context.Context, city string, count, perConnectio
 			_ = conn.Close() // It fails only if already closed.
 		})
 		for i := nth; i < count && err == nil; i += count / perConnection {
-			signed := metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+n.sign(token.Courier, courierID(i), city))
+			bearer := "Bearer " + n.sign(token.Courier, courierID(i), city)
+			signed := metadata.AppendToOutgoingContext(ctx, "authorization", bearer)
 			if s.open[i], err = pb.NewCourierStreamServiceClient(conn).Connect(signed); err == nil {
 				_, err = s.open[i].Recv()
 				reading.Go(func() { s.read(i) })
@@ -85,7 +92,12 @@ func (s *streams) err() error {
 }
 
 func (s *streams) report(i int, p geo.Point, heading float64) error {
-	fix := &pb.Fix{Point: client.Point(p.Lat, p.Lng), Time: timestamppb.Now(), HeadingDegrees: &heading, AccuracyMeters: 8}
+	fix := &pb.Fix{
+		Point:          client.Point(p.Lat, p.Lng),
+		Time:           timestamppb.Now(),
+		HeadingDegrees: &heading,
+		AccuracyMeters: 8,
+	}
 	if err := s.open[i].Send(&pb.ConnectRequest{Message: &pb.ConnectRequest_Fix{Fix: fix}}); err != nil {
 		return errors.Join(err, s.err())
 	}
@@ -96,7 +108,12 @@ func (s *streams) report(i int, p geo.Point, heading float64) error {
 type reporter func(i int, p geo.Point, heading float64) error
 
 // move has the first couriers of the crowd report in turn, until stop.
-func (c *crowd) move(ctx context.Context, couriers int, every time.Duration, report reporter) (sent *atomic.Int64, stop func() error) {
+func (c *crowd) move(
+	ctx context.Context,
+	couriers int,
+	every time.Duration,
+	report reporter,
+) (sent *atomic.Int64, stop func() error) {
 	sent = new(atomic.Int64)
 	return sent, background(ctx, func(ctx context.Context) error {
 		return pace(ctx, float64(couriers)/every.Seconds(), 24*time.Hour, func(turn int, _ time.Time) error {
@@ -108,7 +125,12 @@ func (c *crowd) move(ctx context.Context, couriers int, every time.Duration, rep
 }
 
 // positionCost returns the microseconds of CPU that each position takes, over the coming time.
-func positionCost(ctx context.Context, cpuSeconds func(context.Context) (float64, error), sent *atomic.Int64, length time.Duration) (float64, error) {
+func positionCost(
+	ctx context.Context,
+	cpuSeconds func(context.Context) (float64, error),
+	sent *atomic.Int64,
+	length time.Duration,
+) (float64, error) {
 	var count int64
 	spent, err := cpuDuring(ctx, cpuSeconds, func() error {
 		count = -sent.Load()
