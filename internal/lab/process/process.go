@@ -51,7 +51,8 @@ func (p *Process) Start() error {
 // ownEnvironment leaves out what could point a process at the user's real servers.
 func ownEnvironment() []string {
 	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "COURIERD_") || strings.HasPrefix(variable, "ETCD") || strings.HasPrefix(variable, "OTEL_")
+		hasPrefix := func(prefix string) bool { return strings.HasPrefix(variable, prefix) }
+		return hasPrefix("COURIERD_") || hasPrefix("ETCD") || hasPrefix("OTEL_")
 	})
 }
 
@@ -68,10 +69,7 @@ func (p *Process) Kill() {
 	}
 }
 
-// Exited is closed when its latest run has ended.
-func (p *Process) Exited() <-chan struct{} { return p.exited }
-
-// Ended reports whether it has.
+// Ended reports whether its latest run has ended.
 func (p *Process) Ended() bool {
 	select {
 	case <-p.exited:
