@@ -104,8 +104,9 @@ func start() (dsn string, err error) {
 	if err != nil {
 		return "", err
 	}
-	server := exec.CommandContext(running, "mysqld", append(options, "--bind-address=127.0.0.1", "--port="+strconv.Itoa(address.Port),
-		"--socket="+filepath.Join(dir, "socket"), "--mysqlx=OFF", "--max-connections=500")...)
+	options = append(options, "--bind-address=127.0.0.1", "--port="+strconv.Itoa(address.Port),
+		"--socket="+filepath.Join(dir, "socket"), "--mysqlx=OFF", "--max-connections=500")
+	server := exec.CommandContext(running, "mysqld", options...)
 	if err := server.Start(); err != nil {
 		return "", err
 	}

@@ -43,12 +43,20 @@ func New(t testing.TB, pem string) *Server {
 		if err := errors.Join(readErr, os.WriteFile(trusted, certificate, 0o600)); err != nil {
 			t.Fatal(err)
 		}
-		clients[0].Scheme, s.config.ClientTLSInfo = "https", transport.TLSInfo{CertFile: pem, KeyFile: pem, TrustedCAFile: trusted, ClientCertAuth: true}
+		clients[0].Scheme = "https"
+		s.config.ClientTLSInfo = transport.TLSInfo{
+			CertFile:       pem,
+			KeyFile:        pem,
+			TrustedCAFile:  trusted,
+			ClientCertAuth: true,
+		}
 	}
 	s.URL, s.config.ListenClientUrls, s.config.AdvertiseClientUrls = clients[0].String(), clients, clients
 	s.config.ListenPeerUrls, s.config.AdvertisePeerUrls = peers, peers
 	s.config.InitialCluster = s.config.InitialClusterFromName(s.config.Name)
-	s.config.ZapLoggerBuilder, s.config.UnsafeNoFsync, s.config.EnableGRPCGateway = embed.NewZapLoggerBuilder(zap.NewNop()), true, false
+	s.config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop())
+	s.config.UnsafeNoFsync = true
+	s.config.EnableGRPCGateway = false
 	s.StartEmpty()
 	return s
 }

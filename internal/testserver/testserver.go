@@ -47,7 +47,8 @@ func New(t testing.TB, config server.Config, connect client.Config) *Server {
 		t.Fatal(err)
 	}
 	s := Join(t, config, connect)
-	_, err = s.Admin.Cities.CreateCity(t.Context(), &pb.CreateCityRequest{City: &pb.City{Id: City, TimeZone: "Asia/Shanghai", Currency: "CNY"}})
+	city := &pb.City{Id: City, TimeZone: "Asia/Shanghai", Currency: "CNY"}
+	_, err = s.Admin.Cities.CreateCity(t.Context(), &pb.CreateCityRequest{City: city})
 	s.Check(err)
 	return s
 }
@@ -117,7 +118,8 @@ func (s *Server) Token(role token.Role, subject, city string) string {
 // TokenFor signs a token with the given life.
 func (s *Server) TokenFor(ttl time.Duration, role token.Role, subject, city string) string {
 	s.t.Helper()
-	signed, err := s.Config.Key.Sign(token.Identity{Role: role, Subject: subject, City: city, ExpireTime: token.ExpiryAfter(ttl)})
+	identity := token.Identity{Role: role, Subject: subject, City: city, ExpireTime: token.ExpiryAfter(ttl)}
+	signed, err := s.Config.Key.Sign(identity)
 	s.Check(err)
 	return signed
 }
@@ -132,7 +134,8 @@ func (s *Server) Configure(settings *pb.Settings) {
 // Register creates a courier, and returns their token.
 func (s *Server) Register(id string) string {
 	s.t.Helper()
-	_, err := s.Admin.Couriers.CreateCourier(s.t.Context(), &pb.CreateCourierRequest{City: City, Courier: &pb.Courier{Id: id, DisplayName: "骑手 " + id}})
+	record := &pb.Courier{Id: id, DisplayName: "骑手 " + id}
+	_, err := s.Admin.Couriers.CreateCourier(s.t.Context(), &pb.CreateCourierRequest{City: City, Courier: record})
 	s.Check(err)
 	return s.Token(token.Courier, id, City)
 }
@@ -141,7 +144,8 @@ func (s *Server) Register(id string) string {
 func (s *Server) Courier(id string, meters float64) *client.Link {
 	s.t.Helper()
 	signed := s.Register(id)
-	link := s.Admin.OpenLink(s.t.Context(), client.LinkConfig{Token: func(context.Context) (string, error) { return signed, nil }})
+	fixed := func(context.Context) (string, error) { return signed, nil }
+	link := s.Admin.OpenLink(s.t.Context(), client.LinkConfig{Token: fixed})
 	s.t.Cleanup(link.Close)
 	link.Report(&pb.Fix{Point: North(meters)})
 	s.Check(link.GoOnline(s.Context()))

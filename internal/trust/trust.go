@@ -18,7 +18,8 @@ func Config(flag, file string) (*tls.Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", flag, err)
 	}
-	if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
+	config.RootCAs = x509.NewCertPool()
+	if !config.RootCAs.AppendCertsFromPEM(text) {
 		return nil, fmt.Errorf("%s %s holds no PEM certificate", flag, file)
 	}
 	return config, nil

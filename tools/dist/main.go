@@ -66,10 +66,13 @@ func build(version, target string) (name string, archive []byte, err error) {
 	folder := filepath.Join(stage, name)
 	goTool := func(args ...string) ([]byte, error) {
 		cmd := exec.Command("go", append(args, "./cmd/courierd")...)
-		cmd.Dir, cmd.Stderr, cmd.Env = root, os.Stderr, append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+architecture)
+		cmd.Dir = root
+		cmd.Stderr = os.Stderr
+		cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+architecture)
 		return cmd.Output()
 	}
-	if _, err := goTool("build", "-trimpath", "-ldflags", "-s -w -X "+module+"/internal/version.stamped="+version, "-o", folder+"/"); err != nil {
+	ldflags := "-s -w -X " + module + "/internal/version.stamped=" + version
+	if _, err := goTool("build", "-trimpath", "-ldflags", ldflags, "-o", folder+"/"); err != nil {
 		return "", nil, err
 	}
 	modules, err := goTool("list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}")
@@ -118,7 +121,9 @@ func addLicences(folder, modules string) error {
 			return err
 		}
 		for _, entry := range entries {
-			if name := strings.ToUpper(entry.Name()); !entry.IsDir() && (strings.HasPrefix(name, "LICEN") || strings.HasPrefix(name, "NOTICE") || name == "COPYING") {
+			name := strings.ToUpper(entry.Name())
+			isLicence := strings.HasPrefix(name, "LICEN") || strings.HasPrefix(name, "NOTICE") || name == "COPYING"
+			if isLicence && !entry.IsDir() {
 				text, err := os.ReadFile(filepath.Join(dir, entry.Name()))
 				if err != nil {
 					return err

@@ -135,9 +135,11 @@ func (p *Proxy) carry(near net.Conn) {
 }
 
 func (p *Proxy) copy(to, from net.Conn, traffic Traffic) {
-	for buffer := make([]byte, 16<<10); ; {
+	buffer := make([]byte, 16<<10)
+	for {
 		n, readErr := from.Read(buffer)
-		if traffic.Data = buffer[:n]; traffic.ToServer && traffic.Conn.Opening.Load() == nil {
+		traffic.Data = buffer[:n]
+		if traffic.ToServer && traffic.Conn.Opening.Load() == nil {
 			traffic.Conn.Opening.Store(new(append([]byte{}, traffic.Data...)))
 		}
 		p.mu.Lock()
