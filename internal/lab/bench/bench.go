@@ -76,6 +76,8 @@ type bench struct {
 
 	mu      sync.Mutex
 	figures Figures
+	// unclear names the figures that are left out, because too little happened to tell.
+	unclear []string
 }
 
 // Run measures. A wrong answer is an error.

@@ -4,8 +4,12 @@ package bench
 
 import (
 	"database/sql"
+	"io"
 	"net"
+	"os"
+	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -36,7 +40,8 @@ func TestEveryPartRunsAndCleansUp(t *testing.T) {
 	if err := await(t.Context(), "Redis to start", answers); err != nil {
 		t.Fatal(err)
 	}
-	config := Config{MySQL: testdb.MySQL(t), Redis: address, Progress: t.Output(), Size: Size{
+	progress := &lockedText{}
+	config := Config{MySQL: testdb.MySQL(t), Redis: address, Progress: io.MultiWriter(t.Output(), progress), Size: Size{
 		Couriers:      1000,
 		Connections:   400,
 		Window:        time.Second,
@@ -64,6 +69,7 @@ func TestEveryPartRunsAndCleansUp(t *testing.T) {
 			t.Errorf("%s is missing", name)
 		}
 	}
+	requireReleasedFigures(t, figures, progress.text.String())
 	var left int
 	err = withSQL((&bench{Config: config}).onDatabase(""), func(db *sql.DB) error {
 		const query = "SELECT COUNT(*) FROM information_schema.schemata WHERE schema_name LIKE 'courierd_bench%'"
@@ -72,4 +78,35 @@ func TestEveryPartRunsAndCleansUp(t *testing.T) {
 	if err != nil || left > 0 || figures["orders_audited"] == 0 {
 		t.Errorf("%d databases are left, and %v orders were audited: %v", left, figures["orders_audited"], err)
 	}
+}
+
+// requireReleasedFigures fails if a key of any release's --json is gone. So short a run may leave one unclear.
+func requireReleasedFigures(t *testing.T, figures Figures, progress string) {
+	releases, err := filepath.Glob("../../compat/testdata/*/figures.txt")
+	if err != nil || len(releases) == 0 {
+		t.Fatalf("no release lists its figures: %v", err)
+	}
+	for _, release := range releases {
+		names, err := os.ReadFile(release)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for name := range strings.FieldsSeq(string(names)) {
+			_, reported := figures[name]
+			if !reported && !strings.Contains(progress, " "+name+": too little") {
+				t.Errorf("gone: the figure %s of %s", name, release)
+			}
+		}
+	}
+}
+
+type lockedText struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (l *lockedText) Write(data []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(data)
 }

@@ -40,6 +40,7 @@ func (b *bench) record(name string, value float64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if math.IsNaN(value) || math.IsInf(value, 0) {
+		b.unclear = append(b.unclear, name)
 		b.say("  %s: too little happened to tell", name)
 		return
 	}
@@ -47,15 +48,28 @@ func (b *bench) record(name string, value float64) {
 	b.say("  %s %.4g", name, value)
 }
 
-// ratio records one figure over another, if both were measured and neither was lost in noise.
+// ratio records one figure over another, if both were measured. It is unclear if either is, or was lost in noise.
 func (b *bench) ratio(name, over, under string) {
-	b.mu.Lock()
-	top, hasTop := b.figures[over]
-	bottom, hasBottom := b.figures[under]
-	b.mu.Unlock()
-	if hasTop && hasBottom && min(top, bottom) >= 0 {
+	top, hasTop := b.measured(over)
+	bottom, hasBottom := b.measured(under)
+	switch {
+	case !hasTop || !hasBottom:
+	case top >= 0 && bottom >= 0:
 		b.record(name, top/bottom)
+	default:
+		b.record(name, math.NaN())
 	}
+}
+
+// measured returns NaN for a figure that was measured, but came out unclear.
+func (b *bench) measured(name string) (value float64, found bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if slices.Contains(b.unclear, name) {
+		return math.NaN(), true
+	}
+	value, found = b.figures[name]
+	return value, found
 }
 
 func (f Figures) String() string {
