@@ -61,8 +61,8 @@ tasks:
       - go mod tidy -diff
       - npm --prefix web run check
       - ruff check --no-cache examples && ruff format --no-cache --check examples
-      - mkdir -p examples/rider/generated
-      - python3 -m grpc_tools.protoc -I proto -I .protodeps --pyi_out=examples/rider/generated --grpc_python_out=examples/rider/generated proto/courierd/v1/*.proto
+      - mkdir -p examples/courier/generated
+      - python3 -m grpc_tools.protoc -I proto -I .protodeps --pyi_out=examples/courier/generated --grpc_python_out=examples/courier/generated proto/courierd/v1/*.proto
       - mypy --config-file examples/pyproject.toml --cache-dir /dev/null
 
   dist:

@@ -84,7 +84,7 @@ func TestTheMerchantsGuide(t *testing.T) {
 	}
 }
 
-func TestTheRiderAppsGuide(t *testing.T) {
+func TestTheCourierAppsGuide(t *testing.T) {
 	if err := exec.Command("python3", "-c", "import grpc_tools").Run(); err != nil {
 		testdb.Require(t, "grpcio-tools", "install it from conda-forge")
 	}

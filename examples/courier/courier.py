@@ -1,6 +1,6 @@
 """A courier who stands at one point, takes the first work on offer, and delivers it.
 
-Usage: TOKEN=... python rider.py HOST:PORT LAT LNG
+Usage: TOKEN=... python courier.py HOST:PORT LAT LNG
 
 docs/rider-apps.md says how to generate the modules that it imports.
 """
@@ -42,7 +42,7 @@ def next_command(state: stream.CourierState) -> commands.Command | None:
     return None
 
 
-class Rider:
+class Courier:
     def __init__(self, point: common.Point) -> None:
         self.fix = stream.ConnectRequest(fix=common.Fix(point=point))
         self.state = stream.CourierState()
@@ -87,11 +87,11 @@ class Rider:
 
 
 async def main(address: str, lat: str, lng: str) -> None:
-    rider = Rider(common.Point(lat=float(lat), lng=float(lng)))
+    courier = Courier(common.Point(lat=float(lat), lng=float(lng)))
     while True:
         async with grpc.aio.insecure_channel(address, options=[("grpc.keepalive_time_ms", 15000)]) as channel:
             try:
-                return await rider.work(channel)
+                return await courier.work(channel)
             except grpc.aio.AioRpcError as error:
                 if error.code() not in RECONNECT_AFTER:
                     sys.exit(f"turned away: {error.details()}")
