@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/wlynxg/chardet/cda"
 	"github.com/wlynxg/chardet/consts"
@@ -44,10 +45,6 @@ func newDetector() probe.CharSetGroupProbe {
 	utf16 := probe.NewUTF1632Probe()
 	utf16.ExpectedRatio = 0.5
 
-	// Whatever is valid UTF-8 is taken for it.
-	utf8 := probe.NewUTF8Probe()
-	utf8.ShortcutThreshold = 0
-
 	// Two Chinese characters are enough, if one of them is common.
 	hanzi := cda.NewGB2312DistributionAnalysis()
 	hanzi.MinimumDataThreshold = 0
@@ -66,6 +63,16 @@ func newDetector() probe.CharSetGroupProbe {
 		}
 	}
 
-	probes := []probe.Probe{utf16, utf8, &gbk, western}
+	probes := []probe.Probe{utf16, utf8Probe{probe.NewUTF8Probe()}, &gbk, western}
 	return probe.NewCharSetGroupProbe(consts.AllLangFilter, probes)
+}
+
+// utf8Probe has the standard library say what is UTF-8. Chardet's own table wrongly rules out emoji.
+type utf8Probe struct{ *probe.UTF8Probe }
+
+func (utf8Probe) Feed(text []byte) consts.ProbingState {
+	if utf8.Valid(text) {
+		return consts.FoundItProbingState
+	}
+	return consts.NotMeProbingState
 }

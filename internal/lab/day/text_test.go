@@ -61,9 +61,14 @@ func TestReadTextTakesShortAndLongFilesInEachEncoding(t *testing.T) {
 	}
 }
 
-func TestReadTextTakesAnEmptyFile(t *testing.T) {
-	if got, err := ReadText(saveAs(t, unicode.UTF8, "")); got != "" || err != nil {
-		t.Errorf("got %q, %v", got, err)
+func TestReadTextTakesAnyUnicode(t *testing.T) {
+	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	for _, text := range []string{"", "é", "id,note\n1,🛵\n", "𠮷田", "\x1b[1mBogotá\x1b[0m", "id\n1\x00é\n2\n"} {
+		for _, saved := range []encoding.Encoding{unicode.UTF8, unicode.UTF8BOM, utf16} {
+			if got, err := ReadText(saveAs(t, saved, text)); got != text || err != nil {
+				t.Errorf("%q in %v: got %q, %v", text, saved, got, err)
+			}
+		}
 	}
 }
 
