@@ -122,9 +122,9 @@ func (c *company) post(token, path string, body any) any {
 	return c.call(c.request(token, http.MethodPost, path, body))
 }
 
-func (c *company) patch(token, path string, body any) any {
+func (c *company) patch(token, path string, body any) {
 	c.t.Helper()
-	return c.call(c.request(token, http.MethodPatch, path, body))
+	c.call(c.request(token, http.MethodPatch, path, body))
 }
 
 // postOnce posts a request that may be repeated. The idempotency key is "" if it needs none.
@@ -168,7 +168,7 @@ func stop(p geo.Point, who string) object {
 	}
 }
 
-func money(currency, amount string) object { return object{"currency": currency, "amount": amount} }
+func yuan(amount string) object { return object{"currency": "CNY", "amount": amount} }
 
 func after(wait time.Duration) string { return time.Now().Add(wait).UTC().Format(time.RFC3339) }
 

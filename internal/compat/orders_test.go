@@ -46,8 +46,8 @@ func (c *company) finishSomeOrders() {
 	veteran := c.couriers["veteran"]
 	delivered := c.assigned(veteran, "delivered", object{
 		"weightGrams":   7300,
-		"goodsValue":    money("CNY", "88.00"),
-		"tip":           money("CNY", "5.00"),
+		"goodsValue":    yuan("88.00"),
+		"tip":           yuan("5.00"),
 		"vehicle":       "VEHICLE_BICYCLE",
 		"readyTime":     after(time.Minute),
 		"promisedTime":  after(time.Hour),
@@ -62,7 +62,7 @@ func (c *company) finishSomeOrders() {
 	c.try(c.newCommand(veteran, "deliver", object{"orderId": delivered.id}))
 	c.deliverWithPIN(veteran, delivered)
 	c.postOnce(c.shopKey, delivered.path()+":rate", "", object{"stars": 4, "comment": "still warm"})
-	correction := object{"amount": money("CNY", "1.50"), "courierId": veteran.id, "reason": "many stairs"}
+	correction := object{"amount": yuan("1.50"), "courierId": veteran.id, "reason": "many stairs"}
 	c.postOnce(c.admin, delivered.path()+":correct", "correction", correction)
 
 	returned := c.assigned(veteran, "returned", nil)
@@ -117,7 +117,7 @@ func (c *company) leaveOrdersBeforeDispatch() {
 		"promisedTime":    after(6 * time.Hour),
 	})
 	mispaid := c.place(c.customer, scoreCity, "mispaid", nil)
-	tooLittle := object{"eventId": "too-little", "kind": "PAYMENT_KIND_CAPTURED", "amount": money("CNY", "1.00")}
+	tooLittle := object{"eventId": "too-little", "kind": "PAYMENT_KIND_CAPTURED", "amount": yuan("1.00")}
 	c.postOnce(c.payments, mispaid.path()+":recordPayment", "", tooLittle)
 }
 
