@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/internal/dispatch"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
@@ -68,7 +69,7 @@ func (a *Agenda) Read(ctx context.Context, also []string) ([]*order.Draft, error
 		return nil, err
 	}
 	a.known = current
-	return mapAll(slices.Sorted(maps.Keys(current)), func(id string) *order.Draft { return current[id] }), nil
+	return lists.Map(slices.Sorted(maps.Keys(current)), func(id string) *order.Draft { return current[id] }), nil
 }
 
 // A board of more than this in one state is no use to a person.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/store/internal/ent"
 	credentials "github.com/courierd/courierd/store/internal/ent/credential"
@@ -85,7 +86,7 @@ func (s *Store) APIKeys(ctx context.Context, city, merchantID string, page Page)
 		query.Where(credentials.MerchantID(merchantID))
 	}
 	rows, err := query.Order(credentials.ByKeyID()).Limit(page.Size).All(ctx)
-	return mapAll(rows, apiKeyOf), err
+	return lists.Map(rows, apiKeyOf), err
 }
 
 func apiKeyOf(row *ent.Credential) APIKey {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
 	jobs "github.com/courierd/courierd/store/internal/ent/job"
@@ -175,7 +176,7 @@ func (b *batch) saveJobs(ctx context.Context) error {
 // takeSlots never goes past a limit's last slot. Were a route ever wrong about the
 // load, the unique key would refuse the job.
 func (b *batch) takeSlots(ctx context.Context, events []order.Event) error {
-	rows, err := b.db.Job.Query().Where(jobs.City(b.city()), jobs.CourierIDIn(mapAll(events, func(e order.Event) string { return e.CourierID })...)).
+	rows, err := b.db.Job.Query().Where(jobs.City(b.city()), jobs.CourierIDIn(lists.Map(events, func(e order.Event) string { return e.CourierID })...)).
 		Select(jobs.FieldCourierID, jobs.FieldSlot).All(ctx)
 	if err != nil {
 		return err

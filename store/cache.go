@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 )
 
@@ -55,7 +56,7 @@ func (s *Store) Forget(change Change) {
 	for _, id := range change.OrderIDs {
 		c.orders.Add(id, cachedOrder{touched: time.Now()})
 	}
-	for _, id := range slices.Concat(change.CourierIDs, mapAll(change.Couriers, func(c courier.Courier) string { return c.ID })) {
+	for _, id := range slices.Concat(change.CourierIDs, lists.Map(change.Couriers, func(c courier.Courier) string { return c.ID })) {
 		c.couriers[courierKey{change.CityID, id}] = &cachedCourier{touched: time.Now()}
 	}
 }

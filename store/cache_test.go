@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/testdb"
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
@@ -29,7 +30,7 @@ func (c *chaos) compareCache() {
 	if record, drafts, known := c.cache.work(c.city.ID, id); known {
 		stored := must(c.Courier(c.t.Context(), c.city.ID, id))
 		want := must(c.reader.Offer.Query().Where(offers.City(c.city.ID), offers.CourierID(id), offers.State(order.Open)).Select(offers.FieldOrderID).Strings(c.t.Context()))
-		got, want := mapAll(drafts, func(d *order.Draft) string { return d.ID }), append(want, stored.Route.OrderIDs()...)
+		got, want := lists.Map(drafts, func(d *order.Draft) string { return d.ID }), append(want, stored.Route.OrderIDs()...)
 		if shown(record) != shown(stored) || !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 			c.t.Errorf("memory has %s with %v, and the database %s with %v", shown(record), got, shown(stored), want)
 		}
@@ -107,12 +108,12 @@ func TestOneProposalsFaultFailsNoOtherInItsBatch(t *testing.T) {
 			{drafts: f.offering(f.draft(f.place()), c).Drafts}, {drafts: f.offering(stale, c).Drafts},
 			{couriers: map[string]*courier.Courier{c: &twin}}, {drafts: f.offering(f.draft(f.place()), c).Drafts},
 		}
-		batch := mapAll(proposals, func(p *proposal) *ticket {
+		batch := lists.Map(proposals, func(p *proposal) *ticket {
 			p.store, p.city = f.Store, f.city.ID
 			return &ticket{proposal: p, answer: make(chan error, 2)}
 		})
 		f.committerOf(f.city.ID).storeBatch(batch)
-		got := mapAll(batch, func(t *ticket) error { return <-t.answer })
+		got := lists.Map(batch, func(t *ticket) error { return <-t.answer })
 		if got[0] != nil || !lostRace(got[1]) || !duplicateKey(got[2]) || got[3] != nil || len(must(f.Work(t.Context(), f.city.ID, c)).Offers) != 2 {
 			t.Errorf("the answers are %v", got)
 		}

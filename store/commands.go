@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/store/internal/ent"
@@ -188,7 +189,7 @@ func (s *Store) draftsOfOffer(ctx context.Context, city string, command order.Co
 	if err != nil {
 		return nil, err
 	}
-	drafts, err := s.readDrafts(ctx, city, mapAll(rows, func(row *ent.Offer) string { return row.OrderID }))
+	drafts, err := s.readDrafts(ctx, city, lists.Map(rows, func(row *ent.Offer) string { return row.OrderID }))
 	// A transfer that has closed is no longer read with its order, but tells why it closed.
 	if len(drafts) == 1 && len(drafts[0].Offers) == 0 && rows[0].Transfer && rows[0].State != order.Open {
 		drafts[0].Offers = oldestFirst(rows)

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/courierd/courierd/internal/lists"
 )
 
 const (
@@ -171,7 +173,7 @@ func (c *committer) screen(batch []*ticket) []*ticket {
 }
 
 func proposalsOf(batch []*ticket) []*proposal {
-	return mapAll(batch, func(t *ticket) *proposal { return t.proposal })
+	return lists.Map(batch, func(t *ticket) *proposal { return t.proposal })
 }
 
 // storeBatch answers every ticket, and fails none for another's fault.

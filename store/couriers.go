@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/store/internal/ent"
@@ -86,12 +87,12 @@ func (s *Store) ChangedCouriers(ctx context.Context, city string, known map[stri
 		return nil, err
 	}
 	rows = slices.DeleteFunc(rows, func(row *ent.Courier) bool { return row.Version <= known[row.CourierID] })
-	for ids := range slices.Chunk(mapAll(rows, func(row *ent.Courier) int { return row.ID }), batchSize) {
+	for ids := range slices.Chunk(lists.Map(rows, func(row *ent.Courier) int { return row.ID }), batchSize) {
 		whole, err := s.reader.Courier.Query().Where(couriers.City(city), couriers.IDIn(ids...)).All(ctx)
 		if err != nil {
 			return nil, err
 		}
-		changed = append(changed, mapAll(whole, courierOf)...)
+		changed = append(changed, lists.Map(whole, courierOf)...)
 	}
 	return changed, nil
 }
@@ -111,7 +112,7 @@ func listCouriers(ctx context.Context, db *ent.Client, city string, filter Couri
 		query.Limit(page.Size)
 	}
 	rows, err := query.All(ctx)
-	return mapAll(rows, courierOf), err
+	return lists.Map(rows, courierOf), err
 }
 
 // withCourier has body change a courier, and stores them.

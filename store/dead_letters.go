@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/webhook"
 	"github.com/courierd/courierd/store/internal/ent"
@@ -18,7 +19,7 @@ func deadFor(city, webhookID string) predicate.Delivery {
 // DeadLetters lists up to limit of a webhook's with IDs above the given one, oldest first.
 func (s *Store) DeadLetters(ctx context.Context, city, webhookID string, after, limit int) ([]webhook.Delivery, error) {
 	rows, err := s.reader.Delivery.Query().Where(deadFor(city, webhookID), deliveries.IDGT(after)).Order(deliveries.ByID()).Limit(limit).All(ctx)
-	return mapAll(rows, deliveryOf), err
+	return lists.Map(rows, deliveryOf), err
 }
 
 // ReplayDeadLetters queues again those with the given event IDs, or with none all, and counts them.
@@ -42,7 +43,7 @@ func (s *Store) ReplayDeadLetters(ctx context.Context, city, webhookID string, e
 				return err
 			}
 			always := func(webhook.Webhook, order.Notice) bool { return true }
-			return tx.enqueue(ctx, []webhook.Webhook{w}, mapAll(rows, func(row *ent.Delivery) order.Notice { return row.Body }), always)
+			return tx.enqueue(ctx, []webhook.Webhook{w}, lists.Map(rows, func(row *ent.Delivery) order.Notice { return row.Body }), always)
 		})
 		if err != nil {
 			return count, err

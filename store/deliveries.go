@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/webhook"
 	"github.com/courierd/courierd/store/internal/ent"
@@ -33,12 +34,12 @@ func (tx *transaction) fanOut(ctx context.Context, noticeIDs []int, merchantIDs 
 	if err != nil {
 		return err
 	}
-	return tx.enqueue(ctx, mapAll(hooks, webhookOf), mapAll(rows, func(row *ent.Notice) order.Notice { return row.Body }), webhook.Webhook.Wants)
+	return tx.enqueue(ctx, lists.Map(hooks, webhookOf), lists.Map(rows, func(row *ent.Notice) order.Notice { return row.Body }), webhook.Webhook.Wants)
 }
 
 // enqueue puts up to batchSize notices at the ends of their lanes.
 func (tx *transaction) enqueue(ctx context.Context, to []webhook.Webhook, notices []order.Notice, wants func(webhook.Webhook, order.Notice) bool) error {
-	waiting, err := readLanes(ctx, tx.db, tx.city(), mapAll(notices, func(n order.Notice) string { return n.OrderID }))
+	waiting, err := readLanes(ctx, tx.db, tx.city(), lists.Map(notices, func(n order.Notice) string { return n.OrderID }))
 	if err != nil {
 		return err
 	}
@@ -109,7 +110,7 @@ func (s *Store) SettleDeliveries(ctx context.Context, city, webhookID string, ar
 		if _, err := tx.lockFeed(ctx); err != nil {
 			return err
 		}
-		for batch := range slices.Chunk(mapAll(arrived, func(d webhook.Delivery) int { return d.ID }), batchSize) {
+		for batch := range slices.Chunk(lists.Map(arrived, func(d webhook.Delivery) int { return d.ID }), batchSize) {
 			if _, err := tx.db.Delivery.Delete().Where(deliveries.IDIn(batch...), deliveries.Dead(false)).Exec(ctx); err != nil {
 				return err
 			}
@@ -122,7 +123,7 @@ func (s *Store) SettleDeliveries(ctx context.Context, city, webhookID string, ar
 				return err
 			}
 		}
-		orderIDs := mapAll(slices.Concat(arrived, failed), func(d webhook.Delivery) string { return d.Notice.OrderID })
+		orderIDs := lists.Map(slices.Concat(arrived, failed), func(d webhook.Delivery) string { return d.Notice.OrderID })
 		return tx.promote(ctx, webhookID, slices.Compact(orderIDs))
 	})
 }

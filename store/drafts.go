@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
@@ -75,7 +76,7 @@ func queryDrafts(ctx context.Context, db *ent.Client, city string, ids []string)
 // oldestFirst sorts here, because ORDER BY id can tempt MySQL off its index.
 func oldestFirst(rows []*ent.Offer) []order.Offer {
 	slices.SortFunc(rows, func(a, b *ent.Offer) int { return a.ID - b.ID })
-	return mapAll(rows, offerOf)
+	return lists.Map(rows, offerOf)
 }
 
 func compareDrafts(a, b *order.Draft) int { return cmp.Compare(a.ID, b.ID) }

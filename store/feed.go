@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/store/internal/ent"
@@ -63,14 +64,14 @@ func (s *Store) NumberNotices(ctx context.Context, city string) (more bool, err 
 		if more = len(rows) == batchSize; len(rows) == 0 {
 			return err
 		}
-		ids := mapAll(rows, func(row *ent.Notice) int { return row.ID })
+		ids := lists.Map(rows, func(row *ent.Notice) int { return row.ID })
 		if err := tx.db.Notice.Update().Where(notices.IDIn(ids...)).SetBatch(feed.Batch + 1).Exec(ctx); err != nil {
 			return err
 		}
 		if err := tx.db.Feed.Update().Where(feeds.ID(city)).AddBatch(1).Exec(ctx); err != nil {
 			return err
 		}
-		return tx.fanOut(ctx, ids, mapAll(rows, func(row *ent.Notice) string { return row.MerchantID }))
+		return tx.fanOut(ctx, ids, lists.Map(rows, func(row *ent.Notice) string { return row.MerchantID }))
 	})
 	return more, err
 }
@@ -111,7 +112,7 @@ func (s *Store) Notices(ctx context.Context, city, merchantID string, after Curs
 	case len(rows) == limit:
 		end = Cursor{rows[limit-1].Batch, rows[limit-1].ID}
 	}
-	return mapAll(rows, func(row *ent.Notice) order.Notice { return row.Body }), end, nil
+	return lists.Map(rows, func(row *ent.Notice) order.Notice { return row.Body }), end, nil
 }
 
 // Published returns how far the broker has confirmed the feed.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/store/internal/ent"
@@ -68,7 +69,7 @@ func (s *Store) Documents(ctx context.Context, city, courierID string) ([]order.
 func readDocuments(ctx context.Context, db *ent.Client, city, courierID string) ([]order.File, error) {
 	rows, err := db.Document.Query().Where(documents.City(city), documents.CourierID(courierID)).All(ctx)
 	slices.SortFunc(rows, func(a, b *ent.Document) int { return a.ID - b.ID })
-	return mapAll(rows, func(row *ent.Document) order.File { return row.File }), err
+	return lists.Map(rows, func(row *ent.Document) order.File { return row.File }), err
 }
 
 // DeleteDocument erases one.

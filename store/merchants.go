@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/text/cases"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/store/internal/ent"
@@ -70,7 +71,7 @@ func (s *Store) Merchants(ctx context.Context, city, nameContains string, page P
 	rows, err := s.reader.Merchant.Query().
 		Where(merchants.City(city), merchants.MerchantIDGT(page.After), merchants.NameFoldedContains(fold(nameContains))).
 		Order(merchants.ByMerchantID()).Limit(page.Size).All(ctx)
-	return mapAll(rows, merchantOf), err
+	return lists.Map(rows, merchantOf), err
 }
 
 func readMerchant(ctx context.Context, db *ent.Client, city, id string) (*ent.Merchant, error) {

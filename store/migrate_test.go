@@ -9,6 +9,7 @@ import (
 
 	"entgo.io/ent/dialect/sql/schema"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/testdb"
 	generated "github.com/courierd/courierd/store/internal/ent/migrate"
 )
@@ -19,7 +20,7 @@ func TestMigrationsMakeTheColumnsThatEntKnows(t *testing.T) {
 			rows := must(f.readers.QueryContext(t.Context(), "SELECT * FROM "+table.Name))
 			got := must(rows.Columns())
 			expect(t, table.Name, rows.Close(), "OK")
-			if want := mapAll(table.Columns, func(c *schema.Column) string { return c.Name }); !slices.Equal(got, want) {
+			if want := lists.Map(table.Columns, func(c *schema.Column) string { return c.Name }); !slices.Equal(got, want) {
 				t.Errorf("%s has %v, and ent expects %v", table.Name, got, want)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/store/internal/ent"
 	nodes "github.com/courierd/courierd/store/internal/ent/node"
 )
@@ -23,7 +24,7 @@ func (s *Store) Beat(ctx context.Context, n Node) error {
 // Nodes returns those that have not left, dead ones too.
 func (s *Store) Nodes(ctx context.Context) ([]Node, error) {
 	rows, err := s.reader.Node.Query().All(ctx)
-	return mapAll(rows, func(row *ent.Node) Node {
+	return lists.Map(rows, func(row *ent.Node) Node {
 		return Node{ID: row.NodeID, EtcdPrefix: row.EtcdPrefix, PeerAddress: row.PeerAddress, BeatTime: row.BeatAt.UTC()}
 	}), err
 }

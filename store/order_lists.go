@@ -10,6 +10,7 @@ import (
 	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
@@ -138,7 +139,7 @@ func (s *Store) Orders(ctx context.Context, city string, filter OrderFilter, pag
 		slices.SortFunc(found, func(a, b *ent.Order) int { return cmp.Compare(b.ID, a.ID) })
 		found = slices.CompactFunc(found, func(a, b *ent.Order) bool { return a.ID == b.ID })
 	}
-	return mapAll(found[:min(len(found), page.Size)], orderOf), nil
+	return lists.Map(found[:min(len(found), page.Size)], orderOf), nil
 }
 
 func (s *Store) listedAfter(ctx context.Context, city, id, index string) (predicate.Order, error) {

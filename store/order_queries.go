@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
@@ -56,7 +57,7 @@ func (s *Store) Events(ctx context.Context, city, orderID string, filter EventFi
 		query.Where(events.Kind(order.StateChanged))
 	}
 	rows, err := query.Order(events.ByVersion()).Limit(filter.Limit).All(ctx)
-	return mapAll(rows, eventOf), err
+	return lists.Map(rows, eventOf), err
 }
 
 // History is an order with all that has happened to it.

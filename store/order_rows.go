@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/store/internal/ent"
@@ -89,7 +90,7 @@ func setOrderProgress(m *ent.OrderMutation, o *order.Order) {
 	m.SetCourierVehicle(o.CourierVehicle)
 	m.SetAttempt(o.Attempt)
 	m.SetRung(o.Rung)
-	m.SetAttention(strings.Join(mapAll(o.Attention, func(a order.Attention) string { return string(a) }), ","))
+	m.SetAttention(strings.Join(lists.Map(o.Attention, func(a order.Attention) string { return string(a) }), ","))
 	m.SetAlerted(o.Alerted)
 	m.SetProof(o.Proof)
 	m.SetEditVersion(o.EditVersion)

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/testdb"
 	"github.com/courierd/courierd/internal/webhook"
@@ -15,7 +16,7 @@ func (f *fixture) readFeed(after Cursor) (ids []string, next Cursor) {
 	must(f.NumberNotices(f.t.Context(), f.city.ID))
 	for {
 		notices, next, err := f.Notices(f.t.Context(), f.city.ID, "", after, 2)
-		if ids, after = append(ids, mapAll(must(notices, err), order.Notice.ID)...), next; len(notices) < 2 {
+		if ids, after = append(ids, lists.Map(must(notices, err), order.Notice.ID)...), next; len(notices) < 2 {
 			return ids, next
 		}
 	}

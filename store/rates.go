@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
@@ -63,7 +64,7 @@ func (s *Store) Rates(ctx context.Context, city, currency string, below, limit i
 		query.Where(rates.Currency(currency))
 	}
 	rows, err := query.Order(ent.Desc(rates.FieldID)).Limit(limit).All(ctx)
-	return mapAll(rows, rateOf), err
+	return lists.Map(rows, rateOf), err
 }
 
 func rateOf(row *ent.ExchangeRate) ListedRate {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/store/internal/ent"
@@ -25,7 +26,7 @@ func (s *Store) answerRepeat(ctx context.Context, placed order.Order, request or
 func (s *Store) Repeats(ctx context.Context, city, orderID string, after, limit int) ([]order.Repeat, error) {
 	rows, err := s.reader.Repeat.Query().Where(repeats.City(city), repeats.OrderID(orderID), repeats.IDGT(after)).
 		Order(repeats.ByID()).Limit(limit).All(ctx)
-	return mapAll(rows, func(row *ent.Repeat) order.Repeat {
+	return lists.Map(rows, func(row *ent.Repeat) order.Repeat {
 		return order.Repeat{
 			Origin: order.Origin{EntryPoint: row.EntryPoint, UserAgent: row.UserAgent}, ID: row.ID, Time: row.CreatedAt.UTC(), Refused: row.Refused,
 		}

@@ -9,6 +9,7 @@ import (
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/courierd/courierd/internal/ledger"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/report"
 	"github.com/courierd/courierd/store/internal/ent"
@@ -59,7 +60,7 @@ func (r Reports) sums(ctx context.Context, day report.Day, family ledger.Account
 	var groups []group
 	err := r.db.LedgerLine.Query().Where(r.during(day, lines.FieldCreatedAt), only(lines.FieldAccount, string(family)), only(lines.FieldParty, party)).
 		GroupBy(lines.FieldKind, by...).Aggregate(ent.As(ent.Count(), "count"), ent.As(ent.Sum(lines.FieldMinor), "sum")).Scan(ctx, &groups)
-	return mapAll(groups, func(g group) report.Sum {
+	return lists.Map(groups, func(g group) report.Sum {
 		return report.Sum{Key: ledger.Key{Kind: g.Kind, Account: g.Account.Of(g.Party), Currency: g.Currency}, Minor: g.Sum, Lines: g.Count}
 	}), err
 }

@@ -7,6 +7,7 @@ import (
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/courierd/courierd/internal/ledger"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/report"
 	"github.com/courierd/courierd/store/internal/ent"
@@ -32,7 +33,7 @@ func (r Reports) Dispatch(ctx context.Context, day report.Day) (*report.Dispatch
 	columns := []string{orders.FieldVersion, orders.FieldState, orders.FieldAlerted, orders.FieldCreatedAt, orders.FieldPromisedAt, orders.FieldFinishedAt}
 	return sum, r.scanOrders(ctx, day, columns, orders.City(r.city), func(batch []order.Order) error {
 		rows, err := r.db.OrderEvent.Query().Where(
-			events.City(r.city), events.OrderIDIn(mapAll(batch, func(o order.Order) string { return o.ID })...), events.KindIn(report.DispatchEvents...),
+			events.City(r.city), events.OrderIDIn(lists.Map(batch, func(o order.Order) string { return o.ID })...), events.KindIn(report.DispatchEvents...),
 		).Order(events.ByOrderID(), events.ByVersion()).Select(
 			events.FieldOrderID, events.FieldVersion, events.FieldKind, events.FieldState, events.FieldWay, events.FieldRung,
 			events.FieldActorRole, events.FieldActorID, events.FieldCreatedAt,
@@ -67,7 +68,7 @@ func (r Reports) scanOrders(ctx context.Context, day report.Day, columns []strin
 		if err != nil || len(rows) == 0 {
 			return err
 		}
-		if err := take(mapAll(rows, orderOf)); err != nil {
+		if err := take(lists.Map(rows, orderOf)); err != nil {
 			return err
 		}
 		at, id = rows[len(rows)-1].CreatedAt, rows[len(rows)-1].ID
@@ -91,7 +92,7 @@ func (r Reports) Lines(ctx context.Context, day report.Day, account *ledger.Acco
 		if err != nil || len(rows) == 0 {
 			return err
 		}
-		named, err := r.db.Order.Query().Where(orders.IDIn(mapAll(rows, func(row *ent.LedgerLine) string { return row.OrderID })...)).
+		named, err := r.db.Order.Query().Where(orders.IDIn(lists.Map(rows, func(row *ent.LedgerLine) string { return row.OrderID })...)).
 			Select(orders.FieldNumber, orders.FieldReference).All(ctx)
 		if err != nil {
 			return err
@@ -100,7 +101,7 @@ func (r Reports) Lines(ctx context.Context, day report.Day, account *ledger.Acco
 		for _, row := range named {
 			names[row.ID] = BookedLine{OrderNumber: row.Number, Reference: row.Reference}
 		}
-		err = take(mapAll(rows, func(row *ent.LedgerLine) BookedLine {
+		err = take(lists.Map(rows, func(row *ent.LedgerLine) BookedLine {
 			line := names[row.OrderID]
 			line.Line = lineOf(row)
 			return line

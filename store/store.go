@@ -192,11 +192,3 @@ type Page struct {
 	After string
 	Size  int
 }
-
-func mapAll[From, To any](rows []From, convert func(From) To) []To {
-	converted := make([]To, len(rows))
-	for i, row := range rows {
-		converted[i] = convert(row)
-	}
-	return converted
-}

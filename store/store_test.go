@@ -10,6 +10,7 @@ import (
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
@@ -94,7 +95,7 @@ func (f *fixture) offer(orderID string, courierIDs ...string) []string {
 	if err := f.Commit(f.t.Context(), f.offering(d, courierIDs...)); err != nil {
 		panic(err)
 	}
-	return mapAll(d.Offers[len(d.Offers)-len(courierIDs):], func(o order.Offer) string { return o.ID })
+	return lists.Map(d.Offers[len(d.Offers)-len(courierIDs):], func(o order.Offer) string { return o.ID })
 }
 
 func (f *fixture) command(courierID string, kind order.CommandKind, target string) error {
@@ -169,7 +170,7 @@ func race(n int, call func(i int) error) map[string]int {
 func (f *fixture) offering(d *order.Draft, courierIDs ...string) dispatch.Decision {
 	scene := order.Scene{By: order.Cause{Actor: order.System, Time: f.Now()}}
 	scene.Rules.OfferTimeout.Duration = time.Hour
-	d.MakeOffers(&order.Search{Candidates: mapAll(courierIDs, func(id string) order.Candidate {
+	d.MakeOffers(&order.Search{Candidates: lists.Map(courierIDs, func(id string) order.Candidate {
 		return order.Candidate{CourierID: id, Chosen: true}
 	})}, scene)
 	return dispatch.Decision{Drafts: []*order.Draft{d}}

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
@@ -83,7 +84,7 @@ func (tx *transaction) addTariff(ctx context.Context, t pricing.Tariff, by order
 
 func readTariffs(ctx context.Context, db *ent.Client, city string) (pricing.Tariffs, error) {
 	rows, err := db.Tariff.Query().Where(tariffs.City(city)).Order(tariffs.ByVersion()).All(ctx)
-	return mapAll(rows, func(row *ent.Tariff) pricing.Tariff {
+	return lists.Map(rows, func(row *ent.Tariff) pricing.Tariff {
 		return pricing.Tariff{
 			Version: row.Version, Kind: row.Kind, Vehicle: row.Vehicle, ZoneID: row.ZoneID, Formula: row.Formula,
 			StartTime: row.StartsAt.UTC(), EndTime: row.EndsAt.UTC(),

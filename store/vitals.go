@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
 	deliveries "github.com/courierd/courierd/store/internal/ent/delivery"
@@ -18,14 +19,14 @@ import (
 func (s *Store) Waits(ctx context.Context, city string) ([]time.Duration, error) {
 	now := s.Now()
 	rows, err := s.reader.Order.Query().Where(orders.City(city), orders.State(order.PendingAssign), orders.WaitsFromLTE(now)).Select(orders.FieldWaitsFrom).All(ctx)
-	return mapAll(rows, func(row *ent.Order) time.Duration { return now.Sub(row.WaitsFrom) }), err
+	return lists.Map(rows, func(row *ent.Order) time.Duration { return now.Sub(row.WaitsFrom) }), err
 }
 
 // LatestFinished returns some of those that have finished since a time, with only their state and times.
 func (s *Store) LatestFinished(ctx context.Context, city string, since time.Time, limit int) ([]order.Order, error) {
 	rows, err := s.reader.Order.Query().Where(orders.City(city), orders.FinishedAtGTE(since)).Order(ent.Desc(orders.FieldFinishedAt)).Limit(limit).
 		Select(orders.FieldState, orders.FieldWaitsFrom, orders.FieldAssignedAt, orders.FieldPromisedAt, orders.FieldFinishedAt).All(ctx)
-	return mapAll(rows, orderOf), err
+	return lists.Map(rows, orderOf), err
 }
 
 // Piles counts what awaits a person or an outside service.
@@ -73,5 +74,5 @@ func (s *Store) SetAnnounced(ctx context.Context, city string, a Announced) erro
 func (s *Store) Queue(ctx context.Context, city string) ([]order.Order, error) {
 	rows, err := s.reader.Order.Query().Where(orders.City(city), orders.AttentionGT("")).
 		Select(orders.FieldNumber, orders.FieldReference, orders.FieldAttention, orders.FieldUpdatedAt).All(ctx)
-	return mapAll(rows, orderOf), err
+	return lists.Map(rows, orderOf), err
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/webhook"
 	"github.com/courierd/courierd/store/internal/ent"
@@ -96,7 +97,7 @@ func (s *Store) Webhooks(ctx context.Context, city, merchantID string, page Page
 		query.Where(webhooks.MerchantID(merchantID))
 	}
 	rows, err := query.Order(webhooks.ByWebhookID()).Limit(page.Size).All(ctx)
-	return mapAll(rows, webhookOf), err
+	return lists.Map(rows, webhookOf), err
 }
 
 // WebhookNotFound is the refusal for one that does not exist, or is somebody else's.

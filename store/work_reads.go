@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	couriers "github.com/courierd/courierd/store/internal/ent/courier"
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
@@ -104,7 +105,7 @@ func (s *Store) readWorks(ctx context.Context, city string, ids []string) (map[s
 		return nil, err
 	}
 	works := make(map[string]Work, len(records))
-	for _, c := range mapAll(records, courierOf) {
+	for _, c := range lists.Map(records, courierOf) {
 		var own []*order.Draft
 		for _, id := range append(c.Route.OrderIDs(), offered[c.ID]...) {
 			if i, found := slices.BinarySearchFunc(drafts, &order.Draft{Order: order.Order{ID: id}}, compareDrafts); found {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/zone"
 	"github.com/courierd/courierd/store/internal/ent"
@@ -94,7 +95,7 @@ func (s *Store) withZones(ctx context.Context, city string, body func(*transacti
 
 func readZones(ctx context.Context, db *ent.Client, city string) (zone.Set, error) {
 	rows, err := db.Zone.Query().Where(zones.City(city)).Order(zones.ByZoneID()).All(ctx)
-	return mapAll(rows, func(row *ent.Zone) zone.Zone {
+	return lists.Map(rows, func(row *ent.Zone) zone.Zone {
 		return zone.Zone{ID: row.ZoneID, Name: row.Name, Paused: row.Paused, Shape: zone.NewShape(row.Polygons)}
 	}), err
 }

@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
@@ -138,7 +139,7 @@ func (s dispatchService) BatchUpdateOrders(ctx context.Context, request *pb.Batc
 	if err := s.requireCity(ctx, request.GetCity()); err != nil {
 		return nil, err
 	}
-	return &pb.BatchUpdateOrdersResponse{Results: mapAll(request.GetUpdates(), func(update *pb.OrderUpdate) *pb.OrderUpdateResult {
+	return &pb.BatchUpdateOrdersResponse{Results: lists.Map(request.GetUpdates(), func(update *pb.OrderUpdate) *pb.OrderUpdateResult {
 		o, err := s.update(ctx, request.GetCity(), update)
 		if err != nil {
 			return &pb.OrderUpdateResult{Result: &pb.OrderUpdateResult_Refusal{Refusal: s.refusalProto(ctx, err)}}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
@@ -57,7 +58,7 @@ func (s apiKeyService) ListApiKeys(ctx context.Context, request *pb.ListApiKeysR
 	keys, next, err := listPage(request, func(page store.Page) ([]store.APIKey, error) {
 		return s.Store.APIKeys(ctx, request.GetCity(), merchantID, page)
 	}, func(k store.APIKey) string { return k.ID })
-	return &pb.ListApiKeysResponse{ApiKeys: mapAll(keys, func(k store.APIKey) *pb.ApiKey { return apiKeyProto(k, "") }), NextPageToken: next}, err
+	return &pb.ListApiKeysResponse{ApiKeys: lists.Map(keys, func(k store.APIKey) *pb.ApiKey { return apiKeyProto(k, "") }), NextPageToken: next}, err
 }
 
 func (s apiKeyService) RotateApiKey(ctx context.Context, request *pb.RotateApiKeyRequest) (*pb.RotateApiKeyResponse, error) { //nolint:revive // The name is generated.

@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
@@ -94,7 +95,7 @@ func showBill(shown *pb.Order, o *order.Order, who caller) {
 	shown.PriceLines, shown.TariffVersion = linesProto(o.PriceLines(), o.Price), int32(b.FareVersion)
 	shown.ExchangeRate, shown.PaymentPrice = rateProto(b.Rate, b.StaleRate), moneyProto(o.InPaymentCurrency(o.Price.Minor))
 	shown.Total, shown.CancelledBy = moneyProto(o.Total()), enumProto[pb.Canceller](b.Cancellation.By)
-	shown.Repricings = mapAll(b.Repricings, func(r order.Repricing) *pb.Repricing {
+	shown.Repricings = lists.Map(b.Repricings, func(r order.Repricing) *pb.Repricing {
 		return &pb.Repricing{Time: timeProto(r.Time), PreviousDistanceMeters: int32(r.PreviousMeters), Difference: moneyProto(o.Price.With(r.Minor))}
 	})
 	shown.Payment = &pb.OrderPayment{
@@ -108,12 +109,12 @@ func showBill(shown *pb.Order, o *order.Order, who caller) {
 		shown.CancellationFee = moneyProto(o.Price.With(b.Cancellation.FeeMinor))
 	}
 	if who.Role != token.Merchant || o.CustomerID == "" {
-		shown.Payment.Events = mapAll(b.Payments, func(p order.Payment) *pb.PaymentEvent {
+		shown.Payment.Events = lists.Map(b.Payments, func(p order.Payment) *pb.PaymentEvent {
 			return &pb.PaymentEvent{
 				EventId: p.EventID, Kind: enumProto[pb.PaymentKind](p.Kind), Amount: moneyProto(p.Amount), OccurredAt: timeProto(p.OccurTime), Void: p.Void,
 			}
 		})
-		shown.Payment.Mismatches = mapAll(standing.Mismatches, func(m order.Mismatch) *pb.Mismatch {
+		shown.Payment.Mismatches = lists.Map(standing.Mismatches, func(m order.Mismatch) *pb.Mismatch {
 			return &pb.Mismatch{Kind: enumProto[pb.MismatchKind](m.Kind), Amount: moneyProto(m.Amount), EventId: m.EventID}
 		})
 	}
@@ -127,7 +128,7 @@ func showBill(shown *pb.Order, o *order.Order, who caller) {
 }
 
 func linesProto(lines []pricing.Line, total pricing.Money) []*pb.PriceLine {
-	return mapAll(lines, func(line pricing.Line) *pb.PriceLine {
+	return lists.Map(lines, func(line pricing.Line) *pb.PriceLine {
 		return &pb.PriceLine{Kind: enumProto[pb.PriceLineKind](line.Kind), Detail: line.Detail, Amount: moneyProto(total.With(line.Minor))}
 	})
 }

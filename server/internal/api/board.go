@@ -9,6 +9,7 @@ import (
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
@@ -32,8 +33,8 @@ func (s boardService) WatchBoard(request *pb.WatchBoardRequest, stream grpc.Serv
 	for expired := time.After(time.Until(expiry)); ; {
 		b := s.Boards.Read(ctx, city)
 		message := &pb.WatchBoardResponse{Time: timeProto(b.Time), OrdersTime: timeProto(b.OrdersTime), Figures: figuresProto(b)}
-		message.Couriers, message.RemovedCourierIds = couriers.update(mapAll(b.Couriers, boardCourierProto))
-		message.Orders, message.RemovedOrderIds = orders.update(mapAll(b.Orders, boardOrderProto))
+		message.Couriers, message.RemovedCourierIds = couriers.update(lists.Map(b.Couriers, boardCourierProto))
+		message.Orders, message.RemovedOrderIds = orders.update(lists.Map(b.Orders, boardOrderProto))
 		if err := stream.Send(message); err != nil {
 			return err
 		}
@@ -88,7 +89,7 @@ func coarsePoint(p geo.Point) *pb.Point {
 func boardCourierProto(c board.Courier) *pb.BoardCourier {
 	shown := &pb.BoardCourier{
 		Id: c.ID, DisplayName: c.Name, Availability: enumProto[pb.Availability](c.Availability), Reachable: c.Reachable,
-		Load: int32(c.Route.Load()), LoadLimit: int32(c.LoadLimit), Route: mapAll(c.Route, func(stop courier.Stop) *pb.Point { return coarsePoint(stop.Point) }),
+		Load: int32(c.Route.Load()), LoadLimit: int32(c.LoadLimit), Route: lists.Map(c.Route, func(stop courier.Stop) *pb.Point { return coarsePoint(stop.Point) }),
 	}
 	if !c.Fix.Time.IsZero() {
 		shown.Point = coarsePoint(c.Fix.Point)
@@ -99,7 +100,7 @@ func boardCourierProto(c board.Courier) *pb.BoardCourier {
 func boardOrderProto(o board.Order) *pb.BoardOrder {
 	return &pb.BoardOrder{
 		Id: o.ID, Number: o.Number, Version: o.Version, State: enumProto[pb.OrderState](o.State), Stage: enumProto[pb.DispatchStage](o.Stage),
-		Attention: mapAll(o.Attention, enumProto[pb.Attention, order.Attention]), CourierId: o.CourierID,
+		Attention: lists.Map(o.Attention, enumProto[pb.Attention, order.Attention]), CourierId: o.CourierID,
 		Pickup: coarsePoint(o.Pickup.Point), Dropoff: coarsePoint(o.Order.Dropoff.Point), PickupAddress: o.Pickup.Address, DropoffAddress: o.Order.Dropoff.Address,
 		PromisedTime: timeProto(o.PromisedTime), EstimatedDropoffTime: estimateProto(o.Dropoff),
 	}

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 
+	"github.com/courierd/courierd/internal/lists"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server/internal/cluster"
 )
@@ -29,8 +30,8 @@ func (s clusterService) GetCluster(ctx context.Context, _ *pb.GetClusterRequest)
 	status := s.Cluster.Status()
 	return &pb.GetClusterResponse{Cluster: &pb.Cluster{
 		AnsweringNodeId: s.Cluster.ID(), UsesEtcd: s.Cluster.UsesEtcd(), EtcdReachable: s.Cluster.EtcdReachable(),
-		Nodes: mapAll(status.Nodes, nodeProto),
-		Owners: mapAll(status.Owners, func(o cluster.Owner) *pb.CityOwner {
+		Nodes: lists.Map(status.Nodes, nodeProto),
+		Owners: lists.Map(status.Owners, func(o cluster.Owner) *pb.CityOwner {
 			return &pb.CityOwner{City: o.City, NodeId: o.Node, Epoch: o.Epoch}
 		}),
 	}}, nil

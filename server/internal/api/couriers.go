@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/refusal"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server/internal/fleet"
@@ -60,7 +61,7 @@ func (s courierService) ListCouriers(ctx context.Context, request *pb.ListCourie
 	if err != nil {
 		return nil, err
 	}
-	shown := mapAll(records, func(c courier.Courier) *pb.Courier { return courierProto(&c, city) })
+	shown := lists.Map(records, func(c courier.Courier) *pb.Courier { return courierProto(&c, city) })
 	return &pb.ListCouriersResponse{Couriers: shown, NextPageToken: next}, nil
 }
 
@@ -148,7 +149,7 @@ func (m *courierMessage) show(record *courier.Courier) *pb.Courier {
 		Rating: &m.rating, RatingCount: int32(record.RatingCount), ZoneIds: record.ZoneIDs,
 		Availability: enumProto[pb.Availability](record.Availability), Suspended: record.Suspended, SuspensionReason: record.SuspensionReason,
 		Load: int32(record.Route.Load()), LoadLimit: int32(record.LoadLimit), CreateTime: showTime(&m.created, record.CreateTime),
-		ShiftEndTime: timeProto(record.ShiftEnd), TokenRevocations: mapAll(record.Revocations, revocationProto),
+		ShiftEndTime: timeProto(record.ShiftEnd), TokenRevocations: lists.Map(record.Revocations, revocationProto),
 	}
 	return &m.courier
 }

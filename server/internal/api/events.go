@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
@@ -37,7 +38,7 @@ func (s eventService) ListEvents(ctx context.Context, request *pb.ListEventsRequ
 		return nil, err
 	}
 	notices, next, err := s.Store.Notices(ctx, city, merchantID, after, min(int(cmp.Or(request.GetPageSize(), defaultPageSize)), maxPageSize))
-	return &pb.ListEventsResponse{Events: mapAll(notices, eventProto), NextCursor: cursorText(city, next)}, err
+	return &pb.ListEventsResponse{Events: lists.Map(notices, eventProto), NextCursor: cursorText(city, next)}, err
 }
 
 // cursorText names the city, since another's cursor would skip events in silence. Users store it.
@@ -56,7 +57,7 @@ func eventProto(n order.Notice) *pb.Event {
 	return &pb.Event{Id: n.ID(), Type: n.Type, Timestamp: timeProto(n.Time), Data: &pb.EventData{
 		City: n.City, OrderId: n.OrderID, OrderNumber: n.Number, Version: n.Version, State: enumProto[pb.OrderState](n.State),
 		MerchantId: n.MerchantID, CustomerId: n.CustomerID, Reference: n.Reference, CourierId: n.CourierID, CourierName: n.CourierName,
-		Sandbox: n.Sandbox, PromisedTime: timeProto(n.Promised), Attention: mapAll(n.Attention, enumProto[pb.Attention, order.Attention]),
+		Sandbox: n.Sandbox, PromisedTime: timeProto(n.Promised), Attention: lists.Map(n.Attention, enumProto[pb.Attention, order.Attention]),
 	}}
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
@@ -34,7 +35,7 @@ func (s dispatchService) ExplainOrder(ctx context.Context, request *pb.ExplainOr
 	searched := slices.DeleteFunc(history.Events, func(event order.Event) bool { return event.Search == nil })
 	response := &pb.ExplainOrderResponse{
 		Summary: explained.Summary, Order: s.showOrder(ctx, d.Order),
-		Searches: mapAll(searched[max(0, len(searched)-searchesShown):], searchProto),
+		Searches: lists.Map(searched[max(0, len(searched)-searchesShown):], searchProto),
 	}
 	if explained.Now != nil {
 		response.Now = searchProto(order.Event{Cause: order.Cause{Time: now}, Attempt: d.Attempt, Rung: d.Rung, Search: explained.Now})
@@ -55,11 +56,11 @@ func searchProto(event order.Event) *pb.Search {
 		Mode: pb.DispatchMode(pb.DispatchMode_value[string(search.Mode)]), Trigger: enumProto[pb.SearchTrigger](search.Trigger),
 		Planner: pb.Planner(pb.Planner_value[string(search.Planner)]), Plan: search.Plan,
 		SettingsVersion: int32(search.SettingsVersion), Overrides: search.Overrides, RadiusMeters: int32(search.RadiusMeters),
-		EligibleCount: int32(search.Eligible), Candidates: mapAll(search.Candidates, candidateProto),
-		Exclusions: mapAll(slices.Sorted(maps.Keys(search.Exclusions)), func(why order.Exclusion) *pb.ExclusionCount {
+		EligibleCount: int32(search.Eligible), Candidates: lists.Map(search.Candidates, candidateProto),
+		Exclusions: lists.Map(slices.Sorted(maps.Keys(search.Exclusions)), func(why order.Exclusion) *pb.ExclusionCount {
 			return &pb.ExclusionCount{Exclusion: enumProto[pb.Exclusion](why), Count: int32(search.Exclusions[why])}
 		}),
-		Excluded: mapAll(search.Excluded, func(c order.Excluded) *pb.ExcludedCourier {
+		Excluded: lists.Map(search.Excluded, func(c order.Excluded) *pb.ExcludedCourier {
 			return &pb.ExcludedCourier{CourierId: c.CourierID, DistanceMeters: int32(c.Meters), Exclusion: enumProto[pb.Exclusion](c.Why)}
 		}),
 	}

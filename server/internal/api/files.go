@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
@@ -138,7 +139,7 @@ func (s fileService) DownloadFile(request *pb.DownloadFileRequest, stream grpc.S
 
 func (s fileService) ListDocuments(ctx context.Context, request *pb.ListDocumentsRequest) (*pb.ListDocumentsResponse, error) {
 	files, err := s.documents(ctx, request.GetCity(), request.GetCourierId())
-	return &pb.ListDocumentsResponse{Documents: mapAll(files, fileProto)}, err
+	return &pb.ListDocumentsResponse{Documents: lists.Map(files, fileProto)}, err
 }
 
 func (s fileService) DeleteDocument(ctx context.Context, request *pb.DeleteDocumentRequest) (*pb.DeleteDocumentResponse, error) {

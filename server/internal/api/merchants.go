@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/store"
@@ -50,7 +51,7 @@ func (s merchantService) ListMerchants(ctx context.Context, request *pb.ListMerc
 	if err != nil {
 		return nil, err
 	}
-	return &pb.ListMerchantsResponse{Merchants: mapAll(merchants, merchantProto), NextPageToken: next}, nil
+	return &pb.ListMerchantsResponse{Merchants: lists.Map(merchants, merchantProto), NextPageToken: next}, nil
 }
 
 func (s merchantService) UpdateMerchant(ctx context.Context, request *pb.UpdateMerchantRequest) (*pb.UpdateMerchantResponse, error) {

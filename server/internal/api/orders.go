@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
@@ -36,7 +37,7 @@ func (s orderService) ListOrders(ctx context.Context, request *pb.ListOrdersRequ
 		return nil, err
 	}
 	filter := store.OrderFilter{
-		States:     mapAll(request.GetStates(), func(state pb.OrderState) order.State { return enumName[order.State](state) }),
+		States:     lists.Map(request.GetStates(), func(state pb.OrderState) order.State { return enumName[order.State](state) }),
 		MerchantID: merchantID, CustomerID: customerID, CourierID: request.GetCourierId(),
 		Reference: request.GetReference(), Number: request.GetNumber(), NeedsAttention: request.GetNeedsAttention(),
 		Phone: request.GetPhone(), Start: start, End: end,
@@ -47,7 +48,7 @@ func (s orderService) ListOrders(ctx context.Context, request *pb.ListOrdersRequ
 	if err != nil {
 		return nil, err
 	}
-	shown := mapAll(orders, func(o order.Order) *pb.Order { return s.showOrder(ctx, o) })
+	shown := lists.Map(orders, func(o order.Order) *pb.Order { return s.showOrder(ctx, o) })
 	return &pb.ListOrdersResponse{Orders: shown, NextPageToken: next}, nil
 }
 

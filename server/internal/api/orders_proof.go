@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
@@ -31,7 +32,7 @@ func proofProto(p order.Proof) *pb.Proof {
 	if required == nil && len(p.Files) == 0 {
 		return nil
 	}
-	shown := &pb.Proof{Required: required, Pin: p.PIN, PinConfirmed: p.PINConfirmed, Files: mapAll(p.Files, fileProto), Complete: p.Complete()}
+	shown := &pb.Proof{Required: required, Pin: p.PIN, PinConfirmed: p.PINConfirmed, Files: lists.Map(p.Files, fileProto), Complete: p.Complete()}
 	if p.NeedsPIN {
 		shown.PinAttemptsLeft = int32(order.PINAttempts - p.WrongPINs)
 	}

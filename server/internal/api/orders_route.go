@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
@@ -28,7 +29,7 @@ func (s orderService) GetOrderRoute(ctx context.Context, request *pb.GetOrderRou
 	route := s.findRoute(ctx, city, &o, o.Dropoff.Point)
 	meters := cmp.Or(route.Road.Meters, int(math.Round(geo.Distance(o.Pickup.Point, o.Dropoff.Point))))
 	return &pb.GetOrderRouteResponse{Route: &pb.Route{
-		Points: mapAll(route.Points, pointProto), DistanceMeters: int32(meters), Source: sourceProto(route.Road),
+		Points: lists.Map(route.Points, pointProto), DistanceMeters: int32(meters), Source: sourceProto(route.Road),
 	}}, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/store"
@@ -45,7 +46,7 @@ func (s orderService) TraceOrder(ctx context.Context, request *pb.TraceOrderRequ
 	}, func(repeat order.Repeat) int { return repeat.ID })
 	return &pb.TraceOrderResponse{
 		Order: s.showOrder(ctx, o), Caller: o.Request.Caller, IdempotencyKey: readable(o.Request.Key), FromQuote: o.Bill.Quoted,
-		First: requestProto(order.Repeat{Origin: o.Request.Origin, Time: o.CreateTime}), Repeats: mapAll(repeats, requestProto), NextPageToken: next,
+		First: requestProto(order.Repeat{Origin: o.Request.Origin, Time: o.CreateTime}), Repeats: lists.Map(repeats, requestProto), NextPageToken: next,
 	}, err
 }
 

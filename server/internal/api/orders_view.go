@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
@@ -27,7 +28,7 @@ func (s orderService) visibleEvents(ctx context.Context, o order.Order, after in
 	whole := callerOf(ctx).isStaff()
 	events, err := s.Store.Events(ctx, o.City, o.ID,
 		store.EventFilter{After: after, Through: o.Version, StateChangesOnly: !whole, Limit: limit})
-	return mapAll(events, func(event order.Event) *pb.OrderEvent {
+	return lists.Map(events, func(event order.Event) *pb.OrderEvent {
 		shown := &pb.OrderEvent{
 			Version: event.Version, Kind: enumProto[pb.OrderEventKind](event.Kind), State: enumProto[pb.OrderState](event.State),
 			Time: timeProto(event.Time), ClaimedTime: timeProto(event.ClaimedTime), ActorRole: event.Actor.Role,
@@ -56,7 +57,7 @@ func (a *API) showOrder(ctx context.Context, o order.Order) *pb.Order {
 		ReadyTime: timeProto(o.ReadyTime), PromisedTime: timeProto(o.PromisedTime),
 		WindowStartTime: timeProto(o.WindowStartTime), ReleaseTime: timeProto(o.ReleaseTime),
 		Stage: enumProto[pb.DispatchStage](o.Stage), Attempt: int32(o.Attempt), Rung: int32(o.Rung), HighestRung: int32(o.HighestRung),
-		Attention: mapAll(o.Attention, enumProto[pb.Attention, order.Attention]), CancelReason: o.CancelReason,
+		Attention: lists.Map(o.Attention, enumProto[pb.Attention, order.Attention]), CancelReason: o.CancelReason,
 		FailedAttempts: int32(o.FailedAttempts), FailureReason: o.FailureReason, Stars: int32(o.Stars), RatingComment: o.RatingComment,
 		ClaimedPickupTime: timeProto(o.ClaimedPickupTime), ClaimedFinishTime: timeProto(o.ClaimedFinishTime),
 		CreateTime: timeProto(o.CreateTime), UpdateTime: timeProto(o.UpdateTime),

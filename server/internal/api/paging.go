@@ -70,11 +70,3 @@ func filterDigest(request listRequest) (string, error) {
 	sum := sha256.Sum256(encoded)
 	return string(sum[:6]), err
 }
-
-func mapAll[From, To any](rows []From, convert func(From) To) []To {
-	converted := make([]To, len(rows))
-	for i, row := range rows {
-		converted[i] = convert(row)
-	}
-	return converted
-}

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
@@ -69,7 +70,7 @@ func (s pricingService) ListTariffs(ctx context.Context, request *pb.ListTariffs
 		slices.Reverse(newestFirst)
 		return newestFirst, err
 	}, func(t pricing.Tariff) int { return t.Version })
-	return &pb.ListTariffsResponse{NextPageToken: next, Tariffs: mapAll(tariffs, func(t pricing.Tariff) *pb.Tariff {
+	return &pb.ListTariffsResponse{NextPageToken: next, Tariffs: lists.Map(tariffs, func(t pricing.Tariff) *pb.Tariff {
 		shown, showErr := tariffProto(t)
 		err = cmp.Or(err, showErr)
 		return shown
@@ -92,7 +93,7 @@ func (s pricingService) ListExchangeRates(ctx context.Context, request *pb.ListE
 	rates, next, err := listNumbered(request, math.MaxInt, func(below, limit int) ([]store.ListedRate, error) {
 		return s.Store.Rates(ctx, request.GetCity(), request.GetCurrency(), below, limit)
 	}, func(rate store.ListedRate) int { return rate.ID })
-	shown := mapAll(rates, func(rate store.ListedRate) *pb.ExchangeRate { return rateProto(&rate.Rate, false) })
+	shown := lists.Map(rates, func(rate store.ListedRate) *pb.ExchangeRate { return rateProto(&rate.Rate, false) })
 	return &pb.ListExchangeRatesResponse{ExchangeRates: shown, NextPageToken: next}, cmp.Or(err, s.requireCity(ctx, request.GetCity()))
 }
 

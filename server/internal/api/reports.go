@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/report"
 	"github.com/courierd/courierd/internal/token"
@@ -131,5 +132,5 @@ func sendRows[Row any](r *reporter, rows []Row, partOf func([]Row) *pb.GetReport
 
 // byKey returns one row for each entry, in the order of their keys.
 func byKey[Entry, Row any](entries map[string]*Entry, rowOf func(string, *Entry) Row) []Row {
-	return mapAll(slices.Sorted(maps.Keys(entries)), func(key string) Row { return rowOf(key, entries[key]) })
+	return lists.Map(slices.Sorted(maps.Keys(entries)), func(key string) Row { return rowOf(key, entries[key]) })
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/internal/ledger"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
@@ -36,7 +37,7 @@ func (r *reporter) statement(ctx context.Context) error {
 		return refusal.Invalid("merchant_id", "is required for a statement")
 	}
 	return r.rows.Lines(ctx, r.period.Whole(), new(ledger.Merchant.Of(r.request.GetMerchantId())), func(lines []store.BookedLine) error {
-		return r.send(&pb.GetReportResponse{Statement: mapAll(lines, func(line store.BookedLine) *pb.StatementRow {
+		return r.send(&pb.GetReportResponse{Statement: lists.Map(lines, func(line store.BookedLine) *pb.StatementRow {
 			return &pb.StatementRow{
 				Time: timeProto(line.Time), OrderNumber: line.OrderNumber, Reference: line.Reference, OrderId: line.OrderID,
 				Kind: enumProto[pb.LedgerEntryKind](line.Kind), Amount: moneyProto(line.Amount()), Memo: line.Memo,
@@ -66,7 +67,7 @@ func (r *reporter) ledger(ctx context.Context) error {
 		account = new(ledger.Courier.Of(id))
 	}
 	return r.rows.Lines(ctx, r.period.Whole(), account, func(lines []store.BookedLine) error {
-		return r.send(&pb.GetReportResponse{Ledger: mapAll(lines, func(line store.BookedLine) *pb.LedgerRow {
+		return r.send(&pb.GetReportResponse{Ledger: lists.Map(lines, func(line store.BookedLine) *pb.LedgerRow {
 			return &pb.LedgerRow{
 				Time: timeProto(line.Time), OrderNumber: line.OrderNumber, OrderVersion: line.OrderVersion, OrderId: line.OrderID,
 				Kind: enumProto[pb.LedgerEntryKind](line.Kind), Account: enumProto[pb.LedgerAccount](line.Account.Name), Party: line.Account.Party,

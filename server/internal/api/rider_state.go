@@ -5,6 +5,7 @@ import (
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/store"
@@ -17,7 +18,7 @@ func (r rider) stateProto(work store.Work, tokenExpiry time.Time) *pb.CourierSta
 		Availability: enumProto[pb.Availability](c.Availability), LoadLimit: int32(limit),
 		ServerTime: timeProto(now), TokenExpireTime: timeProto(tokenExpiry),
 		Offers: r.offersProto(work),
-		Jobs:   mapAll(work.Route.OrderIDs(), func(id string) *pb.Job { return jobProto(work.Orders[id]) }),
+		Jobs:   lists.Map(work.Route.OrderIDs(), func(id string) *pb.Job { return jobProto(work.Orders[id]) }),
 		Route:  routeProto(work.Route),
 	}
 	if spot, told := r.city.Suggestion(r.id); told && c.Availability == courier.Online && len(work.Route) == 0 {
@@ -34,7 +35,7 @@ func (r rider) stateProto(work store.Work, tokenExpiry time.Time) *pb.CourierSta
 }
 
 func routeProto(route courier.Route) []*pb.RouteStop {
-	return mapAll(route, func(stop courier.Stop) *pb.RouteStop {
+	return lists.Map(route, func(stop courier.Stop) *pb.RouteStop {
 		return &pb.RouteStop{OrderId: stop.OrderID, Kind: enumProto[pb.StopKind](stop.Kind)}
 	})
 }

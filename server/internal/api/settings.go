@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/settings"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
@@ -57,7 +58,7 @@ func (s cityService) ListSettingsVersions(ctx context.Context, request *pb.ListS
 		}
 		response.Versions = append(response.Versions, &pb.SettingsVersion{
 			Settings: shown, ActorRole: v.Actor.Role, ActorId: v.Actor.ID, Reason: v.Reason, CreateTime: timeProto(v.CreateTime),
-			Changes: mapAll(v.Changes, func(c settings.Change) *pb.SettingChange {
+			Changes: lists.Map(v.Changes, func(c settings.Change) *pb.SettingChange {
 				return &pb.SettingChange{Field: c.Field, Before: c.Before, After: c.After}
 			}),
 		})

@@ -14,6 +14,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
@@ -136,7 +137,7 @@ func (s webhookService) ListDeadLetters(ctx context.Context, request *pb.ListDea
 	letters, next, err := listNumbered(request, 0, func(after, limit int) ([]webhook.Delivery, error) {
 		return s.Store.DeadLetters(ctx, w.City, w.ID, after, limit)
 	}, func(d webhook.Delivery) int { return d.ID })
-	return &pb.ListDeadLettersResponse{NextPageToken: next, DeadLetters: mapAll(letters, func(d webhook.Delivery) *pb.DeadLetter {
+	return &pb.ListDeadLettersResponse{NextPageToken: next, DeadLetters: lists.Map(letters, func(d webhook.Delivery) *pb.DeadLetter {
 		return &pb.DeadLetter{Event: eventProto(d.Notice), Attempts: int32(d.Attempts), LastError: d.LastError, LastAttemptTime: timeProto(d.TryTime)}
 	})}, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/courierd/courierd/internal/lists"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -67,5 +68,5 @@ func (s workService) ListPool(ctx context.Context, request *pb.ListPoolRequest) 
 		return nil, err
 	}
 	listings := r.city.Browse(r.id, int(cmp.Or(request.GetLimit(), defaultListingLimit)), s.Store.Now())
-	return &pb.ListPoolResponse{Listings: mapAll(listings, listingProto)}, nil
+	return &pb.ListPoolResponse{Listings: lists.Map(listings, listingProto)}, nil
 }

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/zone"
@@ -52,7 +53,7 @@ func (s zoneService) ImportZones(ctx context.Context, request *pb.ImportZonesReq
 		_, missing := imported.Find(z.ID)
 		return missing != nil
 	})
-	return &pb.ImportZonesResponse{Zones: mapAll(stored, zoneProto)}, nil
+	return &pb.ImportZonesResponse{Zones: lists.Map(stored, zoneProto)}, nil
 }
 
 func (s zoneService) GetZone(ctx context.Context, request *pb.GetZoneRequest) (*pb.GetZoneResponse, error) {
@@ -78,7 +79,7 @@ func (s zoneService) ListZones(ctx context.Context, request *pb.ListZonesRequest
 		city, err := s.Store.City(ctx, request.GetCity())
 		return slices.DeleteFunc(slices.Clone(city.Zones), func(z zone.Zone) bool { return z.ID <= page.After }), err
 	}, func(z zone.Zone) string { return z.ID })
-	return &pb.ListZonesResponse{Zones: mapAll(zones, zoneProto), NextPageToken: next}, err
+	return &pb.ListZonesResponse{Zones: lists.Map(zones, zoneProto), NextPageToken: next}, err
 }
 
 func (s zoneService) UpdateZone(ctx context.Context, request *pb.UpdateZoneRequest) (*pb.UpdateZoneResponse, error) {
