@@ -6,6 +6,7 @@ import (
 
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
 	credentials "github.com/courierd/courierd/store/internal/ent/credential"
 )
@@ -56,7 +57,7 @@ func (s *Store) RotateAPIKey(ctx context.Context, id string, within time.Duratio
 		}
 		return endAPIKey(ctx, tx.db, tx.city(), id, tx.now.Add(within))
 	})
-	if duplicateKey(err) {
+	if dialect.DuplicateKey(err) {
 		return s.APIKey(ctx, successor.City, successor.ID)
 	}
 	return successor, err

@@ -21,7 +21,7 @@ import (
 // Audit checks every city's rows. It reads one snapshot, so a server may keep running.
 func (s *Store) Audit(ctx context.Context) (audit.Report, error) {
 	var report audit.Report
-	snapshot, err := s.reader.BeginTx(ctx, &sql.TxOptions{Isolation: s.snapshotIsolation, ReadOnly: true})
+	snapshot, err := s.reader.BeginTx(ctx, &sql.TxOptions{Isolation: s.db.SnapshotIsolation, ReadOnly: true})
 	if err != nil {
 		return report, err
 	}

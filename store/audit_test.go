@@ -72,7 +72,7 @@ func TestAuditCatchesEachKindOfViolation(t *testing.T) {
 			drop += " ON orders"
 		}
 		for _, statement := range append([]string{drop}, statements...) {
-			must(f.writers.ExecContext(t.Context(), statement))
+			must(f.db.Writers.ExecContext(t.Context(), statement))
 		}
 		found := must(f.Audit(t.Context())).Violations
 		for i, c := range cases {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
 	jobs "github.com/courierd/courierd/store/internal/ent/job"
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
@@ -37,7 +38,7 @@ func (s *Store) writeBatch(ctx context.Context, city string, proposals []*propos
 		b.transaction = tx
 		return b.write(ctx)
 	})
-	if err != nil && !errors.Is(err, errCommitting) {
+	if err != nil && !errors.Is(err, dialect.ErrCommitting) {
 		return err
 	}
 	for _, p := range proposals {

@@ -14,6 +14,7 @@ import (
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/testdb"
+	"github.com/courierd/courierd/store/internal/dialect"
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
 )
 
@@ -114,7 +115,7 @@ func TestOneProposalsFaultFailsNoOtherInItsBatch(t *testing.T) {
 		})
 		f.committerOf(f.city.ID).storeBatch(batch)
 		got := lists.Map(batch, func(t *ticket) error { return <-t.answer })
-		if got[0] != nil || !lostRace(got[1]) || !duplicateKey(got[2]) || got[3] != nil || len(must(f.Work(t.Context(), f.city.ID, c)).Offers) != 2 {
+		if got[0] != nil || !dialect.LostRace(got[1]) || !dialect.DuplicateKey(got[2]) || got[3] != nil || len(must(f.Work(t.Context(), f.city.ID, c)).Offers) != 2 {
 			t.Errorf("the answers are %v", got)
 		}
 		f.requireCleanAudit()
@@ -124,7 +125,7 @@ func TestOneProposalsFaultFailsNoOtherInItsBatch(t *testing.T) {
 func TestALockedOrderHoldsUpNoOther(t *testing.T) {
 	f := newFixture(t, testdb.MySQL(t))
 	locked, free := f.place(), f.place()
-	holder := must(f.writers.BeginTx(t.Context(), nil))
+	holder := must(f.db.Writers.BeginTx(t.Context(), nil))
 	must(holder.ExecContext(t.Context(), "SELECT 1 FROM orders WHERE id = ? FOR UPDATE", locked))
 	waited := make(chan error)
 	go func() { waited <- f.cancel(locked) }()

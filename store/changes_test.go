@@ -9,6 +9,7 @@ import (
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
+	"github.com/courierd/courierd/store/internal/dialect"
 )
 
 func TestAnOrderComesBackAsItWasStored(t *testing.T) {
@@ -139,9 +140,9 @@ func TestTheSlotKeyHoldsTheLimitWhenTheRouteIsWrong(t *testing.T) {
 		for range 3 {
 			expect(t, "assign", f.assign(f.place(), c), "OK")
 		}
-		must(f.writers.ExecContext(t.Context(), "UPDATE couriers SET route = '[]'"))
+		must(f.db.Writers.ExecContext(t.Context(), "UPDATE couriers SET route = '[]'"))
 		fourth := f.place()
-		if err := f.assign(fourth, c); !duplicateKey(err) || f.draft(fourth).State != order.PendingAssign {
+		if err := f.assign(fourth, c); !dialect.DuplicateKey(err) || f.draft(fourth).State != order.PendingAssign {
 			t.Errorf("got %v, and the order is %s", err, f.draft(fourth).State)
 		}
 	})

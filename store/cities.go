@@ -13,6 +13,7 @@ import (
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/internal/zone"
+	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
 	cities "github.com/courierd/courierd/store/internal/ent/city"
 	lines "github.com/courierd/courierd/store/internal/ent/ledgerline"
@@ -69,7 +70,7 @@ func (s *Store) CreateCity(ctx context.Context, c City, by order.Actor) (City, e
 		}
 		return tx.recordSettings(ctx, c.Settings, by, reason)
 	})
-	if duplicateKey(err) {
+	if dialect.DuplicateKey(err) {
 		err = refusal.New(refusal.AlreadyExists, "city %q already exists", c.ID)
 	}
 	return c, err

@@ -10,6 +10,7 @@ import (
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
 	commands "github.com/courierd/courierd/store/internal/ent/command"
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
@@ -37,7 +38,7 @@ func (s *Store) RunCommand(ctx context.Context, city string, command order.Comma
 	}
 	defer release()
 	err = s.proposeOnce(ctx, city, func(p *proposal) error { return p.commandFromMemory(command, by) })
-	if !errors.Is(err, errNotInMemory) && !lostRace(err) {
+	if !errors.Is(err, errNotInMemory) && !dialect.LostRace(err) {
 		return err
 	}
 	var answer error

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/courierd/courierd/internal/lists"
+	"github.com/courierd/courierd/store/internal/dialect"
 )
 
 const (
@@ -182,7 +183,7 @@ func (c *committer) storeBatch(batch []*ticket) {
 		return
 	}
 	err := c.store.writeBatch(c.store.open, c.city, proposalsOf(batch))
-	if err == nil || len(batch) == 1 || Lost(err) || errors.Is(err, errCommitting) {
+	if err == nil || len(batch) == 1 || Lost(err) || errors.Is(err, dialect.ErrCommitting) {
 		if errors.Is(err, ErrConflict) {
 			c.store.Forget(batch[0].change())
 		}
@@ -195,7 +196,7 @@ func (c *committer) storeBatch(batch []*ticket) {
 		size = (len(batch) + 1) / 2
 	}
 	var parts errgroup.Group
-	parts.SetLimit(mysqlConnections / 2)
+	parts.SetLimit(dialect.MySQLConnections / 2)
 	for part := range slices.Chunk(batch, size) {
 		parts.Go(func() error {
 			c.storeBatch(part)

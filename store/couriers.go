@@ -9,6 +9,7 @@ import (
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
 	couriers "github.com/courierd/courierd/store/internal/ent/courier"
 )
@@ -20,7 +21,7 @@ func (s *Store) CreateCourier(ctx context.Context, c courier.Courier) (courier.C
 		p.couriers = map[string]*courier.Courier{c.ID: &c}
 		return nil
 	})
-	if duplicateKey(err) {
+	if dialect.DuplicateKey(err) {
 		err = refusal.New(refusal.AlreadyExists, "courier %q already exists", c.ID)
 	}
 	return c, err

@@ -9,6 +9,7 @@ import (
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
 	merchants "github.com/courierd/courierd/store/internal/ent/merchant"
 )
@@ -33,7 +34,7 @@ func (s *Store) CreateMerchant(ctx context.Context, m Merchant) (Merchant, error
 		setMerchant(create.Mutation(), m)
 		return create.Exec(ctx)
 	})
-	if duplicateKey(err) {
+	if dialect.DuplicateKey(err) {
 		err = refusal.New(refusal.AlreadyExists, "merchant %q already exists", m.ID)
 	}
 	return m, err

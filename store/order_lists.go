@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
 	"github.com/courierd/courierd/store/internal/ent/predicate"
@@ -157,10 +157,6 @@ func newestFirst(index string) func(*entsql.Selector) {
 			s.OrderBy(entsql.Desc(orders.FieldCreatedAt))
 		}
 		s.OrderBy(entsql.Desc(orders.FieldID))
-		if s.Dialect() == dialect.MySQL {
-			s.FromExpr(entsql.Raw(orders.Table + " FORCE INDEX (" + index + ")"))
-		} else {
-			s.FromExpr(entsql.Raw(orders.Table + " INDEXED BY " + index))
-		}
+		s.FromExpr(entsql.Raw(dialect.ThroughIndex(s.Dialect(), orders.Table, index)))
 	}
 }

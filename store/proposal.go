@@ -12,6 +12,7 @@ import (
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/store/internal/dialect"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
 	"github.com/courierd/courierd/store/internal/ent/predicate"
 )
@@ -43,7 +44,7 @@ func (s *Store) propose(ctx context.Context, city string, decide func(*proposal)
 
 func untilWon(attempt func() error) (err error) {
 	for range maxAttempts {
-		if err = attempt(); !lostRace(err) {
+		if err = attempt(); !dialect.LostRace(err) {
 			break
 		}
 	}
@@ -61,7 +62,7 @@ func (s *Store) proposeOnce(ctx context.Context, city string, decide func(*propo
 	if err = decide(p); err == nil && (len(p.drafts) > 0 || len(p.couriers) > 0 || p.command != nil) {
 		err = s.committerOf(city).commit(ctx, p)
 	}
-	if lostRace(err) {
+	if dialect.LostRace(err) {
 		s.conflicts.Add(1)
 		span.AddEvent("lost a race")
 	}

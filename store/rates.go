@@ -9,6 +9,7 @@ import (
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
 	rates "github.com/courierd/courierd/store/internal/ent/exchangerate"
 )
@@ -22,7 +23,7 @@ func (s *Store) CreateRate(ctx context.Context, city City, rate pricing.Rate, by
 	rate.EffectiveTime = cmp.Or(rate.EffectiveTime, s.Now())
 	err := s.writer.ExchangeRate.Create().SetCity(city.ID).SetCurrency(rate.Currency).SetEffectiveAt(rate.EffectiveTime).
 		SetUnits(rate.Units).SetRate(rate.Value).SetActorID(by.ID).SetCreatedAt(s.Now()).Exec(ctx)
-	if !duplicateKey(err) {
+	if !dialect.DuplicateKey(err) {
 		return rate, err
 	}
 	first, err := s.Rate(ctx, city.ID, rate.Currency, rate.EffectiveTime)

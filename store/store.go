@@ -8,8 +8,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,10 +16,9 @@ import (
 
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
 )
-
-const reportConnections = 2
 
 // Config says which database to open.
 type Config struct {
@@ -66,7 +63,7 @@ type Change struct {
 
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
-	database
+	db                       *dialect.Database
 	reader, writer, reporter *ent.Client
 	onChange                 func(Change)
 	locate                   func(city, courierID string) courier.Fix
@@ -87,45 +84,32 @@ type Store struct {
 	shut    context.CancelFunc
 }
 
-// database is what differs between MySQL and SQLite.
-type database struct {
-	dialect string
-	// reporters are few and apart, so that reports cannot crowd out dispatch.
-	readers, writers, reporters *sql.DB
-	snapshotIsolation           sql.IsolationLevel
-	// unlock, if set, lets another server have the database.
-	unlock func() error
-	// pulse is set for a MySQL that is written to.
-	pulse *pulse
-}
-
 // Open connects, and brings the tables up to date. A database that a newer
 // courierd has migrated is refused, untouched.
 func Open(ctx context.Context, config Config) (*Store, error) {
 	if config.Clock == nil {
 		config.Clock = time.Now
 	}
-	open := openSQLite
-	if config.MySQL != "" {
-		open = openMySQL
-	} else if config.Replica != "" {
-		return nil, errors.New("--mysql-replica needs --mysql, the database of which it is a replica")
-	}
-	if config.MySQL == "" && config.MySQLCA != "" {
-		return nil, errors.New("--mysql-ca needs --mysql")
-	}
-	db, err := open(ctx, config)
+	db, err := dialect.Open(ctx, dialect.Config{
+		MySQL:    config.MySQL,
+		Replica:  config.Replica,
+		MySQLCA:  config.MySQLCA,
+		Shared:   config.Shared,
+		DataDir:  config.DataDir,
+		ReadOnly: config.ReadOnly,
+		Clock:    config.Clock,
+	})
 	if err != nil {
 		return nil, err
 	}
 	s := &Store{
-		database: db,
-		reader:   ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.readers))),
-		writer:   ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.writers))),
-		reporter: ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.reporters))),
+		db:       db,
+		reader:   ent.NewClient(ent.Driver(entsql.OpenDB(db.Name, db.Readers))),
+		writer:   ent.NewClient(ent.Driver(entsql.OpenDB(db.Name, db.Writers))),
+		reporter: ent.NewClient(ent.Driver(entsql.OpenDB(db.Name, db.Reporters))),
 		onChange: config.OnChange,
 		locate:   config.Locate,
-		clock:    config.Clock,
+		clock:    db.Clock,
 		cache:    newCache(),
 	}
 	s.open, s.shut = context.WithCancel(context.Background())
@@ -134,9 +118,6 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	}
 	if s.locate == nil {
 		s.locate = func(string, string) courier.Fix { return courier.Fix{} }
-	}
-	if config.Shared && db.pulse != nil {
-		s.clock = db.pulse.now
 	}
 	return s, nil
 }
@@ -158,26 +139,20 @@ func (s *Store) Close() error {
 	s.shut()
 	s.closing.Unlock()
 	s.batches.Wait()
-	return s.database.Close()
-}
-
-// Close disconnects.
-func (db database) Close() error {
-	err := errors.Join(db.readers.Close(), db.writers.Close(), db.reporters.Close())
-	if db.unlock != nil {
-		err = errors.Join(err, db.unlock())
-	}
-	if db.pulse != nil {
-		err = errors.Join(err, db.pulse.close())
-	}
-	return err
+	return s.db.Close()
 }
 
 // Ping asks whether the database answers.
-func (s *Store) Ping(ctx context.Context) error { return s.readers.PingContext(ctx) }
+func (s *Store) Ping(ctx context.Context) error { return s.db.Readers.PingContext(ctx) }
 
 // Down reports, at no cost, whether MySQL has stopped answering. Calls then fail at once.
-func (s *Store) Down() bool { return s.pulse != nil && s.pulse.down.Load() }
+func (s *Store) Down() bool { return s.db.Down() }
+
+// Risks names each setting of MySQL's under which a crash could lose what was acknowledged.
+func (s *Store) Risks(ctx context.Context) ([]string, error) { return s.db.Risks(ctx) }
+
+// DatabaseName returns the database that a DSN names, or "".
+func DatabaseName(dsn string) string { return dialect.DatabaseName(dsn) }
 
 // Now returns the time as the database keeps it.
 func (s *Store) Now() time.Time { return Storable(s.clock()) }

@@ -7,11 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
 )
-
-// errCommitting marks a failure after which the transaction may have been committed.
-var errCommitting = errors.New("committing")
 
 // transaction changes one city.
 type transaction struct {
@@ -28,10 +26,10 @@ type transaction struct {
 func (s *Store) update(ctx context.Context, city string, body func(*transaction) error) error {
 	return untilWon(func() error {
 		tx, err := s.transact(ctx, city, body)
-		if lostRace(err) {
+		if dialect.LostRace(err) {
 			s.conflicts.Add(1)
 		}
-		if (err == nil || errors.Is(err, errCommitting)) && !tx.quiet {
+		if (err == nil || errors.Is(err, dialect.ErrCommitting)) && !tx.quiet {
 			s.announce(tx.change, err)
 		}
 		return err
@@ -50,7 +48,7 @@ func (s *Store) transact(ctx context.Context, city string, body func(*transactio
 		return nil, err
 	}
 	if err := handle.Commit(); err != nil {
-		return tx, fmt.Errorf("%w: %w", errCommitting, err)
+		return tx, fmt.Errorf("%w: %w", dialect.ErrCommitting, err)
 	}
 	return tx, nil
 }

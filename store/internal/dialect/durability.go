@@ -1,22 +1,22 @@
-package store
+package dialect
 
 import (
 	"context"
 	"fmt"
 
-	"entgo.io/ent/dialect"
+	entdialect "entgo.io/ent/dialect"
 )
 
 // Risks names each setting of MySQL's under which a crash could lose what was acknowledged.
-func (s *Store) Risks(ctx context.Context) (risks []string, err error) {
-	if s.dialect != dialect.MySQL {
+func (db *Database) Risks(ctx context.Context) (risks []string, err error) {
+	if db.Name != entdialect.MySQL {
 		return nil, nil
 	}
 	var flush, syncBinlog int
 	var binlog bool
 	var doublewrite string
-	err = s.readers.QueryRowContext(ctx, "SELECT @@innodb_flush_log_at_trx_commit, @@sync_binlog, @@log_bin, @@innodb_doublewrite").
-		Scan(&flush, &syncBinlog, &binlog, &doublewrite)
+	const query = "SELECT @@innodb_flush_log_at_trx_commit, @@sync_binlog, @@log_bin, @@innodb_doublewrite"
+	err = db.Readers.QueryRowContext(ctx, query).Scan(&flush, &syncBinlog, &binlog, &doublewrite)
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +27,8 @@ func (s *Store) Risks(ctx context.Context) (risks []string, err error) {
 		risks = append(risks, fmt.Sprintf("sync_binlog is %d; set it to 1", syncBinlog))
 	}
 	if doublewrite == "OFF" || doublewrite == "0" || doublewrite == "DETECT_ONLY" {
-		risks = append(risks, fmt.Sprintf("innodb_doublewrite is %s; turn it on, unless the disk writes whole pages at once", doublewrite))
+		const risk = "innodb_doublewrite is %s; turn it on, unless the disk writes whole pages at once"
+		risks = append(risks, fmt.Sprintf(risk, doublewrite))
 	}
 	return risks, nil
 }

@@ -1,17 +1,15 @@
-package store
+package dialect
 
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"fmt"
 	"io/fs"
 
 	"github.com/pressly/goose/v3"
-)
 
-//go:embed migrations
-var migrations embed.FS
+	"github.com/courierd/courierd/store/migrations"
+)
 
 const versionTable = "schema_versions"
 
@@ -50,23 +48,26 @@ func requireCurrent(ctx context.Context, db *sql.DB, dialect goose.Dialect) erro
 	case stored > known:
 		return tooNew(stored, known)
 	case stored < known:
-		return fmt.Errorf("the schema is at version %d, not %d; run this version's serve once to migrate it", stored, known)
+		const tooOld = "the schema is at version %d, not %d; run this version's serve once to migrate it"
+		return fmt.Errorf(tooOld, stored, known)
 	}
 	return nil
 }
 
 func tooNew(stored, known int64) error {
-	return fmt.Errorf("the schema is at version %d, and this courierd knows only up to %d; upgrade courierd", stored, known)
+	const message = "the schema is at version %d, and this courierd knows only up to %d; upgrade courierd"
+	return fmt.Errorf(message, stored, known)
 }
 
 func newProvider(db *sql.DB, dialect goose.Dialect) (*goose.Provider, error) {
-	folder := "migrations/sqlite"
+	folder := "sqlite"
 	if dialect == goose.DialectMySQL {
-		folder = "migrations/mysql"
+		folder = "mysql"
 	}
-	files, err := fs.Sub(migrations, folder)
+	files, err := fs.Sub(migrations.Files, folder)
 	if err != nil {
 		return nil, err
 	}
-	return goose.NewProvider(dialect, db, files, goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
+	options := []goose.ProviderOption{goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true)}
+	return goose.NewProvider(dialect, db, files, options...)
 }

@@ -1,4 +1,4 @@
-package store
+package dialect
 
 import (
 	"cmp"
@@ -11,38 +11,23 @@ import (
 	"strings"
 	"time"
 
-	"entgo.io/ent/dialect"
+	entdialect "entgo.io/ent/dialect"
 	"github.com/go-sql-driver/mysql"
 	"github.com/pressly/goose/v3"
 
 	"github.com/courierd/courierd/internal/trust"
 )
 
-const (
-	mysqlConnections = 32
-	dsnExample       = "user:password@tcp(host:3306)/courierd"
-)
+// MySQLConnections is how many a node opens for all but its reports.
+const MySQLConnections = 32
+
+const dsnExample = "user:password@tcp(host:3306)/courierd"
 
 // MySQL drops a connection that is silent this long, which bounds how long a frozen node
 // holds locks. Among several nodes, they must be free by the time that its lease ends.
 const (
 	idleLimit       = 30 * time.Second
 	sharedIdleLimit = 3 * time.Second
-)
-
-// MySQL's error numbers.
-const (
-	mysqlTooManyConnections = 1040
-	mysqlAccessDenied       = 1045
-	mysqlUnknownDatabase    = 1049
-	mysqlShuttingDown       = 1053
-	mysqlDuplicateKey       = 1062
-	mysqlCommitFailed       = 1180
-	mysqlLockWaitTimeout    = 1205
-	mysqlDeadlock           = 1213
-	mysqlReadOnly           = 1290
-	mysqlInterrupted        = 1317
-	mysqlIdleTooLong        = 4031
 )
 
 var mysqlSession = map[string]string{
@@ -54,40 +39,51 @@ var mysqlSession = map[string]string{
 	"autocommit":               "1",
 }
 
-func openMySQL(ctx context.Context, config Config) (database, error) {
-	primary, primaryErr := parseDSN("MySQL", config.MySQL)
-	replica, replicaErr := parseDSN("replica's", cmp.Or(config.Replica, config.MySQL))
-	if err := cmp.Or(primaryErr, replicaErr); err != nil {
-		return database{}, err
+func openMySQL(ctx context.Context, config Config) (*Database, error) {
+	primary, err := parseDSN("MySQL", config.MySQL)
+	if err != nil {
+		return nil, err
+	}
+	replica, err := parseDSN("replica's", cmp.Or(config.Replica, config.MySQL))
+	if err != nil {
+		return nil, err
 	}
 	if err := requireTLS(config.MySQLCA, primary, replica); err != nil {
-		return database{}, err
+		return nil, err
 	}
+
+	db := &Database{Name: entdialect.MySQL, SnapshotIsolation: sql.LevelRepeatableRead, Clock: config.Clock}
 	// Migrations may be slow, so they run before the timeouts are set.
-	err := prepareMySQL(ctx, primary, config.ReadOnly)
-	db := database{dialect: dialect.MySQL, snapshotIsolation: sql.LevelRepeatableRead}
+	err = prepareMySQL(ctx, primary, config.ReadOnly)
 	if err == nil && !config.ReadOnly {
-		db.pulse, err = takePulse(ctx, primary.Clone(), config.Clock)
+		db.pulse, err = startPulse(ctx, primary.Clone(), config.Clock)
 	}
 	if err != nil {
-		return database{}, fmt.Errorf("MySQL at %s: %w%s", primary.Addr, err, advice(err))
+		return nil, fmt.Errorf("MySQL at %s: %w%s", primary.Addr, err, advice(err))
 	}
 	if db.pulse != nil {
 		// After a failover the old primary may linger, read-only: dialling again finds the new.
-		primary.DialFunc, primary.RejectReadOnly = db.pulse.dial, true
+		primary.RejectReadOnly = true
+		primary.DialFunc = db.pulse.dial
 		if config.Replica == "" {
 			replica.DialFunc = db.pulse.dial
 		}
+		if config.Shared {
+			db.Clock = db.pulse.now
+		}
 	}
+
 	limit := idleLimit
 	if config.Shared {
 		limit = sharedIdleLimit
 	}
-	db.writers, primaryErr = poolMySQL(primary, mysqlConnections, limit)
+	if db.Writers, err = poolMySQL(primary, MySQLConnections, limit); err != nil {
+		return nil, err
+	}
+	db.Readers = db.Writers
 	// Nothing connects until the first report, so a replica that is down stops no order.
-	db.reporters, replicaErr = poolMySQL(replica, reportConnections, idleLimit)
-	db.readers = db.writers
-	return db, cmp.Or(primaryErr, replicaErr)
+	db.Reporters, err = poolMySQL(replica, reportConnections, idleLimit)
+	return db, err
 }
 
 func advice(err error) string {
@@ -118,7 +114,8 @@ func requireTLS(file string, dsns ...*mysql.Config) error {
 		return err
 	}
 	for _, dsn := range dsns {
-		dsn.TLS, dsn.AllowFallbackToPlaintext = config.Clone(), false
+		dsn.TLS = config.Clone()
+		dsn.AllowFallbackToPlaintext = false
 	}
 	return nil
 }
@@ -131,7 +128,9 @@ func parseDSN(whose, text string) (*mysql.Config, error) {
 	if dsn.DBName == "" {
 		return nil, fmt.Errorf("the %s DSN names no database; it should read %s", whose, dsnExample)
 	}
-	dsn.ParseTime, dsn.Loc, dsn.InterpolateParams = true, time.UTC, true
+	dsn.ParseTime = true
+	dsn.Loc = time.UTC
+	dsn.InterpolateParams = true
 	dsn.Timeout = cmp.Or(dsn.Timeout, 5*time.Second)
 	// The driver would log what it also returns.
 	dsn.Logger = &mysql.NopLogger{}
@@ -188,7 +187,8 @@ func prepareMySQL(ctx context.Context, dsn *mysql.Config, readOnly bool) (err er
 	}
 	defer func() { err = errors.Join(err, holder.Close()) }()
 	var locked sql.NullBool
-	if err := holder.QueryRowContext(ctx, "SELECT GET_LOCK(CONCAT('courierd.', LEFT(DATABASE(), 55)), 3600)").Scan(&locked); err != nil {
+	const takeLock = "SELECT GET_LOCK(CONCAT('courierd.', LEFT(DATABASE(), 55)), 3600)"
+	if err := holder.QueryRowContext(ctx, takeLock).Scan(&locked); err != nil {
 		return err
 	}
 	if !locked.Bool {
@@ -209,11 +209,4 @@ func createDatabase(ctx context.Context, dsn *mysql.Config) error {
 		err = fmt.Errorf("database %s does not exist, and creating it failed: %w", quoted, err)
 	}
 	return errors.Join(err, db.Close())
-}
-
-func mysqlNumber(err error) uint16 {
-	if failure, ok := errors.AsType[*mysql.MySQLError](err); ok {
-		return failure.Number
-	}
-	return 0
 }

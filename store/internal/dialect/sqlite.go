@@ -1,4 +1,4 @@
-package store
+package dialect
 
 import (
 	"context"
@@ -10,10 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"entgo.io/ent/dialect"
+	entdialect "entgo.io/ent/dialect"
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	"modernc.org/sqlite"
 )
 
 const (
@@ -25,39 +24,41 @@ const (
 	sqliteReaderOptions = "&_pragma=query_only(true)"
 )
 
-func openSQLite(ctx context.Context, config Config) (database, error) {
+func openSQLite(ctx context.Context, config Config) (*Database, error) {
 	path, err := filepath.Abs(filepath.Join(config.DataDir, sqliteFile))
 	if err != nil {
-		return database{}, err
+		return nil, err
 	}
-	db := database{dialect: dialect.SQLite}
+	db := &Database{Name: entdialect.SQLite, Clock: config.Clock}
 	writerOptions := sqliteWriterOptions
 	if config.ReadOnly {
 		if _, err := os.Stat(path); err != nil {
-			return database{}, fmt.Errorf("no database to read; give the server's --data or --mysql: %w", err)
+			return nil, fmt.Errorf("no database to read; give the server's --data or --mysql: %w", err)
 		}
 		writerOptions = sqliteReaderOptions
 	} else if db.unlock, err = lockFolder(filepath.Dir(path)); err != nil {
-		return database{}, err
+		return nil, err
 	}
 	// SQLite has one writer at a time. Queueing for one connection beats polling its lock.
-	db.writers = connectSQLite(path, writerOptions, 1)
-	db.readers = connectSQLite(path, sqliteReaderOptions, sqliteReaders)
-	db.reporters = connectSQLite(path, sqliteReaderOptions, reportConnections)
+	db.Writers = connectSQLite(path, writerOptions, 1)
+	db.Readers = connectSQLite(path, sqliteReaderOptions, sqliteReaders)
+	db.Reporters = connectSQLite(path, sqliteReaderOptions, reportConnections)
 	if config.ReadOnly {
-		err = requireCurrent(ctx, db.readers, goose.DialectSQLite3)
+		err = requireCurrent(ctx, db.Readers, goose.DialectSQLite3)
 	} else {
-		err = migrate(ctx, db.writers, goose.DialectSQLite3)
+		err = migrate(ctx, db.Writers, goose.DialectSQLite3)
 	}
 	if err != nil {
-		return database{}, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
 	return db, nil
 }
 
 func connectSQLite(path, options string, connections int) *sql.DB {
 	uri := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: sqliteOptions + options,
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: sqliteOptions + options,
 	}
 	db := sql.OpenDB(sqliteConnector(uri.String()))
 	db.SetMaxOpenConns(connections)
@@ -79,11 +80,4 @@ func lockFolder(dir string) (unlock func() error, err error) {
 		return nil, fmt.Errorf("another courierd is serving %s; stop it, or give this one another --data folder", dir)
 	}
 	return lock.Close, nil
-}
-
-func sqliteCode(err error) int {
-	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
-		return failure.Code()
-	}
-	return 0
 }

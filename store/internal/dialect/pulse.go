@@ -1,4 +1,4 @@
-package store
+package dialect
 
 import (
 	"context"
@@ -41,7 +41,7 @@ type pulse struct {
 	stopped sync.WaitGroup
 }
 
-func takePulse(ctx context.Context, dsn *mysql.Config, clock func() time.Time) (*pulse, error) {
+func startPulse(ctx context.Context, dsn *mysql.Config, clock func() time.Time) (*pulse, error) {
 	db, err := poolMySQL(dsn, 1, idleLimit)
 	if err != nil {
 		return nil, err
@@ -57,20 +57,25 @@ func takePulse(ctx context.Context, dsn *mysql.Config, clock func() time.Time) (
 }
 
 func (p *pulse) run(ctx context.Context) {
-	for misses, tick := 0, time.Tick(pulseEvery); ; {
+	misses := 0
+	tick := time.Tick(pulseEvery)
+	for {
 		select {
 		case <-tick:
 		case <-ctx.Done():
 			return
 		}
 		beat, cancel := context.WithTimeout(ctx, pulseTimeout)
-		// A full server still serves the connections that it has.
+		err := p.ask(beat)
+		cancel()
 		misses++
-		if err := p.ask(beat); err == nil || mysqlNumber(err) == mysqlTooManyConnections {
+		// A full server still serves the connections that it has.
+		if err == nil || mysqlNumber(err) == mysqlTooManyConnections {
 			misses = 0
 		}
-		cancel()
-		if p.down.Store(misses >= missesToBeDown); misses >= missesToBeDown {
+		down := misses >= missesToBeDown
+		p.down.Store(down)
+		if down {
 			for _, conn := range p.open.All() {
 				_ = conn.Close() // The call that waits on it gets the error.
 			}
@@ -89,8 +94,12 @@ func (p *pulse) ask(ctx context.Context) error {
 	if readOnly {
 		return errors.New("it is read-only; give --mysql the primary")
 	}
-	answered, since := p.clock().Sub(p.started), theirs.Sub(p.started)
-	p.offset.Store(int64(min(max(time.Duration(p.offset.Load()), since-answered), since-sent)))
+	answered := p.clock().Sub(p.started)
+	// MySQL read its clock at some moment between the two.
+	least := theirs.Sub(p.started) - answered
+	most := theirs.Sub(p.started) - sent
+	offset := time.Duration(p.offset.Load())
+	p.offset.Store(int64(min(max(offset, least), most)))
 	return nil
 }
 

@@ -1,0 +1,78 @@
+// Package dialect holds all that differs between MySQL and SQLite: connecting, migrating, what
+// their errors mean, and the little SQL that they do not share. If MySQL stops answering, calls
+// fail at once until it is back.
+package dialect
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	entdialect "entgo.io/ent/dialect"
+)
+
+// Reports get few connections of their own, so that they cannot crowd out dispatch.
+const reportConnections = 2
+
+// Config says which database to open. The store's Config describes each field.
+type Config struct {
+	MySQL, Replica, MySQLCA string
+	Shared                  bool
+	DataDir                 string
+	ReadOnly                bool
+	Clock                   func() time.Time
+}
+
+// Database is an open database with its pools of connections.
+type Database struct {
+	// Name is ent's name for the kind of database.
+	Name                        string
+	Readers, Writers, Reporters *sql.DB
+	// SnapshotIsolation makes a transaction read the database as it was at one moment.
+	SnapshotIsolation sql.IsolationLevel
+	// Clock is MySQL's if several nodes share it, and otherwise the host's.
+	Clock func() time.Time
+
+	// unlock, if set, lets another server have the database.
+	unlock func() error
+	// pulse is set for a MySQL that is written to.
+	pulse *pulse
+}
+
+// Open connects, and brings the tables up to date. A database that a newer
+// courierd has migrated is refused, untouched.
+func Open(ctx context.Context, config Config) (*Database, error) {
+	switch {
+	case config.MySQL != "":
+		return openMySQL(ctx, config)
+	case config.Replica != "":
+		return nil, errors.New("--mysql-replica needs --mysql, the database of which it is a replica")
+	case config.MySQLCA != "":
+		return nil, errors.New("--mysql-ca needs --mysql")
+	}
+	return openSQLite(ctx, config)
+}
+
+// Close disconnects.
+func (db *Database) Close() error {
+	err := errors.Join(db.Readers.Close(), db.Writers.Close(), db.Reporters.Close())
+	if db.unlock != nil {
+		err = errors.Join(err, db.unlock())
+	}
+	if db.pulse != nil {
+		err = errors.Join(err, db.pulse.close())
+	}
+	return err
+}
+
+// Down reports, at no cost, whether MySQL has stopped answering.
+func (db *Database) Down() bool { return db.pulse != nil && db.pulse.down.Load() }
+
+// ThroughIndex returns a table's name as a statement must write it to use one index and no other.
+func ThroughIndex(dialectName, table, index string) string {
+	if dialectName == entdialect.MySQL {
+		return table + " FORCE INDEX (" + index + ")"
+	}
+	return table + " INDEXED BY " + index
+}
