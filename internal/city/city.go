@@ -1,0 +1,83 @@
+// Package city holds a city's record, and the rules that span its settings, zones and tariffs. It is pure.
+package city
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/pricing"
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/internal/settings"
+	"github.com/courierd/courierd/internal/zone"
+)
+
+// City is an area with its own couriers, orders, currency, settings, zones and tariffs.
+// Copies share their slices, which must not be edited.
+type City struct {
+	ID string
+	// Version rises with every change, to the settings, zones and tariffs too.
+	Version  int64
+	Name     string
+	TimeZone *time.Location
+	Currency string
+	// Sandbox is true if robots carry the orders.
+	Sandbox bool
+	// Center may be nil.
+	Center     *geo.Point
+	Settings   settings.Settings
+	Zones      zone.Set
+	Tariffs    pricing.Tariffs
+	CreateTime time.Time
+
+	// These are the Version at which each last changed.
+	ZonesVersion, TariffsVersion int64
+}
+
+// NotFound is the refusal for a city that does not exist.
+func NotFound(id string) error {
+	return refusal.New(refusal.NotFound, "city %.64q is not found", id)
+}
+
+// Rules returns the settings that hold at a moment for an order with this pickup.
+func (c City) Rules(pickup geo.Point, now time.Time) settings.Rules {
+	return c.Settings.For(c.Zones.At(pickup), now.In(c.TimeZone))
+}
+
+// CheckServed refuses a point, given in the named field, that is too far from the city.
+func (c City) CheckServed(field string, point geo.Point) error {
+	return order.CheckServed(field, point, c.Center, c.Settings)
+}
+
+// MeasureTrip returns the distance of a delivery, or refuses one that the city does not make.
+func (c City) MeasureTrip(pickup, dropoff geo.Point, now time.Time) (meters int, err error) {
+	return order.MeasureTrip(pickup, dropoff, c.Center, c.Rules(pickup, now).Settings)
+}
+
+// NextSettings returns the settings after a patch, an argument for Settings.Patch. A patch that
+// changes nothing, such as a repeat, makes no new version.
+func (c City) NextSettings(patch []byte) (settings.Settings, error) {
+	patched, err := c.Settings.Patch(patch)
+	if err != nil {
+		return c.Settings, refusal.Invalid("settings", "%v", err)
+	}
+	changes, err := settings.Diff(c.Settings, patched)
+	if err != nil || len(changes) == 0 {
+		return c.Settings, err
+	}
+	if patched.Version != c.Settings.Version {
+		const stale = "the settings are at version %d, not %d"
+		return c.Settings, refusal.New(refusal.VersionConflict, stale, c.Settings.Version, patched.Version)
+	}
+	if err := patched.Validate(c.Currency); err != nil {
+		return c.Settings, err
+	}
+	for i, override := range patched.Overrides.Rules {
+		if _, err := c.Zones.Find(override.ZoneID); err != nil && override.ZoneID != "" {
+			return c.Settings, refusal.Invalid(fmt.Sprintf("settings.overrides.rules[%d].zone_id", i), "%v", err)
+		}
+	}
+	patched.Version++
+	return patched, nil
+}

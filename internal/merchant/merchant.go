@@ -1,0 +1,26 @@
+// Package merchant describes the businesses that send orders. It is pure.
+package merchant
+
+import (
+	"time"
+
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+// Merchant is a business that sends orders.
+type Merchant struct {
+	City string
+	ID   string
+	Name string
+	// Pickup is where their orders start unless they say otherwise. It may be nil.
+	Pickup *order.Stop
+	// ConfirmsOrders holds the orders that others place until the merchant confirms them.
+	ConfirmsOrders bool
+	CreateTime     time.Time
+}
+
+// NotFound is the refusal for a merchant that does not exist.
+func NotFound(id string) error {
+	return refusal.New(refusal.NotFound, "merchant %.128q is not found", id)
+}
