@@ -76,3 +76,7 @@ func ThroughIndex(dialectName, table, index string) string {
 	}
 	return table + " INDEXED BY " + index
 }
+
+// Storable returns the time that t would be after a trip through the database.
+// SQLite compares times as text, so they must all be in one zone.
+func Storable(t time.Time) time.Time { return t.UTC().Truncate(time.Microsecond) }
