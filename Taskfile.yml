@@ -84,7 +84,7 @@ tasks:
     cmds:
       - "{{.BUF}} format --write proto"
       - "{{.BUF}} generate"
-      - cd store/internal && go tool -modfile=../../tools/go.mod ent generate --feature sql/upsert,sql/execquery --target ./ent ./schema
+      - cd store/internal && go tool -modfile=../../tools/go.mod ent generate --feature sql/upsert,sql/execquery,intercept --target ./ent ./schema
 
   generated:
     desc: Fail if generating changes any file.

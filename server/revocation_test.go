@@ -78,7 +78,7 @@ func TestALinkOutlivesARevocationDatedByAFasterClock(t *testing.T) {
 	desk.Register("c")
 	db, err := store.Open(t.Context(), store.Config{MySQL: desk.Config.MySQL})
 	desk.Check(err)
-	_, err = db.UpdateCourier(t.Context(), city, "c", func(c *courier.Courier) error {
+	_, err = db.Shard(city).UpdateCourier(t.Context(), "c", func(c *courier.Courier) error {
 		c.Revocations = c.Revocations.With(courier.Revocation{Time: time.Now().Add(time.Hour)})
 		return nil
 	})

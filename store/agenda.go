@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/internal/dispatch"
-	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
@@ -17,6 +16,8 @@ const (
 	// DueBatch is the most timeouts that new orders wait behind, after an outage.
 	DueBatch   = 100
 	dueHorizon = time.Second
+	// A board of more than this in one state is no use to a person.
+	liveLimit = 5000
 )
 
 // Agenda reads, round after round, the orders of a city that dispatch must look
@@ -27,53 +28,67 @@ type Agenda struct {
 	// in the past while a backlog remains.
 	NextDue time.Time
 
-	store *Store
-	city  string
+	shard *Shard
 	known map[string]*order.Draft
 }
 
-// Agenda returns a new agenda for a city.
-func (s *Store) Agenda(city string) *Agenda { return &Agenda{store: s, city: city} }
+// Agenda returns a new agenda for the city.
+func (s *Shard) Agenda() *Agenda { return &Agenda{shard: s} }
 
 // Read returns the orders that wait for a courier, those with the given IDs, and one
 // batch of those past their deadline, oldest first. The caller must not change them.
 func (a *Agenda) Read(ctx context.Context, also []string) ([]*order.Draft, error) {
-	db, now := a.store.reader, a.store.Now()
-	rows, err := db.Order.Query().Where(orders.City(a.city), orders.State(order.PendingAssign)).
-		Select(orders.FieldVersion).All(ctx)
-	if err != nil {
+	versions := make(map[string]int64)
+	waiting := a.shard.reader.Order.Query().Where(orders.State(order.PendingAssign))
+	if err := readVersions(ctx, waiting, versions); err != nil {
 		return nil, err
 	}
-	soon, err := db.Order.Query().Where(orders.City(a.city), orders.DueAtLTE(now.Add(dueHorizon))).
-		Order(orders.ByDueAt()).Limit(DueBatch+1).Select(orders.FieldVersion, orders.FieldDueAt).All(ctx)
-	if err != nil {
+	if err := a.readDue(ctx, versions); err != nil {
 		return nil, err
 	}
-	a.NextDue = now.Add(dueHorizon)
+	for ids := range slices.Chunk(also, batchSize) {
+		named := a.shard.reader.Order.Query().Where(orders.IDIn(ids...))
+		if err := readVersions(ctx, named, versions); err != nil {
+			return nil, err
+		}
+	}
+	drafts, err := a.Recall(ctx, versions)
+	slices.SortFunc(drafts, compareDrafts)
+	return drafts, err
+}
+
+// readVersions adds the versions of the orders that a query finds, by ID.
+func readVersions(ctx context.Context, query *ent.OrderQuery, versions map[string]int64) error {
+	rows, err := query.Select(orders.FieldVersion).All(ctx)
+	for _, row := range rows {
+		versions[row.ID] = row.Version
+	}
+	return err
+}
+
+// readDue adds the versions of one batch of orders that are past their deadline, and sets NextDue.
+func (a *Agenda) readDue(ctx context.Context, versions map[string]int64) error {
+	now := a.shard.Now()
+	horizon := now.Add(dueHorizon)
+	soon, err := a.shard.reader.Order.Query().
+		Where(orders.DueAtLTE(horizon)).
+		Order(orders.ByDueAt()).
+		Limit(DueBatch+1).
+		Select(orders.FieldVersion, orders.FieldDueAt).
+		All(ctx)
+	if err != nil {
+		return err
+	}
+	a.NextDue = horizon
 	for i, row := range soon {
 		if i == DueBatch || row.DueAt.After(now) {
 			a.NextDue = row.DueAt
 			break
 		}
-		rows = append(rows, row)
+		versions[row.ID] = row.Version
 	}
-	for ids := range slices.Chunk(also, batchSize) {
-		named, err := db.Order.Query().Where(orders.IDIn(ids...)).Select(orders.FieldVersion).All(ctx)
-		if err != nil {
-			return nil, err
-		}
-		rows = append(rows, named...)
-	}
-	current, err := a.refresh(ctx, rows)
-	if err != nil {
-		return nil, err
-	}
-	a.known = current
-	return lists.Map(slices.Sorted(maps.Keys(current)), func(id string) *order.Draft { return current[id] }), nil
+	return nil
 }
-
-// A board of more than this in one state is no use to a person.
-const liveLimit = 5000
 
 // Live returns the orders that are unfinished or need a person, in no order. The caller must not change them.
 func (a *Agenda) Live(ctx context.Context) ([]*order.Draft, error) {
@@ -85,13 +100,12 @@ func (a *Agenda) Live(ctx context.Context) ([]*order.Draft, error) {
 	}
 	versions := make(map[string]int64)
 	for _, filter := range filters {
-		rows, err := a.store.reader.Order.Query().Where(filter.conditions(a.city)...).Where(newestFirst(filter.scans()[0].index)).
-			Limit(liveLimit).Select(orders.FieldVersion).All(ctx)
-		if err != nil {
+		newest := a.shard.reader.Order.Query().
+			Where(filter.conditions()...).
+			Where(newestFirst(filter.scans()[0].index)).
+			Limit(liveLimit)
+		if err := readVersions(ctx, newest, versions); err != nil {
 			return nil, err
-		}
-		for _, row := range rows {
-			versions[row.ID] = row.Version
 		}
 	}
 	return a.Recall(ctx, versions)
@@ -105,47 +119,46 @@ func (a *Agenda) DueTime(id string) time.Time {
 	return time.Time{}
 }
 
-// Recall returns those of the orders that are stored, each at the version given or a
-// later one, in no order. The caller must not change them.
+// Recall returns those of the orders that are stored, each at the version given or a later one, in
+// no order. It reads only those that have changed. The caller must not change them.
 func (a *Agenda) Recall(ctx context.Context, versions map[string]int64) ([]*order.Draft, error) {
-	rows := make([]*ent.Order, 0, len(versions))
+	current := make(map[string]*order.Draft, len(versions))
+	var changed []string
 	for id, version := range versions {
-		rows = append(rows, &ent.Order{ID: id, Version: version})
+		if d := a.remembered(id, version); d != nil {
+			current[id] = d
+		} else {
+			changed = append(changed, id)
+		}
 	}
-	current, err := a.refresh(ctx, rows)
+	drafts, err := a.shard.readDrafts(ctx, changed)
 	if err != nil {
 		return nil, err
+	}
+	for _, d := range drafts {
+		current[d.ID] = d
 	}
 	a.known = current
 	return slices.Collect(maps.Values(current)), nil
 }
 
-// refresh returns the orders of the rows, reading only those that have changed.
-func (a *Agenda) refresh(ctx context.Context, rows []*ent.Order) (map[string]*order.Draft, error) {
-	current := make(map[string]*order.Draft, len(rows))
-	var changed []string
-	for _, row := range rows {
-		if d := a.known[row.ID]; d != nil && d.Version >= row.Version {
-			current[row.ID] = d
-		} else if d, _ := a.store.cache.order(a.city, row.ID); d != nil && d.Version >= row.Version {
-			current[row.ID] = d
-		} else {
-			changed = append(changed, row.ID)
-		}
+// remembered returns nil unless the agenda or the cache has the order at the version or a later one.
+func (a *Agenda) remembered(id string, version int64) *order.Draft {
+	if d := a.known[id]; d != nil && d.Version >= version {
+		return d
 	}
-	drafts, err := a.store.readDrafts(ctx, a.city, changed)
-	for _, d := range drafts {
-		current[d.ID] = d
+	if d, _ := a.shard.store.cache.Order(a.shard.cityID, id); d != nil && d.Version >= version {
+		return d
 	}
-	return current, err
+	return nil
 }
 
 // Commit stores a decision of dispatch. It fails with ErrConflict if an order has
 // changed since it was read, and with a refusal if the courier has.
-func (s *Store) Commit(ctx context.Context, decision dispatch.Decision) error {
-	return s.proposeOnce(ctx, decision.Drafts[0].City, func(p *proposal) error {
+func (s *Shard) Commit(ctx context.Context, decision dispatch.Decision) error {
+	return s.proposeOnce(ctx, func(p *proposal) error {
 		if decision.Finish != nil {
-			c, err := s.Courier(ctx, p.city, decision.CourierID)
+			c, err := s.Courier(ctx, decision.CourierID)
 			if err != nil {
 				return err
 			}

@@ -13,59 +13,69 @@ import (
 
 // APIKey is what is kept of a merchant's key.
 type APIKey struct {
-	City, ID, MerchantID, Name, Hash string
-	CreateTime                       time.Time
+	ID, MerchantID, Name, Hash string
+	CreateTime                 time.Time
 	// ExpireTime is zero until it is rotated or revoked.
 	ExpireTime time.Time
 }
 
+// APIKeyNotFound is the refusal for one that does not exist, or is somebody else's.
+func APIKeyNotFound(id string) error {
+	return refusal.New(refusal.NotFound, "API key %.20q is not found", id)
+}
+
 // CreateAPIKey stores a key.
-func (s *Store) CreateAPIKey(ctx context.Context, k APIKey) (APIKey, error) {
-	k.CreateTime = s.Now()
-	return k, createAPIKey(ctx, s.writer, k)
+func (s *Shard) CreateAPIKey(ctx context.Context, key APIKey) (APIKey, error) {
+	key.CreateTime = s.Now()
+	return key, createAPIKey(ctx, s.writer, key)
 }
 
-func createAPIKey(ctx context.Context, db *ent.Client, k APIKey) error {
-	return db.Credential.Create().SetCity(k.City).SetKeyID(k.ID).SetMerchantID(k.MerchantID).SetName(k.Name).SetHash(k.Hash).SetCreatedAt(k.CreateTime).Exec(ctx)
+// RevokeAPIKey ends a key now, unless it has ended.
+func (s *Shard) RevokeAPIKey(ctx context.Context, id string) error {
+	return endAPIKey(ctx, s.writer, id, s.Now())
 }
 
-// EndAPIKey makes a key end within a time.
-func (s *Store) EndAPIKey(ctx context.Context, city, id string, within time.Duration) error {
-	return endAPIKey(ctx, s.writer, city, id, s.Now().Add(within))
+// Rotation replaces an API key.
+type Rotation struct {
+	OldID     string
+	Successor APIKey
+	// Overlap is the longest that the old key still works.
+	Overlap time.Duration
+	// OnlyOnce refuses an old key that is ending already.
+	OnlyOnce bool
 }
 
-func endAPIKey(ctx context.Context, db *ent.Client, city, id string, end time.Time) error {
-	return db.Credential.Update().Where(credentials.City(city), credentials.KeyID(id),
-		credentials.Or(credentials.ExpiresAtIsNil(), credentials.ExpiresAtGT(end))).SetExpiresAt(end).Exec(ctx)
-}
-
-// RotateAPIKey stores a key's successor, unless it is stored already, and ends the key within
-// a time. With once, it refuses a key that is ending.
-func (s *Store) RotateAPIKey(ctx context.Context, id string, within time.Duration, successor APIKey, once bool) (APIKey, error) {
-	err := s.update(ctx, successor.City, func(tx *transaction) error {
-		tx.quiet, successor.CreateTime = true, tx.now
-		if err := createAPIKey(ctx, tx.db, successor); err != nil {
+// RotateAPIKey stores a key's successor, unless it is stored already, and returns it.
+func (s *Shard) RotateAPIKey(ctx context.Context, r Rotation) (APIKey, error) {
+	err := s.update(ctx, func(tx *transaction) error {
+		tx.unannounced = true
+		r.Successor.CreateTime = tx.now
+		if err := createAPIKey(ctx, tx.db, r.Successor); err != nil {
 			return err
 		}
-		ended, err := tx.db.Credential.Update().Where(credentials.City(tx.city()), credentials.KeyID(id), credentials.ExpiresAtIsNil()).
-			SetExpiresAt(tx.now.Add(within)).Save(ctx)
+		end := tx.now.Add(r.Overlap)
+		ended, err := tx.db.Credential.Update().
+			Where(credentials.KeyID(r.OldID), credentials.ExpiresAtIsNil()).
+			SetExpiresAt(end).
+			Save(ctx)
 		if err != nil || ended == 1 {
 			return err
 		}
-		if once {
-			return refusal.New(refusal.PermissionDenied, "this key has been rotated already; repeat that request with its Idempotency-Key, or ask the operator")
+		if r.OnlyOnce {
+			return refusal.New(refusal.PermissionDenied,
+				"this key has been rotated already; repeat that request with its Idempotency-Key, or ask the operator")
 		}
-		return endAPIKey(ctx, tx.db, tx.city(), id, tx.now.Add(within))
+		return endAPIKey(ctx, tx.db, r.OldID, end)
 	})
 	if dialect.DuplicateKey(err) {
-		return s.APIKey(ctx, successor.City, successor.ID)
+		return s.APIKey(ctx, r.Successor.ID)
 	}
-	return successor, err
+	return r.Successor, err
 }
 
 // APIKey returns one key.
-func (s *Store) APIKey(ctx context.Context, city, id string) (APIKey, error) {
-	row, err := s.reader.Credential.Query().Where(credentials.City(city), credentials.KeyID(id)).Only(ctx)
+func (s *Shard) APIKey(ctx context.Context, id string) (APIKey, error) {
+	row, err := s.reader.Credential.Query().Where(credentials.KeyID(id)).Only(ctx)
 	if ent.IsNotFound(err) {
 		return APIKey{}, APIKeyNotFound(id)
 	}
@@ -75,24 +85,39 @@ func (s *Store) APIKey(ctx context.Context, city, id string) (APIKey, error) {
 	return apiKeyOf(row), nil
 }
 
-// APIKeyNotFound is the refusal for one that does not exist, or is somebody else's.
-func APIKeyNotFound(id string) error {
-	return refusal.New(refusal.NotFound, "API key %.20q is not found", id)
+// APIKeys lists, by ID, one merchant's or with "" all.
+func (s *Shard) APIKeys(ctx context.Context, merchantID string, page Page) ([]APIKey, error) {
+	rows, err := s.reader.Credential.Query().
+		Where(credentials.KeyIDGT(page.After), equalsIfGiven(credentials.FieldMerchantID, merchantID)).
+		Order(credentials.ByKeyID()).
+		Limit(page.Size).
+		All(ctx)
+	return lists.Map(rows, apiKeyOf), err
 }
 
-// APIKeys lists, by ID, one merchant's or with "" all.
-func (s *Store) APIKeys(ctx context.Context, city, merchantID string, page Page) ([]APIKey, error) {
-	query := s.reader.Credential.Query().Where(credentials.City(city), credentials.KeyIDGT(page.After))
-	if merchantID != "" {
-		query.Where(credentials.MerchantID(merchantID))
-	}
-	rows, err := query.Order(credentials.ByKeyID()).Limit(page.Size).All(ctx)
-	return lists.Map(rows, apiKeyOf), err
+func createAPIKey(ctx context.Context, db *ent.Client, key APIKey) error {
+	return db.Credential.Create().
+		SetKeyID(key.ID).
+		SetMerchantID(key.MerchantID).
+		SetName(key.Name).
+		SetHash(key.Hash).
+		SetCreatedAt(key.CreateTime).
+		Exec(ctx)
+}
+
+// endAPIKey never makes a key last longer.
+func endAPIKey(ctx context.Context, db *ent.Client, id string, end time.Time) error {
+	lastsLonger := credentials.Or(credentials.ExpiresAtIsNil(), credentials.ExpiresAtGT(end))
+	return db.Credential.Update().Where(credentials.KeyID(id), lastsLonger).SetExpiresAt(end).Exec(ctx)
 }
 
 func apiKeyOf(row *ent.Credential) APIKey {
 	return APIKey{
-		City: row.City, ID: row.KeyID, MerchantID: row.MerchantID, Name: row.Name, Hash: row.Hash,
-		CreateTime: row.CreatedAt.UTC(), ExpireTime: row.ExpiresAt.UTC(),
+		ID:         row.KeyID,
+		MerchantID: row.MerchantID,
+		Name:       row.Name,
+		Hash:       row.Hash,
+		CreateTime: row.CreatedAt.UTC(),
+		ExpireTime: row.ExpiresAt.UTC(),
 	}
 }

@@ -12,78 +12,95 @@ import (
 
 	"github.com/courierd/courierd/internal/audit"
 	"github.com/courierd/courierd/store/internal/ent"
-	cities "github.com/courierd/courierd/store/internal/ent/city"
 	commands "github.com/courierd/courierd/store/internal/ent/command"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
 	events "github.com/courierd/courierd/store/internal/ent/orderevent"
 )
 
-// Audit checks every city's rows. It reads one snapshot, so a server may keep running.
+// Audit checks every city's rows. It reads one snapshot of each, so a server may keep running.
 func (s *Store) Audit(ctx context.Context) (audit.Report, error) {
-	var report audit.Report
-	snapshot, err := s.reader.BeginTx(ctx, &sql.TxOptions{Isolation: s.db.SnapshotIsolation, ReadOnly: true})
+	var findings audit.Report
+	cityIDs, err := s.global.CityIDs(ctx, "", 0)
 	if err != nil {
-		return report, err
+		return findings, err
+	}
+	for _, id := range cityIDs {
+		if err := s.Shard(id).audit(ctx, &findings); err != nil {
+			return findings, fmt.Errorf("reading city %s: %w", id, err)
+		}
+	}
+	return findings, nil
+}
+
+func (s *Shard) audit(ctx context.Context, findings *audit.Report) error {
+	snapshot, err := s.reader.BeginTx(ctx, &sql.TxOptions{Isolation: s.store.db.SnapshotIsolation, ReadOnly: true})
+	if err != nil {
+		return err
 	}
 	defer func() { _ = snapshot.Rollback() }() // It wrote nothing.
 	db := snapshot.Client()
-	rows, err := db.City.Query().Order(cities.ByID()).All(ctx)
+	row, err := db.City.Query().Only(ctx)
 	if err != nil {
-		return report, err
+		return err
 	}
-	for _, city := range rows {
-		tariffs, err := readTariffs(ctx, db, city.ID)
-		if err != nil {
-			return report, err
-		}
-		checker := audit.NewChecker(&report, city.ID, city.Currency, tariffs)
-		for _, feed := range []func(context.Context, *ent.Client, string, *audit.Checker) error{
-			auditOrders, auditCommands, auditCouriers,
-		} {
-			if err := feed(ctx, db, city.ID, checker); err != nil {
-				return report, fmt.Errorf("reading city %s: %w", city.ID, err)
-			}
-		}
-		checker.Finish()
+	prices, err := readTariffs(ctx, db)
+	if err != nil {
+		return err
 	}
-	return report, nil
+	checker := audit.NewChecker(findings, s.cityID, row.Currency, prices)
+	if err := auditOrders(ctx, db, checker); err != nil {
+		return err
+	}
+	if err := auditCommands(ctx, db, checker); err != nil {
+		return err
+	}
+	if err := auditCouriers(ctx, db, checker); err != nil {
+		return err
+	}
+	checker.Finish()
+	return nil
 }
 
-func auditOrders(ctx context.Context, db *ent.Client, city string, checker *audit.Checker) error {
-	for after := ""; ; {
-		rows, err := db.Order.Query().Where(orders.City(city), orders.IDGT(after)).Order(orders.ByID()).Limit(batchSize).All(ctx)
+func auditOrders(ctx context.Context, db *ent.Client, checker *audit.Checker) error {
+	after := ""
+	for {
+		rows, err := db.Order.Query().Where(orders.IDGT(after)).Order(orders.ByID()).Limit(batchSize).All(ctx)
 		if err != nil {
 			return err
 		}
 		// The last range has no end, to take in the rows of orders that are gone.
-		var through string
+		through := ""
 		if len(rows) == batchSize {
 			through = rows[len(rows)-1].ID
 		}
-		records, err := readRecords(ctx, db, rows, inOrderRange(city, after, through))
+		records, err := readRecords(ctx, db, rows, inOrderRange(after, through))
 		if err != nil {
 			return err
 		}
 		for _, id := range slices.Sorted(maps.Keys(records)) {
 			checker.Order(*records[id])
 		}
-		if after = through; after == "" {
+		if through == "" {
 			return nil
 		}
+		after = through
 	}
 }
 
-// inOrderRange suits any table with the columns city and order_id.
-func inOrderRange(city, after, through string) func(*entsql.Selector) {
+// inOrderRange suits any table with the column order_id.
+func inOrderRange(after, through string) func(*entsql.Selector) {
 	return func(s *entsql.Selector) {
-		s.Where(entsql.EQ(events.FieldCity, city)).Where(entsql.GT(events.FieldOrderID, after))
+		s.Where(entsql.GT(events.FieldOrderID, after))
 		if through != "" {
 			s.Where(entsql.LTE(events.FieldOrderID, through))
 		}
 	}
 }
 
-func readRecords(ctx context.Context, db *ent.Client, rows []*ent.Order, inRange func(*entsql.Selector)) (map[string]*audit.Records, error) {
+// readRecords returns, by order, the given orders and all the rows that name one in the range.
+func readRecords(
+	ctx context.Context, db *ent.Client, orderRows []*ent.Order, inRange func(*entsql.Selector),
+) (map[string]*audit.Records, error) {
 	eventRows, eventsErr := db.OrderEvent.Query().Where(inRange).Order(events.ByOrderID(), events.ByVersion()).All(ctx)
 	offerRows, offersErr := db.Offer.Query().Where(inRange).All(ctx)
 	paymentRows, paymentsErr := db.Payment.Query().Where(inRange).All(ctx)
@@ -92,54 +109,63 @@ func readRecords(ctx context.Context, db *ent.Client, rows []*ent.Order, inRange
 	if err := errors.Join(eventsErr, offersErr, paymentsErr, jobsErr, linesErr); err != nil {
 		return nil, err
 	}
-	records := make(map[string]*audit.Records, len(rows))
-	of := func(orderID string) *audit.Records {
+	records := make(map[string]*audit.Records, len(orderRows))
+	recordsOf := func(orderID string) *audit.Records {
 		if records[orderID] == nil {
 			records[orderID] = &audit.Records{OrderID: orderID}
 		}
 		return records[orderID]
 	}
-	for _, row := range rows {
-		of(row.ID).Order = new(orderOf(row))
+	for _, row := range orderRows {
+		recordsOf(row.ID).Order = new(orderOf(row))
 	}
 	for _, row := range eventRows {
-		of(row.OrderID).Events = append(of(row.OrderID).Events, eventOf(row))
+		r := recordsOf(row.OrderID)
+		r.Events = append(r.Events, eventOf(row))
 	}
-	for _, offer := range oldestFirst(offerRows) {
-		of(offer.OrderID).Offers = append(of(offer.OrderID).Offers, offer)
+	for _, offer := range offersOldestFirst(offerRows) {
+		r := recordsOf(offer.OrderID)
+		r.Offers = append(r.Offers, offer)
 	}
 	for _, row := range paymentRows {
-		of(row.OrderID).Payments = append(of(row.OrderID).Payments, paymentOf(row))
+		r := recordsOf(row.OrderID)
+		r.Payments = append(r.Payments, paymentOf(row))
 	}
 	for _, row := range lineRows {
-		of(row.OrderID).Lines = append(of(row.OrderID).Lines, lineOf(row))
+		r := recordsOf(row.OrderID)
+		r.Lines = append(r.Lines, lineOf(row))
 	}
 	for _, row := range jobRows {
-		of(row.OrderID).JobHolders = append(of(row.OrderID).JobHolders, row.CourierID)
+		r := recordsOf(row.OrderID)
+		r.JobHolders = append(r.JobHolders, row.CourierID)
 	}
 	return records, nil
 }
 
-func auditCommands(ctx context.Context, db *ent.Client, city string, checker *audit.Checker) error {
-	// Paging by the unique key reads this city's rows alone.
-	for courierID, commandID := "", ""; ; {
-		rows, err := db.Command.Query().Where(
-			commands.City(city), commands.CourierIDGTE(courierID),
-			commands.Or(commands.CourierIDGT(courierID), commands.CommandIDGT(commandID)),
-		).Order(commands.ByCourierID(), commands.ByCommandID()).Limit(batchSize).All(ctx)
+// auditCommands pages by the unique key, which reads this city's rows alone.
+func auditCommands(ctx context.Context, db *ent.Client, checker *audit.Checker) error {
+	last := &ent.Command{}
+	for {
+		rows, err := db.Command.Query().
+			Where(commands.CourierIDGTE(last.CourierID)).
+			Where(commands.Or(commands.CourierIDGT(last.CourierID), commands.CommandIDGT(last.CommandID))).
+			Order(commands.ByCourierID(), commands.ByCommandID()).
+			Limit(batchSize).
+			All(ctx)
 		if err != nil || len(rows) == 0 {
 			return err
 		}
 		for _, row := range rows {
 			checker.Command(commandOf(row))
-			courierID, commandID = row.CourierID, row.CommandID
+			last = row
 		}
 	}
 }
 
-func auditCouriers(ctx context.Context, db *ent.Client, city string, checker *audit.Checker) error {
-	for page := (Page{Size: batchSize}); ; {
-		listed, err := listCouriers(ctx, db, city, CourierFilter{}, page)
+func auditCouriers(ctx context.Context, db *ent.Client, checker *audit.Checker) error {
+	page := Page{Size: batchSize}
+	for {
+		listed, err := listCouriers(ctx, db, CourierFilter{}, page)
 		if err != nil || len(listed) == 0 {
 			return err
 		}

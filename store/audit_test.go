@@ -72,9 +72,9 @@ func TestAuditCatchesEachKindOfViolation(t *testing.T) {
 			drop += " ON orders"
 		}
 		for _, statement := range append([]string{drop}, statements...) {
-			must(f.db.Writers.ExecContext(t.Context(), statement))
+			must(f.store.db.Writers.ExecContext(t.Context(), statement))
 		}
-		found := must(f.Audit(t.Context())).Violations
+		found := must(f.store.Audit(t.Context())).Violations
 		for i, c := range cases {
 			if !slices.ContainsFunc(found, func(v audit.Violation) bool { return v.City == fmt.Sprint("city", i) && v.Kind == c.want }) {
 				t.Errorf("no %s after %s", c.want, c.damage)

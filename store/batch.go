@@ -2,16 +2,13 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"runtime/debug"
 	"slices"
-	"time"
 
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
-	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
 	jobs "github.com/courierd/courierd/store/internal/ent/job"
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
@@ -26,29 +23,13 @@ type batch struct {
 	drafts []*order.Draft
 }
 
-// writeBatch stores all the proposals or none, and tells the cache and the listeners.
-func (s *Store) writeBatch(ctx context.Context, city string, proposals []*proposal) error {
-	b := &batch{proposals: proposals}
+func newBatch(tx *transaction, proposals []*proposal) *batch {
+	b := &batch{transaction: tx, proposals: proposals}
 	for _, p := range proposals {
 		b.drafts = append(b.drafts, p.drafts...)
 	}
 	slices.SortFunc(b.drafts, compareDrafts)
-	began := time.Now()
-	_, err := s.transact(ctx, city, func(tx *transaction) error {
-		b.transaction = tx
-		return b.write(ctx)
-	})
-	if err != nil && !errors.Is(err, dialect.ErrCommitting) {
-		return err
-	}
-	for _, p := range proposals {
-		change := p.change()
-		if change.Outgoing = b.change.Outgoing; err == nil {
-			s.cache.learnCommit(p, began)
-		}
-		s.announce(change, err)
-	}
-	return err
+	return b
 }
 
 // write locks couriers and then orders, each by ascending ID.
@@ -59,9 +40,20 @@ func (b *batch) write(ctx context.Context) (err error) {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	for _, step := range []func(context.Context) error{
-		b.saveCouriers, b.saveShifts, b.saveOrders, b.saveEvents, b.saveOffers, b.saveJobs, b.saveBooks, b.saveNotices, b.saveCommands, b.saveRest,
-	} {
+	steps := []func(context.Context) error{
+		b.saveCouriers,
+		b.saveShifts,
+		b.saveOrders,
+		b.saveEvents,
+		b.saveOffers,
+		b.saveJobs,
+		b.saveErasures,
+		b.saveFurtherRows,
+		b.saveBooks,
+		b.saveNotices,
+		b.saveCommands,
+	}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -78,12 +70,12 @@ func (b *batch) saveOrders(ctx context.Context) error {
 			continue
 		}
 		values := b.orderColumns(&d.Order, d)
-		if base, _ := b.store.cache.order(d.City, d.ID); base != nil && base.Version == d.BaseVersion() {
+		if base, _ := b.shard.store.cache.Order(d.City, d.ID); base != nil && base.Version == d.BaseVersion() {
 			values = changedFrom(b.orderColumns(&base.Order, d), values)
 		}
 		edits = append(edits, rowEdit{d.ID, d.BaseVersion(), values})
 	}
-	if err := b.editRows(ctx, orders.Table, orders.FieldID, false, edits); err != nil {
+	if err := b.editRows(ctx, orders.Table, orders.FieldID, edits); err != nil {
 		return err
 	}
 	return conflictIfDuplicate(insertAll(ctx, placed, b.db.Order.MapCreateBulk, func(create *ent.OrderCreate, d *order.Draft) {
@@ -106,47 +98,50 @@ func (b *batch) orderColumns(o *order.Order, d *order.Draft) map[string]any {
 	return columnsOf(update.Mutation())
 }
 
-func erases(d *order.Draft) bool {
-	return slices.ContainsFunc(d.Events, func(e order.Event) bool { return e.Kind == order.Erased })
-}
-
 func (b *batch) saveEvents(ctx context.Context) error {
 	var all []order.Event
 	for _, d := range b.drafts {
 		all = append(all, d.Events...)
 	}
-	return insertAll(ctx, all, b.db.OrderEvent.MapCreateBulk, func(create *ent.OrderEventCreate, e order.Event) { setEvent(create.SetCity(b.city()), e) })
+	return insertAll(ctx, all, b.db.OrderEvent.MapCreateBulk, setEvent)
+}
+
+// offerEnding is how some offers closed, which one statement can store.
+type offerEnding struct {
+	state   order.OfferState
+	version int64
+	// orderID is set for a part of a bundle. The parts share an ID, so each is closed by its order too.
+	orderID string
 }
 
 func (b *batch) saveOffers(ctx context.Context) error {
-	// The parts of a bundle share an ID, so each is closed by its order too.
-	type ending struct {
-		state     order.OfferState
-		version   int64
-		bundledID string
-	}
 	var made []order.Offer
-	closed := make(map[ending][]string)
+	closed := make(map[offerEnding][]string)
 	for _, d := range b.drafts {
 		for _, offer := range d.Offers {
-			if offer.OpenVersion > d.BaseVersion() {
+			switch {
+			case offer.OpenVersion > d.BaseVersion():
 				made = append(made, offer)
-			} else if key := (ending{state: offer.State, version: offer.CloseVersion}); offer.CloseVersion > d.BaseVersion() {
+			case offer.CloseVersion > d.BaseVersion():
+				ending := offerEnding{state: offer.State, version: offer.CloseVersion}
 				if offer.Size > 1 {
-					key.bundledID = d.ID
+					ending.orderID = d.ID
 				}
-				closed[key] = append(closed[key], offer.ID)
+				closed[ending] = append(closed[ending], offer.ID)
 			}
 		}
 	}
-	for to, ids := range closed {
-		err := b.db.Offer.Update().Where(offers.City(b.city()), offers.OfferIDIn(ids...), only(offers.FieldOrderID, to.bundledID)).
-			SetState(to.state).SetCloseVersion(to.version).Exec(ctx)
+	for ending, ids := range closed {
+		err := b.db.Offer.Update().
+			Where(offers.OfferIDIn(ids...), equalsIfGiven(offers.FieldOrderID, ending.orderID)).
+			SetState(ending.state).
+			SetCloseVersion(ending.version).
+			Exec(ctx)
 		if err != nil {
 			return err
 		}
 	}
-	return insertAll(ctx, made, b.db.Offer.MapCreateBulk, func(create *ent.OfferCreate, offer order.Offer) { setOffer(create.SetCity(b.city()), offer) })
+	return insertAll(ctx, made, b.db.Offer.MapCreateBulk, setOffer)
 }
 
 // saveJobs frees and takes slots of couriers whose rows the batch has locked.
@@ -164,7 +159,7 @@ func (b *batch) saveJobs(ctx context.Context) error {
 		}
 	}
 	if len(freed) > 0 {
-		if _, err := b.db.Job.Delete().Where(jobs.City(b.city()), jobs.OrderIDIn(freed...)).Exec(ctx); err != nil {
+		if _, err := b.db.Job.Delete().Where(jobs.OrderIDIn(freed...)).Exec(ctx); err != nil {
 			return err
 		}
 	}
@@ -176,9 +171,12 @@ func (b *batch) saveJobs(ctx context.Context) error {
 
 // takeSlots never goes past a limit's last slot. Were a route ever wrong about the
 // load, the unique key would refuse the job.
-func (b *batch) takeSlots(ctx context.Context, events []order.Event) error {
-	rows, err := b.db.Job.Query().Where(jobs.City(b.city()), jobs.CourierIDIn(lists.Map(events, func(e order.Event) string { return e.CourierID })...)).
-		Select(jobs.FieldCourierID, jobs.FieldSlot).All(ctx)
+func (b *batch) takeSlots(ctx context.Context, taken []order.Event) error {
+	courierIDs := lists.Map(taken, func(e order.Event) string { return e.CourierID })
+	rows, err := b.db.Job.Query().
+		Where(jobs.CourierIDIn(courierIDs...)).
+		Select(jobs.FieldCourierID, jobs.FieldSlot).
+		All(ctx)
 	if err != nil {
 		return err
 	}
@@ -186,27 +184,23 @@ func (b *batch) takeSlots(ctx context.Context, events []order.Event) error {
 	for _, row := range rows {
 		used[row.CourierID] = append(used[row.CourierID], row.Slot)
 	}
-	return insertAll(ctx, events, b.db.Job.MapCreateBulk, func(create *ent.JobCreate, e order.Event) {
+	return insertAll(ctx, taken, b.db.Job.MapCreateBulk, func(create *ent.JobCreate, e order.Event) {
 		slot := 1
 		for slot < e.LoadLimit && slices.Contains(used[e.CourierID], slot) {
 			slot++
 		}
 		used[e.CourierID] = append(used[e.CourierID], slot)
-		create.SetCity(b.city()).SetOrderID(e.OrderID).SetCourierID(e.CourierID).SetSlot(slot)
+		create.SetOrderID(e.OrderID).SetCourierID(e.CourierID).SetSlot(slot)
 	})
 }
 
-func (b *batch) saveRest(ctx context.Context) error {
-	for _, d := range b.drafts {
-		if err := errors.Join(b.discard(ctx, d.Discarded...), b.forgetPINs(ctx, d)); err != nil {
-			return err
-		}
-	}
+func (b *batch) saveFurtherRows(ctx context.Context) error {
 	for _, p := range b.proposals {
-		if p.also != nil {
-			if err := p.also(ctx, b.transaction); err != nil {
-				return err
-			}
+		if p.also == nil {
+			continue
+		}
+		if err := p.also(ctx, b.transaction); err != nil {
+			return err
 		}
 	}
 	return nil

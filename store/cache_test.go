@@ -14,23 +14,22 @@ import (
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/testdb"
-	"github.com/courierd/courierd/store/internal/dialect"
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
 )
 
 // compareCache fails if memory holds anything that the database does not.
 func (c *chaos) compareCache() {
 	for _, id := range c.orders[max(0, len(c.orders)-2):] {
-		if cached, _ := c.cache.order(c.city.ID, id); cached != nil {
+		if cached, _ := c.store.cache.Order(c.city.ID, id); cached != nil {
 			if got, want := shown(cached), shown(c.draft(id)); got != want {
 				c.t.Errorf("memory has\n%s\nand the database\n%s", got, want)
 			}
 		}
 	}
 	id := c.couriers[int(c.counter.Load())%len(c.couriers)]
-	if record, drafts, known := c.cache.work(c.city.ID, id); known {
-		stored := must(c.Courier(c.t.Context(), c.city.ID, id))
-		want := must(c.reader.Offer.Query().Where(offers.City(c.city.ID), offers.CourierID(id), offers.State(order.Open)).Select(offers.FieldOrderID).Strings(c.t.Context()))
+	if record, drafts, known := c.store.cache.Work(c.city.ID, id); known {
+		stored := must(c.Courier(c.t.Context(), id))
+		want := must(c.reader.Offer.Query().Where(offers.CourierID(id), offers.State(order.Open)).Select(offers.FieldOrderID).Strings(c.t.Context()))
 		got, want := lists.Map(drafts, func(d *order.Draft) string { return d.ID }), append(want, stored.Route.OrderIDs()...)
 		if shown(record) != shown(stored) || !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 			c.t.Errorf("memory has %s with %v, and the database %s with %v", shown(record), got, shown(stored), want)
@@ -48,21 +47,21 @@ func TestARecentOrderIsNeverBehindItsOwnNodeAndNotLongBehindAnother(t *testing.T
 	other := must(Open(t.Context(), f.config))
 	defer func() { must(0, other.Close()) }()
 	recent := func(id string, minVersion int64) order.State {
-		return must(f.RecentOrder(t.Context(), f.city.ID, id, minVersion)).State
+		return must(f.RecentOrder(t.Context(), id, minVersion)).State
 	}
 	own := f.place()
 	expect(t, "assign", f.assign(own, f.onlineCourier()), "OK")
 	if got := recent(own, 0); got != order.Assigned {
 		t.Errorf("after its own change the node has %s", got)
 	}
-	_, err := f.RecentOrder(t.Context(), "elsewhere", own, 0)
+	_, err := f.store.Shard("elsewhere").RecentOrder(t.Context(), own, 0)
 	expect(t, "another city's order", err, "NOT_FOUND")
 	for how, catchUp := range map[string]func(order.Order) int64{
 		"naming the version": func(o order.Order) int64 { return o.Version },
 		"hearing of it":      func(o order.Order) int64 { f.Forget(Change{OrderIDs: []string{o.ID}}); return 0 },
 		"half a second":      func(order.Order) int64 { time.Sleep(500 * time.Millisecond); return 0 },
 	} {
-		changed := must(other.Act(t.Context(), f.city, order.Act{Kind: order.ActCancel, OrderID: f.place()}, admin))
+		changed := must(other.Shard(f.city.ID).Act(t.Context(), order.Act{Kind: order.ActCancel, OrderID: f.place()}, admin))
 		if got := recent(changed.ID, catchUp(changed)); got != order.Cancelled {
 			t.Errorf("after %s the node has %s", how, got)
 		}
@@ -75,67 +74,42 @@ func TestACommandDecidedOnOutdatedMemoryIsDecidedAgain(t *testing.T) {
 	defer func() { must(0, other.Close()) }()
 	for want, meanwhile := range map[string]func(orderID, courierID string){
 		"ORDER_CANCELLED": func(id, _ string) {
-			must(other.Act(t.Context(), f.city, order.Act{Kind: order.ActCancel, OrderID: id}, admin))
+			must(other.Shard(f.city.ID).Act(t.Context(), order.Act{Kind: order.ActCancel, OrderID: id}, admin))
 		},
-		"COURIER_SUSPENDED": func(_, id string) { must(other.SuspendCourier(t.Context(), f.city, id, "", admin)) },
+		"COURIER_SUSPENDED": func(_, id string) { must(other.Shard(f.city.ID).SuspendCourier(t.Context(), id, "", admin)) },
 		"OK": func(_, id string) {
-			must(other.UpdateCourier(t.Context(), f.city.ID, id, func(c *courier.Courier) error { c.Name = "renamed"; return nil }))
+			must(other.Shard(f.city.ID).UpdateCourier(t.Context(), id, func(c *courier.Courier) error { c.Name = "renamed"; return nil }))
 		},
 		"COURIER_FULL": func(string, string) {
-			must(other.UpdateSettings(t.Context(), f.city.ID, []byte(`{"loadLimit":1}`), admin, ""))
+			must(other.Shard(f.city.ID).UpdateSettings(t.Context(), []byte(`{"loadLimit":1}`), admin, ""))
 		},
 	} {
-		must(f.UpdateSettings(t.Context(), f.city.ID, []byte(`{"loadLimit":3}`), admin, ""))
-		must(f.City(t.Context(), f.city.ID))
+		must(f.UpdateSettings(t.Context(), []byte(`{"loadLimit":3}`), admin, ""))
+		must(f.City(t.Context()))
 		c, id := f.onlineCourier(), f.place()
 		expect(t, "assign", f.assign(f.place(), c), "OK")
 		offer := f.offer(id, c)[0]
-		must(f.Work(t.Context(), f.city.ID, c))
+		must(f.Work(t.Context(), c))
 		meanwhile(id, c)
 		expect(t, "accept", f.command(c, order.Accept, offer), want)
-		if stored := must(f.Courier(t.Context(), f.city.ID, c)); want == "OK" && stored.Name != "renamed" {
+		if stored := must(f.Courier(t.Context(), c)); want == "OK" && stored.Name != "renamed" {
 			t.Errorf("the other node's change is lost: %+v", stored)
 		}
 	}
 	f.requireCleanAudit()
 }
 
-func TestOneProposalsFaultFailsNoOtherInItsBatch(t *testing.T) {
-	onEachDatabase(t, func(t *testing.T, f *fixture) {
-		c, stale := f.onlineCourier(), f.draft(f.place())
-		expect(t, "cancel", f.cancel(stale.ID), "OK")
-		twin := courier.Courier{City: f.city.ID, ID: c, Version: 1, CreateTime: f.Now()}
-		proposals := []*proposal{
-			{drafts: f.offering(f.draft(f.place()), c).Drafts}, {drafts: f.offering(stale, c).Drafts},
-			{couriers: map[string]*courier.Courier{c: &twin}}, {drafts: f.offering(f.draft(f.place()), c).Drafts},
-		}
-		batch := lists.Map(proposals, func(p *proposal) *ticket {
-			p.store, p.city = f.Store, f.city.ID
-			return &ticket{proposal: p, answer: make(chan error, 2)}
-		})
-		f.committerOf(f.city.ID).storeBatch(batch)
-		got := lists.Map(batch, func(t *ticket) error { return <-t.answer })
-		if got[0] != nil || !dialect.LostRace(got[1]) || !dialect.DuplicateKey(got[2]) || got[3] != nil || len(must(f.Work(t.Context(), f.city.ID, c)).Offers) != 2 {
-			t.Errorf("the answers are %v", got)
-		}
-		f.requireCleanAudit()
-	})
-}
-
 func TestALockedOrderHoldsUpNoOther(t *testing.T) {
 	f := newFixture(t, testdb.MySQL(t))
 	locked, free := f.place(), f.place()
-	holder := must(f.db.Writers.BeginTx(t.Context(), nil))
+	holder := must(f.store.db.Writers.BeginTx(t.Context(), nil))
 	must(holder.ExecContext(t.Context(), "SELECT 1 FROM orders WHERE id = ? FOR UPDATE", locked))
 	waited := make(chan error)
+	updating := f.statements.next("UPDATE orders")
 	go func() { waited <- f.cancel(locked) }()
-	for c, begun := f.committerOf(f.city.ID), false; !begun; time.Sleep(time.Millisecond) {
-		c.mu.Lock()
-		begun = c.writing[rowKey{orderID: locked}]
-		c.mu.Unlock()
-	}
+	<-updating
 	expect(t, "cancelling another", f.cancel(free), "OK")
-	if f.Conflicts() > 0 {
+	if f.store.Conflicts() > 0 {
 		t.Error("the other went through only once the first had given up on its lock")
 	}
 	must(0, holder.Rollback())
@@ -161,7 +135,7 @@ func TestEveryListPagesThroughExactlyItsOrders(t *testing.T) {
 				expect(t, "cancel", f.cancel(placed.ID), "OK")
 			}
 		}
-		all := must(f.Orders(t.Context(), f.city.ID, OrderFilter{}, Page{Size: math.MaxInt32}))
+		all := must(f.Orders(t.Context(), OrderFilter{}, Page{Size: math.MaxInt32}))
 		for range 60 {
 			filter := OrderFilter{
 				States:     pick(random, nil, []order.State{order.Created, order.PendingAssign}, []order.State{order.Cancelled, order.Created, order.Cancelled}),
@@ -178,7 +152,7 @@ func TestEveryListPagesThroughExactlyItsOrders(t *testing.T) {
 				}
 			}
 			for page, more := (Page{Size: 4}), true; more; {
-				listed := must(f.Orders(t.Context(), f.city.ID, filter, page))
+				listed := must(f.Orders(t.Context(), filter, page))
 				for _, o := range listed {
 					got, page.After = append(got, o.ID), o.ID
 				}

@@ -20,10 +20,10 @@ func TestAnOrderComesBackAsItWasStored(t *testing.T) {
 			GoodsValue: pricing.Money{Currency: "KWD", Minor: 999_999_999_999_999},
 			ReadyTime:  time.Date(2050, 1, 1, 0, 0, 0, 123_456_000, time.UTC),
 		}))
-		if got := must(f.Order(t.Context(), f.city.ID, placed.ID)); !reflect.DeepEqual(got, placed) {
+		if got := must(f.Order(t.Context(), placed.ID)); !reflect.DeepEqual(got, placed) {
 			t.Errorf("got  %+v\nwant %+v", got, placed)
 		}
-		if found := must(f.Orders(t.Context(), f.city.ID, OrderFilter{Reference: text}, Page{Size: 9})); len(found) != 1 {
+		if found := must(f.Orders(t.Context(), OrderFilter{Reference: text}, Page{Size: 9})); len(found) != 1 {
 			t.Errorf("by reference: %v", found)
 		}
 	})
@@ -45,7 +45,7 @@ func TestARepeatedCommandGetsItsFirstAnswer(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		c, id := f.onlineCourier(), f.place()
 		run := func(commandID string, kind order.CommandKind, target string) error {
-			return f.RunCommand(t.Context(), f.city.ID, order.Command{CourierID: c, ID: commandID, Kind: kind, Target: target}, time.Time{})
+			return f.RunCommand(t.Context(), order.Command{CourierID: c, ID: commandID, Kind: kind, Target: target}, time.Time{})
 		}
 		offer := f.offer(id, c)[0]
 		expect(t, "accept", run("1", order.Accept, offer), "OK")
@@ -58,7 +58,7 @@ func TestARepeatedCommandGetsItsFirstAnswer(t *testing.T) {
 		expect(t, "offline", run("5", order.GoOffline, ""), "OK")
 		expect(t, "online", run("6", order.GoOnline, ""), "OK")
 		expect(t, "the old offline again", run("5", order.GoOffline, ""), "OK")
-		if work := must(f.Work(t.Context(), f.city.ID, c)); work.Courier.Availability != courier.Online || work.Orders[id].State != order.PickedUp {
+		if work := must(f.Work(t.Context(), c)); work.Courier.Availability != courier.Online || work.Orders[id].State != order.PickedUp {
 			t.Errorf("got %+v", work)
 		}
 		f.requireCleanAudit()
@@ -82,7 +82,7 @@ func TestAnOfferEndsAtItsTimeEvenBeforeTheScannerSeesIt(t *testing.T) {
 		offer := f.offer(f.place(), c)[0]
 		f.ahead.Add(int64(time.Hour))
 		expect(t, "accept", f.command(c, order.Accept, offer), "OFFER_EXPIRED")
-		if work := must(f.Work(t.Context(), f.city.ID, c)); len(work.Offers) != 0 {
+		if work := must(f.Work(t.Context(), c)); len(work.Offers) != 0 {
 			t.Errorf("still offered: %v", work.Offers)
 		}
 	})
@@ -93,8 +93,8 @@ func TestAnAnswerThatCameInTimeKeepsItsOffer(t *testing.T) {
 		c := f.onlineCourier()
 		offer := f.offer(f.place(), c)[0]
 		// The offer runs out between the command's arrival and its transaction.
-		clock := f.clock
-		f.clock = func() time.Time {
+		clock := f.store.db.Clock
+		f.store.db.Clock = func() time.Time {
 			defer f.ahead.Store(int64(time.Hour))
 			return clock()
 		}
@@ -107,8 +107,8 @@ func TestAClosedTransferSaysWhyItClosed(t *testing.T) {
 		holder, colleague, id := f.onlineCourier(), f.onlineCourier(), f.place()
 		expect(t, "assign", f.assign(id, holder), "OK")
 		transfer := order.Command{CourierID: holder, ID: "1", Kind: order.Transfer, Target: id, Colleague: colleague, Reason: "tired"}
-		expect(t, "transfer", f.RunCommand(t.Context(), f.city.ID, transfer, time.Time{}), "OK")
-		offer := must(f.Work(t.Context(), f.city.ID, colleague)).Offers[0].ID
+		expect(t, "transfer", f.RunCommand(t.Context(), transfer, time.Time{}), "OK")
+		offer := must(f.Work(t.Context(), colleague)).Offers[0].ID
 		expect(t, "the holder goes on", f.command(holder, order.PickUp, id), "OK")
 		expect(t, "accept", f.command(colleague, order.Accept, offer), "OFFER_CLOSED")
 		f.requireCleanAudit()
@@ -125,7 +125,7 @@ func TestARetriedUnassignSparesTheNextCourier(t *testing.T) {
 			expect(t, "accept", f.command(next, order.Accept, f.offer(id, next)[0]), "OK")
 			expect(t, "retry", f.act(unassign), "OK")
 			soon := f.load(next)
-			f.ahead.Add(int64(retryWindow))
+			f.ahead.Add(int64(order.RetryWindow))
 			expect(t, "much later", f.act(unassign), "OK")
 			if later := f.load(next); soon != 1 || later != wantLater {
 				t.Errorf("with the key %q, the next courier's load was %d and then %d", key, soon, later)
@@ -140,7 +140,7 @@ func TestTheSlotKeyHoldsTheLimitWhenTheRouteIsWrong(t *testing.T) {
 		for range 3 {
 			expect(t, "assign", f.assign(f.place(), c), "OK")
 		}
-		must(f.db.Writers.ExecContext(t.Context(), "UPDATE couriers SET route = '[]'"))
+		must(f.store.db.Writers.ExecContext(t.Context(), "UPDATE couriers SET route = '[]'"))
 		fourth := f.place()
 		if err := f.assign(fourth, c); !dialect.DuplicateKey(err) || f.draft(fourth).State != order.PendingAssign {
 			t.Errorf("got %v, and the order is %s", err, f.draft(fourth).State)
@@ -152,9 +152,9 @@ func TestTheAgendaFindsWhatWaitsOrIsDueAfterAReopen(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		waiting, unpaid, cancelled := f.place(), f.placeUnpaid(), f.place()
 		expect(t, "cancel", f.cancel(cancelled), "OK")
-		expect(t, "close", f.Close(), "OK")
-		f.Store = must(Open(t.Context(), f.config))
-		agenda := f.Agenda(f.city.ID)
+		expect(t, "close", f.store.Close(), "OK")
+		f.open()
+		agenda := f.Agenda()
 		if got := must(agenda.Read(t.Context(), nil)); len(got) != 1 || got[0].ID != waiting {
 			t.Fatalf("at first: %v", got)
 		}
@@ -173,9 +173,9 @@ func TestPositionsKeepTheLastSaved(t *testing.T) {
 			for i := range batchSize + 1 {
 				want[string(rune('一'+i))] = courier.Fix{Point: geo.Point{Lat: float64(round), Lng: 0.1 * float64(i)}, Time: f.Now()}
 			}
-			expect(t, "save", f.SavePositions(t.Context(), f.city.ID, want), "OK")
+			expect(t, "save", f.SavePositions(t.Context(), want), "OK")
 		}
-		if got := must(f.Positions(t.Context(), f.city.ID)); !reflect.DeepEqual(got, want) {
+		if got := must(f.Positions(t.Context())); !reflect.DeepEqual(got, want) {
 			t.Errorf("got %d positions, which differ from the %d saved", len(got), len(want))
 		}
 	})

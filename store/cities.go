@@ -8,49 +8,27 @@ import (
 	_ "time/tzdata" // A bare machine or container has no time zones of its own.
 
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
-	"github.com/courierd/courierd/internal/settings"
-	"github.com/courierd/courierd/internal/zone"
 	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
 	cities "github.com/courierd/courierd/store/internal/ent/city"
 	lines "github.com/courierd/courierd/store/internal/ent/ledgerline"
 )
 
-// City is an area with its own couriers, orders, currency, settings, zones and tariffs.
-// Copies share their slices, which must not be edited.
-type City struct {
-	ID string
-	// Version rises with every change, to the settings, zones and tariffs too.
-	Version  int64
-	Name     string
-	TimeZone *time.Location
-	Currency string
-	// Sandbox is true if robots carry the orders.
-	Sandbox bool
-	// Center may be nil.
-	Center     *geo.Point
-	Settings   settings.Settings
-	Zones      zone.Set
-	Tariffs    pricing.Tariffs
-	CreateTime time.Time
+// A bare machine or container has no time zones of its own.
 
-	// These are the Version at which each last changed.
-	zonesVersion, tariffsVersion int64
-}
-
-// Rules returns the settings that hold at a moment for an order with this pickup.
-func (c City) Rules(pickup geo.Point, now time.Time) settings.Rules {
-	return c.Settings.For(c.Zones.At(pickup), now.In(c.TimeZone))
-}
-
-// CreateCity stores a new city.
-func (s *Store) CreateCity(ctx context.Context, c City, by order.Actor) (City, error) {
-	err := s.update(ctx, c.ID, func(tx *transaction) error {
-		c.Version, c.tariffsVersion, c.CreateTime, c.Tariffs = 1, 1, tx.now, pricing.DefaultTariffs()
-		create := tx.db.City.Create().SetID(c.ID).SetCurrency(c.Currency).SetEpoch(0).SetSandbox(c.Sandbox).SetCreatedAt(c.CreateTime)
+// CreateCity stores the shard's city, with the default tariffs.
+func (s *Shard) CreateCity(ctx context.Context, c city.City, by order.Actor) (city.City, error) {
+	const reason = "the city was created"
+	c.ID = s.cityID
+	c.Version = 1
+	c.TariffsVersion = 1
+	err := s.update(ctx, func(tx *transaction) error {
+		c.CreateTime = tx.now
+		create := tx.db.City.Create().SetCurrency(c.Currency).SetSandbox(c.Sandbox).SetEpoch(0).SetCreatedAt(tx.now)
 		if err := setCity(create.Mutation(), c); err != nil {
 			return err
 		}
@@ -60,13 +38,14 @@ func (s *Store) CreateCity(ctx context.Context, c City, by order.Actor) (City, e
 		if err := tx.createFeed(ctx); err != nil {
 			return err
 		}
-		const reason = "the city was created"
-		for i, t := range c.Tariffs {
-			var err error
+		c.Tariffs = nil
+		for _, t := range pricing.DefaultTariffs() {
 			t.Reason = reason
-			if c.Tariffs[i], err = tx.addTariff(ctx, t, by); err != nil {
+			added, err := tx.addTariff(ctx, t, by)
+			if err != nil {
 				return err
 			}
+			c.Tariffs = append(c.Tariffs, added)
 		}
 		return tx.recordSettings(ctx, c.Settings, by, reason)
 	})
@@ -76,36 +55,39 @@ func (s *Store) CreateCity(ctx context.Context, c City, by order.Actor) (City, e
 	return c, err
 }
 
-// UpdateCity applies edit to a city's own fields. edit may run more than once.
-func (s *Store) UpdateCity(ctx context.Context, id string, edit func(*City) error) (City, error) {
-	return s.withCity(ctx, id, func(tx *transaction, c *City) error {
-		before := c.TimeZone
-		if err := edit(c); err != nil || c.TimeZone.String() == before.String() {
+// UpdateCity applies edit to the city's own fields. edit may run more than once.
+func (s *Shard) UpdateCity(ctx context.Context, edit func(*city.City) error) (city.City, error) {
+	return s.changeCity(ctx, func(tx *transaction, c *city.City) error {
+		oldZone := c.TimeZone
+		if err := edit(c); err != nil || c.TimeZone.String() == oldZone.String() {
 			return err
 		}
-		year, month, date := tx.now.In(before).Date()
-		closed, err := tx.db.LedgerLine.Query().Where(lines.City(id), lines.CreatedAtLT(Storable(time.Date(year, month, date, 0, 0, 0, 0, before)))).Exist(ctx)
-		if closed {
-			return refusal.Invalid("time_zone", "cannot change once a day's books have closed, since that would change past statements")
+		year, month, date := tx.now.In(oldZone).Date()
+		midnight := time.Date(year, month, date, 0, 0, 0, 0, oldZone)
+		hasClosedBooks, err := tx.db.LedgerLine.Query().Where(lines.CreatedAtLT(Storable(midnight))).Exist(ctx)
+		if hasClosedBooks {
+			return refusal.Invalid("time_zone",
+				"cannot change once a day's books have closed, since that would change past statements")
 		}
 		return err
 	})
 }
 
-// withCity runs body in a transaction with the city locked, and saves the city.
-func (s *Store) withCity(ctx context.Context, id string, body func(*transaction, *City) error) (c City, err error) {
-	err = s.update(ctx, id, func(tx *transaction) error {
-		if c, err = s.readCity(ctx, tx.db, id); err != nil {
+// changeCity runs edit in a transaction with the city locked, and saves the city.
+func (s *Shard) changeCity(ctx context.Context, edit func(*transaction, *city.City) error) (c city.City, err error) {
+	err = s.update(ctx, func(tx *transaction) error {
+		if c, err = s.readCity(ctx, tx.db); err != nil {
 			return err
 		}
-		if err := exactlyOne(tx.db.City.Update().Where(cities.ID(id), cities.Version(c.Version)).AddVersion(1).Save(ctx)); err != nil {
+		lock := tx.db.City.Update().Where(cities.Version(c.Version)).AddVersion(1)
+		if err := exactlyOne(lock.Save(ctx)); err != nil {
 			return err
 		}
 		c.Version++
-		if err := body(tx, &c); err != nil {
+		if err := edit(tx, &c); err != nil {
 			return err
 		}
-		update := tx.db.City.Update().Where(cities.ID(id))
+		update := tx.db.City.Update()
 		if err := setCity(update.Mutation(), c); err != nil {
 			return err
 		}
@@ -115,88 +97,81 @@ func (s *Store) withCity(ctx context.Context, id string, body func(*transaction,
 	return c, err
 }
 
-// City returns one city.
-func (s *Store) City(ctx context.Context, id string) (City, error) {
-	return s.readCity(ctx, s.reader, id)
-}
+// City returns the city as it stands.
+func (s *Shard) City(ctx context.Context) (city.City, error) { return s.readCity(ctx, s.reader) }
 
-// CityIDs lists the cities' IDs in order. A page of size 0 has them all.
-func (s *Store) CityIDs(ctx context.Context, page Page) ([]string, error) {
-	query := s.reader.City.Query().Where(cities.IDGT(page.After)).Order(cities.ByID())
-	if page.Size > 0 {
-		query.Limit(page.Size)
+// KnownCity is City from memory where it can be, so it may be outdated.
+func (s *Shard) KnownCity(ctx context.Context) (city.City, error) {
+	if known := s.known.Load(); known != nil {
+		return *known, nil
 	}
-	return query.IDs(ctx)
-}
-
-// KnownCity is City from memory where it can be, for PlaceOrder.
-func (s *Store) KnownCity(ctx context.Context, id string) (City, error) {
-	if known := s.knownCity(id); known.Version > 0 {
-		return known, nil
-	}
-	return s.City(ctx, id)
-}
-
-// knownCity returns a city as it was last read, or the zero City.
-func (s *Store) knownCity(id string) City {
-	cached, _ := s.cities.Load(id)
-	known, _ := cached.(City)
-	return known
+	return s.City(ctx)
 }
 
 // readCity asks the database every time, but for no more than what has changed.
-func (s *Store) readCity(ctx context.Context, db *ent.Client, id string) (City, error) {
-	known := s.knownCity(id)
-	rows, err := db.City.Query().Where(cities.ID(id), cities.VersionGT(known.Version)).All(ctx)
+func (s *Shard) readCity(ctx context.Context, db *ent.Client) (city.City, error) {
+	known := s.known.Load()
+	if known == nil {
+		known = &city.City{}
+	}
+	newer, err := db.City.Query().Where(cities.VersionGT(known.Version)).All(ctx)
 	switch {
 	case err != nil:
-		return City{}, err
-	case len(rows) == 0 && known.Version == 0:
-		return City{}, refusal.New(refusal.NotFound, "city %.64q is not found", id)
-	case len(rows) == 0:
-		return known, nil
+		return city.City{}, err
+	case len(newer) == 0 && known.Version == 0:
+		return city.City{}, city.NotFound(s.cityID)
+	case len(newer) == 0:
+		return *known, nil
 	}
-	c, err := cityOf(rows[0])
+	c, err := cityOf(newer[0])
 	if err != nil {
-		return City{}, fmt.Errorf("city %s: %w", id, err)
+		return city.City{}, fmt.Errorf("city %s: %w", s.cityID, err)
 	}
-	if c.Zones = known.Zones; c.zonesVersion != known.zonesVersion {
-		if c.Zones, err = readZones(ctx, db, id); err != nil {
-			return City{}, err
+	c.Zones = known.Zones
+	if c.ZonesVersion != known.ZonesVersion {
+		if c.Zones, err = readZones(ctx, db); err != nil {
+			return city.City{}, err
 		}
 	}
-	if c.Tariffs = known.Tariffs; c.tariffsVersion != known.tariffsVersion {
-		if c.Tariffs, err = readTariffs(ctx, db, id); err != nil {
-			return City{}, err
+	c.Tariffs = known.Tariffs
+	if c.TariffsVersion != known.TariffsVersion {
+		if c.Tariffs, err = readTariffs(ctx, db); err != nil {
+			return city.City{}, err
 		}
 	}
-	s.cities.Store(id, c)
+	s.known.Store(&c)
 	return c, nil
 }
 
-func cityOf(row *ent.City) (c City, err error) {
-	c = City{
-		ID: row.ID, Version: row.Version, Name: row.Name, Currency: row.Currency, Sandbox: row.Sandbox,
-		CreateTime: row.CreatedAt.UTC(), zonesVersion: row.ZonesVersion, tariffsVersion: row.TariffsVersion,
+func cityOf(row *ent.City) (c city.City, err error) {
+	c = city.City{
+		ID:             row.ID,
+		Version:        row.Version,
+		Name:           row.Name,
+		Currency:       row.Currency,
+		Sandbox:        row.Sandbox,
+		CreateTime:     row.CreatedAt.UTC(),
+		ZonesVersion:   row.ZonesVersion,
+		TariffsVersion: row.TariffsVersion,
 	}
 	if row.CenterLat != nil && row.CenterLng != nil {
 		c.Center = &geo.Point{Lat: *row.CenterLat, Lng: *row.CenterLng}
 	}
 	if c.TimeZone, err = time.LoadLocation(row.TimeZone); err != nil {
-		return City{}, err
+		return city.City{}, err
 	}
 	c.Settings, err = settingsOf(row.Settings)
 	return c, err
 }
 
-func setCity(m *ent.CityMutation, c City) error {
+func setCity(m *ent.CityMutation, c city.City) error {
 	encoded, err := json.Marshal(c.Settings)
 	if err != nil {
 		return fmt.Errorf("encoding settings: %w", err)
 	}
 	m.SetVersion(c.Version)
-	m.SetZonesVersion(c.zonesVersion)
-	m.SetTariffsVersion(c.tariffsVersion)
+	m.SetZonesVersion(c.ZonesVersion)
+	m.SetTariffsVersion(c.TariffsVersion)
 	m.SetName(c.Name)
 	m.SetTimeZone(c.TimeZone.String())
 	m.SetSettings(string(encoded))

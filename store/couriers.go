@@ -15,9 +15,11 @@ import (
 )
 
 // CreateCourier stores a new courier.
-func (s *Store) CreateCourier(ctx context.Context, c courier.Courier) (courier.Courier, error) {
-	c.Version, c.CreateTime = 1, s.Now()
-	err := s.propose(ctx, c.City, func(p *proposal) error {
+func (s *Shard) CreateCourier(ctx context.Context, c courier.Courier) (courier.Courier, error) {
+	c.City = s.cityID
+	c.Version = 1
+	c.CreateTime = s.Now()
+	err := s.propose(ctx, func(p *proposal) error {
 		p.couriers = map[string]*courier.Courier{c.ID: &c}
 		return nil
 	})
@@ -28,17 +30,25 @@ func (s *Store) CreateCourier(ctx context.Context, c courier.Courier) (courier.C
 }
 
 // UpdateCourier applies edit to a courier's record. edit may run more than once.
-func (s *Store) UpdateCourier(ctx context.Context, city, id string, edit func(*courier.Courier) error) (courier.Courier, error) {
-	return s.withCourier(ctx, city, id, func(_ *proposal, c *courier.Courier) error { return edit(c) })
+func (s *Shard) UpdateCourier(
+	ctx context.Context, id string, edit func(*courier.Courier) error,
+) (courier.Courier, error) {
+	return s.changeCourier(ctx, id, func(_ *proposal, c *courier.Courier) error { return edit(c) })
 }
 
 // SuspendCourier keeps a courier out. Their jobs are dispatched again, or if they
 // have the goods, put in the dispatchers' queue.
-func (s *Store) SuspendCourier(ctx context.Context, city City, id, reason string, by order.Actor) (courier.Courier, error) {
+func (s *Shard) SuspendCourier(ctx context.Context, id, reason string, by order.Actor) (courier.Courier, error) {
 	const why = "its courier was suspended"
-	return s.withCourier(ctx, city.ID, id, func(p *proposal, c *courier.Courier) error {
-		c.Suspended, c.SuspensionReason, c.Availability = true, reason, courier.Offline
-		drafts, err := s.readDrafts(ctx, city.ID, c.Route.OrderIDs())
+	current, err := s.City(ctx)
+	if err != nil {
+		return courier.Courier{}, err
+	}
+	return s.changeCourier(ctx, id, func(p *proposal, c *courier.Courier) error {
+		c.Suspended = true
+		c.SuspensionReason = reason
+		c.Availability = courier.Offline
+		drafts, err := s.readDrafts(ctx, c.Route.OrderIDs())
 		if err != nil {
 			return err
 		}
@@ -47,8 +57,9 @@ func (s *Store) SuspendCourier(ctx context.Context, city City, id, reason string
 			if d.CourierID != id {
 				continue
 			}
-			scene := p.scene(city, &d.Order, order.Cause{Actor: by})
-			if d.TakeBack(why, scene) != nil && !d.Attention.Has(order.CourierSuspended) {
+			scene := p.scene(current, &d.Order, order.Cause{Actor: by})
+			hasGoods := d.TakeBack(why, scene) != nil
+			if hasGoods && !d.Attention.Has(order.CourierSuspended) {
 				d.Flag(order.CourierSuspended, id, why, scene.By)
 			}
 		}
@@ -57,9 +68,31 @@ func (s *Store) SuspendCourier(ctx context.Context, city City, id, reason string
 	})
 }
 
+// changeCourier has edit change a courier, and stores them. edit may run more than once.
+func (s *Shard) changeCourier(
+	ctx context.Context, id string, edit func(*proposal, *courier.Courier) error,
+) (changed courier.Courier, err error) {
+	release, err := s.courierTurns.Take(ctx, id)
+	if err != nil {
+		return changed, err
+	}
+	defer release()
+	err = s.propose(ctx, func(p *proposal) error {
+		stored, err := s.Courier(ctx, id)
+		if err != nil {
+			return err
+		}
+		c := p.involve(stored)
+		err = edit(p, c)
+		changed = *c
+		return err
+	})
+	return changed, err
+}
+
 // Courier returns one courier.
-func (s *Store) Courier(ctx context.Context, city, id string) (courier.Courier, error) {
-	row, err := s.reader.Courier.Query().Where(couriers.City(city), couriers.CourierID(id)).Only(ctx)
+func (s *Shard) Courier(ctx context.Context, id string) (courier.Courier, error) {
+	row, err := s.reader.Courier.Query().Where(couriers.CourierID(id)).Only(ctx)
 	if ent.IsNotFound(err) {
 		return courier.Courier{}, courier.NotFound(id)
 	}
@@ -77,29 +110,12 @@ type CourierFilter struct {
 }
 
 // Couriers lists couriers by ID. A page of size 0 has them all.
-func (s *Store) Couriers(ctx context.Context, city string, filter CourierFilter, page Page) ([]courier.Courier, error) {
-	return listCouriers(ctx, s.reader, city, filter, page)
+func (s *Shard) Couriers(ctx context.Context, filter CourierFilter, page Page) ([]courier.Courier, error) {
+	return listCouriers(ctx, s.reader, filter, page)
 }
 
-// ChangedCouriers returns the couriers who are stored at a later version than the known one.
-func (s *Store) ChangedCouriers(ctx context.Context, city string, known map[string]int64) (changed []courier.Courier, err error) {
-	rows, err := s.reader.Courier.Query().Where(couriers.City(city)).Select(couriers.FieldCourierID, couriers.FieldVersion).All(ctx)
-	if err != nil {
-		return nil, err
-	}
-	rows = slices.DeleteFunc(rows, func(row *ent.Courier) bool { return row.Version <= known[row.CourierID] })
-	for ids := range slices.Chunk(lists.Map(rows, func(row *ent.Courier) int { return row.ID }), batchSize) {
-		whole, err := s.reader.Courier.Query().Where(couriers.City(city), couriers.IDIn(ids...)).All(ctx)
-		if err != nil {
-			return nil, err
-		}
-		changed = append(changed, lists.Map(whole, courierOf)...)
-	}
-	return changed, nil
-}
-
-func listCouriers(ctx context.Context, db *ent.Client, city string, filter CourierFilter, page Page) ([]courier.Courier, error) {
-	query := db.Courier.Query().Where(couriers.City(city), couriers.CourierIDGT(page.After)).Order(couriers.ByCourierID())
+func listCouriers(ctx context.Context, db *ent.Client, filter CourierFilter, page Page) ([]courier.Courier, error) {
+	query := db.Courier.Query().Where(couriers.CourierIDGT(page.After)).Order(couriers.ByCourierID())
 	if filter.Availability != "" {
 		query.Where(couriers.Availability(filter.Availability))
 	}
@@ -116,23 +132,26 @@ func listCouriers(ctx context.Context, db *ent.Client, city string, filter Couri
 	return lists.Map(rows, courierOf), err
 }
 
-// withCourier has body change a courier, and stores them.
-func (s *Store) withCourier(ctx context.Context, city, id string, body func(*proposal, *courier.Courier) error) (c courier.Courier, err error) {
-	release, err := s.turns.take(ctx, city, id)
+// ChangedCouriers returns the couriers who are stored at a later version than the known one.
+func (s *Shard) ChangedCouriers(ctx context.Context, known map[string]int64) (changed []courier.Courier, err error) {
+	versionRows, err := s.reader.Courier.Query().Select(couriers.FieldCourierID, couriers.FieldVersion).All(ctx)
 	if err != nil {
-		return c, err
+		return nil, err
 	}
-	defer release()
-	err = s.propose(ctx, city, func(p *proposal) error {
-		if c, err = s.Courier(ctx, city, id); err != nil {
-			return err
+	var changedIDs []string
+	for _, row := range versionRows {
+		if row.Version > known[row.CourierID] {
+			changedIDs = append(changedIDs, row.CourierID)
 		}
-		edited := p.involve(c)
-		err := body(p, edited)
-		c = *edited
-		return err
-	})
-	return c, err
+	}
+	for ids := range slices.Chunk(changedIDs, batchSize) {
+		rows, err := s.reader.Courier.Query().Where(couriers.CourierIDIn(ids...)).All(ctx)
+		if err != nil {
+			return nil, err
+		}
+		changed = append(changed, lists.Map(rows, courierOf)...)
+	}
+	return changed, nil
 }
 
 func (b *batch) saveCouriers(ctx context.Context) error {
@@ -140,7 +159,7 @@ func (b *batch) saveCouriers(ctx context.Context) error {
 	var edits []rowEdit
 	for _, p := range b.proposals {
 		for id, c := range p.couriers {
-			before, existed := p.unedited[id]
+			before, existed := p.couriersAsRead[id]
 			if !existed {
 				created = append(created, c)
 				continue
@@ -151,11 +170,11 @@ func (b *batch) saveCouriers(ctx context.Context) error {
 		}
 	}
 	slices.SortFunc(edits, func(a, b rowEdit) int { return cmp.Compare(a.key, b.key) })
-	if err := b.editRows(ctx, couriers.Table, couriers.FieldCourierID, true, edits); err != nil {
+	if err := b.editRows(ctx, couriers.Table, couriers.FieldCourierID, edits); err != nil {
 		return err
 	}
 	return insertAll(ctx, created, b.db.Courier.MapCreateBulk, func(create *ent.CourierCreate, c *courier.Courier) {
-		setCourier(create.SetCity(c.City).SetCourierID(c.ID).SetVersion(c.Version).SetCreatedAt(c.CreateTime).Mutation(), *c)
+		setCourier(create.SetCourierID(c.ID).SetVersion(c.Version).SetCreatedAt(c.CreateTime).Mutation(), *c)
 	})
 }
 
@@ -167,11 +186,23 @@ func (b *batch) courierColumns(c courier.Courier) map[string]any {
 
 func courierOf(row *ent.Courier) courier.Courier {
 	return courier.Courier{
-		City: row.City, ID: row.CourierID, Version: row.Version, Name: row.Name, Phone: row.Phone,
-		Vehicle: row.Vehicle, Rating: row.Rating, Availability: row.Availability, Suspended: row.Suspended,
-		RatingCount: row.RatingCount, LoadLimit: row.LoadLimit, ZoneIDs: row.ZoneIds,
-		SuspensionReason: row.SuspensionReason, Route: row.Route, CreateTime: row.CreatedAt.UTC(), ShiftEnd: row.ShiftEndsAt.UTC(),
-		Revocations: row.Revocations,
+		City:             row.City,
+		ID:               row.CourierID,
+		Version:          row.Version,
+		Name:             row.Name,
+		Phone:            row.Phone,
+		Vehicle:          row.Vehicle,
+		Rating:           row.Rating,
+		RatingCount:      row.RatingCount,
+		LoadLimit:        row.LoadLimit,
+		ZoneIDs:          row.ZoneIds,
+		Availability:     row.Availability,
+		Suspended:        row.Suspended,
+		SuspensionReason: row.SuspensionReason,
+		Route:            row.Route,
+		ShiftEnd:         row.ShiftEndsAt.UTC(),
+		Revocations:      row.Revocations,
+		CreateTime:       row.CreatedAt.UTC(),
 	}
 }
 

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -13,8 +14,8 @@ import (
 	orders "github.com/courierd/courierd/store/internal/ent/order"
 )
 
-func (s *Store) readDraft(ctx context.Context, city, id string) (*order.Draft, error) {
-	drafts, err := s.readDrafts(ctx, city, []string{id})
+func (s *Shard) readDraft(ctx context.Context, id string) (*order.Draft, error) {
+	drafts, err := s.readDrafts(ctx, []string{id})
 	if err != nil {
 		return nil, err
 	}
@@ -25,46 +26,46 @@ func (s *Store) readDraft(ctx context.Context, city, id string) (*order.Draft, e
 }
 
 // readDrafts reads orders, by ID, with no lock.
-func (s *Store) readDrafts(ctx context.Context, city string, ids []string) (all []*order.Draft, err error) {
-	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), batchSize) {
+func (s *Shard) readDrafts(ctx context.Context, ids []string) (all []*order.Draft, err error) {
+	for some := range slices.Chunk(lists.SortedSet(ids), batchSize) {
 		began := time.Now()
-		drafts, err := queryDrafts(ctx, s.reader, city, some)
+		drafts, err := s.queryDrafts(ctx, some)
 		if err != nil {
 			return nil, err
 		}
-		s.cache.learnOrders(drafts, began)
+		s.store.cache.LearnOrders(drafts, began)
 		all = append(all, drafts...)
 	}
 	return all, nil
 }
 
-func queryDrafts(ctx context.Context, db *ent.Client, city string, ids []string) ([]*order.Draft, error) {
-	rows, err := db.Order.Query().Where(orders.City(city), orders.IDIn(ids...)).Order(orders.ByID()).All(ctx)
+func (s *Shard) queryDrafts(ctx context.Context, ids []string) ([]*order.Draft, error) {
+	rows, err := s.reader.Order.Query().Where(orders.IDIn(ids...)).Order(orders.ByID()).All(ctx)
 	if err != nil {
 		return nil, err
 	}
 	drafts := make([]*order.Draft, len(rows))
-	offered := make(map[string]*order.Draft)
-	var offeredIDs []string
+	onOffer := make(map[string]*order.Draft)
 	for i, row := range rows {
 		drafts[i] = &order.Draft{Order: orderOf(row)}
 		if drafts[i].CanHaveOpenOffers() {
-			offered[row.ID], offeredIDs = drafts[i], append(offeredIDs, row.ID)
+			onOffer[row.ID] = drafts[i]
 		}
 	}
-	if len(offered) == 0 {
+	if len(onOffer) == 0 {
 		return drafts, nil
 	}
-	offerRows, err := db.Offer.Query().Where(offers.City(city), offers.OrderIDIn(offeredIDs...)).All(ctx)
+	offerRows, err := s.reader.Offer.Query().Where(offers.OrderIDIn(slices.Collect(maps.Keys(onOffer))...)).All(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, offer := range oldestFirst(offerRows) {
+	for _, offer := range offersOldestFirst(offerRows) {
 		// The offers were read after their order. Undoing what happened in between
 		// keeps the draft true of one version.
-		d := offered[offer.OrderID]
+		d := onOffer[offer.OrderID]
 		if offer.CloseVersion > d.Version {
-			offer.State, offer.CloseVersion = order.Open, 0
+			offer.State = order.Open
+			offer.CloseVersion = 0
 		}
 		if offer.Attempt == d.Attempt && offer.OpenVersion <= d.Version {
 			d.Offers = append(d.Offers, offer)
@@ -73,28 +74,10 @@ func queryDrafts(ctx context.Context, db *ent.Client, city string, ids []string)
 	return drafts, nil
 }
 
-// oldestFirst sorts here, because ORDER BY id can tempt MySQL off its index.
-func oldestFirst(rows []*ent.Offer) []order.Offer {
+// offersOldestFirst sorts here, because ORDER BY id can tempt MySQL off its index.
+func offersOldestFirst(rows []*ent.Offer) []order.Offer {
 	slices.SortFunc(rows, func(a, b *ent.Offer) int { return a.ID - b.ID })
 	return lists.Map(rows, offerOf)
 }
 
 func compareDrafts(a, b *order.Draft) int { return cmp.Compare(a.ID, b.ID) }
-
-// asStored returns a draft as a read would, once it is saved.
-func asStored(d *order.Draft) *order.Draft {
-	kept := &order.Draft{Order: d.Order}
-	kept.Tip.Currency, kept.CourierPay.Currency = d.Price.Currency, d.Price.Currency
-	for _, t := range []*time.Time{
-		&kept.ReadyTime, &kept.PromisedTime, &kept.WindowStartTime, &kept.ReleaseTime, &kept.WaitTime, &kept.RungEndTime, &kept.StepEndTime,
-		&kept.DueTime, &kept.AssignTime, &kept.PickupTime, &kept.FinishTime, &kept.ClaimedPickupTime, &kept.ClaimedFinishTime,
-	} {
-		*t = Storable(*t)
-	}
-	for _, offer := range d.Offers {
-		if offer.ExpireTime = Storable(offer.ExpireTime); d.CanHaveOpenOffers() && offer.Attempt == d.Attempt {
-			kept.Offers = append(kept.Offers, offer)
-		}
-	}
-	return kept
-}

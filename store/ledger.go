@@ -25,9 +25,9 @@ func (b *batch) saveBooks(ctx context.Context) error {
 		}
 	}
 	// The transaction's own time may be from before a wait, and in a day now closed.
-	now := b.store.Now()
+	now := b.shard.Now()
 	return insertAll(ctx, missing, b.db.LedgerLine.MapCreateBulk, func(create *ent.LedgerLineCreate, line ledger.Line) {
-		create.SetCity(b.city()).SetOrderID(line.OrderID).SetOrderVersion(line.OrderVersion).SetKind(line.Kind).SetMemo(line.Memo).SetCreatedAt(now).
+		create.SetOrderID(line.OrderID).SetOrderVersion(line.OrderVersion).SetKind(line.Kind).SetMemo(line.Memo).SetCreatedAt(now).
 			SetAccount(line.Account.Name).SetParty(line.Account.Party).SetCurrency(line.Currency).SetMinor(line.Minor)
 	})
 }
@@ -44,7 +44,7 @@ func (b *batch) bookedSoFar(ctx context.Context) (map[string][]ledger.Line, erro
 	if len(ids) == 0 {
 		return booked, nil
 	}
-	rows, err := b.db.LedgerLine.Query().Where(lines.City(b.city()), lines.OrderIDIn(ids...)).All(ctx)
+	rows, err := b.db.LedgerLine.Query().Where(lines.OrderIDIn(ids...)).All(ctx)
 	for _, row := range rows {
 		booked[row.OrderID] = append(booked[row.OrderID], lineOf(row))
 	}

@@ -17,7 +17,7 @@ import (
 func TestMigrationsMakeTheColumnsThatEntKnows(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		for _, table := range generated.Tables {
-			rows := must(f.db.Readers.QueryContext(t.Context(), "SELECT * FROM "+table.Name))
+			rows := must(f.store.db.Readers.QueryContext(t.Context(), "SELECT * FROM "+table.Name))
 			got := must(rows.Columns())
 			expect(t, table.Name, rows.Close(), "OK")
 			if want := lists.Map(table.Columns, func(c *schema.Column) string { return c.Name }); !slices.Equal(got, want) {
@@ -38,7 +38,7 @@ func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
 	})
 	f := newFixture(t, config.MySQL)
 	var applied int
-	err := f.db.Readers.QueryRowContext(t.Context(), "SELECT COUNT(*) FROM schema_versions WHERE version_id = 1").Scan(&applied)
+	err := f.store.db.Readers.QueryRowContext(t.Context(), "SELECT COUNT(*) FROM schema_versions WHERE version_id = 1").Scan(&applied)
 	if got["OK"] != 4 || applied != 1 {
 		t.Errorf("starts: %v; applied %d times, %v", got, applied, err)
 	}
@@ -46,16 +46,16 @@ func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
 
 func TestAMigrationCutShortIsFinishedOnTheNextStart(t *testing.T) {
 	f := newFixture(t, testdb.MySQL(t))
-	must(f.db.Writers.ExecContext(t.Context(), "DELETE FROM schema_versions WHERE version_id > 0"))
-	must(f.db.Writers.ExecContext(t.Context(), "DROP TABLE payments"))
+	must(f.store.db.Writers.ExecContext(t.Context(), "DELETE FROM schema_versions WHERE version_id > 0"))
+	must(f.store.db.Writers.ExecContext(t.Context(), "DROP TABLE payments"))
 	expect(t, "close", must(Open(t.Context(), f.config)).Close(), "OK")
 	expect(t, "pay", f.pay(f.placeUnpaid(), "event", fare), "OK")
 }
 
 func TestANewerDatabaseIsRefused(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
-		must(f.db.Writers.ExecContext(t.Context(), "INSERT INTO schema_versions (version_id, is_applied) VALUES (9999, TRUE)"))
-		expect(t, "close", f.Close(), "OK")
+		must(f.store.db.Writers.ExecContext(t.Context(), "INSERT INTO schema_versions (version_id, is_applied) VALUES (9999, TRUE)"))
+		expect(t, "close", f.store.Close(), "OK")
 		for _, f.config.ReadOnly = range []bool{false, true} {
 			if _, err := Open(t.Context(), f.config); err == nil || !strings.Contains(err.Error(), "upgrade courierd") {
 				t.Errorf("read-only %v: got %v", f.config.ReadOnly, err)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/ledger"
 	"github.com/courierd/courierd/internal/order"
@@ -22,7 +23,7 @@ import (
 )
 
 func (f *fixture) record(orderID, eventID string, kind order.PaymentKind, amount pricing.Money) error {
-	_, err := f.RecordPayment(f.t.Context(), f.city, orderID, order.Payment{EventID: eventID, Kind: kind, Amount: amount}, admin)
+	_, err := f.RecordPayment(f.t.Context(), orderID, order.Payment{EventID: eventID, Kind: kind, Amount: amount}, admin)
 	return err
 }
 
@@ -54,7 +55,7 @@ func (f *fixture) period(month string) report.Period {
 }
 
 func (f *fixture) lines(month string) (all []BookedLine) {
-	err := f.Reports(f.city.ID).Lines(f.t.Context(), f.period(month).Whole(), nil, func(some []BookedLine) error {
+	err := f.Reports().Lines(f.t.Context(), f.period(month).Whole(), nil, func(some []BookedLine) error {
 		all = append(all, some...)
 		return nil
 	})
@@ -81,7 +82,7 @@ func TestEveryOrderingOfStoredEventsEndsTheSame(t *testing.T) {
 			}
 		}
 		got := make(map[ledger.AccountName]int64)
-		for key, minor := range must(f.Reports(f.city.ID).Accounts(t.Context(), f.period(""))) {
+		for key, minor := range must(f.Reports().Accounts(t.Context(), f.period(""))) {
 			got[key.Account.Name] = minor / 24
 		}
 		if !maps.Equal(got, map[ledger.AccountName]int64{"BANK": 1000, "FARES": -1000, "GOODWILL": 300, "PROVIDER": -300, "CUSTOMER": 0, "UNMATCHED": 0}) {
@@ -94,13 +95,13 @@ func TestEveryOrderingOfStoredEventsEndsTheSame(t *testing.T) {
 func TestEventsSentToTwoNodesAtOnceCountOnce(t *testing.T) {
 	dsn := testdb.MySQL(t)
 	f := newFixture(t, dsn)
-	nodes := []*Store{f.Store, must(Open(t.Context(), f.config))}
+	nodes := []*Store{f.store, must(Open(t.Context(), f.config))}
 	defer func() { _ = nodes[1].Close() }()
 	for range 10 {
 		ids := []string{f.placeUnpaid(), f.placeUnpaid()}
 		got := race(8, func(i int) error {
 			kind := []order.PaymentKind{order.Captured, order.Settled}[i/4]
-			_, err := nodes[i%2].RecordPayment(t.Context(), f.city, ids[i/2%2], order.Payment{EventID: ids[0] + string(kind), Kind: kind, Amount: fare}, admin)
+			_, err := nodes[i%2].Shard(f.city.ID).RecordPayment(t.Context(), ids[i/2%2], order.Payment{EventID: ids[0] + string(kind), Kind: kind, Amount: fare}, admin)
 			return err
 		})
 		if !maps.Equal(got, map[string]int{"OK": 4, "IDEMPOTENCY_KEY_REUSED": 4}) || len(f.draft(ids[0]).Bill.Payments)+len(f.draft(ids[1]).Bill.Payments) != 2 {
@@ -136,13 +137,13 @@ func TestAPaymentRacingItsTimeoutHasOneOutcome(t *testing.T) {
 
 func TestTimeoutsFollowThePriceAndDrainInBatchesBesideNewOrders(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
-		must(f.UpdateSettings(t.Context(), f.city.ID, []byte(`{"paymentTimeouts":{"tiers":[{"fromAmount":"12","timeout":"7200s"}]}}`), admin, ""))
-		f.city = must(f.City(t.Context(), f.city.ID))
+		must(f.UpdateSettings(t.Context(), []byte(`{"paymentTimeouts":{"tiers":[{"fromAmount":"12","timeout":"7200s"}]}}`), admin, ""))
+		f.city = must(f.City(t.Context()))
 		dear := must(f.placeAs(order.Request{Key: "dear"}, order.Order{CustomerID: "customer", DistanceMeters: 3001}))
 		for range DueBatch + 20 {
 			f.placeUnpaid()
 		}
-		agenda := f.Agenda(f.city.ID)
+		agenda := f.Agenda()
 		f.ahead.Store(int64(25 * time.Minute))
 		if early := f.timeOut(agenda); len(early) > 0 || !agenda.NextDue.After(f.Now().Add(-time.Minute)) {
 			t.Errorf("%d are due early", len(early))
@@ -158,7 +159,7 @@ func TestTimeoutsFollowThePriceAndDrainInBatchesBesideNewOrders(t *testing.T) {
 		if d := f.draft(dear.ID); d.State != order.Created || d.DueTime.Sub(d.CreateTime) != 2*time.Hour {
 			t.Errorf("the dear order: %+v", d)
 		}
-		if day := must(f.Reports(f.city.ID).Dispatch(t.Context(), f.period("").Whole())); day.Timeouts[order.Created] != DueBatch+20 {
+		if day := must(f.Reports().Dispatch(t.Context(), f.period("").Whole())); day.Timeouts[order.Created] != DueBatch+20 {
 			t.Errorf("the report: %+v", day)
 		}
 	})
@@ -168,7 +169,7 @@ func TestAMonthEndsAtMidnightInTheCityAndNeverChanges(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		f.city.TimeZone = must(time.LoadLocation("Asia/Shanghai"))
 		now := time.Date(2026, 12, 31, 23, 59, 59, 700e6, f.city.TimeZone)
-		f.clock = func() time.Time { return now }
+		f.store.db.Clock = func() time.Time { return now }
 		// More than a batch, all in one microsecond.
 		var id string
 		for range batchSize/2 + 1 {
@@ -182,11 +183,11 @@ func TestAMonthEndsAtMidnightInTheCityAndNeverChanges(t *testing.T) {
 			t.Errorf("December had %d lines, and now has %d", len(december), len(f.lines("2026-12")))
 		}
 		now = now.Add(24 * time.Hour)
-		expect(t, "another time zone", second(f.UpdateCity(t.Context(), f.city.ID, func(c *City) error {
+		expect(t, "another time zone", second(f.UpdateCity(t.Context(), func(c *city.City) error {
 			c.TimeZone = must(time.LoadLocation("Asia/Tokyo"))
 			return nil
 		})), "INVALID_ARGUMENT")
-		reports := f.Reports(f.city.ID)
+		reports := f.Reports()
 		if got := *must(reports.Merchants(t.Context(), f.period("2027-01"), ""))["shop"]; got != (report.Merchant{Reversals: -1000, Total: -1000}) {
 			t.Errorf("January: %+v", got)
 		}
@@ -200,15 +201,15 @@ func TestOnlyReportsReadTheReplica(t *testing.T) {
 	lagging, f := newFixture(t, testdb.MySQL(t)), newFixture(t, testdb.MySQL(t))
 	lagging.place()
 	for replica, want := range map[string]string{lagging.config.MySQL: "2 lines", fmt.Sprintf("root@tcp(%s)/gone", must(testdb.FreeAddress())): "unavailable"} {
-		_ = f.Close()
+		_ = f.store.Close()
 		f.config.Replica = replica
-		f.Store = must(Open(t.Context(), f.config))
+		f.open()
 		id := f.placeUnpaid()
 		expect(t, "pay", f.pay(id, id, fare), "OK")
 		expect(t, "assign", f.assign(id, f.onlineCourier()), "OK")
 		f.requireCleanAudit()
 		got := "unavailable"
-		err := f.Reports(f.city.ID).Lines(t.Context(), f.period("").Whole(), nil, func(lines []BookedLine) error {
+		err := f.Reports().Lines(t.Context(), f.period("").Whole(), nil, func(lines []BookedLine) error {
 			got = fmt.Sprint(len(lines), " lines")
 			return nil
 		})
@@ -278,8 +279,8 @@ func TestAThousandRandomOrdersLeaveBalancedBooks(t *testing.T) {
 	t.Parallel()
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		const workers, orders = 4, randomOrders
-		yen := must(f.CreateRate(t.Context(), f.city, pricing.Rate{Currency: "JPY", Units: 100, Value: "4.7", EffectiveTime: f.Now().Add(-time.Hour)}, admin))
-		must(f.CreateRate(t.Context(), f.city, pricing.Rate{Currency: "JPY", Units: 100, Value: "4.55"}, admin))
+		yen := must(f.CreateRate(t.Context(), pricing.Rate{Currency: "JPY", Units: 100, Value: "4.7", EffectiveTime: f.Now().Add(-time.Hour)}, admin))
+		must(f.CreateRate(t.Context(), pricing.Rate{Currency: "JPY", Units: 100, Value: "4.55"}, admin))
 		cash := make([]int64, workers)
 		got := race(workers, func(worker int) (err error) {
 			random, couriers := rand.New(rand.NewPCG(4, uint64(worker))), []string{f.onlineCourier(), f.onlineCourier()}
@@ -289,11 +290,11 @@ func TestAThousandRandomOrdersLeaveBalancedBooks(t *testing.T) {
 			}
 			return err
 		})
-		if report := must(f.Audit(t.Context())); got["OK"] != workers || report.Orders != orders || len(report.Violations) > 0 {
+		if report := must(f.store.Audit(t.Context())); got["OK"] != workers || report.Orders != orders || len(report.Violations) > 0 {
 			t.Fatalf("%v; audit: %+v", got, report)
 		}
 		inYen := make(map[string]bool)
-		for _, o := range must(f.Orders(t.Context(), f.city.ID, OrderFilter{}, Page{Size: orders})) {
+		for _, o := range must(f.Orders(t.Context(), OrderFilter{}, Page{Size: orders})) {
 			inYen[o.ID] = o.Bill.Rate != nil
 		}
 		sums, kinds := make(map[string]int64), make(map[ledger.Kind]bool)

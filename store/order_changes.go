@@ -6,47 +6,70 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"slices"
-	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/courierd/courierd/internal/city"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/store/internal/cache"
 	"github.com/courierd/courierd/store/internal/ent"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
 	events "github.com/courierd/courierd/store/internal/ent/orderevent"
+	"github.com/courierd/courierd/store/internal/ent/predicate"
 )
 
+// Terms returns the order that a request asks for in a city as it stands, or refuses it.
+type Terms func(city.City) (order.Order, error)
+
 // PlaceOrder returns the order that the request placed before, or else places the one that
-// terms returns. A repeat gets its order even if the city's rules would now refuse it. If the
-// city given is outdated, terms is asked again with the current one.
-func (s *Store) PlaceOrder(
-	ctx context.Context, city City, request order.Request, by order.Actor, terms func(City) (order.Order, error),
-) (placed order.Order, err error) {
-	if placed, err = s.placeOnce(ctx, city, request, by, terms); err == nil || Lost(err) {
+// terms returns. A repeat gets its order even if the city's rules would now refuse it.
+// terms may be asked more than once.
+func (s *Shard) PlaceOrder(
+	ctx context.Context, request order.Request, by order.Actor, terms Terms,
+) (order.Order, error) {
+	// Most requests are new, in a city that has not changed, so the first attempt reads nothing.
+	remembered, err := s.KnownCity(ctx)
+	if err != nil {
+		return order.Order{}, err
+	}
+	placed, err := s.placeOnce(ctx, remembered, request, by, terms)
+	if err == nil || Lost(err) {
 		return placed, err
 	}
-	err = untilWon(func() error {
-		row, err := s.reader.Order.Query().Where(orders.City(city.ID), orders.Caller(request.Caller), orders.IdempotencyKey(request.Key)).Only(ctx)
-		if err == nil {
-			placed, err = s.answerRepeat(ctx, orderOf(row), request)
-		}
-		if !ent.IsNotFound(err) {
-			return err
-		}
-		if city, err = s.City(ctx, city.ID); err == nil {
-			placed, err = s.placeOnce(ctx, city, request, by, terms)
-		}
+	err = retryLostRaces(func() (err error) {
+		placed, err = s.repeatOrPlace(ctx, request, by, terms)
 		return err
 	})
 	return placed, err
 }
 
-// placeOnce fails with ErrConflict if the city has changed, or the key or the random number is taken.
-func (s *Store) placeOnce(
-	ctx context.Context, city City, request order.Request, by order.Actor, terms func(City) (order.Order, error),
+func (s *Shard) repeatOrPlace(
+	ctx context.Context, request order.Request, by order.Actor, terms Terms,
 ) (order.Order, error) {
-	o, err := terms(city)
+	earlier, err := s.reader.Order.Query().Where(placedBy(request)).Only(ctx)
+	if err == nil {
+		return s.answerRepeat(ctx, orderOf(earlier), request)
+	}
+	if !ent.IsNotFound(err) {
+		return order.Order{}, err
+	}
+	current, err := s.City(ctx)
+	if err != nil {
+		return order.Order{}, err
+	}
+	return s.placeOnce(ctx, current, request, by, terms)
+}
+
+func placedBy(request order.Request) predicate.Order {
+	return orders.And(orders.Caller(request.Caller), orders.IdempotencyKey(request.Key))
+}
+
+// placeOnce fails with ErrConflict if the city has changed, or the key or the random number is taken.
+func (s *Shard) placeOnce(
+	ctx context.Context, in city.City, request order.Request, by order.Actor, terms Terms,
+) (order.Order, error) {
+	o, err := terms(in)
 	if err != nil {
 		return order.Order{}, err
 	}
@@ -55,80 +78,78 @@ func (s *Store) placeOnce(
 	if err != nil {
 		return order.Order{}, fmt.Errorf("making an order's ID: %w", err)
 	}
-	o.City, o.ID, o.Number, o.Request = city.ID, id.String(), order.NewNumber(rand.Uint64()), request
+	o.City = s.cityID
+	o.ID = id.String()
+	o.Number = order.NewNumber(rand.Uint64())
+	o.Request = request
+
 	var d *order.Draft
-	if err := s.proposeOnce(ctx, city.ID, func(p *proposal) error {
-		d, p.cityVersion = order.Place(o, p.scene(city, &o, order.Cause{Actor: by})), city.Version
+	err = s.proposeOnce(ctx, func(p *proposal) error {
+		p.cityVersion = in.Version
+		d = order.Place(o, p.scene(in, &o, order.Cause{Actor: by}))
 		p.save(d)
 		return nil
-	}); err != nil {
+	})
+	if err != nil {
 		return order.Order{}, err
 	}
 	// A repeat must get the same, to the microsecond.
-	return asStored(d).Order, nil
+	return cache.AsStored(d).Order, nil
 }
 
 // Act carries out what a dispatcher, merchant or customer does to an order. A
 // repeat by the same actor changes nothing, and gets the order as it stands.
-func (s *Store) Act(ctx context.Context, city City, act order.Act, by order.Actor) (order.Order, error) {
+func (s *Shard) Act(ctx context.Context, act order.Act, by order.Actor) (order.Order, error) {
+	current, err := s.City(ctx)
+	if err != nil {
+		return order.Order{}, err
+	}
 	encoded, err := json.Marshal(act)
 	if err != nil {
 		return order.Order{}, err
 	}
 	cause := order.Cause{Actor: by, CommandID: fmt.Sprintf("%x", sha256.Sum256(encoded))}
-	return s.withOrder(ctx, city.ID, act.OrderID, func(p *proposal, d *order.Draft) error {
-		if repeated, err := s.repeats(ctx, act, cause, d); repeated || err != nil {
+	return s.changeOrder(ctx, act.OrderID, func(p *proposal, d *order.Draft) error {
+		earlier, err := s.earlierActs(ctx, d)
+		if err != nil || act.Repeats(cause, earlier, &d.Order, s.Now()) {
 			return err
 		}
 		if err := p.readCouriers(ctx, d.CourierID, act.CourierID); err != nil {
 			return err
 		}
 		// An act may rely on finding the order in its courier's route.
-		if err := p.unlessStale(ctx, d, nil); err != nil {
+		if err := p.checkUnchanged(ctx, d); err != nil {
 			return err
 		}
-		return d.Undergo(act, p.scene(city, &d.Order, cause))
+		return d.Undergo(act, p.scene(current, &d.Order, cause))
 	})
 }
 
-// Within this time, the same act with nothing to tell it apart is taken for a retry.
-const retryWindow = time.Minute
-
-// repeats reports whether an act has been carried out. A key or an expected version
-// makes it unique. With neither, one that can be meant anew is a repeat only while
-// nobody has acted since, and it is recent or the order has not moved on.
-func (s *Store) repeats(ctx context.Context, act order.Act, cause order.Cause, d *order.Draft) (bool, error) {
-	past, err := s.reader.OrderEvent.Query().Where(
-		events.City(d.City), events.OrderID(d.ID), events.VersionLTE(d.Version),
-		events.CommandIDNEQ(""), events.ActorRoleNEQ(order.CourierRole),
-	).Order(ent.Desc(events.FieldVersion)).All(ctx)
-	i := slices.IndexFunc(past, func(row *ent.OrderEvent) bool {
-		return row.CommandID == cause.CommandID && eventOf(row).Actor == cause.Actor
-	})
-	switch {
-	case i < 0:
-		return false, err
-	case act.Key != "" || act.ExpectedVersion != 0 || act.Kind == order.ActCancel || act.Kind == order.ActConfirm || act.Kind == order.ActRate || act.Kind == order.ActErase:
-		return true, nil
-	}
-	// Dismissing a new alert is never a retry.
-	recent := s.Now().Sub(past[i].CreatedAt) < retryWindow && act.Kind != order.ActDismiss
-	return i == 0 && (recent || past[i].Version >= d.EditVersion), nil
+// earlierActs returns the events that acts have left on an order, newest first.
+func (s *Shard) earlierActs(ctx context.Context, d *order.Draft) ([]order.Event, error) {
+	rows, err := s.reader.OrderEvent.Query().
+		Where(events.OrderID(d.ID), events.VersionLTE(d.Version)).
+		Where(events.CommandIDNEQ(""), events.ActorRoleNEQ(order.CourierRole)).
+		Order(ent.Desc(events.FieldVersion)).
+		All(ctx)
+	return lists.Map(rows, eventOf), err
 }
 
-// withOrder has body change an order, and stores it.
-func (s *Store) withOrder(ctx context.Context, city, id string, body func(*proposal, *order.Draft) error) (o order.Order, err error) {
-	err = s.propose(ctx, city, func(p *proposal) error {
-		d, err := s.readDraft(ctx, city, id)
+// changeOrder has edit change an order, and stores it. edit may run more than once.
+func (s *Shard) changeOrder(
+	ctx context.Context, id string, edit func(*proposal, *order.Draft) error,
+) (changed order.Order, err error) {
+	err = s.propose(ctx, func(p *proposal) error {
+		d, err := s.readDraft(ctx, id)
 		if err != nil {
 			return err
 		}
-		if err := body(p, d); err != nil {
+		if err := edit(p, d); err != nil {
 			return err
 		}
-		o = d.Order
+		changed = d.Order
 		p.save(d)
 		return nil
 	})
-	return o, err
+	return changed, err
 }

@@ -59,7 +59,7 @@ type scan struct {
 // by ID in the hope of filling a page soon.
 func (f OrderFilter) scans() []scan {
 	var byState []scan
-	for _, state := range slices.Compact(slices.Sorted(slices.Values(f.States))) {
+	for _, state := range lists.SortedSet(f.States) {
 		byState = append(byState, scan{"orders_state", []predicate.Order{orders.State(state)}})
 	}
 	switch {
@@ -92,8 +92,9 @@ func (f OrderFilter) scans() []scan {
 
 const byCreation = "orders_created"
 
-func (f OrderFilter) conditions(city string) []predicate.Order {
-	conditions := []predicate.Order{orders.City(city)}
+func needsAttention() predicate.Order { return orders.AttentionGT("") }
+
+func (f OrderFilter) conditions() (conditions []predicate.Order) {
 	for _, condition := range []struct {
 		given bool
 		holds predicate.Order
@@ -105,7 +106,7 @@ func (f OrderFilter) conditions(city string) []predicate.Order {
 		{f.Reference != "", orders.Reference(f.Reference)},
 		{f.Number != "", orders.Number(order.CanonicalNumber(f.Number))},
 		{f.Phone != "", orders.Or(orders.PickupPhone(phoneKey(f.Phone)), orders.DropoffPhone(phoneKey(f.Phone)))},
-		{f.NeedsAttention, orders.AttentionGT("")},
+		{f.NeedsAttention, needsAttention()},
 		{!f.Start.IsZero(), orders.CreatedAtGTE(Storable(f.Start))},
 		{!f.End.IsZero(), orders.CreatedAtLT(Storable(f.End))},
 	} {
@@ -117,13 +118,13 @@ func (f OrderFilter) conditions(city string) []predicate.Order {
 }
 
 // Orders lists orders, newest first. The page's key is an order's ID.
-func (s *Store) Orders(ctx context.Context, city string, filter OrderFilter, page Page) ([]order.Order, error) {
+func (s *Shard) Orders(ctx context.Context, filter OrderFilter, page Page) ([]order.Order, error) {
 	var found []*ent.Order
 	scans := filter.scans()
 	for _, way := range scans {
-		query := s.reader.Order.Query().Where(filter.conditions(city)...).Where(way.where...)
+		query := s.reader.Order.Query().Where(filter.conditions()...).Where(way.where...)
 		if page.After != "" {
-			after, err := s.listedAfter(ctx, city, page.After, way.index)
+			after, err := s.listedAfter(ctx, page.After, way.index)
 			if err != nil {
 				return nil, err
 			}
@@ -142,12 +143,14 @@ func (s *Store) Orders(ctx context.Context, city string, filter OrderFilter, pag
 	return lists.Map(found[:min(len(found), page.Size)], orderOf), nil
 }
 
-func (s *Store) listedAfter(ctx context.Context, city, id, index string) (predicate.Order, error) {
+// listedAfter returns the condition for the orders that a scan of an index finds after the given one.
+func (s *Shard) listedAfter(ctx context.Context, id, index string) (predicate.Order, error) {
 	if index != byCreation {
 		return orders.IDLT(id), nil
 	}
-	last, err := s.Order(ctx, city, id)
-	return orders.And(orders.CreatedAtLTE(last.CreateTime), orders.Or(orders.CreatedAtLT(last.CreateTime), orders.IDLT(id))), err
+	last, err := s.Order(ctx, id)
+	earlier := orders.Or(orders.CreatedAtLT(last.CreateTime), orders.IDLT(id))
+	return orders.And(orders.CreatedAtLTE(last.CreateTime), earlier), err
 }
 
 // newestFirst must be the last condition, since the others need the table that it replaces.

@@ -9,13 +9,15 @@ import (
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
-	orders "github.com/courierd/courierd/store/internal/ent/order"
 	events "github.com/courierd/courierd/store/internal/ent/orderevent"
 )
 
+// With the time that an answer takes to arrive, it is under half a second.
+const orderRecentFor = 400 * time.Millisecond
+
 // Order returns one order.
-func (s *Store) Order(ctx context.Context, city, id string) (order.Order, error) {
-	row, err := s.reader.Order.Query().Where(orders.ID(id), orders.City(city)).Only(ctx)
+func (s *Shard) Order(ctx context.Context, id string) (order.Order, error) {
+	row, err := s.reader.Order.Get(ctx, id)
 	if ent.IsNotFound(err) {
 		return order.Order{}, order.NotFound(id)
 	}
@@ -25,16 +27,14 @@ func (s *Store) Order(ctx context.Context, city, id string) (order.Order, error)
 	return orderOf(row), nil
 }
 
-// With the time that an answer takes to arrive, it is under half a second.
-const orderRecentFor = 400 * time.Millisecond
-
 // RecentOrder is Order from memory, if the copy there is recent and at least at the given
 // version. It is never behind a change that this node has acknowledged.
-func (s *Store) RecentOrder(ctx context.Context, city, id string, minVersion int64) (order.Order, error) {
-	if d, asOf := s.cache.order(city, id); d != nil && d.Version >= minVersion && time.Since(asOf) < orderRecentFor {
-		return d.Order, nil
+func (s *Shard) RecentOrder(ctx context.Context, id string, minVersion int64) (order.Order, error) {
+	known, asOf := s.store.cache.Order(s.cityID, id)
+	if known != nil && known.Version >= minVersion && time.Since(asOf) < orderRecentFor {
+		return known.Order, nil
 	}
-	d, err := s.readDraft(ctx, city, id)
+	d, err := s.readDraft(ctx, id)
 	if err != nil {
 		return order.Order{}, err
 	}
@@ -50,9 +50,9 @@ type EventFilter struct {
 }
 
 // Events lists an order's events, oldest first.
-func (s *Store) Events(ctx context.Context, city, orderID string, filter EventFilter) ([]order.Event, error) {
+func (s *Shard) Events(ctx context.Context, orderID string, filter EventFilter) ([]order.Event, error) {
 	query := s.reader.OrderEvent.Query().
-		Where(events.City(city), events.OrderID(orderID), events.VersionGT(filter.After), events.VersionLTE(filter.Through))
+		Where(events.OrderID(orderID), events.VersionGT(filter.After), events.VersionLTE(filter.Through))
 	if filter.StateChangesOnly {
 		query.Where(events.Kind(order.StateChanged))
 	}
@@ -68,15 +68,15 @@ type History struct {
 }
 
 // History reads an order's history.
-func (s *Store) History(ctx context.Context, city, id string) (h History, err error) {
-	if h.Draft, err = s.readDraft(ctx, city, id); err != nil {
-		return h, err
-	}
-	rows, err := s.reader.Offer.Query().Where(offers.City(city), offers.OrderID(id), offers.OpenVersionLTE(h.Draft.Version)).All(ctx)
+func (s *Shard) History(ctx context.Context, id string) (History, error) {
+	d, err := s.readDraft(ctx, id)
 	if err != nil {
-		return h, err
+		return History{}, err
 	}
-	h.Offers = oldestFirst(rows)
-	h.Events, err = s.Events(ctx, city, id, EventFilter{Through: h.Draft.Version, Limit: math.MaxInt32})
-	return h, err
+	offerRows, err := s.reader.Offer.Query().Where(offers.OrderID(id), offers.OpenVersionLTE(d.Version)).All(ctx)
+	if err != nil {
+		return History{}, err
+	}
+	happened, err := s.Events(ctx, id, EventFilter{Through: d.Version, Limit: math.MaxInt32})
+	return History{Draft: d, Offers: offersOldestFirst(offerRows), Events: happened}, err
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"strings"
-	"time"
 
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
@@ -50,7 +49,7 @@ func attentionsOf(column string) (set order.Attentions) {
 
 // setOrderTerms sets what is fixed when an order is placed.
 func setOrderTerms(create *ent.OrderCreate, o *order.Order) {
-	create.SetID(o.ID).SetCity(o.City).SetNumber(o.Number).
+	create.SetID(o.ID).SetNumber(o.Number).
 		SetCaller(o.Request.Caller).SetIdempotencyKey(o.Request.Key).SetFingerprint(o.Request.Fingerprint).
 		SetMerchantID(o.MerchantID).SetCustomerID(o.CustomerID).SetReference(o.Reference).
 		SetEntryPoint(o.Request.Origin.EntryPoint).SetUserAgent(o.Request.Origin.UserAgent).
@@ -127,14 +126,6 @@ func setOrderProgress(m *ent.OrderMutation, o *order.Order) {
 	}
 	if o.Handover != nil {
 		m.SetHandover(o.Handover)
-	}
-}
-
-func setOrClear(t time.Time, set func(time.Time), setNull func()) {
-	if t.IsZero() {
-		setNull()
-	} else {
-		set(Storable(t))
 	}
 }
 

@@ -13,9 +13,9 @@ import (
 )
 
 func (f *fixture) readFeed(after Cursor) (ids []string, next Cursor) {
-	must(f.NumberNotices(f.t.Context(), f.city.ID))
+	must(f.NumberNotices(f.t.Context()))
 	for {
-		notices, next, err := f.Notices(f.t.Context(), f.city.ID, "", after, 2)
+		notices, next, err := f.Notices(f.t.Context(), "", after, 2)
 		if ids, after = append(ids, lists.Map(must(notices, err), order.Notice.ID)...), next; len(notices) < 2 {
 			return ids, next
 		}
@@ -25,7 +25,7 @@ func (f *fixture) readFeed(after Cursor) (ids []string, next Cursor) {
 func TestTheFeedSkipsNoEventThatCommitsLate(t *testing.T) {
 	f := newFixture(t, testdb.MySQL(t))
 	late := must(f.writer.Tx(t.Context()))
-	must(late.Notice.Create().SetCity(f.city.ID).SetBatch(0).SetMerchantID("").SetBody(order.Notice{OrderID: "late"}).SetCreatedAt(f.Now()).Save(t.Context()))
+	must(late.Notice.Create().SetBatch(0).SetMerchantID("").SetBody(order.Notice{OrderID: "late"}).SetCreatedAt(f.Now()).Save(t.Context()))
 	f.place()
 	early, cursor := f.readFeed(Cursor{})
 	must(0, late.Commit())
@@ -44,12 +44,12 @@ func TestOldEventsGoButNeverInSilence(t *testing.T) {
 		f.place()
 		f.readFeed(afterSecond)
 		prune := func(keepUnpublished bool) bool {
-			return must(f.PruneNotices(t.Context(), f.city.ID, f.Now().Add(-time.Minute), keepUnpublished))
+			return must(f.PruneNotices(t.Context(), f.Now().Add(-time.Minute), keepUnpublished))
 		}
 		if prune(true) || !prune(false) || prune(false) {
 			t.Error("pruning took what the broker lacks, or did not take the rest once")
 		}
-		_, _, err := f.Notices(t.Context(), f.city.ID, "", afterFirst, 10)
+		_, _, err := f.Notices(t.Context(), "", afterFirst, 10)
 		expect(t, "a cursor before what is gone", err, "CURSOR_EXPIRED")
 		fromStart, _ := f.readFeed(Cursor{})
 		if kept, _ := f.readFeed(afterSecond); len(kept) != 3 || !slices.Equal(kept, fromStart) {
@@ -60,12 +60,12 @@ func TestOldEventsGoButNeverInSilence(t *testing.T) {
 
 func TestAPauseDoesNotUseUpAnEventsDay(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
-		must(f.CreateWebhook(t.Context(), webhook.Webhook{City: f.city.ID, ID: "w", Paused: true}))
+		must(f.CreateWebhook(t.Context(), webhook.Webhook{ID: "w", Paused: true}))
 		f.place()
 		f.readFeed(Cursor{})
 		f.ahead.Add(int64(48 * time.Hour))
-		must(f.UpdateWebhook(t.Context(), f.city.ID, "w", func(w *webhook.Webhook) error { w.Paused = false; return nil }))
-		for _, d := range must(f.DueLanes(t.Context(), f.city.ID, "w", 1, true))[0] {
+		must(f.UpdateWebhook(t.Context(), "w", func(w *webhook.Webhook) error { w.Paused = false; return nil }))
+		for _, d := range must(f.DueLanes(t.Context(), "w", 1, true))[0] {
 			if d.Fail(webhook.Failure{Status: 500}, 0, f.Now()); d.Dead {
 				t.Errorf("one failure ended %+v", d)
 			}
@@ -76,12 +76,12 @@ func TestAPauseDoesNotUseUpAnEventsDay(t *testing.T) {
 func TestEveryEventArrivesInOrderOrIsADeadLetter(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		random, ctx := rand.New(rand.NewPCG(7, 1)), t.Context()
-		must(f.CreateWebhook(ctx, webhook.Webhook{City: f.city.ID, ID: "w"}))
+		must(f.CreateWebhook(ctx, webhook.Webhook{ID: "w"}))
 		got, last := make(map[string]bool), make(map[string]int64)
 		send := func(status func() int) {
-			must(f.NumberNotices(ctx, f.city.ID))
+			must(f.NumberNotices(ctx))
 			var arrived, failed []webhook.Delivery
-			for _, lane := range must(f.DueLanes(ctx, f.city.ID, "w", 1+random.IntN(8), false)) {
+			for _, lane := range must(f.DueLanes(ctx, "w", 1+random.IntN(8), false)) {
 				for _, d := range lane[:1+random.IntN(len(lane))] {
 					if failure := (webhook.Failure{Status: status()}); failure.Status != 200 {
 						d.Fail(failure, 0, f.Now())
@@ -94,7 +94,7 @@ func TestEveryEventArrivesInOrderOrIsADeadLetter(t *testing.T) {
 					got[d.Notice.ID()], last[d.Notice.OrderID], arrived = true, d.Notice.Version, append(arrived, d)
 				}
 			}
-			must(0, f.SettleDeliveries(ctx, f.city.ID, "w", arrived, failed))
+			must(0, f.SettleDeliveries(ctx, "w", arrived, failed))
 			f.ahead.Add(int64(time.Minute))
 		}
 		var open []string
@@ -109,18 +109,18 @@ func TestEveryEventArrivesInOrderOrIsADeadLetter(t *testing.T) {
 			send(func() int { return []int{503, 200, 400, 400}[min(minute/60, 1)*random.IntN(4)] })
 		}
 		drain := func() {
-			for must(f.Backlog(ctx, f.city.ID, "w")).Waiting > 0 {
+			for must(f.Backlog(ctx, "w")).Waiting > 0 {
 				send(func() int { return 200 })
 			}
 		}
 		drain()
 		all, _ := f.readFeed(Cursor{})
-		dead := must(f.DeadLetters(ctx, f.city.ID, "w", 0, 1000))
+		dead := must(f.DeadLetters(ctx, "w", 0, 1000))
 		if len(dead) == 0 || len(got)+len(dead) != len(all) || slices.ContainsFunc(dead, func(d webhook.Delivery) bool { return d.Rejections != 3 }) {
 			t.Fatalf("of %d, %d arrived and these are dead: %+v", len(all), len(got), dead)
 		}
 		clear(last)
-		replayed := must(f.ReplayDeadLetters(ctx, f.city.ID, "w", nil))
+		replayed := must(f.ReplayDeadLetters(ctx, "w", nil))
 		if drain(); replayed != len(dead) || len(got) != len(all) {
 			t.Errorf("after replaying %d, %d of %d have arrived", replayed, len(got), len(all))
 		}

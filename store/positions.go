@@ -11,17 +11,14 @@ import (
 	positions "github.com/courierd/courierd/store/internal/ent/position"
 )
 
-// Rows in one statement: far below either database's limit on parameters.
-const batchSize = 500
-
 // SavePositions stores couriers' last known positions, by courier ID.
-func (s *Store) SavePositions(ctx context.Context, city string, fixes map[string]courier.Fix) error {
+func (s *Shard) SavePositions(ctx context.Context, fixes map[string]courier.Fix) error {
 	for ids := range slices.Chunk(slices.Sorted(maps.Keys(fixes)), batchSize) {
-		err := s.writer.Position.MapCreateBulk(ids, func(create *ent.PositionCreate, i int) {
+		insert := s.writer.Position.MapCreateBulk(ids, func(create *ent.PositionCreate, i int) {
 			fix := fixes[ids[i]]
-			create.SetCity(city).SetCourierID(ids[i]).
-				SetLat(fix.Point.Lat).SetLng(fix.Point.Lng).SetFixedAt(Storable(fix.Time))
-		}).OnConflictColumns(positions.FieldCity, positions.FieldCourierID).UpdateNewValues().Exec(ctx)
+			create.SetCourierID(ids[i]).SetLat(fix.Point.Lat).SetLng(fix.Point.Lng).SetFixedAt(Storable(fix.Time))
+		})
+		err := insert.OnConflictColumns(positions.FieldCity, positions.FieldCourierID).UpdateNewValues().Exec(ctx)
 		if err != nil {
 			return err
 		}
@@ -29,9 +26,13 @@ func (s *Store) SavePositions(ctx context.Context, city string, fixes map[string
 	return nil
 }
 
-// Positions returns a city's saved positions, by courier ID.
-func (s *Store) Positions(ctx context.Context, city string) (map[string]courier.Fix, error) {
-	rows, err := s.reader.Position.Query().Where(positions.City(city)).All(ctx)
+// Positions returns the saved positions, by courier ID.
+func (s *Shard) Positions(ctx context.Context) (map[string]courier.Fix, error) {
+	return readPositions(ctx, s.reader)
+}
+
+func readPositions(ctx context.Context, db *ent.Client) (map[string]courier.Fix, error) {
+	rows, err := db.Position.Query().All(ctx)
 	fixes := make(map[string]courier.Fix, len(rows))
 	for _, row := range rows {
 		fixes[row.CourierID] = courier.Fix{Point: geo.Point{Lat: row.Lat, Lng: row.Lng}, Time: row.FixedAt.UTC()}

@@ -26,17 +26,17 @@ type chaos struct {
 
 	mu       sync.Mutex
 	orders   []string
-	answered []answeredCommand
+	answered []sentCommand
 }
 
-type answeredCommand struct {
+type sentCommand struct {
 	command order.Command
 	answer  string
 }
 
 func TestRandomCommandsRetriesAndClockJumpsBreakNoGuarantee(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
-		f.locate = func(string, string) courier.Fix {
+		f.store.locate = func(string, string) courier.Fix {
 			return courier.Fix{Point: geo.Point{Lat: 39.9, Lng: 116.4}, Time: f.Now()}
 		}
 		// One worker is repeatable from its seed. Several add races.
@@ -44,15 +44,15 @@ func TestRandomCommandsRetriesAndClockJumpsBreakNoGuarantee(t *testing.T) {
 			f.newCity(fmt.Sprint("seed", seed))
 			mode := []string{"OFFER", "ASSIGN", "GRAB", "OFFER", "ASSIGN"}[seed]
 			planner := []string{"SCORE", "SCORE", "NEAREST", "LOOKAHEAD", "LOOKAHEAD"}[seed]
-			must(f.UpdateSettings(t.Context(), f.city.ID, fmt.Appendf(nil, `{"planner":"PLANNER_%s","loadLimit":2,"ladder":[
+			must(f.UpdateSettings(t.Context(), fmt.Appendf(nil, `{"planner":"PLANNER_%s","loadLimit":2,"ladder":[
 				{"mode":"DISPATCH_MODE_%s","radiusMeters":9,"duration":"90s"},
 				{"mode":"DISPATCH_MODE_GRAB","radiusMeters":9,"duration":"60s","tipPercent":10},
 				{"mode":"DISPATCH_MODE_ASSIGN","radiusMeters":9,"duration":"30s","tipPercent":20,"urgent":true},
 				{"mode":"DISPATCH_MODE_GRAB","radiusMeters":9,"tipPercent":20}]}`, planner, mode), admin, ""))
-			f.city = must(f.City(t.Context(), f.city.ID))
+			f.city = must(f.City(t.Context()))
 			c := &chaos{fixture: f, orders: []string{f.place()}, couriers: []string{f.onlineCourier(), f.onlineCourier(), f.onlineCourier()}}
 			got := race(workers, func(worker int) error {
-				random, agenda := rand.New(rand.NewPCG(uint64(seed), uint64(worker))), f.Agenda(f.city.ID)
+				random, agenda := rand.New(rand.NewPCG(uint64(seed), uint64(worker))), f.Agenda()
 				for step := range 700 / workers {
 					if err := c.step(random, agenda); err != nil && refusal.ReasonOf(err) == "" {
 						return err
@@ -121,17 +121,17 @@ func (c *chaos) step(random *rand.Rand, agenda *Agenda) error {
 		act.Kind = pick(random, order.ActCancel, order.ActConfirm, order.ActRate, order.ActAssign, order.ActReassign, order.ActUnassign, order.ActAdvance, order.ActDismiss)
 		return c.act(act)
 	case draw < 43:
-		must(c.SuspendCourier(c.t.Context(), c.city, who, "", admin))
-		must(c.UpdateCourier(c.t.Context(), c.city.ID, who, func(back *courier.Courier) error {
+		must(c.SuspendCourier(c.t.Context(), who, "", admin))
+		must(c.UpdateCourier(c.t.Context(), who, func(back *courier.Courier) error {
 			back.Suspended, back.Availability = false, courier.Online
 			return nil
 		}))
 	case draw < 44:
-		if report := must(c.Audit(c.t.Context())); len(report.Violations) > 0 {
+		if report := must(c.store.Audit(c.t.Context())); len(report.Violations) > 0 {
 			return fmt.Errorf("audit in mid-run: %+v", report.Violations)
 		}
 	case draw < 54 && repeat.command.ID != "":
-		if again := fmt.Sprint(c.RunCommand(c.t.Context(), c.city.ID, repeat.command, c.Now())); again != repeat.answer {
+		if again := fmt.Sprint(c.RunCommand(c.t.Context(), repeat.command, c.Now())); again != repeat.answer {
 			return fmt.Errorf("%+v was answered %s, and then %s", repeat.command, repeat.answer, again)
 		}
 	default:
@@ -142,7 +142,7 @@ func (c *chaos) step(random *rand.Rand, agenda *Agenda) error {
 
 // randomCommand mostly does what a courier's state invites, and sometimes anything.
 func (c *chaos) randomCommand(random *rand.Rand, who, anyOrder string) error {
-	work := must(c.KnownWork(c.t.Context(), c.city.ID, who))
+	work := must(c.KnownWork(c.t.Context(), who))
 	command := order.Command{CourierID: who, ID: c.unique(), Colleague: pick(random, c.couriers...), Reason: "because"}
 	job, offer := cmp.Or(work.Orders[pick(random, work.Route.OrderIDs()...)], &order.Order{}), pick(random, work.Offers...)
 	switch draw := random.IntN(20); {
@@ -160,18 +160,18 @@ func (c *chaos) randomCommand(random *rand.Rand, who, anyOrder string) error {
 		command.Target, command.Kind = cmp.Or(job.ID, anyOrder), pick(random, order.Acknowledge, order.GiveBack, order.Transfer, order.Transfer,
 			order.PickUp, order.Depart, order.Deliver, order.FailAttempt, order.StartReturn, order.FinishReturn, order.ReportLoss)
 	}
-	answer := c.RunCommand(c.t.Context(), c.city.ID, command, c.Now().Add(pick(random, 0, 0, 0, -time.Hour, time.Hour)))
+	answer := c.RunCommand(c.t.Context(), command, c.Now().Add(pick(random, 0, 0, 0, -time.Hour, time.Hour)))
 	// A suspension turns the courier away before their command is looked at.
 	if refusal.ReasonOf(answer) != refusal.CourierSuspended {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.answered = append(c.answered, answeredCommand{command, fmt.Sprint(answer)})
+		c.answered = append(c.answered, sentCommand{command, fmt.Sprint(answer)})
 	}
 	return answer
 }
 
 func (c *chaos) round(agenda *Agenda, silent string) error {
-	fleet := fleetAtThePickup{now: c.Now(), silent: silent, records: must(c.Couriers(c.t.Context(), c.city.ID, CourierFilter{}, Page{}))}
+	fleet := fleetAtThePickup{now: c.Now(), silent: silent, records: must(c.Couriers(c.t.Context(), CourierFilter{}, Page{}))}
 	quiet, _ := fleet.Courier(silent)
 	snapshot := dispatch.Snapshot{Now: c.Now(), Rules: c.city.Rules, Fleet: fleet}
 	due := must(agenda.Read(c.t.Context(), quiet.Route.OrderIDs()))

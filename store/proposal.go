@@ -1,72 +1,63 @@
 package store
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"reflect"
 	"slices"
 
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/store/internal/commit"
 	"github.com/courierd/courierd/store/internal/dialect"
+	couriers "github.com/courierd/courierd/store/internal/ent/courier"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
-	"github.com/courierd/courierd/store/internal/ent/predicate"
 )
-
-// Each lost race is another change's progress, so few attempts are ever
-// needed. The limit only keeps a fault from spinning.
-const maxAttempts = 50
 
 // proposal is a change to one city's orders and couriers. It is decided with no lock, and
 // stored whole only if every order and courier is still at the version that it read.
 type proposal struct {
-	store *Store
-	city  string
+	shard *Shard
 	// cityVersion is set if the city was taken from memory, and must still be its version too.
 	cityVersion int64
-	// couriers are edited in place, and unedited is how they were read. A new one has no such entry.
-	couriers map[string]*courier.Courier
-	unedited map[string]courier.Courier
-	drafts   []*order.Draft
-	command  *storedAnswer
+	// couriers are edited in place, and couriersAsRead is how they were. A new one has no such entry.
+	couriers       map[string]*courier.Courier
+	couriersAsRead map[string]courier.Courier
+	drafts         []*order.Draft
+	command        *answeredCommand
 	// also, if set, writes further rows in the same transaction.
 	also func(context.Context, *transaction) error
 }
 
 // propose has decide fill in a proposal and stores it, again if it loses a race.
-func (s *Store) propose(ctx context.Context, city string, decide func(*proposal) error) error {
-	return untilWon(func() error { return s.proposeOnce(ctx, city, decide) })
+func (s *Shard) propose(ctx context.Context, decide func(*proposal) error) error {
+	return retryLostRaces(func() error { return s.proposeOnce(ctx, decide) })
 }
 
-func untilWon(attempt func() error) (err error) {
-	for range maxAttempts {
-		if err = attempt(); !dialect.LostRace(err) {
-			break
-		}
-	}
-	return err
-}
-
-// Conflicts counts the changes that have lost a race.
-func (s *Store) Conflicts() int64 { return s.conflicts.Load() }
-
-func (s *Store) proposeOnce(ctx context.Context, city string, decide func(*proposal) error) (err error) {
+func (s *Shard) proposeOnce(ctx context.Context, decide func(*proposal) error) error {
 	// It is traced only as part of a call that is.
-	ctx, span := trace.SpanFromContext(ctx).TracerProvider().Tracer("courierd").Start(ctx, "transaction")
+	tracer := trace.SpanFromContext(ctx).TracerProvider().Tracer("courierd")
+	ctx, span := tracer.Start(ctx, "transaction")
 	defer span.End()
-	p := &proposal{store: s, city: city}
-	if err = decide(p); err == nil && (len(p.drafts) > 0 || len(p.couriers) > 0 || p.command != nil) {
-		err = s.committerOf(city).commit(ctx, p)
+
+	p := &proposal{shard: s}
+	err := decide(p)
+	if err == nil && !p.isEmpty() {
+		err = s.committer.Commit(ctx, p, p.lane(), p.rows())
 	}
 	if dialect.LostRace(err) {
-		s.conflicts.Add(1)
+		s.store.conflicts.Add(1)
 		span.AddEvent("lost a race")
 	}
 	return err
+}
+
+func (p *proposal) isEmpty() bool {
+	return len(p.drafts) == 0 && len(p.couriers) == 0 && p.command == nil
 }
 
 // save is the one way in which an order is written.
@@ -82,10 +73,12 @@ func (p *proposal) save(drafts ...*order.Draft) {
 // so that of two changes which rest on the same record only one is stored.
 func (p *proposal) involve(c courier.Courier) *courier.Courier {
 	if p.couriers == nil {
-		p.couriers, p.unedited = make(map[string]*courier.Courier), make(map[string]courier.Courier)
+		p.couriers = make(map[string]*courier.Courier)
+		p.couriersAsRead = make(map[string]courier.Courier)
 	}
 	c.Version++
-	p.couriers[c.ID], p.unedited[c.ID] = &c, c
+	p.couriersAsRead[c.ID] = c
+	p.couriers[c.ID] = &c
 	return &c
 }
 
@@ -95,120 +88,107 @@ func (p *proposal) readCouriers(ctx context.Context, ids ...string) error {
 		if id == "" || p.couriers[id] != nil {
 			continue
 		}
-		if c, err := p.store.Courier(ctx, p.city, id); err == nil {
-			p.involve(c)
-		} else if refusal.ReasonOf(err) != refusal.NotFound {
+		c, err := p.shard.Courier(ctx, id)
+		if refusal.ReasonOf(err) == refusal.NotFound {
+			continue
+		}
+		if err != nil {
 			return err
 		}
+		p.involve(c)
 	}
 	return nil
 }
 
-func (p *proposal) edited(c *courier.Courier) bool { return !reflect.DeepEqual(*c, p.unedited[c.ID]) }
-
 // scene returns what a change to an order needs, with the couriers involved so far.
-func (p *proposal) scene(city City, o *order.Order, by order.Cause) order.Scene {
+func (p *proposal) scene(current city.City, o *order.Order, by order.Cause) order.Scene {
 	if by.Time.IsZero() {
-		by.Time = p.store.Now()
+		by.Time = p.shard.Now()
 	}
-	s := order.Scene{By: by, Rules: city.Rules(o.Pickup.Point, by.Time), Tariffs: city.Tariffs, Couriers: p.couriers, Fixes: make(map[string]courier.Fix)}
+	fixes := make(map[string]courier.Fix)
 	for id := range p.couriers {
-		s.Fixes[id] = p.store.locate(city.ID, id)
+		fixes[id] = p.shard.store.locate(current.ID, id)
 	}
-	return s
+	return order.Scene{
+		By:       by,
+		Rules:    current.Rules(o.Pickup.Point, by.Time),
+		Tariffs:  current.Tariffs,
+		Couriers: p.couriers,
+		Fixes:    fixes,
+	}
 }
 
-// unlessStale returns a refusal only if the order is still as it was read. Its couriers
+// checkUnchanged fails with ErrConflict unless an order is still as it was read. Its couriers
 // were read after it, and may have changed with it.
-func (p *proposal) unlessStale(ctx context.Context, d *order.Draft, refused error) error {
-	if errors.Is(refused, order.ErrTaken) {
-		// No courier's record bears on this one, and in a rush it is most of them.
-		return refused
+func (p *proposal) checkUnchanged(ctx context.Context, d *order.Draft) error {
+	unchanged, err := p.shard.reader.Order.Query().Where(orders.ID(d.ID), orders.Version(d.BaseVersion())).Exist(ctx)
+	if err == nil && !unchanged {
+		return ErrConflict
 	}
-	current, err := p.store.reader.Order.Query().Where(orders.ID(d.ID), orders.Version(d.BaseVersion())).Exist(ctx)
-	if err == nil && !current {
-		err = ErrConflict
-	}
-	return cmp.Or(err, refused)
+	return err
 }
 
-// rowKey names a row that only one proposal of a batch may write.
-type rowKey struct {
-	orderID, courierID string
-	caller, key        string
+func (p *proposal) lane() commit.Lane {
+	if p.command != nil {
+		return commit.CommandLane
+	}
+	return commit.OtherLane
 }
 
-func requestKey(r order.Request) rowKey { return rowKey{caller: r.Caller, key: r.Key} }
-
-func (p *proposal) rows() (keys []rowKey) {
+// rows names what no other proposal in the same batch may write.
+func (p *proposal) rows() (rows []commit.Row) {
 	for _, d := range p.drafts {
-		keys = append(keys, rowKey{orderID: d.ID})
+		rows = append(rows, commit.Row{Table: orders.Table, Key: d.ID})
 	}
 	if p.placesOrder() {
-		keys = append(keys, requestKey(p.drafts[0].Request))
+		request := p.drafts[0].Request
+		rows = append(rows, requestRow(request.Caller, request.Key))
 	}
 	for id := range p.couriers {
-		keys = append(keys, rowKey{courierID: id})
+		rows = append(rows, commit.Row{Table: couriers.Table, Key: id})
 	}
-	return keys
+	return rows
+}
+
+// requestRow stands for a caller's idempotency key. No caller's name has a space.
+func requestRow(caller, key string) commit.Row {
+	return commit.Row{Table: "requests", Key: caller + " " + key}
 }
 
 func (p *proposal) placesOrder() bool { return len(p.drafts) == 1 && p.drafts[0].BaseVersion() == 0 }
 
-// doubts reads, once for a whole batch, what its proposals took on trust: that the city is as
-// remembered, and that a new order's key is unused. It returns whether a proposal was wrong to.
-func (s *Store) doubts(ctx context.Context, cityID string, batch []*proposal) (wrong func(*proposal) bool, err error) {
-	var city City
-	var requests []predicate.Order
-	for _, p := range batch {
-		if p.cityVersion != 0 && city.Version == 0 {
-			if city, err = s.City(ctx, cityID); err != nil {
-				return nil, err
-			}
-		}
-		if p.placesOrder() {
-			request := p.drafts[0].Request
-			requests = append(requests, orders.And(orders.Caller(request.Caller), orders.IdempotencyKey(request.Key)))
-		}
-	}
-	used := make(map[rowKey]bool)
-	if len(requests) > 0 {
-		rows, err := s.reader.Order.Query().Where(orders.City(cityID), orders.Or(requests...)).Select(orders.FieldCaller, orders.FieldIdempotencyKey).All(ctx)
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range rows {
-			used[rowKey{caller: row.Caller, key: row.IdempotencyKey}] = true
-		}
-	}
-	return func(p *proposal) bool {
-		return p.cityVersion != 0 && p.cityVersion < city.Version || p.placesOrder() && used[requestKey(p.drafts[0].Request)]
-	}, nil
-}
-
 // change says what storing the proposal touches, but for Outgoing.
 func (p *proposal) change() Change {
-	change := Change{CityID: p.city, Drafts: p.drafts}
+	change := Change{CityID: p.shard.cityID, Drafts: p.drafts}
+	var affected []string
 	for id, c := range p.couriers {
-		if change.Couriers = append(change.Couriers, *c); p.edited(c) {
-			change.CourierIDs = append(change.CourierIDs, id)
+		change.Couriers = append(change.Couriers, *c)
+		if !reflect.DeepEqual(*c, p.couriersAsRead[id]) {
+			affected = append(affected, id)
 		}
 	}
 	for _, d := range p.drafts {
-		if change.OrderIDs = append(change.OrderIDs, d.ID); d.CourierID != "" {
-			change.CourierIDs = append(change.CourierIDs, d.CourierID)
-		}
-		// An open offer shows the order's tip and drop-off.
-		restated := slices.ContainsFunc(d.Events, func(e order.Event) bool {
-			return e.Kind == order.Escalated || e.Kind == order.Adjusted || e.Kind == order.DropoffChanged
-		})
-		for _, offer := range d.Offers {
-			if max(offer.OpenVersion, offer.CloseVersion) > d.BaseVersion() || restated && offer.State == order.Open {
-				change.CourierIDs = append(change.CourierIDs, offer.CourierID)
-			}
+		change.OrderIDs = append(change.OrderIDs, d.ID)
+		affected = append(affected, couriersAffectedBy(d)...)
+	}
+	change.CourierIDs = lists.SortedSet(affected)
+	return change
+}
+
+// couriersAffectedBy returns the order's courier, and those whose offer of it reads differently now.
+func couriersAffectedBy(d *order.Draft) (ids []string) {
+	if d.CourierID != "" {
+		ids = append(ids, d.CourierID)
+	}
+	// An open offer shows the order's tip and drop-off.
+	termsChanged := slices.ContainsFunc(d.Events, func(e order.Event) bool {
+		return e.Kind == order.Escalated || e.Kind == order.Adjusted || e.Kind == order.DropoffChanged
+	})
+	for _, offer := range d.Offers {
+		openedOrClosed := max(offer.OpenVersion, offer.CloseVersion) > d.BaseVersion()
+		if openedOrClosed || termsChanged && offer.State == order.Open {
+			ids = append(ids, offer.CourierID)
 		}
 	}
-	slices.Sort(change.CourierIDs)
-	change.CourierIDs = slices.Compact(change.CourierIDs)
-	return change
+	return ids
 }

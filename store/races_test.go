@@ -13,7 +13,7 @@ func TestACommandSentManyTimesAtOnceActsOnce(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		c, id := f.onlineCourier(), f.place()
 		accept := order.Command{CourierID: c, ID: "same", Kind: order.Accept, Target: f.offer(id, c)[0]}
-		if got := race(10, func(int) error { return f.RunCommand(t.Context(), f.city.ID, accept, time.Time{}) }); got["OK"] != 10 || f.load(c) != 1 {
+		if got := race(10, func(int) error { return f.RunCommand(t.Context(), accept, time.Time{}) }); got["OK"] != 10 || f.load(c) != 1 {
 			t.Errorf("got %v and a load of %d", got, f.load(c))
 		}
 		f.requireCleanAudit()
@@ -74,7 +74,7 @@ func TestActsOnACouriersJobRaceItsReassignmentCleanly(t *testing.T) {
 				switch i {
 				case 0:
 					time.Sleep(time.Duration(round) * 100 * time.Microsecond)
-					_, err = f.SuspendCourier(t.Context(), f.city, from, "", admin)
+					_, err = f.SuspendCourier(t.Context(), from, "", admin)
 				case 1:
 					err = f.act(order.Act{Kind: order.ActReassign, OrderID: id, CourierID: to, Reason: "nearer"})
 				default:

@@ -11,11 +11,16 @@ import (
 )
 
 // answerRepeat records a request under a key that has placed an order, and answers it.
-func (s *Store) answerRepeat(ctx context.Context, placed order.Order, request order.Request) (order.Order, error) {
-	refused := placed.Request.Fingerprint != request.Fingerprint
-	err := s.writer.Repeat.Create().SetCity(placed.City).SetOrderID(placed.ID).SetRefused(refused).SetCreatedAt(s.Now()).
-		SetEntryPoint(request.Origin.EntryPoint).SetUserAgent(request.Origin.UserAgent).Exec(ctx)
-	if err == nil && refused {
+func (s *Shard) answerRepeat(ctx context.Context, placed order.Order, request order.Request) (order.Order, error) {
+	differs := placed.Request.Fingerprint != request.Fingerprint
+	err := s.writer.Repeat.Create().
+		SetOrderID(placed.ID).
+		SetRefused(differs).
+		SetEntryPoint(request.Origin.EntryPoint).
+		SetUserAgent(request.Origin.UserAgent).
+		SetCreatedAt(s.Now()).
+		Exec(ctx)
+	if err == nil && differs {
 		return order.Order{}, refusal.New(refusal.IdempotencyKeyReused,
 			"this idempotency key placed order %s, with a different body; a new order needs a new key", placed.ID)
 	}
@@ -23,12 +28,20 @@ func (s *Store) answerRepeat(ctx context.Context, placed order.Order, request or
 }
 
 // Repeats lists up to limit of an order's repeats with IDs above the given one, oldest first.
-func (s *Store) Repeats(ctx context.Context, city, orderID string, after, limit int) ([]order.Repeat, error) {
-	rows, err := s.reader.Repeat.Query().Where(repeats.City(city), repeats.OrderID(orderID), repeats.IDGT(after)).
-		Order(repeats.ByID()).Limit(limit).All(ctx)
-	return lists.Map(rows, func(row *ent.Repeat) order.Repeat {
-		return order.Repeat{
-			Origin: order.Origin{EntryPoint: row.EntryPoint, UserAgent: row.UserAgent}, ID: row.ID, Time: row.CreatedAt.UTC(), Refused: row.Refused,
-		}
-	}), err
+func (s *Shard) Repeats(ctx context.Context, orderID string, after, limit int) ([]order.Repeat, error) {
+	rows, err := s.reader.Repeat.Query().
+		Where(repeats.OrderID(orderID), repeats.IDGT(after)).
+		Order(repeats.ByID()).
+		Limit(limit).
+		All(ctx)
+	return lists.Map(rows, repeatOf), err
+}
+
+func repeatOf(row *ent.Repeat) order.Repeat {
+	return order.Repeat{
+		Origin:  order.Origin{EntryPoint: row.EntryPoint, UserAgent: row.UserAgent},
+		ID:      row.ID,
+		Time:    row.CreatedAt.UTC(),
+		Refused: row.Refused,
+	}
 }

@@ -36,32 +36,32 @@ type group struct {
 	Sum        int64              `json:"sum"`
 }
 
-func (r Reports) during(day report.Day, column string) func(*entsql.Selector) {
-	return func(s *entsql.Selector) {
-		s.Where(entsql.And(entsql.EQ(orders.FieldCity, r.city), entsql.GTE(column, day.Start), entsql.LT(column, day.End)))
-	}
-}
+var countRows = ent.As(ent.Count(), "count")
 
-// only passes every row if the value is "".
-func only(column, value string) func(*entsql.Selector) {
+func during(day report.Day, column string) func(*entsql.Selector) {
 	return func(s *entsql.Selector) {
-		if value != "" {
-			s.Where(entsql.EQ(column, value))
-		}
+		s.Where(entsql.And(entsql.GTE(column, day.Start), entsql.LT(column, day.End)))
 	}
 }
 
 // sums adds up one family of accounts by party, or if family is "" all accounts with no regard to party.
-func (r Reports) sums(ctx context.Context, day report.Day, family ledger.AccountName, party string) ([]report.Sum, error) {
+func (r Reports) sums(
+	ctx context.Context, day report.Day, family ledger.AccountName, party string,
+) ([]report.Sum, error) {
 	by := []string{lines.FieldAccount, lines.FieldCurrency}
 	if family != "" {
 		by = append(by, lines.FieldParty)
 	}
 	var groups []group
-	err := r.db.LedgerLine.Query().Where(r.during(day, lines.FieldCreatedAt), only(lines.FieldAccount, string(family)), only(lines.FieldParty, party)).
-		GroupBy(lines.FieldKind, by...).Aggregate(ent.As(ent.Count(), "count"), ent.As(ent.Sum(lines.FieldMinor), "sum")).Scan(ctx, &groups)
+	err := r.db.LedgerLine.Query().
+		Where(during(day, lines.FieldCreatedAt)).
+		Where(equalsIfGiven(lines.FieldAccount, string(family)), equalsIfGiven(lines.FieldParty, party)).
+		GroupBy(lines.FieldKind, by...).
+		Aggregate(countRows, ent.As(ent.Sum(lines.FieldMinor), "sum")).
+		Scan(ctx, &groups)
 	return lists.Map(groups, func(g group) report.Sum {
-		return report.Sum{Key: ledger.Key{Kind: g.Kind, Account: g.Account.Of(g.Party), Currency: g.Currency}, Minor: g.Sum, Lines: g.Count}
+		key := ledger.Key{Kind: g.Kind, Account: g.Account.Of(g.Party), Currency: g.Currency}
+		return report.Sum{Key: key, Minor: g.Sum, Lines: g.Count}
 	}), err
 }
 
@@ -81,7 +81,9 @@ func (r Reports) Accounts(ctx context.Context, period report.Period) (ledger.Boo
 }
 
 // Merchants returns, by ID, what went on merchants' accounts. merchantID may be "" for all.
-func (r Reports) Merchants(ctx context.Context, period report.Period, merchantID string) (map[string]*report.Merchant, error) {
+func (r Reports) Merchants(
+	ctx context.Context, period report.Period, merchantID string,
+) (map[string]*report.Merchant, error) {
 	found := make(map[string]*report.Merchant)
 	for _, day := range period {
 		sums, err := r.sums(ctx, day, ledger.Merchant, merchantID)
@@ -96,34 +98,20 @@ func (r Reports) Merchants(ctx context.Context, period report.Period, merchantID
 }
 
 // Couriers returns, by ID, what couriers did and earned. courierID may be "" for all.
-func (r Reports) Couriers(ctx context.Context, period report.Period, courierID string) (map[string]*report.Courier, error) {
+func (r Reports) Couriers(
+	ctx context.Context, period report.Period, courierID string,
+) (map[string]*report.Courier, error) {
 	found := make(map[string]*report.Courier)
 	for _, day := range period {
-		var offered, delivered []group
-		sums, err := r.sums(ctx, day, ledger.Courier, courierID)
-		if err := errors.Join(err,
-			r.db.Offer.Query().Where(r.during(day, offers.FieldCreatedAt), only(offers.FieldCourierID, courierID)).
-				GroupBy(offers.FieldCourierID, offers.FieldState).Aggregate(ent.As(ent.Count(), "count")).Scan(ctx, &offered),
-			// By the state too, since a condition on it could draw the database to the wrong index.
-			r.db.Order.Query().Where(r.during(day, orders.FieldFinishedAt), only(orders.FieldCourierID, courierID)).
-				GroupBy(orders.FieldState, orders.FieldCourierID).Aggregate(ent.As(ent.Count(), "count")).Scan(ctx, &delivered),
-		); err != nil {
+		if err := r.addCouriersDay(ctx, found, day, courierID); err != nil {
 			return nil, err
-		}
-		for _, sum := range sums {
-			entry(found, sum.Account.Party).Add(sum)
-		}
-		for _, g := range offered {
-			entry(found, g.CourierID).AddOffers(order.OfferState(g.State), g.Count)
-		}
-		for _, g := range delivered {
-			if order.State(g.State) == order.Delivered {
-				entry(found, g.CourierID).Delivered += g.Count
-			}
 		}
 	}
 	for ids := range slices.Chunk(slices.Sorted(maps.Keys(found)), batchSize) {
-		rows, err := r.db.Courier.Query().Where(couriers.City(r.city), couriers.CourierIDIn(ids...)).Select(couriers.FieldCourierID, couriers.FieldName).All(ctx)
+		rows, err := r.db.Courier.Query().
+			Where(couriers.CourierIDIn(ids...)).
+			Select(couriers.FieldCourierID, couriers.FieldName).
+			All(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -134,33 +122,78 @@ func (r Reports) Couriers(ctx context.Context, period report.Period, courierID s
 	return found, nil
 }
 
+func (r Reports) addCouriersDay(
+	ctx context.Context, found map[string]*report.Courier, day report.Day, courierID string,
+) error {
+	sums, err := r.sums(ctx, day, ledger.Courier, courierID)
+	if err != nil {
+		return err
+	}
+	for _, sum := range sums {
+		entry(found, sum.Account.Party).Add(sum)
+	}
+
+	var offered []group
+	err = r.db.Offer.Query().
+		Where(during(day, offers.FieldCreatedAt), equalsIfGiven(offers.FieldCourierID, courierID)).
+		GroupBy(offers.FieldCourierID, offers.FieldState).
+		Aggregate(countRows).
+		Scan(ctx, &offered)
+	if err != nil {
+		return err
+	}
+	for _, g := range offered {
+		entry(found, g.CourierID).AddOffers(order.OfferState(g.State), g.Count)
+	}
+
+	// This groups by the state, since a condition on it could draw the database to the wrong index.
+	var finished []group
+	err = r.db.Order.Query().
+		Where(during(day, orders.FieldFinishedAt), equalsIfGiven(orders.FieldCourierID, courierID)).
+		GroupBy(orders.FieldState, orders.FieldCourierID).
+		Aggregate(countRows).
+		Scan(ctx, &finished)
+	for _, g := range finished {
+		if order.State(g.State) == order.Delivered {
+			entry(found, g.CourierID).Delivered += g.Count
+		}
+	}
+	return err
+}
+
 // Requests counts, by entry point, the requests to place an order.
 func (r Reports) Requests(ctx context.Context, period report.Period) (map[string]*report.Requests, error) {
 	found := make(map[string]*report.Requests)
 	for _, day := range period {
 		var placed, repeated []group
-		if err := errors.Join(
-			r.db.Order.Query().Where(r.during(day, orders.FieldCreatedAt)).
-				GroupBy(orders.FieldEntryPoint).Aggregate(ent.As(ent.Count(), "count")).Scan(ctx, &placed),
-			r.db.Repeat.Query().Where(r.during(day, repeats.FieldCreatedAt)).
-				GroupBy(repeats.FieldEntryPoint, repeats.FieldRefused).Aggregate(ent.As(ent.Count(), "count")).Scan(ctx, &repeated),
-		); err != nil {
+		placedErr := r.db.Order.Query().
+			Where(during(day, orders.FieldCreatedAt)).
+			GroupBy(orders.FieldEntryPoint).
+			Aggregate(countRows).
+			Scan(ctx, &placed)
+		repeatedErr := r.db.Repeat.Query().
+			Where(during(day, repeats.FieldCreatedAt)).
+			GroupBy(repeats.FieldEntryPoint, repeats.FieldRefused).
+			Aggregate(countRows).
+			Scan(ctx, &repeated)
+		if err := errors.Join(placedErr, repeatedErr); err != nil {
 			return nil, err
 		}
 		for _, g := range placed {
 			entry(found, g.EntryPoint).Orders += g.Count
 		}
 		for _, g := range repeated {
-			if counts := entry(found, g.EntryPoint); g.Refused {
-				counts.Refused += g.Count
+			if g.Refused {
+				entry(found, g.EntryPoint).Refused += g.Count
 			} else {
-				counts.Repeats += g.Count
+				entry(found, g.EntryPoint).Repeats += g.Count
 			}
 		}
 	}
 	return found, nil
 }
 
+// entry returns what a map holds under a key, after adding a zero value if it held nothing.
 func entry[T any](entries map[string]*T, key string) *T {
 	if entries[key] == nil {
 		entries[key] = new(T)

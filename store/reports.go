@@ -19,59 +19,84 @@ import (
 
 // Reports reads one city's rows for reports, and is the only reader of the replica.
 // It reads in batches, and holds no connection while its caller has one.
-type Reports struct {
-	db   *ent.Client
-	city string
-}
+type Reports struct{ db *ent.Client }
 
-// Reports returns the reader of a city's reports.
-func (s *Store) Reports(city string) Reports { return Reports{db: s.reporter, city: city} }
+// Reports returns the reader of the city's reports.
+func (s *Shard) Reports() Reports { return Reports{db: s.reporter} }
 
 // Dispatch reports on the orders placed in a day.
 func (r Reports) Dispatch(ctx context.Context, day report.Day) (*report.Dispatch, error) {
+	columns := []string{
+		orders.FieldVersion, orders.FieldState, orders.FieldAlerted,
+		orders.FieldCreatedAt, orders.FieldPromisedAt, orders.FieldFinishedAt,
+	}
 	sum := report.NewDispatch()
-	columns := []string{orders.FieldVersion, orders.FieldState, orders.FieldAlerted, orders.FieldCreatedAt, orders.FieldPromisedAt, orders.FieldFinishedAt}
-	return sum, r.scanOrders(ctx, day, columns, orders.City(r.city), func(batch []order.Order) error {
-		rows, err := r.db.OrderEvent.Query().Where(
-			events.City(r.city), events.OrderIDIn(lists.Map(batch, func(o order.Order) string { return o.ID })...), events.KindIn(report.DispatchEvents...),
-		).Order(events.ByOrderID(), events.ByVersion()).Select(
-			events.FieldOrderID, events.FieldVersion, events.FieldKind, events.FieldState, events.FieldWay, events.FieldRung,
-			events.FieldActorRole, events.FieldActorID, events.FieldCreatedAt,
-		).All(ctx)
-		history := make(map[string][]order.Event, len(batch))
-		for _, row := range rows {
-			history[row.OrderID] = append(history[row.OrderID], eventOf(row))
-		}
-		for _, o := range batch {
-			sum.Add(&o, history[o.ID])
+	err := r.scanOrders(ctx, day, columns, func(some []order.Order) error {
+		histories, err := r.dispatchEvents(ctx, lists.Map(some, func(o order.Order) string { return o.ID }))
+		for _, o := range some {
+			sum.Add(&o, histories[o.ID])
 		}
 		return err
 	})
+	return sum, err
 }
 
-// Orders gives the orders placed in a day, oldest first, without their bills.
+// dispatchEvents returns, by order, as much of the events as the report on dispatch needs.
+func (r Reports) dispatchEvents(ctx context.Context, orderIDs []string) (map[string][]order.Event, error) {
+	rows, err := r.db.OrderEvent.Query().
+		Where(events.OrderIDIn(orderIDs...), events.KindIn(report.DispatchEvents...)).
+		Order(events.ByOrderID(), events.ByVersion()).
+		Select(
+			events.FieldOrderID, events.FieldVersion, events.FieldKind, events.FieldState, events.FieldWay,
+			events.FieldRung, events.FieldActorRole, events.FieldActorID, events.FieldCreatedAt,
+		).
+		All(ctx)
+	histories := make(map[string][]order.Event, len(orderIDs))
+	for _, row := range rows {
+		histories[row.OrderID] = append(histories[row.OrderID], eventOf(row))
+	}
+	return histories, err
+}
+
+// Orders gives the orders placed in a day, oldest first.
 func (r Reports) Orders(ctx context.Context, day report.Day, take func([]order.Order) error) error {
-	return r.scanOrders(ctx, day, []string{
+	return r.scanOrders(ctx, day, orders.Columns, take)
+}
+
+// OrdersAsRequested is Orders with only their number and state, and who asked for which trip.
+func (r Reports) OrdersAsRequested(ctx context.Context, day report.Day, take func([]order.Order) error) error {
+	columns := []string{
 		orders.FieldNumber, orders.FieldState, orders.FieldCaller, orders.FieldIdempotencyKey, orders.FieldMerchantID,
 		orders.FieldCustomerID, orders.FieldReference, orders.FieldPickup, orders.FieldDropoff, orders.FieldCreatedAt,
-	}, orders.City(r.city), take)
+	}
+	return r.scanOrders(ctx, day, columns, take)
 }
 
 // Unreconciled gives those of a day's orders that may have a mismatch, oldest first.
 func (r Reports) Unreconciled(ctx context.Context, day report.Day, take func([]order.Order) error) error {
-	return r.scanOrders(ctx, day, orders.Columns, orders.And(orders.City(r.city), unreconciled), take)
+	// ent would write the bare column, for which neither database uses the index.
+	unreconciled := func(s *entsql.Selector) { s.Where(entsql.EQ(orders.FieldUnreconciled, 1)) }
+	return r.scanOrders(ctx, day, orders.Columns, take, unreconciled)
 }
 
-func (r Reports) scanOrders(ctx context.Context, day report.Day, columns []string, where predicate.Order, take func([]order.Order) error) error {
-	for at, id := day.Start, ""; ; {
-		rows, err := r.db.Order.Query().Where(where, createdAfter(at, id, day.End)).Limit(batchSize).Select(columns...).All(ctx)
+func (r Reports) scanOrders(
+	ctx context.Context, day report.Day, columns []string, take func([]order.Order) error, where ...predicate.Order,
+) error {
+	last := &ent.Order{CreatedAt: day.Start}
+	for {
+		rows, err := r.db.Order.Query().
+			Where(where...).
+			Where(createdAfter(last.CreatedAt, last.ID, day.End)).
+			Limit(batchSize).
+			Select(columns...).
+			All(ctx)
 		if err != nil || len(rows) == 0 {
 			return err
 		}
 		if err := take(lists.Map(rows, orderOf)); err != nil {
 			return err
 		}
-		at, id = rows[len(rows)-1].CreatedAt, rows[len(rows)-1].ID
+		last = rows[len(rows)-1]
 	}
 }
 
@@ -82,9 +107,12 @@ type BookedLine struct {
 }
 
 // Lines gives the lines booked in a day, oldest first: those of one account, or if it is nil all.
-func (r Reports) Lines(ctx context.Context, day report.Day, account *ledger.Account, take func([]BookedLine) error) error {
-	for at, id := day.Start, 0; ; {
-		query := r.db.LedgerLine.Query().Where(lines.City(r.city), createdAfter(at, id, day.End))
+func (r Reports) Lines(
+	ctx context.Context, day report.Day, account *ledger.Account, take func([]BookedLine) error,
+) error {
+	last := &ent.LedgerLine{CreatedAt: day.Start}
+	for {
+		query := r.db.LedgerLine.Query().Where(createdAfter(last.CreatedAt, last.ID, day.End))
 		if account != nil {
 			query.Where(lines.Account(account.Name), lines.Party(account.Party))
 		}
@@ -92,37 +120,42 @@ func (r Reports) Lines(ctx context.Context, day report.Day, account *ledger.Acco
 		if err != nil || len(rows) == 0 {
 			return err
 		}
-		named, err := r.db.Order.Query().Where(orders.IDIn(lists.Map(rows, func(row *ent.LedgerLine) string { return row.OrderID })...)).
-			Select(orders.FieldNumber, orders.FieldReference).All(ctx)
+		booked, err := r.nameOrders(ctx, lists.Map(rows, lineOf))
 		if err != nil {
 			return err
 		}
-		names := make(map[string]BookedLine, len(named))
-		for _, row := range named {
-			names[row.ID] = BookedLine{OrderNumber: row.Number, Reference: row.Reference}
-		}
-		err = take(lists.Map(rows, func(row *ent.LedgerLine) BookedLine {
-			line := names[row.OrderID]
-			line.Line = lineOf(row)
-			return line
-		}))
-		if err != nil {
+		if err := take(booked); err != nil {
 			return err
 		}
-		at, id = rows[len(rows)-1].CreatedAt, rows[len(rows)-1].ID
+		last = rows[len(rows)-1]
 	}
+}
+
+// nameOrders adds their orders' numbers and references to some lines.
+func (r Reports) nameOrders(ctx context.Context, some []ledger.Line) ([]BookedLine, error) {
+	orderIDs := lists.Map(some, func(line ledger.Line) string { return line.OrderID })
+	rows, err := r.db.Order.Query().
+		Where(orders.IDIn(lists.SortedSet(orderIDs)...)).
+		Select(orders.FieldNumber, orders.FieldReference).
+		All(ctx)
+	names := make(map[string]BookedLine, len(rows))
+	for _, row := range rows {
+		names[row.ID] = BookedLine{OrderNumber: row.Number, Reference: row.Reference}
+	}
+	return lists.Map(some, func(line ledger.Line) BookedLine {
+		booked := names[line.OrderID]
+		booked.Line = line
+		return booked
+	}), err
 }
 
 // createdAfter pages through any table with an index that ends in created_at and id.
 func createdAfter(at time.Time, id any, end time.Time) func(*entsql.Selector) {
+	const created = orders.FieldCreatedAt
+	at = Storable(at)
 	return func(s *entsql.Selector) {
-		at = Storable(at)
-		s.Where(entsql.And(
-			entsql.GTE(orders.FieldCreatedAt, at), entsql.LT(orders.FieldCreatedAt, end),
-			entsql.Or(entsql.GT(orders.FieldCreatedAt, at), entsql.GT(orders.FieldID, id)),
-		)).OrderBy(orders.FieldCreatedAt, orders.FieldID)
+		s.Where(entsql.And(entsql.GTE(created, at), entsql.LT(created, end)))
+		s.Where(entsql.Or(entsql.GT(created, at), entsql.GT(orders.FieldID, id)))
+		s.OrderBy(created, orders.FieldID)
 	}
 }
-
-// ent would write the bare column, for which neither database uses the index.
-func unreconciled(s *entsql.Selector) { s.Where(entsql.EQ(orders.FieldUnreconciled, 1)) }

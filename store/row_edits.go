@@ -45,7 +45,7 @@ func changedFrom(before, after map[string]any) map[string]any {
 
 // editRows makes each edit, or fails with ErrConflict. It writes its own SQL because ent has
 // only a statement for each row, which costs five times as much. Each edit must raise its version.
-func (tx *transaction) editRows(ctx context.Context, table, keyColumn string, byCity bool, edits []rowEdit) error {
+func (tx *transaction) editRows(ctx context.Context, table, keyColumn string, edits []rowEdit) error {
 	for some := range slices.Chunk(edits, rowsPerStatement) {
 		var text strings.Builder
 		var args []any
@@ -71,8 +71,9 @@ func (tx *transaction) editRows(ctx context.Context, table, keyColumn string, by
 		}
 		write(" WHERE "+keyColumn+" IN (?"+strings.Repeat(", ?", len(keys)-1)+") AND version = ", keys...)
 		choose(versions)
-		if write(" END"); byCity {
-			write(" AND city = ?", tx.city())
+		write(" END")
+		{
+			write(" AND city = ?", tx.shard.cityID)
 		}
 		result, err := tx.db.ExecContext(ctx, text.String(), args...)
 		if err != nil {

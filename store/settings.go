@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/order"
-	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/store/internal/ent"
 	versions "github.com/courierd/courierd/store/internal/ent/settingsversion"
@@ -15,32 +15,18 @@ import (
 
 // UpdateSettings applies a patch, an argument for Settings.Patch, and records the
 // new version. A patch that changes nothing, such as a repeat, makes no version.
-func (s *Store) UpdateSettings(ctx context.Context, city string, patch []byte, by order.Actor, reason string) (settings.Settings, error) {
-	c, err := s.withCity(ctx, city, func(tx *transaction, c *City) error {
-		patched, err := c.Settings.Patch(patch)
-		if err != nil {
-			return refusal.Invalid("settings", "%v", err)
-		}
-		changes, err := settings.Diff(c.Settings, patched)
-		switch {
-		case err != nil || len(changes) == 0:
-			return err
-		case patched.Version != c.Settings.Version:
-			return refusal.New(refusal.VersionConflict, "the settings are at version %d, not %d", c.Settings.Version, patched.Version)
-		}
-		if err := patched.Validate(c.Currency); err != nil {
+func (s *Shard) UpdateSettings(
+	ctx context.Context, patch []byte, by order.Actor, reason string,
+) (settings.Settings, error) {
+	changed, err := s.changeCity(ctx, func(tx *transaction, c *city.City) error {
+		next, err := c.NextSettings(patch)
+		if err != nil || next.Version == c.Settings.Version {
 			return err
 		}
-		for i, override := range patched.Overrides.Rules {
-			if _, err := c.Zones.Find(override.ZoneID); err != nil && override.ZoneID != "" {
-				return refusal.Invalid(fmt.Sprintf("settings.overrides.rules[%d].zone_id", i), "%v", err)
-			}
-		}
-		patched.Version++
-		c.Settings = patched
-		return tx.recordSettings(ctx, patched, by, reason)
+		c.Settings = next
+		return tx.recordSettings(ctx, next, by, reason)
 	})
-	return c.Settings, err
+	return changed.Settings, err
 }
 
 func (tx *transaction) recordSettings(ctx context.Context, s settings.Settings, by order.Actor, reason string) error {
@@ -48,8 +34,14 @@ func (tx *transaction) recordSettings(ctx context.Context, s settings.Settings, 
 	if err != nil {
 		return fmt.Errorf("encoding settings: %w", err)
 	}
-	return tx.db.SettingsVersion.Create().SetCity(tx.city()).SetVersion(s.Version).SetSettings(string(encoded)).
-		SetActorRole(by.Role).SetActorID(by.ID).SetReason(reason).SetCreatedAt(tx.now).Exec(ctx)
+	return tx.db.SettingsVersion.Create().
+		SetVersion(s.Version).
+		SetSettings(string(encoded)).
+		SetActorRole(by.Role).
+		SetActorID(by.ID).
+		SetReason(reason).
+		SetCreatedAt(tx.now).
+		Exec(ctx)
 }
 
 // SettingsVersion is one version of a city's settings.
@@ -62,20 +54,33 @@ type SettingsVersion struct {
 }
 
 // SettingsVersions lists up to limit versions below the given one, newest first.
-func (s *Store) SettingsVersions(ctx context.Context, city string, below, limit int) ([]SettingsVersion, error) {
+func (s *Shard) SettingsVersions(ctx context.Context, below, limit int) ([]SettingsVersion, error) {
 	// The one after the last tells what the last changed.
-	rows, err := s.reader.SettingsVersion.Query().Where(versions.City(city), versions.VersionLT(below)).
-		Order(ent.Desc(versions.FieldVersion)).Limit(limit + 1).All(ctx)
+	rows, err := s.reader.SettingsVersion.Query().
+		Where(versions.VersionLT(below)).
+		Order(ent.Desc(versions.FieldVersion)).
+		Limit(limit + 1).
+		All(ctx)
 	if err != nil {
 		return nil, err
 	}
 	listed := make([]SettingsVersion, len(rows))
 	for i, row := range rows {
-		listed[i] = SettingsVersion{Actor: order.Actor{Role: row.ActorRole, ID: row.ActorID}, Reason: row.Reason, CreateTime: row.CreatedAt.UTC()}
-		if listed[i].Settings, err = settingsOf(row.Settings); err == nil && i > 0 {
-			listed[i-1].Changes, err = settings.Diff(listed[i].Settings, listed[i-1].Settings)
-		}
+		stored, err := settingsOf(row.Settings)
 		if err != nil {
+			return nil, err
+		}
+		listed[i] = SettingsVersion{
+			Settings:   stored,
+			Actor:      order.Actor{Role: row.ActorRole, ID: row.ActorID},
+			Reason:     row.Reason,
+			CreateTime: row.CreatedAt.UTC(),
+		}
+		if i == 0 {
+			continue
+		}
+		newer := &listed[i-1]
+		if newer.Changes, err = settings.Diff(stored, newer.Settings); err != nil {
 			return nil, err
 		}
 	}

@@ -1,5 +1,6 @@
 // Package store keeps courierd's state in MySQL or SQLite. It serves the courierd
-// command, and is not an API for other programs.
+// command, and is not an API for other programs. A city's rows are reached only through
+// its Shard, and the few rows that have no city through Global.
 //
 // Every change is stored whole or not at all. A refusal means that nothing changed. After
 // any other error the change may or may not have been committed, and repeating
@@ -12,13 +13,19 @@ import (
 	"sync/atomic"
 	"time"
 
+	entdialect "entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
 
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/store/global"
+	"github.com/courierd/courierd/store/internal/cache"
 	"github.com/courierd/courierd/store/internal/dialect"
-	"github.com/courierd/courierd/store/internal/ent"
 )
+
+// Rows in one statement: far below either database's limit on parameters.
+const batchSize = 500
 
 // Config says which database to open.
 type Config struct {
@@ -39,16 +46,19 @@ type Config struct {
 	// must not block.
 	OnChange func(Change)
 	// Locate returns a courier's last known position, or the zero Fix.
-	Locate func(city, courierID string) courier.Fix
+	Locate func(cityID, courierID string) courier.Fix
 	// Clock defaults to time.Now.
 	Clock func() time.Time
+
+	// wrapDriver, if set, lets a test watch every statement.
+	wrapDriver func(entdialect.Driver) entdialect.Driver
 }
 
 // Change says what a change touched.
 type Change struct {
 	CityID string
 	// City, Couriers and Drafts are what was written, if the commit is certain.
-	City     *City
+	City     *city.City
 	Couriers []courier.Courier
 	Drafts   []*order.Draft
 	// OrderIDs are the orders that changed.
@@ -61,35 +71,39 @@ type Change struct {
 	Uncertain bool
 }
 
+// Page asks for part of a list.
+type Page struct {
+	// After is the key of the last item already seen, or "".
+	After string
+	Size  int
+}
+
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
-	db                       *dialect.Database
-	reader, writer, reporter *ent.Client
-	onChange                 func(Change)
-	locate                   func(city, courierID string) courier.Fix
-	clock                    func() time.Time
-	// cities holds a City by ID, to use again while its version stands.
-	cities    sync.Map
-	cache     *cache
-	workReads workReads
+	db                          *dialect.Database
+	readers, writers, reporters entdialect.Driver
+	global                      *global.Rows
+	onChange                    func(Change)
+	locate                      func(cityID, courierID string) courier.Fix
 
-	// committers holds a *committer by city.
-	committers sync.Map
-	turns      turns
+	// shards holds a *Shard by city, and shardsMade counts all that it has ever held.
+	shards     sync.Map
+	shardsMade atomic.Int64
+	cache      *cache.Cache
+	workReads  workReads
 	conflicts  atomic.Int64
+
 	// Batches run under open, and not under any one caller's context.
-	batches sync.WaitGroup
-	closing sync.RWMutex
-	open    context.Context
-	shut    context.CancelFunc
+	open       context.Context
+	cancelOpen context.CancelFunc
+	background sync.WaitGroup
+	closing    sync.RWMutex
 }
 
 // Open connects, and brings the tables up to date. A database that a newer
 // courierd has migrated is refused, untouched.
 func Open(ctx context.Context, config Config) (*Store, error) {
-	if config.Clock == nil {
-		config.Clock = time.Now
-	}
+	config = config.withDefaults()
 	db, err := dialect.Open(ctx, dialect.Config{
 		MySQL:    config.MySQL,
 		Replica:  config.Replica,
@@ -103,44 +117,57 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{
-		db:       db,
-		reader:   ent.NewClient(ent.Driver(entsql.OpenDB(db.Name, db.Readers))),
-		writer:   ent.NewClient(ent.Driver(entsql.OpenDB(db.Name, db.Writers))),
-		reporter: ent.NewClient(ent.Driver(entsql.OpenDB(db.Name, db.Reporters))),
-		onChange: config.OnChange,
-		locate:   config.Locate,
-		clock:    db.Clock,
-		cache:    newCache(),
+		db:        db,
+		readers:   config.wrapDriver(entsql.OpenDB(db.Name, db.Readers)),
+		writers:   config.wrapDriver(entsql.OpenDB(db.Name, db.Writers)),
+		reporters: config.wrapDriver(entsql.OpenDB(db.Name, db.Reporters)),
+		onChange:  config.OnChange,
+		locate:    config.Locate,
+		cache:     cache.New(),
 	}
-	s.open, s.shut = context.WithCancel(context.Background())
-	if s.onChange == nil {
-		s.onChange = func(Change) {}
-	}
-	if s.locate == nil {
-		s.locate = func(string, string) courier.Fix { return courier.Fix{} }
-	}
+	s.global = global.New(s.readers, s.writers, s.Now)
+	s.open, s.cancelOpen = context.WithCancel(context.Background())
 	return s, nil
 }
 
-// spawn runs work that Close waits for. After Close it still runs, to fail at once and tell its callers.
-func (s *Store) spawn(work func()) {
+func (c Config) withDefaults() Config {
+	if c.Clock == nil {
+		c.Clock = time.Now
+	}
+	if c.OnChange == nil {
+		c.OnChange = func(Change) {}
+	}
+	if c.Locate == nil {
+		c.Locate = func(string, string) courier.Fix { return courier.Fix{} }
+	}
+	if c.wrapDriver == nil {
+		c.wrapDriver = func(plain entdialect.Driver) entdialect.Driver { return plain }
+	}
+	return c
+}
+
+// Close gives up any change that is still under way, and disconnects.
+func (s *Store) Close() error {
+	s.closing.Lock()
+	s.cancelOpen()
+	s.closing.Unlock()
+	s.background.Wait()
+	return s.db.Close()
+}
+
+// inBackground runs work that Close waits for. After Close it still runs, to fail at once and tell its callers.
+func (s *Store) inBackground(work func()) {
 	s.closing.RLock()
 	defer s.closing.RUnlock()
 	if s.open.Err() != nil {
 		go work()
 		return
 	}
-	s.batches.Go(work)
+	s.background.Go(work)
 }
 
-// Close gives up any change that is still under way, and disconnects.
-func (s *Store) Close() error {
-	s.closing.Lock()
-	s.shut()
-	s.closing.Unlock()
-	s.batches.Wait()
-	return s.db.Close()
-}
+// Global returns the rows that belong to no one city.
+func (s *Store) Global() *global.Rows { return s.global }
 
 // Ping asks whether the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.db.Readers.PingContext(ctx) }
@@ -151,19 +178,14 @@ func (s *Store) Down() bool { return s.db.Down() }
 // Risks names each setting of MySQL's under which a crash could lose what was acknowledged.
 func (s *Store) Risks(ctx context.Context) ([]string, error) { return s.db.Risks(ctx) }
 
-// DatabaseName returns the database that a DSN names, or "".
-func DatabaseName(dsn string) string { return dialect.DatabaseName(dsn) }
+// Conflicts counts the changes that have lost a race.
+func (s *Store) Conflicts() int64 { return s.conflicts.Load() }
 
 // Now returns the time as the database keeps it.
-func (s *Store) Now() time.Time { return Storable(s.clock()) }
+func (s *Store) Now() time.Time { return Storable(s.db.Clock()) }
 
 // Storable returns the time that t would be after a trip through the database.
-// SQLite compares times as text, so they must all be in one zone.
-func Storable(t time.Time) time.Time { return t.UTC().Truncate(time.Microsecond) }
+func Storable(t time.Time) time.Time { return dialect.Storable(t) }
 
-// Page asks for part of a list.
-type Page struct {
-	// After is the key of the last item already seen, or "".
-	After string
-	Size  int
-}
+// DatabaseName returns the database that a DSN names, or "".
+func DatabaseName(dsn string) string { return dialect.DatabaseName(dsn) }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/lists"
@@ -30,12 +31,14 @@ var (
 
 // fixture is a store with one city, and a clock that a test can move on.
 type fixture struct {
-	*Store
-	t       *testing.T
-	config  Config
-	city    City
-	ahead   atomic.Int64
-	counter atomic.Int64
+	*Shard
+	store      *Store
+	t          *testing.T
+	config     Config
+	city       city.City
+	ahead      atomic.Int64
+	counter    atomic.Int64
+	statements statementLog
 }
 
 func onEachDatabase(t *testing.T, test func(*testing.T, *fixture)) {
@@ -45,8 +48,10 @@ func onEachDatabase(t *testing.T, test func(*testing.T, *fixture)) {
 func newFixture(t *testing.T, dsn string) *fixture {
 	f := &fixture{t: t}
 	f.config = Config{MySQL: dsn, DataDir: t.TempDir(), Clock: func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }}
-	f.Store = must(Open(t.Context(), f.config))
-	t.Cleanup(func() { _ = f.Close() })
+	f.config.wrapDriver = f.statements.watch
+	f.store = must(Open(t.Context(), f.config))
+	t.Cleanup(func() { f.statements.requireCityInEach(t) })
+	t.Cleanup(func() { _ = f.store.Close() })
 	f.newCity("beijing")
 	return f
 }
@@ -58,15 +63,22 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// open takes the place of a store that has been closed.
+func (f *fixture) open() {
+	f.store = must(Open(f.t.Context(), f.config))
+	f.Shard = f.store.Shard(f.city.ID)
+}
+
 func (f *fixture) newCity(id string) {
-	f.city = must(f.CreateCity(f.t.Context(), City{ID: id, Currency: "CNY", TimeZone: time.UTC, Settings: settings.Default()}, admin))
+	f.Shard = f.store.Shard(id)
+	f.city = must(f.CreateCity(f.t.Context(), city.City{ID: id, Currency: "CNY", TimeZone: time.UTC, Settings: settings.Default()}, admin))
 }
 
 func (f *fixture) unique() string { return fmt.Sprint("u", f.counter.Add(1)) }
 
 func (f *fixture) onlineCourier() string {
 	id := f.unique()
-	must(f.CreateCourier(f.t.Context(), courier.Courier{City: f.city.ID, ID: id, Vehicle: courier.Bicycle, Availability: courier.Online}))
+	must(f.CreateCourier(f.t.Context(), courier.Courier{ID: id, Vehicle: courier.Bicycle, Availability: courier.Online}))
 	return id
 }
 
@@ -74,7 +86,7 @@ func (f *fixture) placeAs(request order.Request, o order.Order) (order.Order, er
 	o.Pickup.Point, o.Bill.FareVersion, o.Bill.PayVersion = geo.Point{Lat: 39.9, Lng: 116.4}, 1, 2
 	o.Dropoff.Point = geo.Point{Lat: 39.91, Lng: 116.41}
 	must(o, o.ApplyTariffs(f.city.Tariffs, f.city.Currency))
-	return f.PlaceOrder(f.t.Context(), f.city, request, admin, func(City) (order.Order, error) { return o, nil })
+	return f.PlaceOrder(f.t.Context(), request, admin, func(city.City) (order.Order, error) { return o, nil })
 }
 
 func (f *fixture) place() string {
@@ -86,7 +98,7 @@ func (f *fixture) placeUnpaid() string {
 }
 
 func (f *fixture) draft(id string) *order.Draft {
-	return must(queryDrafts(f.t.Context(), f.reader, f.city.ID, []string{id}))[0]
+	return must(f.queryDrafts(f.t.Context(), []string{id}))[0]
 }
 
 // offer returns the IDs of the offers, in the couriers' order.
@@ -99,7 +111,7 @@ func (f *fixture) offer(orderID string, courierIDs ...string) []string {
 }
 
 func (f *fixture) command(courierID string, kind order.CommandKind, target string) error {
-	return f.RunCommand(f.t.Context(), f.city.ID, order.Command{CourierID: courierID, ID: f.unique(), Kind: kind, Target: target}, time.Time{})
+	return f.RunCommand(f.t.Context(), order.Command{CourierID: courierID, ID: f.unique(), Kind: kind, Target: target}, time.Time{})
 }
 
 func (f *fixture) pay(orderID, eventID string, amount pricing.Money) error {
@@ -115,17 +127,17 @@ func (f *fixture) assign(orderID, courierID string) error {
 }
 
 func (f *fixture) act(act order.Act) error {
-	_, err := f.Act(f.t.Context(), f.city, act, admin)
+	_, err := f.Act(f.t.Context(), act, admin)
 	return err
 }
 
 func (f *fixture) load(courierID string) int {
-	return must(f.Courier(f.t.Context(), f.city.ID, courierID)).Route.Load()
+	return must(f.Courier(f.t.Context(), courierID)).Route.Load()
 }
 
 func (f *fixture) requireCleanAudit() {
 	f.t.Helper()
-	if report := must(f.Audit(f.t.Context())); len(report.Violations) > 0 || report.Orders == 0 {
+	if report := must(f.store.Audit(f.t.Context())); len(report.Violations) > 0 || report.Orders == 0 {
 		f.t.Errorf("audit: %+v", report)
 	}
 }
@@ -171,7 +183,7 @@ func (f *fixture) offering(d *order.Draft, courierIDs ...string) dispatch.Decisi
 	scene := order.Scene{By: order.Cause{Actor: order.System, Time: f.Now()}}
 	scene.Rules.OfferTimeout.Duration = time.Hour
 	d.MakeOffers(&order.Search{Candidates: lists.Map(courierIDs, func(id string) order.Candidate {
-		return order.Candidate{CourierID: id, Chosen: true}
+		return order.Candidate{CourierID: id, Chosen: true, Standing: "the only one"}
 	})}, scene)
 	return dispatch.Decision{Drafts: []*order.Draft{d}}
 }

@@ -7,43 +7,63 @@ import (
 	"slices"
 	"time"
 
+	entsql "entgo.io/ent/dialect/sql"
+
 	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
 )
 
+// Each lost race is another change's progress, so few attempts are ever
+// needed. The limit only keeps a fault from spinning.
+const maxAttempts = 50
+
+// SQLite's driver takes time with the square of a statement's parameters.
+const rowsPerStatement = 50
+
 // transaction changes one city.
 type transaction struct {
-	store  *Store
+	shard  *Shard
 	db     *ent.Client
 	now    time.Time
 	change Change
-	// quiet is true of bookkeeping that no listener needs.
-	quiet bool
+	// unannounced is true of bookkeeping that no listener needs.
+	unannounced bool
 }
 
 // update runs body in a transaction, again if it loses a race. Orders and couriers change
 // through proposals instead.
-func (s *Store) update(ctx context.Context, city string, body func(*transaction) error) error {
-	return untilWon(func() error {
-		tx, err := s.transact(ctx, city, body)
+func (s *Shard) update(ctx context.Context, body func(*transaction) error) error {
+	return retryLostRaces(func() error {
+		tx, err := s.transact(ctx, body)
 		if dialect.LostRace(err) {
-			s.conflicts.Add(1)
+			s.store.conflicts.Add(1)
 		}
-		if (err == nil || errors.Is(err, dialect.ErrCommitting)) && !tx.quiet {
+		if mayHaveCommitted(err) && !tx.unannounced {
 			s.announce(tx.change, err)
 		}
 		return err
 	})
 }
 
-func (s *Store) transact(ctx context.Context, city string, body func(*transaction) error) (*transaction, error) {
+func retryLostRaces(attempt func() error) (err error) {
+	for range maxAttempts {
+		if err = attempt(); !dialect.LostRace(err) {
+			break
+		}
+	}
+	return err
+}
+
+func mayHaveCommitted(err error) bool { return err == nil || errors.Is(err, dialect.ErrCommitting) }
+
+func (s *Shard) transact(ctx context.Context, body func(*transaction) error) (*transaction, error) {
 	handle, err := s.writer.Tx(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("starting a transaction: %w", err)
 	}
 	// It does nothing after a commit. If it fails, so has the connection.
 	defer func() { _ = handle.Rollback() }()
-	tx := &transaction{store: s, db: handle.Client(), now: s.Now(), change: Change{CityID: city}}
+	tx := &transaction{shard: s, db: handle.Client(), now: s.Now(), change: Change{CityID: s.cityID}}
 	if err := body(tx); err != nil {
 		return nil, err
 	}
@@ -54,27 +74,42 @@ func (s *Store) transact(ctx context.Context, city string, body func(*transactio
 }
 
 // announce tells the listeners. After a commit that failed they must look for themselves.
-func (s *Store) announce(change Change, commitErr error) {
+func (s *Shard) announce(change Change, commitErr error) {
 	if commitErr != nil {
 		s.Forget(change)
-		change.City, change.Couriers, change.Drafts, change.Uncertain = nil, nil, nil, true
+		change.City, change.Couriers, change.Drafts = nil, nil, nil
+		change.Uncertain = true
 	}
-	s.onChange(change)
+	s.store.onChange(change)
 }
-
-func (tx *transaction) city() string { return tx.change.CityID }
-
-// SQLite's driver takes time with the square of a statement's parameters.
-const rowsPerStatement = 50
 
 // insertAll adds a row for each item, through a table's MapCreateBulk.
 func insertAll[Item, Create any, Bulk interface{ Exec(context.Context) error }](
 	ctx context.Context, items []Item, bulk func(any, func(Create, int)) Bulk, set func(Create, Item),
 ) error {
 	for some := range slices.Chunk(items, rowsPerStatement) {
-		if err := bulk(some, func(create Create, i int) { set(create, some[i]) }).Exec(ctx); err != nil {
+		insert := bulk(some, func(create Create, i int) { set(create, some[i]) })
+		if err := insert.Exec(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// setOrClear writes NULL for the zero time.
+func setOrClear(t time.Time, set func(time.Time), setNull func()) {
+	if t.IsZero() {
+		setNull()
+	} else {
+		set(Storable(t))
+	}
+}
+
+// equalsIfGiven is a condition that passes every row if the value is "".
+func equalsIfGiven(column, value string) func(*entsql.Selector) {
+	return func(s *entsql.Selector) {
+		if value != "" {
+			s.Where(entsql.EQ(column, value))
+		}
+	}
 }

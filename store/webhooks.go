@@ -13,100 +13,107 @@ import (
 
 const maxWebhooksEach = 20
 
+// WebhookNotFound is the refusal for one that does not exist, or is somebody else's.
+func WebhookNotFound(id string) error {
+	return refusal.New(refusal.NotFound, "webhook %.64q is not found", id)
+}
+
 // CreateWebhook stores a webhook, or returns the one that has its ID.
-func (s *Store) CreateWebhook(ctx context.Context, given webhook.Webhook) (w webhook.Webhook, err error) {
-	err = s.update(ctx, given.City, func(tx *transaction) error {
+func (s *Shard) CreateWebhook(ctx context.Context, given webhook.Webhook) (w webhook.Webhook, err error) {
+	err = s.update(ctx, func(tx *transaction) error {
 		if _, err := tx.lockFeed(ctx); err != nil {
 			return err
 		}
-		if w, err = readWebhook(ctx, tx.db, given.City, given.ID); refusal.ReasonOf(err) != refusal.NotFound {
+		w, err = readWebhook(ctx, tx.db, given.ID)
+		if refusal.ReasonOf(err) != refusal.NotFound {
 			return err
 		}
-		count, err := tx.db.Webhook.Query().Where(webhooks.City(given.City), webhooks.MerchantID(given.MerchantID)).Count(ctx)
+		count, err := tx.db.Webhook.Query().Where(webhooks.MerchantID(given.MerchantID)).Count(ctx)
 		if err != nil {
 			return err
 		}
 		if count >= maxWebhooksEach {
-			return refusal.New(refusal.LimitReached, "there are %d webhooks already, which is the limit; delete one", count)
+			const full = "there are %d webhooks already, which is the limit; delete one"
+			return refusal.New(refusal.LimitReached, full, count)
 		}
 		w = given
+		w.City = s.cityID
 		w.CreateTime = tx.now
-		return tx.db.Webhook.Create().SetCity(w.City).SetWebhookID(w.ID).SetMerchantID(w.MerchantID).SetCreatedAt(w.CreateTime).
-			SetURL(w.URL).SetTypes(w.Types).SetPaused(w.Paused).SetSecrets(w.Secrets).Exec(ctx)
+		create := tx.db.Webhook.Create().SetWebhookID(w.ID).SetMerchantID(w.MerchantID).SetCreatedAt(w.CreateTime)
+		setWebhook(create.Mutation(), w)
+		return create.Exec(ctx)
 	})
 	return w, err
 }
 
 // UpdateWebhook applies edit, which may run more than once, and makes what waits due now.
-func (s *Store) UpdateWebhook(ctx context.Context, city, id string, edit func(*webhook.Webhook) error) (w webhook.Webhook, err error) {
-	err = s.withWebhook(ctx, city, id, func(tx *transaction, stored webhook.Webhook) error {
+func (s *Shard) UpdateWebhook(
+	ctx context.Context, id string, edit func(*webhook.Webhook) error,
+) (w webhook.Webhook, err error) {
+	err = s.changeWebhook(ctx, id, func(tx *transaction, stored webhook.Webhook) error {
 		w = stored
 		if err := edit(&w); err != nil {
 			return err
 		}
 		if stored.Paused && !w.Paused {
 			// Their day of retries starts now.
-			if err := tx.db.Delivery.Update().Where(waitingFor(city, id)).SetQueuedAt(tx.now).Exec(ctx); err != nil {
+			if err := tx.db.Delivery.Update().Where(waitingFor(id)).SetQueuedAt(tx.now).Exec(ctx); err != nil {
 				return err
 			}
 		}
-		err := tx.db.Delivery.Update().Where(waitingFor(city, id), deliveries.DueAtGT(tx.now)).SetDueAt(tx.now).Exec(ctx)
+		err := tx.db.Delivery.Update().Where(waitingFor(id), deliveries.DueAtGT(tx.now)).SetDueAt(tx.now).Exec(ctx)
 		if err != nil {
 			return err
 		}
-		return tx.db.Webhook.Update().Where(webhooks.City(city), webhooks.WebhookID(id)).
-			SetURL(w.URL).SetTypes(w.Types).SetPaused(w.Paused).SetSecrets(w.Secrets).Exec(ctx)
+		update := tx.db.Webhook.Update().Where(webhooks.WebhookID(id))
+		setWebhook(update.Mutation(), w)
+		return update.Exec(ctx)
 	})
 	return w, err
 }
 
 // DeleteWebhook removes a webhook with its deliveries.
-func (s *Store) DeleteWebhook(ctx context.Context, city, id string) error {
-	return s.withWebhook(ctx, city, id, func(tx *transaction, _ webhook.Webhook) error {
-		if _, err := tx.db.Delivery.Delete().Where(deliveries.City(city), deliveries.WebhookID(id)).Exec(ctx); err != nil {
+func (s *Shard) DeleteWebhook(ctx context.Context, id string) error {
+	return s.changeWebhook(ctx, id, func(tx *transaction, _ webhook.Webhook) error {
+		if _, err := tx.db.Delivery.Delete().Where(deliveries.WebhookID(id)).Exec(ctx); err != nil {
 			return err
 		}
-		_, err := tx.db.Webhook.Delete().Where(webhooks.City(city), webhooks.WebhookID(id)).Exec(ctx)
+		_, err := tx.db.Webhook.Delete().Where(webhooks.WebhookID(id)).Exec(ctx)
 		return err
 	})
 }
 
-func (s *Store) withWebhook(ctx context.Context, city, id string, body func(*transaction, webhook.Webhook) error) error {
-	return s.update(ctx, city, func(tx *transaction) error {
+func (s *Shard) changeWebhook(ctx context.Context, id string, edit func(*transaction, webhook.Webhook) error) error {
+	return s.update(ctx, func(tx *transaction) error {
 		tx.change.Outgoing = true
 		if _, err := tx.lockFeed(ctx); err != nil {
 			return err
 		}
-		w, err := readWebhook(ctx, tx.db, city, id)
+		w, err := readWebhook(ctx, tx.db, id)
 		if err != nil {
 			return err
 		}
-		return body(tx, w)
+		return edit(tx, w)
 	})
 }
 
 // Webhook returns one webhook.
-func (s *Store) Webhook(ctx context.Context, city, id string) (webhook.Webhook, error) {
-	return readWebhook(ctx, s.reader, city, id)
+func (s *Shard) Webhook(ctx context.Context, id string) (webhook.Webhook, error) {
+	return readWebhook(ctx, s.reader, id)
 }
 
 // Webhooks lists, by ID, one merchant's or with "" all.
-func (s *Store) Webhooks(ctx context.Context, city, merchantID string, page Page) ([]webhook.Webhook, error) {
-	query := s.reader.Webhook.Query().Where(webhooks.City(city), webhooks.WebhookIDGT(page.After))
-	if merchantID != "" {
-		query.Where(webhooks.MerchantID(merchantID))
-	}
-	rows, err := query.Order(webhooks.ByWebhookID()).Limit(page.Size).All(ctx)
+func (s *Shard) Webhooks(ctx context.Context, merchantID string, page Page) ([]webhook.Webhook, error) {
+	rows, err := s.reader.Webhook.Query().
+		Where(webhooks.WebhookIDGT(page.After), equalsIfGiven(webhooks.FieldMerchantID, merchantID)).
+		Order(webhooks.ByWebhookID()).
+		Limit(page.Size).
+		All(ctx)
 	return lists.Map(rows, webhookOf), err
 }
 
-// WebhookNotFound is the refusal for one that does not exist, or is somebody else's.
-func WebhookNotFound(id string) error {
-	return refusal.New(refusal.NotFound, "webhook %.64q is not found", id)
-}
-
-func readWebhook(ctx context.Context, db *ent.Client, city, id string) (webhook.Webhook, error) {
-	row, err := db.Webhook.Query().Where(webhooks.City(city), webhooks.WebhookID(id)).Only(ctx)
+func readWebhook(ctx context.Context, db *ent.Client, id string) (webhook.Webhook, error) {
+	row, err := db.Webhook.Query().Where(webhooks.WebhookID(id)).Only(ctx)
 	if ent.IsNotFound(err) {
 		return webhook.Webhook{}, WebhookNotFound(id)
 	}
@@ -116,9 +123,22 @@ func readWebhook(ctx context.Context, db *ent.Client, city, id string) (webhook.
 	return webhookOf(row), nil
 }
 
+func setWebhook(m *ent.WebhookMutation, w webhook.Webhook) {
+	m.SetURL(w.URL)
+	m.SetTypes(w.Types)
+	m.SetPaused(w.Paused)
+	m.SetSecrets(w.Secrets)
+}
+
 func webhookOf(row *ent.Webhook) webhook.Webhook {
 	return webhook.Webhook{
-		City: row.City, ID: row.WebhookID, MerchantID: row.MerchantID, URL: row.URL, Types: row.Types, Paused: row.Paused,
-		Secrets: row.Secrets, CreateTime: row.CreatedAt.UTC(),
+		City:       row.City,
+		ID:         row.WebhookID,
+		MerchantID: row.MerchantID,
+		URL:        row.URL,
+		Types:      row.Types,
+		Paused:     row.Paused,
+		Secrets:    row.Secrets,
+		CreateTime: row.CreatedAt.UTC(),
 	}
 }

@@ -25,30 +25,31 @@ type Work struct {
 
 // KnownWork is Work from memory where it can be, so it may lack what another node has
 // changed, until Forget.
-func (s *Store) KnownWork(ctx context.Context, city, courierID string) (Work, error) {
-	if c, drafts, known := s.cache.work(city, courierID); known {
+func (s *Shard) KnownWork(ctx context.Context, courierID string) (Work, error) {
+	if c, drafts, known := s.store.cache.Work(s.cityID, courierID); known {
 		return workOf(c, drafts, s.Now()), nil
 	}
-	return s.Work(ctx, city, courierID)
+	return s.Work(ctx, courierID)
 }
 
 func workOf(c courier.Courier, drafts []*order.Draft, now time.Time) Work {
 	work := Work{Courier: c, Route: c.Route, Orders: make(map[string]*order.Order, len(drafts))}
-	parts := make(map[string]int)
+	openParts := make(map[string]int)
 	for _, d := range drafts {
 		if work.Orders[d.ID] != nil {
 			continue
 		}
 		work.Orders[d.ID] = &d.Order
 		for _, offer := range d.Offers {
-			if c.Availability == courier.Online && offer.CourierID == c.ID && offer.State == order.Open && offer.ExpireTime.After(now) {
+			open := offer.State == order.Open && offer.ExpireTime.After(now)
+			if open && offer.CourierID == c.ID && c.Availability == courier.Online {
 				work.Offers = append(work.Offers, offer)
-				parts[offer.ID]++
+				openParts[offer.ID]++
 			}
 		}
 	}
 	// A bundle is accepted whole, so one that has lost an order cannot be.
-	work.Offers = slices.DeleteFunc(work.Offers, func(o order.Offer) bool { return parts[o.ID] < o.Size })
+	work.Offers = slices.DeleteFunc(work.Offers, func(o order.Offer) bool { return openParts[o.ID] < o.Size })
 	slices.SortFunc(work.Offers, func(a, b order.Offer) int {
 		return cmp.Or(a.CreateTime.Compare(b.CreateTime), cmp.Compare(a.ID, b.ID), cmp.Compare(a.OrderID, b.OrderID))
 	})
@@ -61,6 +62,10 @@ func workOf(c courier.Courier, drafts []*order.Draft, now time.Time) Work {
 }
 
 // OfferedSince returns the couriers who have been made an offer since the given time.
-func (s *Store) OfferedSince(ctx context.Context, city string, since time.Time) ([]string, error) {
-	return s.reader.Offer.Query().Where(offers.City(city), offers.CreatedAtGTE(since)).Unique(true).Select(offers.FieldCourierID).Strings(ctx)
+func (s *Shard) OfferedSince(ctx context.Context, since time.Time) ([]string, error) {
+	return s.reader.Offer.Query().
+		Where(offers.CreatedAtGTE(since)).
+		Unique(true).
+		Select(offers.FieldCourierID).
+		Strings(ctx)
 }

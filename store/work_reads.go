@@ -25,17 +25,17 @@ type workReads struct {
 
 // workRead is one city's couriers, to be read together. Its results are set before done is closed.
 type workRead struct {
-	city  string
-	ids   []string
-	done  chan struct{}
-	works map[string]Work
-	err   error
+	shard      *Shard
+	courierIDs []string
+	done       chan struct{}
+	works      map[string]Work
+	err        error
 }
 
 // Work reads a courier's work, as it is after the call began. A change that commits meanwhile may
 // show only in part, but never as an offer or job that its order contradicts.
-func (s *Store) Work(ctx context.Context, city, courierID string) (Work, error) {
-	read := s.joinWorkRead(city, courierID)
+func (s *Shard) Work(ctx context.Context, courierID string) (Work, error) {
+	read := s.store.workReads.join(s, courierID)
 	select {
 	case <-read.done:
 	case <-ctx.Done():
@@ -48,72 +48,87 @@ func (s *Store) Work(ctx context.Context, city, courierID string) (Work, error) 
 	return work, read.err
 }
 
-func (s *Store) joinWorkRead(city, courierID string) *workRead {
-	q := &s.workReads
+// join adds a courier to a read that has yet to begin.
+func (q *workReads) join(shard *Shard, courierID string) *workRead {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	i := slices.IndexFunc(q.waiting, func(r *workRead) bool { return r.city == city && len(r.ids) < batchSize })
+	hasRoom := func(r *workRead) bool { return r.shard == shard && len(r.courierIDs) < batchSize }
+	i := slices.IndexFunc(q.waiting, hasRoom)
 	if i < 0 {
-		i, q.waiting = len(q.waiting), append(q.waiting, &workRead{city: city, done: make(chan struct{})})
+		i = len(q.waiting)
+		q.waiting = append(q.waiting, &workRead{shard: shard, done: make(chan struct{})})
 	}
-	if q.waiting[i].ids = append(q.waiting[i].ids, courierID); q.running < parallelWorkReads {
+	read := q.waiting[i]
+	read.courierIDs = append(read.courierIDs, courierID)
+	if q.running < parallelWorkReads {
 		q.running++
-		s.spawn(func() {
-			for read := q.next(); read != nil; read = q.next() {
-				read.works, read.err = s.readWorks(s.open, read.city, read.ids)
-				close(read.done)
-			}
-		})
+		shard.store.inBackground(q.readUntilNoneWaits)
 	}
-	return q.waiting[i]
+	return read
+}
+
+func (q *workReads) readUntilNoneWaits() {
+	for read := q.next(); read != nil; read = q.next() {
+		read.works, read.err = read.shard.readWorks(read.shard.store.open, read.courierIDs)
+		close(read.done)
+	}
 }
 
 // next returns nil when the reader that calls it is to end.
-func (q *workReads) next() (read *workRead) {
+func (q *workReads) next() *workRead {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if len(q.waiting) == 0 {
 		q.running--
 		return nil
 	}
-	read = q.waiting[0]
+	read := q.waiting[0]
 	q.waiting = slices.Delete(q.waiting, 0, 1)
 	return read
 }
 
-func (s *Store) readWorks(ctx context.Context, city string, ids []string) (map[string]Work, error) {
+func (s *Shard) readWorks(ctx context.Context, courierIDs []string) (map[string]Work, error) {
 	began := time.Now()
-	records, err := s.reader.Courier.Query().Where(couriers.City(city), couriers.CourierIDIn(ids...)).All(ctx)
+	courierRows, err := s.reader.Courier.Query().Where(couriers.CourierIDIn(courierIDs...)).All(ctx)
 	if err != nil {
 		return nil, err
 	}
-	open, err := s.reader.Offer.Query().Where(offers.City(city), offers.CourierIDIn(ids...), offers.State(order.Open)).
-		Select(offers.FieldCourierID, offers.FieldOrderID).All(ctx)
+	openOffers, err := s.reader.Offer.Query().
+		Where(offers.CourierIDIn(courierIDs...), offers.State(order.Open)).
+		Select(offers.FieldCourierID, offers.FieldOrderID).
+		All(ctx)
 	if err != nil {
 		return nil, err
 	}
+
 	var orderIDs []string
 	offered := make(map[string][]string)
-	for _, row := range open {
-		offered[row.CourierID], orderIDs = append(offered[row.CourierID], row.OrderID), append(orderIDs, row.OrderID)
+	for _, row := range openOffers {
+		offered[row.CourierID] = append(offered[row.CourierID], row.OrderID)
+		orderIDs = append(orderIDs, row.OrderID)
 	}
-	for _, row := range records {
+	for _, row := range courierRows {
 		orderIDs = append(orderIDs, row.Route.OrderIDs()...)
 	}
-	drafts, err := s.readDrafts(ctx, city, orderIDs)
+	drafts, err := s.readDrafts(ctx, orderIDs)
 	if err != nil {
 		return nil, err
 	}
-	works := make(map[string]Work, len(records))
-	for _, c := range lists.Map(records, courierOf) {
+	draftsByID := make(map[string]*order.Draft, len(drafts))
+	for _, d := range drafts {
+		draftsByID[d.ID] = d
+	}
+
+	works := make(map[string]Work, len(courierRows))
+	for _, c := range lists.Map(courierRows, courierOf) {
 		var own []*order.Draft
 		for _, id := range append(c.Route.OrderIDs(), offered[c.ID]...) {
-			if i, found := slices.BinarySearchFunc(drafts, &order.Draft{Order: order.Order{ID: id}}, compareDrafts); found {
-				own = append(own, drafts[i])
+			if d := draftsByID[id]; d != nil {
+				own = append(own, d)
 			}
 		}
 		works[c.ID] = workOf(c, own, s.Now())
-		s.cache.learnCourier(c, offered[c.ID], began)
+		s.store.cache.LearnCourier(c, offered[c.ID], began)
 	}
 	return works, nil
 }

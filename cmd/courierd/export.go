@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/courierd/courierd/internal/lab/recorded"
 	"github.com/courierd/courierd/internal/report"
 	"github.com/courierd/courierd/store"
 )
@@ -26,7 +27,7 @@ type exportResult struct {
 	Date   string `json:"date"`
 	Orders int    `json:"orders"`
 	Shifts int    `json:"shifts"`
-	store.LeftOut
+	recorded.LeftOut
 }
 
 func (c *exportCommand) Run(ctx context.Context) (err error) {
@@ -38,7 +39,7 @@ func (c *exportCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	city, err := db.City(ctx, c.City)
+	city, err := db.Shard(c.City).City(ctx)
 	if err != nil {
 		return err
 	}
@@ -50,7 +51,7 @@ func (c *exportCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return fmt.Errorf("--date: %.40q is not yesterday, today or a date such as 2026-12-31", c.Date)
 	}
-	d, leftOut, err := db.Reports(city.ID).Day(ctx, period[0])
+	d, leftOut, err := recorded.Day(ctx, db.Shard(city.ID).Reports(), period[0])
 	if err != nil {
 		return err
 	}

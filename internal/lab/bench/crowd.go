@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/settings"
@@ -106,7 +107,7 @@ func (c *crowd) checkNearest(from geo.Point, answer []int, passes func(int) bool
 // seed stores the city and its couriers, online, before the server starts. Those for whom busy is
 // true get a route with one job, of an order that does not exist.
 func (c *crowd) seed(ctx context.Context, db *store.Store, rules settings.Settings, busy func(int) bool) error {
-	_, err := db.CreateCity(ctx, store.City{
+	_, err := db.Shard(c.city).CreateCity(ctx, city.City{
 		ID:       c.city,
 		Currency: "CNY",
 		TimeZone: time.UTC,
@@ -120,7 +121,7 @@ func (c *crowd) seed(ctx context.Context, db *store.Store, rules settings.Settin
 	for i, p := range c.points {
 		fixes[courierID(i)] = courier.Fix{Point: p, Time: db.Now()}
 	}
-	if err := db.SavePositions(ctx, c.city, fixes); err != nil {
+	if err := db.Shard(c.city).SavePositions(ctx, fixes); err != nil {
 		return err
 	}
 	return each(ctx, len(c.points), 256, func(i int) error {
@@ -135,7 +136,7 @@ func (c *crowd) seed(ctx context.Context, db *store.Store, rules settings.Settin
 		if busy(i) {
 			record.Route = courier.Route{{OrderID: record.ID, Kind: courier.Dropoff, Point: c.points[i]}}
 		}
-		_, err := db.CreateCourier(ctx, record)
+		_, err := db.Shard(c.city).CreateCourier(ctx, record)
 		return err
 	})
 }

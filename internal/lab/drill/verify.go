@@ -58,7 +58,7 @@ func (d *drill) verify(ctx context.Context) (err error) {
 
 func (d *drill) checkOrder(ctx context.Context, db *store.Store, history []note) (store.History, error) {
 	id := history[0].orderID
-	stored, err := db.History(ctx, history[0].city, id)
+	stored, err := db.Shard(history[0].city).History(ctx, id)
 	switch {
 	case refusal.ReasonOf(err) == refusal.NotFound:
 		stored.Draft = &order.Draft{}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store"
 )
@@ -31,7 +32,7 @@ type Lookout struct {
 // watch is one city's.
 type watch struct {
 	*Lookout
-	city store.City
+	city city.City
 	// told is nil until it has been read, and stored is what the database has of it.
 	told   *store.Announced
 	stored store.Announced
@@ -55,7 +56,7 @@ func (l *Lookout) Run(ctx context.Context, id string) {
 		}
 		var err error
 		// Robots' orders go wrong on request.
-		if w.city, err = l.Store.City(ctx, id); w.city.Sandbox {
+		if w.city, err = l.Store.Shard(id).City(ctx); w.city.Sandbox {
 			return
 		}
 		if err == nil {
@@ -66,14 +67,14 @@ func (l *Lookout) Run(ctx context.Context, id string) {
 
 func (w *watch) look(ctx context.Context) (err error) {
 	if w.told == nil {
-		if w.stored, err = w.Store.Announced(ctx, w.city.ID); err != nil {
+		if w.stored, err = w.Store.Shard(w.city.ID).Announced(ctx); err != nil {
 			return err
 		}
 		w.told = new(w.stored)
 	}
 	for _, check := range []func(context.Context) error{w.checkBacklog, w.checkQueue} {
 		if err = check(ctx); err == nil && *w.told != w.stored {
-			if err = w.Store.SetAnnounced(ctx, w.city.ID, *w.told); err == nil {
+			if err = w.Store.Shard(w.city.ID).SetAnnounced(ctx, *w.told); err == nil {
 				w.stored = *w.told
 			}
 		}
@@ -90,7 +91,7 @@ func (w *watch) say(ctx context.Context, format string, args ...any) error {
 
 // checkBacklog ends one only when it has stayed well below the mark, so that one rush gives one alert.
 func (w *watch) checkBacklog(ctx context.Context) error {
-	waits, err := w.Store.Waits(ctx, w.city.ID)
+	waits, err := w.Store.Shard(w.city.ID).Waits(ctx)
 	if err != nil {
 		return err
 	}
@@ -120,7 +121,7 @@ func (w *watch) checkBacklog(ctx context.Context) error {
 
 func (w *watch) checkQueue(ctx context.Context) error {
 	now := w.Store.Now()
-	queue, err := w.Store.Queue(ctx, w.city.ID)
+	queue, err := w.Store.Shard(w.city.ID).Queue(ctx)
 	if err != nil {
 		return err
 	}

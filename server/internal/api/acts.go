@@ -57,14 +57,14 @@ func (a *API) act(ctx context.Context, request actRequest, act order.Act) (*pb.O
 	if given, has := request.(interface{ GetExpectedVersion() int64 }); has {
 		act.ExpectedVersion = given.GetExpectedVersion()
 	}
-	city, err := a.Store.City(ctx, o.City)
+	city, err := a.Store.Shard(o.City).City(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if act.Kind == order.ActRedirect && act.Dropoff.Point != o.Dropoff.Point {
 		act.Road = a.findRoute(ctx, city, &o, act.Dropoff.Point).Road
 	}
-	if o, err = a.Store.Act(ctx, city, act, who.actor()); err != nil {
+	if o, err = a.Store.Shard(city.ID).Act(ctx, act, who.actor()); err != nil {
 		return nil, err
 	}
 	return a.showOrder(ctx, o), nil
@@ -123,7 +123,7 @@ func (s dispatchService) DismissAttention(ctx context.Context, request *pb.Dismi
 }
 
 func (s dispatchService) RaiseTip(ctx context.Context, request *pb.RaiseTipRequest) (*pb.RaiseTipResponse, error) {
-	city, err := s.Store.KnownCity(ctx, request.GetCity())
+	city, err := s.Store.Shard(request.GetCity()).KnownCity(ctx)
 	if err != nil {
 		return nil, err
 	}

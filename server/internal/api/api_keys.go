@@ -24,7 +24,7 @@ type apiKeyService struct {
 
 // verifyAPIKey asks the database every time, so that a revoked key fails on every node at once.
 func (a *API) verifyAPIKey(ctx context.Context, key token.APIKey) (token.Identity, error) {
-	stored, err := a.Store.APIKey(ctx, key.City, key.ID)
+	stored, err := a.Store.Shard(key.City).APIKey(ctx, key.ID)
 	switch left := stored.ExpireTime.Sub(a.Store.Now()); {
 	case err != nil && refusal.ReasonOf(err) == "":
 		return token.Identity{}, err
@@ -34,7 +34,7 @@ func (a *API) verifyAPIKey(ctx context.Context, key token.APIKey) (token.Identit
 		return token.Identity{}, refusal.New(refusal.TokenExpired, "the API key was revoked or replaced, and ended at %s", stored.ExpireTime.Format(time.RFC3339))
 	}
 	return token.Identity{
-		Role: token.Merchant, Subject: stored.MerchantID, City: stored.City, ExpireTime: time.Now().Add(keyCheckLasts),
+		Role: token.Merchant, Subject: stored.MerchantID, City: key.City, ExpireTime: time.Now().Add(keyCheckLasts),
 		KeyID: stored.ID, KeyEnding: !stored.ExpireTime.IsZero(),
 	}, nil
 }
@@ -44,8 +44,8 @@ func (s apiKeyService) CreateApiKey(ctx context.Context, request *pb.CreateApiKe
 		return nil, err
 	}
 	key := token.NewAPIKey(request.GetCity())
-	stored, err := s.Store.CreateAPIKey(ctx, store.APIKey{
-		City: key.City, ID: key.ID, MerchantID: request.GetMerchantId(), Name: request.GetDisplayName(), Hash: key.Hash(),
+	stored, err := s.Store.Shard(key.City).CreateAPIKey(ctx, store.APIKey{
+		ID: key.ID, MerchantID: request.GetMerchantId(), Name: request.GetDisplayName(), Hash: key.Hash(),
 	})
 	return &pb.CreateApiKeyResponse{ApiKey: apiKeyProto(stored, key.Text())}, err
 }
@@ -56,7 +56,7 @@ func (s apiKeyService) ListApiKeys(ctx context.Context, request *pb.ListApiKeysR
 		return nil, err
 	}
 	keys, next, err := listPage(request, func(page store.Page) ([]store.APIKey, error) {
-		return s.Store.APIKeys(ctx, request.GetCity(), merchantID, page)
+		return s.Store.Shard(request.GetCity()).APIKeys(ctx, merchantID, page)
 	}, func(k store.APIKey) string { return k.ID })
 	return &pb.ListApiKeysResponse{ApiKeys: lists.Map(keys, func(k store.APIKey) *pb.ApiKey { return apiKeyProto(k, "") }), NextPageToken: next}, err
 }
@@ -73,12 +73,12 @@ func (s apiKeyService) RotateApiKey(ctx context.Context, request *pb.RotateApiKe
 	if !who.isStaff() && who.KeyID != old.ID {
 		return nil, refusal.New(refusal.PermissionDenied, "a merchant rotates a key by calling with that key; otherwise ask the operator")
 	}
-	key := token.NewAPIKey(old.City)
+	key := token.NewAPIKey(request.GetCity())
 	if repeatable != "" {
-		key = s.Key.DeriveAPIKey(old.City, fmt.Sprintf("%s %s %s", who.Role, old.Hash, repeatable))
+		key = s.Key.DeriveAPIKey(request.GetCity(), fmt.Sprintf("%s %s %s", who.Role, old.Hash, repeatable))
 	}
-	successor := store.APIKey{City: key.City, ID: key.ID, MerchantID: old.MerchantID, Name: old.Name, Hash: key.Hash()}
-	successor, err = s.Store.RotateAPIKey(ctx, old.ID, overlap, successor, !who.isStaff())
+	successor := store.APIKey{ID: key.ID, MerchantID: old.MerchantID, Name: old.Name, Hash: key.Hash()}
+	successor, err = s.Store.Shard(key.City).RotateAPIKey(ctx, store.Rotation{OldID: old.ID, Overlap: overlap, Successor: successor, OnlyOnce: !who.isStaff()})
 	return &pb.RotateApiKeyResponse{ApiKey: apiKeyProto(successor, key.Text())}, err
 }
 
@@ -91,15 +91,15 @@ func (s apiKeyService) RevokeApiKey(ctx context.Context, request *pb.RevokeApiKe
 	if who := callerOf(ctx); who.KeyEnding && who.KeyID != key.ID {
 		return nil, refusal.New(refusal.PermissionDenied, "a key that has been rotated may revoke only itself")
 	}
-	if err := s.Store.EndAPIKey(ctx, key.City, key.ID, 0); err != nil {
+	if err := s.Store.Shard(request.GetCity()).RevokeAPIKey(ctx, key.ID); err != nil {
 		return nil, err
 	}
-	key, err = s.Store.APIKey(ctx, key.City, key.ID)
+	key, err = s.Store.Shard(request.GetCity()).APIKey(ctx, key.ID)
 	return &pb.RevokeApiKeyResponse{ApiKey: apiKeyProto(key, "")}, err
 }
 
 func (s apiKeyService) visibleKey(ctx context.Context, request actRequest) (store.APIKey, error) {
-	key, err := s.Store.APIKey(ctx, request.GetCity(), request.GetId())
+	key, err := s.Store.Shard(request.GetCity()).APIKey(ctx, request.GetId())
 	if err == nil && callerOf(ctx).checkSelf(key.MerchantID) != nil {
 		return store.APIKey{}, store.APIKeyNotFound(key.ID)
 	}

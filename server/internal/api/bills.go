@@ -22,11 +22,11 @@ func (s orderService) RecordPayment(ctx context.Context, request *pb.RecordPayme
 		amountErr = refusal.Invalid("amount", "is required, and must be above zero")
 	}
 	p.OccurTime, occurredErr = parseTime("occurred_at", request.GetOccurredAt())
-	city, cityErr := s.Store.City(ctx, request.GetCity())
+	city, cityErr := s.Store.Shard(request.GetCity()).City(ctx)
 	if err := cmp.Or(amountErr, occurredErr, cityErr); err != nil {
 		return nil, err
 	}
-	o, err := s.Store.RecordPayment(ctx, city, request.GetId(), p, callerOf(ctx).actor())
+	o, err := s.Store.Shard(city.ID).RecordPayment(ctx, request.GetId(), p, callerOf(ctx).actor())
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func (s orderService) RecordPayment(ctx context.Context, request *pb.RecordPayme
 func (s orderService) ChangeDropoff(ctx context.Context, request *pb.ChangeDropoffRequest) (*pb.ChangeDropoffResponse, error) {
 	to, stopErr := parseStop("dropoff", request.GetDropoff())
 	o, orderErr := s.visibleOrder(ctx, request.GetCity(), request.GetId())
-	city, cityErr := s.Store.City(ctx, request.GetCity())
+	city, cityErr := s.Store.Shard(request.GetCity()).City(ctx)
 	if err := cmp.Or(stopErr, orderErr, cityErr); err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func (s orderService) ChangeDropoff(ctx context.Context, request *pb.ChangeDropo
 }
 
 func (s orderService) CorrectOrder(ctx context.Context, request *pb.CorrectOrderRequest) (*pb.CorrectOrderResponse, error) {
-	city, err := s.Store.City(ctx, request.GetCity())
+	city, err := s.Store.Shard(request.GetCity()).City(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/settings"
@@ -25,11 +26,11 @@ func (s cityService) CreateCity(ctx context.Context, request *pb.CreateCityReque
 	if _, err := pricing.Decimals(given.GetCurrency()); err != nil {
 		return nil, refusal.Invalid("city.currency", "%v", err)
 	}
-	city := store.City{ID: given.GetId(), Currency: given.GetCurrency(), Sandbox: given.GetSandbox(), Settings: settings.Default()}
+	city := city.City{ID: given.GetId(), Currency: given.GetCurrency(), Sandbox: given.GetSandbox(), Settings: settings.Default()}
 	if err := editCity(&city, "city", given); err != nil {
 		return nil, err
 	}
-	city, err := s.Store.CreateCity(ctx, city, callerOf(ctx).actor())
+	city, err := s.Store.Shard(city.ID).CreateCity(ctx, city, callerOf(ctx).actor())
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +38,7 @@ func (s cityService) CreateCity(ctx context.Context, request *pb.CreateCityReque
 }
 
 func (s cityService) GetCity(ctx context.Context, request *pb.GetCityRequest) (*pb.GetCityResponse, error) {
-	city, err := s.Store.City(ctx, request.GetCity())
+	city, err := s.Store.Shard(request.GetCity()).City(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +50,7 @@ func (s cityService) ListCities(ctx context.Context, request *pb.ListCitiesReque
 		if only := callerOf(ctx).City; only != "" {
 			return []string{only}, nil
 		}
-		return s.Store.CityIDs(ctx, page)
+		return s.Store.Global().CityIDs(ctx, page.After, page.Size)
 	}, func(id string) string { return id })
 	if err != nil {
 		return nil, err
@@ -57,7 +58,7 @@ func (s cityService) ListCities(ctx context.Context, request *pb.ListCitiesReque
 	response := &pb.ListCitiesResponse{NextPageToken: next}
 	for _, id := range ids {
 		// A token may name a city that does not exist yet.
-		if city, err := s.Store.City(ctx, id); err == nil {
+		if city, err := s.Store.Shard(id).City(ctx); err == nil {
 			response.Cities = append(response.Cities, cityProto(city))
 		} else if refusal.ReasonOf(err) != refusal.NotFound {
 			return nil, err
@@ -67,7 +68,7 @@ func (s cityService) ListCities(ctx context.Context, request *pb.ListCitiesReque
 }
 
 func (s cityService) UpdateCity(ctx context.Context, request *pb.UpdateCityRequest) (*pb.UpdateCityResponse, error) {
-	city, err := s.Store.UpdateCity(ctx, request.GetCity(), func(city *store.City) error {
+	city, err := s.Store.Shard(request.GetCity()).UpdateCity(ctx, func(city *city.City) error {
 		changed := cityProto(*city)
 		if err := applyChanges(changed, request.GetChanges(), request.GetUpdateMask()); err != nil {
 			return err
@@ -81,7 +82,7 @@ func (s cityService) UpdateCity(ctx context.Context, request *pb.UpdateCityReque
 }
 
 // editCity sets the fields that an operator may change.
-func editCity(city *store.City, field string, given *pb.City) error {
+func editCity(city *city.City, field string, given *pb.City) error {
 	zone := given.GetTimeZone()
 	location, err := time.LoadLocation(zone)
 	if err != nil || zone == "Local" {
@@ -96,7 +97,7 @@ func editCity(city *store.City, field string, given *pb.City) error {
 	return err
 }
 
-func cityProto(city store.City) *pb.City {
+func cityProto(city city.City) *pb.City {
 	shown := &pb.City{
 		Id: city.ID, DisplayName: city.Name, TimeZone: city.TimeZone.String(), Currency: city.Currency, Sandbox: city.Sandbox,
 		CreateTime: timeProto(city.CreateTime),

@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/refusal"
@@ -21,12 +22,12 @@ type courierService struct {
 }
 
 func (s courierService) CreateCourier(ctx context.Context, request *pb.CreateCourierRequest) (*pb.CreateCourierResponse, error) {
-	shown, err := s.showCourier(ctx, request.GetCity(), func(city store.City) (courier.Courier, error) {
+	shown, err := s.showCourier(ctx, request.GetCity(), func(city city.City) (courier.Courier, error) {
 		record := courier.Courier{City: request.GetCity(), ID: request.GetCourier().GetId(), Availability: courier.Offline}
 		if err := editCourier(&record, city, "courier", request.GetCourier()); err != nil {
 			return record, err
 		}
-		return s.Store.CreateCourier(ctx, record)
+		return s.Store.Shard(city.ID).CreateCourier(ctx, record)
 	})
 	return &pb.CreateCourierResponse{Courier: shown}, err
 }
@@ -36,8 +37,8 @@ func (s courierService) GetCourier(ctx context.Context, request *pb.GetCourierRe
 	if err := who.checkSelf(request.GetId()); err != nil {
 		return nil, err
 	}
-	shown, err := s.showCourier(ctx, request.GetCity(), func(city store.City) (courier.Courier, error) {
-		record, err := s.Store.Courier(ctx, city.ID, request.GetId())
+	shown, err := s.showCourier(ctx, request.GetCity(), func(city city.City) (courier.Courier, error) {
+		record, err := s.Store.Shard(city.ID).Courier(ctx, request.GetId())
 		if !who.isStaff() {
 			record.SuspensionReason, record.Revocations = "", nil
 		}
@@ -56,7 +57,7 @@ func (s courierService) ListCouriers(ctx context.Context, request *pb.ListCourie
 		Availability: enumName[courier.Availability](request.GetAvailability()),
 	}
 	records, next, err := listPage(request, func(page store.Page) ([]courier.Courier, error) {
-		return s.Store.Couriers(ctx, request.GetCity(), filter, page)
+		return s.Store.Shard(request.GetCity()).Couriers(ctx, filter, page)
 	}, func(c courier.Courier) string { return c.ID })
 	if err != nil {
 		return nil, err
@@ -66,8 +67,8 @@ func (s courierService) ListCouriers(ctx context.Context, request *pb.ListCourie
 }
 
 func (s courierService) UpdateCourier(ctx context.Context, request *pb.UpdateCourierRequest) (*pb.UpdateCourierResponse, error) {
-	shown, err := s.showCourier(ctx, request.GetCity(), func(city store.City) (courier.Courier, error) {
-		return s.Store.UpdateCourier(ctx, city.ID, request.GetId(), func(record *courier.Courier) error {
+	shown, err := s.showCourier(ctx, request.GetCity(), func(city city.City) (courier.Courier, error) {
+		return s.Store.Shard(city.ID).UpdateCourier(ctx, request.GetId(), func(record *courier.Courier) error {
 			wanted := request.GetChanges().GetSuspended()
 			if wanted != record.Suspended && (wanted || slices.Contains(request.GetUpdateMask().GetPaths(), "suspended")) {
 				return refusal.Invalid("changes.suspended", "is changed by :suspend and :reinstate")
@@ -83,15 +84,15 @@ func (s courierService) UpdateCourier(ctx context.Context, request *pb.UpdateCou
 }
 
 func (s courierService) SuspendCourier(ctx context.Context, request *pb.SuspendCourierRequest) (*pb.SuspendCourierResponse, error) {
-	shown, err := s.showCourier(ctx, request.GetCity(), func(city store.City) (courier.Courier, error) {
-		return s.Store.SuspendCourier(ctx, city, request.GetId(), request.GetReason(), callerOf(ctx).actor())
+	shown, err := s.showCourier(ctx, request.GetCity(), func(city city.City) (courier.Courier, error) {
+		return s.Store.Shard(city.ID).SuspendCourier(ctx, request.GetId(), request.GetReason(), callerOf(ctx).actor())
 	})
 	return &pb.SuspendCourierResponse{Courier: shown}, err
 }
 
 func (s courierService) ReinstateCourier(ctx context.Context, request *pb.ReinstateCourierRequest) (*pb.ReinstateCourierResponse, error) {
-	shown, err := s.showCourier(ctx, request.GetCity(), func(city store.City) (courier.Courier, error) {
-		return s.Store.UpdateCourier(ctx, city.ID, request.GetId(), func(record *courier.Courier) error {
+	shown, err := s.showCourier(ctx, request.GetCity(), func(city city.City) (courier.Courier, error) {
+		return s.Store.Shard(city.ID).UpdateCourier(ctx, request.GetId(), func(record *courier.Courier) error {
 			record.Suspended, record.SuspensionReason = false, ""
 			return nil
 		})
@@ -100,12 +101,12 @@ func (s courierService) ReinstateCourier(ctx context.Context, request *pb.Reinst
 }
 
 // showCourier shows the courier that get returns, in a city that exists.
-func (s courierService) showCourier(ctx context.Context, cityID string, get func(store.City) (courier.Courier, error)) (*pb.Courier, error) {
+func (s courierService) showCourier(ctx context.Context, cityID string, get func(city.City) (courier.Courier, error)) (*pb.Courier, error) {
 	city, err := s.Fleet.City(ctx, cityID)
 	if err != nil {
 		return nil, err
 	}
-	current, err := s.Store.City(ctx, cityID)
+	current, err := s.Store.Shard(cityID).City(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +118,7 @@ func (s courierService) showCourier(ctx context.Context, cityID string, get func
 }
 
 // editCourier sets the fields that an operator may change.
-func editCourier(record *courier.Courier, city store.City, field string, given *pb.Courier) error {
+func editCourier(record *courier.Courier, city city.City, field string, given *pb.Courier) error {
 	record.Name, record.Phone = cmp.Or(given.GetDisplayName(), record.ID), given.GetPhone()
 	record.Vehicle = cmp.Or(enumName[courier.Vehicle](given.GetVehicle()), courier.Motorcycle)
 	record.Rating, record.LoadLimit, record.ZoneIDs = courier.MaxRating, int(given.GetLoadLimit()), given.GetZoneIds()

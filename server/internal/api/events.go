@@ -30,14 +30,14 @@ func (s eventService) ListEvents(ctx context.Context, request *pb.ListEventsRequ
 	}
 	var after store.Cursor
 	if given := request.GetCursor(); given == "now" {
-		after, err = s.Store.FeedEnd(ctx, city)
+		after, err = s.Store.Shard(city).FeedEnd(ctx)
 	} else if given != "" {
 		after, err = parseCursor(city, given)
 	}
 	if err != nil {
 		return nil, err
 	}
-	notices, next, err := s.Store.Notices(ctx, city, merchantID, after, min(int(cmp.Or(request.GetPageSize(), defaultPageSize)), maxPageSize))
+	notices, next, err := s.Store.Shard(city).Notices(ctx, merchantID, after, min(int(cmp.Or(request.GetPageSize(), defaultPageSize)), maxPageSize))
 	return &pb.ListEventsResponse{Events: lists.Map(notices, eventProto), NextCursor: cursorText(city, next)}, err
 }
 

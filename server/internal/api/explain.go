@@ -21,12 +21,12 @@ func (s dispatchService) ExplainOrder(ctx context.Context, request *pb.ExplainOr
 	if err != nil {
 		return nil, err
 	}
-	history, err := s.Store.History(ctx, request.GetCity(), request.GetId())
+	history, err := s.Store.Shard(request.GetCity()).History(ctx, request.GetId())
 	if err != nil {
 		return nil, err
 	}
 	if id := request.GetCourierId(); id != "" {
-		if _, err := s.Store.Courier(ctx, request.GetCity(), id); err != nil {
+		if _, err := s.Store.Shard(request.GetCity()).Courier(ctx, id); err != nil {
 			return nil, err
 		}
 	}

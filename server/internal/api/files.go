@@ -57,9 +57,9 @@ func (s fileService) UploadFile(stream grpc.ClientStreamingServer[pb.UploadFileR
 	}
 	// Bytes that no row names would never be erased, so a caller who hangs up does not stop this.
 	if ctx = context.WithoutCancel(ctx); kind == order.Document {
-		f, err = s.Store.AddDocument(ctx, city, first.GetCourierId(), f)
+		f, err = s.Store.Shard(city).AddDocument(ctx, first.GetCourierId(), f)
 	} else {
-		f, err = s.Store.AddProof(ctx, city, o.ID, f, by)
+		f, err = s.Store.Shard(city).AddProof(ctx, o.ID, f, by)
 	}
 	if err != nil {
 		return err
@@ -82,7 +82,7 @@ func (s fileService) checkUpload(ctx context.Context, first *pb.UploadFileReques
 			return o, err
 		}
 	}
-	if o, err = s.Store.Order(ctx, first.GetCity(), first.GetOrderId()); err != nil {
+	if o, err = s.Store.Shard(first.GetCity()).Order(ctx, first.GetOrderId()); err != nil {
 		return o, err
 	}
 	// At the limit, the file may yet turn out to be a repeat.
@@ -143,7 +143,7 @@ func (s fileService) ListDocuments(ctx context.Context, request *pb.ListDocument
 }
 
 func (s fileService) DeleteDocument(ctx context.Context, request *pb.DeleteDocumentRequest) (*pb.DeleteDocumentResponse, error) {
-	return &pb.DeleteDocumentResponse{}, s.Store.DeleteDocument(ctx, request.GetCity(), request.GetCourierId(), request.GetId())
+	return &pb.DeleteDocumentResponse{}, s.Store.Shard(request.GetCity()).DeleteDocument(ctx, request.GetCourierId(), request.GetId())
 }
 
 // documents checks the role too, since a merchant's or customer's ID may equal a courier's.
@@ -151,7 +151,7 @@ func (s fileService) documents(ctx context.Context, city, courierID string) ([]o
 	if who := callerOf(ctx); !who.isStaff() && (who.Role != token.Courier || who.Subject != courierID) {
 		return nil, refusal.New(refusal.PermissionDenied, "a courier's documents are for them, admins and dispatchers")
 	}
-	return s.Store.Documents(ctx, city, courierID)
+	return s.Store.Shard(city).Documents(ctx, courierID)
 }
 
 func fileProto(f order.File) *pb.File {

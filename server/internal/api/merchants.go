@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/lists"
+	"github.com/courierd/courierd/internal/merchant"
 	"github.com/courierd/courierd/internal/order"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/store"
@@ -16,15 +18,15 @@ type merchantService struct {
 }
 
 func (s merchantService) CreateMerchant(ctx context.Context, request *pb.CreateMerchantRequest) (*pb.CreateMerchantResponse, error) {
-	city, err := s.Store.City(ctx, request.GetCity())
+	city, err := s.Store.Shard(request.GetCity()).City(ctx)
 	if err != nil {
 		return nil, err
 	}
-	merchant := store.Merchant{City: city.ID, ID: request.GetMerchant().GetId()}
+	merchant := merchant.Merchant{City: city.ID, ID: request.GetMerchant().GetId()}
 	if err := editMerchant(&merchant, city, "merchant", request.GetMerchant()); err != nil {
 		return nil, err
 	}
-	if merchant, err = s.Store.CreateMerchant(ctx, merchant); err != nil {
+	if merchant, err = s.Store.Shard(city.ID).CreateMerchant(ctx, merchant); err != nil {
 		return nil, err
 	}
 	return &pb.CreateMerchantResponse{Merchant: merchantProto(merchant)}, nil
@@ -34,7 +36,7 @@ func (s merchantService) GetMerchant(ctx context.Context, request *pb.GetMerchan
 	if err := callerOf(ctx).checkSelf(request.GetId()); err != nil {
 		return nil, err
 	}
-	merchant, err := s.Store.Merchant(ctx, request.GetCity(), request.GetId())
+	merchant, err := s.Store.Shard(request.GetCity()).Merchant(ctx, request.GetId())
 	if err != nil {
 		return nil, err
 	}
@@ -45,9 +47,9 @@ func (s merchantService) ListMerchants(ctx context.Context, request *pb.ListMerc
 	if err := s.requireCity(ctx, request.GetCity()); err != nil {
 		return nil, err
 	}
-	merchants, next, err := listPage(request, func(page store.Page) ([]store.Merchant, error) {
-		return s.Store.Merchants(ctx, request.GetCity(), request.GetNameContains(), page)
-	}, func(m store.Merchant) string { return m.ID })
+	merchants, next, err := listPage(request, func(page store.Page) ([]merchant.Merchant, error) {
+		return s.Store.Shard(request.GetCity()).Merchants(ctx, request.GetNameContains(), page)
+	}, func(m merchant.Merchant) string { return m.ID })
 	if err != nil {
 		return nil, err
 	}
@@ -58,11 +60,11 @@ func (s merchantService) UpdateMerchant(ctx context.Context, request *pb.UpdateM
 	if err := callerOf(ctx).checkSelf(request.GetId()); err != nil {
 		return nil, err
 	}
-	city, err := s.Store.City(ctx, request.GetCity())
+	city, err := s.Store.Shard(request.GetCity()).City(ctx)
 	if err != nil {
 		return nil, err
 	}
-	merchant, err := s.Store.UpdateMerchant(ctx, city.ID, request.GetId(), func(merchant *store.Merchant) error {
+	merchant, err := s.Store.Shard(city.ID).UpdateMerchant(ctx, request.GetId(), func(merchant *merchantRecord) error {
 		changed := merchantProto(*merchant)
 		if err := applyChanges(changed, request.GetChanges(), request.GetUpdateMask()); err != nil {
 			return err
@@ -76,7 +78,7 @@ func (s merchantService) UpdateMerchant(ctx context.Context, request *pb.UpdateM
 }
 
 // editMerchant sets the fields that can change.
-func editMerchant(merchant *store.Merchant, city store.City, field string, given *pb.Merchant) error {
+func editMerchant(merchant *merchant.Merchant, city city.City, field string, given *pb.Merchant) error {
 	merchant.ConfirmsOrders = given.GetConfirmsOrders()
 	merchant.Name, merchant.Pickup = cmp.Or(given.GetDisplayName(), merchant.ID), nil
 	if given.GetPickup() == nil {
@@ -90,7 +92,7 @@ func editMerchant(merchant *store.Merchant, city store.City, field string, given
 	return order.CheckServed(field+".pickup.point", pickup.Point, city.Center, city.Settings)
 }
 
-func merchantProto(merchant store.Merchant) *pb.Merchant {
+func merchantProto(merchant merchant.Merchant) *pb.Merchant {
 	shown := &pb.Merchant{
 		Id: merchant.ID, DisplayName: merchant.Name, ConfirmsOrders: merchant.ConfirmsOrders, CreateTime: timeProto(merchant.CreateTime),
 	}
@@ -99,3 +101,5 @@ func merchantProto(merchant store.Merchant) *pb.Merchant {
 	}
 	return shown
 }
+
+type merchantRecord = merchant.Merchant

@@ -17,7 +17,7 @@ type orderService struct {
 }
 
 func (s orderService) GetOrder(ctx context.Context, request *pb.GetOrderRequest) (*pb.GetOrderResponse, error) {
-	o, err := s.Store.RecentOrder(ctx, request.GetCity(), request.GetId(), request.GetMinVersion())
+	o, err := s.Store.Shard(request.GetCity()).RecentOrder(ctx, request.GetId(), request.GetMinVersion())
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func (s orderService) ListOrders(ctx context.Context, request *pb.ListOrdersRequ
 		Phone: request.GetPhone(), Start: start, End: end,
 	}
 	orders, next, err := listPage(request, func(page store.Page) ([]order.Order, error) {
-		return s.Store.Orders(ctx, request.GetCity(), filter, page)
+		return s.Store.Shard(request.GetCity()).Orders(ctx, filter, page)
 	}, func(o order.Order) string { return o.ID })
 	if err != nil {
 		return nil, err

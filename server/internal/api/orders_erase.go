@@ -14,13 +14,13 @@ func (s orderService) EraseOrder(ctx context.Context, request *pb.EraseOrderRequ
 }
 
 func (s orderService) EraseCustomer(ctx context.Context, request *pb.EraseCustomerRequest) (*pb.EraseCustomerResponse, error) {
-	city, err := s.Store.City(ctx, request.GetCity())
+	city, err := s.Store.Shard(request.GetCity()).City(ctx)
 	if err != nil {
 		return nil, err
 	}
 	response := &pb.EraseCustomerResponse{}
 	for page := (store.Page{Size: maxPageSize}); ; {
-		orders, err := s.Store.Orders(ctx, city.ID, store.OrderFilter{CustomerID: request.GetId()}, page)
+		orders, err := s.Store.Shard(city.ID).Orders(ctx, store.OrderFilter{CustomerID: request.GetId()}, page)
 		if err != nil || len(orders) == 0 {
 			return response, err
 		}
@@ -30,7 +30,7 @@ func (s orderService) EraseCustomer(ctx context.Context, request *pb.EraseCustom
 				continue
 			}
 			if response.ErasedCount++; o.EraseTime.IsZero() {
-				if _, err := s.Store.Act(ctx, city, order.Act{Kind: order.ActErase, OrderID: o.ID}, callerOf(ctx).actor()); err != nil {
+				if _, err := s.Store.Shard(city.ID).Act(ctx, order.Act{Kind: order.ActErase, OrderID: o.ID}, callerOf(ctx).actor()); err != nil {
 					return nil, err
 				}
 			}

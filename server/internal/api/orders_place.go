@@ -10,11 +10,11 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
-	"github.com/courierd/courierd/store"
 )
 
 // RawIdempotencyKey is the metadata in which the gateway passes the header on.
@@ -37,13 +37,13 @@ func (s orderService) CreateOrder(ctx context.Context, given *pb.CreateOrderRequ
 	if err != nil {
 		return nil, err
 	}
-	city, err := s.Store.KnownCity(ctx, request.GetCity())
+	city, err := s.Store.Shard(request.GetCity()).KnownCity(ctx)
 	if err != nil {
 		return nil, err
 	}
 	identity := order.Request{Caller: string(who.Role) + ":" + who.Subject, Key: key, Fingerprint: digest, Origin: originOf(ctx)}
-	placed, err := s.Store.PlaceOrder(ctx, city, identity, who.actor(), func(city store.City) (order.Order, error) {
-		return s.terms(ctx, city, request, s.Store.Now())
+	placed, err := s.Store.Shard(city.ID).PlaceOrder(ctx, identity, who.actor(), func(current record) (order.Order, error) {
+		return s.terms(ctx, current, request, s.Store.Now())
 	})
 	if err != nil {
 		return nil, err
@@ -94,3 +94,5 @@ func fingerprint(request *pb.CreateOrderRequest) (string, error) {
 	sum := sha256.Sum256(encoded)
 	return hex.EncodeToString(sum[:]), err
 }
+
+type record = city.City

@@ -6,23 +6,23 @@ import (
 	"math"
 
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server/internal/roads"
-	"github.com/courierd/courierd/store"
 )
 
 func (s orderService) GetOrderRoute(ctx context.Context, request *pb.GetOrderRouteRequest) (*pb.GetOrderRouteResponse, error) {
-	o, err := s.Store.Order(ctx, request.GetCity(), request.GetId())
+	o, err := s.Store.Shard(request.GetCity()).Order(ctx, request.GetId())
 	if err != nil {
 		return nil, err
 	}
 	if who := callerOf(ctx); !who.sees(o) && (who.Role != token.Courier || who.Subject != o.CourierID || !o.State.Held()) {
 		return nil, order.NotFound(o.ID)
 	}
-	city, err := s.Store.City(ctx, o.City)
+	city, err := s.Store.Shard(o.City).City(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (s orderService) GetOrderRoute(ctx context.Context, request *pb.GetOrderRou
 }
 
 // findRoute leads from an order's pickup. With no router, its Road is zero.
-func (a *API) findRoute(ctx context.Context, city store.City, o *order.Order, to geo.Point) roads.Route {
+func (a *API) findRoute(ctx context.Context, city city.City, o *order.Order, to geo.Point) roads.Route {
 	if a.Roads == nil {
 		return roads.Route{Points: []geo.Point{o.Pickup.Point, to}}
 	}

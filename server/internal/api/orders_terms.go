@@ -9,13 +9,14 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/merchant"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
-	"github.com/courierd/courierd/store"
 )
 
 const quoteSeal = "quote"
@@ -27,7 +28,7 @@ func (s orderService) CreateQuote(ctx context.Context, given *pb.CreateQuoteRequ
 		return nil, refusal.Invalid("", "%v", err)
 	}
 	request, callerErr := asCaller(callerOf(ctx), request)
-	city, cityErr := s.Store.City(ctx, given.GetCity())
+	city, cityErr := s.Store.Shard(given.GetCity()).City(ctx)
 	couriers, fleetErr := s.Fleet.City(ctx, given.GetCity())
 	if err := cmp.Or(callerErr, cityErr, fleetErr); err != nil {
 		return nil, err
@@ -49,12 +50,12 @@ func (s orderService) CreateQuote(ctx context.Context, given *pb.CreateQuoteRequ
 }
 
 // terms returns the order that a request asks for, priced, or refuses it.
-func (s orderService) terms(ctx context.Context, city store.City, request *pb.CreateOrderRequest, now time.Time) (order.Order, error) {
-	var merchant store.Merchant
+func (s orderService) terms(ctx context.Context, city city.City, request *pb.CreateOrderRequest, now time.Time) (order.Order, error) {
+	var merchant merchant.Merchant
 	// The record gives only a pickup, and the confirmation of what others place.
 	if request.GetMerchantId() != "" && (request.GetPickup() == nil || callerOf(ctx).Role != token.Merchant) {
 		var err error
-		if merchant, err = s.Store.Merchant(ctx, city.ID, request.GetMerchantId()); err != nil && refusal.ReasonOf(err) != refusal.NotFound {
+		if merchant, err = s.Store.Shard(city.ID).Merchant(ctx, request.GetMerchantId()); err != nil && refusal.ReasonOf(err) != refusal.NotFound {
 			return order.Order{}, err
 		}
 	}
@@ -87,7 +88,7 @@ func (s orderService) terms(ctx context.Context, city store.City, request *pb.Cr
 }
 
 // measureTrip returns an order with only its stops and distance.
-func measureTrip(city store.City, pickup, dropoff *pb.Stop, now time.Time) (o order.Order, err error) {
+func measureTrip(city city.City, pickup, dropoff *pb.Stop, now time.Time) (o order.Order, err error) {
 	if o.Pickup, err = parseStop("pickup", pickup); err != nil {
 		return o, err
 	}
@@ -99,7 +100,7 @@ func measureTrip(city store.City, pickup, dropoff *pb.Stop, now time.Time) (o or
 }
 
 // setBasis takes the basis from the request's quote, or else from how things stand now.
-func (s orderService) setBasis(ctx context.Context, o *order.Order, city store.City, request *pb.CreateOrderRequest, now time.Time) error {
+func (s orderService) setBasis(ctx context.Context, o *order.Order, city city.City, request *pb.CreateOrderRequest, now time.Time) error {
 	foreign := request.GetPaymentCurrency()
 	if foreign == city.Currency {
 		foreign = ""
@@ -122,7 +123,7 @@ func (s orderService) setBasis(ctx context.Context, o *order.Order, city store.C
 	if o.ChooseBasis(city.Tariffs, rules, now.In(city.TimeZone)); foreign == "" {
 		return nil
 	}
-	rate, err := s.Store.Rate(ctx, city.ID, foreign, now)
+	rate, err := s.Store.Shard(city.ID).Rate(ctx, foreign, now)
 	o.Bill.Rate, o.Bill.StaleRate = &rate, now.Sub(rate.EffectiveTime) > rules.RateFreshFor.Duration
 	return err
 }

@@ -30,7 +30,7 @@ func originOf(ctx context.Context) order.Origin {
 
 func (s orderService) TraceOrder(ctx context.Context, request *pb.TraceOrderRequest) (*pb.TraceOrderResponse, error) {
 	id := request.GetId()
-	numbered, err := s.Store.Orders(ctx, request.GetCity(), store.OrderFilter{Number: id}, store.Page{Size: 1})
+	numbered, err := s.Store.Shard(request.GetCity()).Orders(ctx, store.OrderFilter{Number: id}, store.Page{Size: 1})
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func (s orderService) TraceOrder(ctx context.Context, request *pb.TraceOrderRequ
 		return nil, err
 	}
 	repeats, next, err := listNumbered(request, 0, func(after, limit int) ([]order.Repeat, error) {
-		return s.Store.Repeats(ctx, o.City, o.ID, after, limit)
+		return s.Store.Shard(o.City).Repeats(ctx, o.ID, after, limit)
 	}, func(repeat order.Repeat) int { return repeat.ID })
 	return &pb.TraceOrderResponse{
 		Order: s.showOrder(ctx, o), Caller: o.Request.Caller, IdempotencyKey: readable(o.Request.Key), FromQuote: o.Bill.Quoted,

@@ -15,7 +15,7 @@ import (
 
 // visibleOrder returns an order if the caller may see it.
 func (a *API) visibleOrder(ctx context.Context, city, id string) (order.Order, error) {
-	o, err := a.Store.Order(ctx, city, id)
+	o, err := a.Store.Shard(city).Order(ctx, id)
 	if err == nil && !callerOf(ctx).sees(o) {
 		return order.Order{}, order.NotFound(id)
 	}
@@ -26,7 +26,7 @@ func (a *API) visibleOrder(ctx context.Context, city, id string) (order.Order, e
 // Only staff see who else was asked and why, which tells where couriers are.
 func (s orderService) visibleEvents(ctx context.Context, o order.Order, after int64, limit int) ([]*pb.OrderEvent, error) {
 	whole := callerOf(ctx).isStaff()
-	events, err := s.Store.Events(ctx, o.City, o.ID,
+	events, err := s.Store.Shard(o.City).Events(ctx, o.ID,
 		store.EventFilter{After: after, Through: o.Version, StateChangesOnly: !whole, Limit: limit})
 	return lists.Map(events, func(event order.Event) *pb.OrderEvent {
 		shown := &pb.OrderEvent{

@@ -29,7 +29,7 @@ func (s pricingService) CreateTariff(ctx context.Context, request *pb.CreateTari
 	if err != nil {
 		return nil, err
 	}
-	if t, err = s.Store.CreateTariff(ctx, request.GetCity(), t, int(request.GetExpectedVersion()), callerOf(ctx).actor()); err != nil {
+	if t, err = s.Store.Shard(request.GetCity()).CreateTariff(ctx, t, int(request.GetExpectedVersion()), callerOf(ctx).actor()); err != nil {
 		return nil, err
 	}
 	shown, err := tariffProto(t)
@@ -38,7 +38,7 @@ func (s pricingService) CreateTariff(ctx context.Context, request *pb.CreateTari
 
 func (s pricingService) PreviewTariff(ctx context.Context, request *pb.PreviewTariffRequest) (*pb.PreviewTariffResponse, error) {
 	t, tariffErr := parseTariff(request.GetTariff())
-	city, cityErr := s.Store.KnownCity(ctx, request.GetCity())
+	city, cityErr := s.Store.Shard(request.GetCity()).KnownCity(ctx)
 	if err := cmp.Or(tariffErr, cityErr); err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (s pricingService) PreviewTariff(ctx context.Context, request *pb.PreviewTa
 }
 
 func (s pricingService) EndTariff(ctx context.Context, request *pb.EndTariffRequest) (*pb.EndTariffResponse, error) {
-	t, err := s.Store.EndTariff(ctx, request.GetCity(), int(request.GetVersion()), callerOf(ctx).actor())
+	t, err := s.Store.Shard(request.GetCity()).EndTariff(ctx, int(request.GetVersion()), callerOf(ctx).actor())
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func (s pricingService) EndTariff(ctx context.Context, request *pb.EndTariffRequ
 
 func (s pricingService) ListTariffs(ctx context.Context, request *pb.ListTariffsRequest) (*pb.ListTariffsResponse, error) {
 	tariffs, next, err := listNumbered(request, math.MaxInt, func(below, _ int) (pricing.Tariffs, error) {
-		city, err := s.Store.City(ctx, request.GetCity())
+		city, err := s.Store.Shard(request.GetCity()).City(ctx)
 		newestFirst := slices.DeleteFunc(slices.Clone(city.Tariffs), func(t pricing.Tariff) bool { return t.Version >= below })
 		slices.Reverse(newestFirst)
 		return newestFirst, err
@@ -80,18 +80,21 @@ func (s pricingService) ListTariffs(ctx context.Context, request *pb.ListTariffs
 func (s pricingService) CreateExchangeRate(ctx context.Context, request *pb.CreateExchangeRateRequest) (*pb.CreateExchangeRateResponse, error) {
 	given := request.GetExchangeRate()
 	effective, timeErr := parseTime("exchange_rate.effective_time", given.GetEffectiveTime())
-	city, cityErr := s.Store.City(ctx, request.GetCity())
+	city, cityErr := s.Store.Shard(request.GetCity()).City(ctx)
 	if err := cmp.Or(timeErr, cityErr); err != nil {
 		return nil, err
 	}
 	rate := pricing.Rate{Currency: given.GetCurrency(), Units: int(cmp.Or(given.GetUnits(), 1)), Value: given.GetRate(), EffectiveTime: effective}
-	rate, err := s.Store.CreateRate(ctx, city, rate, callerOf(ctx).actor())
+	if err := rate.Validate(city.Currency); err != nil {
+		return nil, err
+	}
+	rate, err := s.Store.Shard(city.ID).CreateRate(ctx, rate, callerOf(ctx).actor())
 	return &pb.CreateExchangeRateResponse{ExchangeRate: rateProto(&rate, false)}, err
 }
 
 func (s pricingService) ListExchangeRates(ctx context.Context, request *pb.ListExchangeRatesRequest) (*pb.ListExchangeRatesResponse, error) {
 	rates, next, err := listNumbered(request, math.MaxInt, func(below, limit int) ([]store.ListedRate, error) {
-		return s.Store.Rates(ctx, request.GetCity(), request.GetCurrency(), below, limit)
+		return s.Store.Shard(request.GetCity()).Rates(ctx, request.GetCurrency(), below, limit)
 	}, func(rate store.ListedRate) int { return rate.ID })
 	shown := lists.Map(rates, func(rate store.ListedRate) *pb.ExchangeRate { return rateProto(&rate.Rate, false) })
 	return &pb.ListExchangeRatesResponse{ExchangeRates: shown, NextPageToken: next}, cmp.Or(err, s.requireCity(ctx, request.GetCity()))

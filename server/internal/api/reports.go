@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/report"
@@ -52,7 +53,7 @@ var reportKinds = map[string]reportKind{
 type reporter struct {
 	request *pb.GetReportRequest
 	rows    store.Reports
-	city    store.City
+	city    city.City
 	period  report.Period
 	now     time.Time
 	stream  grpc.ServerStreamingServer[pb.GetReportResponse]
@@ -65,8 +66,8 @@ func (s reportService) GetReport(request *pb.GetReportRequest, stream grpc.Serve
 	if err != nil {
 		return err
 	}
-	r := &reporter{request: request, rows: s.Store.Reports(request.GetCity()), now: s.Store.Now(), stream: stream}
-	if r.city, err = s.Store.City(ctx, request.GetCity()); err != nil {
+	r := &reporter{request: request, rows: s.Store.Shard(request.GetCity()).Reports(), now: s.Store.Now(), stream: stream}
+	if r.city, err = s.Store.Shard(request.GetCity()).City(ctx); err != nil {
 		return err
 	}
 	if r.period, err = report.NewPeriod(request.GetMonth(), request.GetStartDate(), request.GetEndDate(), r.now.In(r.city.TimeZone)); err != nil {

@@ -72,7 +72,7 @@ func (r *reporter) lookAlikes(ctx context.Context) error {
 	finder := report.LookAlikes{Within: time.Duration(cmp.Or(r.request.GetWithinSeconds(), defaultLookAlikeSeconds)) * time.Second}
 	// The first of a pair may be from just before midnight.
 	whole := r.period.Whole()
-	return r.rows.Orders(ctx, report.Day{Start: whole.Start.Add(-finder.Within), End: whole.End}, func(batch []order.Order) error {
+	return r.rows.OrdersAsRequested(ctx, report.Day{Start: whole.Start.Add(-finder.Within), End: whole.End}, func(batch []order.Order) error {
 		var rows []*pb.LookAlikeRow
 		for _, o := range batch {
 			if earlier := finder.Add(&o); earlier != nil && !o.CreateTime.Before(whole.Start) {

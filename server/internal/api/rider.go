@@ -33,7 +33,7 @@ func (a *API) riderOf(ctx context.Context) (rider, error) {
 	}
 	// Positions must flow without the database, so it is asked only to overturn a no.
 	if known, found := city.Courier(who.Subject); !found || known.Suspended {
-		record, err := a.Store.Courier(ctx, who.City, who.Subject)
+		record, err := a.Store.Shard(who.City).Courier(ctx, who.Subject)
 		if err != nil {
 			return rider{}, err
 		}
@@ -45,8 +45,8 @@ func (a *API) riderOf(ctx context.Context) (rider, error) {
 	return rider{API: a, city: city, known: city.Rider(who.Subject), cityID: who.City, id: who.Subject}, nil
 }
 
-func (r rider) readWork(ctx context.Context, read func(ctx context.Context, city, courierID string) (store.Work, error)) (store.Work, error) {
-	work, err := read(ctx, r.cityID, r.id)
+func (r rider) readWork(ctx context.Context, read func(ctx context.Context, courierID string) (store.Work, error)) (store.Work, error) {
+	work, err := read(ctx, r.id)
 	if err == nil {
 		r.city.Learn(work.Courier)
 	}

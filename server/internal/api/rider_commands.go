@@ -30,7 +30,7 @@ func (r rider) run(ctx context.Context, given *pb.Command) (err error) {
 	if command.CourierID = r.id; command.Kind == order.Grab {
 		return r.Fleet.Grab(ctx, r.cityID, command, claimed)
 	}
-	return r.Store.RunCommand(ctx, r.cityID, command, claimed)
+	return r.Store.Shard(r.cityID).RunCommand(ctx, command, claimed)
 }
 
 // parseCommand relies on the API's names: an action is called what its kind is, and

@@ -22,7 +22,7 @@ import (
 )
 
 func (s cityService) GetSettings(ctx context.Context, request *pb.GetSettingsRequest) (*pb.GetSettingsResponse, error) {
-	city, err := s.Store.City(ctx, request.GetCity())
+	city, err := s.Store.Shard(request.GetCity()).City(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func (s cityService) UpdateSettings(ctx context.Context, request *pb.UpdateSetti
 	if err != nil {
 		return nil, err
 	}
-	updated, err := s.Store.UpdateSettings(ctx, request.GetCity(), patch, callerOf(ctx).actor(), request.GetReason())
+	updated, err := s.Store.Shard(request.GetCity()).UpdateSettings(ctx, patch, callerOf(ctx).actor(), request.GetReason())
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func (s cityService) UpdateSettings(ctx context.Context, request *pb.UpdateSetti
 
 func (s cityService) ListSettingsVersions(ctx context.Context, request *pb.ListSettingsVersionsRequest) (*pb.ListSettingsVersionsResponse, error) {
 	versions, next, err := listNumbered(request, math.MaxInt32, func(below, limit int) ([]store.SettingsVersion, error) {
-		return s.Store.SettingsVersions(ctx, request.GetCity(), below, limit)
+		return s.Store.Shard(request.GetCity()).SettingsVersions(ctx, below, limit)
 	}, func(v store.SettingsVersion) int { return v.Settings.Version })
 	if err := cmp.Or(err, s.requireCity(ctx, request.GetCity())); err != nil {
 		return nil, err

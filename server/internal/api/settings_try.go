@@ -13,7 +13,7 @@ import (
 
 func (s cityService) TrySettings(ctx context.Context, request *pb.TrySettingsRequest) (*pb.TrySettingsResponse, error) {
 	patch, patchErr := settingsJSON(request.GetSettings())
-	city, cityErr := s.Store.City(ctx, request.GetCity())
+	city, cityErr := s.Store.Shard(request.GetCity()).City(ctx)
 	if err := cmp.Or(patchErr, cityErr); err != nil {
 		return nil, err
 	}

@@ -196,9 +196,9 @@ func (c *courierStream) sendState(ctx context.Context) error {
 	}
 	if c.workStale = c.session.WorkChanged() || c.workStale; c.workStale {
 		// Connecting again must mend anything, so a stream's first state is the database's.
-		read := c.Store.KnownWork
+		read := c.Store.Shard(c.cityID).KnownWork
 		if c.work == nil {
-			read = c.Store.Work
+			read = c.Store.Shard(c.cityID).Work
 		}
 		work, err := c.readWork(ctx, read)
 		if err != nil {

@@ -35,7 +35,7 @@ func (s tokenService) CreateToken(ctx context.Context, request *pb.CreateTokenRe
 }
 
 func (s courierService) CreateCourierLink(ctx context.Context, request *pb.CreateCourierLinkRequest) (*pb.CreateCourierLinkResponse, error) {
-	c, err := s.Store.Courier(ctx, request.GetCity(), request.GetId())
+	c, err := s.Store.Shard(request.GetCity()).Courier(ctx, request.GetId())
 	if err != nil {
 		return nil, err
 	}

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
-	"github.com/courierd/courierd/store"
 )
 
 func (s courierService) RevokeCourierTokens(ctx context.Context, request *pb.RevokeCourierTokensRequest) (*pb.RevokeCourierTokensResponse, error) {
@@ -24,8 +24,8 @@ func (s courierService) RevokeCourierTokens(ctx context.Context, request *pb.Rev
 		// A key need not be text.
 		revocation.Request = fmt.Sprintf("%.16x", sha256.Sum256([]byte(who.name()+"/"+key)))
 	}
-	shown, err := s.showCourier(ctx, request.GetCity(), func(city store.City) (courier.Courier, error) {
-		return s.Store.UpdateCourier(ctx, city.ID, request.GetId(), func(record *courier.Courier) error {
+	shown, err := s.showCourier(ctx, request.GetCity(), func(city city.City) (courier.Courier, error) {
+		return s.Store.Shard(city.ID).UpdateCourier(ctx, request.GetId(), func(record *courier.Courier) error {
 			// Tokens are dated by the system's clock, and not the store's.
 			revocation.Time = time.Now()
 			record.Revocations = record.Revocations.With(revocation)

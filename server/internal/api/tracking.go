@@ -67,12 +67,12 @@ func (s trackingService) RateDelivery(ctx context.Context, request *pb.RateDeliv
 	if err != nil {
 		return nil, err
 	}
-	city, err := s.Store.City(ctx, o.City)
+	city, err := s.Store.Shard(o.City).City(ctx)
 	if err != nil {
 		return nil, err
 	}
 	act := order.Act{Kind: order.ActRate, OrderID: o.ID, Stars: int(request.GetStars()), Reason: request.GetComment()}
-	if o, err = s.Store.Act(ctx, city, act, callerOf(ctx).actor()); err != nil {
+	if o, err = s.Store.Shard(city.ID).Act(ctx, act, callerOf(ctx).actor()); err != nil {
 		return nil, err
 	}
 	return &pb.RateDeliveryResponse{Tracking: s.showTracking(ctx, o)}, nil
@@ -80,7 +80,7 @@ func (s trackingService) RateDelivery(ctx context.Context, request *pb.RateDeliv
 
 func (s trackingService) trackedOrder(ctx context.Context) (order.Order, error) {
 	who := callerOf(ctx)
-	o, err := s.Store.RecentOrder(ctx, who.City, who.Subject, 0)
+	o, err := s.Store.Shard(who.City).RecentOrder(ctx, who.Subject, 0)
 	if err == nil && !o.EraseTime.IsZero() {
 		return order.Order{}, order.NotFound(o.ID)
 	}

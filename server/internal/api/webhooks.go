@@ -44,7 +44,7 @@ func (s webhookService) CreateWebhook(ctx context.Context, request *pb.CreateWeb
 	if err := cmp.Or(merchantErr, keyErr, s.editWebhook(&given, "webhook", request.GetWebhook()), s.requireCity(ctx, given.City)); err != nil {
 		return nil, err
 	}
-	w, err := s.Store.CreateWebhook(ctx, given)
+	w, err := s.Store.Shard(given.City).CreateWebhook(ctx, given)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func (s webhookService) ListWebhooks(ctx context.Context, request *pb.ListWebhoo
 		return nil, err
 	}
 	listed, next, err := listPage(request, func(page store.Page) ([]webhook.Webhook, error) {
-		return s.Store.Webhooks(ctx, request.GetCity(), merchantID, page)
+		return s.Store.Shard(request.GetCity()).Webhooks(ctx, merchantID, page)
 	}, func(w webhook.Webhook) string { return w.ID })
 	response := &pb.ListWebhooksResponse{Webhooks: make([]*pb.Webhook, len(listed)), NextPageToken: next}
 	for i := 0; i < len(listed) && err == nil; i++ {
@@ -86,7 +86,7 @@ func (s webhookService) UpdateWebhook(ctx context.Context, request *pb.UpdateWeb
 	if _, err := s.visibleWebhook(ctx, request); err != nil {
 		return nil, err
 	}
-	shown, err := s.show(ctx)(s.Store.UpdateWebhook(ctx, request.GetCity(), request.GetId(), func(w *webhook.Webhook) error {
+	shown, err := s.show(ctx)(s.Store.Shard(request.GetCity()).UpdateWebhook(ctx, request.GetId(), func(w *webhook.Webhook) error {
 		changed := webhookProto(*w)
 		if err := applyChanges(changed, request.GetChanges(), request.GetUpdateMask()); err != nil {
 			return err
@@ -100,7 +100,7 @@ func (s webhookService) DeleteWebhook(ctx context.Context, request *pb.DeleteWeb
 	if _, err := s.visibleWebhook(ctx, request); err != nil {
 		return nil, err
 	}
-	return &pb.DeleteWebhookResponse{}, s.Store.DeleteWebhook(ctx, request.GetCity(), request.GetId())
+	return &pb.DeleteWebhookResponse{}, s.Store.Shard(request.GetCity()).DeleteWebhook(ctx, request.GetId())
 }
 
 func (s webhookService) RotateWebhookSecret(ctx context.Context, request *pb.RotateWebhookSecretRequest) (*pb.RotateWebhookSecretResponse, error) {
@@ -109,7 +109,7 @@ func (s webhookService) RotateWebhookSecret(ctx context.Context, request *pb.Rot
 		return nil, cmp.Or(overlapErr, err)
 	}
 	secret := newSecret()
-	shown, err := s.show(ctx)(s.Store.UpdateWebhook(ctx, request.GetCity(), request.GetId(), func(w *webhook.Webhook) error {
+	shown, err := s.show(ctx)(s.Store.Shard(request.GetCity()).UpdateWebhook(ctx, request.GetId(), func(w *webhook.Webhook) error {
 		return w.Rotate(secret, overlap, s.Store.Now())
 	}))
 	if err != nil {
@@ -135,7 +135,7 @@ func (s webhookService) ListDeadLetters(ctx context.Context, request *pb.ListDea
 		return nil, err
 	}
 	letters, next, err := listNumbered(request, 0, func(after, limit int) ([]webhook.Delivery, error) {
-		return s.Store.DeadLetters(ctx, w.City, w.ID, after, limit)
+		return s.Store.Shard(w.City).DeadLetters(ctx, w.ID, after, limit)
 	}, func(d webhook.Delivery) int { return d.ID })
 	return &pb.ListDeadLettersResponse{NextPageToken: next, DeadLetters: lists.Map(letters, func(d webhook.Delivery) *pb.DeadLetter {
 		return &pb.DeadLetter{Event: eventProto(d.Notice), Attempts: int32(d.Attempts), LastError: d.LastError, LastAttemptTime: timeProto(d.TryTime)}
@@ -147,12 +147,12 @@ func (s webhookService) ReplayDeadLetters(ctx context.Context, request *pb.Repla
 	if err != nil {
 		return nil, err
 	}
-	count, err := s.Store.ReplayDeadLetters(ctx, w.City, w.ID, request.GetEventIds())
+	count, err := s.Store.Shard(w.City).ReplayDeadLetters(ctx, w.ID, request.GetEventIds())
 	return &pb.ReplayDeadLettersResponse{ReplayedCount: int32(count)}, err
 }
 
 func (s webhookService) visibleWebhook(ctx context.Context, request actRequest) (webhook.Webhook, error) {
-	w, err := s.Store.Webhook(ctx, request.GetCity(), request.GetId())
+	w, err := s.Store.Shard(request.GetCity()).Webhook(ctx, request.GetId())
 	if err == nil && callerOf(ctx).checkSelf(w.MerchantID) != nil {
 		return webhook.Webhook{}, store.WebhookNotFound(w.ID)
 	}
@@ -185,7 +185,7 @@ func (s webhookService) show(ctx context.Context) func(webhook.Webhook, error) (
 		if err != nil {
 			return nil, err
 		}
-		backlog, err := s.Store.Backlog(ctx, w.City, w.ID)
+		backlog, err := s.Store.Shard(w.City).Backlog(ctx, w.ID)
 		shown := webhookProto(w)
 		shown.WaitingCount, shown.DeadLetterCount, shown.LastError = int32(backlog.Waiting), int32(backlog.Dead), backlog.LastError
 		return shown, err

@@ -40,7 +40,7 @@ func (s workService) stateAfter(ctx context.Context, do func(rider) error) (*pb.
 	if err := do(r); err != nil {
 		return nil, err
 	}
-	work, err := r.readWork(ctx, s.Store.Work)
+	work, err := r.readWork(ctx, s.Store.Shard(r.cityID).Work)
 	if err != nil {
 		return nil, err
 	}

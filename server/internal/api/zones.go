@@ -35,7 +35,7 @@ func (s zoneService) ImportZones(ctx context.Context, request *pb.ImportZonesReq
 	if err != nil {
 		return nil, err
 	}
-	city, err := s.Store.City(ctx, request.GetCity())
+	city, err := s.Store.Shard(request.GetCity()).City(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (s zoneService) ImportZones(ctx context.Context, request *pb.ImportZonesReq
 			return nil, refusal.Invalid("geojson", "%v", err)
 		}
 	}
-	if city, err = s.Store.ImportZones(ctx, city.ID, imported); err != nil {
+	if city, err = s.Store.Shard(city.ID).ImportZones(ctx, imported); err != nil {
 		return nil, err
 	}
 	stored := slices.DeleteFunc(slices.Clone(city.Zones), func(z zone.Zone) bool {
@@ -57,7 +57,7 @@ func (s zoneService) ImportZones(ctx context.Context, request *pb.ImportZonesReq
 }
 
 func (s zoneService) GetZone(ctx context.Context, request *pb.GetZoneRequest) (*pb.GetZoneResponse, error) {
-	city, err := s.Store.City(ctx, request.GetCity())
+	city, err := s.Store.Shard(request.GetCity()).City(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -76,14 +76,14 @@ func (s zoneService) GetZone(ctx context.Context, request *pb.GetZoneRequest) (*
 
 func (s zoneService) ListZones(ctx context.Context, request *pb.ListZonesRequest) (*pb.ListZonesResponse, error) {
 	zones, next, err := listPage(request, func(page store.Page) ([]zone.Zone, error) {
-		city, err := s.Store.City(ctx, request.GetCity())
+		city, err := s.Store.Shard(request.GetCity()).City(ctx)
 		return slices.DeleteFunc(slices.Clone(city.Zones), func(z zone.Zone) bool { return z.ID <= page.After }), err
 	}, func(z zone.Zone) string { return z.ID })
 	return &pb.ListZonesResponse{Zones: lists.Map(zones, zoneProto), NextPageToken: next}, err
 }
 
 func (s zoneService) UpdateZone(ctx context.Context, request *pb.UpdateZoneRequest) (*pb.UpdateZoneResponse, error) {
-	z, err := s.Store.UpdateZone(ctx, request.GetCity(), request.GetId(), func(z *zone.Zone) error {
+	z, err := s.Store.Shard(request.GetCity()).UpdateZone(ctx, request.GetId(), func(z *zone.Zone) error {
 		changed := zoneProto(*z)
 		err := applyChanges(changed, request.GetChanges(), request.GetUpdateMask())
 		z.Name, z.Paused = cmp.Or(changed.GetDisplayName(), z.Name), changed.GetPaused()
@@ -93,7 +93,7 @@ func (s zoneService) UpdateZone(ctx context.Context, request *pb.UpdateZoneReque
 }
 
 func (s zoneService) DeleteZone(ctx context.Context, request *pb.DeleteZoneRequest) (*pb.DeleteZoneResponse, error) {
-	return &pb.DeleteZoneResponse{}, s.Store.DeleteZone(ctx, request.GetCity(), request.GetId())
+	return &pb.DeleteZoneResponse{}, s.Store.Shard(request.GetCity()).DeleteZone(ctx, request.GetId())
 }
 
 func zoneProto(z zone.Zone) *pb.Zone {

@@ -79,7 +79,7 @@ type source struct {
 // Read returns a board that is less than Every old.
 func (b *Boards) Read(ctx context.Context, city *fleet.City) *Board {
 	id := city.Record().ID
-	stored, _ := b.cities.LoadOrStore(id, &source{agenda: b.Store.Agenda(id), latest: &Board{}})
+	stored, _ := b.cities.LoadOrStore(id, &source{agenda: b.Store.Shard(id).Agenda(), latest: &Board{}})
 	s, _ := stored.(*source)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -99,7 +99,7 @@ func (s *source) read(ctx context.Context, db *store.Store, city *fleet.City) *B
 		s.drafts, b.OrdersTime = drafts, b.Time
 	}
 	if b.Time.Sub(s.recentTime).Abs() >= recentEvery {
-		if finished, err := db.LatestFinished(ctx, record.ID, b.Time.Add(-recentWithin), recentOrders); err == nil {
+		if finished, err := db.Shard(record.ID).LatestFinished(ctx, b.Time.Add(-recentWithin), recentOrders); err == nil {
 			b.Recent, s.recentTime = sumUp(finished), b.Time
 		}
 	}

@@ -68,7 +68,7 @@ func (l *Loops) Follow(ctx context.Context) {
 		l.mu.Unlock()
 		for city, d := range digests {
 			if followers[city] == nil {
-				followers[city] = &follower{agenda: l.store.Agenda(city)}
+				followers[city] = &follower{agenda: l.store.Shard(city).Agenda()}
 			}
 			f := followers[city]
 			if l.nudgeOf(city) != nil || d.Epoch < f.epoch && time.Since(f.heard) < epochRemembered {

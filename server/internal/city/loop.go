@@ -104,7 +104,7 @@ func (l *loop) round(ctx context.Context) (time.Duration, error) {
 	if err != nil {
 		return pollWhileIdle, err
 	}
-	record, err := l.store.City(ctx, l.city)
+	record, err := l.store.Shard(l.city).City(ctx)
 	if err != nil {
 		return pollWhileIdle, err
 	}
@@ -148,7 +148,7 @@ func (l *loop) checkEpoch(ctx context.Context) error {
 	if l.epoch == 0 {
 		return nil
 	}
-	epoch, err := l.store.Epoch(ctx, l.city)
+	epoch, err := l.store.Shard(l.city).Epoch(ctx)
 	if err == nil && epoch != l.epoch {
 		return errDeposed
 	}
@@ -190,7 +190,7 @@ func (l *loop) commit(ctx context.Context, decisions []dispatch.Decision) error 
 	for _, decision := range decisions {
 		commits.Go(func() error {
 			// Whatever changed the order or its courier first has nudged the loop to decide again.
-			err := l.store.Commit(ctx, decision)
+			err := l.store.Shard(l.city).Commit(ctx, decision)
 			if err == nil && l.OnDeadline != nil {
 				l.timeDeadlines(decision)
 			}

@@ -57,7 +57,7 @@ func (l *Loops) Lead(ctx context.Context, city string, epoch int64) {
 		Loops:       l,
 		city:        city,
 		epoch:       epoch,
-		agenda:      l.store.Agenda(city),
+		agenda:      l.store.Shard(city).Agenda(),
 		nudge:       nudge,
 		interrupted: epoch > 1,
 	}

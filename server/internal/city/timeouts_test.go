@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/internal/testdb"
@@ -39,7 +40,7 @@ type town struct {
 	*store.Store
 	b     *testing.B
 	sql   *sql.DB
-	city  store.City
+	city  city.City
 	loops *Loops
 	keys  int
 }
@@ -54,10 +55,10 @@ func newTown(b *testing.B, finished int) *town {
 	couriers = fleet.New(t.Store, false, slog.Default())
 	t.loops, t.sql = NewLoops(t.Store, couriers, nil, slog.Default()), must(sql.Open("mysql", dsn))
 	b.Cleanup(func() { _, _ = t.Close(), t.sql.Close() })
-	city := store.City{ID: "town", Currency: "CNY", TimeZone: time.UTC, Settings: settings.Default()}
-	t.city = must(t.CreateCity(b.Context(), city, order.System))
+	city := city.City{ID: "town", Currency: "CNY", TimeZone: time.UTC, Settings: settings.Default()}
+	t.city = must(t.Shard("town").CreateCity(b.Context(), city, order.System))
 	model := t.place("customer", time.Hour)
-	must(t.Act(b.Context(), t.city, order.Act{Kind: order.ActCancel, OrderID: model.ID}, order.System))
+	must(t.Shard("town").Act(b.Context(), order.Act{Kind: order.ActCancel, OrderID: model.ID}, order.System))
 	t.multiply(model.ID, finished)
 	return t
 }
@@ -90,15 +91,22 @@ func (t *town) multiply(id string, count int) {
 }
 
 func (t *town) place(customerID string, timeToPay time.Duration) order.Order {
-	city, o := t.city, order.Order{CustomerID: customerID, Pickup: order.Stop{Point: geo.Point{Lat: 39.9, Lng: 116.4}}}
-	city.Settings.PaymentTimeout.Duration = timeToPay
-	o.ChooseBasis(city.Tariffs, settings.Rules{Settings: city.Settings}, t.Now())
 	t.keys++
+	o := order.Order{CustomerID: customerID, Pickup: order.Stop{Point: geo.Point{Lat: 39.9, Lng: 116.4}}}
+	o.ChooseBasis(t.city.Tariffs, settings.Rules{Settings: t.city.Settings}, t.Now())
+	must(o, o.ApplyTariffs(t.city.Tariffs, t.city.Currency))
 	request := order.Request{Key: fmt.Sprint("key", t.keys)}
-	return must(t.PlaceOrder(t.b.Context(), city, request, order.System, func(store.City) (order.Order, error) {
-		err := o.ApplyTariffs(city.Tariffs, city.Currency)
-		return o, err
-	}))
+	terms := func(city.City) (order.Order, error) { return o, nil }
+	placed := must(t.Shard("town").PlaceOrder(t.b.Context(), request, order.System, terms))
+	if placed.State != order.Created {
+		return placed
+	}
+	// No setting gives each order a deadline of its own.
+	placed.DueTime = store.Storable(placed.CreateTime.Add(timeToPay))
+	const setDeadline = "UPDATE orders SET due_at = ?, step_ends_at = ? WHERE id = ?"
+	must(t.sql.Exec(setDeadline, placed.DueTime, placed.DueTime, placed.ID))
+	t.Shard("town").Forget(store.Change{OrderIDs: []string{placed.ID}})
+	return placed
 }
 
 func (t *town) dispatch() (stop func()) {
@@ -111,7 +119,7 @@ func (t *town) dispatch() (stop func()) {
 // await polls until an order passes a check, and returns when a reader first saw that.
 func (t *town) await(id string, passes func(order.Order) bool) (order.Order, time.Time) {
 	for ; ; time.Sleep(10 * time.Millisecond) {
-		if o := must(t.Order(t.b.Context(), t.city.ID, id)); passes(o) {
+		if o := must(t.Shard("town").Order(t.b.Context(), id)); passes(o) {
 			return o, time.Now()
 		}
 	}
@@ -127,7 +135,7 @@ func BenchmarkTimeouts(b *testing.B) {
 	must(large.sql.Exec("SET GLOBAL innodb_flush_log_at_trx_commit = 1"))
 	for b.Loop() {
 		var spent [2]time.Duration
-		agendas := [2]*store.Agenda{small.Agenda("town"), large.Agenda("town")}
+		agendas := [2]*store.Agenda{small.Shard("town").Agenda(), large.Shard("town").Agenda()}
 		for range falling {
 			small.place("customer", time.Hour)
 		}
@@ -175,7 +183,7 @@ func (t *town) drainBacklog(count int) {
 	start, slowest := time.Now(), time.Duration(0)
 	t.loops = NewLoops(t.Store, t.loops.fleet, nil, slog.Default())
 	defer t.dispatch()()
-	for !cancelled(must(t.Order(t.b.Context(), t.city.ID, last.ID))) {
+	for !cancelled(must(t.Shard("town").Order(t.b.Context(), last.ID))) {
 		fresh := t.place("", 0)
 		_, seen := t.await(fresh.ID, func(o order.Order) bool { return o.Version > fresh.Version })
 		slowest = max(slowest, seen.Sub(fresh.CreateTime))

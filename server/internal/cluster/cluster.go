@@ -28,6 +28,7 @@ import (
 	"github.com/courierd/courierd/server/internal/peer"
 	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
+	"github.com/courierd/courierd/store/global"
 )
 
 const joinPatience = 10 * time.Second
@@ -74,7 +75,7 @@ type Node struct {
 	owners  map[string]string
 	synced  time.Time
 	// roll holds the other nodes that have lately signed it.
-	roll []store.Node
+	roll []global.Node
 	// reports holds what each node that is heard last said.
 	reports  map[string]report
 	isolated bool

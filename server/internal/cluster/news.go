@@ -125,7 +125,7 @@ func (n *Node) hear(node string, message news, first bool) {
 	}
 	for _, c := range message.Changes {
 		theirs := store.Change{CityID: c.City, Couriers: c.Couriers, OrderIDs: c.OrderIDs, CourierIDs: c.CourierIDs, Outgoing: c.Outgoing, Uncertain: c.Reread}
-		n.Store.Forget(theirs)
+		n.Store.Shard(c.City).Forget(theirs)
 		n.apply(theirs)
 	}
 	for _, d := range message.Digests {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/server/internal/wake"
-	"github.com/courierd/courierd/store"
+	"github.com/courierd/courierd/store/global"
 )
 
 // Nodes also sign a roll in the database. It lets them find each other without etcd, and
@@ -18,13 +18,13 @@ const (
 )
 
 func (n *Node) sign(ctx context.Context) error {
-	return n.Store.Beat(ctx, store.Node{ID: n.self.ID, EtcdPrefix: n.Etcd.Prefix, PeerAddress: n.self.PeerAddress})
+	return n.Store.Global().Beat(ctx, global.Node{ID: n.self.ID, EtcdPrefix: n.Etcd.Prefix, PeerAddress: n.self.PeerAddress})
 }
 
-func (n *Node) readRoll(ctx context.Context) ([]store.Node, error) {
-	roll, err := n.Store.Nodes(ctx)
+func (n *Node) readRoll(ctx context.Context) ([]global.Node, error) {
+	roll, err := n.Store.Global().Nodes(ctx)
 	now := n.Store.Now()
-	return slices.DeleteFunc(roll, func(other store.Node) bool { return other.ID == n.self.ID || now.Sub(other.BeatTime) > deadAfter }), err
+	return slices.DeleteFunc(roll, func(other global.Node) bool { return other.ID == n.self.ID || now.Sub(other.BeatTime) > deadAfter }), err
 }
 
 // keepRoll ends with ctx. What fails is tried again at the next beat.
@@ -35,7 +35,7 @@ func (n *Node) keepRoll(ctx context.Context) {
 		}
 		if roll, err := n.readRoll(ctx); err == nil {
 			n.mu.Lock()
-			n.roll = slices.DeleteFunc(roll, func(other store.Node) bool { return other.EtcdPrefix != n.Etcd.Prefix })
+			n.roll = slices.DeleteFunc(roll, func(other global.Node) bool { return other.EtcdPrefix != n.Etcd.Prefix })
 			n.mu.Unlock()
 		}
 	}
@@ -44,14 +44,14 @@ func (n *Node) keepRoll(ctx context.Context) {
 func (n *Node) leaveRoll() {
 	ctx, cancel := context.WithTimeout(context.Background(), beatEvery/4)
 	defer cancel()
-	_ = n.Store.Leave(ctx, n.self.ID) // If this fails, the node counts as dead a little later.
+	_ = n.Store.Global().Leave(ctx, n.self.ID) // If this fails, the node counts as dead a little later.
 }
 
 // refuseOtherCluster first gives a node that has just died the time to count as dead.
 func (n *Node) refuseOtherCluster(ctx context.Context) error {
 	for giveUp := time.Now().Add(deadAfter + syncEvery); ; {
 		roll, err := n.readRoll(ctx)
-		i := slices.IndexFunc(roll, func(other store.Node) bool { return other.EtcdPrefix != n.Etcd.Prefix })
+		i := slices.IndexFunc(roll, func(other global.Node) bool { return other.EtcdPrefix != n.Etcd.Prefix })
 		if i < 0 {
 			return err
 		}
@@ -67,8 +67,8 @@ func (n *Node) refuseStrangers(ctx context.Context, first Member) error {
 	if first.KeyPrint != n.self.KeyPrint {
 		return fmt.Errorf("this node's signing key differs from that of node %s; give every node a copy of one --key-file", first.ID)
 	}
-	signed, err := n.Store.Nodes(ctx)
-	if err == nil && !slices.ContainsFunc(signed, func(other store.Node) bool { return other.ID == first.ID }) {
+	signed, err := n.Store.Global().Nodes(ctx)
+	if err == nil && !slices.ContainsFunc(signed, func(other global.Node) bool { return other.ID == first.ID }) {
 		return fmt.Errorf("node %s is in this etcd under %s, but on another database; give both one --mysql, or each cluster its own --etcd-prefix",
 			first.ID, n.Etcd.Prefix)
 	}

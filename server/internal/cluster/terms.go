@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/server/internal/wake"
-	"github.com/courierd/courierd/store"
 )
 
 const (
@@ -28,7 +27,7 @@ type term struct {
 func (n *Node) listCities(ctx context.Context) {
 	for {
 		pause := listEvery
-		ids, err := n.Store.CityIDs(ctx, store.Page{})
+		ids, err := n.Store.Global().CityIDs(ctx, "", 0)
 		if err == nil {
 			n.mu.Lock()
 			n.cities = ids
@@ -67,8 +66,8 @@ func (n *Node) ownAll(ctx context.Context) {
 
 // lead raises a city's epoch, which deposes any owner that still runs, and then runs its loop.
 func (n *Node) lead(ctx context.Context, city string, t *term) {
-	epoch, err := n.Store.RaiseEpoch(ctx, city)
-	for ; err != nil; epoch, err = n.Store.RaiseEpoch(ctx, city) {
+	epoch, err := n.Store.Shard(city).RaiseEpoch(ctx)
+	for ; err != nil; epoch, err = n.Store.Shard(city).RaiseEpoch(ctx) {
 		if n.Log.Debug("raising the epoch failed", "city", city, "error", err); !wake.After(ctx, syncEvery) {
 			return
 		}

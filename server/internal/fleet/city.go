@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/refusal"
@@ -25,7 +26,7 @@ type City struct {
 	loaded  atomic.Bool
 
 	mu      sync.RWMutex
-	record  store.City
+	record  city.City
 	members map[string]*member
 	// working is those of them who hold a job.
 	working map[*member]struct{}
@@ -76,16 +77,16 @@ func (c *City) load(ctx context.Context) error {
 		return nil
 	}
 	s, id := c.fleet.store, c.id
-	city, err := s.City(ctx, id)
+	city, err := s.Shard(id).City(ctx)
 	if err != nil {
 		return err
 	}
 	c.LearnCity(city)
-	records, err := s.Couriers(ctx, id, store.CourierFilter{}, store.Page{})
+	records, err := s.Shard(id).Couriers(ctx, store.CourierFilter{}, store.Page{})
 	if err != nil {
 		return err
 	}
-	fixes, err := s.Positions(ctx, id)
+	fixes, err := s.Shard(id).Positions(ctx)
 	if err != nil {
 		return err
 	}
@@ -100,14 +101,14 @@ func (c *City) load(ctx context.Context) error {
 }
 
 // Record returns the city's record, as last seen.
-func (c *City) Record() store.City {
+func (c *City) Record() city.City {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	return c.record
 }
 
 // LearnCity takes in the city's record, unless a newer one is known.
-func (c *City) LearnCity(record store.City) {
+func (c *City) LearnCity(record city.City) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if record.Version <= c.record.Version {

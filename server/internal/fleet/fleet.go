@@ -59,7 +59,7 @@ func (f *Fleet) Streams() int { return int(f.streams.Load()) }
 func (f *Fleet) City(ctx context.Context, id string) (*City, error) {
 	city := f.known(id)
 	if city == nil {
-		if _, err := f.store.City(ctx, id); err != nil {
+		if _, err := f.store.Shard(id).City(ctx); err != nil {
 			return nil, err
 		}
 		city = f.add(id)
@@ -127,7 +127,7 @@ func (f *Fleet) SavePositions(ctx context.Context) {
 func (f *Fleet) save(ctx context.Context) {
 	for _, city := range f.all() {
 		fixes := city.sweep(f.store.Now())
-		if err := f.store.SavePositions(ctx, city.id, fixes); err != nil {
+		if err := f.store.Shard(city.id).SavePositions(ctx, fixes); err != nil {
 			f.log.Warn("saving positions failed", "city", city.id, "error", err)
 			continue
 		}

@@ -41,10 +41,10 @@ func (f *Fleet) Grab(ctx context.Context, city string, command order.Command, cl
 	if g.taken && !slices.Contains(g.excepted, command.CourierID) {
 		return order.ErrTaken
 	}
-	answer := f.store.RunCommand(ctx, city, command, claimed)
+	answer := f.store.Shard(city).RunCommand(ctx, command, claimed)
 	if !g.taken && (answer == nil || refusal.ReasonOf(answer) == refusal.OrderTaken) {
 		// If this fails, the next grab asks the database too.
-		excepted, err := f.store.Grabbers(ctx, city, command.Target)
+		excepted, err := f.store.Shard(city).Grabbers(ctx, command.Target)
 		g.taken, g.excepted = err == nil, excepted
 	}
 	return answer

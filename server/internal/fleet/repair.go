@@ -36,7 +36,9 @@ func (f *Fleet) Repair(ctx context.Context) {
 		select {
 		case <-f.doubted:
 			doubted = true
-			f.store.ForgetAll()
+			for _, c := range f.all() {
+				f.store.Shard(c.id).ForgetAll()
+			}
 		case <-routine:
 		case <-ctx.Done():
 			return
@@ -57,17 +59,17 @@ func (f *Fleet) Repair(ctx context.Context) {
 // repair wakes only the streams that can have missed something, since each then reads the database.
 func (c *City) repair(ctx context.Context, doubted bool) error {
 	s := c.fleet.store
-	record, err := s.City(ctx, c.id)
+	record, err := s.Shard(c.id).City(ctx)
 	if err != nil {
 		return err
 	}
 	c.LearnCity(record)
 	versions, working := c.versions()
-	changed, err := s.ChangedCouriers(ctx, c.id, versions)
+	changed, err := s.Shard(c.id).ChangedCouriers(ctx, versions)
 	if err != nil {
 		return err
 	}
-	s.Forget(store.Change{CityID: c.id, Couriers: changed})
+	s.Shard(c.id).Forget(store.Change{CityID: c.id, Couriers: changed})
 	for _, record := range changed {
 		c.Learn(record)
 		c.wake([]string{record.ID})
@@ -75,7 +77,7 @@ func (c *City) repair(ctx context.Context, doubted bool) error {
 	if !doubted {
 		return nil
 	}
-	offered, err := s.OfferedSince(ctx, c.id, s.Now().Add(-offersRecalled))
+	offered, err := s.Shard(c.id).OfferedSince(ctx, s.Now().Add(-offersRecalled))
 	c.wake(append(working, offered...))
 	return err
 }

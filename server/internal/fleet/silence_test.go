@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/store"
 )
@@ -22,7 +23,7 @@ func TestSilentJobsAreFoundWhateverWasHeardAssignedOrSet(t *testing.T) {
 	found := 0
 	for seed := range uint64(50) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		city := New(db, false, slog.Default()).add("city")
+		couriers := New(db, false, slog.Default()).add("city")
 		heard, busy, tooLong := map[string]time.Time{}, map[string]bool{}, time.Duration(0)
 		for step := range int64(300) {
 			now = now.Add(time.Duration(random.IntN(50)-20) * time.Second)
@@ -30,18 +31,18 @@ func TestSilentJobsAreFoundWhateverWasHeardAssignedOrSet(t *testing.T) {
 			switch _, known := heard[id]; {
 			case step%40 == 0:
 				tooLong = time.Duration(1+random.IntN(5)) * time.Minute
-				record := store.City{Version: step + 1}
+				record := city.City{Version: step + 1}
 				record.Settings.SilentAfter.Duration = tooLong
-				city.LearnCity(record)
+				couriers.LearnCity(record)
 			case known && random.IntN(2) == 0:
 				heard[id] = now
-				city.Rider(id).Hear(now)
+				couriers.Rider(id).Hear(now)
 			default:
 				record := courier.Courier{ID: id, Version: step + 1}
 				if busy[id] = random.IntN(2) == 0; busy[id] {
 					record.Route = courier.Route{{OrderID: id, Kind: courier.Dropoff}}
 				}
-				if city.Learn(record); !known {
+				if couriers.Learn(record); !known {
 					heard[id] = now
 				}
 			}
@@ -51,7 +52,7 @@ func TestSilentJobsAreFoundWhateverWasHeardAssignedOrSet(t *testing.T) {
 					want = append(want, id)
 				}
 			}
-			got := city.SilentJobs(now)
+			got := couriers.SilentJobs(now)
 			slices.Sort(got)
 			if slices.Sort(want); !slices.Equal(got, want) {
 				t.Fatalf("seed %d, step %d: silent jobs are %v, want %v", seed, step, got, want)

@@ -59,22 +59,22 @@ func (j *Janitor) repeat(ctx context.Context, city string, sweep func(context.Co
 }
 
 func (j *Janitor) sweepRows(ctx context.Context, id string) (more bool, err error) {
-	city, err := j.Store.City(ctx, id)
+	city, err := j.Store.Shard(id).City(ctx)
 	if err != nil {
 		return false, err
 	}
 	now := j.Store.Now()
-	moreOrders, ordersErr := j.Store.EraseFinished(ctx, id, now.Add(-city.Settings.ContactRetention.Duration))
-	moreEvents, eventsErr := j.Store.PruneNotices(ctx, id, now.Add(-eventsKept), j.Published)
+	moreOrders, ordersErr := j.Store.Shard(id).EraseFinished(ctx, now.Add(-city.Settings.ContactRetention.Duration))
+	moreEvents, eventsErr := j.Store.Shard(id).PruneNotices(ctx, now.Add(-eventsKept), j.Published)
 	return moreOrders || moreEvents, errors.Join(ordersErr, eventsErr)
 }
 
 func (j *Janitor) sweepFiles(ctx context.Context, city string) (more bool, err error) {
-	paths, failure := j.Store.Discarded(ctx, city)
+	paths, failure := j.Store.Shard(city).Discarded(ctx)
 	for i := 0; i < len(paths) && ctx.Err() == nil; i++ {
 		err := j.Blobs.Delete(ctx, paths[i])
 		if err == nil {
-			err = j.Store.Removed(ctx, city, paths[i])
+			err = j.Store.Shard(city).Removed(ctx, paths[i])
 		}
 		failure = cmp.Or(failure, err)
 	}

@@ -54,7 +54,7 @@ func (m *Metrics) expectCity(city string) {
 	m.toAssign.WithLabelValues(city)
 	m.lateness.WithLabelValues(city)
 	m.showWaits(city, nil)
-	m.showPiles(city, store.Piles{})
+	m.showPiles(city, store.Backlogs{})
 }
 
 // Notice counts a change that this node has committed.
@@ -98,10 +98,10 @@ func (m *Metrics) Deadline(city string, late time.Duration) {
 func (m *Metrics) Survey(ctx context.Context, city string) {
 	m.expectCity(city)
 	defer m.showWaits(city, nil)
-	defer m.showPiles(city, store.Piles{})
+	defer m.showPiles(city, store.Backlogs{})
 	for round, known, tick := 0, false, time.Tick(waitsEvery); ; round++ {
 		if !known {
-			record, err := m.store.City(ctx, city)
+			record, err := m.store.Shard(city).City(ctx)
 			if known = err == nil; record.Sandbox {
 				return
 			}
@@ -118,13 +118,13 @@ func (m *Metrics) Survey(ctx context.Context, city string) {
 }
 
 func (m *Metrics) survey(ctx context.Context, city string, withPiles bool) {
-	if waits, err := m.store.Waits(ctx, city); err == nil {
+	if waits, err := m.store.Shard(city).Waits(ctx); err == nil {
 		m.showWaits(city, waits)
 	}
 	if !withPiles {
 		return
 	}
-	if piles, err := m.store.Piles(ctx, city, m.broker); err == nil {
+	if piles, err := m.store.Shard(city).Backlogs(ctx, m.broker); err == nil {
 		m.showPiles(city, piles)
 	}
 }
@@ -134,7 +134,7 @@ func (m *Metrics) showWaits(city string, waits []time.Duration) {
 	m.oldest.WithLabelValues(city).Set(slices.Max(append(waits, 0)).Seconds())
 }
 
-func (m *Metrics) showPiles(city string, piles store.Piles) {
+func (m *Metrics) showPiles(city string, piles store.Backlogs) {
 	m.attention.WithLabelValues(city).Set(float64(piles.Attention))
 	m.backlog.WithLabelValues(city, "webhooks").Set(float64(piles.Deliveries))
 	m.backlog.WithLabelValues(city, "broker").Set(float64(piles.Unpublished))

@@ -76,13 +76,13 @@ func (s *Sender) connect(ctx context.Context, city string, numbered <-chan struc
 	if err := errors.Join(channel.ExchangeDeclare(Exchange, amqp.ExchangeTopic, true, false, false, false, nil), channel.Confirm(false)); err != nil {
 		return err
 	}
-	cursor, err := s.Store.Published(ctx, city)
+	cursor, err := s.Store.Shard(city).Published(ctx)
 	for err == nil && !channel.IsClosed() {
 		watchdog.Reset(brokerTimeout)
 		var notices []order.Notice
-		if notices, cursor, err = s.Store.Notices(ctx, city, "", cursor, publishedAtOnce); len(notices) > 0 {
+		if notices, cursor, err = s.Store.Shard(city).Notices(ctx, "", cursor, publishedAtOnce); len(notices) > 0 {
 			if err = s.confirm(ctx, channel, notices); err == nil {
-				err = s.Store.SetPublished(ctx, city, cursor)
+				err = s.Store.Shard(city).SetPublished(ctx, cursor)
 			}
 		}
 		if err != nil {

@@ -69,13 +69,13 @@ func (s *Sender) Run(ctx context.Context, city string) {
 	// Each webhook has a goroutine of its own while it has work, so a slow one delays no other.
 	var busy sync.Map
 	for wake.After(ctx, rest) && wake.On(ctx, pollEvery-rest, nudge) {
-		more, err := s.Store.NumberNotices(ctx, city)
+		more, err := s.Store.Shard(city).NumberNotices(ctx)
 		if wake.Nudge(numbered); more {
 			wake.Nudge(nudge)
 		}
 		var due []string
 		if err == nil {
-			due, err = s.Store.DueWebhooks(ctx, city)
+			due, err = s.Store.Shard(city).DueWebhooks(ctx)
 		}
 		s.report(ctx, city, err)
 		for _, id := range due {

@@ -67,7 +67,7 @@ func (c *worker) start(ctx context.Context) (busy bool, err error) {
 	if len(c.flying) >= lanesInFlight || down && time.Since(c.probed) < probeEvery {
 		return true, nil
 	}
-	w, err := c.Store.Webhook(ctx, c.city, c.id)
+	w, err := c.Store.Shard(c.city).Webhook(ctx, c.id)
 	if refusal.ReasonOf(err) == refusal.NotFound || err == nil && w.Paused {
 		return len(c.flying) > 0, nil
 	}
@@ -79,9 +79,9 @@ func (c *worker) start(ctx context.Context) (busy bool, err error) {
 		limit, c.probed = len(c.flying)+1, time.Now()
 	}
 	// A probe prefers an untried event, since the receiver may be failing only certain orders.
-	lanes, err := c.Store.DueLanes(ctx, c.city, c.id, limit, down)
+	lanes, err := c.Store.Shard(c.city).DueLanes(ctx, c.id, limit, down)
 	if down && err == nil && len(lanes) == 0 {
-		lanes, err = c.Store.DueLanes(ctx, c.city, c.id, limit, false)
+		lanes, err = c.Store.Shard(c.city).DueLanes(ctx, c.id, limit, false)
 	}
 	for _, lane := range lanes {
 		if len(lane) > 0 && len(c.flying) < limit && !c.flying[lane[0].Notice.OrderID] {
@@ -145,5 +145,5 @@ func (c *worker) settle(ctx context.Context) error {
 	if len(arrived)+len(failed) == 0 {
 		return nil
 	}
-	return c.Store.SettleDeliveries(ctx, c.city, c.id, arrived, failed)
+	return c.Store.Shard(c.city).SettleDeliveries(ctx, c.id, arrived, failed)
 }

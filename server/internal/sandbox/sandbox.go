@@ -69,7 +69,7 @@ func (r *Robots) work(ctx context.Context, couriers *fleet.City) (failure error)
 	filter := store.OrderFilter{States: []order.State{order.PendingAssign, order.Assigned, order.PickedUp, order.InTransit, order.Returning}}
 	var orders []order.Order
 	for page := (store.Page{Size: pageSize}); ; page.After = orders[len(orders)-1].ID {
-		listed, err := r.Store.Orders(ctx, city.ID, filter, page)
+		listed, err := r.Store.Shard(city.ID).Orders(ctx, filter, page)
 		if err != nil {
 			return err
 		}
@@ -101,7 +101,7 @@ func (r *Robots) assign(ctx context.Context, couriers *fleet.City, o order.Order
 			continue
 		}
 		if !known {
-			_, err := r.Store.CreateCourier(ctx, courier.Courier{
+			_, err := r.Store.Shard(couriers.Record().ID).CreateCourier(ctx, courier.Courier{
 				City: o.City, ID: id, Name: fmt.Sprint("Robot ", n), Vehicle: courier.Motorcycle, Rating: courier.MaxRating, Availability: courier.Offline,
 			})
 			if err != nil && refusal.ReasonOf(err) != refusal.AlreadyExists {
@@ -109,7 +109,7 @@ func (r *Robots) assign(ctx context.Context, couriers *fleet.City, o order.Order
 			}
 		}
 		act := order.Act{Kind: order.ActAssign, OrderID: o.ID, CourierID: id, Reason: "robots carry a sandbox's orders", ExpectedVersion: o.Version}
-		_, err := r.Store.Act(ctx, couriers.Record(), act, foreman)
+		_, err := r.Store.Shard(couriers.Record().ID).Act(ctx, act, foreman)
 		return err
 	}
 	return nil
@@ -150,7 +150,7 @@ func (r *Robots) step(ctx context.Context, o order.Order) error {
 			r.Log.Debug("a robot's proof failed", "city", o.City, "error", err)
 		}
 	}
-	return r.Store.RunCommand(ctx, o.City, command, time.Time{})
+	return r.Store.Shard(o.City).RunCommand(ctx, command, time.Time{})
 }
 
 func (r *Robots) prove(ctx context.Context, o order.Order) error {
@@ -167,7 +167,7 @@ func (r *Robots) prove(ctx context.Context, o order.Order) error {
 			err = r.Blobs.Put(ctx, f, picture.Bytes())
 		}
 		if err == nil {
-			_, err = r.Store.AddProof(ctx, o.City, o.ID, f, order.Actor{Role: order.CourierRole, ID: o.CourierID})
+			_, err = r.Store.Shard(o.City).AddProof(ctx, o.ID, f, order.Actor{Role: order.CourierRole, ID: o.CourierID})
 		}
 		if err != nil {
 			return err

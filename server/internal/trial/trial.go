@@ -9,7 +9,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/lab/day"
+	"github.com/courierd/courierd/internal/lab/recorded"
 	"github.com/courierd/courierd/internal/lab/sim"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/report"
@@ -42,7 +44,7 @@ type Outcome struct {
 }
 
 // Run plays a day under the city's settings and under a draft. It refuses to start beside another.
-func (t *Trials) Run(ctx context.Context, city store.City, date report.Day, draft settings.Settings) (Outcome, error) {
+func (t *Trials) Run(ctx context.Context, city city.City, date report.Day, draft settings.Settings) (Outcome, error) {
 	if !t.running.TryLock() {
 		const format = "another trial is running on this node; it ends within %v"
 		return Outcome{}, refusal.New(refusal.TrialRunning, format, timeLimit)
@@ -60,7 +62,7 @@ func (t *Trials) Run(ctx context.Context, city store.City, date report.Day, draf
 var errTooLong = refusal.New(refusal.LimitReached,
 	`the trial was stopped after %v; use "courierd export" and "courierd sim" for this day`, timeLimit)
 
-func (t *Trials) play(ctx context.Context, city store.City, date report.Day, draft settings.Settings) (Outcome, error) {
+func (t *Trials) play(ctx context.Context, city city.City, date report.Day, draft settings.Settings) (Outcome, error) {
 	whole, err := t.readDay(ctx, city.ID, date)
 	if err != nil {
 		return Outcome{}, err
@@ -79,7 +81,7 @@ func (t *Trials) play(ctx context.Context, city store.City, date report.Day, dra
 }
 
 func (t *Trials) readDay(ctx context.Context, cityID string, date report.Day) (day.Day, error) {
-	whole, _, err := t.Store.Reports(cityID).Day(ctx, date)
+	whole, _, err := recorded.Day(ctx, t.Store.Shard(cityID).Reports(), date)
 	if err != nil {
 		return day.Day{}, err
 	}

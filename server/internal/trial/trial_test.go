@@ -5,17 +5,17 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/lab/day"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/report"
 	"github.com/courierd/courierd/internal/settings"
-	"github.com/courierd/courierd/store"
 )
 
 func TestASecondTrialIsRefused(t *testing.T) {
 	var trials Trials
 	trials.running.Lock()
-	_, err := trials.Run(t.Context(), store.City{}, report.Day{}, settings.Default())
+	_, err := trials.Run(t.Context(), city.City{}, report.Day{}, settings.Default())
 	if refusal.ReasonOf(err) != refusal.TrialRunning {
 		t.Errorf("got %v", err)
 	}

@@ -1,0 +1,80 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/store/internal/ent"
+	commands "github.com/courierd/courierd/store/internal/ent/command"
+)
+
+// answeredCommand is a command with its refusal, or nil.
+type answeredCommand struct {
+	order.Command
+	refused *refusal.Error
+	time    time.Time
+}
+
+// firstAnswer returns what a repeat of a stored command is told.
+func firstAnswer(row *ent.Command, repeat order.Command) error {
+	if row.Kind == order.Deliver && row.Reason == "" && row.RefusalReason != refusal.PINRequired {
+		// Its PIN may have been erased.
+		repeat.Reason = ""
+	}
+	switch {
+	case commandOf(row).Command != repeat:
+		return refusal.New(refusal.IdempotencyKeyReused, "command ID %q was used for another command", repeat.ID)
+	case row.RefusalReason != "":
+		return &refusal.Error{Reason: row.RefusalReason, Message: row.RefusalMessage}
+	}
+	return nil
+}
+
+// Grabbers returns the couriers for whom "taken" may not be the answer to a grab of
+// a listing that is taken: those with a stored answer, and the order's own courier.
+func (s *Shard) Grabbers(ctx context.Context, listingID string) ([]string, error) {
+	o, err := s.Order(ctx, order.IDOfListing(listingID))
+	if err != nil {
+		return nil, err
+	}
+	ids, err := s.reader.Command.Query().Where(commands.Target(listingID)).Select(commands.FieldCourierID).Strings(ctx)
+	return append(ids, o.CourierID), err
+}
+
+func (b *batch) saveCommands(ctx context.Context) error {
+	var answered []*answeredCommand
+	for _, p := range b.proposals {
+		if p.command != nil {
+			answered = append(answered, p.command)
+		}
+	}
+	return conflictIfDuplicate(insertAll(ctx, answered, b.db.Command.MapCreateBulk, setCommand))
+}
+
+func setCommand(create *ent.CommandCreate, c *answeredCommand) {
+	refused := cmp.Or(c.refused, &refusal.Error{})
+	create.SetCourierID(c.CourierID).
+		SetCommandID(c.ID).
+		SetKind(c.Kind).
+		SetTarget(c.Target).
+		SetColleague(c.Colleague).
+		SetReason(c.Reason).
+		SetRefusalReason(refused.Reason).
+		SetRefusalMessage(refused.Message).
+		SetCreatedAt(c.time)
+}
+
+func commandOf(row *ent.Command) order.AnsweredCommand {
+	command := order.Command{
+		CourierID: row.CourierID,
+		ID:        row.CommandID,
+		Kind:      row.Kind,
+		Target:    row.Target,
+		Colleague: row.Colleague,
+		Reason:    row.Reason,
+	}
+	return order.AnsweredCommand{Command: command, Refused: row.RefusalReason}
+}
