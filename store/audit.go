@@ -11,6 +11,8 @@ import (
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/courierd/courierd/internal/audit"
+	"github.com/courierd/courierd/internal/ledger"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/store/internal/ent"
 	commands "github.com/courierd/courierd/store/internal/ent/command"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
@@ -73,10 +75,11 @@ func auditOrders(ctx context.Context, db *ent.Client, checker *audit.Checker) er
 		if len(rows) == batchSize {
 			through = rows[len(rows)-1].ID
 		}
-		records, err := readRecords(ctx, db, rows, inOrderRange(after, through))
+		records, otherLines, err := readRecords(ctx, db, rows, inOrderRange(after, through))
 		if err != nil {
 			return err
 		}
+		checker.Entries(otherLines)
 		for _, id := range slices.Sorted(maps.Keys(records)) {
 			checker.Order(*records[id])
 		}
@@ -98,18 +101,19 @@ func inOrderRange(after, through string) func(*entsql.Selector) {
 }
 
 // readRecords returns, by order, the given orders and all the rows that name one in the range.
+// The ledger keeps its other sources' IDs in the same column, so it returns their lines too.
 func readRecords(
 	ctx context.Context, db *ent.Client, orderRows []*ent.Order, inRange func(*entsql.Selector),
-) (map[string]*audit.Records, error) {
+) (records map[string]*audit.Records, otherLines []ledger.Line, err error) {
 	eventRows, eventsErr := db.OrderEvent.Query().Where(inRange).Order(events.ByOrderID(), events.ByVersion()).All(ctx)
 	offerRows, offersErr := db.Offer.Query().Where(inRange).All(ctx)
 	paymentRows, paymentsErr := db.Payment.Query().Where(inRange).All(ctx)
 	jobRows, jobsErr := db.Job.Query().Where(inRange).All(ctx)
 	lineRows, linesErr := db.LedgerLine.Query().Where(inRange).All(ctx)
 	if err := errors.Join(eventsErr, offersErr, paymentsErr, jobsErr, linesErr); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	records := make(map[string]*audit.Records, len(orderRows))
+	records = make(map[string]*audit.Records, len(orderRows))
 	recordsOf := func(orderID string) *audit.Records {
 		if records[orderID] == nil {
 			records[orderID] = &audit.Records{OrderID: orderID}
@@ -131,15 +135,19 @@ func readRecords(
 		r := recordsOf(row.OrderID)
 		r.Payments = append(r.Payments, paymentOf(row))
 	}
-	for _, row := range lineRows {
-		r := recordsOf(row.OrderID)
-		r.Lines = append(r.Lines, lineOf(row))
+	for _, line := range lists.Map(lineRows, lineOf) {
+		if line.Entry.Source != ledger.FromOrder {
+			otherLines = append(otherLines, line)
+			continue
+		}
+		r := recordsOf(line.Entry.ID)
+		r.Lines = append(r.Lines, line)
 	}
 	for _, row := range jobRows {
 		r := recordsOf(row.OrderID)
 		r.JobHolders = append(r.JobHolders, row.CourierID)
 	}
-	return records, nil
+	return records, otherLines, nil
 }
 
 // auditCommands pages by the unique key, which reads this city's rows alone.

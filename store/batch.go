@@ -61,41 +61,34 @@ func (b *batch) write(ctx context.Context) (err error) {
 	return nil
 }
 
+// saveOrders writes the columns whose values have changed, whatever changed them.
 func (b *batch) saveOrders(ctx context.Context) error {
-	var placed []*order.Draft
+	var placed [][]column
 	var edits []rowEdit
 	for _, d := range b.drafts {
+		columns := orderColumns(&d.Order)
 		if d.BaseVersion() == 0 {
-			placed = append(placed, d)
+			placed = append(placed, append(columns, orderIdentityColumns(&d.Order)...))
 			continue
 		}
-		values := b.orderColumns(&d.Order, d)
-		if base, _ := b.shard.store.cache.Order(d.City, d.ID); base != nil && base.Version == d.BaseVersion() {
-			values = changedFrom(b.orderColumns(&base.Order, d), values)
+		if before := b.asRead(d); before != nil {
+			columns = changedColumns(orderColumns(before), columns)
 		}
-		edits = append(edits, rowEdit{d.ID, d.BaseVersion(), values})
+		edits = append(edits, rowEdit{key: d.ID, version: d.BaseVersion(), columns: columns})
 	}
 	if err := b.editRows(ctx, orders.Table, orders.FieldID, edits); err != nil {
 		return err
 	}
-	return conflictIfDuplicate(insertAll(ctx, placed, b.db.Order.MapCreateBulk, func(create *ent.OrderCreate, d *order.Draft) {
-		setOrderTerms(create, &d.Order)
-		setOrderProgress(create.Mutation(), &d.Order)
-		setOrderMoney(create.Mutation(), &d.Order)
-	}))
+	return conflictIfDuplicate(insertRows(ctx, placed, b.db.Order.MapCreateBulk, (*ent.OrderCreate).Mutation))
 }
 
-// orderColumns returns an order's values of the columns that a draft's events can have changed.
-func (b *batch) orderColumns(o *order.Order, d *order.Draft) map[string]any {
-	update := b.db.Order.Update()
-	setOrderProgress(update.Mutation(), o)
-	if _, moved := d.MoneyEvent(); moved {
-		setOrderMoney(update.Mutation(), o)
+// asRead returns an order as it was before a draft's changes, or nil if that is no longer in memory.
+func (b *batch) asRead(d *order.Draft) *order.Order {
+	known, _ := b.shard.store.cache.Order(d.City, d.ID)
+	if known == nil || known.Version != d.BaseVersion() {
+		return nil
 	}
-	if erases(d) && !o.EraseTime.IsZero() {
-		update.SetPickup(o.Pickup).SetDropoff(o.Dropoff).SetErasedAt(o.EraseTime).ClearHandover().ClearPickupPhone().ClearDropoffPhone()
-	}
-	return columnsOf(update.Mutation())
+	return &known.Order
 }
 
 func (b *batch) saveEvents(ctx context.Context) error {

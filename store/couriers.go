@@ -155,33 +155,25 @@ func (s *Shard) ChangedCouriers(ctx context.Context, known map[string]int64) (ch
 }
 
 func (b *batch) saveCouriers(ctx context.Context) error {
-	var created []*courier.Courier
+	var created [][]column
 	var edits []rowEdit
 	for _, p := range b.proposals {
 		for id, c := range p.couriers {
 			before, existed := p.couriersAsRead[id]
 			if !existed {
-				created = append(created, c)
+				created = append(created, courierColumns(c))
 				continue
 			}
-			values := changedFrom(b.courierColumns(before), b.courierColumns(*c))
-			values[couriers.FieldVersion] = c.Version
-			edits = append(edits, rowEdit{id, c.Version - 1, values})
+			before.Version-- // Involving them raised it.
+			changed := changedColumns(courierColumns(&before), courierColumns(c))
+			edits = append(edits, rowEdit{key: id, version: before.Version, columns: changed})
 		}
 	}
 	slices.SortFunc(edits, func(a, b rowEdit) int { return cmp.Compare(a.key, b.key) })
 	if err := b.editRows(ctx, couriers.Table, couriers.FieldCourierID, edits); err != nil {
 		return err
 	}
-	return insertAll(ctx, created, b.db.Courier.MapCreateBulk, func(create *ent.CourierCreate, c *courier.Courier) {
-		setCourier(create.SetCourierID(c.ID).SetVersion(c.Version).SetCreatedAt(c.CreateTime).Mutation(), *c)
-	})
-}
-
-func (b *batch) courierColumns(c courier.Courier) map[string]any {
-	m := b.db.Courier.Update().Mutation()
-	setCourier(m, c)
-	return columnsOf(m)
+	return insertRows(ctx, created, b.db.Courier.MapCreateBulk, (*ent.CourierCreate).Mutation)
 }
 
 func courierOf(row *ent.Courier) courier.Courier {
@@ -206,18 +198,23 @@ func courierOf(row *ent.Courier) courier.Courier {
 	}
 }
 
-func setCourier(m *ent.CourierMutation, c courier.Courier) {
-	m.SetName(c.Name)
-	m.SetPhone(c.Phone)
-	m.SetVehicle(c.Vehicle)
-	m.SetRating(c.Rating)
-	m.SetRatingCount(c.RatingCount)
-	m.SetLoadLimit(c.LoadLimit)
-	m.SetZoneIds(c.ZoneIDs)
-	m.SetAvailability(c.Availability)
-	m.SetSuspended(c.Suspended)
-	m.SetSuspensionReason(c.SuspensionReason)
-	m.SetRoute(c.Route)
-	setOrClear(c.ShiftEnd, m.SetShiftEndsAt, m.ClearShiftEndsAt)
-	m.SetRevocations(c.Revocations)
+func courierColumns(c *courier.Courier) []column {
+	return []column{
+		{couriers.FieldCourierID, c.ID},
+		{couriers.FieldVersion, c.Version},
+		{couriers.FieldName, c.Name},
+		{couriers.FieldPhone, c.Phone},
+		{couriers.FieldVehicle, c.Vehicle},
+		{couriers.FieldRating, c.Rating},
+		{couriers.FieldRatingCount, c.RatingCount},
+		{couriers.FieldLoadLimit, c.LoadLimit},
+		{couriers.FieldZoneIds, c.ZoneIDs},
+		{couriers.FieldAvailability, c.Availability},
+		{couriers.FieldSuspended, c.Suspended},
+		{couriers.FieldSuspensionReason, c.SuspensionReason},
+		{couriers.FieldRoute, c.Route},
+		{couriers.FieldShiftEndsAt, timeOrNull(c.ShiftEnd)},
+		{couriers.FieldRevocations, c.Revocations},
+		{couriers.FieldCreatedAt, c.CreateTime},
+	}
 }

@@ -4,56 +4,88 @@ import (
 	"context"
 
 	"github.com/courierd/courierd/internal/ledger"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/store/internal/ent"
 	lines "github.com/courierd/courierd/store/internal/ent/ledgerline"
 )
 
-// saveBooks adds the lines that the orders' changes call for. Their rows are already
-// written, so nobody else can be booking for them.
+// saveBooks adds the lines that would make the ledger hold what each source says that it should.
+// The sources' own rows are already written, so nobody else can be booking for them.
 func (b *batch) saveBooks(ctx context.Context) error {
-	booked, err := b.bookedSoFar(ctx)
+	postings := b.postings()
+	booked, err := b.bookedSoFar(ctx, postings)
 	if err != nil {
 		return err
 	}
 	var missing []ledger.Line
-	for _, d := range b.drafts {
-		if event, moved := d.MoneyEvent(); moved {
-			for _, line := range d.Books().Missing(booked[d.ID]) {
-				line.OrderID, line.OrderVersion, line.Memo = d.ID, d.Version, event.Reason
-				missing = append(missing, line)
-			}
-		}
+	for _, posting := range postings {
+		missing = append(missing, posting.Lines(booked[sourceOf(posting.Entry)])...)
 	}
 	// The transaction's own time may be from before a wait, and in a day now closed.
 	now := b.shard.Now()
-	return insertAll(ctx, missing, b.db.LedgerLine.MapCreateBulk, func(create *ent.LedgerLineCreate, line ledger.Line) {
-		create.SetOrderID(line.OrderID).SetOrderVersion(line.OrderVersion).SetKind(line.Kind).SetMemo(line.Memo).SetCreatedAt(now).
-			SetAccount(line.Account.Name).SetParty(line.Account.Party).SetCurrency(line.Currency).SetMinor(line.Minor)
+	return insertAll(ctx, missing, b.db.LedgerLine.MapCreateBulk, func(create *ent.LedgerLineCreate, l ledger.Line) {
+		setLine(create.SetCreatedAt(now), l)
 	})
 }
 
-// bookedSoFar returns, by order, the lines of those whose money moves.
-func (b *batch) bookedSoFar(ctx context.Context) (map[string][]ledger.Line, error) {
-	var ids []string
+// postings returns those of the orders whose books may have changed, and those of any other source.
+func (b *batch) postings() (postings []ledger.Posting) {
 	for _, d := range b.drafts {
-		if _, moved := d.MoneyEvent(); moved && d.BaseVersion() > 0 {
-			ids = append(ids, d.ID)
+		posting := d.Posting()
+		if before := b.asRead(d); before == nil || !before.Books().Equal(posting.Books) {
+			postings = append(postings, posting)
 		}
 	}
-	booked := make(map[string][]ledger.Line)
-	if len(ids) == 0 {
-		return booked, nil
+	for _, p := range b.proposals {
+		postings = append(postings, p.postings...)
 	}
-	rows, err := b.db.LedgerLine.Query().Where(lines.OrderIDIn(ids...)).All(ctx)
-	for _, row := range rows {
-		booked[row.OrderID] = append(booked[row.OrderID], lineOf(row))
+	return postings
+}
+
+// source is one thing that has books, such as one order.
+type source struct {
+	kind ledger.Source
+	id   string
+}
+
+func sourceOf(entry ledger.Entry) source { return source{kind: entry.Source, id: entry.ID} }
+
+func (b *batch) bookedSoFar(ctx context.Context, postings []ledger.Posting) (map[source][]ledger.Line, error) {
+	var ids []string
+	for _, posting := range postings {
+		if !posting.First {
+			ids = append(ids, posting.Entry.ID)
+		}
+	}
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	rows, err := b.db.LedgerLine.Query().Where(lines.SourceIDIn(ids...)).All(ctx)
+	booked := make(map[source][]ledger.Line)
+	for _, line := range lists.Map(rows, lineOf) {
+		booked[sourceOf(line.Entry)] = append(booked[sourceOf(line.Entry)], line)
 	}
 	return booked, err
 }
 
+func setLine(create *ent.LedgerLineCreate, line ledger.Line) {
+	create.SetSource(line.Entry.Source).
+		SetSourceID(line.Entry.ID).
+		SetSourceVersion(line.Entry.Version).
+		SetKind(line.Kind).
+		SetAccount(line.Account.Name).
+		SetParty(line.Account.Party).
+		SetCurrency(line.Currency).
+		SetMinor(line.Minor).
+		SetMemo(line.Memo)
+}
+
 func lineOf(row *ent.LedgerLine) ledger.Line {
 	return ledger.Line{
+		Entry: ledger.Entry{Source: row.Source, ID: row.SourceID, Version: row.SourceVersion},
 		Key:   ledger.Key{Kind: row.Kind, Account: row.Account.Of(row.Party), Currency: row.Currency},
-		Minor: row.Minor, OrderID: row.OrderID, OrderVersion: row.OrderVersion, Memo: row.Memo, Time: row.CreatedAt.UTC(),
+		Minor: row.Minor,
+		Memo:  row.Memo,
+		Time:  row.CreatedAt.UTC(),
 	}
 }

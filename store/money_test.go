@@ -303,7 +303,7 @@ func TestAThousandRandomOrdersLeaveBalancedBooks(t *testing.T) {
 			kinds[line.Kind] = true
 			if name := line.Account.Name; name == ledger.Tips {
 				sums["tips still held"] += line.Minor
-			} else if !inYen[line.OrderID] && (name == ledger.Provider || name == ledger.Bank) {
+			} else if !inYen[line.Entry.OrderID()] && (name == ledger.Provider || name == ledger.Bank) {
 				sums["cash unaccounted for"] += line.Minor
 			}
 		}

@@ -39,6 +39,7 @@ func TestRandomCommandsRetriesAndClockJumpsBreakNoGuarantee(t *testing.T) {
 		f.store.locate = func(string, string) courier.Fix {
 			return courier.Fix{Point: geo.Point{Lat: 39.9, Lng: 116.4}, Time: f.Now()}
 		}
+		seen := make(map[string]bool)
 		// One worker is repeatable from its seed. Several add races.
 		for seed, workers := range []int{1, 1, 4, 1, 4} {
 			f.newCity(fmt.Sprint("seed", seed))
@@ -67,13 +68,14 @@ func TestRandomCommandsRetriesAndClockJumpsBreakNoGuarantee(t *testing.T) {
 			if got["OK"] != workers {
 				t.Errorf("seed %d: %v", seed, got)
 			}
+			for _, event := range must(f.reader.OrderEvent.Query().All(t.Context())) {
+				seen[string(event.State)], seen[string(event.Kind)], seen["by "+string(event.Way)] = true, true, true
+			}
+			if must(f.reader.Offer.Query().Where(offers.SizeGT(1), offers.State(order.Accepted)).Exist(t.Context())) {
+				seen["a bundle"] = true
+			}
 		}
 		f.requireCleanAudit()
-		seen := make(map[string]bool)
-		for _, event := range must(f.reader.OrderEvent.Query().All(t.Context())) {
-			seen[string(event.State)], seen[string(event.Kind)], seen["by "+string(event.Way)] = true, true, true
-		}
-		seen["a bundle"] = must(f.reader.Offer.Query().Where(offers.SizeGT(1), offers.State(order.Accepted)).Exist(t.Context()))
 		for _, want := range []string{
 			"DELIVERED", "CANCELLED", "RETURNING", "FAILED", "ESCALATED", "FLAGGED", "TAKEN_OVER", "OFFER_EXPIRED", "RELEASED", "a bundle",
 			"by OFFER", "by GRAB", "by ASSIGNMENT", "by HAND", "by TRANSFER",

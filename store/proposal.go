@@ -9,6 +9,7 @@ import (
 
 	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/ledger"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
@@ -29,6 +30,9 @@ type proposal struct {
 	couriersAsRead map[string]courier.Courier
 	drafts         []*order.Draft
 	command        *answeredCommand
+	// postings are those of sources other than orders. Each source's own row must change
+	// on its version in also, which is what keeps two changes from booking at once.
+	postings []ledger.Posting
 	// also, if set, writes further rows in the same transaction.
 	also func(context.Context, *transaction) error
 }
@@ -57,7 +61,7 @@ func (s *Shard) proposeOnce(ctx context.Context, decide func(*proposal) error) e
 }
 
 func (p *proposal) isEmpty() bool {
-	return len(p.drafts) == 0 && len(p.couriers) == 0 && p.command == nil
+	return len(p.drafts) == 0 && len(p.couriers) == 0 && len(p.postings) == 0 && p.command == nil && p.also == nil
 }
 
 // save is the one way in which an order is written.
@@ -146,6 +150,9 @@ func (p *proposal) rows() (rows []commit.Row) {
 	}
 	for id := range p.couriers {
 		rows = append(rows, commit.Row{Table: couriers.Table, Key: id})
+	}
+	for _, posting := range p.postings {
+		rows = append(rows, commit.Row{Table: string(posting.Entry.Source), Key: posting.Entry.ID})
 	}
 	return rows
 }

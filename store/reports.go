@@ -100,7 +100,7 @@ func (r Reports) scanOrders(
 	}
 }
 
-// BookedLine is a line of the ledger, with how people know its order.
+// BookedLine is a line of the ledger, with how people know its order if it has one.
 type BookedLine struct {
 	ledger.Line
 	OrderNumber, Reference string
@@ -133,7 +133,7 @@ func (r Reports) Lines(
 
 // nameOrders adds their orders' numbers and references to some lines.
 func (r Reports) nameOrders(ctx context.Context, some []ledger.Line) ([]BookedLine, error) {
-	orderIDs := lists.Map(some, func(line ledger.Line) string { return line.OrderID })
+	orderIDs := lists.Map(some, func(line ledger.Line) string { return line.Entry.OrderID() })
 	rows, err := r.db.Order.Query().
 		Where(orders.IDIn(lists.SortedSet(orderIDs)...)).
 		Select(orders.FieldNumber, orders.FieldReference).
@@ -143,7 +143,7 @@ func (r Reports) nameOrders(ctx context.Context, some []ledger.Line) ([]BookedLi
 		names[row.ID] = BookedLine{OrderNumber: row.Number, Reference: row.Reference}
 	}
 	return lists.Map(some, func(line ledger.Line) BookedLine {
-		booked := names[line.OrderID]
+		booked := names[line.Entry.OrderID()]
 		booked.Line = line
 		return booked
 	}), err

@@ -107,7 +107,7 @@ func namesItsCity(statement string) bool {
 	for brackets.MatchString(where) {
 		where = brackets.ReplaceAllString(where, "")
 	}
-	hasCity := regexp.MustCompile(`(^| AND )(\w+\.)?` + key + ` = \?`).MatchString(where)
+	hasCity := strings.Contains(" "+where, " "+key+" = ?")
 	return hasCity && !strings.Contains(where, " OR ")
 }
 

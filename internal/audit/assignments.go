@@ -14,17 +14,20 @@ func (c *Checker) checkHolder(subject string, r Records) {
 		switch {
 		case changed && event.State == order.Assigned, event.Kind == order.TakenOver:
 			if holder != "" {
-				c.flag(TwoCouriers, subject, "event %d gives it to %s while %s holds it", event.Version, event.CourierID, holder)
+				c.flag(TwoCouriers, subject, "event %d gives it to %s while %s holds it",
+					event.Version, event.CourierID, holder)
 			}
 			holder, named = event.CourierID, event.CourierID
 			c.workloadOf(holder).add(event, +1)
 		case holder != "" && (changed || event.Kind == order.HandedOff):
 			if event.CourierID != holder {
-				c.flag(TwoCouriers, subject, "event %d names courier %q while %s holds it", event.Version, event.CourierID, holder)
+				c.flag(TwoCouriers, subject, "event %d names courier %q while %s holds it",
+					event.Version, event.CourierID, holder)
 			}
 			if event.Kind == order.HandedOff || !event.State.Held() {
 				c.workloadOf(holder).add(event, -1)
-				if holder = ""; !event.State.Final() {
+				holder = ""
+				if !event.State.Final() {
 					named = ""
 				}
 			}
@@ -39,18 +42,21 @@ func (c *Checker) checkHolder(subject string, r Records) {
 		c.workloadOf(holder).held = append(c.workloadOf(holder).held, r.OrderID)
 	}
 	if !slices.Equal(r.JobHolders, want) || r.Order.State.Held() != (holder != "") {
-		c.flag(JobMismatch, subject, "it is %s and takes a slot of %v, but is held by %v", r.Order.State, r.JobHolders, want)
+		c.flag(JobMismatch, subject, "it is %s and takes a slot of %v, but is held by %v",
+			r.Order.State, r.JobHolders, want)
 	}
 }
 
 func (c *Checker) checkOffers(subject string, r Records) {
 	o := r.Order
 	for _, offer := range r.Offers {
-		wanted := o.State == order.PendingAssign && offer.Attempt == o.Attempt || offer.Transfer && offer.CourierID == o.TransferTo
-		if offer.State == order.Open && !wanted {
+		ofThisAttempt := o.State == order.PendingAssign && offer.Attempt == o.Attempt
+		ofThisTransfer := offer.Transfer && offer.CourierID == o.TransferTo
+		if offer.State == order.Open && !ofThisAttempt && !ofThisTransfer {
 			c.flag(StrayOffer, subject, "it is %s, but offer %s is open", o.State, offer.ID)
 		}
-		if offer.State == order.Accepted && !slices.ContainsFunc(r.Events, func(e order.Event) bool { return accepts(e, offer) }) {
+		acceptsIt := func(e order.Event) bool { return accepts(e, offer) }
+		if offer.State == order.Accepted && !slices.ContainsFunc(r.Events, acceptsIt) {
 			c.flag(TwoCouriers, subject, "%s accepted it, but no event gave it to them", offer.CourierID)
 		}
 	}
@@ -65,7 +71,8 @@ func (c *Checker) checkExpiries(subject string, r Records) {
 		if event.Kind != order.OfferExpired {
 			continue
 		}
-		switch i := slices.IndexFunc(r.Offers, func(o order.Offer) bool { return o.State == order.Expired && o.CloseVersion == event.Version }); {
+		expiredByIt := func(o order.Offer) bool { return o.State == order.Expired && o.CloseVersion == event.Version }
+		switch i := slices.IndexFunc(r.Offers, expiredByIt); {
 		case i < 0:
 			c.flag(BrokenTimeout, subject, "event %d expires an offer that another event has closed", event.Version)
 		case event.Time.Before(r.Offers[i].ExpireTime):
@@ -91,7 +98,8 @@ func (c *Checker) checkAssignments(subject string, r Records) {
 				return o.State == order.Accepted && accepts(event, o) && o.Explanation != ""
 			})
 		case order.ByAssignment:
-			explained = event.Search != nil && len(event.Search.Candidates) > 0 && event.Search.Candidates[0].CourierID == event.CourierID
+			hasCandidates := event.Search != nil && len(event.Search.Candidates) > 0
+			explained = hasCandidates && event.Search.Candidates[0].CourierID == event.CourierID
 		case order.ByGrab:
 			explained = event.Actor == order.Actor{Role: order.CourierRole, ID: event.CourierID}
 		case order.ByHand:

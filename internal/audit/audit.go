@@ -37,7 +37,7 @@ const (
 type Violation struct {
 	Kind Kind   `json:"kind"`
 	City string `json:"city"`
-	// Subject is "order ID" or "courier ID".
+	// Subject is a kind of thing and its ID, as in "order ID" or "courier ID".
 	Subject string `json:"subject"`
 	Detail  string `json:"detail"`
 }

@@ -42,7 +42,8 @@ func (c *Checker) Command(command order.AnsweredCommand) {
 	subject := "courier " + command.CourierID
 	switch {
 	case command.Refused == "" && command.Availability() == "" && !acted:
-		c.flag(LostCommand, subject, "%s command %q was acknowledged, but no order has its event", command.Kind, command.ID)
+		c.flag(LostCommand, subject, "%s command %q was acknowledged, but no order has its event",
+			command.Kind, command.ID)
 	case command.Refused != "" && acted:
 		c.flag(Repeated, subject, "%s command %q was refused, and yet took effect", command.Kind, command.ID)
 	}
@@ -53,11 +54,14 @@ func (c *Checker) Courier(stored courier.Courier) {
 	subject := "courier " + stored.ID
 	work := c.workloadOf(stored.ID)
 	delete(c.couriers, stored.ID)
-	slices.SortStableFunc(work.changes, func(a, b loadChange) int { return cmp.Compare(a.courierVersion, b.courierVersion) })
+	byVersion := func(a, b loadChange) int { return cmp.Compare(a.courierVersion, b.courierVersion) }
+	slices.SortStableFunc(work.changes, byVersion)
 	load := 0
 	for _, change := range work.changes {
-		if load += change.by; change.by > 0 && load > change.limit {
-			c.flag(OverLoadLimit, subject, "order %s made %d jobs, with a limit of %d", change.orderID, load, change.limit)
+		load += change.by
+		if change.by > 0 && load > change.limit {
+			c.flag(OverLoadLimit, subject, "order %s made %d jobs, with a limit of %d",
+				change.orderID, load, change.limit)
 		}
 	}
 	routed := stored.Route.OrderIDs()

@@ -1,14 +1,13 @@
 package audit
 
-import (
-	"github.com/courierd/courierd/internal/order"
-)
+import "github.com/courierd/courierd/internal/order"
 
 // Order checks one order's rows.
 func (c *Checker) Order(r Records) {
 	subject := "order " + r.OrderID
 	if r.Order == nil {
-		c.flag(LostOrder, subject, "it is not stored, but has %d events, %d offers, %d payments, %d ledger lines and %d jobs",
+		c.flag(LostOrder, subject,
+			"it is not stored, but has %d events, %d offers, %d payments, %d ledger lines and %d jobs",
 			len(r.Events), len(r.Offers), len(r.Payments), len(r.Lines), len(r.JobHolders))
 		return
 	}
@@ -40,8 +39,11 @@ func (c *Checker) checkHistory(subject string, r Records) {
 		if event.Version != last.Version+1 {
 			c.flag(BrokenHistory, subject, "event %d follows event %d", event.Version, last.Version)
 		}
-		if changed := event.Kind == order.StateChanged; changed && !last.State.CanBecome(event.State) ||
-			!changed && event.State != last.State {
+		legal := event.State == last.State
+		if event.Kind == order.StateChanged {
+			legal = last.State.CanBecome(event.State)
+		}
+		if !legal {
 			c.flag(IllegalTransition, subject, "event %d goes from %q to %s", event.Version, last.State, event.State)
 		}
 		if event.Actor.Role == "" || event.Actor.ID == "" || event.Time.IsZero() || event.Reason == "" {
@@ -53,7 +55,8 @@ func (c *Checker) checkHistory(subject string, r Records) {
 			if acted[key] && (last.CommandID != event.CommandID || !last.Time.Equal(event.Time)) {
 				c.flag(Repeated, subject, "command %q took effect again in event %d", event.CommandID, event.Version)
 			}
-			acted[key], c.commands[key] = true, struct{}{}
+			acted[key] = true
+			c.commands[key] = struct{}{}
 		}
 		last = event
 	}

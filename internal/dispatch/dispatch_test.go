@@ -299,9 +299,7 @@ func (s *story) commit() {
 			s.say("%v %s: %s", event.Time.Sub(storyStart), what, event.Reason)
 		}
 	}
-	if _, moved := s.order.MoneyEvent(); moved {
-		s.records.Lines = append(s.records.Lines, s.order.Books().Missing(s.records.Lines)...)
-	}
+	s.records.Lines = append(s.records.Lines, s.order.Books().Missing(s.records.Lines)...)
 	s.records.Events, s.order.Events = append(s.records.Events, s.order.Events...), nil
 	for _, offer := range s.order.Offers {
 		s.records.Offers = slices.DeleteFunc(s.records.Offers, func(o order.Offer) bool { return o.ID == offer.ID })

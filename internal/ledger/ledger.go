@@ -1,7 +1,6 @@
-// Package ledger keeps double-entry books for one order. It is pure. An order says
-// what its books should hold, and the difference from what is booked becomes new
-// lines. So no line is ever edited, and the balances do not depend on the order in
-// which things happened.
+// Package ledger keeps double-entry books. It is pure. A source, such as an order, says what its
+// books should hold, and the difference from what is booked becomes new lines. So no line is ever
+// edited, and the balances do not depend on the order in which things happened.
 package ledger
 
 import (
@@ -13,61 +12,22 @@ import (
 	"github.com/courierd/courierd/internal/pricing"
 )
 
-// Kind says what an entry is for.
-type Kind string
-
-// The kinds of entry. report.proto describes each.
-const (
-	Fare               Kind = "FARE"
-	Repricing          Kind = "REPRICING"
-	Reversal           Kind = "REVERSAL"
-	Tip                Kind = "TIP"
-	CancellationFee    Kind = "CANCELLATION_FEE"
-	ReturnFee          Kind = "RETURN_FEE"
-	Capture            Kind = "CAPTURE"
-	Settlement         Kind = "SETTLEMENT"
-	Refund             Kind = "REFUND"
-	ExchangeDifference Kind = "EXCHANGE_DIFFERENCE"
-	DeliveryPay        Kind = "DELIVERY_PAY"
-	HandoverPay        Kind = "HANDOVER_PAY"
-	ReturnPay          Kind = "RETURN_PAY"
-	CancellationPay    Kind = "CANCELLATION_PAY"
-	LadderTip          Kind = "LADDER_TIP"
-	TipPayout          Kind = "TIP_PAYOUT"
-	Correction         Kind = "CORRECTION"
-)
-
-// AccountName names an account, or a family with one for each party.
-type AccountName string
-
-// The accounts. report.proto describes each.
-const (
-	Customer    AccountName = "CUSTOMER"
-	Merchant    AccountName = "MERCHANT"
-	Courier     AccountName = "COURIER"
-	Provider    AccountName = "PROVIDER"
-	Bank        AccountName = "BANK"
-	Unmatched   AccountName = "UNMATCHED"
-	Tips        AccountName = "TIPS"
-	Fares       AccountName = "FARES"
-	Fees        AccountName = "FEES"
-	CourierPay  AccountName = "COURIER_PAY"
-	Goodwill    AccountName = "GOODWILL"
-	Exchange    AccountName = "EXCHANGE"
-	Corrections AccountName = "CORRECTIONS"
-)
-
-// Account is one account. Party is set for a customer's, merchant's or courier's.
-type Account struct {
-	Name  AccountName
-	Party string
+// Entry names the lines that one change to one source added. Those of each kind and currency add up to zero.
+type Entry struct {
+	Source Source
+	// ID has up to 36 bytes, as a UUID does.
+	ID string
+	// Version is the source's after the change.
+	Version int64
 }
 
-// Of returns a party's account.
-func (n AccountName) Of(party string) Account { return Account{Name: n, Party: party} }
-
-// Own returns an account of the operator's own.
-func (n AccountName) Own() Account { return Account{Name: n} }
+// OrderID returns "" unless the source is an order.
+func (e Entry) OrderID() string {
+	if e.Source != FromOrder {
+		return ""
+	}
+	return e.ID
+}
 
 // Key is what a sum in Books is of.
 type Key struct {
@@ -76,15 +36,14 @@ type Key struct {
 	Currency string
 }
 
-// Line is one line of an entry. An entry's lines share an order, version and kind.
+// Line is one line of an entry.
 type Line struct {
+	Entry Entry
 	Key
 	// Minor is a debit, or if negative a credit.
-	Minor        int64
-	OrderID      string
-	OrderVersion int64
-	Memo         string
-	Time         time.Time
+	Minor int64
+	Memo  string
+	Time  time.Time
 }
 
 // Amount returns the line's amount.
@@ -99,10 +58,23 @@ func (b Books) Move(kind Kind, debit, credit Account, amount pricing.Money) {
 	b[Key{kind, credit, amount.Currency}] -= amount.Minor
 }
 
-// Missing returns the lines that would make those booked add up to b, each entry's
+// Equal reports whether two books hold the same sums. A sum of zero is the same as none.
+func (b Books) Equal(other Books) bool { return b.within(other) && other.within(b) }
+
+func (b Books) within(other Books) bool {
+	for key, minor := range b {
+		if other[key] != minor {
+			return false
+		}
+	}
+	return true
+}
+
+// Missing returns the lines that would make those booked add up to b, each kind's
 // together and its debits first. They have only their key and amount.
 func (b Books) Missing(booked []Line) []Line {
-	left := maps.Clone(b)
+	left := make(Books, len(b))
+	maps.Copy(left, b)
 	for _, line := range booked {
 		left[line.Key] -= line.Minor
 	}
@@ -112,15 +84,36 @@ func (b Books) Missing(booked []Line) []Line {
 			missing = append(missing, Line{Key: key, Minor: minor})
 		}
 	}
-	slices.SortFunc(missing, func(a, b Line) int {
-		return cmp.Or(cmp.Compare(slices.Index(reading, a.Kind), slices.Index(reading, b.Kind)), cmp.Compare(a.Currency, b.Currency),
-			cmp.Compare(b.Minor, a.Minor), cmp.Compare(a.Account.Name, b.Account.Name), cmp.Compare(a.Account.Party, b.Account.Party))
-	})
+	slices.SortFunc(missing, compareForReading)
 	return missing
 }
 
-// reading is the order in which the entries of one change make sense to a reader.
-var reading = []Kind{
-	Fare, Repricing, Reversal, Tip, CancellationFee, ReturnFee, Capture, Settlement, ExchangeDifference, Refund,
-	HandoverPay, DeliveryPay, ReturnPay, CancellationPay, LadderTip, TipPayout, Correction,
+func compareForReading(a, b Line) int {
+	return cmp.Or(
+		cmp.Compare(slices.Index(Kinds, a.Kind), slices.Index(Kinds, b.Kind)),
+		cmp.Compare(a.Currency, b.Currency),
+		cmp.Compare(b.Minor, a.Minor),
+		cmp.Compare(a.Account.Name, b.Account.Name),
+		cmp.Compare(a.Account.Party, b.Account.Party),
+	)
+}
+
+// Posting is all that a source's books should hold after a change.
+type Posting struct {
+	Entry Entry
+	// First is true if the change made the source, so that nothing can have been booked for it.
+	First bool
+	// Memo says why the money moved.
+	Memo  string
+	Books Books
+}
+
+// Lines returns the entry that the posting calls for, given all that is booked for its source.
+func (p Posting) Lines(booked []Line) []Line {
+	missing := p.Books.Missing(booked)
+	for i := range missing {
+		missing[i].Entry = p.Entry
+		missing[i].Memo = p.Memo
+	}
+	return missing
 }

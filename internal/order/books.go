@@ -6,19 +6,27 @@ import (
 	"github.com/courierd/courierd/internal/ledger"
 )
 
-// MoneyEvent returns the last of a draft's events that can have changed its Books.
-func (d *Draft) MoneyEvent() (Event, bool) {
+// Posting returns what the ledger should hold for the order once the draft is stored.
+func (d *Draft) Posting() ledger.Posting {
+	return ledger.Posting{
+		Entry: ledger.Entry{Source: ledger.FromOrder, ID: d.ID, Version: d.Version},
+		First: d.BaseVersion() == 0,
+		Memo:  d.memo(),
+		Books: d.Books(),
+	}
+}
+
+// memo says why the draft's money moved. One change can have several events, such as a payment
+// and the release that follows, so it prefers the last that is about money.
+func (d *Draft) memo() string {
+	aboutMoney := []EventKind{PaymentRecorded, DropoffChanged, Corrected, HandedOff}
 	for _, event := range slices.Backward(d.Events) {
-		switch event.Kind {
-		case PaymentRecorded, DropoffChanged, Corrected, HandedOff:
-			return event, true
-		case StateChanged:
-			if event.State == Created || event.State.Final() {
-				return event, true
-			}
+		beginsOrEnds := event.Kind == StateChanged && (event.State == Created || event.State.Final())
+		if beginsOrEnds || slices.Contains(aboutMoney, event.Kind) {
+			return event.Reason
 		}
 	}
-	return Event{}, false
+	return d.Events[len(d.Events)-1].Reason
 }
 
 // Books returns what the ledger should hold for the order as it stands.

@@ -39,7 +39,7 @@ func (r *reporter) statement(ctx context.Context) error {
 	return r.rows.Lines(ctx, r.period.Whole(), new(ledger.Merchant.Of(r.request.GetMerchantId())), func(lines []store.BookedLine) error {
 		return r.send(&pb.GetReportResponse{Statement: lists.Map(lines, func(line store.BookedLine) *pb.StatementRow {
 			return &pb.StatementRow{
-				Time: timeProto(line.Time), OrderNumber: line.OrderNumber, Reference: line.Reference, OrderId: line.OrderID,
+				Time: timeProto(line.Time), OrderNumber: line.OrderNumber, Reference: line.Reference, OrderId: line.Entry.OrderID(),
 				Kind: enumProto[pb.LedgerEntryKind](line.Kind), Amount: moneyProto(line.Amount()), Memo: line.Memo,
 			}
 		})})
@@ -69,7 +69,7 @@ func (r *reporter) ledger(ctx context.Context) error {
 	return r.rows.Lines(ctx, r.period.Whole(), account, func(lines []store.BookedLine) error {
 		return r.send(&pb.GetReportResponse{Ledger: lists.Map(lines, func(line store.BookedLine) *pb.LedgerRow {
 			return &pb.LedgerRow{
-				Time: timeProto(line.Time), OrderNumber: line.OrderNumber, OrderVersion: line.OrderVersion, OrderId: line.OrderID,
+				Time: timeProto(line.Time), OrderNumber: line.OrderNumber, OrderVersion: line.Entry.Version, OrderId: line.Entry.OrderID(),
 				Kind: enumProto[pb.LedgerEntryKind](line.Kind), Account: enumProto[pb.LedgerAccount](line.Account.Name), Party: line.Account.Party,
 				Amount: moneyProto(line.Amount()), Memo: line.Memo,
 			}

@@ -20,10 +20,10 @@ type LedgerLine struct {
 	ID int `json:"id,omitempty"`
 	// City holds the value of the "city" field.
 	City string `json:"city,omitempty"`
-	// OrderID holds the value of the "order_id" field.
-	OrderID string `json:"order_id,omitempty"`
-	// OrderVersion holds the value of the "order_version" field.
-	OrderVersion int64 `json:"order_version,omitempty"`
+	// SourceID holds the value of the "source_id" field.
+	SourceID string `json:"source_id,omitempty"`
+	// SourceVersion holds the value of the "source_version" field.
+	SourceVersion int64 `json:"source_version,omitempty"`
 	// Kind holds the value of the "kind" field.
 	Kind ledger.Kind `json:"kind,omitempty"`
 	// Account holds the value of the "account" field.
@@ -37,7 +37,9 @@ type LedgerLine struct {
 	// Memo holds the value of the "memo" field.
 	Memo string `json:"memo,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
-	CreatedAt    time.Time `json:"created_at,omitempty"`
+	CreatedAt time.Time `json:"created_at,omitempty"`
+	// Source holds the value of the "source" field.
+	Source       ledger.Source `json:"source,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -46,9 +48,9 @@ func (*LedgerLine) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case ledgerline.FieldID, ledgerline.FieldOrderVersion, ledgerline.FieldMinor:
+		case ledgerline.FieldID, ledgerline.FieldSourceVersion, ledgerline.FieldMinor:
 			values[i] = new(sql.NullInt64)
-		case ledgerline.FieldCity, ledgerline.FieldOrderID, ledgerline.FieldKind, ledgerline.FieldAccount, ledgerline.FieldParty, ledgerline.FieldCurrency, ledgerline.FieldMemo:
+		case ledgerline.FieldCity, ledgerline.FieldSourceID, ledgerline.FieldKind, ledgerline.FieldAccount, ledgerline.FieldParty, ledgerline.FieldCurrency, ledgerline.FieldMemo, ledgerline.FieldSource:
 			values[i] = new(sql.NullString)
 		case ledgerline.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -79,17 +81,17 @@ func (_m *LedgerLine) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.City = value.String
 			}
-		case ledgerline.FieldOrderID:
+		case ledgerline.FieldSourceID:
 			if value, ok := values[i].(*sql.NullString); !ok {
-				return fmt.Errorf("unexpected type %T for field order_id", values[i])
+				return fmt.Errorf("unexpected type %T for field source_id", values[i])
 			} else if value.Valid {
-				_m.OrderID = value.String
+				_m.SourceID = value.String
 			}
-		case ledgerline.FieldOrderVersion:
+		case ledgerline.FieldSourceVersion:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
-				return fmt.Errorf("unexpected type %T for field order_version", values[i])
+				return fmt.Errorf("unexpected type %T for field source_version", values[i])
 			} else if value.Valid {
-				_m.OrderVersion = value.Int64
+				_m.SourceVersion = value.Int64
 			}
 		case ledgerline.FieldKind:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -133,6 +135,12 @@ func (_m *LedgerLine) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.CreatedAt = value.Time
 			}
+		case ledgerline.FieldSource:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field source", values[i])
+			} else if value.Valid {
+				_m.Source = ledger.Source(value.String)
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -172,11 +180,11 @@ func (_m *LedgerLine) String() string {
 	builder.WriteString("city=")
 	builder.WriteString(_m.City)
 	builder.WriteString(", ")
-	builder.WriteString("order_id=")
-	builder.WriteString(_m.OrderID)
+	builder.WriteString("source_id=")
+	builder.WriteString(_m.SourceID)
 	builder.WriteString(", ")
-	builder.WriteString("order_version=")
-	builder.WriteString(fmt.Sprintf("%v", _m.OrderVersion))
+	builder.WriteString("source_version=")
+	builder.WriteString(fmt.Sprintf("%v", _m.SourceVersion))
 	builder.WriteString(", ")
 	builder.WriteString("kind=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Kind))
@@ -198,6 +206,9 @@ func (_m *LedgerLine) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))
+	builder.WriteString(", ")
+	builder.WriteString("source=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Source))
 	builder.WriteByte(')')
 	return builder.String()
 }

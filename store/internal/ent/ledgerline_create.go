@@ -29,15 +29,15 @@ func (_c *LedgerLineCreate) SetCity(v string) *LedgerLineCreate {
 	return _c
 }
 
-// SetOrderID sets the "order_id" field.
-func (_c *LedgerLineCreate) SetOrderID(v string) *LedgerLineCreate {
-	_c.mutation.SetOrderID(v)
+// SetSourceID sets the "source_id" field.
+func (_c *LedgerLineCreate) SetSourceID(v string) *LedgerLineCreate {
+	_c.mutation.SetSourceID(v)
 	return _c
 }
 
-// SetOrderVersion sets the "order_version" field.
-func (_c *LedgerLineCreate) SetOrderVersion(v int64) *LedgerLineCreate {
-	_c.mutation.SetOrderVersion(v)
+// SetSourceVersion sets the "source_version" field.
+func (_c *LedgerLineCreate) SetSourceVersion(v int64) *LedgerLineCreate {
+	_c.mutation.SetSourceVersion(v)
 	return _c
 }
 
@@ -83,6 +83,12 @@ func (_c *LedgerLineCreate) SetCreatedAt(v time.Time) *LedgerLineCreate {
 	return _c
 }
 
+// SetSource sets the "source" field.
+func (_c *LedgerLineCreate) SetSource(v ledger.Source) *LedgerLineCreate {
+	_c.mutation.SetSource(v)
+	return _c
+}
+
 // Mutation returns the LedgerLineMutation object of the builder.
 func (_c *LedgerLineCreate) Mutation() *LedgerLineMutation {
 	return _c.mutation
@@ -120,11 +126,11 @@ func (_c *LedgerLineCreate) check() error {
 	if _, ok := _c.mutation.City(); !ok {
 		return &ValidationError{Name: "city", err: errors.New(`ent: missing required field "LedgerLine.city"`)}
 	}
-	if _, ok := _c.mutation.OrderID(); !ok {
-		return &ValidationError{Name: "order_id", err: errors.New(`ent: missing required field "LedgerLine.order_id"`)}
+	if _, ok := _c.mutation.SourceID(); !ok {
+		return &ValidationError{Name: "source_id", err: errors.New(`ent: missing required field "LedgerLine.source_id"`)}
 	}
-	if _, ok := _c.mutation.OrderVersion(); !ok {
-		return &ValidationError{Name: "order_version", err: errors.New(`ent: missing required field "LedgerLine.order_version"`)}
+	if _, ok := _c.mutation.SourceVersion(); !ok {
+		return &ValidationError{Name: "source_version", err: errors.New(`ent: missing required field "LedgerLine.source_version"`)}
 	}
 	if _, ok := _c.mutation.Kind(); !ok {
 		return &ValidationError{Name: "kind", err: errors.New(`ent: missing required field "LedgerLine.kind"`)}
@@ -146,6 +152,9 @@ func (_c *LedgerLineCreate) check() error {
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "LedgerLine.created_at"`)}
+	}
+	if _, ok := _c.mutation.Source(); !ok {
+		return &ValidationError{Name: "source", err: errors.New(`ent: missing required field "LedgerLine.source"`)}
 	}
 	return nil
 }
@@ -178,13 +187,13 @@ func (_c *LedgerLineCreate) createSpec() (*LedgerLine, *sqlgraph.CreateSpec) {
 		_spec.SetField(ledgerline.FieldCity, field.TypeString, value)
 		_node.City = value
 	}
-	if value, ok := _c.mutation.OrderID(); ok {
-		_spec.SetField(ledgerline.FieldOrderID, field.TypeString, value)
-		_node.OrderID = value
+	if value, ok := _c.mutation.SourceID(); ok {
+		_spec.SetField(ledgerline.FieldSourceID, field.TypeString, value)
+		_node.SourceID = value
 	}
-	if value, ok := _c.mutation.OrderVersion(); ok {
-		_spec.SetField(ledgerline.FieldOrderVersion, field.TypeInt64, value)
-		_node.OrderVersion = value
+	if value, ok := _c.mutation.SourceVersion(); ok {
+		_spec.SetField(ledgerline.FieldSourceVersion, field.TypeInt64, value)
+		_node.SourceVersion = value
 	}
 	if value, ok := _c.mutation.Kind(); ok {
 		_spec.SetField(ledgerline.FieldKind, field.TypeString, value)
@@ -213,6 +222,10 @@ func (_c *LedgerLineCreate) createSpec() (*LedgerLine, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(ledgerline.FieldCreatedAt, field.TypeTime, value)
 		_node.CreatedAt = value
+	}
+	if value, ok := _c.mutation.Source(); ok {
+		_spec.SetField(ledgerline.FieldSource, field.TypeString, value)
+		_node.Source = value
 	}
 	return _node, _spec
 }
@@ -280,11 +293,11 @@ func (u *LedgerLineUpsertOne) UpdateNewValues() *LedgerLineUpsertOne {
 		if _, exists := u.create.mutation.City(); exists {
 			s.SetIgnore(ledgerline.FieldCity)
 		}
-		if _, exists := u.create.mutation.OrderID(); exists {
-			s.SetIgnore(ledgerline.FieldOrderID)
+		if _, exists := u.create.mutation.SourceID(); exists {
+			s.SetIgnore(ledgerline.FieldSourceID)
 		}
-		if _, exists := u.create.mutation.OrderVersion(); exists {
-			s.SetIgnore(ledgerline.FieldOrderVersion)
+		if _, exists := u.create.mutation.SourceVersion(); exists {
+			s.SetIgnore(ledgerline.FieldSourceVersion)
 		}
 		if _, exists := u.create.mutation.Kind(); exists {
 			s.SetIgnore(ledgerline.FieldKind)
@@ -306,6 +319,9 @@ func (u *LedgerLineUpsertOne) UpdateNewValues() *LedgerLineUpsertOne {
 		}
 		if _, exists := u.create.mutation.CreatedAt(); exists {
 			s.SetIgnore(ledgerline.FieldCreatedAt)
+		}
+		if _, exists := u.create.mutation.Source(); exists {
+			s.SetIgnore(ledgerline.FieldSource)
 		}
 	}))
 	return u
@@ -516,11 +532,11 @@ func (u *LedgerLineUpsertBulk) UpdateNewValues() *LedgerLineUpsertBulk {
 			if _, exists := b.mutation.City(); exists {
 				s.SetIgnore(ledgerline.FieldCity)
 			}
-			if _, exists := b.mutation.OrderID(); exists {
-				s.SetIgnore(ledgerline.FieldOrderID)
+			if _, exists := b.mutation.SourceID(); exists {
+				s.SetIgnore(ledgerline.FieldSourceID)
 			}
-			if _, exists := b.mutation.OrderVersion(); exists {
-				s.SetIgnore(ledgerline.FieldOrderVersion)
+			if _, exists := b.mutation.SourceVersion(); exists {
+				s.SetIgnore(ledgerline.FieldSourceVersion)
 			}
 			if _, exists := b.mutation.Kind(); exists {
 				s.SetIgnore(ledgerline.FieldKind)
@@ -542,6 +558,9 @@ func (u *LedgerLineUpsertBulk) UpdateNewValues() *LedgerLineUpsertBulk {
 			}
 			if _, exists := b.mutation.CreatedAt(); exists {
 				s.SetIgnore(ledgerline.FieldCreatedAt)
+			}
+			if _, exists := b.mutation.Source(); exists {
+				s.SetIgnore(ledgerline.FieldSource)
 			}
 		}
 	}))

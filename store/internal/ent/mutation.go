@@ -8160,25 +8160,26 @@ func (m *JobMutation) ResetEdge(name string) error {
 // LedgerLineMutation represents an operation that mutates the LedgerLine nodes in the graph.
 type LedgerLineMutation struct {
 	config
-	op               Op
-	typ              string
-	id               *int
-	city             *string
-	order_id         *string
-	order_version    *int64
-	addorder_version *int64
-	kind             *ledger.Kind
-	account          *ledger.AccountName
-	party            *string
-	currency         *string
-	minor            *int64
-	addminor         *int64
-	memo             *string
-	created_at       *time.Time
-	clearedFields    map[string]struct{}
-	done             bool
-	oldValue         func(context.Context) (*LedgerLine, error)
-	predicates       []predicate.LedgerLine
+	op                Op
+	typ               string
+	id                *int
+	city              *string
+	source_id         *string
+	source_version    *int64
+	addsource_version *int64
+	kind              *ledger.Kind
+	account           *ledger.AccountName
+	party             *string
+	currency          *string
+	minor             *int64
+	addminor          *int64
+	memo              *string
+	created_at        *time.Time
+	source            *ledger.Source
+	clearedFields     map[string]struct{}
+	done              bool
+	oldValue          func(context.Context) (*LedgerLine, error)
+	predicates        []predicate.LedgerLine
 }
 
 var _ ent.Mutation = (*LedgerLineMutation)(nil)
@@ -8315,96 +8316,96 @@ func (m *LedgerLineMutation) ResetCity() {
 	m.city = nil
 }
 
-// SetOrderID sets the "order_id" field.
-func (m *LedgerLineMutation) SetOrderID(s string) {
-	m.order_id = &s
+// SetSourceID sets the "source_id" field.
+func (m *LedgerLineMutation) SetSourceID(s string) {
+	m.source_id = &s
 }
 
-// OrderID returns the value of the "order_id" field in the mutation.
-func (m *LedgerLineMutation) OrderID() (r string, exists bool) {
-	v := m.order_id
+// SourceID returns the value of the "source_id" field in the mutation.
+func (m *LedgerLineMutation) SourceID() (r string, exists bool) {
+	v := m.source_id
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldOrderID returns the old "order_id" field's value of the LedgerLine entity.
+// OldSourceID returns the old "source_id" field's value of the LedgerLine entity.
 // If the LedgerLine object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *LedgerLineMutation) OldOrderID(ctx context.Context) (v string, err error) {
+func (m *LedgerLineMutation) OldSourceID(ctx context.Context) (v string, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldOrderID is only allowed on UpdateOne operations")
+		return v, errors.New("OldSourceID is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldOrderID requires an ID field in the mutation")
+		return v, errors.New("OldSourceID requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldOrderID: %w", err)
+		return v, fmt.Errorf("querying old value for OldSourceID: %w", err)
 	}
-	return oldValue.OrderID, nil
+	return oldValue.SourceID, nil
 }
 
-// ResetOrderID resets all changes to the "order_id" field.
-func (m *LedgerLineMutation) ResetOrderID() {
-	m.order_id = nil
+// ResetSourceID resets all changes to the "source_id" field.
+func (m *LedgerLineMutation) ResetSourceID() {
+	m.source_id = nil
 }
 
-// SetOrderVersion sets the "order_version" field.
-func (m *LedgerLineMutation) SetOrderVersion(i int64) {
-	m.order_version = &i
-	m.addorder_version = nil
+// SetSourceVersion sets the "source_version" field.
+func (m *LedgerLineMutation) SetSourceVersion(i int64) {
+	m.source_version = &i
+	m.addsource_version = nil
 }
 
-// OrderVersion returns the value of the "order_version" field in the mutation.
-func (m *LedgerLineMutation) OrderVersion() (r int64, exists bool) {
-	v := m.order_version
+// SourceVersion returns the value of the "source_version" field in the mutation.
+func (m *LedgerLineMutation) SourceVersion() (r int64, exists bool) {
+	v := m.source_version
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldOrderVersion returns the old "order_version" field's value of the LedgerLine entity.
+// OldSourceVersion returns the old "source_version" field's value of the LedgerLine entity.
 // If the LedgerLine object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *LedgerLineMutation) OldOrderVersion(ctx context.Context) (v int64, err error) {
+func (m *LedgerLineMutation) OldSourceVersion(ctx context.Context) (v int64, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldOrderVersion is only allowed on UpdateOne operations")
+		return v, errors.New("OldSourceVersion is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldOrderVersion requires an ID field in the mutation")
+		return v, errors.New("OldSourceVersion requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldOrderVersion: %w", err)
+		return v, fmt.Errorf("querying old value for OldSourceVersion: %w", err)
 	}
-	return oldValue.OrderVersion, nil
+	return oldValue.SourceVersion, nil
 }
 
-// AddOrderVersion adds i to the "order_version" field.
-func (m *LedgerLineMutation) AddOrderVersion(i int64) {
-	if m.addorder_version != nil {
-		*m.addorder_version += i
+// AddSourceVersion adds i to the "source_version" field.
+func (m *LedgerLineMutation) AddSourceVersion(i int64) {
+	if m.addsource_version != nil {
+		*m.addsource_version += i
 	} else {
-		m.addorder_version = &i
+		m.addsource_version = &i
 	}
 }
 
-// AddedOrderVersion returns the value that was added to the "order_version" field in this mutation.
-func (m *LedgerLineMutation) AddedOrderVersion() (r int64, exists bool) {
-	v := m.addorder_version
+// AddedSourceVersion returns the value that was added to the "source_version" field in this mutation.
+func (m *LedgerLineMutation) AddedSourceVersion() (r int64, exists bool) {
+	v := m.addsource_version
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// ResetOrderVersion resets all changes to the "order_version" field.
-func (m *LedgerLineMutation) ResetOrderVersion() {
-	m.order_version = nil
-	m.addorder_version = nil
+// ResetSourceVersion resets all changes to the "source_version" field.
+func (m *LedgerLineMutation) ResetSourceVersion() {
+	m.source_version = nil
+	m.addsource_version = nil
 }
 
 // SetKind sets the "kind" field.
@@ -8679,6 +8680,42 @@ func (m *LedgerLineMutation) ResetCreatedAt() {
 	m.created_at = nil
 }
 
+// SetSource sets the "source" field.
+func (m *LedgerLineMutation) SetSource(l ledger.Source) {
+	m.source = &l
+}
+
+// Source returns the value of the "source" field in the mutation.
+func (m *LedgerLineMutation) Source() (r ledger.Source, exists bool) {
+	v := m.source
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSource returns the old "source" field's value of the LedgerLine entity.
+// If the LedgerLine object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LedgerLineMutation) OldSource(ctx context.Context) (v ledger.Source, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSource is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSource requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSource: %w", err)
+	}
+	return oldValue.Source, nil
+}
+
+// ResetSource resets all changes to the "source" field.
+func (m *LedgerLineMutation) ResetSource() {
+	m.source = nil
+}
+
 // Where appends a list predicates to the LedgerLineMutation builder.
 func (m *LedgerLineMutation) Where(ps ...predicate.LedgerLine) {
 	m.predicates = append(m.predicates, ps...)
@@ -8713,15 +8750,15 @@ func (m *LedgerLineMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *LedgerLineMutation) Fields() []string {
-	fields := make([]string, 0, 10)
+	fields := make([]string, 0, 11)
 	if m.city != nil {
 		fields = append(fields, ledgerline.FieldCity)
 	}
-	if m.order_id != nil {
-		fields = append(fields, ledgerline.FieldOrderID)
+	if m.source_id != nil {
+		fields = append(fields, ledgerline.FieldSourceID)
 	}
-	if m.order_version != nil {
-		fields = append(fields, ledgerline.FieldOrderVersion)
+	if m.source_version != nil {
+		fields = append(fields, ledgerline.FieldSourceVersion)
 	}
 	if m.kind != nil {
 		fields = append(fields, ledgerline.FieldKind)
@@ -8744,6 +8781,9 @@ func (m *LedgerLineMutation) Fields() []string {
 	if m.created_at != nil {
 		fields = append(fields, ledgerline.FieldCreatedAt)
 	}
+	if m.source != nil {
+		fields = append(fields, ledgerline.FieldSource)
+	}
 	return fields
 }
 
@@ -8754,10 +8794,10 @@ func (m *LedgerLineMutation) Field(name string) (ent.Value, bool) {
 	switch name {
 	case ledgerline.FieldCity:
 		return m.City()
-	case ledgerline.FieldOrderID:
-		return m.OrderID()
-	case ledgerline.FieldOrderVersion:
-		return m.OrderVersion()
+	case ledgerline.FieldSourceID:
+		return m.SourceID()
+	case ledgerline.FieldSourceVersion:
+		return m.SourceVersion()
 	case ledgerline.FieldKind:
 		return m.Kind()
 	case ledgerline.FieldAccount:
@@ -8772,6 +8812,8 @@ func (m *LedgerLineMutation) Field(name string) (ent.Value, bool) {
 		return m.Memo()
 	case ledgerline.FieldCreatedAt:
 		return m.CreatedAt()
+	case ledgerline.FieldSource:
+		return m.Source()
 	}
 	return nil, false
 }
@@ -8783,10 +8825,10 @@ func (m *LedgerLineMutation) OldField(ctx context.Context, name string) (ent.Val
 	switch name {
 	case ledgerline.FieldCity:
 		return m.OldCity(ctx)
-	case ledgerline.FieldOrderID:
-		return m.OldOrderID(ctx)
-	case ledgerline.FieldOrderVersion:
-		return m.OldOrderVersion(ctx)
+	case ledgerline.FieldSourceID:
+		return m.OldSourceID(ctx)
+	case ledgerline.FieldSourceVersion:
+		return m.OldSourceVersion(ctx)
 	case ledgerline.FieldKind:
 		return m.OldKind(ctx)
 	case ledgerline.FieldAccount:
@@ -8801,6 +8843,8 @@ func (m *LedgerLineMutation) OldField(ctx context.Context, name string) (ent.Val
 		return m.OldMemo(ctx)
 	case ledgerline.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
+	case ledgerline.FieldSource:
+		return m.OldSource(ctx)
 	}
 	return nil, fmt.Errorf("unknown LedgerLine field %s", name)
 }
@@ -8817,19 +8861,19 @@ func (m *LedgerLineMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetCity(v)
 		return nil
-	case ledgerline.FieldOrderID:
+	case ledgerline.FieldSourceID:
 		v, ok := value.(string)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetOrderID(v)
+		m.SetSourceID(v)
 		return nil
-	case ledgerline.FieldOrderVersion:
+	case ledgerline.FieldSourceVersion:
 		v, ok := value.(int64)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetOrderVersion(v)
+		m.SetSourceVersion(v)
 		return nil
 	case ledgerline.FieldKind:
 		v, ok := value.(ledger.Kind)
@@ -8880,6 +8924,13 @@ func (m *LedgerLineMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetCreatedAt(v)
 		return nil
+	case ledgerline.FieldSource:
+		v, ok := value.(ledger.Source)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSource(v)
+		return nil
 	}
 	return fmt.Errorf("unknown LedgerLine field %s", name)
 }
@@ -8888,8 +8939,8 @@ func (m *LedgerLineMutation) SetField(name string, value ent.Value) error {
 // this mutation.
 func (m *LedgerLineMutation) AddedFields() []string {
 	var fields []string
-	if m.addorder_version != nil {
-		fields = append(fields, ledgerline.FieldOrderVersion)
+	if m.addsource_version != nil {
+		fields = append(fields, ledgerline.FieldSourceVersion)
 	}
 	if m.addminor != nil {
 		fields = append(fields, ledgerline.FieldMinor)
@@ -8902,8 +8953,8 @@ func (m *LedgerLineMutation) AddedFields() []string {
 // was not set, or was not defined in the schema.
 func (m *LedgerLineMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
-	case ledgerline.FieldOrderVersion:
-		return m.AddedOrderVersion()
+	case ledgerline.FieldSourceVersion:
+		return m.AddedSourceVersion()
 	case ledgerline.FieldMinor:
 		return m.AddedMinor()
 	}
@@ -8915,12 +8966,12 @@ func (m *LedgerLineMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *LedgerLineMutation) AddField(name string, value ent.Value) error {
 	switch name {
-	case ledgerline.FieldOrderVersion:
+	case ledgerline.FieldSourceVersion:
 		v, ok := value.(int64)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.AddOrderVersion(v)
+		m.AddSourceVersion(v)
 		return nil
 	case ledgerline.FieldMinor:
 		v, ok := value.(int64)
@@ -8959,11 +9010,11 @@ func (m *LedgerLineMutation) ResetField(name string) error {
 	case ledgerline.FieldCity:
 		m.ResetCity()
 		return nil
-	case ledgerline.FieldOrderID:
-		m.ResetOrderID()
+	case ledgerline.FieldSourceID:
+		m.ResetSourceID()
 		return nil
-	case ledgerline.FieldOrderVersion:
-		m.ResetOrderVersion()
+	case ledgerline.FieldSourceVersion:
+		m.ResetSourceVersion()
 		return nil
 	case ledgerline.FieldKind:
 		m.ResetKind()
@@ -8985,6 +9036,9 @@ func (m *LedgerLineMutation) ResetField(name string) error {
 		return nil
 	case ledgerline.FieldCreatedAt:
 		m.ResetCreatedAt()
+		return nil
+	case ledgerline.FieldSource:
+		m.ResetSource()
 		return nil
 	}
 	return fmt.Errorf("unknown LedgerLine field %s", name)

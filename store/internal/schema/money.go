@@ -70,8 +70,9 @@ type LedgerLine struct{ ent.Schema }
 func (LedgerLine) Fields() []ent.Field {
 	return []ent.Field{
 		field.String("city").Immutable(),
-		field.String("order_id").Immutable(),
-		field.Int64("order_version").Immutable(),
+		// The columns are named for the usual source.
+		field.String("source_id").StorageKey("order_id").Immutable(),
+		field.Int64("source_version").StorageKey("order_version").Immutable(),
 		field.String("kind").GoType(ledger.Kind("")).Immutable(),
 		field.String("account").GoType(ledger.AccountName("")).Immutable(),
 		field.String("party").Immutable(),
@@ -79,5 +80,6 @@ func (LedgerLine) Fields() []ent.Field {
 		field.Int64("minor").Immutable(),
 		field.String("memo").Immutable(),
 		field.Time("created_at").Immutable(),
+		field.String("source").GoType(ledger.Source("")).Immutable(),
 	}
 }

@@ -13,10 +13,10 @@ const (
 	FieldID = "id"
 	// FieldCity holds the string denoting the city field in the database.
 	FieldCity = "city"
-	// FieldOrderID holds the string denoting the order_id field in the database.
-	FieldOrderID = "order_id"
-	// FieldOrderVersion holds the string denoting the order_version field in the database.
-	FieldOrderVersion = "order_version"
+	// FieldSourceID holds the string denoting the source_id field in the database.
+	FieldSourceID = "order_id"
+	// FieldSourceVersion holds the string denoting the source_version field in the database.
+	FieldSourceVersion = "order_version"
 	// FieldKind holds the string denoting the kind field in the database.
 	FieldKind = "kind"
 	// FieldAccount holds the string denoting the account field in the database.
@@ -31,6 +31,8 @@ const (
 	FieldMemo = "memo"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
+	// FieldSource holds the string denoting the source field in the database.
+	FieldSource = "source"
 	// Table holds the table name of the ledgerline in the database.
 	Table = "ledger_lines"
 )
@@ -39,8 +41,8 @@ const (
 var Columns = []string{
 	FieldID,
 	FieldCity,
-	FieldOrderID,
-	FieldOrderVersion,
+	FieldSourceID,
+	FieldSourceVersion,
 	FieldKind,
 	FieldAccount,
 	FieldParty,
@@ -48,6 +50,7 @@ var Columns = []string{
 	FieldMinor,
 	FieldMemo,
 	FieldCreatedAt,
+	FieldSource,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -73,14 +76,14 @@ func ByCity(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCity, opts...).ToFunc()
 }
 
-// ByOrderID orders the results by the order_id field.
-func ByOrderID(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldOrderID, opts...).ToFunc()
+// BySourceID orders the results by the source_id field.
+func BySourceID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSourceID, opts...).ToFunc()
 }
 
-// ByOrderVersion orders the results by the order_version field.
-func ByOrderVersion(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldOrderVersion, opts...).ToFunc()
+// BySourceVersion orders the results by the source_version field.
+func BySourceVersion(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSourceVersion, opts...).ToFunc()
 }
 
 // ByKind orders the results by the kind field.
@@ -116,4 +119,9 @@ func ByMemo(opts ...sql.OrderTermOption) OrderOption {
 // ByCreatedAt orders the results by the created_at field.
 func ByCreatedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCreatedAt, opts...).ToFunc()
+}
+
+// BySource orders the results by the source field.
+func BySource(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSource, opts...).ToFunc()
 }

@@ -60,14 +60,14 @@ func City(v string) predicate.LedgerLine {
 	return predicate.LedgerLine(sql.FieldEQ(FieldCity, v))
 }
 
-// OrderID applies equality check predicate on the "order_id" field. It's identical to OrderIDEQ.
-func OrderID(v string) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldEQ(FieldOrderID, v))
+// SourceID applies equality check predicate on the "source_id" field. It's identical to SourceIDEQ.
+func SourceID(v string) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldEQ(FieldSourceID, v))
 }
 
-// OrderVersion applies equality check predicate on the "order_version" field. It's identical to OrderVersionEQ.
-func OrderVersion(v int64) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldEQ(FieldOrderVersion, v))
+// SourceVersion applies equality check predicate on the "source_version" field. It's identical to SourceVersionEQ.
+func SourceVersion(v int64) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldEQ(FieldSourceVersion, v))
 }
 
 // Kind applies equality check predicate on the "kind" field. It's identical to KindEQ.
@@ -105,6 +105,12 @@ func Memo(v string) predicate.LedgerLine {
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.LedgerLine {
 	return predicate.LedgerLine(sql.FieldEQ(FieldCreatedAt, v))
+}
+
+// Source applies equality check predicate on the "source" field. It's identical to SourceEQ.
+func Source(v ledger.Source) predicate.LedgerLine {
+	vc := string(v)
+	return predicate.LedgerLine(sql.FieldEQ(FieldSource, vc))
 }
 
 // CityEQ applies the EQ predicate on the "city" field.
@@ -172,109 +178,109 @@ func CityContainsFold(v string) predicate.LedgerLine {
 	return predicate.LedgerLine(sql.FieldContainsFold(FieldCity, v))
 }
 
-// OrderIDEQ applies the EQ predicate on the "order_id" field.
-func OrderIDEQ(v string) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldEQ(FieldOrderID, v))
+// SourceIDEQ applies the EQ predicate on the "source_id" field.
+func SourceIDEQ(v string) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldEQ(FieldSourceID, v))
 }
 
-// OrderIDNEQ applies the NEQ predicate on the "order_id" field.
-func OrderIDNEQ(v string) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldNEQ(FieldOrderID, v))
+// SourceIDNEQ applies the NEQ predicate on the "source_id" field.
+func SourceIDNEQ(v string) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldNEQ(FieldSourceID, v))
 }
 
-// OrderIDIn applies the In predicate on the "order_id" field.
-func OrderIDIn(vs ...string) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldIn(FieldOrderID, vs...))
+// SourceIDIn applies the In predicate on the "source_id" field.
+func SourceIDIn(vs ...string) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldIn(FieldSourceID, vs...))
 }
 
-// OrderIDNotIn applies the NotIn predicate on the "order_id" field.
-func OrderIDNotIn(vs ...string) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldNotIn(FieldOrderID, vs...))
+// SourceIDNotIn applies the NotIn predicate on the "source_id" field.
+func SourceIDNotIn(vs ...string) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldNotIn(FieldSourceID, vs...))
 }
 
-// OrderIDGT applies the GT predicate on the "order_id" field.
-func OrderIDGT(v string) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldGT(FieldOrderID, v))
+// SourceIDGT applies the GT predicate on the "source_id" field.
+func SourceIDGT(v string) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldGT(FieldSourceID, v))
 }
 
-// OrderIDGTE applies the GTE predicate on the "order_id" field.
-func OrderIDGTE(v string) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldGTE(FieldOrderID, v))
+// SourceIDGTE applies the GTE predicate on the "source_id" field.
+func SourceIDGTE(v string) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldGTE(FieldSourceID, v))
 }
 
-// OrderIDLT applies the LT predicate on the "order_id" field.
-func OrderIDLT(v string) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldLT(FieldOrderID, v))
+// SourceIDLT applies the LT predicate on the "source_id" field.
+func SourceIDLT(v string) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldLT(FieldSourceID, v))
 }
 
-// OrderIDLTE applies the LTE predicate on the "order_id" field.
-func OrderIDLTE(v string) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldLTE(FieldOrderID, v))
+// SourceIDLTE applies the LTE predicate on the "source_id" field.
+func SourceIDLTE(v string) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldLTE(FieldSourceID, v))
 }
 
-// OrderIDContains applies the Contains predicate on the "order_id" field.
-func OrderIDContains(v string) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldContains(FieldOrderID, v))
+// SourceIDContains applies the Contains predicate on the "source_id" field.
+func SourceIDContains(v string) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldContains(FieldSourceID, v))
 }
 
-// OrderIDHasPrefix applies the HasPrefix predicate on the "order_id" field.
-func OrderIDHasPrefix(v string) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldHasPrefix(FieldOrderID, v))
+// SourceIDHasPrefix applies the HasPrefix predicate on the "source_id" field.
+func SourceIDHasPrefix(v string) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldHasPrefix(FieldSourceID, v))
 }
 
-// OrderIDHasSuffix applies the HasSuffix predicate on the "order_id" field.
-func OrderIDHasSuffix(v string) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldHasSuffix(FieldOrderID, v))
+// SourceIDHasSuffix applies the HasSuffix predicate on the "source_id" field.
+func SourceIDHasSuffix(v string) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldHasSuffix(FieldSourceID, v))
 }
 
-// OrderIDEqualFold applies the EqualFold predicate on the "order_id" field.
-func OrderIDEqualFold(v string) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldEqualFold(FieldOrderID, v))
+// SourceIDEqualFold applies the EqualFold predicate on the "source_id" field.
+func SourceIDEqualFold(v string) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldEqualFold(FieldSourceID, v))
 }
 
-// OrderIDContainsFold applies the ContainsFold predicate on the "order_id" field.
-func OrderIDContainsFold(v string) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldContainsFold(FieldOrderID, v))
+// SourceIDContainsFold applies the ContainsFold predicate on the "source_id" field.
+func SourceIDContainsFold(v string) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldContainsFold(FieldSourceID, v))
 }
 
-// OrderVersionEQ applies the EQ predicate on the "order_version" field.
-func OrderVersionEQ(v int64) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldEQ(FieldOrderVersion, v))
+// SourceVersionEQ applies the EQ predicate on the "source_version" field.
+func SourceVersionEQ(v int64) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldEQ(FieldSourceVersion, v))
 }
 
-// OrderVersionNEQ applies the NEQ predicate on the "order_version" field.
-func OrderVersionNEQ(v int64) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldNEQ(FieldOrderVersion, v))
+// SourceVersionNEQ applies the NEQ predicate on the "source_version" field.
+func SourceVersionNEQ(v int64) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldNEQ(FieldSourceVersion, v))
 }
 
-// OrderVersionIn applies the In predicate on the "order_version" field.
-func OrderVersionIn(vs ...int64) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldIn(FieldOrderVersion, vs...))
+// SourceVersionIn applies the In predicate on the "source_version" field.
+func SourceVersionIn(vs ...int64) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldIn(FieldSourceVersion, vs...))
 }
 
-// OrderVersionNotIn applies the NotIn predicate on the "order_version" field.
-func OrderVersionNotIn(vs ...int64) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldNotIn(FieldOrderVersion, vs...))
+// SourceVersionNotIn applies the NotIn predicate on the "source_version" field.
+func SourceVersionNotIn(vs ...int64) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldNotIn(FieldSourceVersion, vs...))
 }
 
-// OrderVersionGT applies the GT predicate on the "order_version" field.
-func OrderVersionGT(v int64) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldGT(FieldOrderVersion, v))
+// SourceVersionGT applies the GT predicate on the "source_version" field.
+func SourceVersionGT(v int64) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldGT(FieldSourceVersion, v))
 }
 
-// OrderVersionGTE applies the GTE predicate on the "order_version" field.
-func OrderVersionGTE(v int64) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldGTE(FieldOrderVersion, v))
+// SourceVersionGTE applies the GTE predicate on the "source_version" field.
+func SourceVersionGTE(v int64) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldGTE(FieldSourceVersion, v))
 }
 
-// OrderVersionLT applies the LT predicate on the "order_version" field.
-func OrderVersionLT(v int64) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldLT(FieldOrderVersion, v))
+// SourceVersionLT applies the LT predicate on the "source_version" field.
+func SourceVersionLT(v int64) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldLT(FieldSourceVersion, v))
 }
 
-// OrderVersionLTE applies the LTE predicate on the "order_version" field.
-func OrderVersionLTE(v int64) predicate.LedgerLine {
-	return predicate.LedgerLine(sql.FieldLTE(FieldOrderVersion, v))
+// SourceVersionLTE applies the LTE predicate on the "source_version" field.
+func SourceVersionLTE(v int64) predicate.LedgerLine {
+	return predicate.LedgerLine(sql.FieldLTE(FieldSourceVersion, v))
 }
 
 // KindEQ applies the EQ predicate on the "kind" field.
@@ -718,6 +724,90 @@ func CreatedAtLT(v time.Time) predicate.LedgerLine {
 // CreatedAtLTE applies the LTE predicate on the "created_at" field.
 func CreatedAtLTE(v time.Time) predicate.LedgerLine {
 	return predicate.LedgerLine(sql.FieldLTE(FieldCreatedAt, v))
+}
+
+// SourceEQ applies the EQ predicate on the "source" field.
+func SourceEQ(v ledger.Source) predicate.LedgerLine {
+	vc := string(v)
+	return predicate.LedgerLine(sql.FieldEQ(FieldSource, vc))
+}
+
+// SourceNEQ applies the NEQ predicate on the "source" field.
+func SourceNEQ(v ledger.Source) predicate.LedgerLine {
+	vc := string(v)
+	return predicate.LedgerLine(sql.FieldNEQ(FieldSource, vc))
+}
+
+// SourceIn applies the In predicate on the "source" field.
+func SourceIn(vs ...ledger.Source) predicate.LedgerLine {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.LedgerLine(sql.FieldIn(FieldSource, v...))
+}
+
+// SourceNotIn applies the NotIn predicate on the "source" field.
+func SourceNotIn(vs ...ledger.Source) predicate.LedgerLine {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = string(vs[i])
+	}
+	return predicate.LedgerLine(sql.FieldNotIn(FieldSource, v...))
+}
+
+// SourceGT applies the GT predicate on the "source" field.
+func SourceGT(v ledger.Source) predicate.LedgerLine {
+	vc := string(v)
+	return predicate.LedgerLine(sql.FieldGT(FieldSource, vc))
+}
+
+// SourceGTE applies the GTE predicate on the "source" field.
+func SourceGTE(v ledger.Source) predicate.LedgerLine {
+	vc := string(v)
+	return predicate.LedgerLine(sql.FieldGTE(FieldSource, vc))
+}
+
+// SourceLT applies the LT predicate on the "source" field.
+func SourceLT(v ledger.Source) predicate.LedgerLine {
+	vc := string(v)
+	return predicate.LedgerLine(sql.FieldLT(FieldSource, vc))
+}
+
+// SourceLTE applies the LTE predicate on the "source" field.
+func SourceLTE(v ledger.Source) predicate.LedgerLine {
+	vc := string(v)
+	return predicate.LedgerLine(sql.FieldLTE(FieldSource, vc))
+}
+
+// SourceContains applies the Contains predicate on the "source" field.
+func SourceContains(v ledger.Source) predicate.LedgerLine {
+	vc := string(v)
+	return predicate.LedgerLine(sql.FieldContains(FieldSource, vc))
+}
+
+// SourceHasPrefix applies the HasPrefix predicate on the "source" field.
+func SourceHasPrefix(v ledger.Source) predicate.LedgerLine {
+	vc := string(v)
+	return predicate.LedgerLine(sql.FieldHasPrefix(FieldSource, vc))
+}
+
+// SourceHasSuffix applies the HasSuffix predicate on the "source" field.
+func SourceHasSuffix(v ledger.Source) predicate.LedgerLine {
+	vc := string(v)
+	return predicate.LedgerLine(sql.FieldHasSuffix(FieldSource, vc))
+}
+
+// SourceEqualFold applies the EqualFold predicate on the "source" field.
+func SourceEqualFold(v ledger.Source) predicate.LedgerLine {
+	vc := string(v)
+	return predicate.LedgerLine(sql.FieldEqualFold(FieldSource, vc))
+}
+
+// SourceContainsFold applies the ContainsFold predicate on the "source" field.
+func SourceContainsFold(v ledger.Source) predicate.LedgerLine {
+	vc := string(v)
+	return predicate.LedgerLine(sql.FieldContainsFold(FieldSource, vc))
 }
 
 // And groups predicates with the AND operator between them.

@@ -204,6 +204,7 @@ var (
 		{Name: "minor", Type: field.TypeInt64},
 		{Name: "memo", Type: field.TypeString},
 		{Name: "created_at", Type: field.TypeTime},
+		{Name: "source", Type: field.TypeString},
 	}
 	// LedgerLinesTable holds the schema information for the "ledger_lines" table.
 	LedgerLinesTable = &schema.Table{

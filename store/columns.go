@@ -1,0 +1,167 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql/driver"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/courierd/courierd/store/internal/ent"
+	orders "github.com/courierd/courierd/store/internal/ent/order"
+)
+
+// column is one value of a row. The value has the type of ent's field, or is nil for NULL.
+type column struct {
+	name  string
+	value any
+}
+
+// valueOrNull is nil for a type's zero value.
+func valueOrNull[T comparable](value T) any {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return value
+}
+
+func timeOrNull(t time.Time) any {
+	if t.IsZero() {
+		return nil
+	}
+	return Storable(t)
+}
+
+func listOrNull[T any](list []T) any {
+	if list == nil {
+		return nil
+	}
+	return list
+}
+
+// changedColumns returns those of after that differ from before, which has the same columns in the same order.
+func changedColumns(before, after []column) (changed []column) {
+	for i, c := range after {
+		if !reflect.DeepEqual(before[i].value, c.value) {
+			changed = append(changed, c)
+		}
+	}
+	return changed
+}
+
+// insertRows adds rows through a table's MapCreateBulk.
+func insertRows[Create any, Mutation ent.Mutation, Bulk interface{ Exec(context.Context) error }](
+	ctx context.Context, rows [][]column, bulk func(any, func(Create, int)) Bulk, mutationOf func(Create) Mutation,
+) error {
+	var misfit error
+	err := insertAll(ctx, rows, bulk, func(create Create, row []column) {
+		for _, c := range row {
+			misfit = cmp.Or(misfit, setColumn(mutationOf(create), c))
+		}
+	})
+	return cmp.Or(misfit, err)
+}
+
+func setColumn(mutation ent.Mutation, c column) error {
+	// ent keeps a row's ID apart from its other fields.
+	if named, hasOwnID := mutation.(interface{ SetID(string) }); hasOwnID && c.name == orders.FieldID {
+		id, _ := c.value.(string)
+		named.SetID(id)
+		return nil
+	}
+	if c.value == nil {
+		return nil
+	}
+	return mutation.SetField(c.name, c.value)
+}
+
+// rowEdit is new values for some columns of one row, if it is still at a version.
+type rowEdit struct {
+	key     string
+	version int64
+	columns []column
+}
+
+// editRows makes each edit, or fails with ErrConflict. Each edit must raise its row's version.
+func (tx *transaction) editRows(ctx context.Context, table, keyColumn string, edits []rowEdit) error {
+	for some := range slices.Chunk(edits, rowsPerStatement) {
+		update := updateStatement(table, keyColumn, some)
+		// Every other statement gets its city from the client, which does not look into SQL.
+		update.add(" AND "+cityColumn+" = ?", tx.shard.cityID)
+		result, err := tx.db.ExecContext(ctx, update.text.String(), update.args...)
+		if err != nil {
+			return err
+		}
+		edited, err := result.RowsAffected()
+		if err != nil {
+			return err
+		}
+		if int(edited) != len(some) {
+			return ErrConflict
+		}
+	}
+	return nil
+}
+
+// updateStatement is SQL of the store's own, because ent has only a statement for each row,
+// which costs MySQL five times as much. It reads:
+//
+//	UPDATE t SET a = CASE key WHEN ? THEN ? … ELSE a END, …
+//	WHERE key IN (?, …) AND version = CASE key WHEN ? THEN ? … END
+func updateStatement(table, keyColumn string, edits []rowEdit) *statement {
+	var keys, keysAndVersions []any
+	keysAndValues := make(map[string][]any)
+	for _, edit := range edits {
+		keys = append(keys, edit.key)
+		keysAndVersions = append(keysAndVersions, edit.key, edit.version)
+		for _, c := range edit.columns {
+			keysAndValues[c.name] = append(keysAndValues[c.name], edit.key, c)
+		}
+	}
+	update := &statement{}
+	separator := "UPDATE " + table + " SET "
+	for _, name := range slices.Sorted(maps.Keys(keysAndValues)) {
+		update.add(separator + "`" + name + "` = ")
+		update.addCases(keyColumn, keysAndValues[name])
+		update.add(" ELSE `" + name + "` END")
+		separator = ", "
+	}
+	update.add(" WHERE "+keyColumn+" IN (?"+strings.Repeat(", ?", len(keys)-1)+")", keys...)
+	update.add(" AND version = ")
+	update.addCases(keyColumn, keysAndVersions)
+	update.add(" END")
+	return update
+}
+
+// statement is SQL with its arguments.
+type statement struct {
+	text strings.Builder
+	args []any
+}
+
+func (s *statement) add(text string, args ...any) {
+	s.text.WriteString(text)
+	s.args = append(s.args, args...)
+}
+
+// addCases takes each key followed by its value.
+func (s *statement) addCases(keyColumn string, pairs []any) {
+	s.add("CASE "+keyColumn+strings.Repeat(" WHEN ? THEN ?", len(pairs)/2), pairs...)
+}
+
+// Value gives the column to a database as ent would: as JSON, unless it is a number, text or a time.
+func (c column) Value() (driver.Value, error) {
+	if t, isTime := c.value.(time.Time); isTime {
+		return t, nil
+	}
+	switch reflect.ValueOf(c.value).Kind() {
+	case reflect.Struct, reflect.Slice, reflect.Pointer, reflect.Map:
+		return json.Marshal(c.value)
+	}
+	return driver.DefaultParameterConverter.ConvertValue(c.value)
+}
