@@ -1,4 +1,5 @@
-# docs/runbook.md says what to do about each. P1 wakes somebody, P2 is for whoever is on duty, and P3 can wait for the morning.
+# docs/operate/runbook.md says what to do about each.
+# P1 wakes somebody, P2 is for whoever is on duty, and P3 can wait for the morning.
 groups:
   - name: courierd
     rules:

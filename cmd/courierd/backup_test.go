@@ -24,7 +24,7 @@ import (
 func TestABackupTakenWhileServingRestores(t *testing.T) {
 	testdb.Require(t, "sqlite3", "install conda-forge's sqlite")
 	testdb.Require(t, "mysqldump", "install conda-forge's mysql-client")
-	blocks := shellBlocks("backups.md")
+	blocks := shellBlocks("operate/backups.md")
 	testdb.Each(t, func(t *testing.T, dsn string) {
 		t.Parallel()
 		home, script, restoredDSN := t.TempDir(), blocks[0]+blocks[1], ""

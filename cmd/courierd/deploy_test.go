@@ -44,13 +44,13 @@ func TestRulesDashboardAndDocsNameTheMetricsThatANewServerHas(t *testing.T) {
 		}
 	}
 	for _, name := range regexp.MustCompile(`# TYPE courierd_(\w+)`).FindAllStringSubmatch(page, -1) {
-		if !strings.Contains(read("docs/monitoring.md"), "`"+name[1]+"`") {
+		if !strings.Contains(read("docs/operate/monitoring.md"), "`"+name[1]+"`") {
 			t.Errorf("the docs leave out %s", name[1])
 		}
 	}
 	alerts := regexp.MustCompile(`- alert: (\w+)`).FindAllStringSubmatch(read("deploy/alerts.yml"), -1)
 	for _, alert := range alerts {
-		inRunbook := strings.Contains(read("docs/runbook.md"), "\n## "+alert[1]+"\n")
+		inRunbook := strings.Contains(read("docs/operate/runbook.md"), "\n## "+alert[1]+"\n")
 		tested := strings.Contains(read("deploy/alerts_test.yml"), "alertname: "+alert[1]+"\n")
 		if !inRunbook || !tested {
 			t.Errorf("%s lacks a runbook entry or a test", alert[1])

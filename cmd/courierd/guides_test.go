@@ -70,7 +70,7 @@ func expectAll(t *testing.T, said string, texts ...string) {
 }
 
 func TestTheMerchantsGuide(t *testing.T) {
-	said := follow(t, "merchants.md", `
+	said := follow(t, "integrate/merchants.md", `
 		until grep -q 'verified order.cancelled 1002' log && grep -q 'verified order.delivered 1001' log
 		do sleep 0.1; done
 		head -c 4 door.png; echo
@@ -88,12 +88,12 @@ func TestTheCourierAppsGuide(t *testing.T) {
 	if err := exec.Command("python3", "-c", "import grpc_tools").Run(); err != nil {
 		testdb.Require(t, "grpcio-tools", "install it from conda-forge")
 	}
-	expectAll(t, follow(t, "rider-apps.md", ""), "deliver ok", "ORDER_STATE_DELIVERED")
+	expectAll(t, follow(t, "integrate/courier-apps.md", ""), "deliver ok", "ORDER_STATE_DELIVERED")
 }
 
 func TestTheCookbook(t *testing.T) {
 	testdb.Require(t, "grpcurl", "install it from conda-forge, or from github.com/fullstorydev/grpcurl")
-	said := follow(t, "cookbook.md", "")
+	said := follow(t, "operate/cookbook.md", "")
 	expectAll(t, said, `"linked":true`, "not online", `"ORDER_STATE_ASSIGNED"`, `"ORDER_STATE_CANCELLED"`,
 		`"field":"badWeather"`, `"replayedCount": 0`, `"rate":"7.12"`, `"cancelled":1`,
 		"1 orders checked, 0 violations")

@@ -16,7 +16,7 @@ import (
 	"github.com/courierd/courierd/internal/settings"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/reference.md")
+var update = flag.Bool("update", false, "rewrite docs/operate/reference.md")
 
 type schema struct {
 	Description, Title string
@@ -70,15 +70,15 @@ func TestTheReferenceHasEveryFlagAndSetting(t *testing.T) {
 	var defaults map[string]any
 	must(0, json.Unmarshal(must(os.ReadFile("../../server/internal/rest/courierd.swagger.json")), &api))
 	must(0, json.Unmarshal(must(json.Marshal(settings.Default())), &defaults))
-	page += "\n## Settings\n\nEach city has its own. [Settings and zones](settings.md) says how to change them.\n\n" +
+	page += "\n## Settings\n\nEach city has its own. [Settings and zones](../run/settings.md) says how to change them.\n\n" +
 		"| setting | default | is |\n|---|---|---|\n" +
 		settingRows(t, "", api.Definitions["Settings"], defaults, api.Definitions)
-	const file = "../../docs/reference.md"
+	const file = "../../docs/operate/reference.md"
 	if *update {
 		must(0, os.WriteFile(file, []byte(page), 0o600))
 	}
 	if string(must(os.ReadFile(file))) != page {
-		t.Error("docs/reference.md is out of date; run this test with -update")
+		t.Error("docs/operate/reference.md is out of date; run this test with -update")
 	}
 }
 

@@ -2,7 +2,7 @@
 
 Usage: TOKEN=... python courier.py HOST:PORT LAT LNG
 
-docs/rider-apps.md says how to generate the modules that it imports.
+docs/integrate/courier-apps.md says how to generate the modules that it imports.
 """
 
 import asyncio

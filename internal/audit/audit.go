@@ -13,7 +13,7 @@ import (
 // Kind names a way to break a guarantee.
 type Kind string
 
-// The kinds of violation. docs/operating.md describes each.
+// The kinds of violation. docs/operate/operating.md describes each.
 const (
 	TwoCouriers       Kind = "TWO_COURIERS"
 	OverLoadLimit     Kind = "OVER_LOAD_LIMIT"

@@ -3,7 +3,7 @@
 //
 // The package is all tests. They use courierd as its users do, as a program with a REST API, so
 // they stay true however its insides change. Each folder of testdata was written by one release,
-// and is never edited. docs/releases.md says how to add the next.
+// and is never edited. docs/develop/releases.md says how to add the next.
 //
 // The race detector would not reach the programs, so a run with -race leaves these tests out.
 package compat

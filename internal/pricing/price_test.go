@@ -24,7 +24,7 @@ func formula(t *testing.T, text string) (f Formula) {
 }
 
 func TestThePriceInTheManual(t *testing.T) {
-	page, err := os.ReadFile("../../docs/pricing.md")
+	page, err := os.ReadFile("../../docs/run/pricing.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,7 @@ import (
 // stored with couriers' commands.
 type Reason string
 
-// The reasons. docs/api.md and docs/couriers.md say what each means to a caller.
+// The reasons. docs/integrate/api.md and docs/integrate/couriers.md say what each means to a caller.
 const (
 	InvalidArgument      Reason = "INVALID_ARGUMENT"
 	NotFound             Reason = "NOT_FOUND"

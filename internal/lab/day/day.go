@@ -46,7 +46,7 @@ type Shift struct {
 	On, Off   time.Duration
 }
 
-// Read reads the day in a folder, in either of the formats in docs/days.md.
+// Read reads the day in a folder, in either of the formats in docs/run/days.md.
 func Read(folder string) (Day, error) {
 	read := readRappi
 	switch {

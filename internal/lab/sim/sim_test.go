@@ -202,7 +202,7 @@ func TestTheFiguresInTheManualForThePapersInstances(t *testing.T) {
 	if os.Getenv("MDRPLIB") == "" || len(instances) != 16 {
 		t.Skip("set MDRPLIB to a folder with the 16 half-size instances of day 0 from grubhub/mdrplib")
 	}
-	manual := string(must(os.ReadFile("../../../docs/planner.md")))
+	manual := string(must(os.ReadFile("../../../docs/run/planner.md")))
 	for _, reposition := range []bool{false, true} {
 		var sum float64
 		for _, folder := range instances {
