@@ -55,7 +55,8 @@ func settingRows(
 }
 
 func TestTheReferenceHasEveryFlagAndSetting(t *testing.T) {
-	page := "# Flags and settings\n\nThis page is generated from the program. " +
+	page := "# Flags and settings\n\n" +
+		"Look up a command's flag or a city's [setting](#settings) here. The page is generated from the program.\n" +
 		"A flag can also be given as a variable: `--grpc-addr` is `COURIERD_GRPC_ADDR`.\n"
 	for _, command := range must(kong.New(&commands{}, options(t.Context())...)).Model.Children {
 		page += fmt.Sprintf("\n## courierd %s\n\n%s\n\n| flag | does |\n|---|---|\n", command.Name, command.Help)
@@ -70,7 +71,8 @@ func TestTheReferenceHasEveryFlagAndSetting(t *testing.T) {
 	var defaults map[string]any
 	must(0, json.Unmarshal(must(os.ReadFile("../../server/internal/rest/courierd.swagger.json")), &api))
 	must(0, json.Unmarshal(must(json.Marshal(settings.Default())), &defaults))
-	page += "\n## Settings\n\nEach city has its own. [Settings and zones](../run/settings.md) says how to change them.\n\n" +
+	page += "\n## Settings\n\nEach city has its own. " +
+		"[Settings and zones](../run/settings.md) says how to change them.\n\n" +
 		"| setting | default | is |\n|---|---|---|\n" +
 		settingRows(t, "", api.Definitions["Settings"], defaults, api.Definitions)
 	const file = "../../docs/operate/reference.md"
