@@ -72,7 +72,7 @@ func (p *proposal) commandFromMemory(command order.Command, by order.Cause) erro
 		if d.TransferTo != "" {
 			return errNotInMemory
 		}
-		refused := d.Obey(command, p.scene(*knownCity, &d.Order, by))
+		refused := d.ApplyCommand(command, p.scene(*knownCity, &d.Order, by))
 		if refused != nil || len(d.Events) == 0 {
 			return errNotInMemory
 		}
@@ -146,7 +146,7 @@ func (p *proposal) commandFromDatabase(ctx context.Context, command order.Comman
 	case len(drafts) == 0:
 		return p.recordAnswer(command, by, refusal.New(refusal.NotFound, "%q is not found", command.Target))
 	}
-	return p.recordAnswer(command, by, p.obey(ctx, command, by, drafts))
+	return p.recordAnswer(command, by, p.applyCommand(ctx, command, by, drafts))
 }
 
 // recordAnswer sorts the outcome of a command into an answer, which it adds to the proposal, or a failure.
@@ -162,14 +162,16 @@ func (p *proposal) recordAnswer(command order.Command, by order.Cause, outcome e
 	return p.command.refused, nil
 }
 
-// obey changes all of a command's orders, or none.
-func (p *proposal) obey(ctx context.Context, command order.Command, by order.Cause, drafts []*order.Draft) error {
+// applyCommand changes all of a command's orders, or none.
+func (p *proposal) applyCommand(
+	ctx context.Context, command order.Command, by order.Cause, drafts []*order.Draft,
+) error {
 	current, err := p.shard.City(ctx)
 	if err != nil {
 		return err
 	}
 	for _, d := range drafts {
-		refused := d.Obey(command, p.scene(current, &d.Order, by))
+		refused := d.ApplyCommand(command, p.scene(current, &d.Order, by))
 		switch {
 		case refused == nil:
 			continue

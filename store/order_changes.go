@@ -121,7 +121,7 @@ func (s *Shard) Act(ctx context.Context, act order.Act, by order.Actor) (order.O
 		if err := p.checkUnchanged(ctx, d); err != nil {
 			return err
 		}
-		return d.Undergo(act, p.scene(current, &d.Order, cause))
+		return d.ApplyAct(act, p.scene(current, &d.Order, cause))
 	})
 }
 

@@ -37,13 +37,13 @@ func (all Revocations) With(next Revocation) Revocations {
 	if next.Request != "" && slices.ContainsFunc(all, func(r Revocation) bool { return r.Request == next.Request }) {
 		return all
 	}
-	next.Time = all.After(next.Time)
+	next.Time = all.NextTime(next.Time)
 	return append(Revocations{next}, all[:min(len(all), revocationsKept-1)]...)
 }
 
-// After returns now, as finely as a token tells it. If a faster clock has dated the
+// NextTime returns now, as finely as a token tells it. If a faster clock has dated the
 // last revocation, it returns the first instant after that.
-func (all Revocations) After(now time.Time) time.Time {
+func (all Revocations) NextTime(now time.Time) time.Time {
 	now = now.UTC().Truncate(time.Microsecond)
 	if len(all) == 0 || now.After(all[0].Time) {
 		return now

@@ -71,8 +71,8 @@ func (r Route) Index(orderID string, kind StopKind) int {
 // With returns the route with more stops at its end.
 func (r Route) With(stops ...Stop) Route { return slices.Concat(r, stops) }
 
-// Like returns the route in the order of a plan. Stops that the plan does not have come last.
-func (r Route) Like(plan Route) Route {
+// SortedLike returns the route in the order of a plan. Stops that the plan does not have come last.
+func (r Route) SortedLike(plan Route) Route {
 	rank := func(s Stop) int {
 		if at := plan.Index(s.OrderID, s.Kind); at >= 0 {
 			return at
@@ -88,7 +88,7 @@ func (r Route) Like(plan Route) Route {
 	return slices.SortedStableFunc(slices.Values(r), func(a, b Stop) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
-// Outline returns as much of the route as Like needs of a plan.
+// Outline returns as much of the route as SortedLike needs of a plan.
 func (r Route) Outline() Route {
 	outline := make(Route, len(r))
 	for i, s := range r {

@@ -172,7 +172,7 @@ func (s *story) do(verb string, args arguments) {
 	case "show":
 		s.show()
 	case "staff":
-		err = s.order.Undergo(order.Act{
+		err = s.order.ApplyAct(order.Act{
 			Kind:            order.ActKind(strings.ToUpper(args.first)),
 			CourierID:       args.values["to"],
 			State:           order.State(args.values["state"]),
@@ -213,7 +213,7 @@ func (s *story) command(id string, args arguments) error {
 	}
 	scene := s.scene(order.Actor{Role: order.CourierRole, ID: id})
 	scene.By.ClaimedTime = args.at("at")
-	return s.order.Obey(command, scene)
+	return s.order.ApplyCommand(command, scene)
 }
 
 func (s *story) setCourier(args arguments) {

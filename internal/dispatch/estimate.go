@@ -96,7 +96,7 @@ func (s Snapshot) guess(o *order.Order) (pickup, dropoff time.Time) {
 	vehicle, approachMeters := o.Vehicle, reach
 	looked := 0
 	for c, meters := range s.Fleet.Within(o.Pickup.Point, reach) {
-		if len(c.Route) == 0 && o.Unfit(c.Courier, c.Fix, &rules, s.Now) == "" {
+		if len(c.Route) == 0 && o.WhyIneligible(c.Courier, c.Fix, &rules, s.Now) == "" {
 			vehicle, approachMeters = c.Vehicle, meters
 			break
 		}

@@ -60,7 +60,7 @@ func (p *plan) searchNow() *order.Search {
 	if d.Stage == order.StagePlanned && rules.Planner.PlansAhead() || p.outlookChooses() {
 		search = p.searchOf(cmp.Or(p.Outlook.latest(d.ID), &noProspect), "")
 	} else {
-		search = p.search(cmp.Or(d.Climbed(rules.Ladder).Seeks(), settings.ModeGrab), "")
+		search = p.search(cmp.Or(d.RungsReached(rules.Ladder).SearchMode(), settings.ModeGrab), "")
 	}
 	search.Trigger = ""
 	chooseNobody(search)
@@ -167,11 +167,11 @@ func (p *plan) verdict(id string, now *order.Search, events []order.Event) *Verd
 		finding = "not among the nearest that the planner weighed"
 	case now != nil:
 		finding = fmt.Sprintf("eligible, but behind the best %d", len(search.Candidates))
-	case search.Near() == len(search.Candidates)+len(search.Excluded):
+	case search.OnlineInRadius() == len(search.Candidates)+len(search.Excluded):
 		finding = fmt.Sprintf("not online within %d m", search.RadiusMeters)
 	default:
 		const format = "not among the best %d of the %d online within %d m"
-		finding = fmt.Sprintf(format, len(search.Candidates), search.Near(), search.RadiusMeters)
+		finding = fmt.Sprintf(format, len(search.Candidates), search.OnlineInRadius(), search.RadiusMeters)
 	}
 	v.Summary = cmp.Or(p.holderSummary(id, events), fmt.Sprintf("%s: %s.%s", when, finding, p.whatDecided(id, events)))
 	return &v

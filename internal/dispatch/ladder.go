@@ -41,7 +41,7 @@ func (p *plan) bundleIsBroken(offer order.Offer) bool {
 
 func (p *plan) poolIsNext() bool {
 	d, ladder := p.draft, p.scene.Rules.Ladder
-	climbed := len(d.Climbed(ladder))
+	climbed := len(d.RungsReached(ladder))
 	return d.PoolRadiusMeters == 0 && climbed < len(ladder) && ladder[climbed].Mode == settings.ModeGrab
 }
 
@@ -49,8 +49,8 @@ func (p *plan) poolIsNext() bool {
 // offered or assigned the order, and has still to answer.
 func (p *plan) tryRung() bool {
 	d := p.draft
-	climbed, trigger := d.Climbed(p.scene.Rules.Ladder), d.Trigger
-	mode := climbed.Seeks()
+	climbed, trigger := d.RungsReached(p.scene.Rules.Ladder), d.Trigger
+	mode := climbed.SearchMode()
 	seeking := mode == settings.ModeAssign || mode == settings.ModeOffer && !d.HasOpenOffers()
 	if trigger != "" && climbed.Top().Mode == settings.ModeGrab && (trigger != order.OnOffersEnded || !seeking) {
 		search := p.search(settings.ModeGrab, trigger)

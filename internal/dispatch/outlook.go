@@ -104,7 +104,7 @@ func (s Snapshot) openOffers(orders []*order.Draft) (routes map[string]courier.R
 			// The fleet may already know that they have accepted.
 			route = route.WithoutJob(d.ID)
 			route = route.With(d.Stop(courier.Pickup), d.Stop(courier.Dropoff))
-			routes[offer.CourierID] = route.Like(offer.Route)
+			routes[offer.CourierID] = route.SortedLike(offer.Route)
 			couriers[d.ID] = offer.CourierID
 		}
 	}

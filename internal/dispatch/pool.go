@@ -26,7 +26,7 @@ func (s Snapshot) Push(pool []*order.Order) map[string][]Listing {
 		rules := s.Rules(o.Pickup.Point, s.Now)
 		left := rules.PoolFanout
 		for c, meters := range s.Fleet.Within(o.Pickup.Point, float64(o.PoolRadiusMeters)) {
-			if o.Unfit(c.Courier, c.Fix, &rules, s.Now) != "" {
+			if o.WhyIneligible(c.Courier, c.Fix, &rules, s.Now) != "" {
 				continue
 			}
 			pushed[c.ID] = append(pushed[c.ID], Listing{o, int(math.Round(meters))})
@@ -51,7 +51,7 @@ func (s Snapshot) Browse(pool []*order.Order, c Courier, limit int) []Listing {
 			continue
 		}
 		rules := s.Rules(o.Pickup.Point, s.Now)
-		if o.Unfit(c.Courier, c.Fix, &rules, s.Now) == "" {
+		if o.WhyIneligible(c.Courier, c.Fix, &rules, s.Now) == "" {
 			listings = append(listings, Listing{o, int(math.Round(meters))})
 		}
 	}

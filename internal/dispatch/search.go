@@ -64,7 +64,7 @@ func (p *plan) newSearch(planner settings.Planner, mode settings.Mode, trigger o
 		Trigger:         cmp.Or(trigger, order.OnCourierFound),
 		SettingsVersion: rules.Version,
 		Overrides:       rules.Applied,
-		RadiusMeters:    p.draft.Climbed(rules.Ladder).Top().RadiusMeters,
+		RadiusMeters:    p.draft.RungsReached(rules.Ladder).Top().RadiusMeters,
 		Exclusions:      make(map[order.Exclusion]int),
 	}
 }
@@ -85,14 +85,14 @@ func (p *plan) lastOffers() map[string]order.Offer {
 func (p *plan) exclude(c Courier, mode settings.Mode, last order.Offer) order.Exclusion {
 	d, rules := p.draft, &p.scene.Rules
 	// The pool asks nobody, so it is open also to those who said no before.
-	if why := d.Unfit(c.Courier, c.Fix, rules, p.Now); why != "" || mode == settings.ModeGrab {
+	if why := d.WhyIneligible(c.Courier, c.Fix, rules, p.Now); why != "" || mode == settings.ModeGrab {
 		return why
 	}
 	load := c.Route.Load() + p.group.promised[c.ID]
 	switch why := p.excludeByHistory(c, mode, last); {
 	case load >= c.Limit(rules.LoadLimit):
 		return order.Full
-	case why == "" && load > 0 && d.Climbed(rules.Ladder).Top().Urgent:
+	case why == "" && load > 0 && d.RungsReached(rules.Ladder).Top().Urgent:
 		return order.Busy
 	default:
 		return why
@@ -103,10 +103,10 @@ func (p *plan) exclude(c Courier, mode settings.Mode, last order.Offer) order.Ex
 // who will be free later.
 func (p *plan) excludeFromPlan(c Courier, last order.Offer) order.Exclusion {
 	d, rules := p.draft, &p.scene.Rules
-	if why := d.Unfit(c.Courier, c.Fix, rules, p.Now); why != "" && why != order.Full {
+	if why := d.WhyIneligible(c.Courier, c.Fix, rules, p.Now); why != "" && why != order.Full {
 		return why
 	}
-	return p.excludeByHistory(c, d.Climbed(rules.Ladder).Seeks(), last)
+	return p.excludeByHistory(c, d.RungsReached(rules.Ladder).SearchMode(), last)
 }
 
 func (p *plan) excludeByHistory(c Courier, mode settings.Mode, last order.Offer) order.Exclusion {

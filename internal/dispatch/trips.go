@@ -18,8 +18,8 @@ import (
 // outlookChooses reports whether the outlook picks the courier on the order's rung.
 // An urgent rung is the ladder's own last resort, and the pool picks nobody.
 func (p *plan) outlookChooses() bool {
-	climbed := p.draft.Climbed(p.scene.Rules.Ladder)
-	return p.scene.Rules.Planner.PlansAhead() && climbed.Seeks() != "" && !climbed.Top().Urgent
+	climbed := p.draft.RungsReached(p.scene.Rules.Ladder)
+	return p.scene.Rules.Planner.PlansAhead() && climbed.SearchMode() != "" && !climbed.Top().Urgent
 }
 
 // due reports whether a trip must go out now: its courier has to set out, or it can be
@@ -97,7 +97,7 @@ func sendTrip(trip *lookahead.Trip, parts []*plan) Decision {
 		chosen.Chosen = true
 		chosen.Standing = p.group.planner.Standing(searches[i], 0)
 	}
-	if first.draft.Climbed(first.scene.Rules.Ladder).Seeks() == settings.ModeOffer {
+	if first.draft.RungsReached(first.scene.Rules.Ladder).SearchMode() == settings.ModeOffer {
 		order.OfferTrip(decision.Drafts, searches, trip.Route().Outline(), first.scene)
 		return decision
 	}
@@ -108,7 +108,7 @@ func sendTrip(trip *lookahead.Trip, parts []*plan) Decision {
 				return err
 			}
 		}
-		c.Route = c.Route.Like(trip.Route())
+		c.Route = c.Route.SortedLike(trip.Route())
 		return nil
 	}
 	return decision
@@ -119,7 +119,7 @@ var noProspect prospect
 // searchOf records what the planner saw for an order, with its own choice first.
 func (p *plan) searchOf(prospect *prospect, trigger order.Trigger) *order.Search {
 	d, rules := p.draft, &p.scene.Rules
-	mode := cmp.Or(d.Climbed(rules.Ladder).Seeks(), settings.ModeOffer)
+	mode := cmp.Or(d.RungsReached(rules.Ladder).SearchMode(), settings.ModeOffer)
 	found := p.newSearch(rules.Planner, mode, trigger)
 	found.RadiusMeters = rules.Ladder.Top().RadiusMeters
 	for _, c := range prospect.excluded {

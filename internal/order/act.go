@@ -51,8 +51,8 @@ type Act struct {
 	Key string `json:"key,omitzero"`
 }
 
-// Undergo carries out an act.
-func (d *Draft) Undergo(act Act, s Scene) error {
+// ApplyAct carries out an act.
+func (d *Draft) ApplyAct(act Act, s Scene) error {
 	// Offers and rungs raise the version all the time, and make no edit stale.
 	if seen := act.ExpectedVersion; seen != 0 && (seen < d.EditVersion || seen > d.Version) {
 		const format = "order %s is no longer as it was at version %d: it is %s at version %d"

@@ -72,9 +72,9 @@ type AnsweredCommand struct {
 	Refused refusal.Reason
 }
 
-// Obey carries out a courier's command. A refusal changes nothing, except that it
+// ApplyCommand carries out a courier's command. A refusal changes nothing, except that it
 // may flag the order for a dispatcher or count a wrong PIN.
-func (d *Draft) Obey(command Command, s Scene) error {
+func (d *Draft) ApplyCommand(command Command, s Scene) error {
 	if err := d.obey(command, s); err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func (d *Draft) AssignBest(search *Search, s Scene) error {
 	if err != nil {
 		return err
 	}
-	urgent, rung, rungEnd := d.Climbed(s.Rules.Ladder).Top().Urgent, d.Rung, d.RungEndTime
+	urgent, rung, rungEnd := d.RungsReached(s.Rules.Ladder).Top().Urgent, d.Rung, d.RungEndTime
 	if c.Availability != courier.Online || urgent && c.Route.Load() > 0 {
 		return refusal.New(refusal.NotEligible, "courier %s is no longer free", c.ID)
 	}

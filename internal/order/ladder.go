@@ -9,9 +9,9 @@ import (
 	"github.com/courierd/courierd/internal/settings"
 )
 
-// Climbed returns the rungs up to a waiting order's own, on a ladder that may have
+// RungsReached returns the rungs up to a waiting order's own, on a ladder that may have
 // been edited since it got there. One that the planner holds is about to have the first.
-func (o *Order) Climbed(ladder settings.Ladder) settings.Ladder {
+func (o *Order) RungsReached(ladder settings.Ladder) settings.Ladder {
 	if o.RungEndTime.IsZero() {
 		return ladder
 	}
@@ -101,12 +101,12 @@ var stageNames = map[Stage]string{
 
 // applyRung sets all that follows from Rung and RungEndTime, and describes the rung.
 func (d *Draft) applyRung(s Scene) string {
-	climbed := d.Climbed(s.Rules.Ladder)
+	climbed := d.RungsReached(s.Rules.Ladder)
 	rung := climbed.Top()
 	// A tip that couriers have seen never falls, even if the settings do.
 	d.Tip.Minor = max(d.Tip.Minor, s.Rules.Tip(d.CourierPay, rung).Minor)
 	d.PoolRadiusMeters = 0
-	if climbed.Pools() {
+	if climbed.HasPool() {
 		d.PoolRadiusMeters = rung.RadiusMeters
 	}
 	switch {

@@ -144,7 +144,7 @@ func (d *Draft) accept(offerID string, c *courier.Courier, s Scene) error {
 		d.handOver(c, ByTransfer, offer.Explanation, s)
 	default:
 		d.take(d.enter(Assigned, s.By, "accepted an offer: "+offer.Explanation), c, ByOffer, s)
-		c.Route = c.Route.Like(offer.Route)
+		c.Route = c.Route.SortedLike(offer.Route)
 	}
 	// The change has just withdrawn this offer with the rest.
 	offer.State, offer.CloseVersion = Accepted, d.Version

@@ -90,7 +90,7 @@ func (s *sale) do(step, eventID string) {
 		s.after(s.RecordPayment(p, s.scene))
 		return
 	}
-	s.after(s.Undergo(act, s.scene))
+	s.after(s.ApplyAct(act, s.scene))
 }
 
 // outcome reads "SETTLED; BANK 10.00, FARES -10.00", with any mismatches after the status.
@@ -388,7 +388,7 @@ func TestARefusalChangesNothingAndEveryChangeToABillHasAnEvent(t *testing.T) {
 			before, a, b := s.Clone(), *s.scene.Couriers["a"], *s.scene.Couriers["b"]
 			var err error
 			if random.IntN(3) == 0 {
-				err = s.Undergo(Act{
+				err = s.ApplyAct(Act{
 					Kind:      acts[random.IntN(len(acts))],
 					CourierID: other,
 					State:     Delivered,
@@ -398,7 +398,7 @@ func TestARefusalChangesNothingAndEveryChangeToABillHasAnEvent(t *testing.T) {
 					Dropoff:   Stop{Point: geo.Destination(shopDoor, 0, 9000*random.Float64())},
 				}, s.scene)
 			} else {
-				err = s.Obey(Command{
+				err = s.ApplyCommand(Command{
 					CourierID: who,
 					Kind:      commands[random.IntN(len(commands))],
 					Colleague: other,
@@ -439,10 +439,10 @@ func TestAQuoteHoldsFifteenMinutes(t *testing.T) {
 	s := newSale(t, nil)
 	speeds, now := s.scene.Rules.Vehicles, s.scene.By.Time
 	quote := s.Quote(speeds, now)
-	if err := s.Redeem(quote, "", speeds, now.Add(15*time.Minute-1)); err != nil {
+	if err := s.RedeemQuote(quote, "", speeds, now.Add(15*time.Minute-1)); err != nil {
 		t.Error(err)
 	}
-	err := s.Redeem(quote, "", speeds, now.Add(15*time.Minute))
+	err := s.RedeemQuote(quote, "", speeds, now.Add(15*time.Minute))
 	if !strings.Contains(fmt.Sprint(err), "the quote expired") {
 		t.Error(err)
 	}

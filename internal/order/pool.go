@@ -25,9 +25,9 @@ func IDOfListing(listingID string) string {
 	return id
 }
 
-// Unfit says what keeps a courier from the order in every mode, or "". It says Full
+// WhyIneligible says what keeps a courier from the order in every mode, or "". It says Full
 // only if nothing else does.
-func (o *Order) Unfit(c *courier.Courier, fix courier.Fix, rules *settings.Rules, now time.Time) Exclusion {
+func (o *Order) WhyIneligible(c *courier.Courier, fix courier.Fix, rules *settings.Rules, now time.Time) Exclusion {
 	switch {
 	case c.Availability != courier.Online:
 		return NotOnline
@@ -64,7 +64,7 @@ var unfitMessages = map[Exclusion]string{
 func (d *Draft) grab(listingID string, c *courier.Courier, s Scene) error {
 	fix := s.Fixes[c.ID]
 	meters := geo.Distance(fix.Point, d.Pickup.Point)
-	switch unfit := d.Unfit(c, fix, &s.Rules, s.By.Time); {
+	switch unfit := d.WhyIneligible(c, fix, &s.Rules, s.By.Time); {
 	case listingID != d.ListingID() && !d.wasListed(listingID):
 		return refusal.New(refusal.NotFound, "%q is not a listing's ID", listingID)
 	case listingID != d.ListingID() && d.CourierID != c.ID:
@@ -95,8 +95,8 @@ func (d *Draft) wasListed(listingID string) bool {
 	return false
 }
 
-// ListsAs reports whether two versions of an order look the same in the pool.
-func (o *Order) ListsAs(other *Order) bool {
+// SameListing reports whether two versions of an order look the same in the pool.
+func (o *Order) SameListing(other *Order) bool {
 	sameListing := o.ID == other.ID && o.Assignments == other.Assignments
 	sameTerms := o.Tip == other.Tip && o.PoolRadiusMeters == other.PoolRadiusMeters && o.Dropoff == other.Dropoff
 	return sameListing && sameTerms

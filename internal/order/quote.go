@@ -59,9 +59,9 @@ func (o *Order) Quote(speeds settings.Vehicles, now time.Time) Quote {
 	}
 }
 
-// Redeem gives the order a quote's basis, if the quote holds and is for this trip.
+// RedeemQuote gives the order a quote's basis, if the quote holds and is for this trip.
 // currency is the foreign one in which the order is to be paid, or "".
-func (o *Order) Redeem(q Quote, currency string, speeds settings.Vehicles, now time.Time) error {
+func (o *Order) RedeemQuote(q Quote, currency string, speeds settings.Vehicles, now time.Time) error {
 	if !now.Before(q.ExpireTime) {
 		expired := q.ExpireTime.Format(time.RFC3339)
 		return refusal.New(refusal.QuoteExpired, "the quote expired at %s; ask for a new one", expired)
@@ -92,6 +92,6 @@ func (o *Order) Redeem(q Quote, currency string, speeds settings.Vehicles, now t
 		}
 	}
 	o.Bill.Basis, o.Bill.Quoted = q.Basis, true
-	o.TakeRoad(q.Road)
+	o.SetRoad(q.Road)
 	return nil
 }

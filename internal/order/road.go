@@ -32,8 +32,8 @@ func Detour(straightMeters, factor float64) Road {
 	return Road{Source: ByDetour, Meters: int(math.Round(straightMeters * factor))}
 }
 
-// TakeRoad makes a new order's distance the road's, if there is one.
-func (o *Order) TakeRoad(road Road) {
+// SetRoad makes a new order's distance the road's, if there is one.
+func (o *Order) SetRoad(road Road) {
 	o.Road, o.DistanceMeters = road, cmp.Or(road.Meters, o.DistanceMeters)
 }
 

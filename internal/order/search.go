@@ -112,8 +112,8 @@ func (s *Search) Exclude(courierID string, meters float64, why Exclusion) {
 	}
 }
 
-// Near returns the number of online couriers within the radius.
-func (s *Search) Near() int {
+// OnlineInRadius returns the number of online couriers within the radius.
+func (s *Search) OnlineInRadius() int {
 	near := s.Eligible
 	for _, count := range s.Exclusions {
 		near += count
@@ -123,7 +123,7 @@ func (s *Search) Near() int {
 
 // String reads "12 within 2000 m: 2 eligible, 7 full, 3 stale".
 func (s *Search) String() string {
-	if s.Near() == 0 {
+	if s.OnlineInRadius() == 0 {
 		return fmt.Sprintf("nobody within %d m", s.RadiusMeters)
 	}
 	var parts []string
@@ -135,9 +135,9 @@ func (s *Search) String() string {
 		parts = append(parts, fmt.Sprintf("%d %s", s.Exclusions[why], words))
 	}
 	if s.Planner.PlansAhead() {
-		return fmt.Sprintf("the nearest %d within %d m: %s", s.Near(), s.RadiusMeters, strings.Join(parts, ", "))
+		return fmt.Sprintf("the nearest %d within %d m: %s", s.OnlineInRadius(), s.RadiusMeters, strings.Join(parts, ", "))
 	}
-	return fmt.Sprintf("%d within %d m: %s", s.Near(), s.RadiusMeters, strings.Join(parts, ", "))
+	return fmt.Sprintf("%d within %d m: %s", s.OnlineInRadius(), s.RadiusMeters, strings.Join(parts, ", "))
 }
 
 // RecordSearch notes a search that made no offer or assignment.

@@ -1,6 +1,6 @@
 // Package order is the order state machine. It is pure: a Draft takes a change
 // with its cause, and holds the new order and the events to store. A refused
-// change leaves the draft and the couriers as they were, but for a flag by Obey.
+// change leaves the draft and the couriers as they were, but for a flag by ApplyCommand.
 package order
 
 import "slices"

@@ -36,14 +36,14 @@ type Rung struct {
 // Top returns the last rung.
 func (l Ladder) Top() Rung { return l[len(l)-1] }
 
-// Pools reports whether an order that has climbed all of l is in the pool.
-func (l Ladder) Pools() bool {
+// HasPool reports whether an order that has climbed all of l is in the pool.
+func (l Ladder) HasPool() bool {
 	return slices.ContainsFunc(l, func(r Rung) bool { return r.Mode == ModeGrab })
 }
 
-// Seeks returns how couriers are sought for an order that has climbed all of l, or
+// SearchMode returns how couriers are sought for an order that has climbed all of l, or
 // "" if they must come to it. The pool adds to the way of the rungs before it.
-func (l Ladder) Seeks() Mode {
+func (l Ladder) SearchMode() Mode {
 	for i, rung := range slices.Backward(l) {
 		if rung.Mode != ModeGrab && (!rung.Urgent || i == len(l)-1) {
 			return rung.Mode

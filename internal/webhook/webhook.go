@@ -48,8 +48,8 @@ func (w Webhook) Wants(n order.Notice) bool {
 	return wantsOrder && wantsType
 }
 
-// Signing returns the secrets in use.
-func (w Webhook) Signing(now time.Time) []Secret {
+// ActiveSecrets returns the secrets in use.
+func (w Webhook) ActiveSecrets(now time.Time) []Secret {
 	ended := func(s Secret) bool { return !s.Until.IsZero() && !now.Before(s.Until) }
 	return slices.DeleteFunc(slices.Clone(w.Secrets), ended)
 }
@@ -62,7 +62,7 @@ func (w *Webhook) Rotate(text string, overlap time.Duration, now time.Time) erro
 			w.Secrets[i].Until = end
 		}
 	}
-	w.Secrets = slices.Insert(w.Signing(now), 0, Secret{Text: text})
+	w.Secrets = slices.Insert(w.ActiveSecrets(now), 0, Secret{Text: text})
 	if len(w.Secrets) > maxSecrets {
 		const format = `%d secrets are signing already; wait, or end them with an overlap of "0s"`
 		return refusal.New(refusal.LimitReached, format, maxSecrets)

@@ -57,7 +57,7 @@ func TestARepeatedRotationKeepsTheSecretThatTheReceiverKnows(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	during, after := w.Signing(now), w.Signing(now.Add(time.Hour))
+	during, after := w.ActiveSecrets(now), w.ActiveSecrets(now.Add(time.Hour))
 	if len(during) != 3 || len(after) != 1 || after[0].Text != "new" {
 		t.Errorf("%v sign, and then %v", during, after)
 	}

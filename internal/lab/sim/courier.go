@@ -181,7 +181,7 @@ func (r *run) send(c *simCourier, command order.Command, at time.Time, jobs ...*
 	return r.change(c, at, drafts, func() error {
 		for i, j := range jobs {
 			drafts[i] = j.draft.Clone()
-			if err := drafts[i].Obey(command, r.scene(c.actor(), at, c)); err != nil {
+			if err := drafts[i].ApplyCommand(command, r.scene(c.actor(), at, c)); err != nil {
 				return err
 			}
 		}

@@ -116,10 +116,10 @@ func (s orderService) setBasis(ctx context.Context, o *order.Order, city city.Ci
 		if encoded, genuine := s.Key.Unseal(quoteSeal, id); !genuine || json.Unmarshal(encoded, &held) != nil {
 			return &refusal.Error{Reason: refusal.QuoteMismatch, Field: "quote_id", Message: "is not the id of a quote from this server, whole and unchanged"}
 		}
-		return o.Redeem(held, foreign, city.Settings.Vehicles, now)
+		return o.RedeemQuote(held, foreign, city.Settings.Vehicles, now)
 	}
 	rules := city.Rules(o.Pickup.Point, now)
-	o.TakeRoad(s.findRoute(ctx, city, o, o.Dropoff.Point).Road)
+	o.SetRoad(s.findRoute(ctx, city, o, o.Dropoff.Point).Road)
 	if o.ChooseBasis(city.Tariffs, rules, now.In(city.TimeZone)); foreign == "" {
 		return nil
 	}

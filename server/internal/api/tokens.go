@@ -39,7 +39,7 @@ func (s courierService) CreateCourierLink(ctx context.Context, request *pb.Creat
 	if err != nil {
 		return nil, err
 	}
-	issued, err := s.issue(token.Identity{Role: token.Courier, Subject: c.ID, City: c.City, IssueTime: c.Revocations.After(time.Now())}, request.GetTtl(), courierLinkTTL)
+	issued, err := s.issue(token.Identity{Role: token.Courier, Subject: c.ID, City: c.City, IssueTime: c.Revocations.NextTime(time.Now())}, request.GetTtl(), courierLinkTTL)
 	return &pb.CreateCourierLinkResponse{Path: "/courier/#token=" + issued.GetToken(), Token: issued.GetToken(), ExpireTime: issued.GetExpireTime()}, err
 }
 

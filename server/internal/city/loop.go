@@ -176,7 +176,7 @@ func (l *loop) plan(couriers *fleet.City, orders []*order.Draft) (*dispatch.Roun
 
 func (l *loop) pushPool(couriers *fleet.City, orders []*order.Draft, sweep bool) (pushed bool) {
 	pool := poolOf(orders)
-	pushed = sweep || !slices.EqualFunc(pool, l.pool, (*order.Order).ListsAs)
+	pushed = sweep || !slices.EqualFunc(pool, l.pool, (*order.Order).SameListing)
 	if pushed {
 		l.pool = pool
 		couriers.SetPool(pool, l.store.Now())

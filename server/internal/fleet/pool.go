@@ -38,7 +38,7 @@ func (c *City) SetPool(orders []*order.Order, now time.Time) {
 // sameListings leaves distances out, or every moving courier would be woken every time.
 func sameListings(a, b []dispatch.Listing) bool {
 	return len(a) == len(b) && !slices.ContainsFunc(a, func(x dispatch.Listing) bool {
-		return !slices.ContainsFunc(b, func(y dispatch.Listing) bool { return x.Order.ListsAs(y.Order) })
+		return !slices.ContainsFunc(b, func(y dispatch.Listing) bool { return x.Order.SameListing(y.Order) })
 	})
 }
 

@@ -99,7 +99,7 @@ func (s *Sender) signed(ctx context.Context, w webhook.Webhook, n order.Notice) 
 	}
 	var signatures []string
 	now := time.Now()
-	for _, secret := range w.Signing(s.Store.Now()) {
+	for _, secret := range w.ActiveSecrets(s.Store.Now()) {
 		signer, err := standardwebhooks.NewWebhook(secret.Text)
 		if err != nil {
 			return nil, err
