@@ -13,8 +13,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/testserver"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server"
 )
@@ -84,7 +84,7 @@ func TestALinkRenewsItsTokenAndReplacesAnExpiredOne(t *testing.T) {
 	s.Register("c")
 	var newest atomic.Pointer[string]
 	link := s.Admin.OpenLink(t.Context(), client.LinkConfig{Token: func(context.Context) (string, error) {
-		signed := s.TokenFor(2*time.Second, token.Courier, "c", testserver.City)
+		signed := s.TokenFor(2*time.Second, access.Courier, "c", testserver.City)
 		newest.Store(&signed)
 		return signed, nil
 	}})
@@ -111,7 +111,7 @@ func TestARevokedLinkFetchesNoNewToken(t *testing.T) {
 	s := testserver.New(t, server.Config{}, client.Config{})
 	s.Register("c")
 	link := s.Admin.OpenLink(t.Context(), client.LinkConfig{Token: func(context.Context) (string, error) {
-		return s.Token(token.Courier, "c", testserver.City), nil
+		return s.Token(access.Courier, "c", testserver.City), nil
 	}})
 	defer link.Close()
 	s.Check(link.GoOnline(s.Context()))
@@ -130,9 +130,9 @@ func TestARevokedLinkFetchesNoNewToken(t *testing.T) {
 func TestALinkThatCannotSucceedEndsWithTheReason(t *testing.T) {
 	s := testserver.New(t, server.Config{}, client.Config{})
 	for want, signed := range map[string]string{
-		"NOT_FOUND":         s.Token(token.Courier, "unregistered", testserver.City),
+		"NOT_FOUND":         s.Token(access.Courier, "unregistered", testserver.City),
 		"TOKEN_INVALID":     "nonsense",
-		"PERMISSION_DENIED": s.Token(token.Merchant, "shop", ""),
+		"PERMISSION_DENIED": s.Token(access.Merchant, "shop", ""),
 	} {
 		fixed := func(context.Context) (string, error) { return signed, nil }
 		link := s.Admin.OpenLink(t.Context(), client.LinkConfig{Token: fixed})
@@ -154,7 +154,7 @@ func TestWorkGoesOnWhileARenewalHangs(t *testing.T) {
 	hanging := make(chan struct{})
 	link := s.Admin.OpenLink(t.Context(), client.LinkConfig{Token: func(ctx context.Context) (string, error) {
 		if calls.Add(1) == 1 {
-			return s.TokenFor(8*time.Second, token.Courier, "c", testserver.City), nil
+			return s.TokenFor(8*time.Second, access.Courier, "c", testserver.City), nil
 		}
 		select {
 		case hanging <- struct{}{}:

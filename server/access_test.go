@@ -16,8 +16,8 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/testserver"
-	"github.com/courierd/courierd/internal/token"
 	"github.com/courierd/courierd/server"
 )
 
@@ -34,8 +34,8 @@ func TestAnAPIKeyActsAsItsMerchantUntilItEnds(t *testing.T) {
 		for _, wrong := range []string{made.at("key") + "A", "ck_", "ck_beijing_" + made.at("id") + "_"} {
 			n.expect(n.rest("GET "+orders, "", bearer(wrong)...), 401, "details.0.reason", "TOKEN_INVALID")
 		}
-		n.expect(n.rest("POST "+path+":revoke", "", n.as(token.Merchant, "rival")...), 404)
-		n.expect(n.rest("POST "+path+":rotate", "", n.as(token.Merchant, "shop")...), 403)
+		n.expect(n.rest("POST "+path+":revoke", "", n.as(access.Merchant, "rival")...), 404)
+		n.expect(n.rest("POST "+path+":rotate", "", n.as(access.Merchant, "shop")...), 403)
 
 		rotate := func(key string) reply {
 			return n.rest("POST "+path+":rotate", "", append(old, "Idempotency-Key", key)...)

@@ -16,8 +16,8 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/testserver"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -82,7 +82,7 @@ func TestEveryRPCAgainstEveryRole(t *testing.T) {
 		if len(allowed) == 0 {
 			t.Errorf("%s has no rule", method.Name())
 		}
-		for _, bad := range []string{"", "nonsense", n.TokenFor(-time.Minute, token.Admin, "", "")} {
+		for _, bad := range []string{"", "nonsense", n.TokenFor(-time.Minute, access.Admin, "", "")} {
 			if got := call(method, bad, city); got != codes.Unauthenticated {
 				t.Errorf("%s with the token %q: %v", method.Name(), bad, got)
 			}
@@ -90,7 +90,7 @@ func TestEveryRPCAgainstEveryRole(t *testing.T) {
 		if got := call(method, link.GetToken(), city); (got != codes.PermissionDenied) != slices.Contains(allowed, "tracker") {
 			t.Errorf("%s with a tracking link: %v", method.Name(), got)
 		}
-		for _, role := range token.Roles {
+		for _, role := range access.TokenRoles() {
 			signed := n.Token(role, "someone", city)
 			got := call(method, signed, city)
 			if (got != codes.PermissionDenied) != slices.Contains(allowed, string(role)) ||
@@ -119,10 +119,10 @@ func apiMethods() (methods []protoreflect.MethodDescriptor) {
 
 func TestSendersSeeOnlyTheirOwnOrders(t *testing.T) {
 	n := onSQLite(t)
-	as := func(role token.Role, subject string) []string {
+	as := func(role access.Role, subject string) []string {
 		return []string{"Authorization", "Bearer " + n.Token(role, subject, ""), "Idempotency-Key", "one key for all"}
 	}
-	shop, buyer := as(token.Merchant, "shop"), as(token.Customer, "buyer")
+	shop, buyer := as(access.Merchant, "shop"), as(access.Customer, "buyer")
 	own := n.expect(n.rest("POST "+orders, `{`+trip+`}`, shop...), 200, "merchantId", "shop", "state", "ORDER_STATE_PENDING_ASSIGN").at("id")
 	named := n.expect(n.rest("POST "+orders, `{"merchantId":"shop",`+trip+`}`, buyer...), 200, "customerId", "buyer", "state", "ORDER_STATE_CREATED").at("id")
 
@@ -130,7 +130,7 @@ func TestSendersSeeOnlyTheirOwnOrders(t *testing.T) {
 	n.expect(n.rest("GET "+orders, "", buyer...), 200, "orders.#", "1", "orders.0.id", named)
 	n.expect(n.rest("GET "+orders+"/"+own+"/events", "", shop...), 200, "events.0.actorRole", "merchant", "events.0.reason", "")
 	// The same subject under the other role is somebody else.
-	for _, stranger := range [][]string{as(token.Merchant, "buyer"), as(token.Customer, "shop"), as(token.Merchant, "SHOP")} {
+	for _, stranger := range [][]string{as(access.Merchant, "buyer"), as(access.Customer, "shop"), as(access.Merchant, "SHOP")} {
 		n.expect(n.rest("GET "+orders, "", stranger...), 200, "orders.#", "0")
 		for _, id := range []string{own, named} {
 			for _, route := range []string{"GET %s/%s", "GET %s/%s/events", "GET %s/%s:watch", "POST %s/%s:cancel"} {
@@ -149,7 +149,7 @@ func TestATokenForOneCityReachesNoOther(t *testing.T) {
 	n := onSQLite(t)
 	id := n.Place()
 	n.expect(n.rest("POST /v1/cities", `{"id":"shanghai","timeZone":"Asia/Shanghai","currency":"CNY"}`), 200)
-	local := []string{"Authorization", "Bearer " + n.Token(token.Admin, "", "shanghai")}
+	local := []string{"Authorization", "Bearer " + n.Token(access.Admin, "", "shanghai")}
 	n.expect(n.rest("GET /v1/cities", "", local...), 200, "cities.#", "1", "cities.0.id", "shanghai")
 	n.expect(n.rest("GET /v1/cities/shanghai/orders/"+id, "", local...), 404)
 	n.expect(n.rest("POST /v1/cities", `{"id":"wuhan","timeZone":"UTC","currency":"CNY"}`, local...), 403)

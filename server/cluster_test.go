@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lab/proxy"
 	"github.com/courierd/courierd/internal/testdb"
 	"github.com/courierd/courierd/internal/testetcd"
@@ -133,7 +134,7 @@ func TestAnyNodeTakesAnyCallAndAnyStream(t *testing.T) {
 	desk.Configure(&pb.Settings{LoadLimit: new(int32(7))})
 	riders.Await(link, func(s *pb.CourierState) bool { return s.GetLoadLimit() == 7 })
 
-	second := desk.connect(desk.Token(token.Courier, "c", city))
+	second := desk.connect(desk.Token(access.Courier, "c", city))
 	<-link.Done()
 	expectReason(t, "the first phone", link.Err(), "STREAM_REPLACED")
 	owner.expect(owner.rest("POST /v1/cities/beijing/couriers/c:suspend", `{"reason":"a test"}`), 200)

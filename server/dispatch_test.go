@@ -17,8 +17,8 @@ import (
 
 	"github.com/courierd/courierd/client"
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/testserver"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -28,7 +28,7 @@ func TestAnOrderFromOfferToDoorAsItsMerchantWatches(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, n node) {
 		n.Configure(&pb.Settings{Planner: byScore})
 		winner, loser := n.Courier("winner", 100), n.Courier("loser", 200)
-		ctx := client.WithToken(n.Context(), n.Token(token.Merchant, "shop", ""))
+		ctx := client.WithToken(n.Context(), n.Token(access.Merchant, "shop", ""))
 		placed, err := n.Admin.Orders.CreateOrder(ctx, testserver.NewOrder())
 		n.Check(err)
 		id := placed.GetOrder().GetId()
@@ -86,7 +86,7 @@ func TestAnOrderFromOfferToDoorAsItsMerchantWatches(t *testing.T) {
 
 func TestAWatchOverRESTResumesFromAVersion(t *testing.T) {
 	n := onSQLite(t)
-	shop := append(n.as(token.Merchant, "shop"), "Idempotency-Key", "1")
+	shop := append(n.as(access.Merchant, "shop"), "Idempotency-Key", "1")
 	order := orders + "/" + n.rest("POST "+orders, `{`+trip+`}`, shop...).at("id")
 	response, err := http.DefaultClient.Do(n.request("GET "+order+":watch?afterVersion=2", "", shop...))
 	n.Check(err)

@@ -13,8 +13,8 @@ import (
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/testdb"
-	"github.com/courierd/courierd/internal/token"
 	"github.com/courierd/courierd/server"
 )
 
@@ -97,11 +97,11 @@ func TestWebhooksAndTheFeedGiveEachTheirOwnEvents(t *testing.T) {
 	t.Parallel()
 	testdb.Each(t, func(t *testing.T, dsn string) {
 		n := start(t, server.Config{MySQL: dsn, Outside: allowPrivate})
-		shop, rival := n.as(token.Merchant, "shop"), n.as(token.Merchant, "rival")
+		shop, rival := n.as(access.Merchant, "shop"), n.as(access.Merchant, "rival")
 		stuck := n.receiver(func(post, http.ResponseWriter) int { <-t.Context().Done(); return 500 }).register("")
 		shops, operators := n.receiver(nil).register("", shop...), n.receiver(nil).register(`,"eventTypes":["order.cancelled"]`)
 		n.placeWith("1", "", rival...)
-		id := n.placeWith("2", `,"merchantId":"shop","reference":"<b>\"1\"</b>"`, n.as(token.Customer, "buyer")...)
+		id := n.placeWith("2", `,"merchantId":"shop","reference":"<b>\"1\"</b>"`, n.as(access.Customer, "buyer")...)
 		n.rest("POST "+orders+"/"+id+":cancel", `{"reason":"a test"}`)
 
 		got := shops.await("created cancelled")

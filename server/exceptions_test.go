@@ -10,11 +10,11 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/courierd/courierd/internal/token"
+	"github.com/courierd/courierd/internal/access"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
-func (n node) as(role token.Role, subject string) []string {
+func (n node) as(role access.Role, subject string) []string {
 	return []string{"Authorization", "Bearer " + n.Token(role, subject, city)}
 }
 
@@ -22,7 +22,7 @@ func TestACourierWorksOverRESTAlone(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, n node) {
 		const work = "/v1/cities/beijing/work"
 		n.Register("c")
-		me := n.as(token.Courier, "c")
+		me := n.as(access.Courier, "c")
 		run := func(body string, args ...any) reply {
 			return n.rest("POST "+work+":runCommand", fmt.Sprintf(body, args...), me...)
 		}
@@ -122,7 +122,7 @@ func TestDispatchersActsConflictRepeatAndComeInBulk(t *testing.T) {
 		n.Register("a")
 		n.Register("b")
 		one, two, three := n.Place(), n.Place(), n.Place()
-		desk, colleague := n.as(token.Dispatcher, "desk"), n.as(token.Dispatcher, "colleague")
+		desk, colleague := n.as(access.Dispatcher, "desk"), n.as(access.Dispatcher, "colleague")
 		seen := n.rest("POST "+orders+"/"+one+":assign", `{"courierId":"a"}`, desk...).at("version")
 		unassign := `{"reason":"wrong one","expectedVersion":` + seen + `}`
 		n.expect(n.rest("POST "+orders+"/"+one+":unassign", `{}`, desk...), 400, "details.1.fieldViolations.0.field", "reason")
@@ -148,13 +148,13 @@ func TestAScheduledOrderWaitsForItsMerchantAndThenItsTime(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, n node) {
 		n.Configure(&pb.Settings{ScheduleLead: brief})
 		n.rest("POST /v1/cities/beijing/merchants", `{"id":"shop","confirmsOrders":true}`)
-		shop := append(n.as(token.Merchant, "shop"), "Idempotency-Key", "1")
+		shop := append(n.as(access.Merchant, "shop"), "Idempotency-Key", "1")
 		n.expect(n.rest("POST "+orders, `{`+trip+`}`, shop...), 200, "state", "ORDER_STATE_PENDING_ASSIGN", "courierPay", "<nil>")
 
 		body := fmt.Sprintf(`{"merchantId":"shop","windowStartTime":%q,%s,"dropoff":{"point":{"lat":39.9,"lng":116.4}}}`,
 			time.Now().Add(2*time.Second).Format(time.RFC3339Nano), pickup)
 		id := n.expect(n.rest("POST "+orders, body, "Idempotency-Key", "1"), 200, "state", "ORDER_STATE_PAID", "stage", "DISPATCH_STAGE_CONFIRMATION").at("id")
-		n.expect(n.rest("POST "+orders+"/"+id+":confirm", "", n.as(token.Merchant, "other")...), 404)
+		n.expect(n.rest("POST "+orders+"/"+id+":confirm", "", n.as(access.Merchant, "other")...), 404)
 		n.expect(n.rest("POST "+orders+"/"+id+":confirm", "", shop...), 200)
 		n.Stop()
 		n.Start()

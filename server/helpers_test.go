@@ -16,9 +16,9 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/testdb"
 	"github.com/courierd/courierd/internal/testserver"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server"
 )
@@ -167,7 +167,7 @@ func (n node) request(route, body string, headers ...string) *http.Request {
 	method, path, _ := strings.Cut(route, " ")
 	request, err := http.NewRequestWithContext(n.Context(), method, "http://"+n.Config.HTTPAddr+path, strings.NewReader(body))
 	n.Check(err)
-	request.Header.Set("Authorization", "Bearer "+n.Token(token.Admin, "", ""))
+	request.Header.Set("Authorization", "Bearer "+n.Token(access.Admin, "", ""))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/testdb"
 	"github.com/courierd/courierd/internal/testserver"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server"
 )
@@ -22,7 +22,7 @@ func TestOneMerchantsLoopIsLimitedAndNoOther(t *testing.T) {
 	t.Parallel()
 	n := start(t, server.Config{Limits: server.Limits{MerchantRate: 1}})
 	list := func(merchant string) string {
-		request := n.request("GET /v1/cities/"+city+"/orders", "", "Authorization", "Bearer "+n.Token(token.Merchant, merchant, city))
+		request := n.request("GET /v1/cities/"+city+"/orders", "", "Authorization", "Bearer "+n.Token(access.Merchant, merchant, city))
 		response, err := http.DefaultClient.Do(request)
 		n.Check(err)
 		n.Check(response.Body.Close())

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/testserver"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -35,7 +35,7 @@ func (n node) order(fields string, headers ...string) reply {
 
 func (n node) pay(id, eventID, kind, amount, currency string) reply {
 	body := fmt.Sprintf(`{"eventId":%q,"kind":"PAYMENT_KIND_%s","amount":{"currency":%q,"amount":%q}}`, eventID, kind, currency, amount)
-	return n.rest("POST "+orders+"/"+id+":recordPayment", body, n.as(token.Payments, "provider")...)
+	return n.rest("POST "+orders+"/"+id+":recordPayment", body, n.as(access.Payments, "provider")...)
 }
 
 func TestAQuoteKeepsItsPriceWhileTariffsChange(t *testing.T) {
@@ -47,7 +47,7 @@ func TestAQuoteKeepsItsPriceWhileTariffsChange(t *testing.T) {
 		}
 		n.expect(n.rest("POST "+tariffs, `{"baseFare":"8","distanceTiers":[{"fromMeters":1,"perKm":"1"}]}`), 400,
 			"details.1.fieldViolations.0.field", "tariff.distance_tiers[0].from_meters")
-		n.expect(n.rest("PATCH "+settings, `{"badWeather":true}`, n.as(token.Dispatcher, "desk")...), 200)
+		n.expect(n.rest("PATCH "+settings, `{"badWeather":true}`, n.as(access.Dispatcher, "desk")...), 200)
 		const body = trip + `,"weightGrams":500,"tip":{"currency":"CNY","amount":"2"}`
 		quote := n.expect(n.rest("POST "+quotes, `{"reference":"r",`+body+`}`), 200, "price.amount", "17.00", "priceLines.#", "4", "priceLines.2.amount.amount", "5.00")
 		if quote.at("estimatedDropoffTime") <= quote.at("estimatedPickupTime") {
@@ -136,8 +136,8 @@ func TestALockedRateOutlastsTheMarket(t *testing.T) {
 			"price.amount", "5.00", "exchangeRate.rate", "5.00", "payment.status", "PAYMENT_STATUS_SETTLED", "payment.exchangeLoss.amount", "0.15")
 		n.expect(n.rest(reports+"accounts"+lately()+"&total=true", ""), 200,
 			"accounts.2.change.amount", "4.85", "accounts.4.account", "LEDGER_ACCOUNT_EXCHANGE", "accounts.4.change.amount", "0.15")
-		n.expect(n.rest("POST "+orders+"/"+id+":cancel", "", n.as(token.Customer, "li")...), 200, "payment.refundDue.amount", "100", "payment.exchangeLoss", "<nil>")
-		n.expect(n.rest(reports+"mismatches", "", n.as(token.Payments, "provider")...), 200, "mismatches.1.kind", "MISMATCH_KIND_REFUND_DUE")
+		n.expect(n.rest("POST "+orders+"/"+id+":cancel", "", n.as(access.Customer, "li")...), 200, "payment.refundDue.amount", "100", "payment.exchangeLoss", "<nil>")
+		n.expect(n.rest(reports+"mismatches", "", n.as(access.Payments, "provider")...), 200, "mismatches.1.kind", "MISMATCH_KIND_REFUND_DUE")
 		n.expect(n.pay(id, "e3", "REFUNDED", "100", "JPY"), 200, "payment.status", "PAYMENT_STATUS_REFUNDED")
 		n.expect(n.rest(reports+"mismatches", ""), 200, "mismatches.#", "1")
 		n.RequireCleanAudit()
@@ -146,7 +146,7 @@ func TestALockedRateOutlastsTheMarket(t *testing.T) {
 
 func TestAMerchantsStatementAndACouriersEarnings(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, n node) {
-		shop, link := n.as(token.Merchant, "shop"), n.Courier("c", 100)
+		shop, link := n.as(access.Merchant, "shop"), n.Courier("c", 100)
 		const reference = `=HYPERLINK("x") 饺子`
 		id := n.order(fmt.Sprintf(`"reference":%q,%s`, reference, trip), shop...).at("id")
 		n.Check(link.Accept(n.Context(), n.AwaitOffers(link, 1)[0].GetId()))
@@ -168,12 +168,12 @@ func TestAMerchantsStatementAndACouriersEarnings(t *testing.T) {
 		n.expect(correct("", "-1", ""), 400, "details.1.fieldViolations.0.field", "idempotency_key")
 		n.expect(correct("k2", "-5", ""), 400, "details.1.fieldViolations.0.field", "amount")
 		n.expect(correct("k2", "1", `,"courierId":"c"`), 200)
-		n.order(trip, n.as(token.Merchant, "other")...)
+		n.order(trip, n.as(access.Merchant, "other")...)
 
 		total := lately() + "&total=true"
 		n.expect(n.rest(reports+"merchants"+total, "", shop...), 200, "merchants.#", "1", "merchants.0.orders", "1", "merchants.0.fares.amount", "14.00",
 			"merchants.0.reversals.amount", "-14.00", "merchants.0.fees.amount", "7.00", "merchants.0.total.amount", "4.50")
-		n.expect(n.rest(reports+"couriers"+total, "", n.as(token.Courier, "c")...), 200,
+		n.expect(n.rest(reports+"couriers"+total, "", n.as(access.Courier, "c")...), 200,
 			"couriers.0.displayName", "骑手 c", "couriers.0.accepted", "1", "couriers.0.delivered", "0", "couriers.0.earned.amount", "5.50")
 		n.expect(n.rest(reports+"days"+total, ""), 200, "days.0.orders", "2", "days.0.byOffer", "1", "days.0.successRate", "0.5", "timeZone", "Asia/Shanghai")
 		n.expect(n.rest(reports+"ledger"+lately()+"&courierId=c", ""), 200, "ledger.#", "2", "ledger.0.amount.amount", "-4.50")
@@ -201,15 +201,15 @@ func TestAMerchantsStatementAndACouriersEarnings(t *testing.T) {
 
 func TestSupportTracesRepeatsAndLookAlikes(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, n node) {
-		shop := append(n.as(token.Merchant, "shop"), "User-Agent", "till/2 \xff")
+		shop := append(n.as(access.Merchant, "shop"), "User-Agent", "till/2 \xff")
 		first := n.order(trip, append(shop, "Idempotency-Key", "once")...)
 		n.order(trip, append(shop, "Idempotency-Key", "once")...)
 		other := testserver.NewOrder()
 		other.IdempotencyKey = "once"
-		_, err := n.Admin.Orders.CreateOrder(client.WithToken(n.Context(), n.Token(token.Merchant, "shop", "")), other)
+		_, err := n.Admin.Orders.CreateOrder(client.WithToken(n.Context(), n.Token(access.Merchant, "shop", "")), other)
 		expectReason(t, "another body", err, "IDEMPOTENCY_KEY_REUSED")
 		twin := n.order(trip, append(shop, "Idempotency-Key", "\xfe")...)
-		n.order(trip, n.as(token.Merchant, "other")...)
+		n.order(trip, n.as(access.Merchant, "other")...)
 
 		n.expect(n.rest("GET "+orders+"/"+strings.ToLower(first.at("number"))+":trace", ""), 200,
 			"order.id", first.at("id"), "caller", "merchant:shop", "idempotencyKey", "once", "first.entryPoint", "ENTRY_POINT_REST", "first.userAgent", `till/2 \xFF`,

@@ -10,10 +10,10 @@ import (
 	"golang.org/x/net/http2"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lab/proxy"
 	"github.com/courierd/courierd/internal/testdb"
 	"github.com/courierd/courierd/internal/testserver"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server"
 )
@@ -33,7 +33,7 @@ func TestWorkResumesAfterMySQLWasAway(t *testing.T) {
 	n.Check(err)
 
 	cable.SetGate(proxy.Refuse)
-	stream = n.connect(n.Token(token.Courier, "c", city))
+	stream = n.connect(n.Token(access.Courier, "c", city))
 	n.expect(n.rest("POST "+orders, `{`+trip+`}`, "Idempotency-Key", "1"), 503, "details.0.reason", "DATABASE_UNAVAILABLE")
 	n.expect(n.rest("GET /readyz", ""), 503)
 	stream.fix(&pb.Fix{Point: testserver.North(50)})

@@ -9,8 +9,8 @@ import (
 
 	"github.com/courierd/courierd/client"
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/testserver"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -58,7 +58,7 @@ func TestZonesSetTheServiceAreaAndWhereCouriersWork(t *testing.T) {
 
 func TestSettingsHaveVersionsAHistoryAndOverrides(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, n node) {
-		desk := n.as(token.Dispatcher, "desk")
+		desk := n.as(access.Dispatcher, "desk")
 		for range 2 {
 			n.expect(n.rest("PATCH "+settings+"?reason=rain", `{"version":1,"score":{"loadWeight":0.4}}`, desk...), 200, "version", "2")
 		}

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/testdb"
 	"github.com/courierd/courierd/internal/testserver"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server"
 )
@@ -56,7 +56,7 @@ func TestACrowdOfGrabsHasOneWinnerAndTheSameAnswersEverAfter(t *testing.T) {
 		if job := listing.GetJob(); job.GetPay().GetAmount() != "8.05" || job.GetTip().GetAmount() != "1.05" || job.GetDropoff().GetContact() != nil {
 			t.Errorf("the listing: %v", listing)
 		}
-		farthest, err := n.Admin.Work.ListPool(client.WithToken(t.Context(), n.Token(token.Courier, "c50", city)), &pb.ListPoolRequest{City: city})
+		farthest, err := n.Admin.Work.ListPool(client.WithToken(t.Context(), n.Token(access.Courier, "c50", city)), &pb.ListPoolRequest{City: city})
 		if err != nil || len(farthest.GetListings()) != 1 || len(links[50].State().GetPool()) != 0 {
 			t.Errorf("the 51st lists %v, %v, and was pushed %v", farthest, err, links[50].State().GetPool())
 		}

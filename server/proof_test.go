@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/courierd/courierd/client"
-	"github.com/courierd/courierd/internal/token"
+	"github.com/courierd/courierd/internal/access"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -64,7 +64,7 @@ func TestAPINHasFiveTries(t *testing.T) {
 
 func TestPhotosComeLateTwiceAndOutOfTurn(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, n node) {
-		link, courier := n.Courier("c", 0), n.as(token.Courier, "c")
+		link, courier := n.Courier("c", 0), n.as(access.Courier, "c")
 		var ids [2]string
 		for i := range ids {
 			ids[i] = n.carry(link, fmt.Sprint(i), `,"merchantId":"shop","requiredProof":{"photo":true}`)
@@ -83,10 +83,10 @@ func TestPhotosComeLateTwiceAndOutOfTurn(t *testing.T) {
 		for _, id := range ids {
 			shown := n.expect(n.rest("GET "+orders+"/"+id, ""), 200, "proof.files.#", "1", "proof.complete", "true", "attention.#", "0")
 			file := "GET " + orders + "/" + id + "/files/" + shown.at("proof.files.0.id")
-			if got := n.rest(file, "", n.as(token.Merchant, "shop")...); got.body != photo(id) {
+			if got := n.rest(file, "", n.as(access.Merchant, "shop")...); got.body != photo(id) {
 				t.Errorf("order %s has the photo %.60q", id, got.body)
 			}
-			n.expect(n.rest(file, "", n.as(token.Merchant, "rival")...), 404)
+			n.expect(n.rest(file, "", n.as(access.Merchant, "rival")...), 404)
 			n.expect(n.rest(file, "", courier...), 404)
 		}
 		n.awaitFiles(2)
@@ -96,7 +96,7 @@ func TestPhotosComeLateTwiceAndOutOfTurn(t *testing.T) {
 		n.expect(n.rest("POST "+orders+"/"+moved+"/photos", jpeg, courier...), 200)
 		n.expect(n.rest("POST "+orders+"/"+moved+":reassign", `{"courierId":"other","reason":"a test"}`), 200, "proof.complete", "false")
 		upload := "POST " + orders + "/" + ids[0] + "/photos"
-		n.expect(n.rest(upload, jpeg, n.as(token.Courier, "other")...), 404)
+		n.expect(n.rest(upload, jpeg, n.as(access.Courier, "other")...), 404)
 		for _, bad := range []string{"", "<svg onload=alert(1)>", "%PDF-1.7", jpeg + strings.Repeat("x", 8<<20-3)} {
 			n.expect(n.rest(upload, bad, courier...), 400, "details.1.fieldViolations.0.field", "data")
 		}
@@ -108,11 +108,11 @@ func TestACouriersDocumentsAreTheirOwn(t *testing.T) {
 	n := onSQLite(t)
 	n.Register("c")
 	const documents = "/v1/cities/beijing/couriers/c/documents"
-	file := documents + "/" + n.expect(n.rest("POST "+documents+"?displayName=licence", "%PDF-1.7", n.as(token.Courier, "c")...), 200).at("id")
+	file := documents + "/" + n.expect(n.rest("POST "+documents+"?displayName=licence", "%PDF-1.7", n.as(access.Courier, "c")...), 200).at("id")
 	n.expect(n.rest("GET "+documents, ""), 200, "documents.0.displayName", "licence", "documents.0.contentType", "application/pdf")
-	n.expect(n.rest("GET "+file, "", n.as(token.Courier, "c")...), 200)
-	n.expect(n.rest("GET "+file, "", n.as(token.Courier, "other")...), 403)
-	n.expect(n.rest("GET "+file, "", n.as(token.Customer, "c")...), 403)
+	n.expect(n.rest("GET "+file, "", n.as(access.Courier, "c")...), 200)
+	n.expect(n.rest("GET "+file, "", n.as(access.Courier, "other")...), 403)
+	n.expect(n.rest("GET "+file, "", n.as(access.Customer, "c")...), 403)
 	n.expect(n.rest("DELETE "+file, ""), 200)
 	n.expect(n.rest("GET "+file, ""), 404)
 	n.awaitFiles(0)

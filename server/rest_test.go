@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/courierd/courierd/internal/token"
+	"github.com/courierd/courierd/internal/access"
 )
 
 const (
@@ -47,7 +47,7 @@ func TestACustomersOrderOverREST(t *testing.T) {
 		if !strings.Contains(refused.at("message"), "is CANCELLED") {
 			n.t.Errorf("the state is not named: %s", refused.body)
 		}
-		n.expect(n.rest("GET "+order+"/events", "", n.as(token.Customer, "li")...), 200, "events.#", "4")
+		n.expect(n.rest("GET "+order+"/events", "", n.as(access.Customer, "li")...), 200, "events.#", "4")
 		events := n.rest("GET "+order+"/events", "")
 		last, _ := strconv.Atoi(events.at("events.#"))
 		n.expect(events, 200, fmt.Sprintf("events.%d.reason", last-1), "不要了 🙏", fmt.Sprintf("events.%d.actorId", last-1), "admin")
@@ -168,7 +168,7 @@ func TestUpdatesChangeOnlyWhatTheyName(t *testing.T) {
 		n.expect(n.rest("POST /v1/cities/beijing/merchants", `{"id":"shop",`+pickup+`}`), 200, "displayName", "shop")
 		n.expect(n.rest("PATCH "+merchant, `{"pickup":{"note":"后门"}}`), 200, "pickup.point.lat", "39.9")
 		n.expect(n.rest("POST "+orders, `{"merchantId":"shop",`+dropoff+`}`, "Idempotency-Key", "1"), 200, "pickup.note", "后门")
-		n.expect(n.rest("POST "+orders, `{"merchantId":"shop",`+dropoff+`}`, append(n.as(token.Customer, "li"), "Idempotency-Key", "1")...), 200, "pickup.note", "")
+		n.expect(n.rest("POST "+orders, `{"merchantId":"shop",`+dropoff+`}`, append(n.as(access.Customer, "li"), "Idempotency-Key", "1")...), 200, "pickup.note", "")
 		n.expect(n.rest("PATCH "+merchant, `{"pickup":null}`), 200, "pickup", "<nil>")
 		n.expect(n.rest("POST "+orders, `{"merchantId":"shop",`+dropoff+`}`, "Idempotency-Key", "2"), 400)
 

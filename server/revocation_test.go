@@ -10,8 +10,8 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/types/dynamicpb"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/courier"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server"
 	"github.com/courierd/courierd/store"
@@ -27,7 +27,7 @@ func TestALostPhoneIsSignedOutAndItsCourierKeepsTheirJob(t *testing.T) {
 		lost, id := n.Courier("c", 300), n.Place()
 		n.Check(lost.Accept(n.Context(), n.AwaitOffers(lost, 1)[0].GetId()))
 		colleague := n.Courier("d", 300)
-		old := n.Token(token.Courier, "c", city)
+		old := n.Token(access.Courier, "c", city)
 
 		n.expect(n.rest(revokeTokens, `{"reason":"left on a bus"}`), 200, "load", "1", "availability", "AVAILABILITY_ONLINE")
 		<-lost.Done()
@@ -46,10 +46,10 @@ func TestALostPhoneIsSignedOutAndItsCourierKeepsTheirJob(t *testing.T) {
 		}
 		// An edit of the record, or a reinstatement, must not bring it back.
 		n.expect(n.rest("PATCH /v1/cities/beijing/couriers/c", `{"displayName":"C"}`), 200, "tokenRevocations.0.reason", "left on a bus", "tokenRevocations.0.actorId", "admin")
-		n.expect(n.rest("GET /v1/cities/beijing/couriers/c", "", bearer(n.Token(token.Courier, "c", city))...), 200, "tokenRevocations.#", "0")
+		n.expect(n.rest("GET /v1/cities/beijing/couriers/c", "", bearer(n.Token(access.Courier, "c", city))...), 200, "tokenRevocations.#", "0")
 		n.expect(n.rest("POST /v1/cities/beijing/couriers/c:reinstate", ""), 200)
 		n.expect(n.rest(getWork, "", bearer(old)...), 401)
-		n.expect(n.rest(getWork, "", bearer(n.Token(token.Courier, "c", city))...), 200, "jobs.0.orderId", id)
+		n.expect(n.rest(getWork, "", bearer(n.Token(access.Courier, "c", city))...), 200, "jobs.0.orderId", id)
 		n.expect(n.rest("POST /v1/cities/beijing/couriers/nobody:revokeTokens", ""), 404)
 		n.RequireCleanAudit()
 	})
@@ -93,7 +93,7 @@ func TestALinkOutlivesARevocationDatedByAFasterClock(t *testing.T) {
 func TestARevocationReachesEveryNode(t *testing.T) {
 	desk, _ := startCluster(t, server.Config{})
 	riders := desk.join("riders")
-	lost, old := riders.Courier("c", 300), riders.Token(token.Courier, "c", city)
+	lost, old := riders.Courier("c", 300), riders.Token(access.Courier, "c", city)
 	desk.expect(desk.rest(revokeTokens, ""), 200)
 	<-lost.Done()
 	expectReason(t, "the lost phone", lost.Err(), "TOKEN_REVOKED")

@@ -13,8 +13,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/testserver"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server"
 )
@@ -88,7 +88,7 @@ func TestAStreamEndsWithItsTokenUnlessItIsRenewed(t *testing.T) {
 	n := onSQLite(t)
 	stranger := n.Register("lapses")
 	renewal := n.Register("renews")
-	renews := n.connect(n.TokenFor(6*time.Second, token.Courier, "renews", city))
+	renews := n.connect(n.TokenFor(6*time.Second, access.Courier, "renews", city))
 	renew := func(signed string) *pb.CommandResult {
 		renews.command(&pb.Command{Id: "renew", Action: &pb.Command_RenewToken{RenewToken: &pb.RenewToken{Token: signed}}})
 		return renews.answer().GetResult()
@@ -99,7 +99,7 @@ func TestAStreamEndsWithItsTokenUnlessItIsRenewed(t *testing.T) {
 	if got := renew(renewal); !got.GetOk() {
 		t.Errorf("their own: %v", got)
 	}
-	expectReason(t, "the end", n.connect(n.TokenFor(6*time.Second, token.Courier, "lapses", city)).end(), "TOKEN_EXPIRED")
+	expectReason(t, "the end", n.connect(n.TokenFor(6*time.Second, access.Courier, "lapses", city)).end(), "TOKEN_EXPIRED")
 	renews.goOnline(testserver.North(0))
 }
 
@@ -114,7 +114,7 @@ func TestSuspensionEndsTheStreamAndQueuesTheJobs(t *testing.T) {
 		n.expect(n.rest("POST "+courier+":suspend", `{"reason":"under review"}`), 200, "availability", "AVAILABILITY_OFFLINE")
 		<-link.Done()
 		expectReason(t, "the open stream", link.Err(), "COURIER_SUSPENDED")
-		signed := n.Token(token.Courier, "c", city)
+		signed := n.Token(access.Courier, "c", city)
 		expectReason(t, "a new stream", n.connect(signed).end(), "COURIER_SUSPENDED")
 		n.expect(n.rest("GET "+courier, "", "Authorization", "Bearer "+signed), 200, "suspended", "true", "suspensionReason", "")
 		n.expect(n.rest("GET "+orders+"/"+id, ""), 200, "attention.0", "ATTENTION_COURIER_SUSPENDED")
@@ -130,7 +130,7 @@ func TestSuspensionEndsTheStreamAndQueuesTheJobs(t *testing.T) {
 func TestASecondPhoneReplacesTheFirst(t *testing.T) {
 	n := onSQLite(t)
 	first := n.Courier("c", 0)
-	n.connect(n.Token(token.Courier, "c", city)).goOnline(testserver.North(0))
+	n.connect(n.Token(access.Courier, "c", city)).goOnline(testserver.North(0))
 	<-first.Done()
 	expectReason(t, "the first", first.Err(), "STREAM_REPLACED")
 	if !n.courier("c").GetConnected() {

@@ -22,9 +22,9 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/testdb"
 	"github.com/courierd/courierd/internal/testserver"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server"
 )
@@ -78,7 +78,7 @@ func TestGrpcurlAloneDeliversAnOrder(t *testing.T) {
 		}
 		return reply{200, string(out)}
 	}
-	admin, courier := n.Token(token.Admin, "", ""), n.Token(token.Courier, "c", city)
+	admin, courier := n.Token(access.Admin, "", ""), n.Token(access.Courier, "c", city)
 	n.expect(grpcurl("", "grpc.health.v1.Health/Check", `{}`), 200, "status", "SERVING")
 	grpcurl(admin, "courierd.v1.CourierService/CreateCourier", `{"city":"beijing","courier":{"id":"c"}}`)
 	id := grpcurl(admin, "courierd.v1.OrderService/CreateOrder", `{"city":"beijing","idempotencyKey":"1",`+trip+`}`).at("order.id")

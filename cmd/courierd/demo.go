@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lab/day"
 	"github.com/courierd/courierd/internal/lab/replay"
 	"github.com/courierd/courierd/internal/token"
@@ -102,8 +103,8 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 }
 
 func (c *demoCommand) play(ctx context.Context, key token.Key, generated day.Day, grpcAddr, httpAddr string) error {
-	admin, adminErr := signFor(key, token.Admin, "demo", "")
-	visitor, visitorErr := signFor(key, token.Courier, demoVisitor, demoCity)
+	admin, adminErr := signFor(key, access.Admin, "demo", "")
+	visitor, visitorErr := signFor(key, access.Courier, demoVisitor, demoCity)
 	if err := errors.Join(adminErr, visitorErr); err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/token"
 	"github.com/courierd/courierd/internal/version"
 )
@@ -118,7 +119,7 @@ func newLog(level slog.Level, format string) *slog.Logger {
 	return slog.New(slog.NewTextHandler(os.Stderr, options))
 }
 
-func signFor(key token.Key, role token.Role, subject, city string) (string, error) {
+func signFor(key token.Key, role access.Role, subject, city string) (string, error) {
 	expiry := token.ExpiryAfter(token.DefaultTTL)
-	return key.Sign(token.Identity{Role: role, Subject: subject, City: city, ExpireTime: expiry})
+	return key.Sign(access.Principal{Role: role, Subject: subject, City: city, ExpireTime: expiry})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lab/replay"
 	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/internal/token"
@@ -107,6 +108,6 @@ func (c *replayCommand) clientConfig() (client.Config, error) {
 	if err != nil {
 		return config, err
 	}
-	config.Token, err = signFor(key, token.Admin, "replay", "")
+	config.Token, err = signFor(key, access.Admin, "replay", "")
 	return config, err
 }

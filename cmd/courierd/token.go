@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/token"
 )
 
@@ -29,8 +30,8 @@ func (c *tokenCommand) Run() error {
 		const warning = "Made a new signing key in %s. Only a server that uses it will take this token.\n"
 		fmt.Fprintf(os.Stderr, warning, c.keyPath())
 	}
-	signed, err := key.Sign(token.Identity{
-		Role:       token.Role(c.Role),
+	signed, err := key.Sign(access.Principal{
+		Role:       access.Role(c.Role),
 		Subject:    c.Subject,
 		City:       c.City,
 		ExpireTime: token.ExpiryAfter(c.TTL),

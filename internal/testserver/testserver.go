@@ -12,6 +12,7 @@ import (
 
 	"github.com/courierd/courierd/client"
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server"
@@ -61,7 +62,7 @@ func Join(t testing.TB, config server.Config, connect client.Config) *Server {
 	s := &Server{Config: config, t: t}
 	s.Start()
 	t.Cleanup(func() { s.Stop() })
-	connect.Token = s.Token(token.Admin, "", "")
+	connect.Token = s.Token(access.Admin, "", "")
 	var err error
 	s.Admin, err = client.New(s.Config.GRPCAddr, connect)
 	s.Check(err)
@@ -110,15 +111,15 @@ func (s *Server) Context() context.Context {
 }
 
 // Token signs a token that outlasts the test.
-func (s *Server) Token(role token.Role, subject, city string) string {
+func (s *Server) Token(role access.Role, subject, city string) string {
 	s.t.Helper()
 	return s.TokenFor(time.Hour, role, subject, city)
 }
 
 // TokenFor signs a token with the given life.
-func (s *Server) TokenFor(ttl time.Duration, role token.Role, subject, city string) string {
+func (s *Server) TokenFor(ttl time.Duration, role access.Role, subject, city string) string {
 	s.t.Helper()
-	identity := token.Identity{Role: role, Subject: subject, City: city, ExpireTime: token.ExpiryAfter(ttl)}
+	identity := access.Principal{Role: role, Subject: subject, City: city, ExpireTime: token.ExpiryAfter(ttl)}
 	signed, err := s.Config.Key.Sign(identity)
 	s.Check(err)
 	return signed
@@ -137,7 +138,7 @@ func (s *Server) Register(id string) string {
 	record := &pb.Courier{Id: id, DisplayName: "骑手 " + id}
 	_, err := s.Admin.Couriers.CreateCourier(s.t.Context(), &pb.CreateCourierRequest{City: City, Courier: record})
 	s.Check(err)
-	return s.Token(token.Courier, id, City)
+	return s.Token(access.Courier, id, City)
 }
 
 // Courier registers a courier and puts them online, this far north of Pickup.

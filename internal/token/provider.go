@@ -12,6 +12,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"golang.org/x/time/rate"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/refusal"
 )
 
@@ -23,6 +24,10 @@ const (
 	// The provider's clock is not this server's.
 	providerSkew = 30 * time.Second
 )
+
+var providerAlgorithms = []string{
+	"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA",
+}
 
 // ProviderConfig describes an identity provider.
 type ProviderConfig struct {
@@ -44,22 +49,29 @@ func NewProvider(ctx context.Context, config ProviderConfig, log *slog.Logger) (
 	if config.Issuer == "" || config.Issuer == issuer || config.Audience == "" {
 		return nil, fmt.Errorf("--jwks-url needs a --jwt-audience, and a --jwt-issuer other than %q", issuer)
 	}
+	warn := func(_ context.Context, err error) {
+		log.Warn("fetching the identity provider's keys failed", "error", err)
+	}
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
 	keys, err := keyfunc.NewDefaultOverrideCtx(ctx, []string{config.JWKSURL}, keyfunc.Override{
-		Client: &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}}, HTTPTimeout: jwksTimeout,
-		RefreshInterval: jwksRefreshEvery, RefreshUnknownKID: rate.NewLimiter(rate.Every(jwksUnknownEvery), 1), RateLimitWaitMax: jwksTimeout,
-		RefreshErrorHandlerFunc: func(string) func(context.Context, error) {
-			return func(_ context.Context, err error) {
-				log.Warn("fetching the identity provider's keys failed", "error", err)
-			}
-		},
+		Client:                  &http.Client{Transport: transport},
+		HTTPTimeout:             jwksTimeout,
+		RefreshInterval:         jwksRefreshEvery,
+		RefreshUnknownKID:       rate.NewLimiter(rate.Every(jwksUnknownEvery), 1),
+		RateLimitWaitMax:        jwksTimeout,
+		RefreshErrorHandlerFunc: func(string) func(context.Context, error) { return warn },
 	})
 	if err != nil {
 		return nil, fmt.Errorf("--jwks-url: %w", err)
 	}
-	return &Provider{config: config, keys: keys, parser: jwt.NewParser(
-		jwt.WithValidMethods([]string{"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"}),
-		jwt.WithIssuer(config.Issuer), jwt.WithAudience(config.Audience), jwt.WithExpirationRequired(), jwt.WithLeeway(providerSkew),
-	)}, nil
+	parser := jwt.NewParser(
+		jwt.WithValidMethods(providerAlgorithms),
+		jwt.WithIssuer(config.Issuer),
+		jwt.WithAudience(config.Audience),
+		jwt.WithExpirationRequired(),
+		jwt.WithLeeway(providerSkew),
+	)
+	return &Provider{config: config, keys: keys, parser: parser}, nil
 }
 
 // Issued reports whether a token claims to be anyone's but this server's.
@@ -69,32 +81,47 @@ func (p *Provider) Issued(signed string) bool {
 	return err == nil && said.Issuer != issuer
 }
 
-// Verify returns what a token says, or refuses it.
-func (p *Provider) Verify(ctx context.Context, signed string) (Identity, error) {
+// Verify returns who a token is for, or refuses it.
+func (p *Provider) Verify(ctx context.Context, signed string) (access.Principal, error) {
 	said := jwt.MapClaims{}
 	_, err := p.parser.ParseWithClaims(signed, said, p.keys.KeyfuncCtx(ctx))
 	expiry, _ := said.GetExpirationTime()
 	switch {
 	case errors.Is(err, jwt.ErrTokenUnverifiable):
-		return Identity{}, refusal.New(refusal.TokenInvalid, "the token's key is not among those that could be fetched from the identity provider")
+		return access.Principal{}, refusal.New(refusal.TokenInvalid,
+			"the token's key is not among those that could be fetched from the identity provider")
 	case errors.Is(err, jwt.ErrTokenExpired), err == nil && !time.Now().Before(expiry.Time):
-		return Identity{}, Expired(expiry.Time)
+		return access.Principal{}, Expired(expiry.Time)
 	case err != nil:
-		return Identity{}, refusal.New(refusal.TokenInvalid, "the identity provider's token is not valid: %v", err)
+		return access.Principal{}, invalidFromProvider(err)
 	}
+	return p.principalOf(said, expiry.Time)
+}
+
+func (p *Provider) principalOf(said jwt.MapClaims, expiry time.Time) (access.Principal, error) {
+	prefix := p.config.ClaimPrefix
+	role, _ := said[prefix+"role"].(string)
+	subject, _ := said["sub"].(string)
 	issued, _ := said["iat"].(float64)
-	id := Identity{ExpireTime: expiry.Time, IssueTime: issueTime(issued)}
-	role, _ := said[p.config.ClaimPrefix+"role"].(string)
-	id.Subject, _ = said["sub"].(string)
+	cityID, _ := said[prefix+"city"].(string)
 	// A city that is given as a list or a number must not be read as none, which is all.
-	if city, given := said[p.config.ClaimPrefix+"city"]; given {
-		if id.City, _ = city.(string); id.City == "" {
-			return Identity{}, refusal.New(refusal.TokenInvalid, "the token's %scity claim must be one city's ID, or be left out", p.config.ClaimPrefix)
-		}
+	if _, given := said[prefix+"city"]; given && cityID == "" {
+		return access.Principal{}, refusal.New(refusal.TokenInvalid,
+			"the token's %scity claim must be one city's ID, or be left out", prefix)
 	}
-	id.Role = Role(role)
-	if err := id.validate(); err != nil {
-		return Identity{}, refusal.New(refusal.TokenInvalid, "the identity provider's token is not valid: %v", err)
+	who := access.Principal{
+		Role:       access.Role(role),
+		Subject:    subject,
+		City:       cityID,
+		ExpireTime: expiry,
+		IssueTime:  issueTime(issued),
 	}
-	return id, nil
+	if err := validate(who); err != nil {
+		return access.Principal{}, invalidFromProvider(err)
+	}
+	return who, nil
+}
+
+func invalidFromProvider(why error) error {
+	return refusal.New(refusal.TokenInvalid, "the identity provider's token is not valid: %v", why)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/refusal"
 )
 
@@ -25,9 +26,9 @@ func newKey(t *testing.T) Key {
 
 func TestVerify(t *testing.T) {
 	key := newKey(t)
-	id := Identity{Role: Courier, Subject: "c1", City: "beijing", ExpireTime: ExpiryAfter(time.Hour)}
+	id := access.Principal{Role: access.Courier, Subject: "c1", City: "beijing", ExpireTime: ExpiryAfter(time.Hour)}
 	good, _ := key.Sign(id)
-	if got, err := key.Verify(good); err != nil || got.Subject != "c1" || got.City != "beijing" || got.Role != Courier || !got.ExpireTime.Equal(id.ExpireTime) {
+	if got, err := key.Verify(good); err != nil || got.Subject != "c1" || got.City != "beijing" || got.Role != access.Courier || !got.ExpireTime.Equal(id.ExpireTime) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	foreign, _ := newKey(t).Sign(id)
@@ -64,7 +65,7 @@ func TestATokenKeepsTheMicrosecondOfItsMaking(t *testing.T) {
 	key, random := newKey(t), rand.New(rand.NewPCG(1, 2))
 	for range 1000 {
 		made := time.UnixMicro(1 + random.Int64N(4e15))
-		signed, _ := key.Sign(Identity{Role: Admin, IssueTime: made, ExpireTime: ExpiryAfter(time.Hour)})
+		signed, _ := key.Sign(access.Principal{Role: access.Admin, IssueTime: made, ExpireTime: ExpiryAfter(time.Hour)})
 		if got, err := key.Verify(signed); err != nil || !got.IssueTime.Equal(made) {
 			t.Fatalf("made at %v, read as %v: %v", made, got.IssueTime, err)
 		}

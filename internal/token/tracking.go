@@ -7,12 +7,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/refusal"
 )
-
-// Tracker is the role of whoever holds a tracking link. Its subject is the order's ID. It is
-// not among Roles, so no other kind of token can claim it.
-const Tracker Role = "tracker"
 
 const (
 	trackingPrefix = "t_"
@@ -30,16 +27,19 @@ func (k Key) SignTracking(city, orderID string, expiry time.Time) (string, error
 func IsTracking(signed string) bool { return strings.HasPrefix(signed, trackingPrefix) }
 
 // VerifyTracking returns what such a token says, or refuses it.
-func (k Key) VerifyTracking(signed string) (Identity, error) {
+func (k Key) VerifyTracking(signed string) (access.Principal, error) {
 	packed, genuine := k.Unseal(trackingSeal, strings.TrimPrefix(signed, trackingPrefix))
 	if !genuine {
-		return Identity{}, refusal.New(refusal.TokenInvalid, "this is not a tracking link from this server, whole and unchanged")
+		return access.Principal{}, refusal.New(refusal.TokenInvalid,
+			"this is not a tracking link from this server, whole and unchanged")
 	}
-	id, rest := uuid.UUID(packed), packed[len(uuid.Nil):]
+	orderID := uuid.UUID(packed)
+	rest := packed[len(orderID):]
 	seconds, length := binary.Varint(rest)
 	expiry := time.Unix(seconds, 0)
 	if !time.Now().Before(expiry) {
-		return Identity{}, Expired(expiry)
+		return access.Principal{}, Expired(expiry)
 	}
-	return Identity{Role: Tracker, Subject: id.String(), City: string(rest[length:]), ExpireTime: expiry}, nil
+	cityID := string(rest[length:])
+	return access.Principal{Role: access.Tracker, Subject: orderID.String(), City: cityID, ExpireTime: expiry}, nil
 }

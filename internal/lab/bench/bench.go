@@ -17,6 +17,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lab/process"
 	"github.com/courierd/courierd/internal/token"
 )
@@ -138,7 +139,7 @@ func (b *bench) prepare(ctx context.Context) (err error) {
 		}
 	}
 	if b.key, _, err = token.LoadKey(b.path("token.key")); err == nil {
-		b.admin = b.sign(token.Admin, "", "")
+		b.admin = b.sign(access.Admin, "", "")
 	}
 	return err
 }
@@ -147,10 +148,10 @@ func (b *bench) wants(part string) bool { return len(b.Only) == 0 || slices.Cont
 
 func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
 
-func (b *bench) sign(role token.Role, subject, city string) string {
+func (b *bench) sign(role access.Role, subject, city string) string {
 	// The benchmark's own names are valid.
 	expiry := token.ExpiryAfter(token.DefaultTTL)
-	signed, _ := b.key.Sign(token.Identity{Role: role, Subject: subject, City: city, ExpireTime: expiry})
+	signed, _ := b.key.Sign(access.Principal{Role: role, Subject: subject, City: city, ExpireTime: expiry})
 	return signed
 }
 

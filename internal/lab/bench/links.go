@@ -13,8 +13,8 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/conns"
-	"github.com/courierd/courierd/internal/token"
 	"github.com/courierd/courierd/store"
 )
 
@@ -43,7 +43,7 @@ func (n *node) withLinks(
 	links := make([]*client.Link, len(c.points))
 	if err := each(ctx, len(links), 256, func(i int) error {
 		phone, err := client.New(n.grpcAddr, client.Config{
-			Token:       n.sign(token.Courier, courierID(i), c.city),
+			Token:       n.sign(access.Courier, courierID(i), c.city),
 			DialOptions: []grpc.DialOption{dial},
 		})
 		if err != nil {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/courierd/courierd/client"
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/settings"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/store"
 )
@@ -61,7 +61,7 @@ func (n *node) withMarket(ctx context.Context, work func(*market) error) error {
 	c := n.marketCrowd()
 	m := &market{node: n, spots: c.spots()}
 	for i := range m.merchants {
-		m.merchants[i] = n.sign(token.Merchant, fmt.Sprint("merchant-", i), marketCity)
+		m.merchants[i] = n.sign(access.Merchant, fmt.Sprint("merchant-", i), marketCity)
 	}
 	return n.withLinks(ctx, c, nil, m.ride, func(links []*client.Link) error {
 		_, stop := c.move(ctx, len(links), 5*time.Second, func(i int, p geo.Point, _ float64) error {

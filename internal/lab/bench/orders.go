@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/client"
-	"github.com/courierd/courierd/internal/token"
+	"github.com/courierd/courierd/internal/access"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -107,7 +107,7 @@ func (m *market) refresh(ctx context.Context) error {
 	ids, tokens := make([]string, len(m.spots)/8), make([]string, len(m.spots)/8)
 	if err := each(ctx, len(ids), 16, func(i int) (err error) {
 		customer := fmt.Sprint("customer-", i)
-		tokens[i] = m.sign(token.Customer, customer, marketCity)
+		tokens[i] = m.sign(access.Customer, customer, marketCity)
 		ids[i], err = m.placeHeld(ctx, customer)
 		return err
 	}); err != nil {

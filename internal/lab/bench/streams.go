@@ -18,7 +18,7 @@ import (
 
 	"github.com/courierd/courierd/client"
 	"github.com/courierd/courierd/geo"
-	"github.com/courierd/courierd/internal/token"
+	"github.com/courierd/courierd/internal/access"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -58,7 +58,7 @@ func (n *node) withStreams(
 			_ = conn.Close() // It fails only if already closed.
 		})
 		for i := nth; i < count && err == nil; i += count / perConnection {
-			bearer := "Bearer " + n.sign(token.Courier, courierID(i), city)
+			bearer := "Bearer " + n.sign(access.Courier, courierID(i), city)
 			signed := metadata.AppendToOutgoingContext(ctx, "authorization", bearer)
 			if s.open[i], err = pb.NewCourierStreamServiceClient(conn).Connect(signed); err == nil {
 				_, err = s.open[i].Recv()

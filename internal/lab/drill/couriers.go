@@ -18,7 +18,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/courierd/courierd/client"
-	"github.com/courierd/courierd/internal/token"
+	"github.com/courierd/courierd/internal/access"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -64,7 +64,7 @@ func (d *drill) startCouriers(ctx context.Context, running *sync.WaitGroup) erro
 			id:    fmt.Sprint("courier-", i),
 			draw:  random.New(random.NewPCG(d.Seed, uint64(2+i))),
 		}
-		signed, err := d.sign(token.Courier, c.id, c.city)
+		signed, err := d.sign(access.Courier, c.id, c.city)
 		if err != nil {
 			return err
 		}

@@ -18,6 +18,7 @@ import (
 	_ "github.com/go-sql-driver/mysql" // The driver with which to wait for mysqld.
 
 	"github.com/courierd/courierd/client"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lab/process"
 	"github.com/courierd/courierd/internal/lab/proxy"
 	"github.com/courierd/courierd/internal/token"
@@ -77,7 +78,7 @@ func (r *rig) start(ctx context.Context) (err error) {
 	if r.key, _, err = token.LoadKey(r.path("token.key")); err != nil {
 		return err
 	}
-	if r.admin, err = r.sign(token.Admin, "", ""); err != nil {
+	if r.admin, err = r.sign(access.Admin, "", ""); err != nil {
 		return err
 	}
 	if err := cmp.Or(r.startEtcd(), r.startMySQL(ctx)); err != nil {
@@ -196,7 +197,7 @@ func (r *rig) dial(address string, config client.Config) (*client.Client, error)
 	return c, err
 }
 
-func (r *rig) sign(role token.Role, subject, city string) (string, error) {
+func (r *rig) sign(role access.Role, subject, city string) (string, error) {
 	expiry := token.ExpiryAfter(365 * 24 * time.Hour)
-	return r.key.Sign(token.Identity{Role: role, Subject: subject, City: city, ExpireTime: expiry})
+	return r.key.Sign(access.Principal{Role: role, Subject: subject, City: city, ExpireTime: expiry})
 }

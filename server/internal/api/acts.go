@@ -7,10 +7,10 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -39,7 +39,7 @@ func (a *API) act(ctx context.Context, request actRequest, act order.Act) (*pb.O
 	if err != nil {
 		return nil, err
 	}
-	if (act.Kind == order.ActRate || act.Kind == order.ActRedirect) && who.Role == token.Merchant && o.CustomerID != "" {
+	if (act.Kind == order.ActRate || act.Kind == order.ActRedirect) && who.Role == access.Merchant && o.CustomerID != "" {
 		return nil, refusal.New(refusal.PermissionDenied, "this order has a customer, so that is for them to do")
 	}
 	if given, has := request.(*pb.CancelOrderRequest); has {
@@ -72,7 +72,7 @@ func (a *API) act(ctx context.Context, request actRequest, act order.Act) (*pb.O
 
 func (c caller) canceller(onBehalfOf pb.Canceller) (order.Canceller, error) {
 	named := enumName[order.Canceller](onBehalfOf)
-	switch own, isSender := map[token.Role]order.Canceller{token.Customer: order.CustomerCancels, token.Merchant: order.MerchantCancels}[c.Role]; {
+	switch own, isSender := map[access.Role]order.Canceller{access.Customer: order.CustomerCancels, access.Merchant: order.MerchantCancels}[c.Role]; {
 	case isSender && cmp.Or(named, own) != own:
 		return "", refusal.New(refusal.PermissionDenied, "only admins and dispatchers cancel on behalf of another")
 	case named == order.SystemCancels:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
@@ -23,18 +24,18 @@ type apiKeyService struct {
 }
 
 // verifyAPIKey asks the database every time, so that a revoked key fails on every node at once.
-func (a *API) verifyAPIKey(ctx context.Context, key token.APIKey) (token.Identity, error) {
+func (a *API) verifyAPIKey(ctx context.Context, key token.APIKey) (access.Principal, error) {
 	stored, err := a.Store.Shard(key.City).APIKey(ctx, key.ID)
 	switch left := stored.ExpireTime.Sub(a.Store.Now()); {
 	case err != nil && refusal.ReasonOf(err) == "":
-		return token.Identity{}, err
+		return access.Principal{}, err
 	case subtle.ConstantTimeCompare([]byte(stored.Hash), []byte(key.Hash())) != 1:
-		return token.Identity{}, refusal.New(refusal.TokenInvalid, "the API key is not one of this server's, whole and unchanged")
+		return access.Principal{}, refusal.New(refusal.TokenInvalid, "the API key is not one of this server's, whole and unchanged")
 	case !stored.ExpireTime.IsZero() && left <= 0:
-		return token.Identity{}, refusal.New(refusal.TokenExpired, "the API key was revoked or replaced, and ended at %s", stored.ExpireTime.Format(time.RFC3339))
+		return access.Principal{}, refusal.New(refusal.TokenExpired, "the API key was revoked or replaced, and ended at %s", stored.ExpireTime.Format(time.RFC3339))
 	}
-	return token.Identity{
-		Role: token.Merchant, Subject: stored.MerchantID, City: key.City, ExpireTime: time.Now().Add(keyCheckLasts),
+	return access.Principal{
+		Role: access.Merchant, Subject: stored.MerchantID, City: key.City, ExpireTime: time.Now().Add(keyCheckLasts),
 		KeyID: stored.ID, KeyEnding: !stored.ExpireTime.IsZero(),
 	}, nil
 }
@@ -51,7 +52,7 @@ func (s apiKeyService) CreateApiKey(ctx context.Context, request *pb.CreateApiKe
 }
 
 func (s apiKeyService) ListApiKeys(ctx context.Context, request *pb.ListApiKeysRequest) (*pb.ListApiKeysResponse, error) { //nolint:revive // The name is generated.
-	merchantID, err := callerOf(ctx).own(token.Merchant, request.GetMerchantId())
+	merchantID, err := callerOf(ctx).own(access.Merchant, request.GetMerchantId())
 	if err := cmp.Or(err, s.requireCity(ctx, request.GetCity())); err != nil {
 		return nil, err
 	}

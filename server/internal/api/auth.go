@@ -8,6 +8,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	grpcpeer "google.golang.org/grpc/peer"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
@@ -16,22 +17,22 @@ import (
 )
 
 var (
-	admins   = []token.Role{token.Admin}
-	staff    = []token.Role{token.Admin, token.Dispatcher}
-	couriers = []token.Role{token.Courier}
-	trackers = []token.Role{token.Tracker}
-	partners = []token.Role{token.Admin, token.Merchant}
-	workers  = []token.Role{token.Admin, token.Dispatcher, token.Courier}
-	parties  = []token.Role{token.Admin, token.Dispatcher, token.Merchant, token.Customer, token.Courier}
-	senders  = []token.Role{token.Admin, token.Dispatcher, token.Merchant, token.Customer}
+	admins   = []access.Role{access.Admin}
+	staff    = []access.Role{access.Admin, access.Dispatcher}
+	couriers = []access.Role{access.Courier}
+	trackers = []access.Role{access.Tracker}
+	partners = []access.Role{access.Admin, access.Merchant}
+	workers  = []access.Role{access.Admin, access.Dispatcher, access.Courier}
+	parties  = []access.Role{access.Admin, access.Dispatcher, access.Merchant, access.Customer, access.Courier}
+	senders  = []access.Role{access.Admin, access.Dispatcher, access.Merchant, access.Customer}
 )
 
 // rolesByMethod says who may call what. Nobody may call a method that is missing.
 // Handlers narrow it further, to what is the caller's own.
-var rolesByMethod = map[string][]token.Role{
+var rolesByMethod = map[string][]access.Role{
 	pb.CityService_CreateCity_FullMethodName:           admins,
-	pb.CityService_GetCity_FullMethodName:              token.Roles,
-	pb.CityService_ListCities_FullMethodName:           token.Roles,
+	pb.CityService_GetCity_FullMethodName:              access.TokenRoles(),
+	pb.CityService_ListCities_FullMethodName:           access.TokenRoles(),
 	pb.CityService_UpdateCity_FullMethodName:           admins,
 	pb.CityService_GetSettings_FullMethodName:          staff,
 	pb.CityService_TrySettings_FullMethodName:          staff,
@@ -39,12 +40,12 @@ var rolesByMethod = map[string][]token.Role{
 	pb.CityService_ListSettingsVersions_FullMethodName: staff,
 
 	pb.MerchantService_CreateMerchant_FullMethodName: staff,
-	pb.MerchantService_GetMerchant_FullMethodName:    {token.Admin, token.Dispatcher, token.Merchant},
+	pb.MerchantService_GetMerchant_FullMethodName:    {access.Admin, access.Dispatcher, access.Merchant},
 	pb.MerchantService_ListMerchants_FullMethodName:  staff,
-	pb.MerchantService_UpdateMerchant_FullMethodName: {token.Admin, token.Dispatcher, token.Merchant},
+	pb.MerchantService_UpdateMerchant_FullMethodName: {access.Admin, access.Dispatcher, access.Merchant},
 
 	pb.CourierService_CreateCourier_FullMethodName:        staff,
-	pb.CourierService_GetCourier_FullMethodName:           {token.Admin, token.Dispatcher, token.Courier},
+	pb.CourierService_GetCourier_FullMethodName:           {access.Admin, access.Dispatcher, access.Courier},
 	pb.CourierService_ListCouriers_FullMethodName:         staff,
 	pb.CourierService_UpdateCourier_FullMethodName:        staff,
 	pb.CourierService_CreateCourierLink_FullMethodName:    staff,
@@ -68,7 +69,7 @@ var rolesByMethod = map[string][]token.Role{
 	pb.OrderService_WatchOrder_FullMethodName:       senders,
 	pb.OrderService_CancelOrder_FullMethodName:      senders,
 	pb.OrderService_RateOrder_FullMethodName:        senders,
-	pb.OrderService_ConfirmOrder_FullMethodName:     {token.Admin, token.Dispatcher, token.Merchant},
+	pb.OrderService_ConfirmOrder_FullMethodName:     {access.Admin, access.Dispatcher, access.Merchant},
 	pb.OrderService_ChangeDropoff_FullMethodName:    senders,
 	pb.OrderService_CorrectOrder_FullMethodName:     admins,
 	pb.OrderService_VoidPaymentEvent_FullMethodName: admins,
@@ -76,7 +77,7 @@ var rolesByMethod = map[string][]token.Role{
 	pb.OrderService_GetOrderRoute_FullMethodName:    parties,
 	pb.OrderService_EraseOrder_FullMethodName:       admins,
 	pb.OrderService_EraseCustomer_FullMethodName:    admins,
-	pb.OrderService_RecordPayment_FullMethodName:    {token.Admin, token.Payments},
+	pb.OrderService_RecordPayment_FullMethodName:    {access.Admin, access.Payments},
 
 	pb.DispatchService_RaiseTip_FullMethodName:          staff,
 	pb.DispatchService_AssignOrder_FullMethodName:       staff,
@@ -97,10 +98,10 @@ var rolesByMethod = map[string][]token.Role{
 	pb.PricingService_EndTariff_FullMethodName:          admins,
 	pb.PricingService_PreviewTariff_FullMethodName:      staff,
 	pb.PricingService_ListTariffs_FullMethodName:        staff,
-	pb.PricingService_CreateExchangeRate_FullMethodName: {token.Admin, token.Payments},
-	pb.PricingService_ListExchangeRates_FullMethodName:  {token.Admin, token.Dispatcher, token.Payments},
+	pb.PricingService_CreateExchangeRate_FullMethodName: {access.Admin, access.Payments},
+	pb.PricingService_ListExchangeRates_FullMethodName:  {access.Admin, access.Dispatcher, access.Payments},
 
-	pb.ReportService_GetReport_FullMethodName: {token.Admin, token.Dispatcher, token.Merchant, token.Courier, token.Payments},
+	pb.ReportService_GetReport_FullMethodName: {access.Admin, access.Dispatcher, access.Merchant, access.Courier, access.Payments},
 
 	pb.BoardService_WatchBoard_FullMethodName: staff,
 
@@ -113,7 +114,7 @@ var rolesByMethod = map[string][]token.Role{
 
 	pb.ClusterService_GetCluster_FullMethodName: admins,
 
-	pb.EventService_ListEvents_FullMethodName: {token.Admin, token.Dispatcher, token.Merchant},
+	pb.EventService_ListEvents_FullMethodName: {access.Admin, access.Dispatcher, access.Merchant},
 
 	pb.WebhookService_CreateWebhook_FullMethodName:       partners,
 	pb.WebhookService_GetWebhook_FullMethodName:          partners,
@@ -142,7 +143,7 @@ func public(method string) bool {
 }
 
 // caller is the holder of a verified token.
-type caller struct{ token.Identity }
+type caller struct{ access.Principal }
 
 type callerKey struct{}
 
@@ -175,7 +176,7 @@ func (a *API) authorize(ctx context.Context, method string) (context.Context, er
 }
 
 // verify takes this server's tokens, API keys, tracking links, and the identity provider's tokens.
-func (a *API) verify(ctx context.Context, signed string) (id token.Identity, err error) {
+func (a *API) verify(ctx context.Context, signed string) (id access.Principal, err error) {
 	if key, isKey := token.ParseAPIKey(signed); isKey {
 		return a.verifyAPIKey(ctx, key)
 	}
@@ -187,7 +188,7 @@ func (a *API) verify(ctx context.Context, signed string) (id token.Identity, err
 	} else {
 		id, err = a.Verifier.Verify(signed)
 	}
-	if err == nil && id.Role == token.Courier {
+	if err == nil && id.Role == access.Courier {
 		err = a.checkRevocation(ctx, id)
 	}
 	return id, err
@@ -214,7 +215,7 @@ func (c caller) checkSelf(id string) error {
 
 // own returns the ID that a request's field for a role must have: the caller's
 // own if the role is theirs, and otherwise whatever was given.
-func (c caller) own(role token.Role, given string) (string, error) {
+func (c caller) own(role access.Role, given string) (string, error) {
 	switch {
 	case c.Role != role:
 		return given, nil
@@ -226,6 +227,6 @@ func (c caller) own(role token.Role, given string) (string, error) {
 
 func (c caller) sees(o order.Order) bool {
 	return c.isStaff() ||
-		c.Role == token.Merchant && o.MerchantID == c.Subject ||
-		c.Role == token.Customer && o.CustomerID == c.Subject
+		c.Role == access.Merchant && o.MerchantID == c.Subject ||
+		c.Role == access.Customer && o.CustomerID == c.Subject
 }

@@ -7,11 +7,11 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -108,7 +108,7 @@ func showBill(shown *pb.Order, o *order.Order, who caller) {
 	case order.Cancelled:
 		shown.CancellationFee = moneyProto(o.Price.With(b.Cancellation.FeeMinor))
 	}
-	if who.Role != token.Merchant || o.CustomerID == "" {
+	if who.Role != access.Merchant || o.CustomerID == "" {
 		shown.Payment.Events = lists.Map(b.Payments, func(p order.Payment) *pb.PaymentEvent {
 			return &pb.PaymentEvent{
 				EventId: p.EventID, Kind: enumProto[pb.PaymentKind](p.Kind), Amount: moneyProto(p.Amount), OccurredAt: timeProto(p.OccurTime), Void: p.Void,
@@ -118,7 +118,7 @@ func showBill(shown *pb.Order, o *order.Order, who caller) {
 			return &pb.Mismatch{Kind: enumProto[pb.MismatchKind](m.Kind), Amount: moneyProto(m.Amount), EventId: m.EventID}
 		})
 	}
-	if who.isStaff() || who.Role == token.Payments {
+	if who.isStaff() || who.Role == access.Payments {
 		shown.Payment.ExchangeLoss = moneyProto(standing.ExchangeLoss)
 	}
 	if who.isStaff() {

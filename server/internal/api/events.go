@@ -9,10 +9,10 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/store"
 )
@@ -24,7 +24,7 @@ type eventService struct {
 
 func (s eventService) ListEvents(ctx context.Context, request *pb.ListEventsRequest) (*pb.ListEventsResponse, error) {
 	city := request.GetCity()
-	merchantID, err := callerOf(ctx).own(token.Merchant, "")
+	merchantID, err := callerOf(ctx).own(access.Merchant, "")
 	if err := cmp.Or(err, s.requireCity(ctx, city)); err != nil {
 		return nil, err
 	}

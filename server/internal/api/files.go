@@ -9,10 +9,10 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server/internal/blob"
 	"github.com/courierd/courierd/store"
@@ -77,7 +77,7 @@ func (s fileService) checkUpload(ctx context.Context, first *pb.UploadFileReques
 		_, err = s.documents(ctx, first.GetCity(), first.GetCourierId())
 		return o, err
 	}
-	if who.Role == token.Courier {
+	if who.Role == access.Courier {
 		if _, err := s.riderOf(ctx); err != nil {
 			return o, err
 		}
@@ -148,7 +148,7 @@ func (s fileService) DeleteDocument(ctx context.Context, request *pb.DeleteDocum
 
 // documents checks the role too, since a merchant's or customer's ID may equal a courier's.
 func (s fileService) documents(ctx context.Context, city, courierID string) ([]order.File, error) {
-	if who := callerOf(ctx); !who.isStaff() && (who.Role != token.Courier || who.Subject != courierID) {
+	if who := callerOf(ctx); !who.isStaff() && (who.Role != access.Courier || who.Subject != courierID) {
 		return nil, refusal.New(refusal.PermissionDenied, "a courier's documents are for them, admins and dispatchers")
 	}
 	return s.Store.Shard(city).Documents(ctx, courierID)

@@ -3,7 +3,7 @@ package api
 import (
 	"context"
 
-	"github.com/courierd/courierd/internal/token"
+	"github.com/courierd/courierd/internal/access"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server/internal/admission"
 )
@@ -28,11 +28,11 @@ func NewLimits(rates Rates, newOrders int) *Limits {
 	return l
 }
 
-func (l *Limits) ratesOf(role token.Role) *admission.Rates {
+func (l *Limits) ratesOf(role access.Role) *admission.Rates {
 	switch role {
-	case token.Courier, token.Customer, token.Tracker:
+	case access.Courier, access.Customer, access.Tracker:
 		return l.phone
-	case token.Merchant:
+	case access.Merchant:
 		return l.merchant
 	default:
 		return l.staff

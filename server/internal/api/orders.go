@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/store"
 )
@@ -29,8 +29,8 @@ func (s orderService) GetOrder(ctx context.Context, request *pb.GetOrderRequest)
 
 func (s orderService) ListOrders(ctx context.Context, request *pb.ListOrdersRequest) (*pb.ListOrdersResponse, error) {
 	who := callerOf(ctx)
-	merchantID, merchantErr := who.own(token.Merchant, request.GetMerchantId())
-	customerID, customerErr := who.own(token.Customer, request.GetCustomerId())
+	merchantID, merchantErr := who.own(access.Merchant, request.GetMerchantId())
+	customerID, customerErr := who.own(access.Customer, request.GetCustomerId())
 	start, startErr := parseTime("start_time", request.GetStartTime())
 	end, endErr := parseTime("end_time", request.GetEndTime())
 	if err := cmp.Or(merchantErr, customerErr, startErr, endErr, s.requireCity(ctx, request.GetCity())); err != nil {

@@ -10,10 +10,10 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -77,11 +77,11 @@ func idempotencyKey(ctx context.Context, field string) (string, error) {
 
 // asCaller returns the request with the caller's identity filled in, and no key.
 func asCaller(who caller, given *pb.CreateOrderRequest) (*pb.CreateOrderRequest, error) {
-	if who.Role == token.Merchant && given.GetCustomerId() != "" {
+	if who.Role == access.Merchant && given.GetCustomerId() != "" {
 		return nil, refusal.New(refusal.PermissionDenied, "a merchant's order is on account, and cannot name a customer_id to pay it")
 	}
-	merchantID, merchantErr := who.own(token.Merchant, given.GetMerchantId())
-	customerID, customerErr := who.own(token.Customer, given.GetCustomerId())
+	merchantID, merchantErr := who.own(access.Merchant, given.GetMerchantId())
+	customerID, customerErr := who.own(access.Customer, given.GetCustomerId())
 	request := proto.CloneOf(given)
 	request.MerchantId, request.CustomerId, request.IdempotencyKey = merchantID, customerID, ""
 	return request, cmp.Or(merchantErr, customerErr)

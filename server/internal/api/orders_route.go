@@ -6,10 +6,10 @@ import (
 	"math"
 
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server/internal/roads"
 )
@@ -19,7 +19,7 @@ func (s orderService) GetOrderRoute(ctx context.Context, request *pb.GetOrderRou
 	if err != nil {
 		return nil, err
 	}
-	if who := callerOf(ctx); !who.sees(o) && (who.Role != token.Courier || who.Subject != o.CourierID || !o.State.Held()) {
+	if who := callerOf(ctx); !who.sees(o) && (who.Role != access.Courier || who.Subject != o.CourierID || !o.State.Held()) {
 		return nil, order.NotFound(o.ID)
 	}
 	city, err := s.Store.Shard(o.City).City(ctx)

@@ -9,13 +9,13 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/merchant"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -53,7 +53,7 @@ func (s orderService) CreateQuote(ctx context.Context, given *pb.CreateQuoteRequ
 func (s orderService) terms(ctx context.Context, city city.City, request *pb.CreateOrderRequest, now time.Time) (order.Order, error) {
 	var merchant merchant.Merchant
 	// The record gives only a pickup, and the confirmation of what others place.
-	if request.GetMerchantId() != "" && (request.GetPickup() == nil || callerOf(ctx).Role != token.Merchant) {
+	if request.GetMerchantId() != "" && (request.GetPickup() == nil || callerOf(ctx).Role != access.Merchant) {
 		var err error
 		if merchant, err = s.Store.Shard(city.ID).Merchant(ctx, request.GetMerchantId()); err != nil && refusal.ReasonOf(err) != refusal.NotFound {
 			return order.Order{}, err
@@ -61,7 +61,7 @@ func (s orderService) terms(ctx context.Context, city city.City, request *pb.Cre
 	}
 	o, tripErr := measureTrip(city, cmp.Or(request.GetPickup(), merchantProto(merchant).GetPickup()), request.GetDropoff(), now)
 	o.City, o.Pickup.OnRecord = city.ID, request.GetPickup() == nil
-	o.Unconfirmed = merchant.ConfirmsOrders && callerOf(ctx).Role != token.Merchant
+	o.Unconfirmed = merchant.ConfirmsOrders && callerOf(ctx).Role != access.Merchant
 	o.MerchantID, o.CustomerID = request.GetMerchantId(), request.GetCustomerId()
 	o.Reference, o.WeightGrams, o.Vehicle = request.GetReference(), int(request.GetWeightGrams()), enumName[courier.Vehicle](request.GetVehicle())
 	var valueErr, tipErr, readyErr, promisedErr, windowErr error

@@ -6,9 +6,9 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/store"
 )
@@ -42,9 +42,9 @@ func (s orderService) visibleEvents(ctx context.Context, o order.Order, after in
 
 func (a *API) showOrder(ctx context.Context, o order.Order) *pb.Order {
 	switch role := callerOf(ctx).Role; {
-	case role == token.Payments:
+	case role == access.Payments:
 		o.Pickup, o.Dropoff, o.Proof = order.Stop{Point: o.Pickup.Point}, order.Stop{Point: o.Dropoff.Point}, order.Proof{}
-	case role == token.Customer && o.Pickup.OnRecord:
+	case role == access.Customer && o.Pickup.OnRecord:
 		// A merchant's contact and note, such as a door code, are for couriers.
 		o.Pickup = order.Stop{Point: o.Pickup.Point, Address: o.Pickup.Address}
 	}

@@ -11,11 +11,11 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/report"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/store"
 )
@@ -31,7 +31,7 @@ type reportService struct {
 type reportKind struct {
 	write func(*reporter, context.Context) error
 	// also is the role that may read it beside staff, if one may.
-	also token.Role
+	also access.Role
 	// takes names the optional fields of the request that apply.
 	takes []string
 }
@@ -39,12 +39,12 @@ type reportKind struct {
 // Each name is that of the answer's field for the rows.
 var reportKinds = map[string]reportKind{
 	"days":       {(*reporter).days, "", []string{"total"}},
-	"couriers":   {(*reporter).couriers, token.Courier, []string{"total", "courier_id"}},
-	"merchants":  {(*reporter).merchants, token.Merchant, []string{"total", "merchant_id"}},
-	"statement":  {(*reporter).statement, token.Merchant, []string{"merchant_id"}},
+	"couriers":   {(*reporter).couriers, access.Courier, []string{"total", "courier_id"}},
+	"merchants":  {(*reporter).merchants, access.Merchant, []string{"total", "merchant_id"}},
+	"statement":  {(*reporter).statement, access.Merchant, []string{"merchant_id"}},
 	"accounts":   {(*reporter).accounts, "", []string{"total"}},
 	"ledger":     {(*reporter).ledger, "", []string{"courier_id"}},
-	"mismatches": {(*reporter).mismatches, token.Payments, nil},
+	"mismatches": {(*reporter).mismatches, access.Payments, nil},
 	"repeats":    {(*reporter).repeats, "", []string{"total"}},
 	"lookAlikes": {(*reporter).lookAlikes, "", []string{"within_seconds"}},
 }
@@ -98,8 +98,8 @@ func checkReport(request *pb.GetReportRequest, who caller) (reportKind, error) {
 		}
 	}
 	var merchantErr, courierErr error
-	request.MerchantId, merchantErr = who.own(token.Merchant, request.GetMerchantId())
-	request.CourierId, courierErr = who.own(token.Courier, request.GetCourierId())
+	request.MerchantId, merchantErr = who.own(access.Merchant, request.GetMerchantId())
+	request.CourierId, courierErr = who.own(access.Courier, request.GetCourierId())
 	return kind, cmp.Or(merchantErr, courierErr)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
@@ -175,7 +176,7 @@ func (c *courierStream) renew(ctx context.Context, signed string) error {
 	if err != nil {
 		return err
 	}
-	if id.Role != token.Courier || id.Subject != c.id || id.City != c.cityID {
+	if id.Role != access.Courier || id.Subject != c.id || id.City != c.cityID {
 		return refusal.New(refusal.PermissionDenied, "the new token is not for courier %q in city %q", c.id, c.cityID)
 	}
 	c.expireTime, c.unsent = id.ExpireTime, true

@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
@@ -27,11 +28,11 @@ func (s tokenService) CreateToken(ctx context.Context, request *pb.CreateTokenRe
 	if err := callerOf(ctx).checkCity(request.GetCity()); err != nil {
 		return nil, err
 	}
-	role := token.Role(strings.ToLower(enumName[string](request.GetRole())))
-	if role == token.Admin {
+	role := access.Role(strings.ToLower(enumName[string](request.GetRole())))
+	if role == access.Admin {
 		return nil, refusal.Invalid("role", `an admin's token comes only from "courierd token"`)
 	}
-	return s.issue(token.Identity{Role: role, Subject: request.GetSubject(), City: request.GetCity()}, request.GetTtl(), token.DefaultTTL)
+	return s.issue(access.Principal{Role: role, Subject: request.GetSubject(), City: request.GetCity()}, request.GetTtl(), token.DefaultTTL)
 }
 
 func (s courierService) CreateCourierLink(ctx context.Context, request *pb.CreateCourierLinkRequest) (*pb.CreateCourierLinkResponse, error) {
@@ -39,11 +40,11 @@ func (s courierService) CreateCourierLink(ctx context.Context, request *pb.Creat
 	if err != nil {
 		return nil, err
 	}
-	issued, err := s.issue(token.Identity{Role: token.Courier, Subject: c.ID, City: c.City, IssueTime: c.Revocations.NextTime(time.Now())}, request.GetTtl(), courierLinkTTL)
+	issued, err := s.issue(access.Principal{Role: access.Courier, Subject: c.ID, City: c.City, IssueTime: c.Revocations.NextTime(time.Now())}, request.GetTtl(), courierLinkTTL)
 	return &pb.CreateCourierLinkResponse{Path: "/courier/#token=" + issued.GetToken(), Token: issued.GetToken(), ExpireTime: issued.GetExpireTime()}, err
 }
 
-func (a *API) issue(id token.Identity, asked *durationpb.Duration, ttl time.Duration) (*pb.CreateTokenResponse, error) {
+func (a *API) issue(id access.Principal, asked *durationpb.Duration, ttl time.Duration) (*pb.CreateTokenResponse, error) {
 	if asked != nil {
 		if ttl = asked.AsDuration(); ttl <= 0 || ttl > maxTTL {
 			return nil, refusal.Invalid("ttl", "must be more than zero and at most 366 days")

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/refusal"
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -41,7 +41,7 @@ func revocationProto(r courier.Revocation) *pb.TokenRevocation {
 
 // checkRevocation asks memory alone, since positions must flow without the database. Who or
 // what does not exist is left for the handler to say.
-func (a *API) checkRevocation(ctx context.Context, id token.Identity) error {
+func (a *API) checkRevocation(ctx context.Context, id access.Principal) error {
 	city, err := a.Fleet.City(ctx, id.City)
 	if refusal.ReasonOf(err) == refusal.NotFound {
 		return nil

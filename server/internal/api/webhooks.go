@@ -14,10 +14,10 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
-	"github.com/courierd/courierd/internal/token"
 	"github.com/courierd/courierd/internal/webhook"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/store"
@@ -35,7 +35,7 @@ type webhookService struct {
 
 func (s webhookService) CreateWebhook(ctx context.Context, request *pb.CreateWebhookRequest) (*pb.CreateWebhookResponse, error) {
 	who := callerOf(ctx)
-	merchantID, merchantErr := who.own(token.Merchant, request.GetWebhook().GetMerchantId())
+	merchantID, merchantErr := who.own(access.Merchant, request.GetWebhook().GetMerchantId())
 	key, keyErr := idempotencyKey(ctx, "")
 	digest := sha256.Sum256(fmt.Appendf(nil, "%s:%s %s", who.Role, who.Subject, cmp.Or(key, rand.Text())))
 	given := webhook.Webhook{
@@ -68,7 +68,7 @@ func (s webhookService) GetWebhook(ctx context.Context, request *pb.GetWebhookRe
 }
 
 func (s webhookService) ListWebhooks(ctx context.Context, request *pb.ListWebhooksRequest) (*pb.ListWebhooksResponse, error) {
-	merchantID, err := callerOf(ctx).own(token.Merchant, request.GetMerchantId())
+	merchantID, err := callerOf(ctx).own(access.Merchant, request.GetMerchantId())
 	if err := cmp.Or(err, s.requireCity(ctx, request.GetCity())); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,135 @@
+// Package access says who may do what. It is pure. roles.go defines every role, and the rest of
+// the server asks Can, so that it needs to know none of them.
+package access
+
+import (
+	"slices"
+	"time"
+
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+// Principal is a caller whose credentials have been verified.
+type Principal struct {
+	Role    Role
+	Subject string
+	// City is the only city in which the credentials are valid, or "" for all.
+	City       string
+	ExpireTime time.Time
+	// IssueTime is zero if their token does not say.
+	IssueTime time.Time
+	// KeyID is set if they came with an API key, and KeyEnding if that has been rotated.
+	KeyID     string
+	KeyEnding bool
+}
+
+// Resource says where something is and whose. A field that does not apply is "".
+type Resource struct {
+	// City is "" for what spans all cities.
+	City                              string
+	MerchantID, CustomerID, CourierID string
+	OrderID                           string
+}
+
+// OrderResource says whose an order is. It is a courier's only while they hold it.
+func OrderResource(o *order.Order) Resource {
+	resource := Resource{City: o.City, MerchantID: o.MerchantID, CustomerID: o.CustomerID, OrderID: o.ID}
+	if o.State.Held() {
+		resource.CourierID = o.CourierID
+	}
+	return resource
+}
+
+// idOf returns the field that names a party, or nil for none.
+func (r *Resource) idOf(p party) *string {
+	switch p {
+	case merchantParty:
+		return &r.MerchantID
+	case customerParty:
+		return &r.CustomerID
+	case courierParty:
+		return &r.CourierID
+	case orderParty:
+		return &r.OrderID
+	}
+	return nil
+}
+
+// payer is the customer, or for an order on account the merchant.
+func (r Resource) payer() party {
+	if r.CustomerID != "" {
+		return customerParty
+	}
+	return merchantParty
+}
+
+// Can reports whether a principal may take an action on a resource.
+func Can(who Principal, action Action, resource Resource) bool {
+	if !who.Covers(resource.City) {
+		return false
+	}
+	d := who.Role.definition()
+	if slices.Contains(d.onAnything, action) {
+		return true
+	}
+	if !who.owns(resource) {
+		return false
+	}
+	return slices.Contains(d.onOwn, action) || resource.payer() == d.party && slices.Contains(d.onOwnBill, action)
+}
+
+// Require is Can with a refusal that says why not.
+func Require(who Principal, action Action, resource Resource) error {
+	switch {
+	case Can(who, action, resource):
+		return nil
+	case !who.Covers(resource.City):
+		return who.CheckCity(resource.City)
+	case !who.Role.MayEver(action):
+		return refusal.New(refusal.PermissionDenied, "that is not for the role %s", who.Role)
+	case who.owns(resource):
+		return refusal.New(refusal.PermissionDenied, "this order has a customer, so that is for them to do")
+	}
+	return refusal.New(refusal.PermissionDenied, "this token is for %s %q, and no other", who.Role, who.Subject)
+}
+
+// Narrow fills in the principal's own ID where a request has left it out, so that a merchant who
+// lists orders gets theirs. It refuses what they then may not do.
+func Narrow(who Principal, action Action, asked Resource) (Resource, error) {
+	if id := asked.idOf(who.Role.definition().party); id != nil && *id == "" {
+		*id = who.Subject
+	}
+	return asked, Require(who, action, asked)
+}
+
+func (p Principal) owns(resource Resource) bool {
+	id := resource.idOf(p.Role.definition().party)
+	return id != nil && *id != "" && *id == p.Subject
+}
+
+// Own returns the resource that the principal is, such as one merchant. For staff it names only their city.
+func (p Principal) Own() Resource {
+	own := Resource{City: p.City}
+	if id := own.idOf(p.Role.definition().party); id != nil {
+		*id = p.Subject
+	}
+	return own
+}
+
+// Covers reports whether the credentials are valid in a city. Only those for all cities cover "".
+func (p Principal) Covers(cityID string) bool { return p.City == "" || p.City == cityID }
+
+// CheckCity is Covers with a refusal.
+func (p Principal) CheckCity(cityID string) error {
+	if p.Covers(cityID) {
+		return nil
+	}
+	return refusal.New(refusal.PermissionDenied, "this token is valid only in city %q", p.City)
+}
+
+// Actor returns the principal as an order's history names them.
+func (p Principal) Actor() order.Actor { return order.Actor{Role: string(p.Role), ID: p.Subject} }
+
+// Name tells one caller from all others. Digests of it are stored, so its form never changes.
+func (p Principal) Name() string { return string(p.Role) + "/" + p.City + "/" + p.Subject }

@@ -1,0 +1,67 @@
+package access
+
+// Action is something that a role may be allowed to do or see.
+type Action int
+
+// The actions on a city's set-up.
+const (
+	ReadCity Action = iota + 1
+	ManageCities
+	// ReadSetup and EditSetup cover settings and zones. ReadSetup covers tariffs too.
+	ReadSetup
+	EditSetup
+	ManageTariffs
+	ReadRates
+	AddRates
+
+	// ManageMerchants is to add and list them.
+	ManageMerchants
+	ReadMerchant
+	EditMerchant
+
+	// WatchFleet is to list couriers, see where they are, and read what staff have noted of them.
+	WatchFleet
+	ManageCouriers
+	ReadCourier
+	ReadDocuments
+	UploadFiles
+	// Work is a courier's own: positions, offers and jobs.
+	Work
+
+	PlaceOrder
+	ReadOrder
+	ReadRoute
+	ConfirmOrder
+	CancelOrder
+	ChangeDropoff
+	RateOrder
+	ShareTracking
+	Track
+	// Dispatch is to move an order by hand, or cancel it in another's name.
+	Dispatch
+	// InspectOrder is to see who was asked and why, which tells where couriers are.
+	InspectOrder
+	ErasePersonalData
+
+	// ReadContacts is to see an order's addresses, contacts and proof.
+	ReadContacts
+	// ReadMerchantContact is to see the contact and note, such as a door code, that a merchant keeps for couriers.
+	ReadMerchantContact
+	ReadPayments
+	ReadExchangeLoss
+	ReadCourierPay
+	RecordPayments
+	CorrectMoney
+
+	ReadCompanyReports
+	ReadCourierReports
+	ReadMerchantReports
+	ReadMismatches
+
+	ReadEvents
+	ManageWebhooks
+	CreateAPIKeys
+	ManageAPIKeys
+	IssueTokens
+	ReadCluster
+)
