@@ -50,9 +50,17 @@ func (c City) CheckServed(field string, point geo.Point) error {
 	return order.CheckServed(field, point, c.Center, c.Settings)
 }
 
-// MeasureTrip returns the distance of a delivery, or refuses one that the city does not make.
-func (c City) MeasureTrip(pickup, dropoff geo.Point, now time.Time) (meters int, err error) {
-	return order.MeasureTrip(pickup, dropoff, c.Center, c.Rules(pickup, now).Settings)
+// OwnAmount returns the minor units of an amount that must be in the city's currency, or 0 for the zero Money.
+func (c City) OwnAmount(field string, amount pricing.Money) (minor int64, err error) {
+	switch {
+	case amount == pricing.Money{}:
+		return 0, nil
+	case amount.Currency != c.Currency:
+		return 0, refusal.Invalid(field+".currency", "must be the city's, %s", c.Currency)
+	case amount.Minor > pricing.MaxPart || amount.Minor < -pricing.MaxPart:
+		return 0, refusal.Invalid(field+".amount", "is over the limit of %v", amount.With(pricing.MaxPart))
+	}
+	return amount.Minor, nil
 }
 
 // NextSettings returns the settings after a patch, an argument for Settings.Patch. A patch that

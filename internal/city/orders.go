@@ -1,0 +1,70 @@
+package city
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/pricing"
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+// PointRequired is the refusal of a point that was left out.
+func PointRequired(field string) error {
+	return refusal.Invalid(field, `is required, as {"lat": 39.9, "lng": 116.4}`)
+}
+
+// Admit refuses a new order that the city does not take, and otherwise gives it its distance,
+// its tip and, in a sandbox, its outcome. tip is the zero Money for none.
+func (c City) Admit(o *order.Order, tip pricing.Money, now time.Time) (err error) {
+	if o.Outcome != "" && !c.Sandbox {
+		return refusal.Invalid("sandbox_outcome", "is only for a sandbox, and real couriers work in %s", c.ID)
+	}
+	if c.Sandbox {
+		o.Outcome = cmp.Or(o.Outcome, order.OutcomeDeliver)
+	}
+	switch (geo.Point{}) {
+	case o.Pickup.Point:
+		return PointRequired("pickup.point")
+	case o.Dropoff.Point:
+		return PointRequired("dropoff.point")
+	}
+	rules := c.Rules(o.Pickup.Point, now)
+	if o.DistanceMeters, err = order.MeasureTrip(o.Pickup.Point, o.Dropoff.Point, c.Center, rules.Settings); err != nil {
+		return err
+	}
+	if err := c.Zones.CheckOpen("pickup.point", o.Pickup.Point); err != nil {
+		return err
+	}
+	if err := c.Zones.CheckOpen("dropoff.point", o.Dropoff.Point); err != nil {
+		return err
+	}
+	if o.Bill.TipMinor, err = c.OwnAmount("tip", tip); err != nil {
+		return err
+	}
+	return o.CheckWindow(rules.Settings, now)
+}
+
+// CheckNewDropoff refuses a place to which an order cannot be sent instead.
+func (c City) CheckNewDropoff(o *order.Order, to geo.Point, now time.Time) error {
+	if _, err := order.MeasureTrip(o.Pickup.Point, to, c.Center, c.Rules(o.Pickup.Point, now).Settings); err != nil {
+		return err
+	}
+	return c.Zones.CheckOpen("dropoff.point", to)
+}
+
+// ForeignCurrency returns the currency in which an order asks to be paid, or "" if that is the city's own.
+func (c City) ForeignCurrency(o *order.Order, asked string) (string, error) {
+	if asked == "" || asked == c.Currency {
+		return "", nil
+	}
+	if _, err := pricing.Decimals(asked); err != nil {
+		return "", refusal.Invalid("payment_currency", "%v", err)
+	}
+	if o.CustomerID == "" {
+		const needsCustomer = "needs a customer_id; an order on account is charged in %s"
+		return "", refusal.Invalid("payment_currency", needsCustomer, c.Currency)
+	}
+	return asked, nil
+}

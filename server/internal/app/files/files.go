@@ -1,0 +1,136 @@
+// Package files holds the use cases of files: an order's photos and signatures, and a courier's documents.
+// The bytes are stored first and their row second, so a failure can leave spare bytes and never a row with none.
+package files
+
+import (
+	"context"
+	"slices"
+
+	"github.com/courierd/courierd/internal/access"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/server/internal/app"
+	"github.com/courierd/courierd/server/internal/app/orders"
+	"github.com/courierd/courierd/server/internal/app/work"
+	"github.com/courierd/courierd/server/internal/blob"
+	"github.com/courierd/courierd/store"
+)
+
+// Service carries them out.
+type Service struct{ *app.Env }
+
+// Owner says whose a file is: an order's or a courier's, and never both.
+type Owner struct{ CityID, OrderID, CourierID string }
+
+// Upload stores a file, or returns the same one stored before. It calls read for the bytes only once
+// it would take them, since a refusal should come before they have crossed a phone's network.
+func (s Service) Upload(
+	ctx context.Context, who access.Principal, owner Owner, kind order.FileKind, name string, read func() ([]byte, error),
+) (order.File, error) {
+	proof, err := s.checkUpload(ctx, who, owner, kind)
+	if err != nil {
+		return order.File{}, err
+	}
+	data, err := read()
+	if err != nil {
+		return order.File{}, err
+	}
+	f, err := blob.Describe(owner.CityID, kind, name, data)
+	if err != nil {
+		return order.File{}, err
+	}
+	if stored, isRepeat := proof.File(f.ID); isRepeat {
+		return stored, nil
+	}
+	if err := s.Blobs.Put(ctx, f, data); err != nil {
+		return order.File{}, err
+	}
+	// Bytes that no row names would never be erased, so a caller who hangs up does not stop this.
+	ctx = context.WithoutCancel(ctx)
+	if kind == order.Document {
+		return s.Store.Shard(owner.CityID).AddDocument(ctx, owner.CourierID, f)
+	}
+	return s.Store.Shard(owner.CityID).AddProof(ctx, owner.OrderID, f, who.Actor())
+}
+
+// checkUpload returns the order's proof so far, or for a document none.
+func (s Service) checkUpload(
+	ctx context.Context, who access.Principal, owner Owner, kind order.FileKind,
+) (order.Proof, error) {
+	isDocument := kind == order.Document
+	if (owner.CourierID != "") != isDocument || (owner.OrderID != "") == isDocument {
+		return order.Proof{}, refusal.Invalid("kind",
+			"a document needs a courier_id alone, and a photo or signature an order_id alone")
+	}
+	if isDocument {
+		_, err := s.documents(ctx, who, access.UploadFiles, owner.CityID, owner.CourierID)
+		return order.Proof{}, err
+	}
+	// Whether the order is a courier's own is for the order to say, since they may have finished it.
+	if _, err := access.Narrow(who, access.UploadFiles, access.Resource{City: owner.CityID}); err != nil {
+		return order.Proof{}, err
+	}
+	if who.Own().CourierID != "" {
+		if _, err := work.Begin(ctx, s.Env, who); err != nil {
+			return order.Proof{}, err
+		}
+	}
+	o, err := s.Store.Shard(owner.CityID).Order(ctx, owner.OrderID)
+	if err != nil {
+		return order.Proof{}, err
+	}
+	err = o.CheckFile(order.File{}, who.Actor())
+	// At the limit, the file may yet turn out to be a repeat.
+	if refusal.ReasonOf(err) == refusal.LimitReached {
+		return o.Proof, nil
+	}
+	return o.Proof, err
+}
+
+// Download returns a file with its bytes.
+func (s Service) Download(ctx context.Context, who access.Principal, owner Owner, id string) (order.File, []byte, error) {
+	held, err := s.filesOf(ctx, who, owner)
+	if err != nil {
+		return order.File{}, nil, err
+	}
+	i := slices.IndexFunc(held, func(f order.File) bool { return f.ID == id })
+	if i < 0 {
+		return order.File{}, nil, store.FileNotFound(id)
+	}
+	data, err := s.Blobs.Get(ctx, held[i].Path)
+	return held[i], data, err
+}
+
+func (s Service) filesOf(ctx context.Context, who access.Principal, owner Owner) ([]order.File, error) {
+	if (owner.OrderID == "") == (owner.CourierID == "") {
+		return nil, refusal.Invalid("order_id", "give either it or a courier_id")
+	}
+	if owner.CourierID != "" {
+		return s.Documents(ctx, who, owner.CityID, owner.CourierID)
+	}
+	o, err := orders.Service(s).Read(ctx, who, access.ReadOrder, owner.CityID, owner.OrderID)
+	return o.Proof.Files, err
+}
+
+// Documents returns a courier's, oldest first.
+func (s Service) Documents(ctx context.Context, who access.Principal, cityID, courierID string) ([]order.File, error) {
+	return s.documents(ctx, who, access.ReadDocuments, cityID, courierID)
+}
+
+func (s Service) documents(
+	ctx context.Context, who access.Principal, action access.Action, cityID, courierID string,
+) ([]order.File, error) {
+	if !access.Can(who, action, access.Resource{City: cityID, CourierID: courierID}) {
+		return nil, refusal.New(refusal.PermissionDenied, "a courier's documents are for them, admins and dispatchers")
+	}
+	return s.Store.Shard(cityID).Documents(ctx, courierID)
+}
+
+// DeleteDocument erases one.
+func (s Service) DeleteDocument(ctx context.Context, who access.Principal, cityID, courierID, id string) error {
+	shard, err := s.Shard(who, access.ManageCouriers, cityID)
+	if err != nil {
+		return err
+	}
+	return shard.DeleteDocument(ctx, courierID, id)
+}

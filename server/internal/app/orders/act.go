@@ -1,0 +1,176 @@
+package orders
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/access"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/pricing"
+	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/store"
+)
+
+// Orders are read in pages of this many.
+const erasedAtOnce = 1000
+
+// actionsOfActs says what each act needs. One that is not here needs access.Dispatch.
+var actionsOfActs = map[order.ActKind]access.Action{
+	order.ActCancel:   access.CancelOrder,
+	order.ActConfirm:  access.ConfirmOrder,
+	order.ActRate:     access.RateOrder,
+	order.ActRedirect: access.ChangeDropoff,
+	order.ActCorrect:  access.CorrectMoney,
+	order.ActVoid:     access.CorrectMoney,
+	order.ActErase:    access.ErasePersonalData,
+}
+
+// Request asks for one act.
+type Request struct {
+	CityID string
+	// Act lacks what is worked out here: its Key, Road and Minor.
+	order.Act
+	// IdempotencyKey may be "", and need not be text.
+	IdempotencyKey string
+	// Amount is a tip's or a correction's.
+	Amount pricing.Money
+}
+
+// Act carries out what a dispatcher, merchant or customer does to an order.
+func (s Service) Act(ctx context.Context, who access.Principal, request Request) (View, error) {
+	o, err := s.Read(ctx, who, access.ReadOrder, request.CityID, request.OrderID)
+	if err != nil {
+		return View{}, err
+	}
+	action := cmp.Or(actionsOfActs[request.Kind], access.Dispatch)
+	if err := access.Require(who, action, access.OrderResource(&o)); err != nil {
+		return View{}, err
+	}
+	act := request.Act
+	act.Key = hex.EncodeToString([]byte(request.IdempotencyKey))
+	switch act.Kind {
+	case order.ActCancel:
+		act.Canceller, err = cancellerOf(who, &o, act.Canceller)
+	case order.ActRedirect:
+		act.Road, err = s.roadToNewDropoff(ctx, &o, act.Dropoff.Point)
+	case order.ActRaiseTip:
+		act.Minor, err = s.ownAmount(ctx, o.City, "tip", request.Amount)
+	case order.ActCorrect:
+		act.Minor, err = s.correction(ctx, o.City, request.Amount)
+	}
+	if err != nil {
+		return View{}, err
+	}
+	if o, err = s.Store.Shard(o.City).Act(ctx, act, who.Actor()); err != nil {
+		return View{}, err
+	}
+	return s.view(ctx, who, o), nil
+}
+
+// cancellerOf returns in whose name an order is cancelled, or "" for the operator's.
+func cancellerOf(who access.Principal, o *order.Order, named order.Canceller) (order.Canceller, error) {
+	var own order.Canceller
+	switch {
+	case who.Own().CustomerID != "":
+		own = order.CustomerCancels
+	case who.Own().MerchantID != "":
+		own = order.MerchantCancels
+	}
+	canceller := cmp.Or(named, own)
+	switch {
+	case canceller != own && !access.Can(who, access.Dispatch, access.OrderResource(o)):
+		return "", refusal.New(refusal.PermissionDenied, "only admins and dispatchers cancel on behalf of another")
+	case canceller == order.SystemCancels:
+		return "", refusal.Invalid("on_behalf_of", "cannot be the system")
+	}
+	return canceller, nil
+}
+
+// roadToNewDropoff returns the zero Road if the point is the same, as in a repeat or a change of address alone.
+func (s Service) roadToNewDropoff(ctx context.Context, o *order.Order, to geo.Point) (order.Road, error) {
+	if to == o.Dropoff.Point {
+		return order.Road{}, nil
+	}
+	current, err := s.Store.Shard(o.City).City(ctx)
+	if err != nil {
+		return order.Road{}, err
+	}
+	if err := current.CheckNewDropoff(o, to, s.Store.Now()); err != nil {
+		return order.Road{}, err
+	}
+	return s.findRoute(ctx, current, o, to).Road, nil
+}
+
+func (s Service) ownAmount(ctx context.Context, cityID, field string, amount pricing.Money) (int64, error) {
+	// A city's currency never changes.
+	known, err := s.Store.Shard(cityID).KnownCity(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return known.OwnAmount(field, amount)
+}
+
+func (s Service) correction(ctx context.Context, cityID string, amount pricing.Money) (int64, error) {
+	minor, err := s.ownAmount(ctx, cityID, "amount", amount)
+	if err == nil && minor == 0 {
+		return 0, refusal.Invalid("amount", "is zero, and would correct nothing")
+	}
+	return minor, err
+}
+
+// RecordPayment takes in what a payment provider reports of an order.
+func (s Service) RecordPayment(
+	ctx context.Context, who access.Principal, cityID, id string, payment order.Payment,
+) (View, error) {
+	shard, err := s.Shard(who, access.RecordPayments, cityID)
+	if err != nil {
+		return View{}, err
+	}
+	if payment.Amount.Minor == 0 && payment.Kind != order.PaymentFailed {
+		return View{}, refusal.Invalid("amount", "is required, and must be above zero")
+	}
+	o, err := shard.RecordPayment(ctx, id, payment, who.Actor())
+	if err != nil {
+		return View{}, err
+	}
+	return s.view(ctx, who, o), nil
+}
+
+// Erasure counts a customer's orders.
+type Erasure struct {
+	// Erased includes those that were erased before.
+	Erased, Unfinished int
+}
+
+// EraseCustomer erases the personal details of all of a customer's orders that have finished.
+func (s Service) EraseCustomer(
+	ctx context.Context, who access.Principal, cityID, customerID string,
+) (counts Erasure, err error) {
+	shard, _, err := s.City(ctx, who, access.ErasePersonalData, cityID)
+	if err != nil {
+		return counts, err
+	}
+	page := store.Page{Size: erasedAtOnce}
+	for {
+		theirs, err := shard.Orders(ctx, store.OrderFilter{CustomerID: customerID}, page)
+		if err != nil || len(theirs) == 0 {
+			return counts, err
+		}
+		page.After = theirs[len(theirs)-1].ID
+		for _, o := range theirs {
+			if !o.State.Final() {
+				counts.Unfinished++
+				continue
+			}
+			counts.Erased++
+			if !o.EraseTime.IsZero() {
+				continue
+			}
+			if _, err := shard.Act(ctx, order.Act{Kind: order.ActErase, OrderID: o.ID}, who.Actor()); err != nil {
+				return counts, err
+			}
+		}
+	}
+}

@@ -1,0 +1,184 @@
+package orders
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/courierd/courierd/internal/access"
+	"github.com/courierd/courierd/internal/city"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/pricing"
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+const quoteSeal = "quote"
+
+// Terms is what a caller asks to have delivered.
+type Terms struct {
+	// Order has only what a sender may choose. A Pickup that is OnRecord is taken from its merchant.
+	order.Order
+	// CustomerTip is the zero Money for none.
+	CustomerTip pricing.Money
+	// PaymentCurrency is "" for the city's.
+	PaymentCurrency string
+	// QuoteID, if set, holds the price to a quote's.
+	QuoteID string
+}
+
+// Senders returns whose order a request is for, with the caller's own ID filled in.
+func Senders(who access.Principal, asked access.Resource) (access.Resource, error) {
+	if who.Own().MerchantID != "" && asked.CustomerID != "" {
+		return asked, refusal.New(refusal.PermissionDenied,
+			"a merchant's order is on account, and cannot name a customer_id to pay it")
+	}
+	return access.Narrow(who, access.PlaceOrder, asked)
+}
+
+func (t *Terms) fillInSenders(who access.Principal) error {
+	senders, err := Senders(who, access.Resource{City: t.City, MerchantID: t.MerchantID, CustomerID: t.CustomerID})
+	t.MerchantID = senders.MerchantID
+	t.CustomerID = senders.CustomerID
+	return err
+}
+
+// Place places an order, or returns the one that the same request placed before, as it now stands.
+// The request needs its key, fingerprint and origin.
+func (s Service) Place(ctx context.Context, who access.Principal, terms Terms, request order.Request) (View, error) {
+	if err := terms.fillInSenders(who); err != nil {
+		return View{}, err
+	}
+	request.Caller = string(who.Role) + ":" + who.Subject
+	price := func(in city.City) (order.Order, error) { return s.price(ctx, who, in, terms, s.Store.Now()) }
+	placed, err := s.Store.Shard(terms.City).PlaceOrder(ctx, request, who.Actor(), price)
+	if err != nil {
+		return View{}, err
+	}
+	return s.view(ctx, who, placed), nil
+}
+
+// Quote is a price that holds for a while. It is a signed basis and not a row, since most never become orders.
+type Quote struct {
+	ID         string
+	ExpireTime time.Time
+	// Order is the one that would be placed.
+	Order                             order.Order
+	EstimatedPickup, EstimatedDropoff time.Time
+}
+
+// Quote prices an order without placing it.
+func (s Service) Quote(ctx context.Context, who access.Principal, terms Terms) (Quote, error) {
+	if err := terms.fillInSenders(who); err != nil {
+		return Quote{}, err
+	}
+	current, err := s.Store.Shard(terms.City).City(ctx)
+	if err != nil {
+		return Quote{}, err
+	}
+	live, err := s.Fleet.City(ctx, terms.City)
+	if err != nil {
+		return Quote{}, err
+	}
+	now := s.Store.Now()
+	o, err := s.price(ctx, who, current, terms, now)
+	if err != nil {
+		return Quote{}, err
+	}
+	basis := o.Quote(current.Settings.Vehicles, now)
+	encoded, err := json.Marshal(basis)
+	if err != nil {
+		return Quote{}, err
+	}
+	quote := Quote{ID: s.Key.Seal(quoteSeal, encoded), ExpireTime: basis.ExpireTime, Order: o}
+	quote.EstimatedPickup, quote.EstimatedDropoff = live.Snapshot(now).Estimate(&o)
+	return quote, nil
+}
+
+// price returns the order that the terms ask for, or refuses it.
+func (s Service) price(
+	ctx context.Context, who access.Principal, in city.City, terms Terms, now time.Time,
+) (o order.Order, err error) {
+	o = terms.Order
+	if err := s.applyMerchant(ctx, who, &o); err != nil {
+		return o, err
+	}
+	if err := in.Admit(&o, terms.CustomerTip, now); err != nil {
+		return o, err
+	}
+	if o.Proof.NeedsPIN {
+		o.Proof.PIN = newPIN()
+	}
+	if err := s.setBasis(ctx, &o, in, terms, now); err != nil {
+		return o, err
+	}
+	err = o.ApplyTariffs(in.Tariffs, in.Currency)
+	return o, err
+}
+
+// applyMerchant takes from a merchant's record, if there is one, all that it gives an order:
+// a pickup, and the need to confirm what others place.
+func (s Service) applyMerchant(ctx context.Context, who access.Principal, o *order.Order) error {
+	placedByOther := who.Own().MerchantID == ""
+	if o.MerchantID == "" || !o.Pickup.OnRecord && !placedByOther {
+		return nil
+	}
+	record, err := s.Store.Shard(o.City).Merchant(ctx, o.MerchantID)
+	if refusal.ReasonOf(err) == refusal.NotFound {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	o.Unconfirmed = record.ConfirmsOrders && placedByOther
+	if o.Pickup.OnRecord && record.Pickup != nil {
+		o.Pickup = *record.Pickup
+		o.Pickup.OnRecord = true
+	}
+	return nil
+}
+
+func newPIN() string {
+	var random [8]byte
+	rand.Read(random[:])
+	return fmt.Sprintf("%04d", binary.BigEndian.Uint64(random[:])%10_000)
+}
+
+// setBasis takes what the price rests on from the terms' quote, or else from how things stand now.
+func (s Service) setBasis(ctx context.Context, o *order.Order, in city.City, terms Terms, now time.Time) error {
+	foreign, err := in.ForeignCurrency(o, terms.PaymentCurrency)
+	if err != nil {
+		return err
+	}
+	if terms.QuoteID != "" {
+		quoted, err := s.unsealQuote(terms.QuoteID)
+		if err != nil {
+			return err
+		}
+		return o.RedeemQuote(quoted, foreign, in.Settings.Vehicles, now)
+	}
+	rules := in.Rules(o.Pickup.Point, now)
+	o.SetRoad(s.findRoute(ctx, in, o, o.Dropoff.Point).Road)
+	o.ChooseBasis(in.Tariffs, rules, now.In(in.TimeZone))
+	if foreign == "" {
+		return nil
+	}
+	rate, err := s.Store.Shard(in.ID).Rate(ctx, foreign, now)
+	o.Bill.Rate = &rate
+	o.Bill.StaleRate = now.Sub(rate.EffectiveTime) > rules.RateFreshFor.Duration
+	return err
+}
+
+func (s Service) unsealQuote(id string) (quoted order.Quote, err error) {
+	encoded, genuine := s.Key.Unseal(quoteSeal, id)
+	if !genuine || json.Unmarshal(encoded, &quoted) != nil {
+		return quoted, &refusal.Error{
+			Reason:  refusal.QuoteMismatch,
+			Field:   "quote_id",
+			Message: "is not the id of a quote from this server, whole and unchanged",
+		}
+	}
+	return quoted, nil
+}

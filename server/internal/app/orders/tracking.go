@@ -1,0 +1,125 @@
+package orders
+
+import (
+	"context"
+	"time"
+
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/access"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/token"
+	"github.com/courierd/courierd/server/internal/app"
+)
+
+const (
+	// By default a link outlasts the promised time by this, for the rating.
+	trackingAfterPromise = 48 * time.Hour
+	maxTrackingDays      = 90
+)
+
+// Tracking is an order as its link shows it. It leaves out all that a sender has typed, since any of
+// that may hold a phone number.
+type Tracking struct {
+	Number                                         string
+	State                                          order.State
+	Pickup, Dropoff                                geo.Point
+	CreateTime, AssignTime, PickupTime, FinishTime time.Time
+	Stars                                          int
+	CourierName                                    string
+	CourierVehicle                                 courier.Vehicle
+
+	// The rest is zero once the order has finished.
+	PIN              string
+	EstimatedDropoff time.Time
+	CourierFix       courier.Fix
+	StopsBefore      int
+}
+
+// NewTrackingLink returns the token of a link to one order. lifetime is nil for the usual.
+func (s Service) NewTrackingLink(
+	ctx context.Context, who access.Principal, cityID, id string, lifetime *time.Duration,
+) (signed string, expiry time.Time, err error) {
+	o, err := s.Read(ctx, who, access.ShareTracking, cityID, id)
+	if err != nil {
+		return "", expiry, err
+	}
+	usual := max(time.Until(o.PromisedTime), 0) + trackingAfterPromise
+	ttl, err := app.Lifetime(lifetime, min(usual, maxTrackingDays*24*time.Hour), maxTrackingDays)
+	if err != nil {
+		return "", expiry, err
+	}
+	expiry = token.ExpiryAfter(ttl)
+	signed, err = s.Key.SignTracking(o.City, o.ID, expiry)
+	return signed, expiry, err
+}
+
+// Track returns the order of the caller's link.
+func (s Service) Track(ctx context.Context, who access.Principal) (Tracking, error) {
+	o, err := s.readTracked(ctx, who)
+	if err != nil {
+		return Tracking{}, err
+	}
+	return s.tracking(ctx, o), nil
+}
+
+// WatchTracking is Watch for the order of the caller's link.
+func (s Service) WatchTracking(ctx context.Context, who access.Principal, show func(Tracking) error) error {
+	read := func() (order.Order, error) { return s.readTracked(ctx, who) }
+	return s.follow(ctx, who, who.Own().OrderID, read, func(o order.Order) error { return show(s.tracking(ctx, o)) })
+}
+
+// RateTracked rates the order of the caller's link.
+func (s Service) RateTracked(ctx context.Context, who access.Principal, stars int, comment string) (Tracking, error) {
+	o, err := s.readTracked(ctx, who)
+	if err != nil {
+		return Tracking{}, err
+	}
+	act := order.Act{Kind: order.ActRate, OrderID: o.ID, Stars: stars, Reason: comment}
+	if o, err = s.Store.Shard(o.City).Act(ctx, act, who.Actor()); err != nil {
+		return Tracking{}, err
+	}
+	return s.tracking(ctx, o), nil
+}
+
+// readTracked finds no order that has been erased, which is the one way to end a link early.
+func (s Service) readTracked(ctx context.Context, who access.Principal) (order.Order, error) {
+	own := who.Own()
+	if err := access.Require(who, access.Track, own); err != nil {
+		return order.Order{}, err
+	}
+	o, err := s.Store.Shard(own.City).RecentOrder(ctx, own.OrderID, 0)
+	if err == nil && !o.EraseTime.IsZero() {
+		return order.Order{}, order.NotFound(o.ID)
+	}
+	return o, err
+}
+
+func (s Service) tracking(ctx context.Context, o order.Order) Tracking {
+	t := Tracking{
+		Number:         o.Number,
+		State:          o.State,
+		Pickup:         o.Pickup.Point,
+		Dropoff:        o.Dropoff.Point,
+		CreateTime:     o.CreateTime,
+		AssignTime:     o.AssignTime,
+		PickupTime:     o.PickupTime,
+		FinishTime:     o.FinishTime,
+		Stars:          o.Stars,
+		CourierVehicle: o.CourierVehicle,
+	}
+	// A courier with no name has their ID for one, which is often their number.
+	if o.CourierName != o.CourierID {
+		t.CourierName = o.CourierName
+	}
+	live, err := s.Fleet.City(ctx, o.City)
+	if err != nil || o.State.Final() {
+		return t
+	}
+	t.PIN = o.Proof.PIN
+	_, t.EstimatedDropoff = live.Snapshot(s.Store.Now()).Estimate(&o)
+	if o.State.Held() && o.State != order.Returning {
+		t.CourierFix, t.StopsBefore = live.Approach(o.CourierID, o.ID)
+	}
+	return t
+}

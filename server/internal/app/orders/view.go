@@ -1,0 +1,53 @@
+package orders
+
+import (
+	"context"
+	"time"
+
+	"github.com/courierd/courierd/internal/access"
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/order"
+)
+
+// View is an order as one caller may see it.
+type View struct {
+	// Order lacks the details of its stops that are not for the caller.
+	order.Order
+	// These say which parts of its bill are for the caller.
+	ShowsPayments, ShowsExchangeLoss, ShowsCourierPay bool
+	// These are zero if they are not known, or the order has finished.
+	EstimatedPickup, EstimatedDropoff time.Time
+	CourierFix                        courier.Fix
+}
+
+func (s Service) view(ctx context.Context, who access.Principal, o order.Order) View {
+	resource := access.OrderResource(&o)
+	can := func(action access.Action) bool { return access.Can(who, action, resource) }
+	switch {
+	case !can(access.ReadContacts):
+		o.Pickup = order.Stop{Point: o.Pickup.Point}
+		o.Dropoff = order.Stop{Point: o.Dropoff.Point}
+		o.Proof = order.Proof{}
+	case o.Pickup.OnRecord && !can(access.ReadMerchantContact):
+		o.Pickup = order.Stop{Point: o.Pickup.Point, Address: o.Pickup.Address}
+	}
+	v := View{
+		Order:             o,
+		ShowsPayments:     can(access.ReadPayments),
+		ShowsExchangeLoss: can(access.ReadExchangeLoss),
+		ShowsCourierPay:   can(access.ReadCourierPay),
+	}
+	if o.State.Final() {
+		return v
+	}
+	// An order is worth showing even if its position and estimates cannot be had.
+	live, err := s.Fleet.City(ctx, o.City)
+	if err != nil {
+		return v
+	}
+	v.EstimatedPickup, v.EstimatedDropoff = live.Snapshot(s.Store.Now()).Estimate(&o)
+	if o.State.Held() {
+		v.CourierFix = live.Fix(o.CourierID)
+	}
+	return v
+}
