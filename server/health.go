@@ -19,7 +19,7 @@ func ready(running, request context.Context, handlers *api.API) error {
 	if running.Err() != nil {
 		return errors.New("the server is stopping")
 	}
-	if handlers.Store.Ping(request) != nil {
+	if handlers.Env.Store.Ping(request) != nil {
 		return errors.New("the database does not answer")
 	}
 	return handlers.Cluster.Trouble()

@@ -14,6 +14,8 @@ import (
 	"github.com/courierd/courierd/internal/token"
 	"github.com/courierd/courierd/server/internal/admission"
 	"github.com/courierd/courierd/server/internal/api"
+	"github.com/courierd/courierd/server/internal/app"
+	"github.com/courierd/courierd/server/internal/authn"
 	"github.com/courierd/courierd/server/internal/board"
 	"github.com/courierd/courierd/server/internal/pages"
 	"github.com/courierd/courierd/server/internal/telemetry"
@@ -68,7 +70,8 @@ func Run(ctx context.Context, config Config) (err error) {
 	p := &parts{Config: config}
 	defer func() { err = errors.Join(err, p.close()) }()
 	// A wrong flag or a taken port should stop the start before the database is touched.
-	for _, step := range []func(context.Context) error{p.openOutside, p.openWatching, p.openPorts, p.openStore, p.join} {
+	steps := []func(context.Context) error{p.openOutside, p.openWatching, p.openPorts, p.openStore, p.join}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -86,17 +89,33 @@ func Run(ctx context.Context, config Config) (err error) {
 	background.Go(func() { p.fleet.SavePositions(serving) })
 	background.Go(func() { p.fleet.Repair(serving) })
 	if p.robot != nil {
-		background.Go(func() { p.robot.Run(ctx, func() int { return len(p.node.Status().Nodes) }, p.metrics.ChatFailure) })
+		countNodes := func() int { return len(p.node.Status().Nodes) }
+		background.Go(func() { p.robot.Run(ctx, countNodes, p.metrics.ChatFailure) })
 	}
 
 	limits := config.Limits.start()
+	env := &app.Env{
+		Store:                p.store,
+		Fleet:                p.fleet,
+		Watches:              &p.watches,
+		Boards:               &board.Boards{Store: p.store},
+		Trials:               &trial.Trials{Store: p.store, Pressed: limits.Pressed},
+		Blobs:                p.blobs,
+		Roads:                p.roads,
+		Key:                  config.Key,
+		AllowPrivateWebhooks: config.Outside.AllowPrivateWebhooks,
+		Stopping:             ctx.Done(),
+	}
 	return p.ports.serve(ctx, stop, config, &api.API{
-		Store: p.store, Fleet: p.fleet, Watches: &p.watches, Cluster: p.node, Key: config.Key, Verifier: token.NewVerifier(config.Key),
-		Limits: limits, Boards: &board.Boards{Store: p.store}, Trials: &trial.Trials{Store: p.store, Pressed: limits.Pressed},
-		Probation: admission.NewProbation(config.Limits.AuthTimeout),
-		Blobs:     p.blobs, Roads: p.roads, Provider: p.provider, AllowPrivateWebhooks: config.Outside.AllowPrivateWebhooks,
-		Metrics: p.metrics, Tracer: p.tracer, Log: config.Log,
-		Stopping: ctx.Done(), StallTimeout: cmp.Or(config.StallTimeout, defaultStallTimeout),
+		Env:           env,
+		Authenticator: authn.New(p.store, p.fleet, config.Key, p.provider),
+		Cluster:       p.node,
+		Limits:        limits,
+		Probation:     admission.NewProbation(config.Limits.AuthTimeout),
+		Metrics:       p.metrics,
+		Tracer:        p.tracer,
+		Log:           config.Log,
+		StallTimeout:  cmp.Or(config.StallTimeout, defaultStallTimeout),
 	})
 }
 

@@ -48,7 +48,8 @@ func TestNarrowFillsInOnlyTheCallersOwnID(t *testing.T) {
 	if _, err := Narrow(shop, ReadOrder, Resource{MerchantID: "cafe"}); err == nil {
 		t.Error("a merchant may ask for another's orders")
 	}
-	if got, err := Narrow(Principal{Role: Admin, Subject: "root"}, ReadOrder, Resource{}); err != nil || got != (Resource{}) {
+	admin := Principal{Role: Admin, Subject: "root"}
+	if got, err := Narrow(admin, ReadOrder, Resource{}); err != nil || got != (Resource{}) {
 		t.Errorf("an admin got %+v, %v", got, err)
 	}
 }

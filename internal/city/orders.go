@@ -31,7 +31,8 @@ func (c City) Admit(o *order.Order, tip pricing.Money, now time.Time) (err error
 		return PointRequired("dropoff.point")
 	}
 	rules := c.Rules(o.Pickup.Point, now)
-	if o.DistanceMeters, err = order.MeasureTrip(o.Pickup.Point, o.Dropoff.Point, c.Center, rules.Settings); err != nil {
+	o.DistanceMeters, err = order.MeasureTrip(o.Pickup.Point, o.Dropoff.Point, c.Center, rules.Settings)
+	if err != nil {
 		return err
 	}
 	if err := c.Zones.CheckOpen("pickup.point", o.Pickup.Point); err != nil {

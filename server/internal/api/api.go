@@ -1,60 +1,53 @@
-// Package api serves courierd's gRPC services. Protobuf types end here. Handlers
-// return refusals and failures as they are; one interceptor turns them into
-// statuses, and logs the failures.
+// Package api serves courierd's gRPC services. Protobuf types end here: a handler translates its
+// request, calls one use case of package app, and translates the answer. It returns refusals and
+// failures as they are, and the interceptor turns them into statuses.
 package api
 
 import (
-	"context"
 	"log/slog"
 	"time"
 
 	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc"
 
-	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server/internal/admission"
-	"github.com/courierd/courierd/server/internal/blob"
-	"github.com/courierd/courierd/server/internal/board"
+	"github.com/courierd/courierd/server/internal/app"
+	"github.com/courierd/courierd/server/internal/app/cities"
+	"github.com/courierd/courierd/server/internal/app/couriers"
+	"github.com/courierd/courierd/server/internal/app/credentials"
+	"github.com/courierd/courierd/server/internal/app/events"
+	"github.com/courierd/courierd/server/internal/app/files"
+	"github.com/courierd/courierd/server/internal/app/merchants"
+	"github.com/courierd/courierd/server/internal/app/orders"
+	"github.com/courierd/courierd/server/internal/app/reports"
+	"github.com/courierd/courierd/server/internal/authn"
 	"github.com/courierd/courierd/server/internal/cluster"
-	"github.com/courierd/courierd/server/internal/fleet"
 	"github.com/courierd/courierd/server/internal/metrics"
-	"github.com/courierd/courierd/server/internal/roads"
-	"github.com/courierd/courierd/server/internal/trial"
-	"github.com/courierd/courierd/server/internal/watch"
-	"github.com/courierd/courierd/store"
 )
 
 // API is what the handlers share.
 type API struct {
-	Store   *store.Store
-	Fleet   *fleet.Fleet
-	Watches *watch.Hub
-	Cluster *cluster.Node
-	Boards  *board.Boards
-	Trials  *trial.Trials
-	Blobs   blob.Store
-	// Roads and Provider may be nil.
-	Roads     *roads.Router
-	Provider  *token.Provider
-	Key       token.Key
-	Verifier  *token.Verifier
-	Limits    *Limits
-	Probation *admission.Probation
-	Metrics   *metrics.Metrics
-	Tracer    trace.Tracer
-	Log       *slog.Logger
-	// AllowPrivateWebhooks lets webhooks name private and loopback addresses.
-	AllowPrivateWebhooks bool
-	// Stopping is closed when open streams should end.
-	Stopping <-chan struct{}
+	// Env is for the use cases. Handlers do not reach into it.
+	Env           *app.Env
+	Authenticator *authn.Authenticator
+	Cluster       *cluster.Node
+	Limits        *Limits
+	Probation     *admission.Probation
+	Metrics       *metrics.Metrics
+	Tracer        trace.Tracer
+	Log           *slog.Logger
 	// StallTimeout is how long a courier may leave a message unread.
 	StallTimeout time.Duration
 }
 
-// NewServer returns a gRPC server with every service behind the interceptors.
+// NewServer returns a gRPC server with every service behind the interceptor.
 func (a *API) NewServer(options ...grpc.ServerOption) *grpc.Server {
-	server := grpc.NewServer(append(options, grpc.ForceServerCodecV2(newCodec()), grpc.UnaryInterceptor(a.interceptUnary), grpc.StreamInterceptor(a.interceptStream))...)
+	server := grpc.NewServer(append(options,
+		grpc.ForceServerCodecV2(newCodec()),
+		grpc.UnaryInterceptor(a.interceptUnary),
+		grpc.StreamInterceptor(a.interceptStream),
+	)...)
 	pb.RegisterCityServiceServer(server, cityService{API: a})
 	pb.RegisterMerchantServiceServer(server, merchantService{API: a})
 	pb.RegisterCourierServiceServer(server, courierService{API: a})
@@ -77,8 +70,11 @@ func (a *API) NewServer(options ...grpc.ServerOption) *grpc.Server {
 	return server
 }
 
-// requireCity keeps a list in a city that does not exist from looking empty.
-func (a *API) requireCity(ctx context.Context, id string) error {
-	_, err := a.Fleet.City(ctx, id)
-	return err
-}
+func (a *API) cities() cities.Service           { return cities.Service{Env: a.Env} }
+func (a *API) couriers() couriers.Service       { return couriers.Service{Env: a.Env} }
+func (a *API) credentials() credentials.Service { return credentials.Service{Env: a.Env} }
+func (a *API) events() events.Service           { return events.Service{Env: a.Env} }
+func (a *API) files() files.Service             { return files.Service{Env: a.Env} }
+func (a *API) merchants() merchants.Service     { return merchants.Service{Env: a.Env} }
+func (a *API) orders() orders.Service           { return orders.Service{Env: a.Env} }
+func (a *API) reports() reports.Service         { return reports.Service{Env: a.Env} }

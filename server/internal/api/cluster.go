@@ -7,6 +7,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lists"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server/internal/cluster"
@@ -24,14 +25,16 @@ type clusterService struct {
 }
 
 func (s clusterService) GetCluster(ctx context.Context, _ *pb.GetClusterRequest) (*pb.GetClusterResponse, error) {
-	if err := callerOf(ctx).checkCity(""); err != nil {
+	if err := access.Require(callerOf(ctx), access.ReadCluster, access.Resource{}); err != nil {
 		return nil, err
 	}
-	status := s.Cluster.Status()
+	seen := s.Cluster.Status()
 	return &pb.GetClusterResponse{Cluster: &pb.Cluster{
-		AnsweringNodeId: s.Cluster.ID(), UsesEtcd: s.Cluster.UsesEtcd(), EtcdReachable: s.Cluster.EtcdReachable(),
-		Nodes: lists.Map(status.Nodes, nodeProto),
-		Owners: lists.Map(status.Owners, func(o cluster.Owner) *pb.CityOwner {
+		AnsweringNodeId: s.Cluster.ID(),
+		UsesEtcd:        s.Cluster.UsesEtcd(),
+		EtcdReachable:   s.Cluster.EtcdReachable(),
+		Nodes:           lists.Map(seen.Nodes, nodeProto),
+		Owners: lists.Map(seen.Owners, func(o cluster.Owner) *pb.CityOwner {
 			return &pb.CityOwner{City: o.City, NodeId: o.Node, Epoch: o.Epoch}
 		}),
 	}}, nil
@@ -39,7 +42,12 @@ func (s clusterService) GetCluster(ctx context.Context, _ *pb.GetClusterRequest)
 
 func nodeProto(n cluster.NodeStatus) *pb.Node {
 	shown := &pb.Node{
-		Id: n.ID, Version: n.Version, PeerAddress: n.PeerAddress, StartTime: timeProto(n.StartTime), StreamCount: int32(n.Streams), Linked: n.Linked,
+		Id:          n.ID,
+		Version:     n.Version,
+		PeerAddress: n.PeerAddress,
+		StartTime:   timeProto(n.StartTime),
+		StreamCount: int32(n.Streams),
+		Linked:      n.Linked,
 	}
 	if n.Trouble != nil {
 		shown.Trouble = n.Trouble.Error()
@@ -53,9 +61,9 @@ func (a *API) askOwner(ctx context.Context, city string, request, response any) 
 	if conn == nil || len(metadata.ValueFromIncomingContext(ctx, forwarded)) > 0 {
 		return false
 	}
-	method, _ := grpc.Method(ctx)
-	headers := metadata.MD{"authorization": metadata.ValueFromIncomingContext(ctx, "authorization"), forwarded: {"1"}}
+	name, _ := grpc.Method(ctx)
+	headers := metadata.Pairs("authorization", firstHeader(ctx, "authorization"), forwarded, "1")
 	ctx, cancel := context.WithTimeout(metadata.NewOutgoingContext(ctx, headers), askOwnerTimeout)
 	defer cancel()
-	return conn.Invoke(ctx, method, request, response) == nil
+	return conn.Invoke(ctx, name, request, response) == nil
 }

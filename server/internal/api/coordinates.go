@@ -32,7 +32,8 @@ func wantedSystem(ctx context.Context) (pb.CoordinateSystem, error) {
 		return pb.CoordinateSystem_COORDINATE_SYSTEM_UNSPECIFIED, nil
 	}
 	name := strings.TrimPrefix(strings.ToUpper(strings.ReplaceAll(values[0], "-", "")), "COORDINATE_SYSTEM_")
-	if system := enumProto[pb.CoordinateSystem](name); system != pb.CoordinateSystem_COORDINATE_SYSTEM_UNSPECIFIED {
+	system := enumProto[pb.CoordinateSystem](name)
+	if system != pb.CoordinateSystem_COORDINATE_SYSTEM_UNSPECIFIED {
 		return system, nil
 	}
 	return 0, refusal.Invalid("Coordinate-System", "%.40q is not WGS84, GCJ02 or BD09", values[0])

@@ -53,8 +53,6 @@ var codesByReason = map[refusal.Reason]codes.Code{
 	internalError:                codes.Internal,
 }
 
-var errStopping = refusal.New(refusal.ServerStopping, "the server is stopping; connect again")
-
 func codeOf(reason refusal.Reason) codes.Code {
 	if code, listed := codesByReason[reason]; listed {
 		return code
@@ -70,18 +68,20 @@ func (a *API) explain(ctx context.Context, method string, err error) *refusal.Er
 	}
 	if errors.Is(err, blob.ErrUnavailable) {
 		a.Log.WarnContext(ctx, "the file store is unavailable", "method", method, "error", err)
-		return &refusal.Error{Reason: filesUnavailable, Message: "the file store is unavailable; send the same request again"}
+		const message = "the file store is unavailable; send the same request again"
+		return &refusal.Error{Reason: filesUnavailable, Message: message}
 	}
 	if store.Unavailable(err) {
 		// An outage is logged once, and not for each call.
-		if !a.Store.Down() {
+		if !a.Env.Store.Down() {
 			a.Log.WarnContext(ctx, "the database is unavailable", "method", method, "error", err)
 		}
-		return &refusal.Error{Reason: databaseUnavailable, Message: "the database is unavailable; send the same request again"}
+		const message = "the database is unavailable; send the same request again"
+		return &refusal.Error{Reason: databaseUnavailable, Message: message}
 	}
 	a.Log.ErrorContext(ctx, "a request failed", "method", method, "error", err)
-	return &refusal.Error{Reason: internalError, Message: fmt.Sprintf(
-		"the server failed, and its log says why under request %s; it is safe to send the same request again", telemetry.RequestID(ctx))}
+	const format = "the server failed, and its log says why under request %s; it is safe to send the same request again"
+	return &refusal.Error{Reason: internalError, Message: fmt.Sprintf(format, telemetry.RequestID(ctx))}
 }
 
 // statusOf is the one mapping from a handler's error to a gRPC status.
@@ -99,12 +99,12 @@ func (a *API) statusOf(ctx context.Context, method string, err error) *status.St
 func Status(refused *refusal.Error) *status.Status {
 	details := []protoadapt.MessageV1{&errdetails.ErrorInfo{Reason: string(refused.Reason), Domain: errorDomain}}
 	if refused.Field != "" {
-		details = append(details, &errdetails.BadRequest{
-			FieldViolations: []*errdetails.BadRequest_FieldViolation{{Field: refused.Field, Description: refused.Message}},
-		})
+		violations := []*errdetails.BadRequest_FieldViolation{{Field: refused.Field, Description: refused.Message}}
+		details = append(details, &errdetails.BadRequest{FieldViolations: violations})
 	}
 	if refused.RetryAfter > 0 {
-		details = append(details, &errdetails.RetryInfo{RetryDelay: durationpb.New(refused.RetryAfter.Truncate(time.Millisecond))})
+		delay := durationpb.New(refused.RetryAfter.Truncate(time.Millisecond))
+		details = append(details, &errdetails.RetryInfo{RetryDelay: delay})
 	}
 	plain := status.New(codeOf(refused.Reason), refused.Error())
 	if detailed, err := plain.WithDetails(details...); err == nil {
@@ -121,7 +121,9 @@ func (a *API) refusalProto(ctx context.Context, err error) *pb.Refusal {
 	method, _ := grpc.Method(ctx)
 	refused := a.explain(ctx, method, err)
 	return &pb.Refusal{
-		Code: int32(codeOf(refused.Reason)), Reason: string(refused.Reason), Message: refused.Error(),
+		Code:      int32(codeOf(refused.Reason)),
+		Reason:    string(refused.Reason),
+		Message:   refused.Error(),
 		Retryable: refusal.ReasonOf(err) == "",
 	}
 }

@@ -19,6 +19,13 @@ type streamMessage struct {
 	fixMessage
 }
 
+func (m *streamMessage) request() *pb.ConnectRequest {
+	if m.other != nil {
+		return m.other
+	}
+	return &pb.ConnectRequest{Message: &pb.ConnectRequest_Fix{Fix: &m.fix}}
+}
+
 // codec is protobuf's, and also fills a streamMessage.
 type codec struct{ encoding.CodecV2 }
 

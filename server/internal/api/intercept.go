@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,64 +8,91 @@ import (
 
 	"buf.build/go/protovalidate"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/courierd/courierd/internal/refusal"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
-func (a *API) interceptUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (response any, err error) {
-	if public(info.FullMethod) {
-		return handler(ctx, request)
-	}
-	growStack()
-	ctx, finish := a.observe(ctx, info.FullMethod, true)
-	defer func() { finish(err) }()
-	err = survive(func() error {
-		ctx, err := a.authorize(ctx, info.FullMethod)
-		if err != nil {
-			return err
-		}
-		return a.Limits.run(ctx, info.FullMethod, false, func() error {
-			system, err := wantedSystem(ctx)
-			if err := cmp.Or(err, admit(ctx, request)); err != nil {
-				return err
-			}
-			if response, err = handler(ctx, request); err == nil {
-				response, err = inSystem(response, system)
-			}
-			return err
-		})
-	})
-	if err != nil {
-		return nil, a.statusOf(ctx, info.FullMethod, err).Err()
-	}
-	return response, nil
+// call is one request, or one stream, on its way to a handler.
+type call struct {
+	// method is the full name, as in "/courierd.v1.OrderService/GetOrder".
+	method   string
+	isStream bool
+	// isOpen is true if it needs no token.
+	isOpen bool
 }
 
-func (a *API) interceptStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) (err error) {
-	if public(info.FullMethod) {
-		return handler(service, stream)
+// intercept is what every call passes, of any kind and on any port: it is observed, its caller
+// is identified and held to their limits, a panic ends only itself, and its error becomes a status.
+func (a *API) intercept(ctx context.Context, c call, handle func(context.Context) error) (err error) {
+	c.isOpen = isOpen(c.method)
+	ctx, observation := a.observe(ctx, c)
+	defer func() {
+		err = a.statusOf(ctx, c.method, err).Err()
+		observation.finish(ctx, err)
+	}()
+	defer recoverInto(&err)
+
+	who, err := a.identify(ctx, c)
+	if err != nil {
+		return err
 	}
-	ctx, finish := a.observe(stream.Context(), info.FullMethod, false)
-	defer func() { finish(err) }()
-	err = survive(func() error {
-		ctx, err := a.authorize(ctx, info.FullMethod)
-		if err != nil {
-			return err
-		}
+	admitted, err := a.Limits.enter(ctx, c, who)
+	if err != nil {
+		return err
+	}
+	defer admitted.leave()
+
+	err = handle(context.WithValue(ctx, callerKey{}, who))
+	if c.isOpen {
+		// These services word their own errors, which hold nothing to hide.
+		return status.Convert(err).Err()
+	}
+	return err
+}
+
+func (a *API) interceptUnary(
+	ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler,
+) (response any, err error) {
+	growStack()
+	err = a.intercept(ctx, call{method: info.FullMethod}, func(ctx context.Context) error {
 		system, err := wantedSystem(ctx)
 		if err != nil {
 			return err
 		}
-		return a.Limits.run(ctx, info.FullMethod, true, func() error {
-			return handler(service, &authorizedStream{ServerStream: stream, ctx: ctx, system: system, oneRequest: !info.IsClientStream})
-		})
+		if err := checkRequest(ctx, request); err != nil {
+			return err
+		}
+		if response, err = handler(ctx, request); err != nil {
+			return err
+		}
+		response, err = inSystem(response, system)
+		return err
 	})
-	return a.statusOf(ctx, info.FullMethod, err).Err()
+	if err != nil {
+		return nil, err
+	}
+	return response, nil
 }
 
-type authorizedStream struct {
+func (a *API) interceptStream(
+	service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler,
+) error {
+	c := call{method: info.FullMethod, isStream: true}
+	return a.intercept(stream.Context(), c, func(ctx context.Context) error {
+		system, err := wantedSystem(ctx)
+		if err != nil {
+			return err
+		}
+		checked := &checkedStream{ServerStream: stream, ctx: ctx, system: system, oneRequest: !info.IsClientStream}
+		return handler(service, checked)
+	})
+}
+
+// checkedStream does for a stream's messages what interceptUnary does for a request and its answer.
+type checkedStream struct {
 	grpc.ServerStream
 	ctx    context.Context
 	system pb.CoordinateSystem
@@ -74,16 +100,16 @@ type authorizedStream struct {
 	oneRequest bool
 }
 
-func (s *authorizedStream) Context() context.Context { return s.ctx }
+func (s *checkedStream) Context() context.Context { return s.ctx }
 
-func (s *authorizedStream) RecvMsg(request any) error {
+func (s *checkedStream) RecvMsg(request any) error {
 	if err := s.ServerStream.RecvMsg(request); err != nil || !s.oneRequest {
 		return err
 	}
-	return admit(s.ctx, request)
+	return checkRequest(s.ctx, request)
 }
 
-func (s *authorizedStream) SendMsg(answer any) error {
+func (s *checkedStream) SendMsg(answer any) error {
 	answer, err := inSystem(answer, s.system)
 	if err != nil {
 		return err
@@ -91,10 +117,10 @@ func (s *authorizedStream) SendMsg(answer any) error {
 	return s.ServerStream.SendMsg(answer)
 }
 
-// admit checks a request against its field rules and the token's city.
-func admit(ctx context.Context, request any) error {
+// checkRequest holds a request to the token's city and to its fields' rules.
+func checkRequest(ctx context.Context, request any) error {
 	if scoped, ok := request.(interface{ GetCity() string }); ok && scoped.GetCity() != "" {
-		if err := callerOf(ctx).checkCity(scoped.GetCity()); err != nil {
+		if err := callerOf(ctx).CheckCity(scoped.GetCity()); err != nil {
 			return err
 		}
 	}
@@ -115,12 +141,9 @@ func validate(prefix string, message proto.Message) error {
 	return err
 }
 
-// survive turns a panic into a failure, so that one request cannot stop a city.
-func survive(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return work()
+// recoverInto, when deferred, turns a panic into a failure, so that one request cannot stop a node.
+func recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+	}
 }

@@ -29,7 +29,8 @@ func applyChanges(resource, changes proto.Message, mask *fieldmaskpb.FieldMask) 
 	fields := before.Descriptor().Fields()
 	for i := range fields.Len() {
 		field := fields.Get(i)
-		if behaves(field, annotations.FieldBehavior_IMMUTABLE) && !before.Get(field).Equal(resource.ProtoReflect().Get(field)) {
+		changed := !before.Get(field).Equal(resource.ProtoReflect().Get(field))
+		if changed && behaves(field, annotations.FieldBehavior_IMMUTABLE) {
 			return refusal.Invalid("changes."+string(field.Name()), "cannot be changed")
 		}
 	}
@@ -38,7 +39,8 @@ func applyChanges(resource, changes proto.Message, mask *fieldmaskpb.FieldMask) 
 
 func givenPaths(message protoreflect.Message, prefix string) (paths []string) {
 	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		if path := prefix + string(field.Name()); divisible(field) {
+		path := prefix + string(field.Name())
+		if divisible(field) {
 			paths = append(paths, givenPaths(value.Message(), path+".")...)
 		} else {
 			paths = append(paths, path)

@@ -7,8 +7,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/courierd/courierd/internal/dispatch"
-	"github.com/courierd/courierd/internal/order"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/app/couriers"
 )
 
 const (
@@ -17,67 +17,58 @@ const (
 	usualNearbyBytes    = 128
 )
 
-func (s courierService) SearchNearbyCouriers(ctx context.Context, request *pb.SearchNearbyCouriersRequest) (*pb.SearchNearbyCouriersResponse, error) {
-	point, pointErr := parsePoint("point", request.GetPoint())
-	system, err := wantedSystem(ctx)
-	if err := cmp.Or(pointErr, err); err != nil {
-		return nil, err
-	}
-	city, err := s.Fleet.City(ctx, request.GetCity())
+func (s courierService) SearchNearbyCouriers(
+	ctx context.Context, request *pb.SearchNearbyCouriersRequest,
+) (*pb.SearchNearbyCouriersResponse, error) {
+	point, err := parsePoint("point", request.GetPoint())
 	if err != nil {
 		return nil, err
 	}
-	record := city.Record()
-	if err := order.CheckServed("point", point, record.Center, record.Settings); err != nil {
+	system, err := wantedSystem(ctx)
+	if err != nil {
 		return nil, err
 	}
-	now, left := s.Store.Now(), int(cmp.Or(request.GetLimit(), defaultSearchLimit))
-	rules, found := record.Rules(point, now), newNearbyList(left, system)
-	within := city.Within
-	if request.GetUnderLoadLimit() {
-		within = city.WithRoom
+	search := couriers.Search{
+		Point:          point,
+		RadiusMeters:   cmp.Or(request.GetRadiusMeters(), defaultSearchMeters),
+		Limit:          int(cmp.Or(request.GetLimit(), defaultSearchLimit)),
+		UnderLoadLimit: request.GetUnderLoadLimit(),
 	}
-	for c, meters := range within(point, cmp.Or(request.GetRadiusMeters(), defaultSearchMeters)) {
-		if !c.Fix.Fresh(now, rules.FixFreshFor.Duration) || request.GetUnderLoadLimit() && c.Route.Load() >= c.Limit(rules.LoadLimit) {
-			continue
-		}
-		if err := found.add(c, meters); err != nil {
-			return nil, err
-		}
-		if left--; left == 0 {
-			break
-		}
-	}
-	return found.response(), nil
+	found := newNearbyList(search.Limit, system)
+	err = s.couriers().Nearby(ctx, callerOf(ctx), request.GetCity(), search, found.add)
+	return found.response(), err
 }
 
 // nearbyList encodes each courier as they are found, through one message that it fills again.
-// A message for each would cost more than the search. Encoded lists join by being concatenated.
+// Encoded lists join by being concatenated. BenchmarkNearbyAnswer shows what that saves.
 type nearbyList struct {
 	system  pb.CoordinateSystem
 	encoded []byte
 
-	one    pb.SearchNearbyCouriersResponse
-	near   pb.NearbyCourier
-	record courierMessage
-	fix    fixMessage
+	listOfOne pb.SearchNearbyCouriersResponse
+	near      pb.NearbyCourier
+	record    courierMessage
+	fix       fixMessage
 }
 
 func newNearbyList(limit int, system pb.CoordinateSystem) *nearbyList {
 	l := &nearbyList{system: system, encoded: make([]byte, 0, limit*usualNearbyBytes)}
-	l.one.Couriers = []*pb.NearbyCourier{&l.near}
+	l.listOfOne.Couriers = []*pb.NearbyCourier{&l.near}
 	return l
 }
 
 // add runs under the city's lock, so it moves the one point itself: inSystem would take ten times as long.
 func (l *nearbyList) add(c dispatch.Courier, meters float64) (err error) {
-	l.near.Courier, l.near.DistanceMeters = l.record.show(c.Courier), meters
-	l.near.Courier.Position, l.near.Courier.Connected = l.fix.show(c.Fix), c.Connected
+	l.near.DistanceMeters = meters
+	l.near.Courier = l.record.show(c.Courier)
+	l.near.Courier.Position = l.fix.show(c.Fix)
+	l.near.Courier.Connected = c.Connected
 	if l.system != pb.CoordinateSystem_COORDINATE_SYSTEM_UNSPECIFIED {
 		moved := c.Fix.Point.In(systems[l.system])
-		l.fix.lat, l.fix.lng, l.fix.point.System = moved.Lat, moved.Lng, &l.system
+		l.fix.lat, l.fix.lng = moved.Lat, moved.Lng
+		l.fix.point.System = &l.system
 	}
-	l.encoded, err = proto.MarshalOptions{}.MarshalAppend(l.encoded, &l.one)
+	l.encoded, err = proto.MarshalOptions{}.MarshalAppend(l.encoded, &l.listOfOne)
 	return err
 }
 

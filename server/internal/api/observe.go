@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"strings"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/courierd/courierd/internal/refusal"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/app/work"
 	"github.com/courierd/courierd/server/internal/metrics"
 	"github.com/courierd/courierd/server/internal/telemetry"
 )
@@ -25,60 +25,95 @@ import (
 // RequestIDHeader names a request in its answer and in the log. A caller may choose it.
 const RequestIDHeader = "x-request-id"
 
-const patience = time.Second
+// A call that is cancelled after this long counts as timed out.
+const cancelIsTimeoutAfter = time.Second
 
-// observe gives a call its ID, and on finish counts and logs it. A stream can last a whole
-// shift, so it is neither timed nor traced.
-func (a *API) observe(ctx context.Context, fullMethod string, unary bool) (_ context.Context, finish func(error)) {
-	header := func(name string) string { return cmp.Or(metadata.ValueFromIncomingContext(ctx, name)...) }
-	started, method, id := time.Now(), strings.TrimPrefix(fullMethod, metrics.MethodPrefix), telemetry.ChooseRequestID(header(RequestIDHeader))
+// observation follows one call, to count and log it.
+type observation struct {
+	api     *API
+	call    call
+	started time.Time
+	span    trace.Span
+}
+
+// observe gives a call its ID. A stream can last a whole shift, so it is neither timed nor traced.
+// Nor are the probes and links that need no token, which would hide how real calls fare.
+func (a *API) observe(ctx context.Context, c call) (context.Context, observation) {
+	id := telemetry.ChooseRequestID(firstHeader(ctx, RequestIDHeader))
 	_ = grpc.SetHeader(ctx, metadata.Pairs(RequestIDHeader, id)) // It fails only if the caller has gone.
 	ctx = telemetry.WithRequestID(ctx, id)
-	span := trace.SpanFromContext(ctx)
-	if unary {
-		if parent := header("traceparent"); parent != "" {
-			ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": parent, "tracestate": header("tracestate")})
-		}
-		ctx, span = a.Tracer.Start(ctx, fullMethod[1:], trace.WithSpanKind(trace.SpanKindServer))
+	o := observation{api: a, call: c, started: time.Now(), span: trace.SpanFromContext(ctx)}
+	if c.isStream || c.isOpen {
+		return ctx, o
 	}
-	return ctx, func(err error) {
-		code, took := status.Code(err), time.Since(started)
-		// A caller's timeout mostly arrives as a cancel, and a server that hangs must not look blameless.
-		if unary && code == codes.Canceled && took >= patience {
-			code = codes.DeadlineExceeded
+	if parent := firstHeader(ctx, "traceparent"); parent != "" {
+		headers := propagation.MapCarrier{"traceparent": parent, "tracestate": firstHeader(ctx, "tracestate")}
+		ctx = propagation.TraceContext{}.Extract(ctx, headers)
+	}
+	ctx, o.span = a.Tracer.Start(ctx, c.method[1:], trace.WithSpanKind(trace.SpanKindServer))
+	return ctx, o
+}
+
+// finish takes the status with which the call was answered.
+func (o observation) finish(ctx context.Context, answer error) {
+	if o.call.isOpen {
+		return
+	}
+	name := strings.TrimPrefix(o.call.method, metrics.MethodPrefix)
+	code := status.Code(answer)
+	took := time.Since(o.started)
+	// A caller's timeout mostly arrives as a cancel, and a server that hangs must not look blameless.
+	if !o.call.isStream && code == codes.Canceled && took >= cancelIsTimeoutAfter {
+		code = codes.DeadlineExceeded
+	}
+	// One caller's loop must not look like a server that is failing.
+	if code == codes.ResourceExhausted && reasonOf(answer) == refusal.RateLimited {
+		o.api.Metrics.RateLimited()
+	} else {
+		o.api.Metrics.Call(name, code)
+		if !o.call.isStream {
+			o.api.Metrics.CallTook(name, took)
 		}
-		// One caller's loop must not look like a server that is failing.
-		if code == codes.ResourceExhausted && reasonOf(err) == refusal.RateLimited {
-			a.Metrics.RateLimited()
-		} else if a.Metrics.Call(method, code); unary {
-			a.Metrics.CallTook(method, took)
-		}
-		if span.IsRecording() {
-			span.SetAttributes(attribute.String("rpc.system", "grpc"), attribute.Int("rpc.grpc.status_code", int(code)), attribute.String("courierd.request_id", id))
-			if metrics.ServersFault(code) {
-				span.SetStatus(otelcodes.Error, code.String())
-			}
-		}
-		span.End()
-		// The message stays out, since it can quote the request.
-		if a.Log.Enabled(ctx, slog.LevelDebug) {
-			a.Log.DebugContext(ctx, "answered", "method", method, "code", code.String(), "took", took)
-		}
+	}
+	o.endSpan(ctx, code)
+	// The message stays out, since it can quote the request.
+	if o.api.Log.Enabled(ctx, slog.LevelDebug) {
+		o.api.Log.DebugContext(ctx, "answered", "method", name, "code", code.String(), "took", took)
+	}
+}
+
+func (o observation) endSpan(ctx context.Context, code codes.Code) {
+	defer o.span.End()
+	if !o.span.IsRecording() {
+		return
+	}
+	o.span.SetAttributes(
+		attribute.String("rpc.system", "grpc"),
+		attribute.Int("rpc.grpc.status_code", int(code)),
+		attribute.String("courierd.request_id", telemetry.RequestID(ctx)),
+	)
+	if metrics.ServersFault(code) {
+		o.span.SetStatus(otelcodes.Error, code.String())
 	}
 }
 
 // runTraced makes each command of a stream a trace of its own.
-func (r rider) runTraced(ctx context.Context, command *pb.Command) error {
-	ctx, span := r.Tracer.Start(ctx, "command", trace.WithSpanKind(trace.SpanKindServer))
+func (a *API) runTraced(ctx context.Context, sender work.Courier, command *pb.Command) error {
+	ctx, span := a.Tracer.Start(ctx, "command", trace.WithSpanKind(trace.SpanKindServer))
 	defer span.End()
-	err := r.run(ctx, command)
-	if span.IsRecording() {
-		parsed, _ := parseCommand(command)
-		span.SetAttributes(attribute.String("courierd.city", r.cityID), attribute.String("courierd.courier_id", r.id),
-			attribute.String("courierd.command", string(parsed.Kind)), attribute.String("courierd.refusal", string(refusal.ReasonOf(err))))
-		if err != nil && refusal.ReasonOf(err) == "" {
-			span.SetStatus(otelcodes.Error, "the command failed")
-		}
+	err := a.runCommand(ctx, sender, command)
+	if !span.IsRecording() {
+		return err
+	}
+	parsed, _ := parseCommand(command)
+	span.SetAttributes(
+		attribute.String("courierd.city", sender.CityID()),
+		attribute.String("courierd.courier_id", sender.ID()),
+		attribute.String("courierd.command", string(parsed.Kind)),
+		attribute.String("courierd.refusal", string(refusal.ReasonOf(err))),
+	)
+	if err != nil && refusal.ReasonOf(err) == "" {
+		span.SetStatus(otelcodes.Error, "the command failed")
 	}
 	return err
 }

@@ -1,13 +1,12 @@
 package api
 
 import (
-	"cmp"
 	"context"
 
-	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/app/orders"
 	"github.com/courierd/courierd/store"
 )
 
@@ -17,48 +16,85 @@ type orderService struct {
 }
 
 func (s orderService) GetOrder(ctx context.Context, request *pb.GetOrderRequest) (*pb.GetOrderResponse, error) {
-	o, err := s.Store.Shard(request.GetCity()).RecentOrder(ctx, request.GetId(), request.GetMinVersion())
+	found, err := s.orders().Get(ctx, callerOf(ctx), request.GetCity(), request.GetId(), request.GetMinVersion())
 	if err != nil {
 		return nil, err
 	}
-	if !callerOf(ctx).sees(o) {
-		return nil, order.NotFound(o.ID)
-	}
-	return &pb.GetOrderResponse{Order: s.showOrder(ctx, o)}, nil
+	return &pb.GetOrderResponse{Order: orderProto(found)}, nil
 }
 
 func (s orderService) ListOrders(ctx context.Context, request *pb.ListOrdersRequest) (*pb.ListOrdersResponse, error) {
-	who := callerOf(ctx)
-	merchantID, merchantErr := who.own(access.Merchant, request.GetMerchantId())
-	customerID, customerErr := who.own(access.Customer, request.GetCustomerId())
-	start, startErr := parseTime("start_time", request.GetStartTime())
-	end, endErr := parseTime("end_time", request.GetEndTime())
-	if err := cmp.Or(merchantErr, customerErr, startErr, endErr, s.requireCity(ctx, request.GetCity())); err != nil {
-		return nil, err
-	}
+	var p parser
+	stateOf := func(given pb.OrderState) order.State { return enumName[order.State](given) }
 	filter := store.OrderFilter{
-		States:     lists.Map(request.GetStates(), func(state pb.OrderState) order.State { return enumName[order.State](state) }),
-		MerchantID: merchantID, CustomerID: customerID, CourierID: request.GetCourierId(),
-		Reference: request.GetReference(), Number: request.GetNumber(), NeedsAttention: request.GetNeedsAttention(),
-		Phone: request.GetPhone(), Start: start, End: end,
+		States:         lists.Map(request.GetStates(), stateOf),
+		MerchantID:     request.GetMerchantId(),
+		CustomerID:     request.GetCustomerId(),
+		CourierID:      request.GetCourierId(),
+		Reference:      request.GetReference(),
+		Number:         request.GetNumber(),
+		Phone:          request.GetPhone(),
+		NeedsAttention: request.GetNeedsAttention(),
+		Start:          p.time("start_time", request.GetStartTime()),
+		End:            p.time("end_time", request.GetEndTime()),
 	}
-	orders, next, err := listPage(request, func(page store.Page) ([]order.Order, error) {
-		return s.Store.Shard(request.GetCity()).Orders(ctx, filter, page)
-	}, func(o order.Order) string { return o.ID })
-	if err != nil {
-		return nil, err
+	if p.err != nil {
+		return nil, p.err
 	}
-	shown := lists.Map(orders, func(o order.Order) *pb.Order { return s.showOrder(ctx, o) })
-	return &pb.ListOrdersResponse{Orders: shown, NextPageToken: next}, nil
+	fetch := func(page store.Page) ([]orders.View, error) {
+		return s.orders().List(ctx, callerOf(ctx), request.GetCity(), filter, page)
+	}
+	found, next, err := listPage(request, fetch, func(v orders.View) string { return v.ID })
+	return &pb.ListOrdersResponse{Orders: lists.Map(found, orderProto), NextPageToken: next}, err
 }
 
-func (s orderService) ListOrderEvents(ctx context.Context, request *pb.ListOrderEventsRequest) (*pb.ListOrderEventsResponse, error) {
-	o, err := s.visibleOrder(ctx, request.GetCity(), request.GetId())
+func (s orderService) ListOrderEvents(
+	ctx context.Context, request *pb.ListOrderEventsRequest,
+) (*pb.ListOrderEventsResponse, error) {
+	fetch := func(after, limit int) ([]order.Event, error) {
+		return s.orders().Events(ctx, callerOf(ctx), request.GetCity(), request.GetId(), int64(after), limit)
+	}
+	found, next, err := listNumbered(request, 0, fetch, func(e order.Event) int { return int(e.Version) })
+	return &pb.ListOrderEventsResponse{Events: lists.Map(found, orderEventProto), NextPageToken: next}, err
+}
+
+func (s orderService) GetOrderRoute(
+	ctx context.Context, request *pb.GetOrderRouteRequest,
+) (*pb.GetOrderRouteResponse, error) {
+	route, err := s.orders().Route(ctx, callerOf(ctx), request.GetCity(), request.GetId())
 	if err != nil {
 		return nil, err
 	}
-	events, next, err := listNumbered(request, 0, func(after, limit int) ([]*pb.OrderEvent, error) {
-		return s.visibleEvents(ctx, o, int64(after), limit)
-	}, func(event *pb.OrderEvent) int { return int(event.GetVersion()) })
-	return &pb.ListOrderEventsResponse{Events: events, NextPageToken: next}, err
+	return &pb.GetOrderRouteResponse{Route: &pb.Route{
+		Points:         lists.Map(route.Points, pointProto),
+		DistanceMeters: int32(route.Meters),
+		Source:         distanceSourceProto(route.Road),
+	}}, nil
+}
+
+func (s orderService) RecordPayment(
+	ctx context.Context, request *pb.RecordPaymentRequest,
+) (*pb.RecordPaymentResponse, error) {
+	var p parser
+	payment := order.Payment{
+		EventID:   request.GetEventId(),
+		Kind:      enumName[order.PaymentKind](request.GetKind()),
+		Amount:    p.money("amount", request.GetAmount()),
+		OccurTime: p.time("occurred_at", request.GetOccurredAt()),
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	paid, err := s.orders().RecordPayment(ctx, callerOf(ctx), request.GetCity(), request.GetId(), payment)
+	if err != nil {
+		return nil, err
+	}
+	return &pb.RecordPaymentResponse{Order: orderProto(paid)}, nil
+}
+
+func (s orderService) EraseCustomer(
+	ctx context.Context, request *pb.EraseCustomerRequest,
+) (*pb.EraseCustomerResponse, error) {
+	counts, err := s.orders().EraseCustomer(ctx, callerOf(ctx), request.GetCity(), request.GetId())
+	return &pb.EraseCustomerResponse{ErasedCount: int32(counts.Erased), UnfinishedCount: int32(counts.Unfinished)}, err
 }

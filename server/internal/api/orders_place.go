@@ -1,98 +1,131 @@
 package api
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"slices"
 
-	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/courierd/courierd/internal/access"
-	"github.com/courierd/courierd/internal/city"
+	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
-	"github.com/courierd/courierd/internal/refusal"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/app/orders"
 )
 
-// RawIdempotencyKey is the metadata in which the gateway passes the header on.
-// Plain metadata could not hold a key that is not ASCII.
-const RawIdempotencyKey = "idempotency-key-bin"
+func (s orderService) CreateOrder(
+	ctx context.Context, request *pb.CreateOrderRequest,
+) (*pb.CreateOrderResponse, error) {
+	identity, err := identifyRequest(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	terms, err := parseTerms(request)
+	if err != nil {
+		return nil, err
+	}
+	terms.QuoteID = request.GetQuoteId()
+	placed, err := s.orders().Place(ctx, callerOf(ctx), terms, identity)
+	if err != nil {
+		return nil, err
+	}
+	return &pb.CreateOrderResponse{Order: orderProto(placed)}, nil
+}
 
-const maxKeyBytes = 255
-
-func (s orderService) CreateOrder(ctx context.Context, given *pb.CreateOrderRequest) (*pb.CreateOrderResponse, error) {
-	who := callerOf(ctx)
-	key, err := requiredKey(ctx, given.GetIdempotencyKey())
+// identifyRequest returns what a repeat is known by. It makes no difference to the fingerprint whether
+// the key came in the body, nor whether the caller named themselves.
+func identifyRequest(ctx context.Context, request *pb.CreateOrderRequest) (order.Request, error) {
+	key, err := requiredKey(ctx, request.GetIdempotencyKey())
 	if err != nil {
-		return nil, err
+		return order.Request{}, err
 	}
-	request, err := asCaller(who, given)
-	if err != nil {
-		return nil, err
-	}
-	digest, err := fingerprint(request)
-	if err != nil {
-		return nil, err
-	}
-	city, err := s.Store.Shard(request.GetCity()).KnownCity(ctx)
-	if err != nil {
-		return nil, err
-	}
-	identity := order.Request{Caller: string(who.Role) + ":" + who.Subject, Key: key, Fingerprint: digest, Origin: originOf(ctx)}
-	placed, err := s.Store.Shard(city.ID).PlaceOrder(ctx, identity, who.actor(), func(current record) (order.Order, error) {
-		return s.terms(ctx, current, request, s.Store.Now())
+	senders, err := orders.Senders(callerOf(ctx), access.Resource{
+		City:       request.GetCity(),
+		MerchantID: request.GetMerchantId(),
+		CustomerID: request.GetCustomerId(),
 	})
 	if err != nil {
+		return order.Request{}, err
+	}
+	canonical := proto.CloneOf(request)
+	canonical.MerchantId = senders.MerchantID
+	canonical.CustomerId = senders.CustomerID
+	canonical.IdempotencyKey = ""
+	digest, err := fingerprint(canonical)
+	return order.Request{Key: key, Fingerprint: digest, Origin: originOf(ctx)}, err
+}
+
+func (s orderService) CreateQuote(
+	ctx context.Context, request *pb.CreateQuoteRequest,
+) (*pb.CreateQuoteResponse, error) {
+	terms, err := parseTerms(request)
+	if err != nil {
 		return nil, err
 	}
-	return &pb.CreateOrderResponse{Order: s.showOrder(ctx, placed)}, nil
-}
-
-func requiredKey(ctx context.Context, field string) (string, error) {
-	key, err := idempotencyKey(ctx, field)
-	if err == nil && key == "" {
-		err = refusal.Invalid("idempotency_key", "is required, in the Idempotency-Key header or this field: any text that you use for this request alone")
+	quote, err := s.orders().Quote(ctx, callerOf(ctx), terms)
+	if err != nil {
+		return nil, err
 	}
-	return key, err
+	o := &quote.Order
+	return &pb.CreateQuoteResponse{Quote: &pb.Quote{
+		Id:                   quote.ID,
+		ExpireTime:           timeProto(quote.ExpireTime),
+		DistanceMeters:       int32(o.DistanceMeters),
+		DistanceSource:       distanceSourceProto(o.Road),
+		Price:                moneyProto(o.Price),
+		PriceLines:           linesProto(o.PriceLines(), o.Price),
+		TariffVersion:        int32(o.Bill.FareVersion),
+		ExchangeRate:         rateProto(o.Bill.Rate, o.Bill.StaleRate),
+		PaymentPrice:         moneyProto(o.InPaymentCurrency(o.Price.Minor)),
+		EstimatedPickupTime:  timeProto(quote.EstimatedPickup),
+		EstimatedDropoffTime: timeProto(quote.EstimatedDropoff),
+	}}, nil
 }
 
-// idempotencyKey returns the key in a field or a header, or "" if there is none.
-func idempotencyKey(ctx context.Context, field string) (string, error) {
-	keys := slices.Concat([]string{field},
-		metadata.ValueFromIncomingContext(ctx, "idempotency-key"), metadata.ValueFromIncomingContext(ctx, RawIdempotencyKey))
-	keys = slices.Compact(slices.DeleteFunc(keys, func(key string) bool { return key == "" }))
-	switch {
-	case len(keys) == 0:
-		return "", nil
-	case len(keys) > 1:
-		return "", refusal.Invalid("idempotency_key", "is given twice, with different values")
-	case len(keys[0]) > maxKeyBytes:
-		return "", refusal.Invalid("idempotency_key", "has %d bytes; the limit is %d", len(keys[0]), maxKeyBytes)
+// termsRequest is what the requests for an order and for a quote share.
+type termsRequest interface {
+	GetCity() string
+	GetPickup() *pb.Stop
+	GetDropoff() *pb.Stop
+	GetMerchantId() string
+	GetCustomerId() string
+	GetReference() string
+	GetWeightGrams() int32
+	GetGoodsValue() *pb.Money
+	GetReadyTime() *timestamppb.Timestamp
+	GetPromisedTime() *timestamppb.Timestamp
+	GetWindowStartTime() *timestamppb.Timestamp
+	GetVehicle() pb.Vehicle
+	GetTip() *pb.Money
+	GetPaymentCurrency() string
+	GetRequiredProof() *pb.ProofRequirements
+	GetSandboxOutcome() pb.SandboxOutcome
+}
+
+func parseTerms(request termsRequest) (orders.Terms, error) {
+	var p parser
+	proof := request.GetRequiredProof()
+	asked := order.Order{
+		City:            request.GetCity(),
+		MerchantID:      request.GetMerchantId(),
+		CustomerID:      request.GetCustomerId(),
+		Reference:       request.GetReference(),
+		Pickup:          p.optionalStop("pickup", request.GetPickup()),
+		Dropoff:         p.optionalStop("dropoff", request.GetDropoff()),
+		WeightGrams:     int(request.GetWeightGrams()),
+		Vehicle:         enumName[courier.Vehicle](request.GetVehicle()),
+		GoodsValue:      p.money("goods_value", request.GetGoodsValue()),
+		ReadyTime:       p.time("ready_time", request.GetReadyTime()),
+		PromisedTime:    p.time("promised_time", request.GetPromisedTime()),
+		WindowStartTime: p.time("window_start_time", request.GetWindowStartTime()),
+		Outcome:         enumName[order.Outcome](request.GetSandboxOutcome()),
+		Proof: order.Proof{
+			NeedsPIN:       proof.GetPin(),
+			NeedsPhoto:     proof.GetPhoto(),
+			NeedsSignature: proof.GetSignature(),
+		},
 	}
-	return keys[0], nil
+	asked.Pickup.OnRecord = request.GetPickup() == nil
+	tip := p.money("tip", request.GetTip())
+	return orders.Terms{Order: asked, CustomerTip: tip, PaymentCurrency: request.GetPaymentCurrency()}, p.err
 }
-
-// asCaller returns the request with the caller's identity filled in, and no key.
-func asCaller(who caller, given *pb.CreateOrderRequest) (*pb.CreateOrderRequest, error) {
-	if who.Role == access.Merchant && given.GetCustomerId() != "" {
-		return nil, refusal.New(refusal.PermissionDenied, "a merchant's order is on account, and cannot name a customer_id to pay it")
-	}
-	merchantID, merchantErr := who.own(access.Merchant, given.GetMerchantId())
-	customerID, customerErr := who.own(access.Customer, given.GetCustomerId())
-	request := proto.CloneOf(given)
-	request.MerchantId, request.CustomerId, request.IdempotencyKey = merchantID, customerID, ""
-	return request, cmp.Or(merchantErr, customerErr)
-}
-
-// fingerprint is stored with the order, so the same request must give the same
-// one in every release.
-func fingerprint(request *pb.CreateOrderRequest) (string, error) {
-	encoded, err := proto.MarshalOptions{Deterministic: true}.Marshal(request)
-	sum := sha256.Sum256(encoded)
-	return hex.EncodeToString(sum[:]), err
-}
-
-type record = city.City

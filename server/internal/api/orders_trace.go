@@ -7,12 +7,11 @@ import (
 	"unicode/utf8"
 
 	"google.golang.org/grpc/metadata"
-	"google.golang.org/grpc/peer"
+	grpcpeer "google.golang.org/grpc/peer"
 
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
-	"github.com/courierd/courierd/store"
 )
 
 // RawUserAgent is the metadata in which the gateway passes the header on.
@@ -21,7 +20,7 @@ const RawUserAgent = "user-agent-bin"
 // originOf knows the gateway by its connection in memory, which no client can fake.
 func originOf(ctx context.Context) order.Origin {
 	entryPoint, header := "GRPC", "user-agent"
-	if from, known := peer.FromContext(ctx); known && from.Addr.Network() == "bufconn" {
+	if from, known := grpcpeer.FromContext(ctx); known && from.Addr.Network() == "bufconn" {
 		entryPoint, header = "REST", RawUserAgent
 	}
 	agent := strings.Join(metadata.ValueFromIncomingContext(ctx, header), " ")
@@ -29,29 +28,32 @@ func originOf(ctx context.Context) order.Origin {
 }
 
 func (s orderService) TraceOrder(ctx context.Context, request *pb.TraceOrderRequest) (*pb.TraceOrderResponse, error) {
-	id := request.GetId()
-	numbered, err := s.Store.Shard(request.GetCity()).Orders(ctx, store.OrderFilter{Number: id}, store.Page{Size: 1})
+	o, err := s.orders().Find(ctx, callerOf(ctx), request.GetCity(), request.GetId())
 	if err != nil {
 		return nil, err
 	}
-	if len(numbered) > 0 {
-		id = numbered[0].ID
+	fetch := func(after, limit int) ([]order.Repeat, error) {
+		return s.orders().Repeats(ctx, callerOf(ctx), o.City, o.ID, after, limit)
 	}
-	o, err := s.visibleOrder(ctx, request.GetCity(), id)
-	if err != nil {
-		return nil, err
-	}
-	repeats, next, err := listNumbered(request, 0, func(after, limit int) ([]order.Repeat, error) {
-		return s.Store.Shard(o.City).Repeats(ctx, o.ID, after, limit)
-	}, func(repeat order.Repeat) int { return repeat.ID })
+	repeats, next, err := listNumbered(request, 0, fetch, func(r order.Repeat) int { return r.ID })
 	return &pb.TraceOrderResponse{
-		Order: s.showOrder(ctx, o), Caller: o.Request.Caller, IdempotencyKey: readable(o.Request.Key), FromQuote: o.Bill.Quoted,
-		First: requestProto(order.Repeat{Origin: o.Request.Origin, Time: o.CreateTime}), Repeats: lists.Map(repeats, requestProto), NextPageToken: next,
+		Order:          orderProto(o),
+		Caller:         o.Request.Caller,
+		IdempotencyKey: readable(o.Request.Key),
+		FromQuote:      o.Bill.Quoted,
+		First:          requestProto(order.Repeat{Origin: o.Request.Origin, Time: o.CreateTime}),
+		Repeats:        lists.Map(repeats, requestProto),
+		NextPageToken:  next,
 	}, err
 }
 
 func requestProto(r order.Repeat) *pb.OrderRequest {
-	return &pb.OrderRequest{Time: timeProto(r.Time), EntryPoint: enumProto[pb.EntryPoint](r.EntryPoint), UserAgent: r.UserAgent, Refused: r.Refused}
+	return &pb.OrderRequest{
+		Time:       timeProto(r.Time),
+		EntryPoint: enumProto[pb.EntryPoint](r.EntryPoint),
+		UserAgent:  r.UserAgent,
+		Refused:    r.Refused,
+	}
 }
 
 // readable spells out the bytes of a header that are not UTF-8, which protobuf would refuse.

@@ -16,7 +16,10 @@ import (
 const (
 	defaultPageSize = 50
 	maxPageSize     = 1000
+	digestBytes     = 6
 )
+
+var errBadPageToken = refusal.Invalid("page_token", "is not the next_page_token of this list with these filters")
 
 type listRequest interface {
 	proto.Message
@@ -24,49 +27,66 @@ type listRequest interface {
 	GetPageToken() string
 }
 
+func pageSize(asked int32) int { return min(int(cmp.Or(asked, defaultPageSize)), maxPageSize) }
+
 // listPage fetches one page of a list, and returns the token of the next. A token
 // holds the last key, so rows that come or go between pages shift nothing, and a
 // digest of the filters, so that it cannot be used with others by mistake.
-func listPage[Row any](request listRequest, fetch func(store.Page) ([]Row, error), keyOf func(Row) string) ([]Row, string, error) {
+func listPage[Rows ~[]Row, Row any](
+	request listRequest, fetch func(store.Page) (Rows, error), keyOf func(Row) string,
+) (rows []Row, nextToken string, err error) {
 	digest, err := filterDigest(request)
 	if err != nil {
 		return nil, "", err
 	}
-	var after string
-	if given := request.GetPageToken(); given != "" {
-		decoded, err := base64.RawURLEncoding.DecodeString(given)
-		var matches bool
-		if after, matches = strings.CutPrefix(string(decoded), digest); err != nil || !matches {
-			return nil, "", errBadPageToken
-		}
+	after, err := parsePageToken(request.GetPageToken(), digest)
+	if err != nil {
+		return nil, "", err
 	}
-	size := min(int(cmp.Or(request.GetPageSize(), defaultPageSize)), maxPageSize)
-	rows, err := fetch(store.Page{After: after, Size: size + 1})
+	// One more than fits tells whether there is a next page.
+	size := pageSize(request.GetPageSize())
+	rows, err = fetch(store.Page{After: after, Size: size + 1})
 	if err != nil || len(rows) <= size {
 		return rows, "", err
 	}
-	return rows[:size], base64.RawURLEncoding.EncodeToString([]byte(digest + keyOf(rows[size-1]))), nil
+	lastKey := keyOf(rows[size-1])
+	return rows[:size], base64.RawURLEncoding.EncodeToString([]byte(digest + lastKey)), nil
 }
 
 // listNumbered is listPage for a list whose key is a number. The first page starts beyond start.
-func listNumbered[Rows ~[]Row, Row any](request listRequest, start int, fetch func(beyond, limit int) (Rows, error), keyOf func(Row) int) ([]Row, string, error) {
-	return listPage(request, func(page store.Page) ([]Row, error) {
+func listNumbered[Rows ~[]Row, Row any](
+	request listRequest, start int, fetch func(beyond, limit int) (Rows, error), keyOf func(Row) int,
+) (rows []Row, nextToken string, err error) {
+	fetchPage := func(page store.Page) (Rows, error) {
 		beyond, err := strconv.Atoi(cmp.Or(page.After, strconv.Itoa(start)))
 		if err != nil {
 			return nil, errBadPageToken
 		}
 		return fetch(beyond, page.Size)
-	}, func(row Row) string { return strconv.Itoa(keyOf(row)) })
+	}
+	return listPage(request, fetchPage, func(row Row) string { return strconv.Itoa(keyOf(row)) })
 }
 
-var errBadPageToken = refusal.Invalid("page_token", "is not the next_page_token of this list with these filters")
+// parsePageToken returns the last key of the page before, or "" for the first.
+func parsePageToken(given, digest string) (string, error) {
+	if given == "" {
+		return "", nil
+	}
+	decoded, err := base64.RawURLEncoding.DecodeString(given)
+	after, sameFilters := strings.CutPrefix(string(decoded), digest)
+	if err != nil || !sameFilters {
+		return "", errBadPageToken
+	}
+	return after, nil
+}
 
 func filterDigest(request listRequest) (string, error) {
 	filters := proto.Clone(request).ProtoReflect()
-	fields := filters.Descriptor().Fields()
-	filters.Clear(fields.ByName("page_size"))
-	filters.Clear(fields.ByName("page_token"))
-	encoded, err := proto.MarshalOptions{Deterministic: true}.MarshalAppend([]byte(filters.Descriptor().Name()), filters.Interface())
+	descriptor := filters.Descriptor()
+	filters.Clear(descriptor.Fields().ByName("page_size"))
+	filters.Clear(descriptor.Fields().ByName("page_token"))
+	name := []byte(descriptor.Name())
+	encoded, err := proto.MarshalOptions{Deterministic: true}.MarshalAppend(name, filters.Interface())
 	sum := sha256.Sum256(encoded)
-	return string(sum[:6]), err
+	return string(sum[:digestBytes]), err
 }

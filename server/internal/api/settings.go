@@ -1,10 +1,7 @@
 package api
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 
@@ -14,6 +11,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/courierd/courierd/internal/lab/sim"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/settings"
@@ -22,20 +20,22 @@ import (
 )
 
 func (s cityService) GetSettings(ctx context.Context, request *pb.GetSettingsRequest) (*pb.GetSettingsResponse, error) {
-	city, err := s.Store.Shard(request.GetCity()).City(ctx)
+	current, err := s.cities().Settings(ctx, callerOf(ctx), request.GetCity())
 	if err != nil {
 		return nil, err
 	}
-	shown, err := settingsProto(city.Settings)
+	shown, err := settingsProto(current)
 	return &pb.GetSettingsResponse{Settings: shown}, err
 }
 
-func (s cityService) UpdateSettings(ctx context.Context, request *pb.UpdateSettingsRequest) (*pb.UpdateSettingsResponse, error) {
+func (s cityService) UpdateSettings(
+	ctx context.Context, request *pb.UpdateSettingsRequest,
+) (*pb.UpdateSettingsResponse, error) {
 	patch, err := settingsJSON(request.GetSettings())
 	if err != nil {
 		return nil, err
 	}
-	updated, err := s.Store.Shard(request.GetCity()).UpdateSettings(ctx, patch, callerOf(ctx).actor(), request.GetReason())
+	updated, err := s.cities().UpdateSettings(ctx, callerOf(ctx), request.GetCity(), patch, request.GetReason())
 	if err != nil {
 		return nil, err
 	}
@@ -43,60 +43,103 @@ func (s cityService) UpdateSettings(ctx context.Context, request *pb.UpdateSetti
 	return &pb.UpdateSettingsResponse{Settings: shown}, err
 }
 
-func (s cityService) ListSettingsVersions(ctx context.Context, request *pb.ListSettingsVersionsRequest) (*pb.ListSettingsVersionsResponse, error) {
-	versions, next, err := listNumbered(request, math.MaxInt32, func(below, limit int) ([]store.SettingsVersion, error) {
-		return s.Store.Shard(request.GetCity()).SettingsVersions(ctx, below, limit)
-	}, func(v store.SettingsVersion) int { return v.Settings.Version })
-	if err := cmp.Or(err, s.requireCity(ctx, request.GetCity())); err != nil {
+func (s cityService) ListSettingsVersions(
+	ctx context.Context, request *pb.ListSettingsVersionsRequest,
+) (*pb.ListSettingsVersionsResponse, error) {
+	fetch := func(below, limit int) ([]store.SettingsVersion, error) {
+		return s.cities().SettingsVersions(ctx, callerOf(ctx), request.GetCity(), below, limit)
+	}
+	keyOf := func(v store.SettingsVersion) int { return v.Settings.Version }
+	found, next, err := listNumbered(request, math.MaxInt32, fetch, keyOf)
+	if err != nil {
 		return nil, err
 	}
 	response := &pb.ListSettingsVersionsResponse{NextPageToken: next}
-	for _, v := range versions {
+	for _, v := range found {
 		shown, err := settingsProto(v.Settings)
 		if err != nil {
 			return nil, err
 		}
 		response.Versions = append(response.Versions, &pb.SettingsVersion{
-			Settings: shown, ActorRole: v.Actor.Role, ActorId: v.Actor.ID, Reason: v.Reason, CreateTime: timeProto(v.CreateTime),
-			Changes: lists.Map(v.Changes, func(c settings.Change) *pb.SettingChange {
-				return &pb.SettingChange{Field: c.Field, Before: c.Before, After: c.After}
-			}),
+			Settings:   shown,
+			Changes:    lists.Map(v.Changes, settingChangeProto),
+			ActorRole:  v.Actor.Role,
+			ActorId:    v.Actor.ID,
+			Reason:     v.Reason,
+			CreateTime: timeProto(v.CreateTime),
 		})
 	}
 	return response, nil
 }
 
+func (s cityService) TrySettings(ctx context.Context, request *pb.TrySettingsRequest) (*pb.TrySettingsResponse, error) {
+	patch, err := settingsJSON(request.GetSettings())
+	if err != nil {
+		return nil, err
+	}
+	tried, err := s.cities().TrySettings(ctx, callerOf(ctx), request.GetCity(), patch, request.GetDate())
+	if err != nil {
+		return nil, err
+	}
+	return &pb.TrySettingsResponse{
+		Date:      tried.Date,
+		DayOrders: int32(tried.DayOrders),
+		Current:   trialProto(tried.Current),
+		Draft:     trialProto(tried.Draft),
+	}, nil
+}
+
 // settingsJSON first refuses, by name, the values that plain JSON cannot carry.
 func settingsJSON(given *pb.Settings) ([]byte, error) {
-	err := protorange.Range(given.ProtoReflect(), func(at protopath.Values) error {
-		field := "settings" + at.Path[1:].String()
-		switch value := at.Index(-1).Value.Interface().(type) {
-		case float64:
-			if math.IsNaN(value) || math.IsInf(value, 0) {
-				return refusal.Invalid(field, "must be a number, not %v", value)
-			}
-		case protoreflect.EnumNumber:
-			if at.Index(-1).Step.FieldDescriptor().Enum().Values().ByNumber(value) == nil {
-				return refusal.Invalid(field, "%d is not one of its values", value)
-			}
-		case protoreflect.Message:
-			if d, ok := value.Interface().(*durationpb.Duration); ok && (!d.IsValid() || d.AsDuration().Abs() == math.MaxInt64) {
-				return refusal.Invalid(field, "is not a usable duration")
-			}
-		}
-		return nil
-	})
-	if err != nil {
+	if err := protorange.Range(given.ProtoReflect(), checkSetting); err != nil {
 		return nil, err
 	}
 	return protojson.Marshal(given)
 }
 
+func checkSetting(at protopath.Values) error {
+	field := "settings" + at.Path[1:].String()
+	last := at.Index(-1)
+	switch value := last.Value.Interface().(type) {
+	case float64:
+		if math.IsNaN(value) || math.IsInf(value, 0) {
+			return refusal.Invalid(field, "must be a number, not %v", value)
+		}
+	case protoreflect.EnumNumber:
+		if last.Step.FieldDescriptor().Enum().Values().ByNumber(value) == nil {
+			return refusal.Invalid(field, "%d is not one of its values", value)
+		}
+	case protoreflect.Message:
+		d, isDuration := value.Interface().(*durationpb.Duration)
+		// One that is too long for Go comes back as the longest.
+		if isDuration && (!d.IsValid() || d.AsDuration().Abs() == math.MaxInt64) {
+			return refusal.Invalid(field, "is not a usable duration")
+		}
+	}
+	return nil
+}
+
 func settingsProto(stored settings.Settings) (*pb.Settings, error) {
 	shown := &pb.Settings{}
-	encoded, err := json.Marshal(stored)
-	if err := errors.Join(err, protojson.Unmarshal(encoded, shown)); err != nil {
+	if err := throughJSON(stored, shown); err != nil {
 		return nil, fmt.Errorf("showing settings: %w", err)
 	}
 	return shown, nil
+}
+
+func settingChangeProto(c settings.Change) *pb.SettingChange {
+	return &pb.SettingChange{Field: c.Field, Before: c.Before, After: c.After}
+}
+
+func trialProto(r *sim.Result) *pb.TrialResult {
+	return &pb.TrialResult{
+		Orders:                int32(r.Orders),
+		Delivered:             int32(r.Delivered),
+		ClickToDoorMinutes:    r.ClickToDoor,
+		ClickToDoorP90Minutes: r.ClickToDoorP90,
+		OnTimeShare:           r.OnTimeShare,
+		BundledShare:          r.BundledShare,
+		KmPerOrder:            r.KmPerOrder,
+		Utilisation:           r.Utilisation,
+	}
 }

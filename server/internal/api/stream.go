@@ -1,17 +1,17 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
 
 	"google.golang.org/grpc"
 
-	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/app"
+	"github.com/courierd/courierd/server/internal/app/work"
 	"github.com/courierd/courierd/server/internal/fleet"
 	"github.com/courierd/courierd/store"
 )
@@ -31,29 +31,32 @@ type streamService struct {
 }
 
 func (s streamService) Connect(stream grpc.BidiStreamingServer[pb.ConnectRequest, pb.ConnectResponse]) error {
-	c := &courierStream{transmit: stream.Send, receive: stream.RecvMsg, inbox: make(chan inbound, inboxSize)}
-	return c.serve(stream.Context(), s.API)
+	inbox := make(chan inbound, inboxSize)
+	c := &courierStream{API: s.API, transmit: stream.Send, receive: stream.RecvMsg, inbox: inbox}
+	return c.serve(stream.Context())
 }
 
 // courierStream has a goroutine that reads, and one that works and writes while there is work.
 // Either can block in gRPC until the handler returns, so the handler itself only waits.
 type courierStream struct {
+	*API
 	transmit func(*pb.ConnectResponse) error
 	// receive and inbox are nil if the app cannot send, and heartbeat if it can.
 	receive   func(any) error
 	inbox     chan inbound
 	heartbeat <-chan time.Time
 
-	rider
+	courier work.Courier
 	session *fleet.Session
+	end     context.CancelCauseFunc
 
 	// The rest belongs to the writer.
-	expireTime time.Time
-	expiry     *time.Timer
-	stall      *time.Timer
-	work       *store.Work
-	// workStale is true if work must be read again, and unsent if it must be sent.
-	workStale, unsent bool
+	tokenExpiry time.Time
+	expiryTimer *time.Timer
+	stallTimer  *time.Timer
+	stored      *store.Work
+	// mustRead is true if stored is outdated, and mustSend if the app has yet to get the state.
+	mustRead, mustSend bool
 }
 
 // inbound is a command to run, or the reason why a message was ignored.
@@ -62,22 +65,18 @@ type inbound struct {
 	ignored error
 }
 
-func (c *courierStream) serve(ctx context.Context, a *API) error {
-	ctx, end := context.WithCancelCause(ctx)
-	defer end(nil)
-	if err := c.open(ctx, a, end); err != nil {
+func (c *courierStream) serve(ctx context.Context) error {
+	ctx, c.end = context.WithCancelCause(ctx)
+	defer c.end(nil)
+	if err := c.open(ctx); err != nil {
 		return err
 	}
 	defer c.session.Close()
-	defer c.expiry.Stop()
+	defer c.expiryTimer.Stop()
 	if c.receive != nil {
-		go func() {
-			if err := survive(func() error { return c.read(ctx) }); err != nil {
-				end(err)
-			}
-		}()
+		go c.endOnError(ctx, c.read)
 	}
-	c.direct(ctx, end)
+	c.scheduleWrites(ctx)
 	if err := context.Cause(ctx); !errors.Is(err, errFinished) {
 		return err
 	}
@@ -85,48 +84,65 @@ func (c *courierStream) serve(ctx context.Context, a *API) error {
 }
 
 // open is apart so that its large frame does not stay on the stack for the stream's life.
-func (c *courierStream) open(ctx context.Context, a *API, end context.CancelCauseFunc) (err error) {
-	if c.rider, err = a.riderOf(ctx); err != nil {
+func (c *courierStream) open(ctx context.Context) (err error) {
+	who := callerOf(ctx)
+	if c.courier, err = work.Begin(ctx, c.Env, who); err != nil {
 		return err
 	}
-	if c.session, err = c.city.Connect(c.id, callerOf(ctx).IssueTime, end); err != nil {
+	if c.session, err = c.courier.Connect(who.IssueTime, c.end); err != nil {
 		return err
 	}
-	c.expireTime = callerOf(ctx).ExpireTime
-	c.expiry = time.AfterFunc(time.Until(c.expireTime), func() { end(token.Expired(time.Now())) })
-	c.stall = time.AfterFunc(a.StallTimeout, func() {
-		end(refusal.New(refusal.StreamStalled, "the app read nothing for %v", a.StallTimeout))
+	c.tokenExpiry = who.ExpireTime
+	c.expiryTimer = time.AfterFunc(time.Until(c.tokenExpiry), func() { c.end(token.Expired(time.Now())) })
+	c.stallTimer = time.AfterFunc(c.StallTimeout, func() {
+		c.end(refusal.New(refusal.StreamStalled, "the app read nothing for %v", c.StallTimeout))
 	})
-	c.stall.Stop()
+	c.stallTimer.Stop()
 	return nil
 }
 
-// direct starts the writer for each piece of work, one at a time, until ctx ends.
-func (c *courierStream) direct(ctx context.Context, end context.CancelCauseFunc) {
-	stopping, written := c.Stopping, make(chan struct{}, 1)
-	for writing := false; ctx.Err() == nil; {
+// endOnError runs one of the stream's goroutines. A panic there ends only the stream.
+func (c *courierStream) endOnError(ctx context.Context, run func(context.Context) error) {
+	var err error
+	defer func() {
+		if err != nil {
+			c.end(err)
+		}
+	}()
+	defer recoverInto(&err)
+	err = run(ctx)
+}
+
+// scheduleWrites starts the writer for each piece of work, one at a time, until ctx ends.
+func (c *courierStream) scheduleWrites(ctx context.Context) {
+	stopping := c.Env.Stopping
+	written := make(chan struct{}, 1)
+	writing := false
+	for ctx.Err() == nil {
+		// While the writer runs these stay nil, which no select chooses.
 		var changed <-chan struct{}
 		var inbox <-chan inbound
 		var heartbeat, retry <-chan time.Time
 		if !writing {
-			if changed, inbox, heartbeat = c.session.Changed(), c.inbox, c.heartbeat; c.unsent {
-				retry = time.After(retryStateAfter)
-			}
+			changed, inbox, heartbeat = c.session.Changed(), c.inbox, c.heartbeat
 		}
-		work := c.resendState
+		if !writing && c.mustSend {
+			retry = time.After(retryStateAfter)
+		}
+		write := c.resendState
 		select {
 		case <-changed:
 		case <-heartbeat:
 		case <-retry:
 		case in, open := <-inbox:
-			work = func(ctx context.Context) error { return c.answer(ctx, in, open) }
+			write = func(ctx context.Context) error { return c.answer(ctx, in, open) }
 		case <-written:
 			writing = false
 			continue
 		case <-stopping:
 			// The stream works on until its turn, so that the other nodes meet no stampede.
 			stopping = nil
-			time.AfterFunc(c.Cluster.Stagger(), func() { end(errStopping) })
+			time.AfterFunc(c.Cluster.Stagger(), func() { c.end(app.ErrStopping) })
 			continue
 		case <-ctx.Done():
 			return
@@ -134,37 +150,41 @@ func (c *courierStream) direct(ctx context.Context, end context.CancelCauseFunc)
 		writing = true
 		go func() {
 			growStack()
-			if err := survive(func() error { return work(ctx) }); err != nil {
-				end(err)
-			}
+			c.endOnError(ctx, write)
 			written <- struct{}{}
 		}()
 	}
 }
 
 func (c *courierStream) resendState(ctx context.Context) error {
-	c.unsent = true
+	c.mustSend = true
 	return c.sendState(ctx)
 }
 
+// answer deals with what came from the inbox. open is false once the app has closed its side.
 func (c *courierStream) answer(ctx context.Context, in inbound, open bool) error {
 	// A state that is owed comes before any answer, and before the end.
-	if err := c.sendState(ctx); err != nil || !open {
-		return cmp.Or(err, errFinished)
+	if err := c.sendState(ctx); err != nil {
+		return err
+	}
+	if !open {
+		return errFinished
 	}
 	if in.ignored != nil {
-		return c.send(&pb.ConnectResponse{Message: &pb.ConnectResponse_Ignored{Ignored: c.refusalProto(ctx, in.ignored)}})
+		ignored := c.refusalProto(ctx, in.ignored)
+		return c.send(&pb.ConnectResponse{Message: &pb.ConnectResponse_Ignored{Ignored: ignored}})
 	}
-	var err error
+	var outcome error
 	if renewal := in.command.GetRenewToken(); renewal != nil {
-		err = c.renew(ctx, renewal.GetToken())
+		outcome = c.renew(ctx, renewal.GetToken())
 	} else {
-		err = c.runTraced(ctx, in.command)
+		outcome = c.runTraced(ctx, c.courier, in.command)
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	result := &pb.CommandResult{CommandId: in.command.GetId(), Ok: err == nil, Refusal: c.refusalProto(ctx, err)}
+	refused := c.refusalProto(ctx, outcome)
+	result := &pb.CommandResult{CommandId: in.command.GetId(), Ok: refused == nil, Refusal: refused}
 	if err := c.sendState(ctx); err != nil {
 		return err
 	}
@@ -172,15 +192,16 @@ func (c *courierStream) answer(ctx context.Context, in inbound, open bool) error
 }
 
 func (c *courierStream) renew(ctx context.Context, signed string) error {
-	id, err := c.verify(ctx, signed)
+	renewed, err := c.Authenticator.Authenticate(ctx, signed)
 	if err != nil {
 		return err
 	}
-	if id.Role != access.Courier || id.Subject != c.id || id.City != c.cityID {
-		return refusal.New(refusal.PermissionDenied, "the new token is not for courier %q in city %q", c.id, c.cityID)
+	if err := c.courier.CheckSame(renewed); err != nil {
+		return err
 	}
-	c.expireTime, c.unsent = id.ExpireTime, true
-	c.expiry.Reset(time.Until(id.ExpireTime))
+	c.tokenExpiry = renewed.ExpireTime
+	c.expiryTimer.Reset(time.Until(c.tokenExpiry))
+	c.mustSend = true
 	return nil
 }
 
@@ -189,31 +210,43 @@ func (c *courierStream) renew(ctx context.Context, signed string) error {
 func (c *courierStream) sendState(ctx context.Context) error {
 	select {
 	case <-c.session.Changed():
-		c.unsent = true
+		c.mustSend = true
 	default:
 	}
-	if !c.unsent {
+	if !c.mustSend {
 		return nil
 	}
-	if c.workStale = c.session.WorkChanged() || c.workStale; c.workStale {
-		// Connecting again must mend anything, so a stream's first state is the database's.
-		read := c.Store.Shard(c.cityID).KnownWork
-		if c.work == nil {
-			read = c.Store.Shard(c.cityID).Work
-		}
-		work, err := c.readWork(ctx, read)
-		if err != nil {
-			c.Log.Debug("reading a courier's state failed", "city", c.cityID, "courier", c.id, "error", err)
+	if c.session.WorkChanged() {
+		c.mustRead = true
+	}
+	if c.mustRead {
+		if err := c.readWork(ctx); err != nil {
+			c.Log.Debug("reading a courier's state failed",
+				"city", c.courier.CityID(), "courier", c.courier.ID(), "error", err)
 			return ctx.Err()
 		}
-		c.work = &work
 	}
-	c.workStale, c.unsent = false, false
-	return c.send(&pb.ConnectResponse{Message: &pb.ConnectResponse_State{State: c.stateProto(*c.work, c.expireTime)}})
+	c.mustRead = false
+	c.mustSend = false
+	state := stateProto(c.courier.State(*c.stored), c.tokenExpiry)
+	return c.send(&pb.ConnectResponse{Message: &pb.ConnectResponse_State{State: state}})
+}
+
+func (c *courierStream) readWork(ctx context.Context) error {
+	read := c.courier.Recall
+	if c.stored == nil {
+		// Connecting again must mend anything, so a stream's first state is the database's.
+		read = c.courier.Read
+	}
+	stored, err := read(ctx)
+	if err == nil {
+		c.stored = &stored
+	}
+	return err
 }
 
 func (c *courierStream) send(message *pb.ConnectResponse) error {
-	c.stall.Reset(c.StallTimeout)
-	defer c.stall.Stop()
+	c.stallTimer.Reset(c.StallTimeout)
+	defer c.stallTimer.Stop()
 	return c.transmit(message)
 }

@@ -2,16 +2,17 @@ package api
 
 import (
 	"cmp"
-	"errors"
+	"encoding/json"
 	"strings"
-	"sync"
 	"time"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/courierd/courierd/geo"
-	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
@@ -19,30 +20,61 @@ import (
 	"github.com/courierd/courierd/store"
 )
 
-func parsePoint(field string, p *pb.Point) (geo.Point, error) {
+// Both databases hold these years, with room for the deadlines that follow them.
+const firstYear, lastYear = 1970, 9000
+
+// parser reads several fields, and keeps the first refusal.
+type parser struct{ err error }
+
+func (p *parser) time(field string, given *timestamppb.Timestamp) time.Time {
+	t, err := parseTime(field, given)
+	p.err = cmp.Or(p.err, err)
+	return t
+}
+
+func (p *parser) money(field string, given *pb.Money) pricing.Money {
+	amount, err := parseMoney(field, given)
+	p.err = cmp.Or(p.err, err)
+	return amount
+}
+
+// optionalStop returns the zero Stop for none.
+func (p *parser) optionalStop(field string, given *pb.Stop) order.Stop {
+	if given == nil {
+		return order.Stop{}
+	}
+	stop, err := parseStop(field, given)
+	p.err = cmp.Or(p.err, err)
+	return stop
+}
+
+func parsePoint(field string, given *pb.Point) (geo.Point, error) {
 	switch {
-	case p == nil:
-		return geo.Point{}, refusal.Invalid(field, `is required, as {"lat": 39.9, "lng": 116.4}`)
-	case p.Lat == nil:
+	case given == nil:
+		return geo.Point{}, city.PointRequired(field)
+	case given.Lat == nil:
 		return geo.Point{}, refusal.Invalid(field+".lat", "is required")
-	case p.Lng == nil:
+	case given.Lng == nil:
 		return geo.Point{}, refusal.Invalid(field+".lng", "is required")
 	}
-	system, known := systems[p.GetSystem()]
+	system, known := systems[given.GetSystem()]
 	if !known {
-		return geo.Point{}, refusal.Invalid(field+".system", "%d is not one of its values", p.GetSystem())
+		return geo.Point{}, refusal.Invalid(field+".system", "%d is not one of its values", given.GetSystem())
 	}
-	point := geo.Point{Lat: p.GetLat(), Lng: p.GetLng()}
+	point := geo.Point{Lat: given.GetLat(), Lng: given.GetLng()}
 	return point.From(system), order.CheckPoint(field, point)
 }
 
 func pointProto(p geo.Point) *pb.Point { return &pb.Point{Lat: &p.Lat, Lng: &p.Lng} }
 
-func parseStop(field string, s *pb.Stop) (order.Stop, error) {
-	point, err := parsePoint(field+".point", s.GetPoint())
+func parseStop(field string, given *pb.Stop) (order.Stop, error) {
+	point, err := parsePoint(field+".point", given.GetPoint())
 	return order.Stop{
-		Point: point, Address: s.GetAddress(), Note: s.GetNote(),
-		ContactName: s.GetContact().GetName(), ContactPhone: s.GetContact().GetPhone(),
+		Point:        point,
+		Address:      given.GetAddress(),
+		Note:         given.GetNote(),
+		ContactName:  given.GetContact().GetName(),
+		ContactPhone: given.GetContact().GetPhone(),
 	}, err
 }
 
@@ -55,18 +87,28 @@ func stopProto(s order.Stop) *pb.Stop {
 }
 
 // parseMoney returns the zero Money for none.
-func parseMoney(field string, m *pb.Money) (pricing.Money, error) {
-	if m == nil {
+func parseMoney(field string, given *pb.Money) (pricing.Money, error) {
+	if given == nil {
 		return pricing.Money{}, nil
 	}
-	if _, err := pricing.Decimals(m.GetCurrency()); err != nil {
+	if _, err := pricing.Decimals(given.GetCurrency()); err != nil {
 		return pricing.Money{}, refusal.Invalid(field+".currency", "%v", err)
 	}
-	money, err := pricing.Parse(m.GetCurrency(), m.GetAmount())
+	money, err := pricing.Parse(given.GetCurrency(), given.GetAmount())
 	if err != nil {
 		return pricing.Money{}, refusal.Invalid(field+".amount", "%v", err)
 	}
 	return money, nil
+}
+
+// parseSignedMoney is parseMoney for an amount that may be negative.
+func parseSignedMoney(field string, given *pb.Money) (pricing.Money, error) {
+	digits, negative := strings.CutPrefix(given.GetAmount(), "-")
+	money, err := parseMoney(field, &pb.Money{Currency: given.GetCurrency(), Amount: digits})
+	if negative {
+		money.Minor = -money.Minor
+	}
+	return money, err
 }
 
 func moneyProto(m pricing.Money) *pb.Money {
@@ -76,18 +118,15 @@ func moneyProto(m pricing.Money) *pb.Money {
 	return &pb.Money{Currency: m.Currency, Amount: m.Amount()}
 }
 
-// Both databases hold these years, with room for the deadlines that follow them.
-const firstYear, lastYear = 1970, 9000
-
 // parseTime returns the zero time for none.
-func parseTime(field string, t *timestamppb.Timestamp) (time.Time, error) {
-	if t == nil {
+func parseTime(field string, given *timestamppb.Timestamp) (time.Time, error) {
+	if given == nil {
 		return time.Time{}, nil
 	}
-	if year := t.AsTime().Year(); !t.IsValid() || year < firstYear || year > lastYear {
+	if year := given.AsTime().Year(); !given.IsValid() || year < firstYear || year > lastYear {
 		return time.Time{}, refusal.Invalid(field, "must be a time in the years %d to %d", firstYear, lastYear)
 	}
-	return store.Storable(t.AsTime()), nil
+	return store.Storable(given.AsTime()), nil
 }
 
 func timeProto(t time.Time) *timestamppb.Timestamp {
@@ -97,97 +136,29 @@ func timeProto(t time.Time) *timestamppb.Timestamp {
 	return timestamppb.New(t)
 }
 
-// showTime is timeProto into a message that is at hand.
-func showTime(into *timestamppb.Timestamp, t time.Time) *timestamppb.Timestamp {
+// fillTime is timeProto into a message that is at hand.
+func fillTime(into *timestamppb.Timestamp, t time.Time) *timestamppb.Timestamp {
 	if t.IsZero() {
 		return nil
 	}
-	into.Seconds, into.Nanos = t.Unix(), int32(t.Nanosecond())
+	into.Seconds = t.Unix()
+	into.Nanos = int32(t.Nanosecond())
 	return into
 }
 
-func parseFix(field string, f *pb.Fix, now time.Time) (courier.Fix, error) {
-	// The field's name is put together only for a refusal, which few fixes get.
-	point, pointErr := parsePoint(".point", f.GetPoint())
-	taken, timeErr := parseTime(".time", f.GetTime())
-	if err := cmp.Or(pointErr, timeErr); err != nil {
-		if refused, ok := errors.AsType[*refusal.Error](err); ok {
-			refused.Field = field + refused.Field
-		}
-		return courier.Fix{}, err
-	}
-	ahead := max(0, taken.Sub(now))
-	if taken.IsZero() || ahead > 0 {
-		taken = now
-	}
-	if heading := f.GetHeadingDegrees(); !(heading >= 0 && heading <= 360) {
-		return courier.Fix{}, refusal.Invalid(field+".heading_degrees", "%v is outside 0 to 360; leave out a heading that is unknown", heading)
-	}
-	if accuracy := f.GetAccuracyMeters(); !(accuracy >= 0) {
-		return courier.Fix{}, refusal.Invalid(field+".accuracy_meters", "%v is not a distance; leave out an accuracy that is unknown", accuracy)
-	}
-	return courier.Fix{
-		Point: point, Time: taken, Ahead: ahead,
-		Heading: f.GetHeadingDegrees(), HasHeading: f.HeadingDegrees != nil, ErrorMeters: f.GetAccuracyMeters(),
-	}, nil
-}
-
-func fixProto(f courier.Fix) *pb.Fix { return new(fixMessage).show(f) }
-
-// fixMessage is a fix and what it points to, in one allocation.
-type fixMessage struct {
-	fix               pb.Fix
-	point             pb.Point
-	time              timestamppb.Timestamp
-	lat, lng, heading float64
-}
-
-func (m *fixMessage) show(f courier.Fix) *pb.Fix {
-	if f.Time.IsZero() {
+// optionalDuration returns nil for none.
+func optionalDuration(given *durationpb.Duration) *time.Duration {
+	if given == nil {
 		return nil
 	}
-	m.lat, m.lng, m.heading = f.Point.Lat, f.Point.Lng, f.Heading
-	m.point.Lat, m.point.Lng = &m.lat, &m.lng
-	m.fix = pb.Fix{Point: &m.point, Time: showTime(&m.time, f.Time), AccuracyMeters: f.ErrorMeters}
-	if f.HasHeading {
-		m.fix.HeadingDegrees = &m.heading
+	return new(given.AsDuration())
+}
+
+// throughJSON fills a message from a value whose JSON is the message's.
+func throughJSON(value any, into proto.Message) error {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return err
 	}
-	return &m.fix
-}
-
-type protoEnum interface {
-	~int32
-	protoreflect.Enum
-}
-
-// enumPrefix returns "VEHICLE_" for Vehicle: the domain's names are the API's without it.
-func enumPrefix(enum protoreflect.EnumDescriptor) string {
-	return strings.TrimSuffix(string(enum.Values().ByNumber(0).Name()), "UNSPECIFIED")
-}
-
-// enumValues holds, by an enum's zero value, its values by the domain's names.
-var enumValues sync.Map
-
-// enumProto returns the API's value for a name of the domain, and 0 for "".
-func enumProto[E protoEnum, Name ~string](name Name) E {
-	stored, _ := enumValues.Load(E(0))
-	byName, known := stored.(map[string]E)
-	if !known {
-		byName = make(map[string]E)
-		for enum, i := E(0).Descriptor(), 0; i < enum.Values().Len(); i++ {
-			value := E(enum.Values().Get(i).Number())
-			byName[enumName[string](value)] = value
-		}
-		enumValues.Store(E(0), byName)
-	}
-	return byName[string(name)]
-}
-
-// enumName returns the domain's name for a value of the API, and "" for 0.
-func enumName[Name ~string](e protoreflect.Enum) Name {
-	value := e.Descriptor().Values().ByNumber(e.Number())
-	if value == nil || e.Number() == 0 {
-		return ""
-	}
-	return Name(strings.TrimPrefix(string(value.Name()), enumPrefix(e.Descriptor())))
+	return protojson.Unmarshal(encoded, into)
 }

@@ -9,13 +9,10 @@ import (
 
 	"github.com/courierd/courierd/internal/lists"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/app/work"
 )
 
-const (
-	// Proxies commonly cut a response that is silent for 30 or 60 seconds.
-	heartbeatEvery      = 25 * time.Second
-	defaultListingLimit = 50
-)
+const defaultListingLimit = 50
 
 type workService struct {
 	pb.UnsafeWorkServiceServer
@@ -23,50 +20,56 @@ type workService struct {
 }
 
 func (s workService) GetWork(ctx context.Context, _ *pb.GetWorkRequest) (*pb.GetWorkResponse, error) {
-	state, err := s.stateAfter(ctx, func(rider) error { return nil })
+	caller, err := work.Begin(ctx, s.Env, callerOf(ctx))
+	if err != nil {
+		return nil, err
+	}
+	state, err := readState(ctx, caller)
 	return &pb.GetWorkResponse{State: state}, err
 }
 
 func (s workService) RunCommand(ctx context.Context, request *pb.RunCommandRequest) (*pb.RunCommandResponse, error) {
-	state, err := s.stateAfter(ctx, func(r rider) error { return r.run(ctx, request.GetCommand()) })
+	caller, err := work.Begin(ctx, s.Env, callerOf(ctx))
+	if err != nil {
+		return nil, err
+	}
+	if err := s.runCommand(ctx, caller, request.GetCommand()); err != nil {
+		return nil, err
+	}
+	state, err := readState(ctx, caller)
 	return &pb.RunCommandResponse{State: state}, err
 }
 
-func (s workService) stateAfter(ctx context.Context, do func(rider) error) (*pb.CourierState, error) {
-	r, err := s.riderOf(ctx)
+func readState(ctx context.Context, caller work.Courier) (*pb.CourierState, error) {
+	stored, err := caller.Read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := do(r); err != nil {
-		return nil, err
-	}
-	work, err := r.readWork(ctx, s.Store.Shard(r.cityID).Work)
-	if err != nil {
-		return nil, err
-	}
-	return r.stateProto(work, callerOf(ctx).ExpireTime), nil
+	return stateProto(caller.State(stored), callerOf(ctx).ExpireTime), nil
 }
 
 func (s workService) WatchWork(_ *pb.WatchWorkRequest, stream grpc.ServerStreamingServer[pb.WatchWorkResponse]) error {
-	c := &courierStream{heartbeat: time.Tick(heartbeatEvery), transmit: func(message *pb.ConnectResponse) error {
+	transmit := func(message *pb.ConnectResponse) error {
 		return stream.Send(&pb.WatchWorkResponse{State: message.GetState()})
-	}}
-	return c.serve(stream.Context(), s.API)
+	}
+	c := &courierStream{API: s.API, transmit: transmit, heartbeat: time.Tick(heartbeatEvery)}
+	return c.serve(stream.Context())
 }
 
 func (s workService) ReportFixes(ctx context.Context, request *pb.ReportFixesRequest) (*pb.ReportFixesResponse, error) {
-	r, err := s.riderOf(ctx)
+	caller, err := work.Begin(ctx, s.Env, callerOf(ctx))
 	if err != nil {
 		return nil, err
 	}
-	return &pb.ReportFixesResponse{Ignored: s.refusalProto(ctx, r.reportBatch(request.GetFixes()))}, nil
+	ignored := reportBatch(caller, request.GetFixes())
+	return &pb.ReportFixesResponse{Ignored: s.refusalProto(ctx, ignored)}, nil
 }
 
 func (s workService) ListPool(ctx context.Context, request *pb.ListPoolRequest) (*pb.ListPoolResponse, error) {
-	r, err := s.riderOf(ctx)
+	caller, err := work.Begin(ctx, s.Env, callerOf(ctx))
 	if err != nil {
 		return nil, err
 	}
-	listings := r.city.Browse(r.id, int(cmp.Or(request.GetLimit(), defaultListingLimit)), s.Store.Now())
+	listings := caller.Browse(int(cmp.Or(request.GetLimit(), defaultListingLimit)))
 	return &pb.ListPoolResponse{Listings: lists.Map(listings, listingProto)}, nil
 }

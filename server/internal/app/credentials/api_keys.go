@@ -25,7 +25,8 @@ func (s Service) CreateKey(ctx context.Context, who access.Principal, cityID, me
 		return NewKey{}, err
 	}
 	key := token.NewAPIKey(cityID)
-	stored, err := shard.CreateAPIKey(ctx, store.APIKey{ID: key.ID, MerchantID: merchantID, Name: name, Hash: key.Hash()})
+	kept := store.APIKey{ID: key.ID, MerchantID: merchantID, Name: name, Hash: key.Hash()}
+	stored, err := shard.CreateAPIKey(ctx, kept)
 	return NewKey{APIKey: stored, Text: key.Text()}, err
 }
 

@@ -25,7 +25,8 @@ type Owner struct{ CityID, OrderID, CourierID string }
 // Upload stores a file, or returns the same one stored before. It calls read for the bytes only once
 // it would take them, since a refusal should come before they have crossed a phone's network.
 func (s Service) Upload(
-	ctx context.Context, who access.Principal, owner Owner, kind order.FileKind, name string, read func() ([]byte, error),
+	ctx context.Context, who access.Principal, owner Owner, kind order.FileKind, name string,
+	read func() ([]byte, error),
 ) (order.File, error) {
 	proof, err := s.checkUpload(ctx, who, owner, kind)
 	if err != nil {
@@ -88,7 +89,9 @@ func (s Service) checkUpload(
 }
 
 // Download returns a file with its bytes.
-func (s Service) Download(ctx context.Context, who access.Principal, owner Owner, id string) (order.File, []byte, error) {
+func (s Service) Download(
+	ctx context.Context, who access.Principal, owner Owner, id string,
+) (order.File, []byte, error) {
 	held, err := s.filesOf(ctx, who, owner)
 	if err != nil {
 		return order.File{}, nil, err

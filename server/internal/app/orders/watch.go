@@ -24,7 +24,8 @@ func (s Service) Watch(ctx context.Context, who access.Principal, cityID, id str
 }
 
 func (s Service) follow(
-	ctx context.Context, who access.Principal, id string, read func() (order.Order, error), show func(order.Order) error,
+	ctx context.Context, who access.Principal, id string,
+	read func() (order.Order, error), show func(order.Order) error,
 ) error {
 	changed, stop := s.Watches.Follow(id)
 	defer stop()

@@ -16,9 +16,6 @@ import (
 	"github.com/courierd/courierd/server/internal/fleet"
 )
 
-// MaxFixesInBatch is the most that one report may hold.
-const MaxFixesInBatch = 1000
-
 // Courier is a caller who is registered and not suspended.
 type Courier struct {
 	env        *app.Env

@@ -1,17 +1,15 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"strings"
 	"time"
 	"unicode/utf8"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
-
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/app/work"
 )
 
 const (
@@ -19,18 +17,19 @@ const (
 	maxReasonLength = 500
 )
 
-func (r rider) run(ctx context.Context, given *pb.Command) (err error) {
-	defer func(started time.Time) { r.Metrics.Command(err, time.Since(started)) }(time.Now())
-	r.known.Hear(r.Store.Now())
-	command, commandErr := parseCommand(given)
-	claimed, timeErr := parseTime("command.time", given.GetTime())
-	if err := cmp.Or(commandErr, timeErr); err != nil {
+func (a *API) runCommand(ctx context.Context, sender work.Courier, given *pb.Command) (err error) {
+	started := time.Now()
+	defer func() { a.Metrics.Command(err, time.Since(started)) }()
+	sender.Hear()
+	command, err := parseCommand(given)
+	if err != nil {
 		return err
 	}
-	if command.CourierID = r.id; command.Kind == order.Grab {
-		return r.Fleet.Grab(ctx, r.cityID, command, claimed)
+	claimed, err := parseTime("command.time", given.GetTime())
+	if err != nil {
+		return err
 	}
-	return r.Store.Shard(r.cityID).RunCommand(ctx, command, claimed)
+	return sender.Run(ctx, command, claimed)
 }
 
 // parseCommand relies on the API's names: an action is called what its kind is, and
@@ -41,13 +40,16 @@ func parseCommand(given *pb.Command) (order.Command, error) {
 	}
 	message := given.ProtoReflect()
 	which := message.WhichOneof(message.Descriptor().Oneofs().ByName("action"))
-	switch {
-	case which == nil:
-		return order.Command{}, refusal.Invalid("command.action", "is missing, or is one that this server does not know")
-	case given.GetRenewToken() != nil:
-		return order.Command{}, refusal.Invalid("command.renew_token", "is only for Connect; send the new token with the next call")
+	if which == nil {
+		return order.Command{}, refusal.Invalid("command.action",
+			"is missing, or is one that this server does not know")
 	}
-	command := order.Command{ID: given.GetId(), Kind: order.CommandKind(strings.ToUpper(string(which.Name())))}
+	if given.GetRenewToken() != nil {
+		return order.Command{}, refusal.Invalid("command.renew_token",
+			"is only for Connect; send the new token with the next call")
+	}
+	actionName := string(which.Name())
+	command := order.Command{ID: given.GetId(), Kind: order.CommandKind(strings.ToUpper(actionName))}
 	if online := given.GetGoOnline(); online != nil {
 		end, err := parseTime("command.go_online.shift_end_time", online.GetShiftEndTime())
 		if !end.IsZero() {
@@ -56,24 +58,28 @@ func parseCommand(given *pb.Command) (order.Command, error) {
 		return command, err
 	}
 	action := message.Get(which).Message()
-	for i := range action.Descriptor().Fields().Len() {
-		field := action.Descriptor().Fields().Get(i)
-		if err := setArgument(&command, "command."+string(which.Name())+"."+string(field.Name()), field.Name(), action.Get(field).String()); err != nil {
+	fields := action.Descriptor().Fields()
+	for i := range fields.Len() {
+		name := string(fields.Get(i).Name())
+		value := action.Get(fields.Get(i)).String()
+		if err := setArgument(&command, "command."+actionName+"."+name, name, value); err != nil {
 			return order.Command{}, err
 		}
 	}
 	return command, nil
 }
 
-func setArgument(command *order.Command, path string, name protoreflect.Name, value string) error {
+func setArgument(command *order.Command, path, name, value string) error {
 	switch name {
 	case "reason":
-		if command.Reason = value; strings.TrimSpace(value) == "" || utf8.RuneCountInString(value) > maxReasonLength {
+		command.Reason = value
+		if strings.TrimSpace(value) == "" || utf8.RuneCountInString(value) > maxReasonLength {
 			return refusal.Invalid(path, "is required, and may have up to %d characters", maxReasonLength)
 		}
 		return nil
 	case "pin":
-		if command.Reason = strings.TrimSpace(value); len(value) > maxIDBytes {
+		command.Reason = strings.TrimSpace(value)
+		if len(value) > maxIDBytes {
 			return refusal.Invalid(path, "is far too long for a PIN")
 		}
 		return nil

@@ -1,0 +1,52 @@
+package api
+
+import (
+	"context"
+	"strings"
+
+	"google.golang.org/grpc/metadata"
+	grpcpeer "google.golang.org/grpc/peer"
+
+	"github.com/courierd/courierd/internal/access"
+	"github.com/courierd/courierd/internal/refusal"
+)
+
+type callerKey struct{}
+
+// callerOf returns the zero Principal in a call that needs no token.
+func callerOf(ctx context.Context) access.Principal {
+	who, _ := ctx.Value(callerKey{}).(access.Principal)
+	return who
+}
+
+// identify returns the caller, if they may call the method.
+func (a *API) identify(ctx context.Context, c call) (access.Principal, error) {
+	if c.isOpen {
+		return access.Principal{}, nil
+	}
+	scheme, presented, _ := strings.Cut(firstHeader(ctx, "authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") || presented == "" {
+		return access.Principal{}, refusal.New(refusal.TokenInvalid,
+			`send a token in the header "Authorization: Bearer TOKEN"; "courierd token" makes one`)
+	}
+	who, err := a.Authenticator.Authenticate(ctx, strings.TrimSpace(presented))
+	if err != nil {
+		return who, err
+	}
+	if from, known := grpcpeer.FromContext(ctx); known {
+		a.Probation.Pass(from.Addr)
+	}
+	if needed := methods[c.method].actions; !who.Role.MayEver(needed...) {
+		return who, refusal.New(refusal.PermissionDenied,
+			"%s is for the roles %v, and this token's is %s", c.method[1:], access.RolesThatMay(needed...), who.Role)
+	}
+	return who, nil
+}
+
+// firstHeader returns "" if the call has no such header.
+func firstHeader(ctx context.Context, name string) string {
+	if values := metadata.ValueFromIncomingContext(ctx, name); len(values) > 0 {
+		return values[0]
+	}
+	return ""
+}

@@ -1,0 +1,90 @@
+package api
+
+import (
+	"errors"
+	"strconv"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/refusal"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/app/work"
+)
+
+const maxFixesInBatch = 1000
+
+// reportBatch returns the first reason why a fix was ignored, or nil.
+func reportBatch(caller work.Courier, batch []*pb.Fix) error {
+	if len(batch) > maxFixesInBatch {
+		return refusal.Invalid("fixes", "has %d fixes; the limit is %d", len(batch), maxFixesInBatch)
+	}
+	readings := make([]work.Reading, len(batch))
+	for i, given := range batch {
+		readings[i] = readingOf("fixes["+strconv.Itoa(i)+"]", given)
+	}
+	return caller.ReportBatch(readings)
+}
+
+func readingOf(field string, given *pb.Fix) work.Reading {
+	fix, err := parseFix(given)
+	// The field's name is put together only for a refusal, which few fixes get.
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		refused.Field = field + "." + refused.Field
+	}
+	return work.Reading{Fix: fix, Invalid: err}
+}
+
+func parseFix(given *pb.Fix) (courier.Fix, error) {
+	point, err := parsePoint("point", given.GetPoint())
+	if err != nil {
+		return courier.Fix{}, err
+	}
+	taken, err := parseTime("time", given.GetTime())
+	if err != nil {
+		return courier.Fix{}, err
+	}
+	// These are written so that NaN fails them.
+	heading, accuracy := given.GetHeadingDegrees(), given.GetAccuracyMeters()
+	if isHeading := heading >= 0 && heading <= 360; !isHeading {
+		const outside = "%v is outside 0 to 360; leave out a heading that is unknown"
+		return courier.Fix{}, refusal.Invalid("heading_degrees", outside, heading)
+	}
+	if isDistance := accuracy >= 0; !isDistance {
+		const negative = "%v is not a distance; leave out an accuracy that is unknown"
+		return courier.Fix{}, refusal.Invalid("accuracy_meters", negative, accuracy)
+	}
+	return courier.Fix{
+		Point:       point,
+		Time:        taken,
+		Heading:     heading,
+		HasHeading:  given.HeadingDegrees != nil,
+		ErrorMeters: accuracy,
+	}, nil
+}
+
+func fixProto(f courier.Fix) *pb.Fix {
+	if f.Time.IsZero() {
+		return nil
+	}
+	return new(fixMessage).show(f)
+}
+
+// fixMessage is a fix and what it points to, in one allocation that can be filled again and again.
+type fixMessage struct {
+	fix               pb.Fix
+	point             pb.Point
+	time              timestamppb.Timestamp
+	lat, lng, heading float64
+}
+
+func (m *fixMessage) show(f courier.Fix) *pb.Fix {
+	m.lat, m.lng = f.Point.Lat, f.Point.Lng
+	m.point.Lat, m.point.Lng = &m.lat, &m.lng
+	m.fix = pb.Fix{Point: &m.point, Time: fillTime(&m.time, f.Time), AccuracyMeters: f.ErrorMeters}
+	if f.HasHeading {
+		m.heading = f.Heading
+		m.fix.HeadingDegrees = &m.heading
+	}
+	return &m.fix
+}

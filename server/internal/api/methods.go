@@ -1,0 +1,137 @@
+package api
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/courierd/courierd/internal/access"
+	pb "github.com/courierd/courierd/proto/courierd/v1"
+)
+
+// method says who may call one, and how its calls queue.
+type method struct {
+	// A caller's role must have one of these actions. The use case then checks whose the resource is.
+	actions []access.Action
+	load    workload
+}
+
+func allow(load workload, actions ...access.Action) method {
+	return method{actions: actions, load: load}
+}
+
+// methods is the one table of who may call what. Nobody may call a method that is missing.
+var methods = map[string]method{
+	pb.CityService_CreateCity_FullMethodName:           allow(ordinary, access.ManageCities),
+	pb.CityService_GetCity_FullMethodName:              allow(ordinary, access.ReadCity),
+	pb.CityService_ListCities_FullMethodName:           allow(ordinary, access.ReadCity),
+	pb.CityService_UpdateCity_FullMethodName:           allow(ordinary, access.ManageCities),
+	pb.CityService_GetSettings_FullMethodName:          allow(ordinary, access.ReadSetup),
+	pb.CityService_TrySettings_FullMethodName:          allow(reporting, access.EditSetup),
+	pb.CityService_UpdateSettings_FullMethodName:       allow(underWay, access.EditSetup),
+	pb.CityService_ListSettingsVersions_FullMethodName: allow(ordinary, access.ReadSetup),
+
+	pb.MerchantService_CreateMerchant_FullMethodName: allow(ordinary, access.ManageMerchants),
+	pb.MerchantService_GetMerchant_FullMethodName:    allow(ordinary, access.ReadMerchant),
+	pb.MerchantService_ListMerchants_FullMethodName:  allow(ordinary, access.ManageMerchants),
+	pb.MerchantService_UpdateMerchant_FullMethodName: allow(ordinary, access.EditMerchant),
+
+	pb.CourierService_CreateCourier_FullMethodName:        allow(ordinary, access.ManageCouriers),
+	pb.CourierService_GetCourier_FullMethodName:           allow(ordinary, access.ReadCourier),
+	pb.CourierService_ListCouriers_FullMethodName:         allow(ordinary, access.WatchFleet),
+	pb.CourierService_UpdateCourier_FullMethodName:        allow(ordinary, access.ManageCouriers),
+	pb.CourierService_CreateCourierLink_FullMethodName:    allow(ordinary, access.ManageCouriers),
+	pb.CourierService_RevokeCourierTokens_FullMethodName:  allow(underWay, access.ManageCouriers),
+	pb.CourierService_SuspendCourier_FullMethodName:       allow(underWay, access.ManageCouriers),
+	pb.CourierService_ReinstateCourier_FullMethodName:     allow(ordinary, access.ManageCouriers),
+	pb.CourierService_SearchNearbyCouriers_FullMethodName: allow(unqueued, access.WatchFleet),
+
+	pb.CourierStreamService_Connect_FullMethodName: allow(unqueued, access.Work),
+	pb.WorkService_GetWork_FullMethodName:          allow(underWay, access.Work),
+	pb.WorkService_WatchWork_FullMethodName:        allow(unqueued, access.Work),
+	pb.WorkService_RunCommand_FullMethodName:       allow(underWay, access.Work),
+	pb.WorkService_ReportFixes_FullMethodName:      allow(unqueued, access.Work),
+	pb.WorkService_ListPool_FullMethodName:         allow(unqueued, access.Work),
+
+	pb.OrderService_CreateQuote_FullMethodName:      allow(ordinary, access.PlaceOrder),
+	pb.OrderService_CreateOrder_FullMethodName:      allow(newOrder, access.PlaceOrder),
+	pb.OrderService_GetOrder_FullMethodName:         allow(ordinary, access.ReadOrder),
+	pb.OrderService_ListOrders_FullMethodName:       allow(ordinary, access.ReadOrder),
+	pb.OrderService_ListOrderEvents_FullMethodName:  allow(ordinary, access.ReadOrder),
+	pb.OrderService_WatchOrder_FullMethodName:       allow(unqueued, access.ReadOrder),
+	pb.OrderService_CancelOrder_FullMethodName:      allow(underWay, access.CancelOrder),
+	pb.OrderService_RateOrder_FullMethodName:        allow(ordinary, access.RateOrder),
+	pb.OrderService_ConfirmOrder_FullMethodName:     allow(underWay, access.ConfirmOrder),
+	pb.OrderService_ChangeDropoff_FullMethodName:    allow(underWay, access.ChangeDropoff),
+	pb.OrderService_CorrectOrder_FullMethodName:     allow(ordinary, access.CorrectMoney),
+	pb.OrderService_VoidPaymentEvent_FullMethodName: allow(ordinary, access.CorrectMoney),
+	pb.OrderService_TraceOrder_FullMethodName:       allow(ordinary, access.InspectOrder),
+	pb.OrderService_GetOrderRoute_FullMethodName:    allow(ordinary, access.ReadRoute),
+	pb.OrderService_EraseOrder_FullMethodName:       allow(ordinary, access.ErasePersonalData),
+	pb.OrderService_EraseCustomer_FullMethodName:    allow(ordinary, access.ErasePersonalData),
+	pb.OrderService_RecordPayment_FullMethodName:    allow(underWay, access.RecordPayments),
+
+	pb.DispatchService_RaiseTip_FullMethodName:          allow(underWay, access.Dispatch),
+	pb.DispatchService_AssignOrder_FullMethodName:       allow(underWay, access.Dispatch),
+	pb.DispatchService_ReassignOrder_FullMethodName:     allow(underWay, access.Dispatch),
+	pb.DispatchService_UnassignOrder_FullMethodName:     allow(underWay, access.Dispatch),
+	pb.DispatchService_AdvanceOrder_FullMethodName:      allow(underWay, access.Dispatch),
+	pb.DispatchService_DismissAttention_FullMethodName:  allow(underWay, access.Dispatch),
+	pb.DispatchService_BatchUpdateOrders_FullMethodName: allow(underWay, access.Dispatch),
+	pb.DispatchService_ExplainOrder_FullMethodName:      allow(ordinary, access.InspectOrder),
+
+	pb.ZoneService_ImportZones_FullMethodName: allow(ordinary, access.EditSetup),
+	pb.ZoneService_GetZone_FullMethodName:     allow(ordinary, access.ReadSetup),
+	pb.ZoneService_ListZones_FullMethodName:   allow(ordinary, access.ReadSetup),
+	pb.ZoneService_UpdateZone_FullMethodName:  allow(underWay, access.EditSetup),
+	pb.ZoneService_DeleteZone_FullMethodName:  allow(ordinary, access.EditSetup),
+
+	pb.PricingService_CreateTariff_FullMethodName:       allow(ordinary, access.ManageTariffs),
+	pb.PricingService_EndTariff_FullMethodName:          allow(ordinary, access.ManageTariffs),
+	pb.PricingService_PreviewTariff_FullMethodName:      allow(ordinary, access.ReadSetup),
+	pb.PricingService_ListTariffs_FullMethodName:        allow(ordinary, access.ReadSetup),
+	pb.PricingService_CreateExchangeRate_FullMethodName: allow(ordinary, access.AddRates),
+	pb.PricingService_ListExchangeRates_FullMethodName:  allow(ordinary, access.ReadRates),
+
+	pb.ReportService_GetReport_FullMethodName: allow(reporting,
+		access.ReadCompanyReports, access.ReadCourierReports, access.ReadMerchantReports, access.ReadMismatches),
+
+	pb.BoardService_WatchBoard_FullMethodName: allow(unqueued, access.WatchFleet),
+
+	pb.TrackingService_CreateTrackingLink_FullMethodName: allow(ordinary, access.ShareTracking),
+	pb.TrackingService_GetTracking_FullMethodName:        allow(ordinary, access.Track),
+	pb.TrackingService_WatchTracking_FullMethodName:      allow(unqueued, access.Track),
+	pb.TrackingService_RateDelivery_FullMethodName:       allow(ordinary, access.Track),
+
+	pb.TokenService_CreateToken_FullMethodName: allow(ordinary, access.IssueTokens),
+
+	pb.ClusterService_GetCluster_FullMethodName: allow(unqueued, access.ReadCluster),
+
+	pb.EventService_ListEvents_FullMethodName: allow(ordinary, access.ReadEvents),
+
+	pb.WebhookService_CreateWebhook_FullMethodName:       allow(ordinary, access.ManageWebhooks),
+	pb.WebhookService_GetWebhook_FullMethodName:          allow(ordinary, access.ManageWebhooks),
+	pb.WebhookService_ListWebhooks_FullMethodName:        allow(ordinary, access.ManageWebhooks),
+	pb.WebhookService_UpdateWebhook_FullMethodName:       allow(ordinary, access.ManageWebhooks),
+	pb.WebhookService_DeleteWebhook_FullMethodName:       allow(ordinary, access.ManageWebhooks),
+	pb.WebhookService_RotateWebhookSecret_FullMethodName: allow(ordinary, access.ManageWebhooks),
+	pb.WebhookService_ListDeadLetters_FullMethodName:     allow(ordinary, access.ManageWebhooks),
+	pb.WebhookService_ReplayDeadLetters_FullMethodName:   allow(ordinary, access.ManageWebhooks),
+
+	pb.ApiKeyService_CreateApiKey_FullMethodName: allow(ordinary, access.CreateAPIKeys),
+	pb.ApiKeyService_ListApiKeys_FullMethodName:  allow(ordinary, access.ManageAPIKeys),
+	pb.ApiKeyService_RotateApiKey_FullMethodName: allow(ordinary, access.ManageAPIKeys),
+	pb.ApiKeyService_RevokeApiKey_FullMethodName: allow(ordinary, access.ManageAPIKeys),
+
+	pb.FileService_UploadFile_FullMethodName:     allow(unqueued, access.UploadFiles),
+	pb.FileService_DownloadFile_FullMethodName:   allow(unqueued, access.ReadOrder, access.ReadDocuments),
+	pb.FileService_ListDocuments_FullMethodName:  allow(ordinary, access.ReadDocuments),
+	pb.FileService_DeleteDocument_FullMethodName: allow(ordinary, access.ManageCouriers),
+}
+
+// openPackages need no token. The first two tell only what the published API and an open port
+// already do, and the last is served only to other nodes, which show a certificate.
+var openPackages = []string{"/grpc.health.", "/grpc.reflection.", "/courierd.peer."}
+
+func isOpen(fullMethod string) bool {
+	return slices.ContainsFunc(openPackages, func(prefix string) bool { return strings.HasPrefix(fullMethod, prefix) })
+}
