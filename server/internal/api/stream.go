@@ -32,7 +32,7 @@ type streamService struct {
 
 func (s streamService) Connect(stream grpc.BidiStreamingServer[pb.ConnectRequest, pb.ConnectResponse]) error {
 	inbox := make(chan inbound, inboxSize)
-	c := &courierStream{API: s.API, transmit: stream.Send, receive: stream.RecvMsg, inbox: inbox}
+	c := &courierStream{API: s.API, transmit: stream.Send, receive: stream.Recv, inbox: inbox}
 	return c.serve(stream.Context())
 }
 
@@ -42,7 +42,7 @@ type courierStream struct {
 	*API
 	transmit func(*pb.ConnectResponse) error
 	// receive and inbox are nil if the app cannot send, and heartbeat if it can.
-	receive   func(any) error
+	receive   func() (*pb.ConnectRequest, error)
 	inbox     chan inbound
 	heartbeat <-chan time.Time
 

@@ -19,9 +19,8 @@ const fixesPerMessage = 20
 // read takes in fixes at once and queues commands, until the app closes its side.
 func (c *courierStream) read(ctx context.Context) error {
 	pace := c.Limits.messagePace(callerOf(ctx))
-	received := new(streamMessage)
 	for {
-		err := c.receive(received)
+		request, err := c.receive()
 		if errors.Is(err, io.EOF) {
 			close(c.inbox)
 			return nil
@@ -29,7 +28,6 @@ func (c *courierStream) read(ctx context.Context) error {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		request := received.request()
 		if err := waitForPace(ctx, pace, request); err != nil {
 			return err
 		}
