@@ -56,7 +56,6 @@ func (a *API) intercept(ctx context.Context, c call, handle func(context.Context
 func (a *API) interceptUnary(
 	ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler,
 ) (response any, err error) {
-	growStack()
 	err = a.intercept(ctx, call{method: info.FullMethod}, func(ctx context.Context) error {
 		system, err := wantedSystem(ctx)
 		if err != nil {

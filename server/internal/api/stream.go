@@ -149,7 +149,6 @@ func (c *courierStream) scheduleWrites(ctx context.Context) {
 		}
 		writing = true
 		go func() {
-			growStack()
 			c.endOnError(ctx, write)
 			written <- struct{}{}
 		}()
