@@ -2,11 +2,11 @@ package dispatch
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 )
 
@@ -46,7 +46,7 @@ func (s Snapshot) Estimate(o *order.Order) (pickup, dropoff time.Time) {
 	if o.Road.Seconds == 0 {
 		return pickup, dropoff
 	}
-	return pickup, latest(dropoff.Add(s.roadDelay(o)), pickup, s.Now, o.WindowStartTime)
+	return pickup, lists.Latest(dropoff.Add(s.roadDelay(o)), pickup, s.Now, o.WindowStartTime)
 }
 
 // roadDelay returns how much longer the order's own road takes than the city's model
@@ -107,10 +107,8 @@ func (s Snapshot) guess(o *order.Order) (pickup, dropoff time.Time) {
 	}
 	model := s.travel(&rules.Settings)
 	approach := model.Typical(approachMeters, vehicle) + rules.PickupService.Duration/2
-	pickup = latest(s.Now.Add(approach), o.ReadyFrom(rules.Vehicles, s.Now))
+	pickup = lists.Latest(s.Now.Add(approach), o.ReadyFrom(rules.Vehicles, s.Now))
 	service := (rules.PickupService.Duration + rules.DropoffService.Duration) / 2
 	ride := model.Typical(o.StraightMeters(), vehicle)
-	return pickup, latest(pickup.Add(ride+service), o.WindowStartTime)
+	return pickup, lists.Latest(pickup.Add(ride+service), o.WindowStartTime)
 }
-
-func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

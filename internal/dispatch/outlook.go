@@ -8,6 +8,7 @@ import (
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch/lookahead"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 )
 
@@ -66,7 +67,7 @@ func (s Snapshot) ignoredOffers(orders []*order.Draft, remembered time.Duration)
 		for _, offer := range d.Offers {
 			justRanOut := offer.State == order.Open && !s.awaitsAnswer(offer) && !s.excuses(offer)
 			if offer.State == order.Expired || justRanOut {
-				ignoring[offer.CourierID] = latest(ignoring[offer.CourierID], offer.ExpireTime)
+				ignoring[offer.CourierID] = lists.Latest(ignoring[offer.CourierID], offer.ExpireTime)
 			}
 		}
 	}

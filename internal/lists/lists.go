@@ -4,6 +4,7 @@ package lists
 import (
 	"cmp"
 	"slices"
+	"time"
 )
 
 // Map returns the result of convert for each item, in the same order.
@@ -20,3 +21,6 @@ func SortedSet[Item cmp.Ordered](items []Item) []Item {
 	sorted := slices.Sorted(slices.Values(items))
 	return slices.Compact(sorted)
 }
+
+// Latest returns the last of one or more times.
+func Latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

@@ -8,7 +8,10 @@ import (
 
 	"github.com/courierd/courierd/client"
 	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/lab/day"
+	"github.com/courierd/courierd/internal/lists"
+	"github.com/courierd/courierd/internal/travel"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -25,13 +28,13 @@ const (
 // simulatedCourier answers for work, and rides their route in straight lines.
 type simulatedCourier struct {
 	*run
-	shift           day.Shift
-	id, name        string
-	flaky           bool
-	server          *client.Client
-	link            *client.Link
-	random          *rand.Rand
-	metersPerSecond float64
+	shift    day.Shift
+	id, name string
+	flaky    bool
+	server   *client.Client
+	link     *client.Link
+	random   *rand.Rand
+	vehicle  courier.Vehicle
 
 	at        geo.Point
 	leg       *leg
@@ -162,8 +165,8 @@ func nextStop(state *pb.CourierState) (*pb.Job, pb.StopKind) {
 }
 
 func (c *simulatedCourier) legTo(to geo.Point, now time.Time) *leg {
-	leave := latest(now, c.done.finish.Add(c.done.halfStay))
-	ride := time.Duration(geo.Distance(c.at, to) / c.metersPerSecond * float64(time.Second))
+	leave := lists.Latest(now, c.done.finish.Add(c.done.halfStay))
+	ride := travel.Straight{Speeds: c.Settings.Vehicles}.Typical(geo.Distance(c.at, to), c.vehicle)
 	return &leg{from: c.at, to: to, leave: leave, arrive: leave.Add(ride)}
 }
 
@@ -174,17 +177,15 @@ func (c *simulatedCourier) legToStop(job *pb.Job, kind pb.StopKind, now time.Tim
 	}
 	next := c.legTo(pointOf(stop.GetPoint()), now)
 	next.orderID, next.kind, next.halfStay = job.GetOrderId(), kind, stay.Duration/2
-	next.finish = latest(next.arrive.Add(next.halfStay), ready)
+	next.finish = lists.Latest(next.arrive.Add(next.halfStay), ready)
 	if kind == pb.StopKind_STOP_KIND_PICKUP && c.done.kind == kind && c.done.to == next.to {
 		// They are at that counter already.
-		next.arrive, next.finish = now, latest(now, ready)
+		next.arrive, next.finish = now, lists.Latest(now, ready)
 	}
 	return next
 }
 
 func pointOf(p *pb.Point) geo.Point { return geo.Point{Lat: p.GetLat(), Lng: p.GetLng()} }
-
-func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
 
 func (l *leg) position(now time.Time, streets *day.Streets) geo.Point {
 	if !now.Before(l.arrive) {

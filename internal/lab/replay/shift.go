@@ -16,12 +16,12 @@ func (r *run) workShift(ctx context.Context, index int, signedOn func()) error {
 		return err
 	}
 	c := &simulatedCourier{
-		run:             r,
-		shift:           shift,
-		name:            fmt.Sprintf("Courier %.100s", shift.CourierID),
-		at:              shift.Start,
-		random:          rand.New(rand.NewPCG(uint64(index), 0)),
-		metersPerSecond: shift.Vehicle.Speed(r.Settings.Vehicles).SpeedKmh / 3.6,
+		run:     r,
+		shift:   shift,
+		name:    fmt.Sprintf("Courier %.100s", shift.CourierID),
+		at:      shift.Start,
+		random:  rand.New(rand.NewPCG(uint64(index), 0)),
+		vehicle: shift.Vehicle,
 	}
 	// A day's own IDs may repeat, or hold any text.
 	c.id = fmt.Sprintf("c%d", index+1)

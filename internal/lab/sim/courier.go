@@ -9,6 +9,7 @@ import (
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/lab/day"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 )
 
@@ -48,7 +49,7 @@ func (c *simCourier) nextFree(now time.Time) (geo.Point, time.Time) {
 	if c.ride != nil && !c.ride.canTurn {
 		return c.ride.to, c.ride.arrive
 	}
-	return c.position, latest(now, c.free)
+	return c.position, lists.Latest(now, c.free)
 }
 
 // moveFleet starts and ends shifts, and takes every courier up to the present.
@@ -146,7 +147,7 @@ func (r *run) arrive(c *simCourier) bool {
 		commands = []order.CommandKind{order.PickUp, order.Depart}
 		done = done.Add(halfStay)
 		for _, j := range jobs {
-			done = latest(done, j.ready, j.draft.AssignTime.Add(halfStay))
+			done = lists.Latest(done, j.ready, j.draft.AssignTime.Add(halfStay))
 		}
 	}
 	if done.After(r.now) {
@@ -213,7 +214,7 @@ func (r *run) turn(c *simCourier, at time.Time) {
 		ride.meters *= ride.share(at)
 		c.ride = nil
 	}
-	c.free = latest(c.free, at)
+	c.free = lists.Latest(c.free, at)
 	r.setOut(c)
 }
 
@@ -221,10 +222,8 @@ func (r *run) turn(c *simCourier, at time.Time) {
 func (r *run) reposition(spots dispatch.Spots) {
 	for _, c := range r.working {
 		if spot, told := spots[c.record.ID]; told && c.ride == nil && spot != c.position {
-			c.free = latest(c.free, r.now)
+			c.free = lists.Latest(c.free, r.now)
 			r.startRide(c, courier.Stop{Point: spot}, r.Day.Grubhub == nil)
 		}
 	}
 }
-
-func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/report"
 )
@@ -124,9 +125,9 @@ func (r *run) addFleet(result *Result, start time.Time, deliveredBy map[string][
 			meters += ride.meters
 		}
 		delivered := deliveredBy[c.record.ID]
-		on, off := latest(start, midnight.Add(c.shift.On)), c.record.ShiftEnd
+		on, off := lists.Latest(start, midnight.Add(c.shift.On)), c.record.ShiftEnd
 		for _, d := range delivered {
-			off = latest(off, d.FinishTime)
+			off = lists.Latest(off, d.FinishTime)
 			if carriedWithAnother(d, delivered) {
 				bundled++
 			}
