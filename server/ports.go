@@ -76,9 +76,11 @@ func listen(ctx context.Context, config Config) (*ports, error) {
 	if !config.Cluster.shared() {
 		return p, nil
 	}
-	p.grpc, p.http = p.callers.Listener(p.grpc), p.callers.Listener(p.http)
+	p.grpc = p.callers.Listener(p.grpc)
+	p.http = p.callers.Listener(p.http)
 	host, _, _ := net.SplitHostPort(config.GRPCAddr) // Listening on it has worked.
-	if p.peer, err = network.Listen(ctx, "tcp", cmp.Or(config.Cluster.PeerAddr, net.JoinHostPort(host, "0"))); err != nil {
+	peerAddress := cmp.Or(config.Cluster.PeerAddr, net.JoinHostPort(host, "0"))
+	if p.peer, err = network.Listen(ctx, "tcp", peerAddress); err != nil {
 		p.close()
 		return nil, fmt.Errorf("%w; choose another --peer-addr", err)
 	}
@@ -105,13 +107,16 @@ type remoteKey struct{}
 
 // serve answers on both ports until ctx ends. If either fails, it calls stop.
 func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Config, handlers *api.API) error {
-	p.grpc, p.http = handlers.Probation.Listener(admission.Paced(p.grpc, config.Limits.ConnectRate, handlers.Log)), handlers.Probation.Listener(p.http)
+	p.grpc = admission.Paced(p.grpc, config.Limits.ConnectRate, handlers.Log)
+	p.grpc = handlers.Probation.Listener(p.grpc)
+	p.http = handlers.Probation.Listener(p.http)
 	public := handlers.NewServer(p.grpcOptions()...)
 	status := newHealth(public)
 	reflection.Register(public)
 
 	// The gateway has a server of its own in memory, and so needs no certificate.
-	private, pipe := handlers.NewServer(), bufconn.Listen(gatewayBuffer)
+	private := handlers.NewServer()
+	pipe := bufconn.Listen(gatewayBuffer)
 	conn, err := grpc.NewClient("passthrough:///gateway", append(rest.DialOptions(),
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return pipe.DialContext(ctx) }),
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
@@ -122,8 +127,10 @@ func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Confi
 	}
 	defer func() { _ = conn.Close() }() // It fails only if already closed.
 	routes, err := rest.NewHandler(ctx, rest.Config{
-		Conn: conn, Ready: func(request context.Context) error { return ready(ctx, request, handlers) }, Metrics: handlers.Metrics.Handler(handlers.Cluster),
-		Pages: config.Pages,
+		Conn:    conn,
+		Ready:   func(request context.Context) error { return ready(ctx, request, handlers) },
+		Metrics: handlers.Metrics.Handler(handlers.Cluster),
+		Pages:   config.Pages,
 		OnAnswer: func(request context.Context) {
 			remote, _ := request.Value(remoteKey{}).(net.Addr)
 			handlers.Probation.Pass(remote)
@@ -133,8 +140,12 @@ func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Confi
 		return err
 	}
 	web := &http.Server{
-		Handler: routes, TLSConfig: p.tls.Clone(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
-		ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug), ConnState: handlers.Probation.FollowHTTP,
+		Handler:           routes,
+		TLSConfig:         p.tls.Clone(),
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		ErrorLog:          slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug),
+		ConnState:         handlers.Probation.FollowHTTP,
 		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
 			return context.WithValue(ctx, remoteKey{}, conn.RemoteAddr())
 		},
@@ -168,7 +179,8 @@ func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Confi
 	}
 
 	followHealth(ctx, status, public, handlers)
-	if drain(public, private, web); peers != nil {
+	drain(public, private, web)
+	if peers != nil {
 		peers.Stop()
 	}
 	_ = profiles.Close() // Its error is that of a listener already closed.

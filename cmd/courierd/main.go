@@ -16,6 +16,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/courierd/courierd/internal/access"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/token"
 	"github.com/courierd/courierd/internal/version"
 )
@@ -61,10 +62,11 @@ func commandOf(wrong *kong.ParseError) string {
 }
 
 func options(ctx context.Context) []kong.Option {
+	roles := lists.Map(access.TokenRoles(), func(role access.Role) string { return string(role) })
 	return []kong.Option{
 		kong.Name("courierd"),
 		kong.Description("A dispatch server for same-city delivery. To see it work, run: courierd demo"),
-		kong.Vars{"version": "courierd " + version.String()},
+		kong.Vars{"version": "courierd " + version.String(), "roles": strings.Join(roles, ",")},
 		kong.DefaultEnvars("COURIERD"),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.PostBuild(addHelp),

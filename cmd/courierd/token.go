@@ -12,7 +12,7 @@ import (
 
 type tokenCommand struct {
 	keyFlags
-	Role    string        `required:"" enum:"admin,dispatcher,merchant,customer,courier,payments" placeholder:"ROLE"`
+	Role    string        `required:"" enum:"${roles}" placeholder:"ROLE"`
 	Subject string        `placeholder:"ID"`
 	City    string        `placeholder:"ID"`
 	TTL     time.Duration `name:"ttl" default:"24h"`

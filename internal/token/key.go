@@ -34,7 +34,8 @@ func LoadKey(path string) (key Key, created bool, err error) {
 	// An editor may have added a byte-order mark or a line ending.
 	secret, err := hex.DecodeString(string(bytes.Trim(text, "\ufeff \t\r\n")))
 	if err != nil || len(secret) < keyBytes {
-		return Key{}, false, fmt.Errorf("the signing key in %s must be at least %d hexadecimal digits", path, 2*keyBytes)
+		const tooShort = "the signing key in %s must be at least %d hexadecimal digits"
+		return Key{}, false, fmt.Errorf(tooShort, path, 2*keyBytes)
 	}
 	return Key{secret: secret}, created, nil
 }

@@ -28,7 +28,7 @@ func TestVerify(t *testing.T) {
 	key := newKey(t)
 	id := access.Principal{Role: access.Courier, Subject: "c1", City: "beijing", ExpireTime: ExpiryAfter(time.Hour)}
 	good, _ := key.Sign(id)
-	if got, err := key.Verify(good); err != nil || got.Subject != "c1" || got.City != "beijing" || got.Role != access.Courier || !got.ExpireTime.Equal(id.ExpireTime) {
+	if got, err := key.Verify(good); err != nil || got.Name() != id.Name() || !got.ExpireTime.Equal(id.ExpireTime) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	foreign, _ := newKey(t).Sign(id)
@@ -43,6 +43,9 @@ func TestVerify(t *testing.T) {
 		}
 		return signed
 	}
+	signOwn := func(said jwt.MapClaims) string { return sign(jwt.SigningMethodHS256, key.secret, said) }
+	asAdmin := jwt.MapClaims{"role": "admin", "exp": later}
+	unsigned := sign(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, asAdmin)
 	for name, c := range map[string]struct {
 		token string
 		want  refusal.Reason
@@ -50,10 +53,10 @@ func TestVerify(t *testing.T) {
 		"expired":             {expired, refusal.TokenExpired},
 		"another key":         {foreign, refusal.TokenInvalid},
 		"cut short":           {good[:len(good)/2], refusal.TokenInvalid},
-		"unsigned":            {sign(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, jwt.MapClaims{"role": "admin", "exp": later}), refusal.TokenInvalid},
-		"no expiry":           {sign(jwt.SigningMethodHS256, key.secret, jwt.MapClaims{"role": "admin"}), refusal.TokenInvalid},
-		"unknown role":        {sign(jwt.SigningMethodHS256, key.secret, jwt.MapClaims{"role": "root", "exp": later}), refusal.TokenInvalid},
-		"dispatcher, no city": {sign(jwt.SigningMethodHS256, key.secret, jwt.MapClaims{"role": "dispatcher", "exp": later}), refusal.TokenInvalid},
+		"unsigned":            {unsigned, refusal.TokenInvalid},
+		"no expiry":           {signOwn(jwt.MapClaims{"role": "admin"}), refusal.TokenInvalid},
+		"unknown role":        {signOwn(jwt.MapClaims{"role": "root", "exp": later}), refusal.TokenInvalid},
+		"dispatcher, no city": {signOwn(jwt.MapClaims{"role": "dispatcher", "exp": later}), refusal.TokenInvalid},
 	} {
 		if _, err := key.Verify(c.token); refusal.ReasonOf(err) != c.want {
 			t.Errorf("%s: got %v, want %s", name, err, c.want)
