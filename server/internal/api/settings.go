@@ -11,11 +11,11 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/courierd/courierd/internal/lab/sim"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/settings"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/trial"
 	"github.com/courierd/courierd/store"
 )
 
@@ -131,7 +131,7 @@ func settingChangeProto(c settings.Change) *pb.SettingChange {
 	return &pb.SettingChange{Field: c.Field, Before: c.Before, After: c.After}
 }
 
-func trialProto(r *sim.Result) *pb.TrialResult {
+func trialProto(r *trial.Result) *pb.TrialResult {
 	return &pb.TrialResult{
 		Orders:                int32(r.Orders),
 		Delivered:             int32(r.Delivered),

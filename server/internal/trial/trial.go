@@ -128,3 +128,6 @@ func (t *Trials) pacer(ctx context.Context) func(placed, orders int) {
 		}
 	}
 }
+
+// Result is how one run of a day went.
+type Result = sim.Result
