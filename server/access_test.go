@@ -67,15 +67,26 @@ func TestTokensOfAnIdentityProvider(t *testing.T) {
 	var published atomic.Pointer[string]
 	publish := func(id string) ed25519.PrivateKey {
 		public, private, _ := ed25519.GenerateKey(rand.Reader)
-		published.Store(new(fmt.Sprintf(`{"keys":[{"kty":"OKP","crv":"Ed25519","use":"sig","kid":%q,"x":%q}]}`, id, base64.RawURLEncoding.EncodeToString(public))))
+		encoded := base64.RawURLEncoding.EncodeToString(public)
+		keySet := fmt.Sprintf(`{"keys":[{"kty":"OKP","crv":"Ed25519","use":"sig","kid":%q,"x":%q}]}`, id, encoded)
+		published.Store(new(keySet))
 		return private
 	}
 	first := publish("1")
-	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, *published.Load()) }))
+	serveKeys := func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, *published.Load()) }
+	provider := httptest.NewServer(http.HandlerFunc(serveKeys))
 	defer provider.Close()
-	n := start(t, server.Config{Outside: server.Outside{JWKSURL: provider.URL, JWTIssuer: "idp", JWTAudience: "courierd", JWTClaimPrefix: "x/"}})
+	outside := server.Outside{JWKSURL: provider.URL, JWTIssuer: "idp", JWTAudience: "courierd", JWTClaimPrefix: "x/"}
+	n := start(t, server.Config{Outside: outside})
 	sign := func(id string, method jwt.SigningMethod, key any, changes jwt.MapClaims) string {
-		claims := jwt.MapClaims{"iss": "idp", "aud": "courierd", "exp": time.Now().Add(time.Hour).Unix(), "sub": "c", "x/role": "courier", "x/city": city}
+		claims := jwt.MapClaims{
+			"iss":    "idp",
+			"aud":    "courierd",
+			"exp":    time.Now().Add(time.Hour).Unix(),
+			"sub":    "c",
+			"x/role": "courier",
+			"x/city": city,
+		}
 		maps.Copy(claims, changes)
 		unsigned := jwt.NewWithClaims(method, claims)
 		unsigned.Header["kid"] = id
@@ -87,14 +98,20 @@ func TestTokensOfAnIdentityProvider(t *testing.T) {
 	n.Register("c")
 	n.connect(sign("1", jwt.SigningMethodEdDSA, first, nil)).goOnline(testserver.North(0))
 	for _, changes := range []jwt.MapClaims{
-		{"iss": "other"}, {"iss": "courierd"}, {"aud": "other"}, {"exp": time.Now().Unix() - 1}, {"exp": nil}, {"x/role": nil, "role": "admin"},
+		{"iss": "other"},
+		{"iss": "courierd"},
+		{"aud": "other"},
+		{"exp": time.Now().Unix() - 1},
+		{"exp": nil},
+		{"x/role": nil, "role": "admin"},
 		{"x/role": "admin", "x/city": []string{city}}, {"sub": ""},
 	} {
 		n.expect(n.rest(getCity, "", bearer(sign("1", jwt.SigningMethodEdDSA, first, changes))...), 401)
 	}
 	n.expect(n.rest(getCity, "", bearer(sign("1", jwt.SigningMethodHS256, []byte(first[32:]), nil))...), 401)
 
-	before, undated := sign("1", jwt.SigningMethodEdDSA, first, jwt.MapClaims{"iat": time.Now().Unix()}), sign("1", jwt.SigningMethodEdDSA, first, nil)
+	before := sign("1", jwt.SigningMethodEdDSA, first, jwt.MapClaims{"iat": time.Now().Unix()})
+	undated := sign("1", jwt.SigningMethodEdDSA, first, nil)
 	n.expect(n.rest(revokeTokens, ""), 200)
 	n.expect(n.rest(getCity, "", bearer(before)...), 401)
 	if got := n.expect(n.rest(getCity, "", bearer(undated)...), 401); !strings.Contains(got.body, "iat") {

@@ -31,8 +31,11 @@ const (
 var rolesOf = map[protoreflect.Name]string{
 	"CreateCity": "admin", "UpdateCity": "admin", "GetCity": anyRole, "ListCities": anyRole,
 	"GetSettings": staff, "UpdateSettings": staff,
-	"CreateMerchant": staff, "ListMerchants": staff, "GetMerchant": staff + " merchant", "UpdateMerchant": staff + " merchant",
-	"CreateCourier": staff, "ListCouriers": staff, "UpdateCourier": staff, "GetCourier": staff + " courier",
+	"CreateMerchant": staff,
+	"ListMerchants":  staff,
+	"GetMerchant":    staff + " merchant",
+	"UpdateMerchant": staff + " merchant",
+	"CreateCourier":  staff, "ListCouriers": staff, "UpdateCourier": staff, "GetCourier": staff + " courier",
 	"SuspendCourier": staff, "ReinstateCourier": staff, "SearchNearbyCouriers": staff,
 	"Connect":     "courier",
 	"CreateQuote": senders, "CreateOrder": senders, "GetOrder": senders, "ListOrders": senders,
@@ -42,16 +45,44 @@ var rolesOf = map[protoreflect.Name]string{
 	"ReassignOrder": staff, "UnassignOrder": staff, "AdvanceOrder": staff, "DismissAttention": staff,
 	"BatchUpdateOrders": staff, "ExplainOrder": staff,
 	"ImportZones": staff, "GetZone": staff, "ListZones": staff, "UpdateZone": staff, "DeleteZone": staff,
-	"GetWork": "courier", "WatchWork": "courier", "RunCommand": "courier", "ReportFixes": "courier", "ListPool": "courier",
-	"CreateToken": "admin", "ChangeDropoff": senders, "CorrectOrder": "admin", "VoidPaymentEvent": "admin", "TraceOrder": staff,
-	"CreateTariff": "admin", "EndTariff": "admin", "ListTariffs": staff, "CreateExchangeRate": "admin payments", "ListExchangeRates": staff + " payments",
-	"ListEvents": staff + " merchant", "CreateApiKey": "admin", "ListApiKeys": partners, "RotateApiKey": partners, "RevokeApiKey": partners,
-	"CreateWebhook": partners, "GetWebhook": partners, "ListWebhooks": partners, "UpdateWebhook": partners, "DeleteWebhook": partners,
+	"GetWork":             "courier",
+	"WatchWork":           "courier",
+	"RunCommand":          "courier",
+	"ReportFixes":         "courier",
+	"ListPool":            "courier",
+	"CreateToken":         "admin",
+	"ChangeDropoff":       senders,
+	"CorrectOrder":        "admin",
+	"VoidPaymentEvent":    "admin",
+	"TraceOrder":          staff,
+	"CreateTariff":        "admin",
+	"EndTariff":           "admin",
+	"ListTariffs":         staff,
+	"CreateExchangeRate":  "admin payments",
+	"ListExchangeRates":   staff + " payments",
+	"ListEvents":          staff + " merchant",
+	"CreateApiKey":        "admin",
+	"ListApiKeys":         partners,
+	"RotateApiKey":        partners,
+	"RevokeApiKey":        partners,
+	"CreateWebhook":       partners,
+	"GetWebhook":          partners,
+	"ListWebhooks":        partners,
+	"UpdateWebhook":       partners,
+	"DeleteWebhook":       partners,
 	"RotateWebhookSecret": partners, "ListDeadLetters": partners, "ReplayDeadLetters": partners,
-	"UploadFile": staff + " courier", "DownloadFile": senders + " courier", "ListDocuments": staff + " courier", "DeleteDocument": staff,
-	"GetOrderRoute": senders + " courier", "EraseOrder": "admin", "EraseCustomer": "admin",
-	"WatchBoard": staff, "RaiseTip": staff, "TrySettings": staff, "PreviewTariff": staff, "CreateCourierLink": staff, "RevokeCourierTokens": staff,
-	"CreateTrackingLink": senders, "GetTracking": "tracker", "WatchTracking": "tracker", "RateDelivery": "tracker",
+	"UploadFile":     staff + " courier",
+	"DownloadFile":   senders + " courier",
+	"ListDocuments":  staff + " courier",
+	"DeleteDocument": staff,
+	"GetOrderRoute":  senders + " courier", "EraseOrder": "admin", "EraseCustomer": "admin",
+	"WatchBoard":          staff,
+	"RaiseTip":            staff,
+	"TrySettings":         staff,
+	"PreviewTariff":       staff,
+	"CreateCourierLink":   staff,
+	"RevokeCourierTokens": staff,
+	"CreateTrackingLink":  senders, "GetTracking": "tracker", "WatchTracking": "tracker", "RateDelivery": "tracker",
 	// An admin of one city may not, as below.
 	"GetCluster": "unscoped-admin",
 	"GetReport":  staff + " merchant courier payments",
@@ -66,12 +97,14 @@ func TestEveryRPCAgainstEveryRole(t *testing.T) {
 			request.Set(field, protoreflect.ValueOfString(inCity))
 		}
 		ctx := metadata.AppendToOutgoingContext(n.Context(), "authorization", "Bearer "+signed)
-		stream, err := conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, fmt.Sprintf("/%s/%s", method.Parent().FullName(), method.Name()))
+		fullName := fmt.Sprintf("/%s/%s", method.Parent().FullName(), method.Name())
+		stream, err := conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, fullName)
 		n.Check(err)
 		_ = stream.SendMsg(request)
 		return status.Code(stream.RecvMsg(dynamicpb.NewMessage(method.Output())))
 	}
-	link, err := n.Admin.Tracking.CreateTrackingLink(n.Context(), &pb.CreateTrackingLinkRequest{City: city, Id: n.Place()})
+	linkRequest := &pb.CreateTrackingLinkRequest{City: city, Id: n.Place()}
+	link, err := n.Admin.Tracking.CreateTrackingLink(n.Context(), linkRequest)
 	n.Check(err)
 	methods := apiMethods()
 	if len(methods) != len(rolesOf) {
@@ -87,7 +120,8 @@ func TestEveryRPCAgainstEveryRole(t *testing.T) {
 				t.Errorf("%s with the token %q: %v", method.Name(), bad, got)
 			}
 		}
-		if got := call(method, link.GetToken(), city); (got != codes.PermissionDenied) != slices.Contains(allowed, "tracker") {
+		got := call(method, link.GetToken(), city)
+		if (got != codes.PermissionDenied) != slices.Contains(allowed, "tracker") {
 			t.Errorf("%s with a tracking link: %v", method.Name(), got)
 		}
 		for _, role := range access.TokenRoles() {
@@ -98,7 +132,8 @@ func TestEveryRPCAgainstEveryRole(t *testing.T) {
 				t.Errorf("%s as %s: %v", method.Name(), role, got)
 			}
 			field := method.Input().Fields().ByName("city")
-			if got := call(method, signed, "shanghai"); field != nil && field.Kind() == protoreflect.StringKind && got != codes.PermissionDenied {
+			got = call(method, signed, "shanghai")
+			if field != nil && field.Kind() == protoreflect.StringKind && got != codes.PermissionDenied {
 				t.Errorf("%s as %s of another city: %v", method.Name(), role, got)
 			}
 		}
@@ -123,14 +158,24 @@ func TestSendersSeeOnlyTheirOwnOrders(t *testing.T) {
 		return []string{"Authorization", "Bearer " + n.Token(role, subject, ""), "Idempotency-Key", "one key for all"}
 	}
 	shop, buyer := as(access.Merchant, "shop"), as(access.Customer, "buyer")
-	own := n.expect(n.rest("POST "+orders, `{`+trip+`}`, shop...), 200, "merchantId", "shop", "state", "ORDER_STATE_PENDING_ASSIGN").at("id")
-	named := n.expect(n.rest("POST "+orders, `{"merchantId":"shop",`+trip+`}`, buyer...), 200, "customerId", "buyer", "state", "ORDER_STATE_CREATED").at("id")
+	own := n.expect(n.rest("POST "+orders, `{`+trip+`}`, shop...), 200,
+		"merchantId", "shop",
+		"state", "ORDER_STATE_PENDING_ASSIGN",
+	).at("id")
+	named := n.expect(n.rest("POST "+orders, `{"merchantId":"shop",`+trip+`}`, buyer...), 200,
+		"customerId", "buyer",
+		"state", "ORDER_STATE_CREATED",
+	).at("id")
 
 	n.expect(n.rest("GET "+orders, "", shop...), 200, "orders.#", "2")
 	n.expect(n.rest("GET "+orders, "", buyer...), 200, "orders.#", "1", "orders.0.id", named)
-	n.expect(n.rest("GET "+orders+"/"+own+"/events", "", shop...), 200, "events.0.actorRole", "merchant", "events.0.reason", "")
+	n.expect(n.rest("GET "+orders+"/"+own+"/events", "", shop...), 200,
+		"events.0.actorRole", "merchant",
+		"events.0.reason", "",
+	)
 	// The same subject under the other role is somebody else.
-	for _, stranger := range [][]string{as(access.Merchant, "buyer"), as(access.Customer, "shop"), as(access.Merchant, "SHOP")} {
+	strangers := [][]string{as(access.Merchant, "buyer"), as(access.Customer, "shop"), as(access.Merchant, "SHOP")}
+	for _, stranger := range strangers {
 		n.expect(n.rest("GET "+orders, "", stranger...), 200, "orders.#", "0")
 		for _, id := range []string{own, named} {
 			for _, route := range []string{"GET %s/%s", "GET %s/%s/events", "GET %s/%s:watch", "POST %s/%s:cancel"} {
@@ -156,7 +201,8 @@ func TestATokenForOneCityReachesNoOther(t *testing.T) {
 	n.expect(n.rest("POST /v1/tokens", `{"role":"ROLE_PAYMENTS"}`, local...), 403)
 	n.expect(n.rest("POST /v1/tokens", `{"role":"ROLE_ADMIN"}`), 400)
 
-	signed := n.expect(n.rest("POST /v1/tokens", `{"role":"ROLE_MERCHANT","subject":"shop","city":"shanghai"}`, local...), 200).at("token")
+	wanted := `{"role":"ROLE_MERCHANT","subject":"shop","city":"shanghai"}`
+	signed := n.expect(n.rest("POST /v1/tokens", wanted, local...), 200).at("token")
 	_, err := n.Admin.Orders.CreateOrder(client.WithToken(t.Context(), signed), testserver.NewOrder())
 	expectReason(t, "an order in Beijing", err, "PERMISSION_DENIED")
 	_, err = n.Admin.Orders.ListOrders(client.WithToken(t.Context(), signed), &pb.ListOrdersRequest{City: "shanghai"})

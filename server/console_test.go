@@ -16,26 +16,29 @@ import (
 
 func TestTheBoardSendsEverythingAndThenOnlyChanges(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, n node) {
-		link, id := n.Courier("rider", 100), n.Place()
+		link, id := n.Courier("c", 100), n.Place()
 		n.Courier("far", 20_000)
 		stream, err := n.Admin.Board.WatchBoard(n.Context(), &pb.WatchBoardRequest{City: city})
 		n.Check(err)
 		until := func(passes func(*pb.WatchBoardResponse) bool) *pb.WatchBoardResponse {
 			for {
 				message, err := stream.Recv()
-				if n.Check(err); passes(message) {
+				n.Check(err)
+				if passes(message) {
 					return message
 				}
 			}
 		}
-		if first := until(func(*pb.WatchBoardResponse) bool { return true }); len(first.GetCouriers()) != 2 || len(first.GetOrders()) != 1 || first.GetFigures().GetWaitingOrders() != 1 {
+		first := until(func(*pb.WatchBoardResponse) bool { return true })
+		if len(first.GetCouriers()) != 2 || len(first.GetOrders()) != 1 || first.GetFigures().GetWaitingOrders() != 1 {
 			t.Errorf("it begins with %v", first)
 		}
 		until(func(m *pb.WatchBoardResponse) bool {
 			return len(m.GetCouriers())+len(m.GetOrders()) == 0 && m.GetFigures().GetFreeCouriers() == 2
 		})
 		n.Check(link.Accept(n.Context(), n.AwaitOffers(link, 1)[0].GetId()))
-		if loaded := until(func(m *pb.WatchBoardResponse) bool { return len(m.GetCouriers()) > 0 }).GetCouriers(); len(loaded) != 1 || len(loaded[0].GetRoute()) != 2 {
+		loaded := until(func(m *pb.WatchBoardResponse) bool { return len(m.GetCouriers()) > 0 }).GetCouriers()
+		if len(loaded) != 1 || len(loaded[0].GetRoute()) != 2 {
 			t.Errorf("after the accept it has %v", loaded)
 		}
 		n.Check(link.PickUp(n.Context(), id))
@@ -51,15 +54,23 @@ func TestTheBoardSendsEverythingAndThenOnlyChanges(t *testing.T) {
 func TestATrackingLinkShowsNoPhoneAndNoOtherCustomersStop(t *testing.T) {
 	n := onSQLite(t)
 	n.Configure(&pb.Settings{Vehicles: &pb.VehicleSettings{Motorcycle: &pb.VehicleSpeed{LimitKmh: new(1e6)}}})
-	const rider = "13900139000"
-	link := n.Courier(rider, 0)
-	n.expect(n.rest("PATCH /v1/cities/"+city+"/couriers/"+rider, `{"displayName":""}`), http.StatusOK, "displayName", rider)
+	const phoneAsID = "13900139000"
+	link := n.Courier(phoneAsID, 0)
+	n.expect(n.rest("PATCH /v1/cities/"+city+"/couriers/"+phoneAsID, `{"displayName":""}`), http.StatusOK,
+		"displayName", phoneAsID,
+	)
 	place := func(meters float64) string {
 		request := testserver.NewOrder()
-		request.Reference, request.Dropoff = "13800138000", &pb.Stop{Point: testserver.North(meters), Address: "ring 13800138000", Contact: &pb.Contact{Phone: "13800138000"}}
+		request.Reference = "13800138000"
+		request.Dropoff = &pb.Stop{
+			Point:   testserver.North(meters),
+			Address: "ring 13800138000",
+			Contact: &pb.Contact{Phone: "13800138000"},
+		}
 		placed, err := n.Admin.Orders.CreateOrder(n.Context(), request)
 		n.Check(err)
-		n.expect(n.rest("POST "+orders+"/"+placed.GetOrder().GetId()+":assign", `{"courierId":"`+rider+`"}`), http.StatusOK)
+		assign := "POST " + orders + "/" + placed.GetOrder().GetId() + ":assign"
+		n.expect(n.rest(assign, `{"courierId":"`+phoneAsID+`"}`), http.StatusOK)
 		return placed.GetOrder().GetId()
 	}
 	first, lost, mine := place(1000), place(2000), place(3000)
@@ -70,13 +81,16 @@ func TestATrackingLinkShowsNoPhoneAndNoOtherCustomersStop(t *testing.T) {
 		at := testserver.North(meters)
 		for stored := 0.0; stored != at.GetLat(); time.Sleep(20 * time.Millisecond) {
 			link.Report(&pb.Fix{Point: at})
-			known, err := n.Admin.Couriers.GetCourier(n.Context(), &pb.GetCourierRequest{City: city, Id: rider})
+			known, err := n.Admin.Couriers.GetCourier(n.Context(), &pb.GetCourierRequest{City: city, Id: phoneAsID})
 			n.Check(err)
 			stored = known.GetCourier().GetPosition().GetPoint().GetLat()
 		}
-		got, err := n.Admin.Tracking.GetTracking(client.WithToken(n.Context(), made.GetToken()), &pb.GetTrackingRequest{})
+		withLink := client.WithToken(n.Context(), made.GetToken())
+		got, err := n.Admin.Tracking.GetTracking(withLink, &pb.GetTrackingRequest{})
 		n.Check(err)
-		if text := protojson.Format(got); (got.GetTracking().GetCourierPosition() != nil) != want || strings.Contains(text, "13800138000") || strings.Contains(text, rider) {
+		text := protojson.Format(got)
+		showsPhone := strings.Contains(text, "13800138000") || strings.Contains(text, phoneAsID)
+		if (got.GetTracking().GetCourierPosition() != nil) != want || showsPhone {
 			t.Errorf("%s, the link shows %s", when, text)
 		}
 	}
@@ -95,7 +109,8 @@ func TestATrackingLinkShowsNoPhoneAndNoOtherCustomersStop(t *testing.T) {
 
 	read := func(signed string) reply { return n.rest("GET /v1/tracking", "", "Authorization", "Bearer "+signed) }
 	n.expect(read(strings.Replace(made.GetToken(), "t_A", "t_B", 1)), http.StatusUnauthorized)
-	brief, err := n.Admin.Tracking.CreateTrackingLink(n.Context(), &pb.CreateTrackingLinkRequest{City: city, Id: mine, Ttl: durationpb.New(time.Nanosecond)})
+	briefRequest := &pb.CreateTrackingLinkRequest{City: city, Id: mine, Ttl: durationpb.New(time.Nanosecond)}
+	brief, err := n.Admin.Tracking.CreateTrackingLink(n.Context(), briefRequest)
 	n.Check(err)
 	time.Sleep(time.Until(brief.GetExpireTime().AsTime()))
 	n.expect(read(brief.GetToken()), http.StatusUnauthorized, "details.0.reason", "TOKEN_EXPIRED")
@@ -105,7 +120,7 @@ func TestATrackingLinkShowsNoPhoneAndNoOtherCustomersStop(t *testing.T) {
 
 func TestARaisedTipIsShownAndPaid(t *testing.T) {
 	n := onSQLite(t)
-	link, id := n.Courier("rider", 100), n.Place()
+	link, id := n.Courier("c", 100), n.Place()
 	offer := n.AwaitOffers(link, 1)[0]
 	raise := func(amount string) reply {
 		return n.rest("POST "+orders+"/"+id+":raiseTip", `{"tip":{"currency":"CNY","amount":"`+amount+`"}}`)

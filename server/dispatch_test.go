@@ -40,7 +40,8 @@ func TestAnOrderFromOfferToDoorAsItsMerchantWatches(t *testing.T) {
 				message, err := watch.Recv()
 				n.Check(err)
 				for _, event := range message.GetEvents() {
-					states = append(states, strings.TrimPrefix(event.GetState().String(), "ORDER_STATE_")+event.GetReason())
+					state := strings.TrimPrefix(event.GetState().String(), "ORDER_STATE_")
+					states = append(states, state+event.GetReason())
 				}
 				if passes(message.GetOrder()) {
 					return message.GetOrder()
@@ -59,7 +60,8 @@ func TestAnOrderFromOfferToDoorAsItsMerchantWatches(t *testing.T) {
 		}
 		n.AwaitOffers(loser, 0)
 		assigned := watchUntil(func(o *pb.Order) bool { return o.GetCourier() != nil })
-		if c := assigned.GetCourier(); c.GetDisplayName() != "骑手 winner" || c.GetVehicle() != pb.Vehicle_VEHICLE_MOTORCYCLE {
+		c := assigned.GetCourier()
+		if c.GetDisplayName() != "骑手 winner" || c.GetVehicle() != pb.Vehicle_VEHICLE_MOTORCYCLE {
 			t.Errorf("the courier: %v", c)
 		}
 		winner.Report(&pb.Fix{Point: testserver.North(50)})
@@ -77,7 +79,8 @@ func TestAnOrderFromOfferToDoorAsItsMerchantWatches(t *testing.T) {
 		if _, err := watch.Recv(); !errors.Is(err, io.EOF) || delivered.GetCourier().GetPosition() != nil {
 			t.Errorf("the watch went on with %v, after %v", err, delivered)
 		}
-		if got := strings.Join(states, " "); got != "CREATED PAID PENDING_ASSIGN ASSIGNED PICKED_UP IN_TRANSIT DELIVERED" {
+		got := strings.Join(states, " ")
+		if got != "CREATED PAID PENDING_ASSIGN ASSIGNED PICKED_UP IN_TRANSIT DELIVERED" {
 			t.Errorf("the watch showed %s", got)
 		}
 		n.RequireCleanAudit()
@@ -93,7 +96,10 @@ func TestAWatchOverRESTResumesFromAVersion(t *testing.T) {
 	defer func() { _ = response.Body.Close() }()
 	lines := bufio.NewScanner(response.Body)
 	lines.Scan()
-	last := n.expect(reply{response.StatusCode, lines.Text()}, 200, "result.events.#", "1", "result.events.0.version", "3")
+	last := n.expect(reply{response.StatusCode, lines.Text()}, 200,
+		"result.events.#", "1",
+		"result.events.0.version", "3",
+	)
 	version := n.rest("POST "+order+":cancel", "").at("version")
 	for lines.Scan() {
 		last.body = lines.Text()
@@ -106,7 +112,11 @@ func TestAWatchOverRESTResumesFromAVersion(t *testing.T) {
 
 func TestAnOrderNobodyTakesReachesTheQueueAndIsStillOffered(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, n node) {
-		n.Configure(&pb.Settings{Ladder: []*pb.Rung{{RadiusMeters: 2000, Duration: brief}, {RadiusMeters: 3000, Duration: brief}, {RadiusMeters: 5000}}})
+		n.Configure(&pb.Settings{Ladder: []*pb.Rung{
+			{RadiusMeters: 2000, Duration: brief},
+			{RadiusMeters: 3000, Duration: brief},
+			{RadiusMeters: 5000},
+		}})
 		n.Courier("beyond", 5100)
 		id := n.Place()
 		n.AwaitOrder(id, func(o *pb.Order) bool {
@@ -117,10 +127,14 @@ func TestAnOrderNobodyTakesReachesTheQueueAndIsStillOffered(t *testing.T) {
 		late := n.Courier("late", 4900)
 		n.AwaitOffers(late, 1)
 		for range 2 {
-			n.expect(n.rest("POST "+orders+"/"+id+":assign", `{"courierId":"beyond","reason":"on the way home"}`), 200, "courier.id", "beyond")
+			n.expect(n.rest("POST "+orders+"/"+id+":assign", `{"courierId":"beyond","reason":"on the way home"}`), 200,
+				"courier.id", "beyond",
+			)
 		}
 		n.AwaitOffers(late, 0)
-		n.expect(n.rest("POST "+orders+"/"+id+":assign", `{"courierId":"late"}`), 400, "details.0.reason", "ILLEGAL_TRANSITION")
+		n.expect(n.rest("POST "+orders+"/"+id+":assign", `{"courierId":"late"}`), 400,
+			"details.0.reason", "ILLEGAL_TRANSITION",
+		)
 		n.expect(n.rest("GET "+orders+"?needsAttention=true", ""), 200, "orders.#", "0")
 		n.RequireCleanAudit()
 	})
@@ -142,18 +156,22 @@ func TestOffersAndDeadlinesSurviveARestart(t *testing.T) {
 		go func() { accepted <- link.Accept(n.Context(), offer) }()
 		n.Start()
 		n.Check(<-accepted)
-		n.AwaitOrder(unpaid.GetOrder().GetId(), func(o *pb.Order) bool { return o.GetCancelReason() == "not paid in time" })
+		timedOut := func(o *pb.Order) bool { return o.GetCancelReason() == "not paid in time" }
+		n.AwaitOrder(unpaid.GetOrder().GetId(), timedOut)
 		n.RequireCleanAudit()
 	})
 }
 
 func TestSearchNearbyAgreesWithBruteForce(t *testing.T) {
-	for name, center := range map[string]geo.Point{"60 north": {Lat: 60, Lng: 25}, "antimeridian": {Lat: -16.8, Lng: 180}} {
+	centers := map[string]geo.Point{"60 north": {Lat: 60, Lng: 25}, "antimeridian": {Lat: -16.8, Lng: 180}}
+	for name, center := range centers {
 		t.Run(name, func(t *testing.T) {
 			n := onSQLite(t)
 			n.Configure(&pb.Settings{FixFreshFor: durationpb.New(time.Hour), SilentAfter: durationpb.New(time.Hour)})
 			random := rand.New(rand.NewPCG(3, 4))
-			somewhere := func() geo.Point { return geo.Destination(center, 360*random.Float64(), 5000*random.Float64()) }
+			somewhere := func() geo.Point {
+				return geo.Destination(center, 360*random.Float64(), 5000*random.Float64())
+			}
 			var findable []geo.Point
 			for i := range 40 {
 				at, stream := somewhere(), n.connect(n.Register(fmt.Sprint("c", i)))
@@ -189,7 +207,8 @@ func TestSearchNearbyAgreesWithBruteForce(t *testing.T) {
 				for _, c := range found.GetCouriers() {
 					got = append(got, c.GetDistanceMeters())
 				}
-				if want = want[:min(limit, len(want))]; !slices.Equal(got, want) {
+				want = want[:min(limit, len(want))]
+				if !slices.Equal(got, want) {
 					t.Fatalf("%d within %.0f m of %v: got %v, want %v", limit, radius, from, got, want)
 				}
 			}
@@ -207,14 +226,20 @@ func TestSearchNearbyShowsCouriersAsGetCourierDoes(t *testing.T) {
 		stream.answer()
 	}
 	n.expect(n.rest("PATCH /v1/cities/"+city+"/couriers/c0", `{"phone":"+57 300 555 0100","loadLimit":2}`), 200)
-	search := fmt.Sprintf("GET /v1/cities/%s/couriers:searchNearby?point.lat=%v&point.lng=%v", city, testserver.Pickup.Lat, testserver.Pickup.Lng)
+	search := fmt.Sprintf("GET /v1/cities/%s/couriers:searchNearby?point.lat=%v&point.lng=%v",
+		city, testserver.Pickup.Lat, testserver.Pickup.Lng)
 	for _, system := range []string{"WGS84", "GCJ02"} {
 		found := n.expect(n.rest(search, "", "Coordinate-System", system), 200,
 			"couriers.#", "3", "couriers.2.courier.position.point.system", "COORDINATE_SYSTEM_"+system)
 		for i := range 3 {
 			alone := n.rest(fmt.Sprintf("GET /v1/cities/%s/couriers/c%d", city, i), "", "Coordinate-System", system)
-			for _, field := range []string{"id", "phone", "loadLimit", "rating", "createTime", "connected", "position.time", "position.headingDegrees", "position.point.lat", "position.point.lng"} {
-				if got, want := found.at(fmt.Sprintf("couriers.%d.courier.%s", i, field)), alone.at(field); got != want {
+			fields := []string{
+				"id", "phone", "loadLimit", "rating", "createTime", "connected",
+				"position.time", "position.headingDegrees", "position.point.lat", "position.point.lng",
+			}
+			for _, field := range fields {
+				got, want := found.at(fmt.Sprintf("couriers.%d.courier.%s", i, field)), alone.at(field)
+				if got != want {
 					t.Errorf("in %s, the %s of c%d is %q, want %q", system, field, i, got, want)
 				}
 			}

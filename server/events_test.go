@@ -90,7 +90,8 @@ func (r *receiver) await(types string) []post {
 }
 
 func (n node) placeWith(key, fields string, headers ...string) string {
-	return n.expect(n.rest("POST "+orders, `{`+trip+fields+`}`, append(headers, "Idempotency-Key", key)...), 200).at("id")
+	answer := n.rest("POST "+orders, `{`+trip+fields+`}`, append(headers, "Idempotency-Key", key)...)
+	return n.expect(answer, 200).at("id")
 }
 
 func TestWebhooksAndTheFeedGiveEachTheirOwnEvents(t *testing.T) {
@@ -99,18 +100,31 @@ func TestWebhooksAndTheFeedGiveEachTheirOwnEvents(t *testing.T) {
 		n := start(t, server.Config{MySQL: dsn, Outside: allowPrivate})
 		shop, rival := n.as(access.Merchant, "shop"), n.as(access.Merchant, "rival")
 		stuck := n.receiver(func(post, http.ResponseWriter) int { <-t.Context().Done(); return 500 }).register("")
-		shops, operators := n.receiver(nil).register("", shop...), n.receiver(nil).register(`,"eventTypes":["order.cancelled"]`)
+		shops := n.receiver(nil).register("", shop...)
+		operators := n.receiver(nil).register(`,"eventTypes":["order.cancelled"]`)
 		n.placeWith("1", "", rival...)
 		id := n.placeWith("2", `,"merchantId":"shop","reference":"<b>\"1\"</b>"`, n.as(access.Customer, "buyer")...)
 		n.rest("POST "+orders+"/"+id+":cancel", `{"reason":"a test"}`)
 
 		got := shops.await("created cancelled")
-		n.expect(got[1].reply, 200, "data.orderId", id, "data.customerId", "buyer", "data.version", "2", "data.reference", `<b>"1"</b>`)
-		if theirs := operators.await("cancelled")[0]; !got[1].signedWith(shops.key) || theirs.signedWith(shops.key) || theirs.body != got[1].body {
+		n.expect(got[1].reply, 200,
+			"data.orderId", id,
+			"data.customerId", "buyer",
+			"data.version", "2",
+			"data.reference", `<b>"1"</b>`,
+		)
+		theirs := operators.await("cancelled")[0]
+		if !got[1].signedWith(shops.key) || theirs.signedWith(shops.key) || theirs.body != got[1].body {
 			t.Errorf("the shop got %v, and the operator %v", got[1], theirs)
 		}
 		n.expect(n.rest("GET "+stuck.path, ""), 200, "waitingCount", "5", "secret", "")
-		for _, route := range []string{"GET " + shops.path, "DELETE " + shops.path, "GET " + operators.path + "/deadLetters", "POST " + shops.path + ":rotateSecret"} {
+		routes := []string{
+			"GET " + shops.path,
+			"DELETE " + shops.path,
+			"GET " + operators.path + "/deadLetters",
+			"POST " + shops.path + ":rotateSecret",
+		}
+		for _, route := range routes {
 			n.expect(n.rest(route, "", rival...), 404)
 		}
 		n.expect(n.rest("GET "+webhooks, "", rival...), 200, "webhooks.#", "0")
@@ -118,14 +132,18 @@ func TestWebhooksAndTheFeedGiveEachTheirOwnEvents(t *testing.T) {
 
 		const feed = "GET /v1/cities/beijing/events"
 		first := n.expect(n.rest(feed+"?pageSize=1", "", shop...), 200, "events.0.id", got[0].at("id"))
-		last := n.expect(n.rest(feed+"?cursor="+first.at("nextCursor"), "", shop...), 200, "events.#", "1", "events.0.id", got[1].at("id"))
+		last := n.expect(n.rest(feed+"?cursor="+first.at("nextCursor"), "", shop...), 200,
+			"events.#", "1",
+			"events.0.id", got[1].at("id"),
+		)
 		n.expect(n.rest(feed+"?cursor="+last.at("nextCursor"), ""), 200, "events.#", "0")
 		n.expect(n.rest(feed, ""), 200, "events.#", "5")
 		n.expect(n.rest(feed+"?cursor=1.0.shanghai", ""), 400)
 
 		rotated := n.rest("POST "+shops.path+":rotateSecret", "", shop...).at("secret")
 		n.placeWith("3", `,"merchantId":"shop","customerId":"buyer"`)
-		if p := shops.await("created cancelled created")[2]; !p.signedWith(shops.key) || !p.signedWith(rotated) || rotated == shops.key {
+		p := shops.await("created cancelled created")[2]
+		if !p.signedWith(shops.key) || !p.signedWith(rotated) || rotated == shops.key {
 			t.Errorf("during a rotation: %v", p)
 		}
 	})
@@ -166,10 +184,15 @@ func TestARejectedEventIsADeadLetterThatHoldsUpNothing(t *testing.T) {
 	}).register("")
 	n.Place()
 	r.await("created pending_assign")
-	n.expect(n.rest("GET "+r.path+"/deadLetters", ""), 200, "deadLetters.#", "1", "deadLetters.0.event.type", "order.paid", "deadLetters.0.lastError", "status 422")
+	n.expect(n.rest("GET "+r.path+"/deadLetters", ""), 200,
+		"deadLetters.#", "1",
+		"deadLetters.0.event.type", "order.paid",
+		"deadLetters.0.lastError", "status 422",
+	)
 	fixed.Store(true)
 	n.expect(n.rest("POST "+r.path+"/deadLetters:replay", ""), 200, "replayedCount", "1")
-	if r.await("created pending_assign paid"); len(r.with(422)) != 3 {
+	r.await("created pending_assign paid")
+	if len(r.with(422)) != 3 {
 		t.Errorf("it was rejected %d times", len(r.with(422)))
 	}
 }
@@ -186,7 +209,8 @@ func TestWhatWaitsOutlastsARestartAndNoRedirectIsFollowed(t *testing.T) {
 	n.Place()
 	n.awaitReply("GET "+r.path, "", "redirects are not followed")
 	n.Stop()
-	if n.Start(); len(moved.with(200)) > 0 {
+	n.Start()
+	if len(moved.with(200)) > 0 {
 		t.Error("the redirect was followed")
 	}
 	n.expect(n.rest("PATCH "+r.path, `{"url":"`+moved.url+`"}`), 200, "url", moved.url)
@@ -199,7 +223,8 @@ func TestAWebhookCannotReachLoopbackUnlessAllowed(t *testing.T) {
 	n.expect(n.rest("POST "+webhooks, `{"url":"`+r.url+`"}`), 400, "details.1.fieldViolations.0.field", "webhook.url")
 	r.registerByName()
 	n.Place()
-	if n.awaitReply("GET "+r.path, "", "needs --allow-private-webhooks"); len(r.with(200)) > 0 {
+	n.awaitReply("GET "+r.path, "", "needs --allow-private-webhooks")
+	if len(r.with(200)) > 0 {
 		t.Error("it was called")
 	}
 }

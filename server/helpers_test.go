@@ -60,7 +60,8 @@ func onSQLite(t *testing.T) node {
 }
 
 func (n node) dial(options ...grpc.DialOption) *grpc.ClientConn {
-	conn, err := grpc.NewClient(n.Config.GRPCAddr, append(options, grpc.WithTransportCredentials(insecure.NewCredentials()))...)
+	plain := grpc.WithTransportCredentials(insecure.NewCredentials())
+	conn, err := grpc.NewClient(n.Config.GRPCAddr, append(options, plain)...)
 	n.Check(err)
 	n.t.Cleanup(func() { _ = conn.Close() })
 	return conn
@@ -165,7 +166,8 @@ func (n node) try(request *http.Request) (reply, error) {
 
 func (n node) request(route, body string, headers ...string) *http.Request {
 	method, path, _ := strings.Cut(route, " ")
-	request, err := http.NewRequestWithContext(n.Context(), method, "http://"+n.Config.HTTPAddr+path, strings.NewReader(body))
+	url := "http://" + n.Config.HTTPAddr + path
+	request, err := http.NewRequestWithContext(n.Context(), method, url, strings.NewReader(body))
 	n.Check(err)
 	request.Header.Set("Authorization", "Bearer "+n.Token(access.Admin, "", ""))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")

@@ -22,7 +22,8 @@ func TestOneMerchantsLoopIsLimitedAndNoOther(t *testing.T) {
 	t.Parallel()
 	n := start(t, server.Config{Limits: server.Limits{MerchantRate: 1}})
 	list := func(merchant string) string {
-		request := n.request("GET /v1/cities/"+city+"/orders", "", "Authorization", "Bearer "+n.Token(access.Merchant, merchant, city))
+		signed := n.Token(access.Merchant, merchant, city)
+		request := n.request("GET /v1/cities/"+city+"/orders", "", "Authorization", "Bearer "+signed)
 		response, err := http.DefaultClient.Do(request)
 		n.Check(err)
 		n.Check(response.Body.Close())
@@ -41,7 +42,7 @@ func TestNewOrdersAreShedWhileCommandsGoOn(t *testing.T) {
 	t.Parallel()
 	dsn := testdb.MySQL(t)
 	n := start(t, server.Config{MySQL: dsn, Limits: server.Limits{OrdersAtOnce: 1}})
-	link := n.Courier("rider", 100)
+	link := n.Courier("c", 100)
 	db, err := sql.Open("mysql", dsn)
 	n.Check(err)
 	defer func() { n.Check(db.Close()) }()
@@ -59,7 +60,8 @@ func TestNewOrdersAreShedWhileCommandsGoOn(t *testing.T) {
 		go place(n.Context(), request)
 	}
 	shed := <-answers
-	if expectReason(t, "the second order", shed, "OVERLOADED"); client.RetryAfter(shed) < time.Second {
+	expectReason(t, "the second order", shed, "OVERLOADED")
+	if client.RetryAfter(shed) < time.Second {
 		t.Errorf("the hint is %v", client.RetryAfter(shed))
 	}
 	n.Check(link.TakeBreak(n.Context()))
@@ -77,12 +79,13 @@ func TestNewOrdersAreShedWhileCommandsGoOn(t *testing.T) {
 func TestAFloodOfFixesIsSlowedAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	n := start(t, server.Config{Limits: server.Limits{PhoneRate: 10}})
-	stream, started := n.connect(n.Register("rider")), time.Now()
+	stream, started := n.connect(n.Register("c")), time.Now()
 	for range 60 {
 		stream.fix(&pb.Fix{Point: testserver.North(100)})
 	}
 	// Fifty are the burst. A slow machine only makes this longer.
-	if stream.goOnline(testserver.North(100)); time.Since(started) < time.Second {
+	stream.goOnline(testserver.North(100))
+	if time.Since(started) < time.Second {
 		t.Errorf("62 messages went through in %v", time.Since(started))
 	}
 }
@@ -104,7 +107,7 @@ func TestOnlyConnectionsWithNoValidTokenAreClosed(t *testing.T) {
 		n.Check(response.Body.Close())
 		return response.StatusCode
 	}
-	stream, member := n.connect(n.Register("rider")), dial(n.Config.HTTPAddr)
+	stream, member := n.connect(n.Register("c")), dial(n.Config.HTTPAddr)
 	stream.goOnline(testserver.North(100))
 	stranger, silent := dial(n.Config.HTTPAddr), dial(n.Config.GRPCAddr)
 	// An HTTP/2 preface and empty settings: gRPC itself would keep this connection.
@@ -118,7 +121,8 @@ func TestOnlyConnectionsWithNoValidTokenAreClosed(t *testing.T) {
 			t.Errorf("a stranger's connection gave %q and %v", rest, err)
 		}
 	}
-	if stream.goOnline(testserver.North(100)); get(member) != http.StatusOK {
+	stream.goOnline(testserver.North(100))
+	if get(member) != http.StatusOK {
 		t.Error("a caller with a token was cut off")
 	}
 }
@@ -126,11 +130,13 @@ func TestOnlyConnectionsWithNoValidTokenAreClosed(t *testing.T) {
 func TestASearchForRoomFollowsLoadsLimitsAndOverrides(t *testing.T) {
 	n := onSQLite(t)
 	n.Configure(&pb.Settings{LoadLimit: new(int32(1))})
-	link := n.Courier("rider", 100)
+	link := n.Courier("c", 100)
 	expectRoom := func(when string, want int) {
 		t.Helper()
-		found, err := n.Admin.Couriers.SearchNearbyCouriers(n.Context(), &pb.SearchNearbyCouriersRequest{City: city, Point: testserver.North(0), UnderLoadLimit: true})
-		if n.Check(err); len(found.GetCouriers()) != want {
+		search := &pb.SearchNearbyCouriersRequest{City: city, Point: testserver.North(0), UnderLoadLimit: true}
+		found, err := n.Admin.Couriers.SearchNearbyCouriers(n.Context(), search)
+		n.Check(err)
+		if len(found.GetCouriers()) != want {
 			t.Errorf("%s, %d have room", when, len(found.GetCouriers()))
 		}
 	}
@@ -140,7 +146,8 @@ func TestASearchForRoomFollowsLoadsLimitsAndOverrides(t *testing.T) {
 	expectRoom("full", 0)
 	higher := &pb.Settings{LoadLimit: new(int32(2))}
 	n.Configure(&pb.Settings{Overrides: &pb.Overrides{Rules: []*pb.Override{
-		{Name: "day", StartTime: "00:00", EndTime: "12:00", Settings: higher}, {Name: "night", StartTime: "12:00", EndTime: "00:00", Settings: higher},
+		{Name: "day", StartTime: "00:00", EndTime: "12:00", Settings: higher},
+		{Name: "night", StartTime: "12:00", EndTime: "00:00", Settings: higher},
 	}}})
 	expectRoom("under an override", 1)
 	n.Configure(&pb.Settings{Overrides: &pb.Overrides{}})

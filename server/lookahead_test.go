@@ -26,7 +26,9 @@ func TestABundleIsOfferedAndAcceptedWhole(t *testing.T) {
 		var ids []string
 		for range 3 {
 			held := n.placeReadyIn(20 * time.Minute)
-			if ids = append(ids, held.GetId()); held.GetState() != pb.OrderState_ORDER_STATE_PENDING_ASSIGN || held.GetStage() != pb.DispatchStage_DISPATCH_STAGE_PLANNED {
+			ids = append(ids, held.GetId())
+			waits := held.GetState() == pb.OrderState_ORDER_STATE_PENDING_ASSIGN
+			if !waits || held.GetStage() != pb.DispatchStage_DISPATCH_STAGE_PLANNED {
 				t.Errorf("an order that is not ready: %v", held)
 			}
 		}
@@ -40,7 +42,9 @@ func TestABundleIsOfferedAndAcceptedWhole(t *testing.T) {
 		if err := link.Accept(n.Context(), three.GetId()); err == nil || len(link.State().GetJobs()) > 0 {
 			t.Errorf("accepting what is left of it gave %v and %v", err, link.State().GetJobs())
 		}
-		two := n.Await(link, func(s *pb.CourierState) bool { return len(s.GetOffers()) == 1 && len(s.GetOffers()[0].GetJobs()) == 2 }).GetOffers()[0]
+		two := n.Await(link, func(s *pb.CourierState) bool {
+			return len(s.GetOffers()) == 1 && len(s.GetOffers()[0].GetJobs()) == 2
+		}).GetOffers()[0]
 		n.Check(link.Accept(n.Context(), two.GetId()))
 		if route := link.State().GetRoute(); len(route) != 4 || route[1].GetKind() != pb.StopKind_STOP_KIND_PICKUP {
 			t.Errorf("the route: %v", route)
@@ -48,10 +52,14 @@ func TestABundleIsOfferedAndAcceptedWhole(t *testing.T) {
 		o := n.AwaitOrder(ids[0], func(*pb.Order) bool { return true })
 		// 1401 m by motorcycle, and two minutes at each stop.
 		pickup, dropoff := o.GetEstimatedPickupTime().AsTime(), o.GetEstimatedDropoffTime().AsTime()
-		if ride := dropoff.Sub(pickup); pickup.Sub(o.GetReadyTime().AsTime()).Abs() > time.Minute || ride < 5*time.Minute || ride > 8*time.Minute {
+		ride := dropoff.Sub(pickup)
+		if pickup.Sub(o.GetReadyTime().AsTime()).Abs() > time.Minute || ride < 5*time.Minute || ride > 8*time.Minute {
 			t.Errorf("the estimates: %v", o)
 		}
-		explained := n.expect(n.rest("GET "+orders+"/"+ids[0]+":explain", ""), 200, "searches.0.planner", "PLANNER_LOOKAHEAD", "searches.0.candidates.0.chosen", "true")
+		explained := n.expect(n.rest("GET "+orders+"/"+ids[0]+":explain", ""), 200,
+			"searches.0.planner", "PLANNER_LOOKAHEAD",
+			"searches.0.candidates.0.chosen", "true",
+		)
 		if !strings.Contains(explained.at("summary"), "planned for c, in a bundle of 2") {
 			t.Errorf("the explanation: %s", explained.body)
 		}
@@ -66,17 +74,21 @@ func TestThePlannerMindsTheEndOfAShift(t *testing.T) {
 	n.Configure(&pb.Settings{Lookahead: &pb.LookaheadSettings{OfferLead: durationpb.New(time.Hour)}})
 	id := n.placeReadyIn(10 * time.Minute).GetId()
 	n.Check(staying.Accept(n.Context(), n.AwaitOffers(staying, 1)[0].GetId()))
-	n.expect(n.rest("GET "+orders+"/"+id+":explain?courierId=leaving", ""), 200, "courier.exclusion", "EXCLUSION_DOES_NOT_FIT")
+	n.expect(n.rest("GET "+orders+"/"+id+":explain?courierId=leaving", ""), 200,
+		"courier.exclusion", "EXCLUSION_DOES_NOT_FIT",
+	)
 }
 
 func TestAnIdleCourierIsToldWhereToWait(t *testing.T) {
 	n := onSQLite(t)
-	n.Configure(&pb.Settings{Lookahead: &pb.LookaheadSettings{Reposition: new(true), Horizon: durationpb.New(30 * time.Second)}})
+	repositioning := &pb.LookaheadSettings{Reposition: new(true), Horizon: durationpb.New(30 * time.Second)}
+	n.Configure(&pb.Settings{Lookahead: repositioning})
 	first := n.Courier("first", 10)
 	n.Place()
 	n.Check(first.Accept(n.Context(), n.AwaitOffers(first, 1)[0].GetId()))
 	idle := n.Courier("idle", 3000)
-	if spot := n.Await(idle, func(s *pb.CourierState) bool { return s.GetSuggestedWait() != nil }).GetSuggestedWait(); spot.GetLat() != testserver.Pickup.Lat {
+	spot := n.Await(idle, func(s *pb.CourierState) bool { return s.GetSuggestedWait() != nil }).GetSuggestedWait()
+	if spot.GetLat() != testserver.Pickup.Lat {
 		t.Errorf("they are sent to %v", spot)
 	}
 	n.Configure(&pb.Settings{Lookahead: &pb.LookaheadSettings{Reposition: new(false)}})
@@ -98,8 +110,14 @@ func TestThePlanGivesUpOnACourierWhoStandsStill(t *testing.T) {
 	n := onSQLite(t)
 	short := durationpb.New(100 * time.Millisecond)
 	n.Configure(&pb.Settings{
-		LoadLimit: new(int32(1)), PickupService: short, DropoffService: short, FixFreshFor: longEnough, SilentAfter: longEnough,
-		Vehicles: &pb.VehicleSettings{Motorcycle: &pb.VehicleSpeed{SpeedKmh: new(10_000.0), LimitKmh: new(10_000.0)}},
+		LoadLimit:      new(int32(1)),
+		PickupService:  short,
+		DropoffService: short,
+		FixFreshFor:    longEnough,
+		SilentAfter:    longEnough,
+		Vehicles: &pb.VehicleSettings{
+			Motorcycle: &pb.VehicleSpeed{SpeedKmh: new(10_000.0), LimitKmh: new(10_000.0)},
+		},
 	})
 	stuck := n.Courier("stuck", 10)
 	n.Place()

@@ -30,30 +30,43 @@ func lately() string {
 }
 
 func (n node) order(fields string, headers ...string) reply {
-	return n.rest("POST "+orders, `{`+fields+`}`, append([]string{"Idempotency-Key", testserver.NewOrder().GetIdempotencyKey()}, headers...)...)
+	key := []string{"Idempotency-Key", testserver.NewOrder().GetIdempotencyKey()}
+	return n.rest("POST "+orders, `{`+fields+`}`, append(key, headers...)...)
 }
 
 func (n node) pay(id, eventID, kind, amount, currency string) reply {
-	body := fmt.Sprintf(`{"eventId":%q,"kind":"PAYMENT_KIND_%s","amount":{"currency":%q,"amount":%q}}`, eventID, kind, currency, amount)
+	format := `{"eventId":%q,"kind":"PAYMENT_KIND_%s","amount":{"currency":%q,"amount":%q}}`
+	body := fmt.Sprintf(format, eventID, kind, currency, amount)
 	return n.rest("POST "+orders+"/"+id+":recordPayment", body, n.as(access.Payments, "provider")...)
 }
 
 func TestAQuoteKeepsItsPriceWhileTariffsChange(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, n node) {
 		clock := func(hours time.Duration) string { return time.Now().UTC().Add(hours * time.Hour).Format("15:04") }
-		tariff := fmt.Sprintf(`{"baseFare":"8","weatherFactor":"1.5","timeFactors":[{"name":"Beijing's hour","startTime":%q,"endTime":%q,"factor":"1.25"}]}`, clock(7), clock(9))
+		tariff := fmt.Sprintf(`{"baseFare":"8","weatherFactor":"1.5",
+			"timeFactors":[{"name":"Beijing's hour","startTime":%q,"endTime":%q,"factor":"1.25"}]}`, clock(7), clock(9))
 		for range 2 {
-			n.expect(n.rest("POST "+tariffs, tariff), 200, "version", "3", "kind", "TARIFF_KIND_FARE", "actorId", "admin")
+			n.expect(n.rest("POST "+tariffs, tariff), 200,
+				"version", "3",
+				"kind", "TARIFF_KIND_FARE",
+				"actorId", "admin",
+			)
 		}
 		n.expect(n.rest("POST "+tariffs, `{"baseFare":"8","distanceTiers":[{"fromMeters":1,"perKm":"1"}]}`), 400,
 			"details.1.fieldViolations.0.field", "tariff.distance_tiers[0].from_meters")
 		n.expect(n.rest("PATCH "+settings, `{"badWeather":true}`, n.as(access.Dispatcher, "desk")...), 200)
 		const body = trip + `,"weightGrams":500,"tip":{"currency":"CNY","amount":"2"}`
-		quote := n.expect(n.rest("POST "+quotes, `{"reference":"r",`+body+`}`), 200, "price.amount", "17.00", "priceLines.#", "4", "priceLines.2.amount.amount", "5.00")
+		quote := n.expect(n.rest("POST "+quotes, `{"reference":"r",`+body+`}`), 200,
+			"price.amount", "17.00",
+			"priceLines.#", "4",
+			"priceLines.2.amount.amount", "5.00",
+		)
 		if quote.at("estimatedDropoffTime") <= quote.at("estimatedPickupTime") {
 			n.t.Errorf("the times: %s", quote.body)
 		}
-		n.expect(n.rest("POST "+quotes, `{"readyTime":"2100-01-01T`+clock(5)+`:00Z",`+trip+`}`), 200, "price.amount", "8.00")
+		n.expect(n.rest("POST "+quotes, `{"readyTime":"2100-01-01T`+clock(5)+`:00Z",`+trip+`}`), 200,
+			"price.amount", "8.00",
+		)
 
 		n.rest("PATCH "+settings, `{"badWeather":false}`)
 		n.expect(n.rest("POST "+tariffs, `{"baseFare":"30"}`), 200, "version", "4")
@@ -63,9 +76,11 @@ func TestAQuoteKeepsItsPriceWhileTariffsChange(t *testing.T) {
 		n.expect(quoted(id, body), 200, "price.amount", "17.00", "tariffVersion", "3", "courierPay.amount", "7.00")
 		n.expect(n.order(body), 200, "price.amount", "32.00", "courierPay.amount", "20.00")
 		for field, altered := range map[string]reply{
-			"weight_grams": quoted(id, strings.Replace(body, "500", "50000", 1)), "dropoff.point": quoted(id, strings.Replace(body, "39.91", "39.99", 1)),
-			"tip": quoted(id, trip+`,"weightGrams":500`), "ready_time": quoted(id, body+`,"readyTime":"2100-01-01T00:00:00Z"`),
-			"vehicle": quoted(id, body+`,"vehicle":"VEHICLE_CAR"`), "quote_id": quoted(id[:40]+id[44:], body),
+			"weight_grams":  quoted(id, strings.Replace(body, "500", "50000", 1)),
+			"dropoff.point": quoted(id, strings.Replace(body, "39.91", "39.99", 1)),
+			"tip":           quoted(id, trip+`,"weightGrams":500`),
+			"ready_time":    quoted(id, body+`,"readyTime":"2100-01-01T00:00:00Z"`),
+			"vehicle":       quoted(id, body+`,"vehicle":"VEHICLE_CAR"`), "quote_id": quoted(id[:40]+id[44:], body),
 		} {
 			n.expect(altered, 400, "details.0.reason", "QUOTE_MISMATCH", "details.1.fieldViolations.0.field", field)
 		}
@@ -73,16 +88,21 @@ func TestAQuoteKeepsItsPriceWhileTariffsChange(t *testing.T) {
 		n.expect(n.rest("POST "+tariffs+"/1:end", ""), 400)
 		n.expect(n.rest("POST "+tariffs+"/4:end", ""), 200, "endedBy", "admin")
 		n.expect(n.rest("POST "+quotes, `{`+trip+`}`), 200, "price.amount", "10.00", "tariffVersion", "3")
-		page := n.expect(n.rest("GET "+tariffs+"?pageSize=4", ""), 200, "tariffs.0.version", "5", "tariffs.2.timeFactors.0.factor", "1.25")
+		page := n.expect(n.rest("GET "+tariffs+"?pageSize=4", ""), 200,
+			"tariffs.0.version", "5",
+			"tariffs.2.timeFactors.0.factor", "1.25",
+		)
 		n.expect(n.rest("GET "+tariffs+"?pageToken="+page.at("nextPageToken"), ""), 200, "tariffs.#", "1")
 		n.RequireCleanAudit()
 	})
 }
 
 func TestAQuoteTakesEveryFieldOfAnOrder(t *testing.T) {
-	ofOrder, ofQuote := (&pb.CreateOrderRequest{}).ProtoReflect().Descriptor().Fields(), (&pb.CreateQuoteRequest{}).ProtoReflect().Descriptor().Fields()
+	ofOrder := (&pb.CreateOrderRequest{}).ProtoReflect().Descriptor().Fields()
+	ofQuote := (&pb.CreateQuoteRequest{}).ProtoReflect().Descriptor().Fields()
 	for i := range ofOrder.Len() {
-		if name := ofOrder.Get(i).Name(); ofQuote.ByName(name) == nil && name != "idempotency_key" && name != "quote_id" {
+		name := ofOrder.Get(i).Name()
+		if ofQuote.ByName(name) == nil && name != "idempotency_key" && name != "quote_id" {
 			t.Errorf("a quote lacks %s", name)
 		}
 	}
@@ -95,17 +115,23 @@ func TestAnOrderForACarHasItsTariffAndGoesToACar(t *testing.T) {
 	far := n.Courier("far", 900)
 	n.expect(n.rest("PATCH /v1/cities/beijing/couriers/far", `{"vehicle":"VEHICLE_CAR"}`), 200)
 	id := n.order(trip + `,"vehicle":"VEHICLE_CAR","tip":{"currency":"CNY","amount":"3"}`).at("id")
-	if job := n.AwaitOffers(far, 1)[0].GetJobs()[0]; job.GetPay().GetAmount() != "28.00" || job.GetTip().GetAmount() != "3.00" {
+	job := n.AwaitOffers(far, 1)[0].GetJobs()[0]
+	if job.GetPay().GetAmount() != "28.00" || job.GetTip().GetAmount() != "3.00" {
 		t.Errorf("the offer: %v", job)
 	}
-	n.expect(n.rest("GET "+orders+"/"+id+":explain", ""), 200, "searches.0.excluded.0.courierId", "near", "searches.0.excluded.0.exclusion", "EXCLUSION_OTHER_VEHICLE")
+	n.expect(n.rest("GET "+orders+"/"+id+":explain", ""), 200,
+		"searches.0.excluded.0.courierId", "near",
+		"searches.0.excluded.0.exclusion", "EXCLUSION_OTHER_VEHICLE",
+	)
 }
 
 func TestALockedRateOutlastsTheMarket(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, n node) {
 		const inYen = trip + `,"customerId":"li","paymentCurrency":"JPY"`
 		rate := func(value string, age time.Duration) reply {
-			return n.rest("POST "+rates, fmt.Sprintf(`{"currency":"JPY","units":100,"rate":%q,"effectiveTime":%q}`, value, time.Now().Truncate(time.Minute).Add(-age).Format(time.RFC3339)))
+			effective := time.Now().Truncate(time.Minute).Add(-age).Format(time.RFC3339)
+			body := fmt.Sprintf(`{"currency":"JPY","units":100,"rate":%q,"effectiveTime":%q}`, value, effective)
+			return n.rest("POST "+rates, body)
 		}
 		n.rest("POST "+tariffs, `{"baseFare":"5"}`)
 		n.expect(rate("9", -time.Hour), 200)
@@ -113,16 +139,26 @@ func TestALockedRateOutlastsTheMarket(t *testing.T) {
 		n.expect(n.order(trip+`,"paymentCurrency":"JPY"`), 400, "details.1.fieldViolations.0.field", "payment_currency")
 		n.expect(rate("4", 48*time.Hour), 200)
 		n.expect(n.order(inYen), 200, "paymentPrice.amount", "125", "exchangeRate.stale", "true")
-		n.expect(n.rest(reports+"mismatches", ""), 200, "mismatches.#", "1", "mismatches.0.kind", "MISMATCH_KIND_STALE_RATE")
+		n.expect(n.rest(reports+"mismatches", ""), 200,
+			"mismatches.#", "1",
+			"mismatches.0.kind", "MISMATCH_KIND_STALE_RATE",
+		)
 
 		n.expect(rate("5.00", time.Hour), 200)
-		quote := n.expect(n.rest("POST "+quotes, `{`+inYen+`}`), 200, "paymentPrice.amount", "100", "exchangeRate.stale", "false")
+		quote := n.expect(n.rest("POST "+quotes, `{`+inYen+`}`), 200,
+			"paymentPrice.amount", "100",
+			"exchangeRate.stale", "false",
+		)
 		const market = `{"currency":"JPY","rate":"0.0485","effectiveTime":"%s"}`
 		now := time.Now().Format(time.RFC3339)
 		for _, code := range []int{200, 200, 409} {
-			n.expect(n.rest("POST "+rates, strings.Replace(fmt.Sprintf(market, now), "0485", map[int]string{200: "0485", 409: "05"}[code], 1)), code)
+			digits := map[int]string{200: "0485", 409: "05"}[code]
+			n.expect(n.rest("POST "+rates, strings.Replace(fmt.Sprintf(market, now), "0485", digits, 1)), code)
 		}
-		n.expect(n.rest("GET "+rates+"?currency=JPY", ""), 200, "exchangeRates.#", "4", "exchangeRates.0.rate", "0.0485")
+		n.expect(n.rest("GET "+rates+"?currency=JPY", ""), 200,
+			"exchangeRates.#", "4",
+			"exchangeRates.0.rate", "0.0485",
+		)
 		id := n.expect(n.order(inYen+`,"quoteId":"`+quote.at("id")+`"`), 200, "payment.due.amount", "100").at("id")
 		n.expect(n.pay(id, "e0", "CAPTURED", "100.5", "JPY"), 400, "details.1.fieldViolations.0.field", "amount.amount")
 		n.expect(n.pay(id, "net", "SETTLED", "97", "JPY"), 200, "payment.mismatches.#", "1")
@@ -133,11 +169,23 @@ func TestALockedRateOutlastsTheMarket(t *testing.T) {
 		n.expect(n.pay(id, "e2", "SETTLED", "100", "JPY"), 200, "state", "ORDER_STATE_PENDING_ASSIGN")
 		n.expect(void("e2"), 400, "details.0.reason", "ILLEGAL_TRANSITION")
 		n.expect(n.pay(id, "e1", "CAPTURED", "100", "JPY"), 200,
-			"price.amount", "5.00", "exchangeRate.rate", "5.00", "payment.status", "PAYMENT_STATUS_SETTLED", "payment.exchangeLoss.amount", "0.15")
+			"price.amount", "5.00",
+			"exchangeRate.rate", "5.00",
+			"payment.status", "PAYMENT_STATUS_SETTLED",
+			"payment.exchangeLoss.amount", "0.15",
+		)
 		n.expect(n.rest(reports+"accounts"+lately()+"&total=true", ""), 200,
-			"accounts.2.change.amount", "4.85", "accounts.4.account", "LEDGER_ACCOUNT_EXCHANGE", "accounts.4.change.amount", "0.15")
-		n.expect(n.rest("POST "+orders+"/"+id+":cancel", "", n.as(access.Customer, "li")...), 200, "payment.refundDue.amount", "100", "payment.exchangeLoss", "<nil>")
-		n.expect(n.rest(reports+"mismatches", "", n.as(access.Payments, "provider")...), 200, "mismatches.1.kind", "MISMATCH_KIND_REFUND_DUE")
+			"accounts.2.change.amount", "4.85",
+			"accounts.4.account", "LEDGER_ACCOUNT_EXCHANGE",
+			"accounts.4.change.amount", "0.15",
+		)
+		n.expect(n.rest("POST "+orders+"/"+id+":cancel", "", n.as(access.Customer, "li")...), 200,
+			"payment.refundDue.amount", "100",
+			"payment.exchangeLoss", "<nil>",
+		)
+		n.expect(n.rest(reports+"mismatches", "", n.as(access.Payments, "provider")...), 200,
+			"mismatches.1.kind", "MISMATCH_KIND_REFUND_DUE",
+		)
 		n.expect(n.pay(id, "e3", "REFUNDED", "100", "JPY"), 200, "payment.status", "PAYMENT_STATUS_REFUNDED")
 		n.expect(n.rest(reports+"mismatches", ""), 200, "mismatches.#", "1")
 		n.RequireCleanAudit()
@@ -152,14 +200,23 @@ func TestAMerchantsStatementAndACouriersEarnings(t *testing.T) {
 		n.Check(link.Accept(n.Context(), n.AwaitOffers(link, 1)[0].GetId()))
 		n.rest("POST "+tariffs, `{"baseFare":"99"}`)
 		for range 2 {
-			n.expect(n.rest("POST "+orders+"/"+id+":changeDropoff", `{"dropoff":{"point":{"lat":39.94,"lng":116.4}}}`, shop...), 200,
-				"price.amount", "14.00", "repricings.#", "1", "repricings.0.difference.amount", "4.00", "payLines.#", "0")
+			farther := `{"dropoff":{"point":{"lat":39.94,"lng":116.4}}}`
+			n.expect(n.rest("POST "+orders+"/"+id+":changeDropoff", farther, shop...), 200,
+				"price.amount", "14.00",
+				"repricings.#", "1",
+				"repricings.0.difference.amount", "4.00",
+				"payLines.#", "0",
+			)
 		}
 		n.Await(link, func(state *pb.CourierState) bool { return state.GetJobs()[0].GetPay().GetAmount() == "9.00" })
 		n.expect(n.rest("POST "+orders+"/"+id+":cancel", `{"onBehalfOf":"CANCELLER_OPERATOR"}`, shop...), 403)
-		n.expect(n.rest("POST "+orders+"/"+id+":cancel", `{"onBehalfOf":"CANCELLER_MERCHANT"}`), 200, "cancellationFee.amount", "7.00", "total.amount", "7.00")
+		n.expect(n.rest("POST "+orders+"/"+id+":cancel", `{"onBehalfOf":"CANCELLER_MERCHANT"}`), 200,
+			"cancellationFee.amount", "7.00",
+			"total.amount", "7.00",
+		)
 		correct := func(key, amount, more string) reply {
-			return n.rest("POST "+orders+"/"+id+":correct", `{"reason":"抱歉","amount":{"currency":"CNY","amount":"`+amount+`"}`+more+`}`, "Idempotency-Key", key)
+			body := `{"reason":"抱歉","amount":{"currency":"CNY","amount":"` + amount + `"}` + more + `}`
+			return n.rest("POST "+orders+"/"+id+":correct", body, "Idempotency-Key", key)
 		}
 		for range 2 {
 			n.expect(correct("k", "-2.5", ""), 200, "total.amount", "4.50")
@@ -171,27 +228,57 @@ func TestAMerchantsStatementAndACouriersEarnings(t *testing.T) {
 		n.order(trip, n.as(access.Merchant, "other")...)
 
 		total := lately() + "&total=true"
-		n.expect(n.rest(reports+"merchants"+total, "", shop...), 200, "merchants.#", "1", "merchants.0.orders", "1", "merchants.0.fares.amount", "14.00",
-			"merchants.0.reversals.amount", "-14.00", "merchants.0.fees.amount", "7.00", "merchants.0.total.amount", "4.50")
+		n.expect(n.rest(reports+"merchants"+total, "", shop...), 200,
+			"merchants.#", "1",
+			"merchants.0.orders", "1",
+			"merchants.0.fares.amount", "14.00",
+			"merchants.0.reversals.amount", "-14.00",
+			"merchants.0.fees.amount", "7.00",
+			"merchants.0.total.amount", "4.50",
+		)
 		n.expect(n.rest(reports+"couriers"+total, "", n.as(access.Courier, "c")...), 200,
-			"couriers.0.displayName", "骑手 c", "couriers.0.accepted", "1", "couriers.0.delivered", "0", "couriers.0.earned.amount", "5.50")
-		n.expect(n.rest(reports+"days"+total, ""), 200, "days.0.orders", "2", "days.0.byOffer", "1", "days.0.successRate", "0.5", "timeZone", "Asia/Shanghai")
-		n.expect(n.rest(reports+"ledger"+lately()+"&courierId=c", ""), 200, "ledger.#", "2", "ledger.0.amount.amount", "-4.50")
-		n.expect(n.rest(reports+"statement"+lately(), "", shop...), 200, "statement.#", "5", "statement.0.reference", reference)
+			"couriers.0.displayName", "骑手 c",
+			"couriers.0.accepted", "1",
+			"couriers.0.delivered", "0",
+			"couriers.0.earned.amount", "5.50",
+		)
+		n.expect(n.rest(reports+"days"+total, ""), 200,
+			"days.0.orders", "2",
+			"days.0.byOffer", "1",
+			"days.0.successRate", "0.5",
+			"timeZone", "Asia/Shanghai",
+		)
+		n.expect(n.rest(reports+"ledger"+lately()+"&courierId=c", ""), 200,
+			"ledger.#", "2",
+			"ledger.0.amount.amount", "-4.50",
+		)
+		n.expect(n.rest(reports+"statement"+lately(), "", shop...), 200,
+			"statement.#", "5",
+			"statement.0.reference", reference,
+		)
 		for format, want := range map[string]string{"csv": "-2.50", "csv-semicolon": "-2,50"} {
-			text, marked := strings.CutPrefix(n.rest(reports+"statement"+lately()+"&format="+format, "", shop...).body, "\ufeff")
+			file := n.rest(reports+"statement"+lately()+"&format="+format, "", shop...)
+			text, marked := strings.CutPrefix(file.body, "\ufeff")
 			reader := csv.NewReader(strings.NewReader(text))
 			reader.Comma = map[string]rune{"csv": ',', "csv-semicolon": ';'}[format]
 			rows, err := reader.ReadAll()
-			if err != nil || !marked || len(rows) != 6 || rows[0][5] != "amount" || fmt.Sprint(rows[5][2:6]) != fmt.Sprint([]string{"'" + reference, "CORRECTION", "CNY", want}) {
+			lastRow := []string{"'" + reference, "CORRECTION", "CNY", want}
+			if err != nil || !marked || len(rows) != 6 || rows[0][5] != "amount" ||
+				fmt.Sprint(rows[5][2:6]) != fmt.Sprint(lastRow) {
 				t.Errorf("%s: %q, %v", format, text, err)
 			}
 		}
-		for route, code := range map[string]int{"statement?merchantId=other": 403, "ledger": 403, "couriers": 403, "nothing": 400, "statement?month=12": 400, "statement?total=true": 400} {
+		refused := map[string]int{
+			"statement?merchantId=other": 403, "ledger": 403, "couriers": 403,
+			"nothing": 400, "statement?month=12": 400, "statement?total=true": 400,
+		}
+		for route, code := range refused {
 			n.expect(n.rest(reports+route, "", shop...), code)
 		}
-		for _, name := range []string{"days", "couriers", "merchants", "accounts", "ledger", "mismatches", "repeats", "lookAlikes"} {
-			if got := n.rest(reports+name+lately(), "", "Accept", "text/csv"); got.code != 200 || !strings.HasPrefix(got.body, "\ufeff") {
+		names := []string{"days", "couriers", "merchants", "accounts", "ledger", "mismatches", "repeats", "lookAlikes"}
+		for _, name := range names {
+			got := n.rest(reports+name+lately(), "", "Accept", "text/csv")
+			if got.code != 200 || !strings.HasPrefix(got.body, "\ufeff") {
 				t.Errorf("%s: %+v", name, got)
 			}
 		}
@@ -212,18 +299,36 @@ func TestSupportTracesRepeatsAndLookAlikes(t *testing.T) {
 		n.order(trip, n.as(access.Merchant, "other")...)
 
 		n.expect(n.rest("GET "+orders+"/"+strings.ToLower(first.at("number"))+":trace", ""), 200,
-			"order.id", first.at("id"), "caller", "merchant:shop", "idempotencyKey", "once", "first.entryPoint", "ENTRY_POINT_REST", "first.userAgent", `till/2 \xFF`,
-			"repeats.#", "2", "repeats.0.refused", "false", "repeats.1.refused", "true", "repeats.1.entryPoint", "ENTRY_POINT_GRPC")
-		n.expect(n.rest(reports+"repeats"+lately()+"&total=true", ""), 200, "repeats.0.refused", "1", "repeats.1.orders", "3", "repeats.1.repeats", "1")
-		n.expect(n.rest(reports+"lookAlikes"+lately()+"&withinSeconds=600", ""), 200, "lookAlikes.#", "1",
-			"lookAlikes.0.orderNumber", twin.at("number"), "lookAlikes.0.earlierOrderNumber", first.at("number"), "lookAlikes.0.idempotencyKey", `\xFE`)
+			"order.id", first.at("id"),
+			"caller", "merchant:shop",
+			"idempotencyKey", "once",
+			"first.entryPoint", "ENTRY_POINT_REST",
+			"first.userAgent", `till/2 \xFF`,
+			"repeats.#", "2",
+			"repeats.0.refused", "false",
+			"repeats.1.refused", "true",
+			"repeats.1.entryPoint", "ENTRY_POINT_GRPC",
+		)
+		n.expect(n.rest(reports+"repeats"+lately()+"&total=true", ""), 200,
+			"repeats.0.refused", "1",
+			"repeats.1.orders", "3",
+			"repeats.1.repeats", "1",
+		)
+		n.expect(n.rest(reports+"lookAlikes"+lately()+"&withinSeconds=600", ""), 200,
+			"lookAlikes.#", "1",
+			"lookAlikes.0.orderNumber", twin.at("number"),
+			"lookAlikes.0.earlierOrderNumber", first.at("number"),
+			"lookAlikes.0.idempotencyKey", `\xFE`,
+		)
 	})
 }
 
 func TestOfTariffsMadeFromOneVersionOnlyOneIsAdded(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, n node) {
 		create := func(fare int) (*pb.CreateTariffResponse, error) {
-			return n.Admin.Pricing.CreateTariff(n.Context(), &pb.CreateTariffRequest{City: city, ExpectedVersion: 2, Tariff: &pb.Tariff{BaseFare: strconv.Itoa(fare)}})
+			tariff := &pb.Tariff{BaseFare: strconv.Itoa(fare)}
+			request := &pb.CreateTariffRequest{City: city, ExpectedVersion: 2, Tariff: tariff}
+			return n.Admin.Pricing.CreateTariff(n.Context(), request)
 		}
 		var all sync.WaitGroup
 		errs := make([]error, 8)

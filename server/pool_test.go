@@ -17,7 +17,8 @@ import (
 )
 
 func (n node) grabCity(couriers int) []*client.Link {
-	n.Configure(&pb.Settings{FixFreshFor: longEnough, Ladder: []*pb.Rung{{Mode: pb.DispatchMode_DISPATCH_MODE_GRAB, RadiusMeters: 3000, TipPercent: 15}}})
+	ladder := []*pb.Rung{{Mode: pb.DispatchMode_DISPATCH_MODE_GRAB, RadiusMeters: 3000, TipPercent: 15}}
+	n.Configure(&pb.Settings{FixFreshFor: longEnough, Ladder: ladder})
 	links := make([]*client.Link, couriers)
 	for i := range links {
 		links[i] = n.Courier(fmt.Sprint("c", i), float64(10*i))
@@ -53,10 +54,13 @@ func TestACrowdOfGrabsHasOneWinnerAndTheSameAnswersEverAfter(t *testing.T) {
 		links := n.grabCity(51)
 		id := n.Place()
 		listing := n.awaitListing(links[49], id)
-		if job := listing.GetJob(); job.GetPay().GetAmount() != "8.05" || job.GetTip().GetAmount() != "1.05" || job.GetDropoff().GetContact() != nil {
+		job := listing.GetJob()
+		showsContact := job.GetDropoff().GetContact() != nil
+		if job.GetPay().GetAmount() != "8.05" || job.GetTip().GetAmount() != "1.05" || showsContact {
 			t.Errorf("the listing: %v", listing)
 		}
-		farthest, err := n.Admin.Work.ListPool(client.WithToken(t.Context(), n.Token(access.Courier, "c50", city)), &pb.ListPoolRequest{City: city})
+		asFarthest := client.WithToken(t.Context(), n.Token(access.Courier, "c50", city))
+		farthest, err := n.Admin.Work.ListPool(asFarthest, &pb.ListPoolRequest{City: city})
 		if err != nil || len(farthest.GetListings()) != 1 || len(links[50].State().GetPool()) != 0 {
 			t.Errorf("the 51st lists %v, %v, and was pushed %v", farthest, err, links[50].State().GetPool())
 		}
@@ -105,7 +109,8 @@ func BenchmarkFiftyGrabs(b *testing.B) {
 				for _, link := range links {
 					listing = n.awaitListing(link, id)
 				}
-				if got := race(50, func(i int) string { return outcome(links[i].Do(b.Context(), grab("", listing))) }); got["OK"] != 1 || got["ORDER_TAKEN"] != 49 {
+				got := race(50, func(i int) string { return outcome(links[i].Do(b.Context(), grab("", listing))) })
+				if got["OK"] != 1 || got["ORDER_TAKEN"] != 49 {
 					b.Fatal(got)
 				}
 				n.rest("POST "+orders+"/"+id+":cancel", "")

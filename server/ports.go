@@ -168,7 +168,8 @@ func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Confi
 	failures := make([]error, len(servers))
 	for i, serve := range servers {
 		serving.Go(func() {
-			if err := serve(); ctx.Err() == nil {
+			err := serve()
+			if ctx.Err() == nil {
 				failures[i] = err
 				stop()
 			}

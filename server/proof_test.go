@@ -30,7 +30,8 @@ func (n node) awaitFiles(count int) {
 	n.t.Helper()
 	n.eventually(func() (any, bool) {
 		var found []string
-		_ = filepath.WalkDir(filepath.Join(n.Config.DataDir, "files"), func(path string, entry fs.DirEntry, err error) error {
+		folder := filepath.Join(n.Config.DataDir, "files")
+		_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
 				found = append(found, path)
 			}
@@ -54,7 +55,10 @@ func TestAPINHasFiveTries(t *testing.T) {
 			expectReason(t, "another", link.DeliverWithPIN(t.Context(), id, "x"), want)
 		}
 		expectReason(t, "the right one, too late", link.DeliverWithPIN(t.Context(), id, pin), "PIN_LOCKED")
-		n.expect(n.rest("GET "+orders+"/"+id, ""), 200, "attention.0", "ATTENTION_PIN_LOCKED", "proof.pinAttemptsLeft", "0")
+		n.expect(n.rest("GET "+orders+"/"+id, ""), 200,
+			"attention.0", "ATTENTION_PIN_LOCKED",
+			"proof.pinAttemptsLeft", "0",
+		)
 		n.expect(n.rest("POST "+orders+"/"+id+":dismissAttention", `{"reason":"spoke to them"}`), 200)
 		n.Check(link.DeliverWithPIN(t.Context(), id, pin))
 		n.expect(n.rest("GET "+orders+"/"+id, ""), 200, "state", "ORDER_STATE_DELIVERED", "proof.complete", "true")
@@ -76,12 +80,19 @@ func TestPhotosComeLateTwiceAndOutOfTurn(t *testing.T) {
 
 		photo := func(id string) string { return jpeg + strings.Repeat(id, 40_000) }
 		for _, id := range []string{ids[1], ids[0]} {
-			if got := race(3, func(int) string { return n.rest("POST "+orders+"/"+id+"/photos", photo(id), courier...).at("id") }); len(got) != 1 {
+			got := race(3, func(int) string {
+				return n.rest("POST "+orders+"/"+id+"/photos", photo(id), courier...).at("id")
+			})
+			if len(got) != 1 {
 				t.Errorf("three uploads gave %v", got)
 			}
 		}
 		for _, id := range ids {
-			shown := n.expect(n.rest("GET "+orders+"/"+id, ""), 200, "proof.files.#", "1", "proof.complete", "true", "attention.#", "0")
+			shown := n.expect(n.rest("GET "+orders+"/"+id, ""), 200,
+				"proof.files.#", "1",
+				"proof.complete", "true",
+				"attention.#", "0",
+			)
 			file := "GET " + orders + "/" + id + "/files/" + shown.at("proof.files.0.id")
 			if got := n.rest(file, "", n.as(access.Merchant, "shop")...); got.body != photo(id) {
 				t.Errorf("order %s has the photo %.60q", id, got.body)
@@ -94,7 +105,9 @@ func TestPhotosComeLateTwiceAndOutOfTurn(t *testing.T) {
 		n.Register("other")
 		moved := n.carry(link, "moved", `,"requiredProof":{"photo":true}`)
 		n.expect(n.rest("POST "+orders+"/"+moved+"/photos", jpeg, courier...), 200)
-		n.expect(n.rest("POST "+orders+"/"+moved+":reassign", `{"courierId":"other","reason":"a test"}`), 200, "proof.complete", "false")
+		n.expect(n.rest("POST "+orders+"/"+moved+":reassign", `{"courierId":"other","reason":"a test"}`), 200,
+			"proof.complete", "false",
+		)
 		upload := "POST " + orders + "/" + ids[0] + "/photos"
 		n.expect(n.rest(upload, jpeg, n.as(access.Courier, "other")...), 404)
 		for _, bad := range []string{"", "<svg onload=alert(1)>", "%PDF-1.7", jpeg + strings.Repeat("x", 8<<20-3)} {
@@ -108,8 +121,12 @@ func TestACouriersDocumentsAreTheirOwn(t *testing.T) {
 	n := onSQLite(t)
 	n.Register("c")
 	const documents = "/v1/cities/beijing/couriers/c/documents"
-	file := documents + "/" + n.expect(n.rest("POST "+documents+"?displayName=licence", "%PDF-1.7", n.as(access.Courier, "c")...), 200).at("id")
-	n.expect(n.rest("GET "+documents, ""), 200, "documents.0.displayName", "licence", "documents.0.contentType", "application/pdf")
+	uploaded := n.rest("POST "+documents+"?displayName=licence", "%PDF-1.7", n.as(access.Courier, "c")...)
+	file := documents + "/" + n.expect(uploaded, 200).at("id")
+	n.expect(n.rest("GET "+documents, ""), 200,
+		"documents.0.displayName", "licence",
+		"documents.0.contentType", "application/pdf",
+	)
 	n.expect(n.rest("GET "+file, "", n.as(access.Courier, "c")...), 200)
 	n.expect(n.rest("GET "+file, "", n.as(access.Courier, "other")...), 403)
 	n.expect(n.rest("GET "+file, "", n.as(access.Customer, "c")...), 403)
@@ -137,7 +154,10 @@ func TestContactsAreSeenBrieflyAndThenErased(t *testing.T) {
 		theirs := n.placeWith("1", `,"customerId":"buyer"`)
 		n.placeWith("2", `,"customerId":"buyer"`)
 		n.rest("POST "+orders+"/"+theirs+":cancel", `{"reason":"a test"}`)
-		n.expect(n.rest("POST /v1/cities/beijing/customers/buyer:erase", ""), 200, "erasedCount", "1", "unfinishedCount", "1")
+		n.expect(n.rest("POST /v1/cities/beijing/customers/buyer:erase", ""), 200,
+			"erasedCount", "1",
+			"unfinishedCount", "1",
+		)
 		n.expect(n.rest("GET "+orders+"/"+id, ""), 200, "dropoff.contact.phone", phone)
 
 		books := n.rest("GET /v1/cities/beijing/reports/ledger", "")
@@ -145,7 +165,8 @@ func TestContactsAreSeenBrieflyAndThenErased(t *testing.T) {
 		n.awaitReply("GET "+orders+"/"+id, "", "eraseTime")
 		n.expect(n.rest("GET "+orders+"/"+id, ""), 200, "dropoff.contact", "<nil>", "proof", "<nil>")
 		n.expect(n.rest("POST "+orders+"/"+id+"/photos", jpeg), 400)
-		if after := n.rest("GET /v1/cities/beijing/reports/ledger", ""); after != books || !strings.Contains(books.body, id) {
+		after := n.rest("GET /v1/cities/beijing/reports/ledger", "")
+		if after != books || !strings.Contains(books.body, id) {
 			t.Errorf("the books were %v, and are %v", books, after)
 		}
 		n.awaitFiles(0)
@@ -159,9 +180,14 @@ func TestRobotsDoAsTheyAreAsked(t *testing.T) {
 	n.expect(n.rest("POST /v1/cities", `{"id":"play","timeZone":"UTC","currency":"CNY","sandbox":true}`), 200)
 	n.expect(n.rest("PATCH /v1/cities/beijing", `{"sandbox":true}`), 400)
 	wanted := make(map[string]string)
-	for outcome, state := range map[string]string{"UNSPECIFIED": "DELIVERED", "FAIL": "FAILED", "RETURN": "RETURNED", "NO_COURIER": "PENDING_ASSIGN"} {
-		body := `{` + trip + `,"requiredProof":{"pin":true,"photo":true,"signature":true},"sandboxOutcome":"SANDBOX_OUTCOME_` + outcome + `"}`
-		wanted[state] = "GET /v1/cities/play/orders/" + n.rest("POST /v1/cities/play/orders", body, "Idempotency-Key", outcome).at("id")
+	endings := map[string]string{
+		"UNSPECIFIED": "DELIVERED", "FAIL": "FAILED", "RETURN": "RETURNED", "NO_COURIER": "PENDING_ASSIGN",
+	}
+	for outcome, state := range endings {
+		const everyProof = `"requiredProof":{"pin":true,"photo":true,"signature":true}`
+		body := `{` + trip + `,` + everyProof + `,"sandboxOutcome":"SANDBOX_OUTCOME_` + outcome + `"}`
+		placed := n.rest("POST /v1/cities/play/orders", body, "Idempotency-Key", outcome)
+		wanted[state] = "GET /v1/cities/play/orders/" + placed.at("id")
 	}
 	for _, state := range []string{"DELIVERED", "FAILED", "RETURNED", "PENDING_ASSIGN"} {
 		n.awaitReply(wanted[state], "state", "ORDER_STATE_"+state)

@@ -16,7 +16,12 @@ var longEnough = durationpb.New(2 * testserver.Patience)
 
 func TestFiftyCouriersAcceptOneOrder(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, n node) {
-		n.Configure(&pb.Settings{Planner: byScore, OfferFanout: new(int32(50)), OfferTimeout: longEnough, FixFreshFor: longEnough})
+		n.Configure(&pb.Settings{
+			Planner:      byScore,
+			OfferFanout:  new(int32(50)),
+			OfferTimeout: longEnough,
+			FixFreshFor:  longEnough,
+		})
 		links, offers := make([]*client.Link, 50), make([]string, 50)
 		for i := range links {
 			links[i] = n.Courier(fmt.Sprint("c", i), float64(10*i))
@@ -48,7 +53,9 @@ func TestOneCourierAcceptsTenOrdersAtOnce(t *testing.T) {
 		offers := n.AwaitOffers(link, 10)
 		got := race(10, func(i int) string { return outcome(link.Accept(n.Context(), offers[i].GetId())) })
 		n.AwaitOffers(link, 0)
-		if state := link.State(); !maps.Equal(got, map[string]int{"OK": 3, "COURIER_FULL": 7}) || len(state.GetJobs()) != 3 || len(state.GetRoute()) != 6 {
+		state := link.State()
+		answers := map[string]int{"OK": 3, "COURIER_FULL": 7}
+		if !maps.Equal(got, answers) || len(state.GetJobs()) != 3 || len(state.GetRoute()) != 6 {
 			t.Errorf("got %v, and the state %v", got, state)
 		}
 		n.RequireCleanAudit()
@@ -64,7 +71,8 @@ func TestTenAssignmentsToOneCourierAtOnce(t *testing.T) {
 			orders[i] = n.Place()
 		}
 		got := race(10, func(i int) string {
-			_, err := n.Admin.Dispatch.AssignOrder(t.Context(), &pb.AssignOrderRequest{City: city, Id: orders[i], CourierId: "c"})
+			request := &pb.AssignOrderRequest{City: city, Id: orders[i], CourierId: "c"}
+			_, err := n.Admin.Dispatch.AssignOrder(t.Context(), request)
 			return outcome(err)
 		})
 		if !maps.Equal(got, map[string]int{"OK": 3, "COURIER_FULL": 7}) {
@@ -87,7 +95,9 @@ func TestAcceptRacesCancel(t *testing.T) {
 				_, err := n.Admin.Orders.CancelOrder(t.Context(), &pb.CancelOrderRequest{City: city, Id: id})
 				return "cancel " + outcome(err)
 			})
-			cancelled := n.AwaitOrder(id, func(o *pb.Order) bool { return o.GetState() == pb.OrderState_ORDER_STATE_CANCELLED })
+			cancelled := n.AwaitOrder(id, func(o *pb.Order) bool {
+				return o.GetState() == pb.OrderState_ORDER_STATE_CANCELLED
+			})
 			accept := "accept ORDER_CANCELLED"
 			if cancelled.GetCourier() != nil {
 				accept = "accept OK"

@@ -29,7 +29,10 @@ func TestALostPhoneIsSignedOutAndItsCourierKeepsTheirJob(t *testing.T) {
 		colleague := n.Courier("d", 300)
 		old := n.Token(access.Courier, "c", city)
 
-		n.expect(n.rest(revokeTokens, `{"reason":"left on a bus"}`), 200, "load", "1", "availability", "AVAILABILITY_ONLINE")
+		n.expect(n.rest(revokeTokens, `{"reason":"left on a bus"}`), 200,
+			"load", "1",
+			"availability", "AVAILABILITY_ONLINE",
+		)
 		<-lost.Done()
 		expectReason(t, "the lost phone", lost.Err(), "TOKEN_REVOKED")
 		n.Check(colleague.GoOffline(n.Context()))
@@ -38,15 +41,22 @@ func TestALostPhoneIsSignedOutAndItsCourierKeepsTheirJob(t *testing.T) {
 		n.Start()
 		conn := n.dial()
 		for _, method := range apiMethods() {
-			stream, err := conn.NewStream(metadata.AppendToOutgoingContext(n.Context(), bearer(old)...), &grpc.StreamDesc{ServerStreams: true},
+			withOld := metadata.AppendToOutgoingContext(n.Context(), bearer(old)...)
+			stream, err := conn.NewStream(withOld, &grpc.StreamDesc{ServerStreams: true},
 				fmt.Sprintf("/%s/%s", method.Parent().FullName(), method.Name()))
 			n.Check(err)
 			_ = stream.SendMsg(dynamicpb.NewMessage(method.Input()))
-			expectReason(t, string(method.Name()), stream.RecvMsg(dynamicpb.NewMessage(method.Output())), "TOKEN_REVOKED")
+			answer := dynamicpb.NewMessage(method.Output())
+			expectReason(t, string(method.Name()), stream.RecvMsg(answer), "TOKEN_REVOKED")
 		}
 		// An edit of the record, or a reinstatement, must not bring it back.
-		n.expect(n.rest("PATCH /v1/cities/beijing/couriers/c", `{"displayName":"C"}`), 200, "tokenRevocations.0.reason", "left on a bus", "tokenRevocations.0.actorId", "admin")
-		n.expect(n.rest("GET /v1/cities/beijing/couriers/c", "", bearer(n.Token(access.Courier, "c", city))...), 200, "tokenRevocations.#", "0")
+		n.expect(n.rest("PATCH /v1/cities/beijing/couriers/c", `{"displayName":"C"}`), 200,
+			"tokenRevocations.0.reason", "left on a bus",
+			"tokenRevocations.0.actorId", "admin",
+		)
+		n.expect(n.rest("GET /v1/cities/beijing/couriers/c", "", bearer(n.Token(access.Courier, "c", city))...), 200,
+			"tokenRevocations.#", "0",
+		)
 		n.expect(n.rest("POST /v1/cities/beijing/couriers/c:reinstate", ""), 200)
 		n.expect(n.rest(getWork, "", bearer(old)...), 401)
 		n.expect(n.rest(getWork, "", bearer(n.Token(access.Courier, "c", city))...), 200, "jobs.0.orderId", id)
@@ -60,7 +70,8 @@ func TestALinkOutlastsARepeatOfTheLastRevocationAndNotTheNext(t *testing.T) {
 		n.expect(n.rest("POST /v1/cities/beijing/couriers", `{"id":"c"}`), 200)
 		var previous string
 		for i := range 20 {
-			link, err := n.Admin.Couriers.CreateCourierLink(n.Context(), &pb.CreateCourierLinkRequest{City: city, Id: "c"})
+			request := &pb.CreateCourierLinkRequest{City: city, Id: "c"}
+			link, err := n.Admin.Couriers.CreateCourierLink(n.Context(), request)
 			n.Check(err)
 			if i > 0 {
 				n.expect(n.rest(revokeTokens, "", "Idempotency-Key", previous), 200)
@@ -83,19 +94,20 @@ func TestALinkOutlivesARevocationDatedByAFasterClock(t *testing.T) {
 		return nil
 	})
 	desk.Check(errors.Join(err, db.Close()))
-	riders := desk.join("riders")
-	link := bearer(riders.expect(riders.rest("POST /v1/cities/beijing/couriers/c:createLink", ""), 200).at("token"))
-	riders.expect(riders.rest(getWork, "", link...), 200)
-	riders.expect(riders.rest(revokeTokens, ""), 200)
-	riders.expect(riders.rest(getWork, "", link...), 401)
+	forPhones := desk.join("forPhones")
+	created := forPhones.rest("POST /v1/cities/beijing/couriers/c:createLink", "")
+	link := bearer(forPhones.expect(created, 200).at("token"))
+	forPhones.expect(forPhones.rest(getWork, "", link...), 200)
+	forPhones.expect(forPhones.rest(revokeTokens, ""), 200)
+	forPhones.expect(forPhones.rest(getWork, "", link...), 401)
 }
 
 func TestARevocationReachesEveryNode(t *testing.T) {
 	desk, _ := startCluster(t, server.Config{})
-	riders := desk.join("riders")
-	lost, old := riders.Courier("c", 300), riders.Token(access.Courier, "c", city)
+	forPhones := desk.join("forPhones")
+	lost, old := forPhones.Courier("c", 300), forPhones.Token(access.Courier, "c", city)
 	desk.expect(desk.rest(revokeTokens, ""), 200)
 	<-lost.Done()
 	expectReason(t, "the lost phone", lost.Err(), "TOKEN_REVOKED")
-	riders.expect(riders.rest(getWork, "", bearer(old)...), 401)
+	forPhones.expect(forPhones.rest(getWork, "", bearer(old)...), 401)
 }

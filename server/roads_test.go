@@ -21,7 +21,8 @@ func TestRoadsAreUsedWhileTheRouterAnswers(t *testing.T) {
 		switch asked.Add(1); {
 		case hangs.Load():
 			<-r.Context().Done()
-		case strings.HasPrefix(r.URL.Path, "/car/route/v1/car/116.40000,39.90000;116.41000,39.91000") && strings.Contains(r.URL.RawQuery, "geometries=geojson"):
+		case strings.HasPrefix(r.URL.Path, "/car/route/v1/car/116.40000,39.90000;116.41000,39.91000") &&
+			strings.Contains(r.URL.RawQuery, "geometries=geojson"):
 			_, _ = fmt.Fprint(w, `{"code":"Ok","waypoints":[],"routes":[{"distance":4200.4,"duration":3600.2,"legs":[],
 				"geometry":{"type":"LineString","coordinates":[[116.4,39.9],[116.42,39.9],[116.41,39.91]]}}]}`)
 		default:
@@ -32,7 +33,8 @@ func TestRoadsAreUsedWhileTheRouterAnswers(t *testing.T) {
 	n := start(t, server.Config{Outside: server.Outside{OSRM: router.URL + "/{profile}"}})
 	const quotes, estimated = "POST /v1/cities/beijing/quotes", "DISTANCE_SOURCE_DETOUR_ESTIMATE"
 	to := func(lat float64) string {
-		return fmt.Sprintf(`{"pickup":{"point":{"lat":39.9,"lng":116.4}},"dropoff":{"point":{"lat":%v,"lng":116.4}}}`, lat)
+		format := `{"pickup":{"point":{"lat":39.9,"lng":116.4}},"dropoff":{"point":{"lat":%v,"lng":116.4}}}`
+		return fmt.Sprintf(format, lat)
 	}
 	var quote reply
 	// On a slow machine even the mock can miss the timeout.
@@ -40,7 +42,8 @@ func TestRoadsAreUsedWhileTheRouterAnswers(t *testing.T) {
 		quote = n.rest(quotes, `{`+trip+`}`)
 		return quote, quote.at("distanceSource") == "DISTANCE_SOURCE_ROAD"
 	})
-	if arrival, _ := time.Parse(time.RFC3339, quote.at("estimatedDropoffTime")); quote.at("distanceMeters") != "4200" || time.Until(arrival) < time.Hour {
+	arrival, _ := time.Parse(time.RFC3339, quote.at("estimatedDropoffTime"))
+	if quote.at("distanceMeters") != "4200" || time.Until(arrival) < time.Hour {
 		t.Errorf("the quote is %v", quote)
 	}
 	before := asked.Load()
@@ -54,7 +57,9 @@ func TestRoadsAreUsedWhileTheRouterAnswers(t *testing.T) {
 	hangs.Store(true)
 	before = asked.Load()
 	for i := range 8 {
-		n.expect(n.rest("POST "+orders, to(39.91+float64(i)/1000), "Idempotency-Key", fmt.Sprint("down", i)), 200, "distanceSource", estimated)
+		n.expect(n.rest("POST "+orders, to(39.91+float64(i)/1000), "Idempotency-Key", fmt.Sprint("down", i)), 200,
+			"distanceSource", estimated,
+		)
 	}
 	if tries := asked.Load() - before; tries > 4 {
 		t.Errorf("a router that hangs was asked %d times", tries)
@@ -62,7 +67,14 @@ func TestRoadsAreUsedWhileTheRouterAnswers(t *testing.T) {
 	n.Stop()
 	n.Start()
 	quoted := n.placeWith("2", `,"quoteId":"`+quote.at("id")+`"`)
-	n.expect(n.rest("GET "+orders+"/"+quoted, ""), 200, "distanceMeters", "4200", "price.amount", quote.at("price.amount"))
-	n.expect(n.rest("POST "+orders+"/"+quoted+":changeDropoff", `{"dropoff":{"point":{"lat":39.909,"lng":116.4}}}`), 200, "distanceSource", estimated, "distanceMeters", "1301")
+	n.expect(n.rest("GET "+orders+"/"+quoted, ""), 200,
+		"distanceMeters", "4200",
+		"price.amount", quote.at("price.amount"),
+	)
+	nearer := `{"dropoff":{"point":{"lat":39.909,"lng":116.4}}}`
+	n.expect(n.rest("POST "+orders+"/"+quoted+":changeDropoff", nearer), 200,
+		"distanceSource", estimated,
+		"distanceMeters", "1301",
+	)
 	n.RequireCleanAudit()
 }

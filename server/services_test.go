@@ -56,9 +56,17 @@ func TestNoEventIsLostWhenTheBrokerIsKilled(t *testing.T) {
 	t.Parallel()
 	dir, ports := t.TempDir(), freePorts(t, 3)
 	env := []string{
-		"HOME=" + dir, "ERL_EPMD_ADDRESS=127.0.0.1", "ERL_EPMD_PORT=" + ports[0], "RABBITMQ_DIST_PORT=" + ports[1], "RABBITMQ_NODE_PORT=" + ports[2],
-		"RABBITMQ_NODENAME=test@localhost", "RABBITMQ_NODE_IP_ADDRESS=127.0.0.1", "RABBITMQ_MNESIA_BASE=" + dir, "RABBITMQ_LOG_BASE=" + dir,
-		"RABBITMQ_ENABLED_PLUGINS_FILE=" + filepath.Join(dir, "plugins"), "RABBITMQ_CONFIG_FILE=" + filepath.Join(dir, "none"),
+		"HOME=" + dir,
+		"ERL_EPMD_ADDRESS=127.0.0.1",
+		"ERL_EPMD_PORT=" + ports[0],
+		"RABBITMQ_DIST_PORT=" + ports[1],
+		"RABBITMQ_NODE_PORT=" + ports[2],
+		"RABBITMQ_NODENAME=test@localhost",
+		"RABBITMQ_NODE_IP_ADDRESS=127.0.0.1",
+		"RABBITMQ_MNESIA_BASE=" + dir,
+		"RABBITMQ_LOG_BASE=" + dir,
+		"RABBITMQ_ENABLED_PLUGINS_FILE=" + filepath.Join(dir, "plugins"),
+		"RABBITMQ_CONFIG_FILE=" + filepath.Join(dir, "none"),
 		"RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=-kernel inet_dist_use_interface {127,0,0,1} +S 1",
 	}
 	// Left to itself, the broker would start an epmd that outlives it.
@@ -69,7 +77,8 @@ func TestNoEventIsLostWhenTheBrokerIsKilled(t *testing.T) {
 		kill = launch(t, env, "rabbitmq-server")
 		// On a busy machine Erlang takes longer to start than a test's usual patience.
 		conn, err := amqp.Dial(url)
-		for giveUp := time.Now().Add(4 * time.Minute); err != nil && time.Now().Before(giveUp); conn, err = amqp.Dial(url) {
+		giveUp := time.Now().Add(4 * time.Minute)
+		for ; err != nil && time.Now().Before(giveUp); conn, err = amqp.Dial(url) {
 			<-time.After(250 * time.Millisecond)
 		}
 		n.Check(err)
@@ -86,7 +95,8 @@ func TestNoEventIsLostWhenTheBrokerIsKilled(t *testing.T) {
 
 	const placed = 40
 	for i := range placed {
-		if n.Place(); i == placed/4 {
+		n.Place()
+		if i == placed/4 {
 			n.eventually(func() (any, bool) {
 				queue, err := channel.QueueDeclarePassive("texts", true, false, false, false, nil)
 				return err, queue.Messages > 0
@@ -101,7 +111,8 @@ func TestNoEventIsLostWhenTheBrokerIsKilled(t *testing.T) {
 	seen, versions := make(map[string]bool), make(map[string]string)
 	for message := range messages {
 		event := reply{200, string(message.Body)}
-		if n.expect(event, 200, "id", message.MessageId, "type", strings.TrimPrefix(message.RoutingKey, "beijing.")); !seen[message.MessageId] {
+		n.expect(event, 200, "id", message.MessageId, "type", strings.TrimPrefix(message.RoutingKey, "beijing."))
+		if !seen[message.MessageId] {
 			seen[message.MessageId] = true
 			versions[event.at("data.orderId")] += event.at("data.version")
 		}
@@ -120,8 +131,20 @@ func TestFilesGoToABucketAndOrdersOutlastIt(t *testing.T) {
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "not-a-real-secret")
 	dir, ports := t.TempDir(), freePorts(t, 8)
 	command := []string{
-		"weed", "-logtostderr", "server", "-s3", "-ip=127.0.0.1", "-dir=" + dir, "-master.peers=none", "-master.telemetry=false", "-master.volumeSizeLimitMB=16",
-		"-volume.max=50", "-volume.minFreeSpace=1MiB", "-s3.port.iceberg=0", "-filer.localSocket=" + dir + "/f", "-s3.localSocket=" + dir + "/s",
+		"weed",
+		"-logtostderr",
+		"server",
+		"-s3",
+		"-ip=127.0.0.1",
+		"-dir=" + dir,
+		"-master.peers=none",
+		"-master.telemetry=false",
+		"-master.volumeSizeLimitMB=16",
+		"-volume.max=50",
+		"-volume.minFreeSpace=1MiB",
+		"-s3.port.iceberg=0",
+		"-filer.localSocket=" + dir + "/f",
+		"-s3.localSocket=" + dir + "/s",
 	}
 	for i, part := range []string{"s3", "master", "volume", "filer"} {
 		command = append(command, "-"+part+".port="+ports[2*i], "-"+part+".port.grpc="+ports[2*i+1])
@@ -136,7 +159,8 @@ func TestFilesGoToABucketAndOrdersOutlastIt(t *testing.T) {
 	})
 	awaitObjects := func(count int) {
 		n.eventually(func() (any, bool) {
-			objects := slices.Collect(s3.ListObjectsIter(n.Context(), "proofs", minio.ListObjectsOptions{Prefix: "live/beijing/", Recursive: true}))
+			inCity := minio.ListObjectsOptions{Prefix: "live/beijing/", Recursive: true}
+			objects := slices.Collect(s3.ListObjectsIter(n.Context(), "proofs", inCity))
 			return objects, len(objects) == count
 		})
 	}

@@ -72,7 +72,8 @@ func TestBadMessagesAreAnsweredAndTheStreamGoesOn(t *testing.T) {
 		"command.accept.offer_id":  {Id: "2", Action: &pb.Command_Accept{Accept: &pb.Accept{}}},
 	} {
 		stream.command(command)
-		if got := stream.answer().GetResult(); got.GetOk() || got.GetRefusal().GetRetryable() || !strings.HasPrefix(got.GetRefusal().GetMessage(), want) {
+		got := stream.answer().GetResult()
+		if got.GetOk() || got.GetRefusal().GetRetryable() || !strings.HasPrefix(got.GetRefusal().GetMessage(), want) {
 			t.Errorf("%v: got %v", command, got)
 		}
 	}
@@ -90,7 +91,8 @@ func TestAStreamEndsWithItsTokenUnlessItIsRenewed(t *testing.T) {
 	renewal := n.Register("renews")
 	renews := n.connect(n.TokenFor(6*time.Second, access.Courier, "renews", city))
 	renew := func(signed string) *pb.CommandResult {
-		renews.command(&pb.Command{Id: "renew", Action: &pb.Command_RenewToken{RenewToken: &pb.RenewToken{Token: signed}}})
+		renewal := &pb.Command_RenewToken{RenewToken: &pb.RenewToken{Token: signed}}
+		renews.command(&pb.Command{Id: "renew", Action: renewal})
 		return renews.answer().GetResult()
 	}
 	if got := renew(stranger); got.GetRefusal().GetReason() != "PERMISSION_DENIED" {
@@ -99,7 +101,8 @@ func TestAStreamEndsWithItsTokenUnlessItIsRenewed(t *testing.T) {
 	if got := renew(renewal); !got.GetOk() {
 		t.Errorf("their own: %v", got)
 	}
-	expectReason(t, "the end", n.connect(n.TokenFor(6*time.Second, access.Courier, "lapses", city)).end(), "TOKEN_EXPIRED")
+	lapsing := n.TokenFor(6*time.Second, access.Courier, "lapses", city)
+	expectReason(t, "the end", n.connect(lapsing).end(), "TOKEN_EXPIRED")
 	renews.goOnline(testserver.North(0))
 }
 
@@ -111,12 +114,17 @@ func TestSuspensionEndsTheStreamAndQueuesTheJobs(t *testing.T) {
 		unstarted := n.Place()
 		n.Check(link.Accept(n.Context(), n.AwaitOffers(link, 1)[0].GetId()))
 		const courier = "/v1/cities/beijing/couriers/c"
-		n.expect(n.rest("POST "+courier+":suspend", `{"reason":"under review"}`), 200, "availability", "AVAILABILITY_OFFLINE")
+		n.expect(n.rest("POST "+courier+":suspend", `{"reason":"under review"}`), 200,
+			"availability", "AVAILABILITY_OFFLINE",
+		)
 		<-link.Done()
 		expectReason(t, "the open stream", link.Err(), "COURIER_SUSPENDED")
 		signed := n.Token(access.Courier, "c", city)
 		expectReason(t, "a new stream", n.connect(signed).end(), "COURIER_SUSPENDED")
-		n.expect(n.rest("GET "+courier, "", "Authorization", "Bearer "+signed), 200, "suspended", "true", "suspensionReason", "")
+		n.expect(n.rest("GET "+courier, "", "Authorization", "Bearer "+signed), 200,
+			"suspended", "true",
+			"suspensionReason", "",
+		)
 		n.expect(n.rest("GET "+orders+"/"+id, ""), 200, "attention.0", "ATTENTION_COURIER_SUSPENDED")
 		n.expect(n.rest("GET "+orders+"/"+unstarted, ""), 200, "state", "ORDER_STATE_PENDING_ASSIGN", "attempt", "2")
 		n.expect(n.rest("GET /v1/cities/beijing/work", "", "Authorization", "Bearer "+signed), 403)
@@ -156,13 +164,17 @@ func TestACourierWhoStopsReadingDelaysNobodyAndIsDropped(t *testing.T) {
 				n.Check(err)
 				n.expect(n.rest("POST "+orders+"/"+placed.GetOrder().GetId()+":assign", `{"courierId":"stalled"}`), 200)
 			}
-			for delivered := 0; delivered < 10 || name == "dropped" && n.courier("stalled").GetConnected(); delivered++ {
+			mustGoOn := func() bool { return name == "dropped" && n.courier("stalled").GetConnected() }
+			for delivered := 0; delivered < 10 || mustGoOn(); delivered++ {
 				id := n.Place()
 				state := n.Await(healthy, func(state *pb.CourierState) bool {
 					return len(state.GetOffers()) == 1 && state.GetOffers()[0].GetJobs()[0].GetOrderId() == id
 				})
 				ctx := n.Context()
-				n.Check(errors.Join(healthy.Accept(ctx, state.GetOffers()[0].GetId()), healthy.PickUp(ctx, id), healthy.Depart(ctx, id), healthy.Deliver(ctx, id)))
+				n.Check(healthy.Accept(ctx, state.GetOffers()[0].GetId()))
+				n.Check(healthy.PickUp(ctx, id))
+				n.Check(healthy.Depart(ctx, id))
+				n.Check(healthy.Deliver(ctx, id))
 			}
 			if name == "dropped" {
 				expectReason(t, "the stalled stream", stalled.end(), "STREAM_STALLED")

@@ -32,10 +32,18 @@ import (
 // selfSigned returns a file with a certificate for loopback and its key, and a client's trust in it.
 func selfSigned(t *testing.T) (file string, trust *tls.Config) {
 	private, _ := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	template := &x509.Certificate{Subject: pkix.Name{CommonName: rand.Text()}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
+	template := &x509.Certificate{
+		Subject:     pkix.Name{CommonName: rand.Text()},
+		NotBefore:   time.Now().Add(-time.Hour),
+		NotAfter:    time.Now().Add(time.Hour),
+		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+	}
 	certificate, _ := x509.CreateCertificate(rand.Reader, template, template, private.Public(), private)
 	key, _ := x509.MarshalPKCS8PrivateKey(private)
-	both := slices.Concat(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
+	both := slices.Concat(
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}),
+	)
 	file = filepath.Join(t.TempDir(), "server.pem")
 	if err := os.WriteFile(file, both, 0o600); err != nil {
 		t.Fatal(err)
@@ -63,7 +71,8 @@ func TestBothPortsServeTLS(t *testing.T) {
 			t.Errorf("over %s: %s", response.Proto, response.Status)
 		}
 	}
-	if _, err := pb.NewCityServiceClient(n.dial()).ListCities(t.Context(), &pb.ListCitiesRequest{}); status.Code(err) != codes.Unavailable {
+	_, err := pb.NewCityServiceClient(n.dial()).ListCities(t.Context(), &pb.ListCitiesRequest{})
+	if status.Code(err) != codes.Unavailable {
 		t.Errorf("in plain text: %v", err)
 	}
 }
@@ -72,7 +81,9 @@ func TestGrpcurlAloneDeliversAnOrder(t *testing.T) {
 	testdb.Require(t, "grpcurl", "install it from conda-forge, or from github.com/fullstorydev/grpcurl")
 	n := onSQLite(t)
 	grpcurl := func(signed, method, body string) reply {
-		out, err := exec.CommandContext(n.Context(), "grpcurl", "-plaintext", "-H", "Authorization: Bearer "+signed, "-d", body, n.Config.GRPCAddr, method).CombinedOutput()
+		arguments := []string{"-plaintext", "-H", "Authorization: Bearer " + signed, "-d", body, n.Config.GRPCAddr,
+			method}
+		out, err := exec.CommandContext(n.Context(), "grpcurl", arguments...).CombinedOutput()
 		if err != nil {
 			t.Fatalf("%s: %v\n%s", method, err, out)
 		}
@@ -81,11 +92,14 @@ func TestGrpcurlAloneDeliversAnOrder(t *testing.T) {
 	admin, courier := n.Token(access.Admin, "", ""), n.Token(access.Courier, "c", city)
 	n.expect(grpcurl("", "grpc.health.v1.Health/Check", `{}`), 200, "status", "SERVING")
 	grpcurl(admin, "courierd.v1.CourierService/CreateCourier", `{"city":"beijing","courier":{"id":"c"}}`)
-	id := grpcurl(admin, "courierd.v1.OrderService/CreateOrder", `{"city":"beijing","idempotencyKey":"1",`+trip+`}`).at("order.id")
+	newOrder := `{"city":"beijing","idempotencyKey":"1",` + trip + `}`
+	id := grpcurl(admin, "courierd.v1.OrderService/CreateOrder", newOrder).at("order.id")
 	grpcurl(admin, "courierd.v1.DispatchService/AssignOrder", `{"city":"beijing","id":"`+id+`","courierId":"c"}`)
 	grpcurl(courier, "courierd.v1.CourierStreamService/Connect", strings.ReplaceAll(`
 		{"command":{"id":"1","pickUp":{"orderId":"ID"}}}
 		{"command":{"id":"2","depart":{"orderId":"ID"}}}
 		{"command":{"id":"3","deliver":{"orderId":"ID"}}}`, "ID", id))
-	n.expect(grpcurl(admin, "courierd.v1.OrderService/GetOrder", `{"city":"beijing","id":"`+id+`"}`), 200, "order.state", "ORDER_STATE_DELIVERED")
+	n.expect(grpcurl(admin, "courierd.v1.OrderService/GetOrder", `{"city":"beijing","id":"`+id+`"}`), 200,
+		"order.state", "ORDER_STATE_DELIVERED",
+	)
 }

@@ -20,7 +20,10 @@ func TestAuditCatchesEachKindOfViolation(t *testing.T) {
 	}{
 		{audit.TwoCouriers, "UPDATE offers SET state = 'ACCEPTED' WHERE order_id = $held"},
 		{audit.TwoCouriers, "UPDATE orders SET courier_id = $loser WHERE id = $held"},
-		{audit.TwoCouriers, "UPDATE order_events SET courier_id = $loser WHERE order_id = $done AND state = 'DELIVERED'"},
+		{
+			audit.TwoCouriers,
+			"UPDATE order_events SET courier_id = $loser WHERE order_id = $done AND state = 'DELIVERED'",
+		},
 		{audit.OverLoadLimit, "UPDATE order_events SET load_limit = 1 WHERE order_id = $held"},
 		{audit.JobMismatch, "DELETE FROM jobs WHERE order_id = $held"},
 		{audit.JobMismatch, "INSERT INTO jobs (city, order_id, courier_id, slot) VALUES ($city, $done, $loser, 1)"},
@@ -37,8 +40,14 @@ func TestAuditCatchesEachKindOfViolation(t *testing.T) {
 		{audit.Forgotten, "UPDATE orders SET due_at = NULL WHERE id = $held"},
 		{audit.StrayOffer, "UPDATE offers SET state = 'OPEN' WHERE order_id = $done AND state = 'WITHDRAWN'"},
 		{audit.StrayOffer, "UPDATE orders SET pool_radius_meters = 3000 WHERE id = $held"},
-		{audit.BrokenLadder, "UPDATE order_events SET kind = 'ESCALATED' WHERE order_id = $waiting AND kind = 'OFFERED'"},
-		{audit.BrokenTimeout, "UPDATE order_events SET kind = 'OFFER_EXPIRED' WHERE order_id = $waiting AND kind = 'OFFERED'"},
+		{
+			audit.BrokenLadder,
+			"UPDATE order_events SET kind = 'ESCALATED' WHERE order_id = $waiting AND kind = 'OFFERED'",
+		},
+		{
+			audit.BrokenTimeout,
+			"UPDATE order_events SET kind = 'OFFER_EXPIRED' WHERE order_id = $waiting AND kind = 'OFFERED'",
+		},
 		{audit.BrokenLadder, "UPDATE orders SET unconfirmed = TRUE WHERE id = $waiting"},
 		{audit.BrokenLadder, "UPDATE orders SET release_at = due_at WHERE id = $waiting"},
 		{audit.Unexplained, "UPDATE order_events SET way = 'ASSIGNMENT' WHERE order_id = $held AND way <> ''"},
@@ -46,13 +55,19 @@ func TestAuditCatchesEachKindOfViolation(t *testing.T) {
 		{audit.MoneyMismatch, "UPDATE orders SET tip_minor = pay_minor + 1 WHERE id = $held"},
 		{audit.BrokenHistory, "DELETE FROM order_events WHERE order_id = $done AND kind = 'OFFERED'"},
 		{audit.BrokenHistory, "UPDATE orders SET state = 'CANCELLED' WHERE id = $done"},
-		{audit.IllegalTransition, "UPDATE order_events SET state = 'RETURNED' WHERE order_id = $done AND state = 'IN_TRANSIT'"},
+		{
+			audit.IllegalTransition,
+			"UPDATE order_events SET state = 'RETURNED' WHERE order_id = $done AND state = 'IN_TRANSIT'",
+		},
 		{audit.Unexplained, "UPDATE order_events SET reason = '' WHERE order_id = $waiting"},
 		{audit.Unexplained, "UPDATE offers SET explanation = '' WHERE order_id = $held"},
 		{audit.MoneyMismatch, "UPDATE payments SET minor = minor - 1 WHERE order_id = $done"},
 		{audit.MoneyMismatch, "DELETE FROM payments WHERE order_id = $done"},
 		{audit.MoneyMismatch, "UPDATE orders SET distance_meters = 9000 WHERE id = $held"},
-		{audit.UnbalancedEntry, "UPDATE ledger_lines SET minor = minor + 1 WHERE order_id = $done AND account = 'FARES'"},
+		{
+			audit.UnbalancedEntry,
+			"UPDATE ledger_lines SET minor = minor + 1 WHERE order_id = $done AND account = 'FARES'",
+		},
 		{audit.BooksMismatch, "DELETE FROM ledger_lines WHERE order_id = $done AND kind = 'DELIVERY_PAY'"},
 		{audit.BooksMismatch, "UPDATE ledger_lines SET minor = 2 * minor WHERE order_id = $held"},
 		{audit.BooksMismatch, "UPDATE ledger_lines SET party = $loser WHERE order_id = $done AND account = 'COURIER'"},
@@ -76,7 +91,8 @@ func TestAuditCatchesEachKindOfViolation(t *testing.T) {
 		}
 		found := must(f.store.Audit(t.Context())).Violations
 		for i, c := range cases {
-			if !slices.ContainsFunc(found, func(v audit.Violation) bool { return v.City == fmt.Sprint("city", i) && v.Kind == c.want }) {
+			isWanted := func(v audit.Violation) bool { return v.City == fmt.Sprint("city", i) && v.Kind == c.want }
+			if !slices.ContainsFunc(found, isWanted) {
 				t.Errorf("no %s after %s", c.want, c.damage)
 			}
 		}
@@ -98,7 +114,11 @@ func (f *fixture) soundCity() *strings.Replacer {
 	f.offer(waiting, loser)
 	moved := f.place()
 	expect(f.t, "assign", f.assign(moved, f.onlineCourier()), "OK")
-	expect(f.t, "reassign", f.act(order.Act{Kind: order.ActReassign, OrderID: moved, CourierID: f.onlineCourier(), Reason: "nearer"}), "OK")
+	reassign := order.Act{Kind: order.ActReassign, OrderID: moved, CourierID: f.onlineCourier(), Reason: "nearer"}
+	expect(f.t, "reassign", f.act(reassign), "OK")
 	quote := func(text string) string { return "'" + text + "'" }
-	return strings.NewReplacer("$moved", quote(moved), "$city", quote(f.city.ID), "$done", quote(done), "$held", quote(held), "$waiting", quote(waiting), "$loser", quote(loser))
+	return strings.NewReplacer(
+		"$city", quote(f.city.ID), "$loser", quote(loser),
+		"$done", quote(done), "$held", quote(held), "$moved", quote(moved), "$waiting", quote(waiting),
+	)
 }

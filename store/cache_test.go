@@ -29,9 +29,12 @@ func (c *chaos) compareCache() {
 	id := c.couriers[int(c.counter.Load())%len(c.couriers)]
 	if record, drafts, known := c.store.cache.Work(c.city.ID, id); known {
 		stored := must(c.Courier(c.t.Context(), id))
-		want := must(c.reader.Offer.Query().Where(offers.CourierID(id), offers.State(order.Open)).Select(offers.FieldOrderID).Strings(c.t.Context()))
-		got, want := lists.Map(drafts, func(d *order.Draft) string { return d.ID }), append(want, stored.Route.OrderIDs()...)
-		if shown(record) != shown(stored) || !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
+		open := c.reader.Offer.Query().Where(offers.CourierID(id), offers.State(order.Open))
+		want := must(open.Select(offers.FieldOrderID).Strings(c.t.Context()))
+		got := lists.Map(drafts, func(d *order.Draft) string { return d.ID })
+		want = append(want, stored.Route.OrderIDs()...)
+		sameOrders := slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
+		if shown(record) != shown(stored) || !sameOrders {
 			c.t.Errorf("memory has %s with %v, and the database %s with %v", shown(record), got, shown(stored), want)
 		}
 	}
@@ -61,7 +64,8 @@ func TestARecentOrderIsNeverBehindItsOwnNodeAndNotLongBehindAnother(t *testing.T
 		"hearing of it":      func(o order.Order) int64 { f.Forget(Change{OrderIDs: []string{o.ID}}); return 0 },
 		"half a second":      func(order.Order) int64 { time.Sleep(500 * time.Millisecond); return 0 },
 	} {
-		changed := must(other.Shard(f.city.ID).Act(t.Context(), order.Act{Kind: order.ActCancel, OrderID: f.place()}, admin))
+		cancel := order.Act{Kind: order.ActCancel, OrderID: f.place()}
+		changed := must(other.Shard(f.city.ID).Act(t.Context(), cancel, admin))
 		if got := recent(changed.ID, catchUp(changed)); got != order.Cancelled {
 			t.Errorf("after %s the node has %s", how, got)
 		}
@@ -76,9 +80,12 @@ func TestACommandDecidedOnOutdatedMemoryIsDecidedAgain(t *testing.T) {
 		"ORDER_CANCELLED": func(id, _ string) {
 			must(other.Shard(f.city.ID).Act(t.Context(), order.Act{Kind: order.ActCancel, OrderID: id}, admin))
 		},
-		"COURIER_SUSPENDED": func(_, id string) { must(other.Shard(f.city.ID).SuspendCourier(t.Context(), id, "", admin)) },
+		"COURIER_SUSPENDED": func(_, id string) {
+			must(other.Shard(f.city.ID).SuspendCourier(t.Context(), id, "", admin))
+		},
 		"OK": func(_, id string) {
-			must(other.Shard(f.city.ID).UpdateCourier(t.Context(), id, func(c *courier.Courier) error { c.Name = "renamed"; return nil }))
+			rename := func(c *courier.Courier) error { c.Name = "renamed"; return nil }
+			must(other.Shard(f.city.ID).UpdateCourier(t.Context(), id, rename))
 		},
 		"COURIER_FULL": func(string, string) {
 			must(other.Shard(f.city.ID).UpdateSettings(t.Context(), []byte(`{"loadLimit":1}`), admin, ""))
@@ -119,7 +126,9 @@ func TestALockedOrderHoldsUpNoOther(t *testing.T) {
 func TestAHundredCommandsOfOneCourierAtOnceAllGoThrough(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		c := f.onlineCourier()
-		if got := race(100, func(i int) error { return f.command(c, []order.CommandKind{order.GoOnline, order.TakeBreak}[i%2], "") }); !maps.Equal(got, map[string]int{"OK": 100}) {
+		kinds := []order.CommandKind{order.GoOnline, order.TakeBreak}
+		got := race(100, func(i int) error { return f.command(c, kinds[i%2], "") })
+		if !maps.Equal(got, map[string]int{"OK": 100}) {
 			t.Error(got)
 		}
 	})
@@ -131,22 +140,36 @@ func TestEveryListPagesThroughExactlyItsOrders(t *testing.T) {
 		for i := range 40 {
 			o := order.Order{MerchantID: pick(random, "a", "b"), CustomerID: pick(random, "", "c")}
 			o.Pickup.ContactPhone, o.Dropoff.ContactPhone = pick(random, phones...), pick(random, phones...)
-			if placed := must(f.placeAs(order.Request{Key: f.unique()}, o)); i%3 == 0 {
+			placed := must(f.placeAs(order.Request{Key: f.unique()}, o))
+			if i%3 == 0 {
 				expect(t, "cancel", f.cancel(placed.ID), "OK")
 			}
 		}
 		all := must(f.Orders(t.Context(), OrderFilter{}, Page{Size: math.MaxInt32}))
 		for range 60 {
 			filter := OrderFilter{
-				States:     pick(random, nil, []order.State{order.Created, order.PendingAssign}, []order.State{order.Cancelled, order.Created, order.Cancelled}),
-				MerchantID: pick(random, "", "a"), CustomerID: pick(random, "", "", "", "c"), Phone: pick(random, "", "", "0013 8000", "13900139000"),
-				Start: pick(random, time.Time{}, all[30].CreateTime), End: pick(random, time.Time{}, all[5].CreateTime),
+				States: pick(
+					random,
+					nil,
+					[]order.State{order.Created, order.PendingAssign},
+					[]order.State{order.Cancelled, order.Created, order.Cancelled},
+				),
+				MerchantID: pick(random, "", "a"),
+				CustomerID: pick(random, "", "", "", "c"),
+				Phone:      pick(random, "", "", "0013 8000", "13900139000"),
+				Start:      pick(random, time.Time{}, all[30].CreateTime),
+				End:        pick(random, time.Time{}, all[5].CreateTime),
 			}
 			var got, want []string
 			for _, o := range all {
-				number := map[string][]string{"": phones, "0013 8000": phones[1:3], "13900139000": phones[3:]}[filter.Phone]
-				if (filter.States == nil || slices.Contains(filter.States, o.State)) && strings.HasPrefix(o.MerchantID, filter.MerchantID) &&
-					strings.HasPrefix(o.CustomerID, filter.CustomerID) && (slices.Contains(number, o.Pickup.ContactPhone) || slices.Contains(number, o.Dropoff.ContactPhone)) &&
+				numbers := map[string][]string{"": phones, "0013 8000": phones[1:3], "13900139000": phones[3:]}
+				number := numbers[filter.Phone]
+				inState := filter.States == nil || slices.Contains(filter.States, o.State)
+				hasPhone := slices.Contains(number, o.Pickup.ContactPhone) ||
+					slices.Contains(number, o.Dropoff.ContactPhone)
+				if inState && hasPhone &&
+					strings.HasPrefix(o.MerchantID, filter.MerchantID) &&
+					strings.HasPrefix(o.CustomerID, filter.CustomerID) &&
 					!o.CreateTime.Before(filter.Start) && (filter.End.IsZero() || o.CreateTime.Before(filter.End)) {
 					want = append(want, o.ID)
 				}

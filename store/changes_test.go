@@ -16,7 +16,8 @@ func TestAnOrderComesBackAsItWasStored(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		text := "北京 🛵 '\"\\%_\x00 "
 		placed := must(f.placeAs(order.Request{Caller: "me", Key: text, Fingerprint: "f"}, order.Order{
-			Reference: text, Dropoff: order.Stop{Point: geo.Point{Lat: 0.1 + 0.2, Lng: -1e-9}, Address: text, Note: text},
+			Reference:  text,
+			Dropoff:    order.Stop{Point: geo.Point{Lat: 0.1 + 0.2, Lng: -1e-9}, Address: text, Note: text},
 			GoodsValue: pricing.Money{Currency: "KWD", Minor: 999_999_999_999_999},
 			ReadyTime:  time.Date(2050, 1, 1, 0, 0, 0, 123_456_000, time.UTC),
 		}))
@@ -32,7 +33,10 @@ func TestAnOrderComesBackAsItWasStored(t *testing.T) {
 func TestKeysDifferByCaseSpaceAndCaller(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		ids := make(map[string]bool)
-		for _, request := range []order.Request{{Key: "key"}, {Key: "KEY"}, {Key: "key "}, {Key: "kéy"}, {Caller: "other", Key: "key"}} {
+		requests := []order.Request{
+			{Key: "key"}, {Key: "KEY"}, {Key: "key "}, {Key: "kéy"}, {Caller: "other", Key: "key"},
+		}
+		for _, request := range requests {
 			ids[must(f.placeAs(request, order.Order{})).ID] = true
 		}
 		if len(ids) != 5 {
@@ -45,7 +49,8 @@ func TestARepeatedCommandGetsItsFirstAnswer(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		c, id := f.onlineCourier(), f.place()
 		run := func(commandID string, kind order.CommandKind, target string) error {
-			return f.RunCommand(t.Context(), order.Command{CourierID: c, ID: commandID, Kind: kind, Target: target}, time.Time{})
+			command := order.Command{CourierID: c, ID: commandID, Kind: kind, Target: target}
+			return f.RunCommand(t.Context(), command, time.Time{})
 		}
 		offer := f.offer(id, c)[0]
 		expect(t, "accept", run("1", order.Accept, offer), "OK")
@@ -58,7 +63,8 @@ func TestARepeatedCommandGetsItsFirstAnswer(t *testing.T) {
 		expect(t, "offline", run("5", order.GoOffline, ""), "OK")
 		expect(t, "online", run("6", order.GoOnline, ""), "OK")
 		expect(t, "the old offline again", run("5", order.GoOffline, ""), "OK")
-		if work := must(f.Work(t.Context(), c)); work.Courier.Availability != courier.Online || work.Orders[id].State != order.PickedUp {
+		work := must(f.Work(t.Context(), c))
+		if work.Courier.Availability != courier.Online || work.Orders[id].State != order.PickedUp {
 			t.Errorf("got %+v", work)
 		}
 		f.requireCleanAudit()
@@ -106,7 +112,14 @@ func TestAClosedTransferSaysWhyItClosed(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		holder, colleague, id := f.onlineCourier(), f.onlineCourier(), f.place()
 		expect(t, "assign", f.assign(id, holder), "OK")
-		transfer := order.Command{CourierID: holder, ID: "1", Kind: order.Transfer, Target: id, Colleague: colleague, Reason: "tired"}
+		transfer := order.Command{
+			CourierID: holder,
+			ID:        "1",
+			Kind:      order.Transfer,
+			Target:    id,
+			Colleague: colleague,
+			Reason:    "tired",
+		}
 		expect(t, "transfer", f.RunCommand(t.Context(), transfer, time.Time{}), "OK")
 		offer := must(f.Work(t.Context(), colleague)).Offers[0].ID
 		expect(t, "the holder goes on", f.command(holder, order.PickUp, id), "OK")
@@ -171,7 +184,8 @@ func TestPositionsKeepTheLastSaved(t *testing.T) {
 		want := make(map[string]courier.Fix)
 		for round := range 2 {
 			for i := range batchSize + 1 {
-				want[string(rune('一'+i))] = courier.Fix{Point: geo.Point{Lat: float64(round), Lng: 0.1 * float64(i)}, Time: f.Now()}
+				point := geo.Point{Lat: float64(round), Lng: 0.1 * float64(i)}
+				want[string(rune('一'+i))] = courier.Fix{Point: point, Time: f.Now()}
 			}
 			expect(t, "save", f.SavePositions(t.Context(), want), "OK")
 		}

@@ -39,7 +39,8 @@ func TestAnySourceIsBookedByDifferenceApartFromAnOrderWithItsID(t *testing.T) {
 		var got []string
 		for _, line := range f.lines("") {
 			if line.Account.Name == ledger.Bank {
-				got = append(got, fmt.Sprintf("%s %d %d%s", line.Entry.Source, line.Entry.Version, line.Minor, line.OrderNumber))
+				entry := line.Entry
+				got = append(got, fmt.Sprintf("%s %d %d%s", entry.Source, entry.Version, line.Minor, line.OrderNumber))
 			}
 		}
 		if want := []string{"HAND_IN 1 500", "HAND_IN 3 -200", "HAND_IN 1 100"}; !slices.Equal(got, want) {
@@ -49,7 +50,8 @@ func TestAnySourceIsBookedByDifferenceApartFromAnOrderWithItsID(t *testing.T) {
 
 		must(f.store.db.Writers.ExecContext(t.Context(), "UPDATE ledger_lines SET minor = 1 WHERE minor = 100"))
 		found := must(f.store.Audit(t.Context())).Violations
-		if len(found) != 1 || found[0].Kind != audit.UnbalancedEntry || found[0].Subject != "hand_in unlike any order's" {
+		subject := "hand_in unlike any order's"
+		if len(found) != 1 || found[0].Kind != audit.UnbalancedEntry || found[0].Subject != subject {
 			t.Errorf("after damage the audit found %+v", found)
 		}
 	})
@@ -63,7 +65,8 @@ func TestABillIsSavedWhateverKindOfEventChangedIt(t *testing.T) {
 				d.Bill.Corrections = []order.Correction{{Key: "k", Minor: -250}}
 				d.WeightGrams = 7
 				d.Version++
-				d.Events = append(d.Events, order.Event{OrderID: id, Version: d.Version, Kind: "NEW", Reason: "goodwill"})
+				event := order.Event{OrderID: id, Version: d.Version, Kind: "NEW", Reason: "goodwill"}
+				d.Events = append(d.Events, event)
 				d.Events[0].Time = f.Now()
 				if !remembered {
 					f.ForgetAll()

@@ -20,7 +20,8 @@ func TestMigrationsMakeTheColumnsThatEntKnows(t *testing.T) {
 			rows := must(f.store.db.Readers.QueryContext(t.Context(), "SELECT * FROM "+table.Name))
 			got := must(rows.Columns())
 			expect(t, table.Name, rows.Close(), "OK")
-			if want := lists.Map(table.Columns, func(c *schema.Column) string { return c.Name }); !slices.Equal(got, want) {
+			want := lists.Map(table.Columns, func(c *schema.Column) string { return c.Name })
+			if !slices.Equal(got, want) {
 				t.Errorf("%s has %v, and ent expects %v", table.Name, got, want)
 			}
 		}
@@ -38,7 +39,8 @@ func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
 	})
 	f := newFixture(t, config.MySQL)
 	var applied int
-	err := f.store.db.Readers.QueryRowContext(t.Context(), "SELECT COUNT(*) FROM schema_versions WHERE version_id = 1").Scan(&applied)
+	query := "SELECT COUNT(*) FROM schema_versions WHERE version_id = 1"
+	err := f.store.db.Readers.QueryRowContext(t.Context(), query).Scan(&applied)
 	if got["OK"] != 4 || applied != 1 {
 		t.Errorf("starts: %v; applied %d times, %v", got, applied, err)
 	}
@@ -54,7 +56,8 @@ func TestAMigrationCutShortIsFinishedOnTheNextStart(t *testing.T) {
 
 func TestANewerDatabaseIsRefused(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
-		must(f.store.db.Writers.ExecContext(t.Context(), "INSERT INTO schema_versions (version_id, is_applied) VALUES (9999, TRUE)"))
+		fromTheFuture := "INSERT INTO schema_versions (version_id, is_applied) VALUES (9999, TRUE)"
+		must(f.store.db.Writers.ExecContext(t.Context(), fromTheFuture))
 		expect(t, "close", f.store.Close(), "OK")
 		for _, f.config.ReadOnly = range []bool{false, true} {
 			if _, err := Open(t.Context(), f.config); err == nil || !strings.Contains(err.Error(), "upgrade courierd") {

@@ -23,7 +23,8 @@ import (
 )
 
 func (f *fixture) record(orderID, eventID string, kind order.PaymentKind, amount pricing.Money) error {
-	_, err := f.RecordPayment(f.t.Context(), orderID, order.Payment{EventID: eventID, Kind: kind, Amount: amount}, admin)
+	payment := order.Payment{EventID: eventID, Kind: kind, Amount: amount}
+	_, err := f.RecordPayment(f.t.Context(), orderID, payment, admin)
 	return err
 }
 
@@ -65,19 +66,22 @@ func (f *fixture) lines(month string) (all []BookedLine) {
 func TestEveryOrderingOfStoredEventsEndsTheSame(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		for ordering := range 24 {
-			id, left := f.placeUnpaid(), []order.PaymentKind{order.Captured, order.PaymentFailed, order.Settled, order.Refunded}
+			id := f.placeUnpaid()
+			left := []order.PaymentKind{order.Captured, order.PaymentFailed, order.Settled, order.Refunded}
 			for code := ordering; len(left) > 0; {
 				i := code % len(left)
 				kind, amount := left[i], fare
 				if kind == order.Refunded {
 					amount = fare.Percent(30)
 				}
-				if got := race(2, func(int) error { return f.record(id, id+string(kind), kind, amount) }); got["OK"] != 2 {
+				got := race(2, func(int) error { return f.record(id, id+string(kind), kind, amount) })
+				if got["OK"] != 2 {
 					t.Fatal(got)
 				}
 				code, left = code/len(left), slices.Delete(left, i, i+1)
 			}
-			if d := f.draft(id); d.State != order.PendingAssign || d.Standing().Status != order.PartlyRefunded || len(d.Attention) > 0 {
+			d := f.draft(id)
+			if d.State != order.PendingAssign || d.Standing().Status != order.PartlyRefunded || len(d.Attention) > 0 {
 				t.Errorf("ordering %d: %s, %+v, %v", ordering, d.State, d.Standing(), d.Attention)
 			}
 		}
@@ -85,7 +89,10 @@ func TestEveryOrderingOfStoredEventsEndsTheSame(t *testing.T) {
 		for key, minor := range must(f.Reports().Accounts(t.Context(), f.period(""))) {
 			got[key.Account.Name] = minor / 24
 		}
-		if !maps.Equal(got, map[ledger.AccountName]int64{"BANK": 1000, "FARES": -1000, "GOODWILL": 300, "PROVIDER": -300, "CUSTOMER": 0, "UNMATCHED": 0}) {
+		want := map[ledger.AccountName]int64{
+			"BANK": 1000, "FARES": -1000, "GOODWILL": 300, "PROVIDER": -300, "CUSTOMER": 0, "UNMATCHED": 0,
+		}
+		if !maps.Equal(got, want) {
 			t.Errorf("an order's balances: %v", got)
 		}
 		f.requireCleanAudit()
@@ -101,10 +108,12 @@ func TestEventsSentToTwoNodesAtOnceCountOnce(t *testing.T) {
 		ids := []string{f.placeUnpaid(), f.placeUnpaid()}
 		got := race(8, func(i int) error {
 			kind := []order.PaymentKind{order.Captured, order.Settled}[i/4]
-			_, err := nodes[i%2].Shard(f.city.ID).RecordPayment(t.Context(), ids[i/2%2], order.Payment{EventID: ids[0] + string(kind), Kind: kind, Amount: fare}, admin)
+			payment := order.Payment{EventID: ids[0] + string(kind), Kind: kind, Amount: fare}
+			_, err := nodes[i%2].Shard(f.city.ID).RecordPayment(t.Context(), ids[i/2%2], payment, admin)
 			return err
 		})
-		if !maps.Equal(got, map[string]int{"OK": 4, "IDEMPOTENCY_KEY_REUSED": 4}) || len(f.draft(ids[0]).Bill.Payments)+len(f.draft(ids[1]).Bill.Payments) != 2 {
+		recorded := len(f.draft(ids[0]).Bill.Payments) + len(f.draft(ids[1]).Bill.Payments)
+		if !maps.Equal(got, map[string]int{"OK": 4, "IDEMPOTENCY_KEY_REUSED": 4}) || recorded != 2 {
 			t.Fatal(got)
 		}
 	}
@@ -118,7 +127,10 @@ func TestAPaymentRacingItsTimeoutHasOneOutcome(t *testing.T) {
 			id := f.placeUnpaid()
 			f.ahead.Add(int64(30 * time.Minute))
 			timeout := decide(dispatch.Snapshot{Now: f.Now(), Rules: f.city.Rules}, []*order.Draft{f.draft(id)})[0]
-			steps := []func() error{func() error { return f.pay(id, id, fare) }, func() error { return f.Commit(t.Context(), timeout) }}
+			steps := []func() error{
+				func() error { return f.pay(id, id, fare) },
+				func() error { return f.Commit(t.Context(), timeout) },
+			}
 			// The first two rounds make sure of each winner.
 			if round < 2 {
 				_, _ = steps[round](), steps[1-round]()
@@ -128,7 +140,8 @@ func TestAPaymentRacingItsTimeoutHasOneOutcome(t *testing.T) {
 			d := f.draft(id)
 			seen[fmt.Sprint(d.State, " ", d.Standing().Status, " ", d.Standing().RefundDue)] = true
 		}
-		if !maps.Equal(seen, map[string]bool{"PENDING_ASSIGN CAPTURED 0.00 CNY": true, "CANCELLED REFUND_DUE 10.00 CNY": true}) {
+		outcomes := map[string]bool{"PENDING_ASSIGN CAPTURED 0.00 CNY": true, "CANCELLED REFUND_DUE 10.00 CNY": true}
+		if !maps.Equal(seen, outcomes) {
 			t.Error(seen)
 		}
 		f.requireCleanAudit()
@@ -137,7 +150,8 @@ func TestAPaymentRacingItsTimeoutHasOneOutcome(t *testing.T) {
 
 func TestTimeoutsFollowThePriceAndDrainInBatchesBesideNewOrders(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
-		must(f.UpdateSettings(t.Context(), []byte(`{"paymentTimeouts":{"tiers":[{"fromAmount":"12","timeout":"7200s"}]}}`), admin, ""))
+		tiers := `{"paymentTimeouts":{"tiers":[{"fromAmount":"12","timeout":"7200s"}]}}`
+		must(f.UpdateSettings(t.Context(), []byte(tiers), admin, ""))
 		f.city = must(f.City(t.Context()))
 		dear := must(f.placeAs(order.Request{Key: "dear"}, order.Order{CustomerID: "customer", DistanceMeters: 3001}))
 		for range DueBatch + 20 {
@@ -152,14 +166,17 @@ func TestTimeoutsFollowThePriceAndDrainInBatchesBesideNewOrders(t *testing.T) {
 		for round, want := range []int{DueBatch, 20, 0} {
 			fresh := f.place()
 			read := f.timeOut(agenda)
-			if backlog := agenda.NextDue.Before(f.Now().Add(-time.Minute)); len(read) != want+round+1 || f.draft(fresh).Trigger != "" || backlog != (round == 0) {
-				t.Errorf("round %d read %d orders, with the next due at %v; the new one is %+v", round, len(read), agenda.NextDue, f.draft(fresh))
+			backlog := agenda.NextDue.Before(f.Now().Add(-time.Minute))
+			if len(read) != want+round+1 || f.draft(fresh).Trigger != "" || backlog != (round == 0) {
+				t.Errorf("round %d read %d orders, with the next due at %v; the new one is %+v",
+					round, len(read), agenda.NextDue, f.draft(fresh))
 			}
 		}
 		if d := f.draft(dear.ID); d.State != order.Created || d.DueTime.Sub(d.CreateTime) != 2*time.Hour {
 			t.Errorf("the dear order: %+v", d)
 		}
-		if day := must(f.Reports().Dispatch(t.Context(), f.period("").Whole())); day.Timeouts[order.Created] != DueBatch+20 {
+		day := must(f.Reports().Dispatch(t.Context(), f.period("").Whole()))
+		if day.Timeouts[order.Created] != DueBatch+20 {
 			t.Errorf("the report: %+v", day)
 		}
 	})
@@ -177,7 +194,8 @@ func TestAMonthEndsAtMidnightInTheCityAndNeverChanges(t *testing.T) {
 		}
 		december := f.lines("2026-12")
 		now = now.Add(300 * time.Millisecond)
-		expect(t, "correct", f.act(order.Act{Kind: order.ActCorrect, OrderID: id, Minor: -300, Key: "k", Reason: "late"}), "OK")
+		correct := order.Act{Kind: order.ActCorrect, OrderID: id, Minor: -300, Key: "k", Reason: "late"}
+		expect(t, "correct", f.act(correct), "OK")
 		expect(t, "cancel", f.cancel(id), "OK")
 		if len(december) != batchSize+2 || !reflect.DeepEqual(december, f.lines("2026-12")) {
 			t.Errorf("December had %d lines, and now has %d", len(december), len(f.lines("2026-12")))
@@ -188,7 +206,8 @@ func TestAMonthEndsAtMidnightInTheCityAndNeverChanges(t *testing.T) {
 			return nil
 		})), "INVALID_ARGUMENT")
 		reports := f.Reports()
-		if got := *must(reports.Merchants(t.Context(), f.period("2027-01"), ""))["shop"]; got != (report.Merchant{Reversals: -1000, Total: -1000}) {
+		got := *must(reports.Merchants(t.Context(), f.period("2027-01"), ""))["shop"]
+		if got != (report.Merchant{Reversals: -1000, Total: -1000}) {
 			t.Errorf("January: %+v", got)
 		}
 		if got := must(reports.Dispatch(t.Context(), f.period("2026-12")[30])); got.Orders != batchSize/2+1 {
@@ -200,7 +219,8 @@ func TestAMonthEndsAtMidnightInTheCityAndNeverChanges(t *testing.T) {
 func TestOnlyReportsReadTheReplica(t *testing.T) {
 	lagging, f := newFixture(t, testdb.MySQL(t)), newFixture(t, testdb.MySQL(t))
 	lagging.place()
-	for replica, want := range map[string]string{lagging.config.MySQL: "2 lines", fmt.Sprintf("root@tcp(%s)/gone", must(testdb.FreeAddress())): "unavailable"} {
+	nowhere := fmt.Sprintf("root@tcp(%s)/gone", must(testdb.FreeAddress()))
+	for replica, want := range map[string]string{lagging.config.MySQL: "2 lines", nowhere: "unavailable"} {
 		_ = f.store.Close()
 		f.config.Replica = replica
 		f.open()
@@ -221,8 +241,13 @@ func TestOnlyReportsReadTheReplica(t *testing.T) {
 
 // trade takes one order through a random life, and returns what the provider took less what it gave back.
 func (f *fixture) trade(random *rand.Rand, couriers []string, yen pricing.Rate) (cash int64, err error) {
-	o := order.Order{MerchantID: pick(random, "shop", "cafe"), CustomerID: pick(random, "", "li", "wu"), DistanceMeters: random.IntN(9000)}
-	if o.Bill.TipMinor = pick(random, 0, random.Int64N(500)); o.CustomerID != "" {
+	o := order.Order{
+		MerchantID:     pick(random, "shop", "cafe"),
+		CustomerID:     pick(random, "", "li", "wu"),
+		DistanceMeters: random.IntN(9000),
+	}
+	o.Bill.TipMinor = pick(random, 0, random.Int64N(500))
+	if o.CustomerID != "" {
 		o.Bill.Rate = pick(random, nil, nil, &yen)
 	}
 	request := order.Request{Key: f.unique()}
@@ -247,9 +272,17 @@ func (f *fixture) trade(random *rand.Rand, couriers []string, yen pricing.Rate) 
 		[]func() error{advance(order.PickedUp), advance(order.Returning), advance(order.Returned)},
 		[]func() error{advance(order.PickedUp), advance(order.InTransit), advance(order.Delivered)})...)
 	extras := []func() error{pick(random,
-		act(order.Act{Kind: order.ActReassign, CourierID: couriers[1]}), act(order.Act{Kind: order.ActReassign, CourierID: couriers[1]}),
-		act(order.Act{Kind: order.ActCorrect, CourierID: pick(random, "", couriers[0]), Minor: random.Int64N(900) - 450}),
-		act(order.Act{Kind: order.ActRedirect, Dropoff: order.Stop{Point: geo.Destination(o.Pickup.Point, 0, 9000*random.Float64())}}),
+		act(order.Act{Kind: order.ActReassign, CourierID: couriers[1]}),
+		act(order.Act{Kind: order.ActReassign, CourierID: couriers[1]}),
+		act(order.Act{
+			Kind:      order.ActCorrect,
+			CourierID: pick(random, "", couriers[0]),
+			Minor:     random.Int64N(900) - 450,
+		}),
+		act(order.Act{
+			Kind:    order.ActRedirect,
+			Dropoff: order.Stop{Point: geo.Destination(o.Pickup.Point, 0, 9000*random.Float64())},
+		}),
 		func() error { return second(f.placeAs(request, order.Order{})) },
 	)}
 	if o.CustomerID != "" {
@@ -264,7 +297,9 @@ func (f *fixture) trade(random *rand.Rand, couriers []string, yen pricing.Rate) 
 		steps = slices.Insert(steps, random.IntN(len(steps)+1), extra)
 	}
 	steps = slices.Insert(steps, len(steps), pick(random, steps...),
-		act(order.Act{Kind: order.ActCancel, Canceller: pick(random, "", order.MerchantCancels, order.CustomerCancels)}), act(order.Act{Kind: order.ActCancel}))
+		act(order.Act{Kind: order.ActCancel,
+			Canceller: pick(random, "", order.MerchantCancels, order.CustomerCancels)}),
+		act(order.Act{Kind: order.ActCancel}))
 	for _, step := range steps {
 		if err := step(); err != nil && refusal.ReasonOf(err) == "" {
 			return 0, err
@@ -279,7 +314,8 @@ func TestAThousandRandomOrdersLeaveBalancedBooks(t *testing.T) {
 	t.Parallel()
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		const workers, orders = 4, randomOrders
-		yen := must(f.CreateRate(t.Context(), pricing.Rate{Currency: "JPY", Units: 100, Value: "4.7", EffectiveTime: f.Now().Add(-time.Hour)}, admin))
+		earlier := pricing.Rate{Currency: "JPY", Units: 100, Value: "4.7", EffectiveTime: f.Now().Add(-time.Hour)}
+		yen := must(f.CreateRate(t.Context(), earlier, admin))
 		must(f.CreateRate(t.Context(), pricing.Rate{Currency: "JPY", Units: 100, Value: "4.55"}, admin))
 		cash := make([]int64, workers)
 		got := race(workers, func(worker int) (err error) {
@@ -290,7 +326,8 @@ func TestAThousandRandomOrdersLeaveBalancedBooks(t *testing.T) {
 			}
 			return err
 		})
-		if report := must(f.store.Audit(t.Context())); got["OK"] != workers || report.Orders != orders || len(report.Violations) > 0 {
+		report := must(f.store.Audit(t.Context()))
+		if got["OK"] != workers || report.Orders != orders || len(report.Violations) > 0 {
 			t.Fatalf("%v; audit: %+v", got, report)
 		}
 		inYen := make(map[string]bool)
@@ -310,7 +347,8 @@ func TestAThousandRandomOrdersLeaveBalancedBooks(t *testing.T) {
 		for _, taken := range cash {
 			sums["cash unaccounted for"] -= taken
 		}
-		if !maps.Equal(sums, map[string]int64{"CNY": 0, "JPY": 0, "tips still held": 0, "cash unaccounted for": 0}) || len(kinds) < min(15, orders/10) {
+		balanced := map[string]int64{"CNY": 0, "JPY": 0, "tips still held": 0, "cash unaccounted for": 0}
+		if !maps.Equal(sums, balanced) || len(kinds) < min(15, orders/10) {
 			t.Errorf("%v, with entries of %v", sums, kinds)
 		}
 	})

@@ -16,7 +16,8 @@ func (f *fixture) readFeed(after Cursor) (ids []string, next Cursor) {
 	must(f.NumberNotices(f.t.Context()))
 	for {
 		notices, next, err := f.Notices(f.t.Context(), "", after, 2)
-		if ids, after = append(ids, lists.Map(must(notices, err), order.Notice.ID)...), next; len(notices) < 2 {
+		ids, after = append(ids, lists.Map(must(notices, err), order.Notice.ID)...), next
+		if len(notices) < 2 {
 			return ids, next
 		}
 	}
@@ -25,7 +26,8 @@ func (f *fixture) readFeed(after Cursor) (ids []string, next Cursor) {
 func TestTheFeedSkipsNoEventThatCommitsLate(t *testing.T) {
 	f := newFixture(t, testdb.MySQL(t))
 	late := must(f.writer.Tx(t.Context()))
-	must(late.Notice.Create().SetBatch(0).SetMerchantID("").SetBody(order.Notice{OrderID: "late"}).SetCreatedAt(f.Now()).Save(t.Context()))
+	create := late.Notice.Create().SetBatch(0).SetMerchantID("")
+	must(create.SetBody(order.Notice{OrderID: "late"}).SetCreatedAt(f.Now()).Save(t.Context()))
 	f.place()
 	early, cursor := f.readFeed(Cursor{})
 	must(0, late.Commit())
@@ -66,7 +68,8 @@ func TestAPauseDoesNotUseUpAnEventsDay(t *testing.T) {
 		f.ahead.Add(int64(48 * time.Hour))
 		must(f.UpdateWebhook(t.Context(), "w", func(w *webhook.Webhook) error { w.Paused = false; return nil }))
 		for _, d := range must(f.DueLanes(t.Context(), "w", 1, true))[0] {
-			if d.Fail(webhook.Failure{Status: 500}, 0, f.Now()); d.Dead {
+			d.Fail(webhook.Failure{Status: 500}, 0, f.Now())
+			if d.Dead {
 				t.Errorf("one failure ended %+v", d)
 			}
 		}
@@ -116,12 +119,14 @@ func TestEveryEventArrivesInOrderOrIsADeadLetter(t *testing.T) {
 		drain()
 		all, _ := f.readFeed(Cursor{})
 		dead := must(f.DeadLetters(ctx, "w", 0, 1000))
-		if len(dead) == 0 || len(got)+len(dead) != len(all) || slices.ContainsFunc(dead, func(d webhook.Delivery) bool { return d.Rejections != 3 }) {
+		diedEarly := func(d webhook.Delivery) bool { return d.Rejections != 3 }
+		if len(dead) == 0 || len(got)+len(dead) != len(all) || slices.ContainsFunc(dead, diedEarly) {
 			t.Fatalf("of %d, %d arrived and these are dead: %+v", len(all), len(got), dead)
 		}
 		clear(last)
 		replayed := must(f.ReplayDeadLetters(ctx, "w", nil))
-		if drain(); replayed != len(dead) || len(got) != len(all) {
+		drain()
+		if replayed != len(dead) || len(got) != len(all) {
 			t.Errorf("after replaying %d, %d of %d have arrived", replayed, len(got), len(all))
 		}
 	})

@@ -51,7 +51,8 @@ func TestRandomCommandsRetriesAndClockJumpsBreakNoGuarantee(t *testing.T) {
 				{"mode":"DISPATCH_MODE_ASSIGN","radiusMeters":9,"duration":"30s","tipPercent":20,"urgent":true},
 				{"mode":"DISPATCH_MODE_GRAB","radiusMeters":9,"tipPercent":20}]}`, planner, mode), admin, ""))
 			f.city = must(f.City(t.Context()))
-			c := &chaos{fixture: f, orders: []string{f.place()}, couriers: []string{f.onlineCourier(), f.onlineCourier(), f.onlineCourier()}}
+			fleet := []string{f.onlineCourier(), f.onlineCourier(), f.onlineCourier()}
+			c := &chaos{fixture: f, orders: []string{f.place()}, couriers: fleet}
 			got := race(workers, func(worker int) error {
 				random, agenda := rand.New(rand.NewPCG(uint64(seed), uint64(worker))), f.Agenda()
 				for step := range 700 / workers {
@@ -77,7 +78,16 @@ func TestRandomCommandsRetriesAndClockJumpsBreakNoGuarantee(t *testing.T) {
 		}
 		f.requireCleanAudit()
 		for _, want := range []string{
-			"DELIVERED", "CANCELLED", "RETURNING", "FAILED", "ESCALATED", "FLAGGED", "TAKEN_OVER", "OFFER_EXPIRED", "RELEASED", "a bundle",
+			"DELIVERED",
+			"CANCELLED",
+			"RETURNING",
+			"FAILED",
+			"ESCALATED",
+			"FLAGGED",
+			"TAKEN_OVER",
+			"OFFER_EXPIRED",
+			"RELEASED",
+			"a bundle",
 			"by OFFER", "by GRAB", "by ASSIGNMENT", "by HAND", "by TRANSFER",
 		} {
 			if !seen[want] {
@@ -113,14 +123,19 @@ func (c *chaos) step(random *rand.Rand, agenda *Agenda) error {
 		c.orders = append(c.orders, placed.ID)
 		return err
 	case draw < 14:
-		c.ahead.Add(int64(pick(random, -time.Minute, 20*time.Second, 40*time.Second, 40*time.Second, 2*time.Minute, 40*time.Minute)))
+		jumps := []time.Duration{
+			-time.Minute, 20 * time.Second, 40 * time.Second, 40 * time.Second, 2 * time.Minute, 40 * time.Minute,
+		}
+		c.ahead.Add(int64(pick(random, jumps...)))
 	case draw < 30:
 		return c.round(agenda, who)
 	case draw < 32:
 		return c.pay(id, "for "+id, fare)
 	case draw < 42:
-		act := order.Act{OrderID: id, CourierID: who, Reason: "because", Stars: 3, State: pick(random, order.PickedUp, order.Delivered, order.Returned)}
-		act.Kind = pick(random, order.ActCancel, order.ActConfirm, order.ActRate, order.ActAssign, order.ActReassign, order.ActUnassign, order.ActAdvance, order.ActDismiss)
+		state := pick(random, order.PickedUp, order.Delivered, order.Returned)
+		act := order.Act{OrderID: id, CourierID: who, Reason: "because", Stars: 3, State: state}
+		act.Kind = pick(random, order.ActCancel, order.ActConfirm, order.ActRate,
+			order.ActAssign, order.ActReassign, order.ActUnassign, order.ActAdvance, order.ActDismiss)
 		return c.act(act)
 	case draw < 43:
 		must(c.SuspendCourier(c.t.Context(), who, "", admin))
@@ -146,7 +161,8 @@ func (c *chaos) step(random *rand.Rand, agenda *Agenda) error {
 func (c *chaos) randomCommand(random *rand.Rand, who, anyOrder string) error {
 	work := must(c.KnownWork(c.t.Context(), who))
 	command := order.Command{CourierID: who, ID: c.unique(), Colleague: pick(random, c.couriers...), Reason: "because"}
-	job, offer := cmp.Or(work.Orders[pick(random, work.Route.OrderIDs()...)], &order.Order{}), pick(random, work.Offers...)
+	job := cmp.Or(work.Orders[pick(random, work.Route.OrderIDs()...)], &order.Order{})
+	offer := pick(random, work.Offers...)
 	switch draw := random.IntN(20); {
 	case work.Courier.Availability != courier.Online || draw == 0:
 		command.Kind = pick(random, order.GoOnline, order.GoOnline, order.GoOnline, order.TakeBreak, order.GoOffline)
@@ -156,11 +172,16 @@ func (c *chaos) randomCommand(random *rand.Rand, who, anyOrder string) error {
 		command.Kind, command.Target = order.Grab, c.draft(anyOrder).ListingID()
 	case draw < 13 && job.ID != "":
 		command.Target, command.Kind = job.ID, map[order.State]order.CommandKind{
-			order.Assigned: order.PickUp, order.PickedUp: order.Depart, order.InTransit: order.Deliver, order.Returning: order.FinishReturn,
+			order.Assigned:  order.PickUp,
+			order.PickedUp:  order.Depart,
+			order.InTransit: order.Deliver,
+			order.Returning: order.FinishReturn,
 		}[job.State]
 	default:
-		command.Target, command.Kind = cmp.Or(job.ID, anyOrder), pick(random, order.Acknowledge, order.GiveBack, order.Transfer, order.Transfer,
-			order.PickUp, order.Depart, order.Deliver, order.FailAttempt, order.StartReturn, order.FinishReturn, order.ReportLoss)
+		command.Target = cmp.Or(job.ID, anyOrder)
+		command.Kind = pick(random, order.Acknowledge, order.GiveBack, order.Transfer, order.Transfer,
+			order.PickUp, order.Depart, order.Deliver, order.FailAttempt,
+			order.StartReturn, order.FinishReturn, order.ReportLoss)
 	}
 	answer := c.RunCommand(c.t.Context(), command, c.Now().Add(pick(random, 0, 0, 0, -time.Hour, time.Hour)))
 	// A suspension turns the courier away before their command is looked at.
@@ -173,12 +194,14 @@ func (c *chaos) randomCommand(random *rand.Rand, who, anyOrder string) error {
 }
 
 func (c *chaos) round(agenda *Agenda, silent string) error {
-	fleet := fleetAtThePickup{now: c.Now(), silent: silent, records: must(c.Couriers(c.t.Context(), CourierFilter{}, Page{}))}
+	records := must(c.Couriers(c.t.Context(), CourierFilter{}, Page{}))
+	fleet := fleetAtThePickup{now: c.Now(), silent: silent, records: records}
 	quiet, _ := fleet.Courier(silent)
 	snapshot := dispatch.Snapshot{Now: c.Now(), Rules: c.city.Rules, Fleet: fleet}
 	due := must(agenda.Read(c.t.Context(), quiet.Route.OrderIDs()))
 	for _, decision := range decide(snapshot, due) {
-		if err := c.Commit(c.t.Context(), decision); err != nil && !errors.Is(err, ErrConflict) && refusal.ReasonOf(err) == "" {
+		err := c.Commit(c.t.Context(), decision)
+		if err != nil && !errors.Is(err, ErrConflict) && refusal.ReasonOf(err) == "" {
 			return err
 		}
 	}
@@ -192,7 +215,8 @@ type fleetAtThePickup struct {
 }
 
 func (f fleetAtThePickup) Courier(id string) (dispatch.Courier, bool) {
-	c := dispatch.Courier{Connected: true, Fix: courier.Fix{Point: geo.Point{Lat: 39.9, Lng: 116.4}, Time: f.now}, HeardTime: f.now}
+	fix := courier.Fix{Point: geo.Point{Lat: 39.9, Lng: 116.4}, Time: f.now}
+	c := dispatch.Courier{Connected: true, Fix: fix, HeardTime: f.now}
 	c.Courier = &f.records[slices.IndexFunc(f.records, func(r courier.Courier) bool { return r.ID == id })]
 	if id == f.silent {
 		c.HeardTime = f.now.Add(-time.Hour)

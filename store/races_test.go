@@ -13,7 +13,8 @@ func TestACommandSentManyTimesAtOnceActsOnce(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		c, id := f.onlineCourier(), f.place()
 		accept := order.Command{CourierID: c, ID: "same", Kind: order.Accept, Target: f.offer(id, c)[0]}
-		if got := race(10, func(int) error { return f.RunCommand(t.Context(), accept, time.Time{}) }); got["OK"] != 10 || f.load(c) != 1 {
+		got := race(10, func(int) error { return f.RunCommand(t.Context(), accept, time.Time{}) })
+		if got["OK"] != 10 || f.load(c) != 1 {
 			t.Errorf("got %v and a load of %d", got, f.load(c))
 		}
 		f.requireCleanAudit()
@@ -27,7 +28,8 @@ func TestAPaymentSentManyTimesAtOncePaysOnce(t *testing.T) {
 			t.Errorf("one event: %v", got)
 		}
 		id = f.placeUnpaid()
-		if got := race(10, func(int) error { return f.pay(id, f.unique(), fare) }); !maps.Equal(got, map[string]int{"OK": 10}) ||
+		got := race(10, func(int) error { return f.pay(id, f.unique(), fare) })
+		if !maps.Equal(got, map[string]int{"OK": 10}) ||
 			len(f.draft(id).Bill.Accepted) != 1 || len(f.draft(id).Standing().Mismatches) != 9 {
 			t.Errorf("ten events: %v", got)
 		}
@@ -55,7 +57,8 @@ func TestTwoCouriersSwapJobsAtOnce(t *testing.T) {
 		}
 		for round := range 10 {
 			got := race(2, func(i int) error {
-				return f.act(order.Act{Kind: order.ActReassign, OrderID: jobs[i], CourierID: pair[(i+round+1)%2], Reason: "swap"})
+				other := pair[(i+round+1)%2]
+				return f.act(order.Act{Kind: order.ActReassign, OrderID: jobs[i], CourierID: other, Reason: "swap"})
 			})
 			if got["OK"] != 2 || f.load(pair[0]) != 1 {
 				t.Fatalf("round %d: %v", round, got)
@@ -78,7 +81,8 @@ func TestActsOnACouriersJobRaceItsReassignmentCleanly(t *testing.T) {
 				case 1:
 					err = f.act(order.Act{Kind: order.ActReassign, OrderID: id, CourierID: to, Reason: "nearer"})
 				default:
-					err = f.act(order.Act{Kind: order.ActRedirect, OrderID: id, Dropoff: order.Stop{Point: f.draft(id).Dropoff.Point, Address: "next door"}})
+					nextDoor := order.Stop{Point: f.draft(id).Dropoff.Point, Address: "next door"}
+					err = f.act(order.Act{Kind: order.ActRedirect, OrderID: id, Dropoff: nextDoor})
 				}
 				return err
 			})

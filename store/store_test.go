@@ -47,7 +47,8 @@ func onEachDatabase(t *testing.T, test func(*testing.T, *fixture)) {
 
 func newFixture(t *testing.T, dsn string) *fixture {
 	f := &fixture{t: t}
-	f.config = Config{MySQL: dsn, DataDir: t.TempDir(), Clock: func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }}
+	clock := func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }
+	f.config = Config{MySQL: dsn, DataDir: t.TempDir(), Clock: clock}
 	f.config.wrapDriver = f.statements.watch
 	f.store = must(Open(t.Context(), f.config))
 	t.Cleanup(func() { f.statements.requireCityInEach(t) })
@@ -71,14 +72,16 @@ func (f *fixture) open() {
 
 func (f *fixture) newCity(id string) {
 	f.Shard = f.store.Shard(id)
-	f.city = must(f.CreateCity(f.t.Context(), city.City{ID: id, Currency: "CNY", TimeZone: time.UTC, Settings: settings.Default()}, admin))
+	fresh := city.City{ID: id, Currency: "CNY", TimeZone: time.UTC, Settings: settings.Default()}
+	f.city = must(f.CreateCity(f.t.Context(), fresh, admin))
 }
 
 func (f *fixture) unique() string { return fmt.Sprint("u", f.counter.Add(1)) }
 
 func (f *fixture) onlineCourier() string {
 	id := f.unique()
-	must(f.CreateCourier(f.t.Context(), courier.Courier{ID: id, Vehicle: courier.Bicycle, Availability: courier.Online}))
+	record := courier.Courier{ID: id, Vehicle: courier.Bicycle, Availability: courier.Online}
+	must(f.CreateCourier(f.t.Context(), record))
 	return id
 }
 
@@ -111,7 +114,8 @@ func (f *fixture) offer(orderID string, courierIDs ...string) []string {
 }
 
 func (f *fixture) command(courierID string, kind order.CommandKind, target string) error {
-	return f.RunCommand(f.t.Context(), order.Command{CourierID: courierID, ID: f.unique(), Kind: kind, Target: target}, time.Time{})
+	command := order.Command{CourierID: courierID, ID: f.unique(), Kind: kind, Target: target}
+	return f.RunCommand(f.t.Context(), command, time.Time{})
 }
 
 func (f *fixture) pay(orderID, eventID string, amount pricing.Money) error {

@@ -68,7 +68,8 @@ func (o *Order) bookCharges(books ledger.Books) {
 		charge(ledger.Tip, ledger.Tips, b.TipMinor)
 	}
 	if o.merchantPaysFee() {
-		books.Move(ledger.CancellationFee, ledger.Merchant.Of(o.MerchantID), ledger.Fees.Own(), o.Price.With(b.Cancellation.FeeMinor))
+		fee := o.Price.With(b.Cancellation.FeeMinor)
+		books.Move(ledger.CancellationFee, ledger.Merchant.Of(o.MerchantID), ledger.Fees.Own(), fee)
 	} else {
 		charge(ledger.CancellationFee, ledger.Fees, b.Cancellation.FeeMinor)
 	}
@@ -88,7 +89,8 @@ func (o *Order) bookEarnings(books ledger.Books) {
 		if c.CourierID != "" {
 			pay(ledger.Correction, ledger.Corrections, c.CourierID, c.Minor)
 		} else if c.Merchant {
-			books.Move(ledger.Correction, ledger.Merchant.Of(o.MerchantID), ledger.Corrections.Own(), o.Price.With(c.Minor))
+			merchant := ledger.Merchant.Of(o.MerchantID)
+			books.Move(ledger.Correction, merchant, ledger.Corrections.Own(), o.Price.With(c.Minor))
 		}
 	}
 	if o.State == Delivered || o.State == Returned {

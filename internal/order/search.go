@@ -135,7 +135,8 @@ func (s *Search) String() string {
 		parts = append(parts, fmt.Sprintf("%d %s", s.Exclusions[why], words))
 	}
 	if s.Planner.PlansAhead() {
-		return fmt.Sprintf("the nearest %d within %d m: %s", s.OnlineInRadius(), s.RadiusMeters, strings.Join(parts, ", "))
+		const format = "the nearest %d within %d m: %s"
+		return fmt.Sprintf(format, s.OnlineInRadius(), s.RadiusMeters, strings.Join(parts, ", "))
 	}
 	return fmt.Sprintf("%d within %d m: %s", s.OnlineInRadius(), s.RadiusMeters, strings.Join(parts, ", "))
 }

@@ -41,7 +41,8 @@ func TestCallsWithNoTokenAreLimitedByAddress(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		a := newOpenAPI()
 		check := func(host string) error {
-			return a.intercept(from(t.Context(), host), call{method: healthCheck}, func(context.Context) error { return nil })
+			answer := func(context.Context) error { return nil }
+			return a.intercept(from(t.Context(), host), call{method: healthCheck}, answer)
 		}
 		var refused error
 		for range 10 * openCallsPerSecond {
