@@ -29,6 +29,12 @@ groups:
         labels: {severity: P1}
         annotations:
           summary: "{{ $labels.city }} has no owner."
+      - alert: CourierdCityFailing
+        expr: max by (city) (courierd_city_failing) == 1
+        for: 2m
+        labels: {severity: P1}
+        annotations:
+          summary: "{{ $labels.city }} keeps failing, and may be making no offers."
       - alert: CourierdOrdersWaiting
         expr: max by (city) (courierd_oldest_waiting_seconds) > 900
         for: 5m

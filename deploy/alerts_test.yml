@@ -48,6 +48,19 @@ tests:
             exp_annotations: {summary: "beijing has no owner."}
   - interval: 1m
     input_series:
+      # One failure that does not come back wakes nobody.
+      - {series: 'courierd_city_failing{city="beijing",instance="a"}', values: 0 0 1 1 0+0x6 1+0x40}
+      - {series: 'courierd_city_failing{city="beijing",instance="b"}', values: 0+0x51}
+      - {series: 'courierd_city_failing{city="tianjin",instance="a"}', values: 0+0x51}
+    alert_rule_test:
+      - {eval_time: 3m, alertname: CourierdCityFailing}
+      - eval_time: 35m
+        alertname: CourierdCityFailing
+        exp_alerts:
+          - exp_labels: {severity: P1, city: beijing}
+            exp_annotations: {summary: "beijing keeps failing, and may be making no offers."}
+  - interval: 1m
+    input_series:
       - {series: 'courierd_oldest_waiting_seconds{city="beijing"}', values: 800+0x10 1000+0x40}
     alert_rule_test:
       - {eval_time: 15m, alertname: CourierdOrdersWaiting}

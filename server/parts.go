@@ -11,6 +11,7 @@ import (
 	"github.com/courierd/courierd/server/internal/alerts"
 	"github.com/courierd/courierd/server/internal/api"
 	"github.com/courierd/courierd/server/internal/blob"
+	"github.com/courierd/courierd/server/internal/city"
 	"github.com/courierd/courierd/server/internal/cluster"
 	"github.com/courierd/courierd/server/internal/fleet"
 	"github.com/courierd/courierd/server/internal/janitor"
@@ -39,7 +40,7 @@ type parts struct {
 
 	store   *store.Store
 	metrics *metrics.Metrics
-	fleet   *fleet.Fleet
+	cities  *city.Runtimes
 	watches watch.Hub
 	node    *cluster.Node
 
@@ -70,8 +71,13 @@ func (p *parts) openPorts(ctx context.Context) (err error) {
 
 func (p *parts) openStore(ctx context.Context) (err error) {
 	p.store, err = store.Open(ctx, store.Config{
-		DataDir: p.DataDir, MySQL: p.MySQL, Replica: p.MySQLReplica, MySQLCA: p.MySQLCA, Shared: p.Cluster.shared(), Clock: p.Clock,
-		Locate: func(city, courierID string) courier.Fix { return p.fleet.Locate(city, courierID) },
+		DataDir: p.DataDir,
+		MySQL:   p.MySQL,
+		Replica: p.MySQLReplica,
+		MySQLCA: p.MySQLCA,
+		Shared:  p.Cluster.shared(),
+		Clock:   p.Clock,
+		Locate:  func(cityID, courierID string) courier.Fix { return p.cities.Locate(cityID, courierID) },
 		OnChange: func(change store.Change) {
 			p.node.Notice(change)
 			p.metrics.Notice(change)
@@ -81,31 +87,59 @@ func (p *parts) openStore(ctx context.Context) (err error) {
 		return err
 	}
 	p.metrics = metrics.New(p.store, p.Outside.AMQP != "")
-	p.fleet = fleet.New(p.store, p.Cluster.shared(), p.Log)
-	p.fleet.OnIgnored = p.metrics.IgnoredFix
+	p.cities = city.NewRuntimes(city.Config{
+		Store:      p.store,
+		Fleet:      fleet.Config{Clustered: p.Cluster.shared(), OnIgnored: p.metrics.IgnoredFix},
+		Duties:     p.duties(),
+		OnDigest:   func(digest city.Digest) { p.node.SendDigest(digest) },
+		OnDeadline: p.metrics.Deadline,
+		OnFailure: func(ctx context.Context, cityID string) {
+			if p.robot != nil {
+				p.robot.SayCityFailed(ctx, cityID, p.node.ID())
+			}
+		},
+		OnGone: p.metrics.ForgetCity,
+		Log:    p.Log,
+	})
+	p.closers = append(p.closers, p.cities.Close)
 	return nil
 }
 
-func (p *parts) join(ctx context.Context) (err error) {
+// duties returns what a city's owner does beside dispatching.
+func (p *parts) duties() []city.Duty {
 	sender := outbox.New(outbox.Config{
-		Store: p.store, Encode: api.EventJSON, AMQP: p.Outside.AMQP, AllowPrivate: p.Outside.AllowPrivateWebhooks, Log: p.Log,
+		Store:        p.store,
+		Encode:       api.EventJSON,
+		AMQP:         p.Outside.AMQP,
+		AllowPrivate: p.Outside.AllowPrivateWebhooks,
+		Log:          p.Log,
 	})
 	p.closers = append(p.closers, sender.Close)
-	duties := []func(context.Context, string){
-		sender.Run, p.metrics.Survey,
-		(&janitor.Janitor{Store: p.store, Blobs: p.blobs, Published: p.Outside.AMQP != "", Log: p.Log}).Run,
-		(&sandbox.Robots{Store: p.store, Fleet: p.fleet, Blobs: p.blobs, Log: p.Log}).Run,
+	sweeper := &janitor.Janitor{Store: p.store, Blobs: p.blobs, Published: p.Outside.AMQP != "", Log: p.Log}
+	robots := &sandbox.Robots{Store: p.store, Blobs: p.blobs, Log: p.Log}
+	duties := []city.Duty{
+		p.metrics.Survey,
+		func(ctx context.Context, owned city.Owned) { sender.Run(ctx, owned.ID, owned.Outgoing) },
+		func(ctx context.Context, owned city.Owned) { sweeper.Run(ctx, owned.ID) },
+		func(ctx context.Context, owned city.Owned) { robots.Run(ctx, owned.Couriers) },
 	}
 	if p.robot != nil {
-		duties = append(duties, (&alerts.Lookout{Store: p.store, Robot: p.robot}).Run)
+		lookout := &alerts.Lookout{Store: p.store, Robot: p.robot}
+		duties = append(duties, func(ctx context.Context, owned city.Owned) { lookout.Run(ctx, owned.ID) })
 	}
+	return duties
+}
+
+func (p *parts) join(ctx context.Context) (err error) {
 	p.node, err = cluster.New(cluster.Config{
-		Name: p.Cluster.NodeName, Etcd: p.etcd, PeerAddress: p.peerAddress, Key: p.Key, Store: p.store, Fleet: p.fleet,
-		Duties: duties, OnDeadline: p.metrics.Deadline, Log: p.Log,
-		OnChange: func(change store.Change) {
-			p.watches.Notice(change)
-			sender.Notice(change)
-		},
+		Name:        p.Cluster.NodeName,
+		Etcd:        p.etcd,
+		PeerAddress: p.peerAddress,
+		Key:         p.Key,
+		Store:       p.store,
+		Cities:      p.cities,
+		Log:         p.Log,
+		OnChange:    p.watches.Notice,
 		OnStranded: func() {
 			p.Log.Warn("closing connections, so that they move to another node", "why", p.node.Trouble())
 			p.ports.hangUp()
@@ -114,8 +148,11 @@ func (p *parts) join(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err = p.node.Join(ctx); err == nil && p.Cluster.shared() && p.Outside.S3 == "" {
+	if err := p.node.Join(ctx); err != nil {
+		return err
+	}
+	if p.Cluster.shared() && p.Outside.S3 == "" {
 		p.Log.Warn("photos and documents go to this node's data folder; give --s3, unless all nodes share that folder")
 	}
-	return err
+	return nil
 }

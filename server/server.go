@@ -16,7 +16,6 @@ import (
 	"github.com/courierd/courierd/server/internal/api"
 	"github.com/courierd/courierd/server/internal/app"
 	"github.com/courierd/courierd/server/internal/authn"
-	"github.com/courierd/courierd/server/internal/board"
 	"github.com/courierd/courierd/server/internal/pages"
 	"github.com/courierd/courierd/server/internal/telemetry"
 	"github.com/courierd/courierd/server/internal/trial"
@@ -86,8 +85,6 @@ func Run(ctx context.Context, config Config) (err error) {
 	serving, served := context.WithCancel(context.WithoutCancel(ctx))
 	defer served()
 	background.Go(func() { p.node.Run(ctx, serving) })
-	background.Go(func() { p.fleet.SavePositions(serving) })
-	background.Go(func() { p.fleet.Repair(serving) })
 	if p.robot != nil {
 		countNodes := func() int { return len(p.node.Status().Nodes) }
 		background.Go(func() { p.robot.Run(ctx, countNodes, p.metrics.ChatFailure) })
@@ -96,9 +93,8 @@ func Run(ctx context.Context, config Config) (err error) {
 	limits := config.Limits.start()
 	env := &app.Env{
 		Store:                p.store,
-		Fleet:                p.fleet,
+		Cities:               p.cities,
 		Watches:              &p.watches,
-		Boards:               &board.Boards{Store: p.store},
 		Trials:               &trial.Trials{Store: p.store, Pressed: limits.Pressed},
 		Blobs:                p.blobs,
 		Roads:                p.roads,
@@ -108,7 +104,7 @@ func Run(ctx context.Context, config Config) (err error) {
 	}
 	return p.ports.serve(ctx, stop, config, &api.API{
 		Env:           env,
-		Authenticator: authn.New(p.store, p.fleet, config.Key, p.provider),
+		Authenticator: authn.New(p.store, p.cities, config.Key, p.provider),
 		Cluster:       p.node,
 		Limits:        limits,
 		Probation:     admission.NewProbation(config.Limits.AuthTimeout),

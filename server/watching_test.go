@@ -25,7 +25,8 @@ import (
 
 func TestMetricsFollowAnOrder(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, n node) {
-		n.Configure(&pb.Settings{Ladder: []*pb.Rung{{RadiusMeters: 2000, Duration: durationpb.New(200 * time.Millisecond)}, {RadiusMeters: 2000}}})
+		brief := &pb.Rung{RadiusMeters: 2000, Duration: durationpb.New(200 * time.Millisecond)}
+		n.Configure(&pb.Settings{Ladder: []*pb.Rung{brief, {RadiusMeters: 2000}}})
 		n.receiver(nil).registerByName()
 		id := n.Place()
 		n.expect(n.rest("POST "+orders, `{}`, "Idempotency-Key", "bad"), 400)
@@ -34,9 +35,16 @@ func TestMetricsFollowAnOrder(t *testing.T) {
 				n.awaitReply("GET /metrics", "", "\ncourierd_"+strings.ReplaceAll(line, "CITY", `city="beijing"`)+"\n")
 			}
 		}
-		await(`waiting_orders{CITY} 1`, `attention_orders{CITY} 1`, `dispatch_attempts_total{CITY} 1`, `dispatch_failures_total{CITY} 1`,
-			`outbox_backlog{CITY,to="webhooks"} 4`, `city_owned{CITY} 1`,
-			`rpc_calls_total{code="OK",method="OrderService/CreateOrder"} 1`, `rpc_calls_total{code="InvalidArgument",method="OrderService/CreateOrder"} 1`)
+		await(
+			`waiting_orders{CITY} 1`,
+			`attention_orders{CITY} 1`,
+			`dispatch_attempts_total{CITY} 1`,
+			`dispatch_failures_total{CITY} 1`,
+			`outbox_backlog{CITY,to="webhooks"} 4`,
+			`city_owned{CITY} 1`,
+			`rpc_calls_total{code="OK",method="OrderService/CreateOrder"} 1`,
+			`rpc_calls_total{code="InvalidArgument",method="OrderService/CreateOrder"} 1`,
+		)
 		// On a slow machine the first search is late too, and counts as a second.
 		n.eventually(func() (any, bool) {
 			page := n.rest("GET /metrics", "").body
@@ -47,9 +55,26 @@ func TestMetricsFollowAnOrder(t *testing.T) {
 		n.Check(link.Accept(t.Context(), n.AwaitOffers(link, 1)[0].GetId()))
 		link.Report(&pb.Fix{Point: testserver.North(0), AccuracyMeters: 9000})
 		expectReason(t, "too soon", link.Deliver(t.Context(), id), "ILLEGAL_TRANSITION")
-		await(`waiting_orders{CITY} 0`, `oldest_waiting_seconds{CITY} 0`, `time_to_assign_seconds_count{CITY} 1`, `order_states_total{CITY,state="ASSIGNED"} 1`,
-			`streams 1`, `ignored_fixes_total{reason="FIX_INACCURATE"} 1`, `command_duration_seconds_count{result="refused"} 1`)
+		await(
+			`waiting_orders{CITY} 0`,
+			`oldest_waiting_seconds{CITY} 0`,
+			`time_to_assign_seconds_count{CITY} 1`,
+			`order_states_total{CITY,state="ASSIGNED"} 1`,
+			`streams 1`,
+			`ignored_fixes_total{reason="FIX_INACCURATE"} 1`,
+			`command_duration_seconds_count{result="refused"} 1`,
+		)
 	})
+}
+
+// awaitChat returns all that the chat has taken, once that holds the text.
+func (n node) awaitChat(chat *receiver, text string) (all string) {
+	n.t.Helper()
+	n.eventually(func() (any, bool) {
+		all = fmt.Sprint(chat.with(200))
+		return all, strings.Contains(all, text)
+	})
+	return all
 }
 
 func TestAChatHearsOfABacklogOnceThroughARefusalAndARestart(t *testing.T) {
@@ -61,13 +86,7 @@ func TestAChatHearsOfABacklogOnceThroughARefusalAndARestart(t *testing.T) {
 		return code
 	})
 	n := start(t, server.Config{Watching: server.Watching{AlertURL: chat.url, AlertKind: "slack"}})
-	hear := func(text string) (all string) {
-		n.eventually(func() (any, bool) {
-			all = fmt.Sprint(chat.with(200))
-			return all, strings.Contains(all, text)
-		})
-		return all
-	}
+	hear := func(text string) string { return n.awaitChat(chat, text) }
 	n.Configure(&pb.Settings{BacklogOrders: new(int32(1)), BacklogAfter: durationpb.New(time.Second)})
 	id := n.Place()
 	hear("BACKLOG")
@@ -102,7 +121,8 @@ func TestACallThatHangsUntilItsCallerLeavesCountsAgainstTheServer(t *testing.T) 
 	if _, err := n.Admin.Orders.CreateOrder(ctx, testserver.NewOrder()); err == nil {
 		t.Fatal("the order got past the lock")
 	}
-	n.awaitReply("GET /metrics", "", `courierd_rpc_calls_total{code="DeadlineExceeded",method="OrderService/CreateOrder"} 1`)
+	const counted = `courierd_rpc_calls_total{code="DeadlineExceeded",method="OrderService/CreateOrder"} 1`
+	n.awaitReply("GET /metrics", "", counted)
 }
 
 type spans struct {
@@ -110,7 +130,9 @@ type spans struct {
 	seen sync.Map
 }
 
-func (s *spans) Export(_ context.Context, request *collector.ExportTraceServiceRequest) (*collector.ExportTraceServiceResponse, error) {
+func (s *spans) Export(
+	_ context.Context, request *collector.ExportTraceServiceRequest,
+) (*collector.ExportTraceServiceResponse, error) {
 	for _, resource := range request.GetResourceSpans() {
 		for _, scope := range resource.GetScopeSpans() {
 			for _, span := range scope.GetSpans() {
@@ -132,11 +154,14 @@ func TestACallersTraceAndRequestIDGoThrough(t *testing.T) {
 	collector.RegisterTraceServiceServer(far, got)
 	go func() { _ = far.Serve(listener) }()
 	t.Cleanup(far.Stop)
-	n := start(t, server.Config{Watching: server.Watching{OTLP: "http://" + listener.Addr().String(), PprofAddr: profiles.String()}})
+	watching := server.Watching{OTLP: "http://" + listener.Addr().String(), PprofAddr: profiles.String()}
+	n := start(t, server.Config{Watching: watching})
 
 	const traceID = "0123456789abcdef0123456789abcdef"
 	for given, kept := range map[string]bool{"shop-42": true, "two words": false} {
-		response, err := http.DefaultClient.Do(n.request("POST "+orders, `{`+trip+`}`, "Idempotency-Key", given, "X-Request-Id", given, "traceparent", "00-"+traceID+"-0123456789abcdef-01"))
+		request := n.request("POST "+orders, `{`+trip+`}`, "Idempotency-Key", given, "X-Request-Id", given)
+		request.Header.Set("traceparent", "00-"+traceID+"-0123456789abcdef-01")
+		response, err := http.DefaultClient.Do(request)
 		n.Check(err)
 		n.Check(response.Body.Close())
 		if id := response.Header.Get("X-Request-Id"); id == "" || (id == given) != kept {

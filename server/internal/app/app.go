@@ -12,8 +12,7 @@ import (
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
 	"github.com/courierd/courierd/server/internal/blob"
-	"github.com/courierd/courierd/server/internal/board"
-	"github.com/courierd/courierd/server/internal/fleet"
+	runtimes "github.com/courierd/courierd/server/internal/city"
 	"github.com/courierd/courierd/server/internal/roads"
 	"github.com/courierd/courierd/server/internal/trial"
 	"github.com/courierd/courierd/server/internal/watch"
@@ -26,9 +25,8 @@ var ErrStopping = refusal.New(refusal.ServerStopping, "the server is stopping; c
 // Env is what the use cases work with.
 type Env struct {
 	Store   *store.Store
-	Fleet   *fleet.Fleet
+	Cities  *runtimes.Runtimes
 	Watches *watch.Hub
-	Boards  *board.Boards
 	Trials  *trial.Trials
 	Blobs   blob.Store
 	// Roads may be nil.
@@ -68,7 +66,7 @@ func (e *Env) Narrow(
 	if err != nil {
 		return nil, narrowed, err
 	}
-	if _, err := e.Fleet.City(ctx, asked.City); err != nil {
+	if _, err := e.Cities.Couriers(ctx, asked.City); err != nil {
 		return nil, narrowed, err
 	}
 	return e.Store.Shard(asked.City), narrowed, nil

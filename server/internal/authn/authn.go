@@ -10,7 +10,7 @@ import (
 	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
-	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/server/internal/city"
 	"github.com/courierd/courierd/store"
 )
 
@@ -20,7 +20,7 @@ const keyCheckLasts = time.Hour
 // Authenticator checks credentials. It is safe for concurrent use.
 type Authenticator struct {
 	store    *store.Store
-	fleet    *fleet.Fleet
+	cities   *city.Runtimes
 	key      token.Key
 	verifier *token.Verifier
 	// provider may be nil.
@@ -28,8 +28,8 @@ type Authenticator struct {
 }
 
 // New returns an authenticator. provider may be nil.
-func New(db *store.Store, couriers *fleet.Fleet, key token.Key, provider *token.Provider) *Authenticator {
-	return &Authenticator{store: db, fleet: couriers, key: key, verifier: token.NewVerifier(key), provider: provider}
+func New(db *store.Store, cities *city.Runtimes, key token.Key, provider *token.Provider) *Authenticator {
+	return &Authenticator{store: db, cities: cities, key: key, verifier: token.NewVerifier(key), provider: provider}
 }
 
 // Authenticate returns whose credentials these are, or refuses them.
@@ -86,7 +86,7 @@ func (a *Authenticator) checkRevocation(ctx context.Context, who access.Principa
 	if courierID == "" {
 		return nil
 	}
-	live, err := a.fleet.City(ctx, who.City)
+	live, err := a.cities.Couriers(ctx, who.City)
 	if refusal.ReasonOf(err) == refusal.NotFound {
 		return nil
 	}

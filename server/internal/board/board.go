@@ -62,74 +62,89 @@ type Recent struct {
 	MedianToAssign    time.Duration
 }
 
-// Boards holds every city's. The zero value needs only its Store.
-type Boards struct {
-	Store  *store.Store
-	cities sync.Map
-}
+// Reader reads one city's board. It is safe for concurrent use.
+type Reader struct {
+	shard    *store.Shard
+	couriers *fleet.City
 
-type source struct {
-	mu         sync.Mutex
-	agenda     *store.Agenda
-	latest     *Board
-	drafts     []*order.Draft
+	mu     sync.Mutex
+	agenda *store.Agenda
+	latest *Board
+	drafts []*order.Draft
+	// recentTime is when the figures about delivered orders were last read.
 	recentTime time.Time
 }
 
+// NewReader returns a reader that has read nothing yet.
+func NewReader(shard *store.Shard, couriers *fleet.City) *Reader {
+	return &Reader{shard: shard, couriers: couriers, agenda: shard.Agenda(), latest: &Board{}}
+}
+
 // Read returns a board that is less than Every old.
-func (b *Boards) Read(ctx context.Context, city *fleet.City) *Board {
-	id := city.Record().ID
-	stored, _ := b.cities.LoadOrStore(id, &source{agenda: b.Store.Shard(id).Agenda(), latest: &Board{}})
-	s, _ := stored.(*source)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if b.Store.Now().Sub(s.latest.Time).Abs() >= Every*9/10 {
+func (r *Reader) Read(ctx context.Context) *Board {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.shard.Now().Sub(r.latest.Time).Abs() >= Every*9/10 {
 		// The others wait for this reading too, so one caller's leaving must not spoil it.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readTimeout)
 		defer cancel()
-		s.latest = s.read(ctx, b.Store, city)
+		r.latest = r.read(ctx)
 	}
-	return s.latest
+	return r.latest
 }
 
-func (s *source) read(ctx context.Context, db *store.Store, city *fleet.City) *Board {
-	record := city.Record()
-	b := &Board{Time: db.Now(), OrdersTime: s.latest.OrdersTime, Recent: s.latest.Recent}
-	if drafts, err := s.agenda.Live(ctx); err == nil {
-		s.drafts, b.OrdersTime = drafts, b.Time
+func (r *Reader) read(ctx context.Context) *Board {
+	b := &Board{Time: r.shard.Now(), OrdersTime: r.latest.OrdersTime, Recent: r.latest.Recent}
+	if drafts, err := r.agenda.Live(ctx); err == nil {
+		r.drafts = drafts
+		b.OrdersTime = b.Time
 	}
-	if b.Time.Sub(s.recentTime).Abs() >= recentEvery {
-		if finished, err := db.Shard(record.ID).LatestFinished(ctx, b.Time.Add(-recentWithin), recentOrders); err == nil {
-			b.Recent, s.recentTime = sumUp(finished), b.Time
+	if b.Time.Sub(r.recentTime).Abs() >= recentEvery {
+		if finished, err := r.shard.LatestFinished(ctx, b.Time.Add(-recentWithin), recentOrders); err == nil {
+			b.Recent = sumUp(finished)
+			r.recentTime = b.Time
 		}
 	}
-	snapshot := city.Snapshot(b.Time)
-	for _, d := range s.drafts {
-		_, dropoff := snapshot.Estimate(&d.Order)
-		if b.Orders = append(b.Orders, Order{&d.Order, dropoff}); d.State == order.PendingAssign && !d.WaitTime.After(b.Time) {
-			b.Waiting, b.OldestWait = b.Waiting+1, max(b.OldestWait, b.Time.Sub(d.WaitTime))
-		}
-	}
-	limit := record.Settings.For(nil, b.Time.In(record.TimeZone)).LoadLimit
-	for _, c := range city.AtWork() {
-		shown := Courier{c, c.Limit(limit), c.Connected && c.Fix.Fresh(b.Time, record.Settings.FixFreshFor.Duration)}
-		if b.Couriers = append(b.Couriers, shown); shown.Reachable && c.Availability == courier.Online && len(c.Route) == 0 {
-			b.Free++
-		}
-	}
+	b.addOrders(r.drafts, r.couriers.Snapshot(b.Time))
+	b.addCouriers(r.couriers)
 	return b
 }
 
-func sumUp(finished []order.Order) (r Recent) {
+func (b *Board) addOrders(drafts []*order.Draft, snapshot dispatch.Snapshot) {
+	for _, d := range drafts {
+		_, dropoff := snapshot.Estimate(&d.Order)
+		b.Orders = append(b.Orders, Order{&d.Order, dropoff})
+		if d.State == order.PendingAssign && !d.WaitTime.After(b.Time) {
+			b.Waiting++
+			b.OldestWait = max(b.OldestWait, b.Time.Sub(d.WaitTime))
+		}
+	}
+}
+
+func (b *Board) addCouriers(couriers *fleet.City) {
+	record := couriers.Record()
+	cityLimit := record.Settings.For(nil, b.Time.In(record.TimeZone)).LoadLimit
+	for _, c := range couriers.AtWork() {
+		reachable := c.Connected && c.Fix.Fresh(b.Time, record.Settings.FixFreshFor.Duration)
+		b.Couriers = append(b.Couriers, Courier{Courier: c, LoadLimit: c.Limit(cityLimit), Reachable: reachable})
+		if reachable && c.Availability == courier.Online && len(c.Route) == 0 {
+			b.Free++
+		}
+	}
+}
+
+func sumUp(finished []order.Order) (recent Recent) {
 	var toAssign report.Durations
 	for _, o := range finished {
 		if o.State != order.Delivered {
 			continue
 		}
-		if toAssign = append(toAssign, max(0, o.AssignTime.Sub(o.WaitTime))); !o.FinishTime.After(o.PromisedTime) {
-			r.OnTime++
+		recent.Delivered++
+		toAssign = append(toAssign, max(0, o.AssignTime.Sub(o.WaitTime)))
+		if !o.FinishTime.After(o.PromisedTime) {
+			recent.OnTime++
 		}
 	}
-	r.Delivered, r.MedianToAssign = len(toAssign), time.Duration(toAssign.PercentileSeconds(50)*float64(time.Second))
-	return r
+	recent.MedianToAssign = time.Duration(toAssign.PercentileSeconds(50) * float64(time.Second))
+	return recent
 }

@@ -2,14 +2,13 @@ package city
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/order"
-	"github.com/courierd/courierd/server/internal/fleet"
 	"github.com/courierd/courierd/server/internal/wake"
-	"github.com/courierd/courierd/store"
 )
 
 // A deposed owner's last digests are ignored for this long. It is no longer, because
@@ -17,7 +16,7 @@ import (
 const epochRemembered = 5 * time.Second
 
 // Digest is what an owner tells the other nodes, every second and when the pool changes.
-// Each replaces the one before. Its fields' names are sent.
+// Each replaces the one before.
 type Digest struct {
 	City  string
 	Epoch int64
@@ -27,13 +26,13 @@ type Digest struct {
 	Forecasts   map[string]dispatch.Forecast
 }
 
-func (l *loop) digest(couriers *fleet.City, orders []*order.Draft, spots dispatch.Spots) Digest {
+func (l *loop) makeDigest(orders []*order.Draft, spots dispatch.Spots) Digest {
 	d := Digest{
-		City:        l.city,
+		City:        l.id,
 		Epoch:       l.epoch,
 		Pool:        make(map[string]int64, len(l.pool)),
 		Suggestions: spots,
-		Forecasts:   l.snapshot(couriers).Forecasts(orders),
+		Forecasts:   l.snapshot().Forecasts(orders),
 	}
 	for _, o := range l.pool {
 		d.Pool[o.ID] = o.Version
@@ -41,60 +40,54 @@ func (l *loop) digest(couriers *fleet.City, orders []*order.Draft, spots dispatc
 	return d
 }
 
-// Hear leaves another node's digest for Follow.
-func (l *Loops) Hear(d Digest) {
+// latestDigest holds the last digest that another node sent, until it is put into effect.
+type latestDigest struct {
+	mu      sync.Mutex
+	digest  Digest
+	arrived chan struct{}
+}
+
+func (l *latestDigest) put(d Digest) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if d.Epoch >= l.heard[d.City].Epoch {
-		l.heard[d.City] = d
+	if d.Epoch >= l.digest.Epoch {
+		l.digest = d
+		wake.Nudge(l.arrived)
 	}
-	wake.Nudge(l.arrived)
 }
 
-// follower is one city that another node runs.
-type follower struct {
-	agenda *store.Agenda
-	epoch  int64
-	heard  time.Time
+func (l *latestDigest) take() (d Digest, found bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	d = l.digest
+	l.digest = Digest{}
+	return d, d.City != ""
 }
 
-// Follow puts digests into effect until ctx ends.
-func (l *Loops) Follow(ctx context.Context) {
-	followers := make(map[string]*follower)
-	for wake.After(ctx, minRest) && wake.On(ctx, time.Hour, l.arrived) {
-		l.mu.Lock()
-		digests := l.heard
-		l.heard = make(map[string]Digest)
-		l.mu.Unlock()
-		for city, d := range digests {
-			if followers[city] == nil {
-				followers[city] = &follower{agenda: l.store.Shard(city).Agenda()}
-			}
-			f := followers[city]
-			if l.nudgeOf(city) != nil || d.Epoch < f.epoch && time.Since(f.heard) < epochRemembered {
-				continue
-			}
-			f.epoch, f.heard = d.Epoch, time.Now()
-			// The next digest is a second away at most.
-			if err := l.show(ctx, f.agenda, d); err != nil {
-				l.log.Debug("reading the pool failed", "city", city, "error", err)
-			}
+// followOwner puts the digests of the city's owner into effect, until ctx ends.
+func (r *Runtime) followOwner(ctx context.Context, m *memory) {
+	agenda := m.shard.Agenda()
+	var epoch int64
+	var heard time.Time
+	for wake.After(ctx, minRest) && wake.On(ctx, time.Hour, m.digest.arrived) {
+		d, found := m.digest.take()
+		ownEpoch, _ := r.Term()
+		fromDeposedOwner := d.Epoch < epoch && time.Since(heard) < epochRemembered
+		if !found || ownEpoch > 0 || fromDeposedOwner {
+			continue
 		}
+		epoch = d.Epoch
+		heard = time.Now()
+		m.couriers.SetOutlook(dispatch.OutlookOf(d.Forecasts))
+		m.couriers.SetSuggestions(d.Suggestions)
+		orders, err := agenda.Recall(ctx, d.Pool)
+		if err != nil {
+			// The next digest is a second away at most.
+			r.log.Debug("reading the pool failed", "error", err)
+			continue
+		}
+		m.couriers.SetPool(poolOf(orders), m.shard.Now())
 	}
-}
-
-func (l *Loops) show(ctx context.Context, agenda *store.Agenda, d Digest) error {
-	couriers, err := l.fleet.City(ctx, d.City)
-	if err != nil {
-		return err
-	}
-	couriers.SetOutlook(dispatch.OutlookOf(d.Forecasts))
-	couriers.SetSuggestions(d.Suggestions)
-	orders, err := agenda.Recall(ctx, d.Pool)
-	if err == nil {
-		couriers.SetPool(poolOf(orders), l.store.Now())
-	}
-	return err
 }
 
 func poolOf(orders []*order.Draft) (pool []*order.Order) {

@@ -12,7 +12,7 @@ import (
 	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
-	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/server/internal/guard"
 	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
@@ -32,13 +32,15 @@ const (
 	settleTime = 5 * time.Second
 )
 
+// loop is the owner's round after round: read what waits or is due, plan, commit. All its state
+// is in the database. A failed round is logged and the next one starts afresh, and a lost nudge
+// costs only the time until the next poll.
 type loop struct {
-	*Loops
-	city string
+	*Runtime
+	*memory
 	// epoch is 0 for a node that runs alone.
 	epoch  int64
 	agenda *store.Agenda
-	nudge  <-chan struct{}
 	// resumed is when dispatch began again after a break, or zero if the city has had none.
 	resumed time.Time
 	// interrupted is true from a break until a round can read again.
@@ -57,7 +59,8 @@ type loop struct {
 	planning time.Duration
 }
 
-func (l *loop) run(ctx context.Context) {
+// run goes on until ctx ends, another node takes the city over, or the city cannot be read.
+func (l *loop) run(ctx context.Context) error {
 	failing := false
 	for {
 		started := time.Now()
@@ -65,14 +68,13 @@ func (l *loop) run(ctx context.Context) {
 		poll, err := l.round(ctx)
 		switch {
 		case ctx.Err() != nil:
-			return
-		case errors.Is(err, errDeposed):
-			l.log.Warn("another node has taken the city over", "city", l.city, "epoch", l.epoch)
-			return
+			return ctx.Err()
+		case errors.Is(err, errDeposed), errors.Is(err, errUnreadable):
+			return err
 		case err != nil && !failing:
-			l.log.Error("dispatch is failing, and will keep trying", "city", l.city, "error", err)
+			l.log.Error("dispatch is failing, and will keep trying", "error", err)
 		case err == nil && failing:
-			l.log.Info("dispatch has resumed", "city", l.city)
+			l.log.Info("dispatch has resumed")
 		}
 		failing = err != nil
 		l.interrupted = l.interrupted || store.Lost(err)
@@ -80,10 +82,10 @@ func (l *loop) run(ctx context.Context) {
 		if failing {
 			poll = pollWhileWaiting
 		} else {
-			poll = min(poll, l.agenda.NextDue.Sub(l.store.Now()))
+			poll = min(poll, l.agenda.NextDue.Sub(l.shard.Now()))
 		}
-		if !wake.After(ctx, rest) || !wake.On(ctx, poll-rest, l.nudge) {
-			return
+		if !wake.After(ctx, rest) || !wake.On(ctx, poll-rest, l.changed) {
+			return ctx.Err()
 		}
 	}
 }
@@ -100,38 +102,37 @@ func (l *loop) round(ctx context.Context) (time.Duration, error) {
 	if err := l.checkEpoch(ctx); err != nil {
 		return pollWhileIdle, err
 	}
-	couriers, err := l.fleet.City(ctx, l.city)
+	record, err := l.shard.City(ctx)
 	if err != nil {
-		return pollWhileIdle, err
+		return pollWhileIdle, markUnreadable(err)
 	}
-	record, err := l.store.Shard(l.city).City(ctx)
-	if err != nil {
-		return pollWhileIdle, err
-	}
-	couriers.LearnCity(record)
-	now := l.store.Now()
-	if l.interrupted || l.resumed.IsZero() && record.CreateTime.Before(l.started) {
-		l.resumed, l.interrupted = now, false
+	l.couriers.LearnCity(record)
+	now := l.shard.Now()
+	nodeRestarted := l.resumed.IsZero() && record.CreateTime.Before(l.node.started)
+	if l.interrupted || nodeRestarted {
+		l.resumed = now
+		l.interrupted = false
 	}
 	sweep := now.Sub(l.swept).Abs() >= sweepEvery
 	if sweep {
-		l.swept, l.silentJobs = now, couriers.SilentJobs(now)
+		l.swept = now
+		l.silentJobs = l.couriers.SilentJobs(now)
 	}
 	orders, err := l.agenda.Read(ctx, l.silentJobs)
 	if err != nil {
 		return pollWhileIdle, err
 	}
-	pushed := l.pushPool(couriers, orders, sweep)
-	round, spots := l.plan(couriers, orders)
+	pushed := l.pushPool(orders, sweep)
+	round, spots := l.plan(orders)
 	if pushed && l.epoch != 0 {
-		l.tell(l.digest(couriers, orders, spots))
+		l.node.OnDigest(l.makeDigest(orders, spots))
 	}
 	if len(orders) == 0 {
 		return pollWhileIdle, nil
 	}
 	// An order that cannot be stored must not hold up those behind it.
 	var failure error
-	for batch := range round.Decisions(func() dispatch.Snapshot { return l.snapshot(couriers) }) {
+	for batch := range round.Decisions(l.snapshot) {
 		err := l.commit(ctx, batch)
 		failure = cmp.Or(err, failure)
 		if store.Unavailable(err) || ctx.Err() != nil {
@@ -148,38 +149,39 @@ func (l *loop) checkEpoch(ctx context.Context) error {
 	if l.epoch == 0 {
 		return nil
 	}
-	epoch, err := l.store.Shard(l.city).Epoch(ctx)
+	epoch, err := l.shard.Epoch(ctx)
 	if err == nil && epoch != l.epoch {
 		return errDeposed
 	}
 	return err
 }
 
-func (l *loop) snapshot(couriers *fleet.City) dispatch.Snapshot {
-	snapshot := couriers.Snapshot(l.store.Now())
-	snapshot.Resumed, snapshot.Settling = l.resumed, snapshot.Now.Before(l.resumed.Add(settleTime))
+func (l *loop) snapshot() dispatch.Snapshot {
+	snapshot := l.couriers.Snapshot(l.shard.Now())
+	snapshot.Resumed = l.resumed
+	snapshot.Settling = snapshot.Now.Before(l.resumed.Add(settleTime))
 	return snapshot
 }
 
 // plan starts the engine's round, and shows its outlook and suggestions to the city's callers.
-func (l *loop) plan(couriers *fleet.City, orders []*order.Draft) (*dispatch.Round, dispatch.Spots) {
+func (l *loop) plan(orders []*order.Draft) (*dispatch.Round, dispatch.Spots) {
 	started := time.Now()
-	round := l.engine.Round(l.snapshot(couriers), orders)
-	couriers.SetOutlook(round.Outlook)
-	spots, renewed := round.Suggestions(couriers.Idle)
+	round := l.engine.Round(l.snapshot(), orders)
+	l.couriers.SetOutlook(round.Outlook)
+	spots, renewed := round.Suggestions(l.couriers.Idle)
 	if renewed {
-		couriers.SetSuggestions(spots)
+		l.couriers.SetSuggestions(spots)
 	}
 	l.planning = time.Since(started)
 	return round, spots
 }
 
-func (l *loop) pushPool(couriers *fleet.City, orders []*order.Draft, sweep bool) (pushed bool) {
+func (l *loop) pushPool(orders []*order.Draft, sweep bool) (pushed bool) {
 	pool := poolOf(orders)
 	pushed = sweep || !slices.EqualFunc(pool, l.pool, (*order.Order).SameListing)
 	if pushed {
 		l.pool = pool
-		couriers.SetPool(pool, l.store.Now())
+		l.couriers.SetPool(pool, l.shard.Now())
 	}
 	return pushed
 }
@@ -189,9 +191,10 @@ func (l *loop) commit(ctx context.Context, decisions []dispatch.Decision) error 
 	var commits errgroup.Group
 	for _, decision := range decisions {
 		commits.Go(func() error {
+			defer guard.Recover(ctx)
 			// Whatever changed the order or its courier first has nudged the loop to decide again.
-			err := l.store.Shard(l.city).Commit(ctx, decision)
-			if err == nil && l.OnDeadline != nil {
+			err := l.shard.Commit(ctx, decision)
+			if err == nil {
 				l.timeDeadlines(decision)
 			}
 			if !errors.Is(err, store.ErrConflict) && refusal.ReasonOf(err) == "" {
@@ -206,7 +209,7 @@ func (l *loop) commit(ctx context.Context, decisions []dispatch.Decision) error 
 func (l *loop) timeDeadlines(committed dispatch.Decision) {
 	for _, d := range committed.Drafts {
 		if due := l.agenda.DueTime(d.ID); !due.IsZero() && !d.UpdateTime.Before(due) {
-			l.OnDeadline(l.city, l.store.Now().Sub(due))
+			l.node.OnDeadline(l.id, l.shard.Now().Sub(due))
 		}
 	}
 }

@@ -1,14 +1,11 @@
 package city
 
 import (
-	"context"
 	"database/sql"
 	"flag"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -17,7 +14,6 @@ import (
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/internal/testdb"
-	"github.com/courierd/courierd/server/internal/fleet"
 	"github.com/courierd/courierd/store"
 )
 
@@ -38,22 +34,19 @@ func must[T any](value T, err error) T {
 // town is a city on MySQL, with a history of finished orders.
 type town struct {
 	*store.Store
-	b     *testing.B
-	sql   *sql.DB
-	city  city.City
-	loops *Loops
-	keys  int
+	b      *testing.B
+	sql    *sql.DB
+	city   city.City
+	cities *Runtimes
+	keys   int
 }
 
 func newTown(b *testing.B, finished int) *town {
 	dsn, t := testdb.MySQL(b), &town{b: b}
-	var couriers *fleet.Fleet
-	t.Store = must(store.Open(b.Context(), store.Config{MySQL: dsn, OnChange: func(change store.Change) {
-		couriers.Notice(change)
-		t.loops.Notice(change)
-	}}))
-	couriers = fleet.New(t.Store, false, slog.Default())
-	t.loops, t.sql = NewLoops(t.Store, couriers, nil, slog.Default()), must(sql.Open("mysql", dsn))
+	notice := func(change store.Change) { t.cities.Notice(change) }
+	t.Store = must(store.Open(b.Context(), store.Config{MySQL: dsn, OnChange: notice}))
+	t.cities = NewRuntimes(quietConfig(t.Store))
+	t.sql = must(sql.Open("mysql", dsn))
 	b.Cleanup(func() { _, _ = t.Close(), t.sql.Close() })
 	city := city.City{ID: "town", Currency: "CNY", TimeZone: time.UTC, Settings: settings.Default()}
 	t.city = must(t.Shard("town").CreateCity(b.Context(), city, order.System))
@@ -110,15 +103,14 @@ func (t *town) place(customerID string, timeToPay time.Duration) order.Order {
 }
 
 func (t *town) dispatch() (stop func()) {
-	ctx, cancel := context.WithCancel(t.b.Context())
-	var running sync.WaitGroup
-	running.Go(func() { t.loops.Lead(ctx, t.city.ID, 0) })
-	return func() { cancel(); running.Wait() }
+	t.cities = NewRuntimes(quietConfig(t.Store))
+	t.cities.Add(t.city.ID).BeginTerm()
+	return t.cities.Close
 }
 
 // await polls until an order passes a check, and returns when a reader first saw that.
 func (t *town) await(id string, passes func(order.Order) bool) (order.Order, time.Time) {
-	for ; ; time.Sleep(10 * time.Millisecond) {
+	for tick := time.Tick(10 * time.Millisecond); ; <-tick {
 		if o := must(t.Shard("town").Order(t.b.Context(), id)); passes(o) {
 			return o, time.Now()
 		}
@@ -156,7 +148,8 @@ func BenchmarkTimeouts(b *testing.B) {
 		var late []time.Duration
 		early := 0
 		for _, o := range orders {
-			time.Sleep(time.Until(o.DueTime))
+			// The measured thing is the deadline itself, so there is nothing to look for before it.
+			<-time.After(time.Until(o.DueTime))
 			after, seen := large.await(o.ID, cancelled)
 			late = append(late, seen.Sub(o.DueTime))
 			if after.FinishTime.Before(o.DueTime) {
@@ -181,7 +174,6 @@ func (t *town) drainBacklog(count int) {
 		last = t.place("customer", -time.Hour*time.Duration(count-i)/time.Duration(count))
 	}
 	start, slowest := time.Now(), time.Duration(0)
-	t.loops = NewLoops(t.Store, t.loops.fleet, nil, slog.Default())
 	defer t.dispatch()()
 	for !cancelled(must(t.Shard("town").Order(t.b.Context(), last.ID))) {
 		fresh := t.place("", 0)

@@ -14,6 +14,7 @@ import (
 	"log/slog"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -23,7 +24,6 @@ import (
 	"github.com/courierd/courierd/internal/token"
 	"github.com/courierd/courierd/internal/version"
 	"github.com/courierd/courierd/server/internal/city"
-	"github.com/courierd/courierd/server/internal/fleet"
 	"github.com/courierd/courierd/server/internal/lease"
 	"github.com/courierd/courierd/server/internal/peer"
 	"github.com/courierd/courierd/server/internal/wake"
@@ -43,13 +43,9 @@ type Config struct {
 	PeerAddress string
 	Key         token.Key
 	Store       *store.Store
-	Fleet       *fleet.Fleet
+	Cities      *city.Runtimes
 	// OnChange hears of every node's changes. It must not block.
 	OnChange func(store.Change)
-	// OnDeadline hears how late each of this node's timeouts was.
-	OnDeadline func(city string, late time.Duration)
-	// Duties run beside the loop of each city that this node owns, until their context ends.
-	Duties []func(ctx context.Context, city string)
 	// OnStranded is called every few seconds while this node cannot serve and another can.
 	OnStranded func()
 	Log        *slog.Logger
@@ -58,18 +54,15 @@ type Config struct {
 // Node is this process's part in the cluster.
 type Node struct {
 	Config
-	self  Member
-	loops *city.Loops
+	self Member
 	// keeper and mesh are nil for a node that runs alone.
 	keeper *lease.Keeper
 	mesh   *peer.Mesh[news]
-	// nudge starts a round of the election, and newCity a listing of cities.
-	nudge, newCity chan struct{}
-	outgoing       outgoing
+	// nudge starts a round of the election.
+	nudge    chan struct{}
+	outgoing outgoing
 
-	mu     sync.Mutex
-	cities []string
-	terms  map[string]*term
+	mu sync.Mutex
 	// members and owners are as etcd last gave them, at synced.
 	members []Member
 	owners  map[string]string
@@ -101,25 +94,38 @@ func New(config Config) (n *Node, err error) {
 	if config.Name == "" {
 		config.Name, _ = os.Hostname() // The suffix alone will do.
 	}
-	// A node that restarts must not be taken for the one whose lease is still running out.
-	id := fmt.Sprintf("%.50s-%.6s", notInName.ReplaceAllString(strings.ToLower(config.Name), "-"), strings.ToLower(rand.Text()))
 	n = &Node{
-		Config: config, nudge: make(chan struct{}, 1), newCity: make(chan struct{}, 1),
-		terms: make(map[string]*term), reports: make(map[string]report), outgoing: outgoing{urgent: make(chan struct{}, 1)},
+		Config: config,
 		self: Member{
-			ID: strings.TrimLeft(id, "-"), Version: version.String(), PeerAddress: config.PeerAddress, StartTime: config.Store.Now(),
-			KeyPrint: hex.EncodeToString(config.Key.Derive("key print")[:8]),
+			ID:          newID(config.Name),
+			Version:     version.String(),
+			PeerAddress: config.PeerAddress,
+			StartTime:   config.Store.Now(),
+			KeyPrint:    hex.EncodeToString(config.Key.Derive("key print")[:8]),
 		},
+		nudge:    make(chan struct{}, 1),
+		outgoing: outgoing{urgent: make(chan struct{}, 1)},
+		reports:  make(map[string]report),
 	}
-	n.loops = city.NewLoops(config.Store, config.Fleet, n.outgoing.addDigest, config.Log)
-	n.loops.OnDeadline = config.OnDeadline
 	if len(config.Etcd.Endpoints) == 0 {
 		return n, nil
 	}
 	n.mesh, err = peer.New(peer.Config[news]{
-		Node: n.self.ID, Secret: config.Key.Derive("links between nodes"), Whole: n.whole, Hear: n.hear, Lose: n.lose, Log: config.Log,
+		Node:   n.self.ID,
+		Secret: config.Key.Derive("links between nodes"),
+		Whole:  n.whole,
+		Hear:   n.hear,
+		Lose:   n.lose,
+		Log:    config.Log,
 	})
 	return n, err
+}
+
+// newID adds a random suffix, since a node that restarts must not be taken for the one whose lease is running out.
+func newID(name string) string {
+	name = notInName.ReplaceAllString(strings.ToLower(name), "-")
+	suffix := strings.ToLower(rand.Text())
+	return strings.TrimLeft(fmt.Sprintf("%.50s-%.6s", name, suffix), "-")
 }
 
 // ID returns the node's ID.
@@ -150,7 +156,8 @@ func (n *Node) Join(ctx context.Context) (err error) {
 	}()
 	view, err := n.firstSync(ctx)
 	if err != nil {
-		return fmt.Errorf("etcd at %s does not answer; start it, or check --etcd and its TLS flags: %w", strings.Join(n.Etcd.Endpoints, ","), err)
+		const silent = "etcd at %s does not answer; start it, or check --etcd and its TLS flags: %w"
+		return fmt.Errorf(silent, strings.Join(n.Etcd.Endpoints, ","), err)
 	}
 	if members := membersOf(view); len(members) > 0 {
 		err = n.refuseStrangers(ctx, members[0])
@@ -186,7 +193,7 @@ func (n *Node) leave() {
 func (n *Node) Run(owning, linked context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
-	running.Go(func() { n.listCities(owning) })
+	running.Go(func() { n.Cities.KeepListed(owning, func() { wake.Nudge(n.nudge) }) })
 	if n.mesh == nil {
 		n.ownAll(owning)
 		return
@@ -194,6 +201,31 @@ func (n *Node) Run(owning, linked context.Context) {
 	defer n.mesh.Wait()
 	running.Go(func() { n.keepRoll(owning) })
 	running.Go(func() { n.broadcast(linked) })
-	running.Go(func() { n.loops.Follow(linked) })
-	(&election{Node: n, linked: linked, vacant: make(map[string]time.Time)}).run(owning)
+	e := &election{Node: n, linked: linked, vacantSince: make(map[string]time.Time)}
+	e.run(owning)
+}
+
+// ownAll is the election of a node that runs alone.
+func (n *Node) ownAll(ctx context.Context) {
+	defer n.endTerms()
+	for wake.On(ctx, time.Hour, n.nudge) {
+		for _, r := range n.Cities.All() {
+			r.BeginTerm()
+		}
+	}
+}
+
+func (n *Node) endTerms() {
+	var ending sync.WaitGroup
+	for _, r := range n.Cities.All() {
+		ending.Go(r.EndTerm)
+	}
+	ending.Wait()
+}
+
+func (n *Node) ownsAnyCity() bool {
+	return slices.ContainsFunc(n.Cities.All(), func(r *city.Runtime) bool {
+		_, owned := r.Term()
+		return owned
+	})
 }

@@ -30,7 +30,8 @@ func TestCitiesSpreadEvenlyAndThenStay(t *testing.T) {
 				gained[wanted[city]], lost[owners[city]] = true, true
 			}
 		}
-		if slices.Max(shares)-slices.Min(shares) > 1 || slices.ContainsFunc(fit, func(n string) bool { return gained[n] && lost[n] }) {
+		gainedAndLost := func(node string) bool { return gained[node] && lost[node] }
+		if slices.Max(shares)-slices.Min(shares) > 1 || slices.ContainsFunc(fit, gainedAndLost) {
 			t.Fatalf("%v among %v became %v", owners, fit, wanted)
 		}
 		if again := spread(cities, fit, wanted); !maps.Equal(again, wanted) {

@@ -30,26 +30,33 @@ const (
 type election struct {
 	*Node
 	linked context.Context
-	// These hold since when each condition has lasted.
-	vacant                  map[string]time.Time
-	lonely, unfit, stranded time.Time
-	rejoined                time.Time
-	// blind is true if etcd did not answer in the last round.
-	blind bool
+	// Each of these is zero while its condition does not hold. An unfit node should give
+	// its cities to another, and a stranded one its callers too.
+	vacantSince                              map[string]time.Time
+	unlinkedSince, unfitSince, strandedSince time.Time
+	// rejoined is when this node last had to take a new lease.
+	rejoined time.Time
+	// etcdFailed is true if etcd did not answer in the last round.
+	etcdFailed bool
 }
 
 func (e *election) run(ctx context.Context) {
 	defer e.leave()
 	defer e.endTerms()
-	for reachable := true; ; {
+	wasReachable := true
+	for {
 		err := e.round(ctx)
-		if now := e.EtcdReachable(); now != reachable && ctx.Err() == nil {
-			if reachable = now; reachable {
-				e.Log.Info("etcd answers again")
-			} else {
-				e.Log.Warn("etcd does not answer; cities stay with their owners", "error", err)
-			}
+		if ctx.Err() != nil {
+			return
 		}
+		reachable := e.EtcdReachable()
+		switch {
+		case reachable && !wasReachable:
+			e.Log.Info("etcd answers again")
+		case !reachable && wasReachable:
+			e.Log.Warn("etcd does not answer; cities stay with their owners", "error", err)
+		}
+		wasReachable = reachable
 		if !wake.OnEither(ctx, syncEvery, e.keeper.Changed(), e.nudge) {
 			return
 		}
@@ -59,13 +66,13 @@ func (e *election) run(ctx context.Context) {
 func (e *election) round(ctx context.Context) error {
 	view, err := e.keeper.Sync(ctx, e.record())
 	if err != nil {
-		e.unfit, e.blind = time.Time{}, true
+		e.unfitSince, e.etcdFailed = time.Time{}, true
 		e.shedIf(e.link(nil))
 		return err
 	}
-	if e.blind {
+	if e.etcdFailed {
 		// etcd extends every lease when it comes back, those of the dead too.
-		e.lonely, e.blind = time.Time{}, false
+		e.unlinkedSince, e.etcdFailed = time.Time{}, false
 	}
 	if view.Joined {
 		e.rejoined = time.Now()
@@ -74,22 +81,37 @@ func (e *election) round(ctx context.Context) error {
 	members := e.learn(view)
 	fit := fitAmong(members)
 	e.link(members)
-	replaceable := len(fit) > 0 && !slices.Contains(fit, e.self.ID)
-	lasted(&e.unfit, replaceable)
+	selfFit := slices.Contains(fit, e.self.ID)
+	replaceable := len(fit) > 0 && !selfFit
+	lasted(&e.unfitSince, replaceable)
 	e.shedIf(replaceable)
-	cities := e.knownCities()
+	cities := e.Cities.Listed()
 	wanted := spread(cities, fit, view.Owners)
-	for _, city := range cities {
-		if err := e.settle(ctx, city, view.Owners[city], wanted[city], slices.Contains(fit, e.self.ID)); err != nil {
+	for _, id := range cities {
+		if err := e.settle(ctx, id, view.Owners[id], wanted[id], selfFit); err != nil {
+			return err
+		}
+	}
+	return e.releaseGone(ctx, view.Owners)
+}
+
+// releaseGone gives up the cities that are no longer in the database.
+func (e *election) releaseGone(ctx context.Context, owners map[string]string) error {
+	for id, owner := range owners {
+		if owner != e.self.ID || e.Cities.Find(id) != nil {
+			continue
+		}
+		if err := e.keeper.Release(ctx, id); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// shedIf sends this node's callers away, once it has been stranded for a while.
 func (e *election) shedIf(stranded bool) {
-	if lasted(&e.stranded, stranded) >= strandedAfter {
-		e.stranded = time.Time{}
+	if lasted(&e.strandedSince, stranded) >= strandedAfter {
+		e.strandedSince = time.Time{}
 		e.OnStranded()
 	}
 }
@@ -102,7 +124,6 @@ func (e *election) link(members []Member) (isolated bool) {
 	for _, other := range e.roll {
 		addresses[other.ID] = other.PeerAddress
 	}
-	owning := len(e.terms) > 0
 	e.mu.Unlock()
 	for _, m := range members {
 		addresses[m.ID] = m.PeerAddress
@@ -113,10 +134,11 @@ func (e *election) link(members []Member) (isolated bool) {
 		linked = linked || e.mesh.Linked(id)
 	}
 	if members != nil {
-		isolated = lasted(&e.lonely, len(members) > 1 && !linked) >= isolatedAfter
+		isolated = lasted(&e.unlinkedSince, len(members) > 1 && !linked) >= isolatedAfter
 	} else {
 		// With no etcd nobody could take an owner's place.
-		isolated = lasted(&e.lonely, len(addresses) > 0 && !linked) >= isolatedWithoutEtcdAfter && !owning
+		unlinkedFor := lasted(&e.unlinkedSince, len(addresses) > 0 && !linked)
+		isolated = unlinkedFor >= isolatedWithoutEtcdAfter && !e.ownsAnyCity()
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -124,14 +146,20 @@ func (e *election) link(members []Member) (isolated bool) {
 	return isolated
 }
 
-func (e *election) settle(ctx context.Context, city, owner, wanted string, fit bool) error {
-	self, since := e.self.ID, e.vacant[city]
+// settle claims, keeps or gives up one city. owner holds its key in etcd, and wanted is who should.
+func (e *election) settle(ctx context.Context, cityID, owner, wanted string, fit bool) error {
+	runtime := e.Cities.Find(cityID)
+	if runtime == nil {
+		return nil
+	}
+	self := e.self.ID
+	since := e.vacantSince[cityID]
 	vacantFor := lasted(&since, owner == "")
-	e.vacant[city] = since
-	running := e.termOf(city) != nil
+	e.vacantSince[cityID] = since
+	_, running := runtime.Term()
 	mayClaim := (wanted == self || vacantFor >= vacancyLimit) && time.Since(e.rejoined) >= rejoinGrace
 	if owner == "" && fit && (running || mayClaim) {
-		won, err := e.keeper.Claim(ctx, city)
+		won, err := e.keeper.Claim(ctx, cityID)
 		if !won {
 			return err
 		}
@@ -139,21 +167,21 @@ func (e *election) settle(ctx context.Context, city, owner, wanted string, fit b
 	}
 	switch {
 	case owner == self && wanted != self && e.mayHandTo(wanted):
-		e.Log.Info("handing a city over", "city", city, "to", wanted)
-		e.endTerm(city)
-		return e.keeper.Release(ctx, city)
+		e.Log.Info("handing a city over", "city", cityID, "to", wanted)
+		runtime.EndTerm()
+		return e.keeper.Release(ctx, cityID)
 	case owner == self:
-		e.beginTerm(ctx, city, func(ctx context.Context, t *term) { e.lead(ctx, city, t) })
+		runtime.BeginTerm()
 	case owner != "":
-		e.endTerm(city)
+		runtime.EndTerm()
 	}
 	return nil
 }
 
 // mayHandTo evens shares out only with a node that has shown that it can link.
 func (e *election) mayHandTo(node string) bool {
-	if !e.unfit.IsZero() {
-		return time.Since(e.unfit) >= resignAfter
+	if !e.unfitSince.IsZero() {
+		return time.Since(e.unfitSince) >= resignAfter
 	}
 	return time.Since(e.rejoined) >= rejoinGrace && e.mesh.Linked(node)
 }
@@ -194,7 +222,8 @@ func (n *Node) learn(view lease.View) []Member {
 
 func membersOf(view lease.View) (members []Member) {
 	for _, stored := range view.Members {
-		if m := (Member{ID: stored.ID}); json.Unmarshal(stored.Record, &m) == nil {
+		m := Member{ID: stored.ID}
+		if json.Unmarshal(stored.Record, &m) == nil {
 			members = append(members, m)
 		}
 	}

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -60,8 +59,9 @@ func (o *outgoing) add(edit func(*news)) {
 	wake.Nudge(o.urgent)
 }
 
-func (o *outgoing) addDigest(d city.Digest) {
-	o.add(func(next *news) { next.Digests = append(next.Digests, d) })
+// SendDigest tells the other nodes what the loop of a city that this node owns has found.
+func (n *Node) SendDigest(d city.Digest) {
+	n.outgoing.add(func(next *news) { next.Digests = append(next.Digests, d) })
 }
 
 func (o *outgoing) take() (taken news) {
@@ -85,61 +85,86 @@ func (n *Node) Notice(made store.Change) {
 }
 
 func (n *Node) apply(made store.Change) {
-	// The fleet comes first, so that the round that a change starts can see it.
-	n.Fleet.Notice(made)
-	n.loops.Notice(made)
+	n.Cities.Notice(made)
 	n.OnChange(made)
-	if _, known := slices.BinarySearch(n.knownCities(), made.CityID); !known {
-		wake.Nudge(n.newCity)
-	}
 }
 
 func (n *Node) broadcast(ctx context.Context) {
 	for wake.After(ctx, batchRest) && wake.On(ctx, batchEvery, n.outgoing.urgent) {
 		message := n.outgoing.take()
-		message.Report, message.Presences = n.report(), n.Fleet.TakeUntold()
+		message.Report = n.report()
+		message.Presences = n.presences((*city.Runtime).TakeUnsent)
 		n.mesh.Broadcast(message)
 	}
 }
 
-func (n *Node) report() report {
-	r := report{Member: n.member(), Streams: n.Fleet.Streams(), Epochs: make(map[string]int64)}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for city, t := range n.terms {
-		if t.epoch > 0 || n.mesh == nil {
-			r.Epochs[city] = t.epoch
-		}
-	}
-	return r
+// whole is the first message for a node that has just linked.
+func (n *Node) whole() news {
+	return news{Report: n.report(), Presences: n.presences((*city.Runtime).Local)}
 }
 
-func (n *Node) whole() news { return news{Report: n.report(), Presences: n.Fleet.Local()} }
+func (n *Node) presences(of func(*city.Runtime) []fleet.Presence) map[string][]fleet.Presence {
+	byCity := make(map[string][]fleet.Presence)
+	for _, r := range n.Cities.All() {
+		if presences := of(r); len(presences) > 0 {
+			byCity[r.ID()] = presences
+		}
+	}
+	return byCity
+}
+
+func (n *Node) report() report {
+	own := report{Member: n.member(), Epochs: make(map[string]int64)}
+	for _, r := range n.Cities.All() {
+		own.Streams += r.Streams()
+		epoch, owned := r.Term()
+		if owned && (epoch > 0 || n.mesh == nil) {
+			own.Epochs[r.ID()] = epoch
+		}
+	}
+	return own
+}
 
 func (n *Node) hear(node string, message news, first bool) {
 	n.mu.Lock()
 	n.reports[node] = message.Report
 	n.mu.Unlock()
-	for city, presences := range message.Presences {
-		n.Fleet.Absorb(node, city, presences)
+	for cityID, presences := range message.Presences {
+		n.Cities.Add(cityID).HearPresences(node, presences)
 	}
 	for _, c := range message.Changes {
-		theirs := store.Change{CityID: c.City, Couriers: c.Couriers, OrderIDs: c.OrderIDs, CourierIDs: c.CourierIDs, Outgoing: c.Outgoing, Uncertain: c.Reread}
-		n.Store.Shard(c.City).Forget(theirs)
-		n.apply(theirs)
+		n.hearChange(c)
 	}
 	for _, d := range message.Digests {
-		n.loops.Hear(d)
+		n.Cities.Add(d.City).HearDigest(d)
 	}
+	// Whatever that node changed while there was no link has gone unheard, in any city.
 	if first {
-		n.Fleet.Doubt()
+		for _, r := range n.Cities.All() {
+			r.Resync()
+		}
 	}
+}
+
+func (n *Node) hearChange(c change) {
+	theirs := store.Change{
+		CityID:     c.City,
+		Couriers:   c.Couriers,
+		OrderIDs:   c.OrderIDs,
+		CourierIDs: c.CourierIDs,
+		Outgoing:   c.Outgoing,
+		Uncertain:  c.Reread,
+	}
+	n.Store.Shard(c.City).Forget(theirs)
+	n.apply(theirs)
 }
 
 func (n *Node) lose(node string) {
 	n.mu.Lock()
 	delete(n.reports, node)
 	n.mu.Unlock()
-	n.Fleet.Forget(node)
-	n.Fleet.Doubt()
+	for _, r := range n.Cities.All() {
+		r.LoseNode(node)
+		r.Resync()
+	}
 }

@@ -18,14 +18,19 @@ const (
 )
 
 func (n *Node) sign(ctx context.Context) error {
-	return n.Store.Global().Beat(ctx, global.Node{ID: n.self.ID, EtcdPrefix: n.Etcd.Prefix, PeerAddress: n.self.PeerAddress})
+	self := global.Node{ID: n.self.ID, EtcdPrefix: n.Etcd.Prefix, PeerAddress: n.self.PeerAddress}
+	return n.Store.Global().Beat(ctx, self)
 }
 
+// readRoll returns the other nodes that are alive.
 func (n *Node) readRoll(ctx context.Context) ([]global.Node, error) {
 	roll, err := n.Store.Global().Nodes(ctx)
 	now := n.Store.Now()
-	return slices.DeleteFunc(roll, func(other global.Node) bool { return other.ID == n.self.ID || now.Sub(other.BeatTime) > deadAfter }), err
+	selfOrDead := func(other global.Node) bool { return other.ID == n.self.ID || now.Sub(other.BeatTime) > deadAfter }
+	return slices.DeleteFunc(roll, selfOrDead), err
 }
+
+func (n *Node) inOtherCluster(other global.Node) bool { return other.EtcdPrefix != n.Etcd.Prefix }
 
 // keepRoll ends with ctx. What fails is tried again at the next beat.
 func (n *Node) keepRoll(ctx context.Context) {
@@ -35,7 +40,7 @@ func (n *Node) keepRoll(ctx context.Context) {
 		}
 		if roll, err := n.readRoll(ctx); err == nil {
 			n.mu.Lock()
-			n.roll = slices.DeleteFunc(roll, func(other global.Node) bool { return other.EtcdPrefix != n.Etcd.Prefix })
+			n.roll = slices.DeleteFunc(roll, n.inOtherCluster)
 			n.mu.Unlock()
 		}
 	}
@@ -51,13 +56,14 @@ func (n *Node) leaveRoll() {
 func (n *Node) refuseOtherCluster(ctx context.Context) error {
 	for giveUp := time.Now().Add(deadAfter + syncEvery); ; {
 		roll, err := n.readRoll(ctx)
-		i := slices.IndexFunc(roll, func(other global.Node) bool { return other.EtcdPrefix != n.Etcd.Prefix })
+		i := slices.IndexFunc(roll, n.inOtherCluster)
 		if i < 0 {
 			return err
 		}
 		if time.Now().After(giveUp) || !wake.After(ctx, syncEvery) {
-			return fmt.Errorf("node %s serves this database in a cluster with --etcd-prefix %s; give this node the same --etcd and prefix, or stop that one",
-				roll[i].ID, roll[i].EtcdPrefix)
+			const taken = "node %s serves this database in a cluster with --etcd-prefix %s; " +
+				"give this node the same --etcd and prefix, or stop that one"
+			return fmt.Errorf(taken, roll[i].ID, roll[i].EtcdPrefix)
 		}
 	}
 }
@@ -65,12 +71,15 @@ func (n *Node) refuseOtherCluster(ctx context.Context) error {
 // refuseStrangers checks this node against the earliest member, so of two that differ the later leaves.
 func (n *Node) refuseStrangers(ctx context.Context, first Member) error {
 	if first.KeyPrint != n.self.KeyPrint {
-		return fmt.Errorf("this node's signing key differs from that of node %s; give every node a copy of one --key-file", first.ID)
+		const otherKey = "this node's signing key differs from that of node %s; " +
+			"give every node a copy of one --key-file"
+		return fmt.Errorf(otherKey, first.ID)
 	}
 	signed, err := n.Store.Global().Nodes(ctx)
 	if err == nil && !slices.ContainsFunc(signed, func(other global.Node) bool { return other.ID == first.ID }) {
-		return fmt.Errorf("node %s is in this etcd under %s, but on another database; give both one --mysql, or each cluster its own --etcd-prefix",
-			first.ID, n.Etcd.Prefix)
+		const otherDatabase = "node %s is in this etcd under %s, but on another database; " +
+			"give both one --mysql, or each cluster its own --etcd-prefix"
+		return fmt.Errorf(otherDatabase, first.ID, n.Etcd.Prefix)
 	}
 	return err
 }

@@ -42,22 +42,27 @@ type Owner struct {
 func (n *Node) Status() (status Status) {
 	own := n.report()
 	n.mu.Lock()
-	reports, members, cities, elected := maps.Clone(n.reports), n.members, n.cities, n.owners
+	reports := maps.Clone(n.reports)
+	members := n.members
+	elected := n.owners
 	n.mu.Unlock()
 	reports[n.self.ID] = own
 	unheard := make(map[string]bool)
 	for _, m := range members {
 		if _, heard := reports[m.ID]; !heard {
-			reports[m.ID], unheard[m.ID] = report{Member: m}, true
+			reports[m.ID] = report{Member: m}
+			unheard[m.ID] = true
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(reports)) {
-		r := reports[id]
 		status.Nodes = append(status.Nodes, NodeStatus{
-			Member: r.Member, Streams: r.Streams, Linked: id == n.self.ID || n.mesh.Linked(id), Trouble: troubleOf(r.Member, members),
+			Member:  reports[id].Member,
+			Streams: reports[id].Streams,
+			Linked:  id == n.self.ID || n.mesh.Linked(id),
+			Trouble: troubleOf(reports[id].Member, members),
 		})
 	}
-	for _, city := range cities {
+	for _, city := range n.Cities.Listed() {
 		owner := Owner{City: city}
 		if unheard[elected[city]] && n.EtcdReachable() {
 			owner.Node = elected[city]

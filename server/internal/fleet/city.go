@@ -1,3 +1,9 @@
+// Package fleet keeps, in memory, where one city's couriers are and who is
+// connected. Nothing here decides an assignment: if it is out of date, the result
+// is a poor offer, which the store then refuses. A restart loses only the
+// positions since the last save, and couriers send new ones as they reconnect.
+//
+// In a cluster every node holds every city, and tells the others of its own couriers.
 package fleet
 
 import (
@@ -14,13 +20,22 @@ import (
 	"github.com/courierd/courierd/store"
 )
 
-// A stale courier stays in the index this long, so that a search can count them.
-const staleKept = 30 * time.Minute
+// Config is the same for every city of a node.
+type Config struct {
+	// Clustered is true if there are other nodes to tell.
+	Clustered bool
+	// OnIgnored hears why each fix was ignored.
+	OnIgnored func(refusal.Reason)
+}
 
 // City holds one city's couriers. It is safe for concurrent use.
 type City struct {
-	fleet *Fleet
-	id    string
+	id     string
+	shard  *store.Shard
+	config Config
+
+	gates   gates
+	streams atomic.Int64
 
 	loading sync.Mutex
 	loaded  atomic.Bool
@@ -28,20 +43,22 @@ type City struct {
 	mu      sync.RWMutex
 	record  city.City
 	members map[string]*member
-	// working is those of them who hold a job.
+	// closed is why the city takes no more sessions, or nil.
+	closed error
+	// working holds the members who have a job.
 	working map[*member]struct{}
 	// allHeardSince is no later than when any of those was last heard.
 	allHeardSince time.Time
 	// The indexes hold only those who are online, since a search slows with
 	// every entry that it must reject.
 	index geo.Index[*member]
-	// roomy is those of them who are under their limit, or could be under some override.
-	roomy        geo.Index[*member]
+	// withRoom is those of them who are under their limit, or could be under some override.
+	withRoom     geo.Index[*member]
 	highestLimit int
 	stops        courier.StopIndex[*member]
 	pool         pool
-	// untold are those of whom the other nodes have yet to hear.
-	untold []*member
+	// unsent are those of whom the other nodes have yet to hear.
+	unsent []*member
 
 	outlook     dispatch.Outlook
 	suggestions map[string]geo.Point
@@ -54,11 +71,11 @@ type member struct {
 	session *Session
 	// elsewhere is their newest session on another node, while that node is linked.
 	elsewhere remoteSession
-	// local is true while this node was the last to hear from them, and untold while they are in the city's list.
-	local, untold bool
+	// local is true while this node was the last to hear from them, and unsent while they are in the city's list.
+	local, unsent bool
 	// heard starts when the courier is first known, which allows for a restart.
 	heard time.Time
-	// still is where they have been since stillSince.
+	// still is the place where they have stood since stillSince.
 	still      geo.Point
 	stillSince time.Time
 	ignored    map[refusal.Reason]int
@@ -67,7 +84,19 @@ type member struct {
 	savedTime time.Time
 }
 
-func (c *City) load(ctx context.Context) error {
+// New returns a city with no couriers. It takes in changes even before Load, so that it misses none.
+func New(id string, shard *store.Shard, config Config) *City {
+	return &City{
+		id:      id,
+		shard:   shard,
+		config:  config,
+		members: make(map[string]*member),
+		working: make(map[*member]struct{}),
+	}
+}
+
+// Load reads the city and its couriers from the database. Once it has succeeded, it costs nothing.
+func (c *City) Load(ctx context.Context) error {
 	if c.loaded.Load() {
 		return nil
 	}
@@ -76,17 +105,16 @@ func (c *City) load(ctx context.Context) error {
 	if c.loaded.Load() {
 		return nil
 	}
-	s, id := c.fleet.store, c.id
-	city, err := s.Shard(id).City(ctx)
+	cityRecord, err := c.shard.City(ctx)
 	if err != nil {
 		return err
 	}
-	c.LearnCity(city)
-	records, err := s.Shard(id).Couriers(ctx, store.CourierFilter{}, store.Page{})
+	c.LearnCity(cityRecord)
+	records, err := c.shard.Couriers(ctx, store.CourierFilter{}, store.Page{})
 	if err != nil {
 		return err
 	}
-	fixes, err := s.Shard(id).Positions(ctx)
+	fixes, err := c.shard.Positions(ctx)
 	if err != nil {
 		return err
 	}
@@ -98,6 +126,17 @@ func (c *City) load(ctx context.Context) error {
 	}
 	c.loaded.Store(true)
 	return nil
+}
+
+// Notice takes in a committed change, and wakes the streams that it concerns.
+func (c *City) Notice(change store.Change) {
+	if change.City != nil {
+		c.LearnCity(*change.City)
+	}
+	for _, record := range change.Couriers {
+		c.Learn(record)
+	}
+	c.wake(change.CourierIDs)
 }
 
 // Record returns the city's record, as last seen.
@@ -115,7 +154,9 @@ func (c *City) LearnCity(record city.City) {
 		return
 	}
 	changed := record.Settings.Version != c.record.Settings.Version
-	if c.record, c.highestLimit = record, record.Settings.HighestLoadLimit(); changed {
+	c.record = record
+	c.highestLimit = record.Settings.HighestLoadLimit()
+	if changed {
 		for _, m := range c.members {
 			c.reindex(m)
 			m.signal()
@@ -134,13 +175,13 @@ func (c *City) Learn(record courier.Courier) {
 func (c *City) learn(record courier.Courier) *member {
 	m := c.members[record.ID]
 	if m == nil {
-		m = &member{record: &record, heard: c.fleet.store.Now()}
+		m = &member{record: &record, heard: c.shard.Now()}
 		c.members[record.ID] = m
 		c.reindexStops(m)
 	}
 	if record.Version > m.record.Version {
 		m.noteLeftStops(record.Route)
-		m.record, m.stillSince = &record, c.fleet.store.Now()
+		m.record, m.stillSince = &record, c.shard.Now()
 		c.reindex(m)
 		c.reindexStops(m)
 	}
@@ -165,24 +206,34 @@ const stillMeters = 50
 
 func (c *City) reindex(m *member) {
 	if last := m.track.Last; geo.Distance(m.still, last.Point) > stillMeters {
-		m.still, m.stillSince = last.Point, c.fleet.store.Now()
+		m.still, m.stillSince = last.Point, c.shard.Now()
 	}
-	if m.record.Availability != courier.Online || m.track.Last.Time.IsZero() || c.index.Set(m, m.track.Last.Point) != nil {
+	if m.record.Availability != courier.Online || m.track.Last.Time.IsZero() {
 		c.unindex(m)
-	} else if m.record.Route.Load() >= m.record.Limit(c.highestLimit) || c.roomy.Set(m, m.track.Last.Point) != nil {
-		c.roomy.Remove(m)
+		return
+	}
+	// An index refuses a point that is not on the globe.
+	if err := c.index.Set(m, m.track.Last.Point); err != nil {
+		c.unindex(m)
+		return
+	}
+	if m.record.Route.Load() >= m.record.Limit(c.highestLimit) {
+		c.withRoom.Remove(m)
+	} else if err := c.withRoom.Set(m, m.track.Last.Point); err != nil {
+		c.withRoom.Remove(m)
 	}
 }
 
 func (c *City) unindex(m *member) {
 	c.index.Remove(m)
-	c.roomy.Remove(m)
+	c.withRoom.Remove(m)
 }
 
 func (c *City) reindexStops(m *member) {
-	if delete(c.working, m); len(m.record.Route) > 0 {
+	delete(c.working, m)
+	if len(m.record.Route) > 0 {
 		c.working[m] = struct{}{}
-		c.boundSilence(m)
+		c.lowerAllHeardSince(m)
 	}
 	if m.record.Availability == courier.Online {
 		c.stops.Set(m, m.record.Route)
@@ -197,32 +248,6 @@ func (c *City) wake(courierIDs []string) {
 	for _, id := range courierIDs {
 		if m := c.members[id]; m != nil {
 			m.wake()
-		}
-	}
-}
-
-// sweep drops long-stale couriers from the index, and returns the unsaved positions.
-func (c *City) sweep(now time.Time) map[string]courier.Fix {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	unsaved := make(map[string]courier.Fix)
-	for id, m := range c.members {
-		if !m.track.Last.Fresh(now, c.record.Settings.FixFreshFor.Duration+staleKept) {
-			c.unindex(m)
-		}
-		if m.track.Last.Time.After(m.savedTime) {
-			unsaved[id] = m.track.Last
-		}
-	}
-	return unsaved
-}
-
-func (c *City) markSaved(fixes map[string]courier.Fix) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for id, fix := range fixes {
-		if m := c.members[id]; fix.Time.After(m.savedTime) {
-			m.savedTime = fix.Time
 		}
 	}
 }

@@ -8,22 +8,22 @@ import (
 	"github.com/courierd/courierd/internal/refusal"
 )
 
-// Rider is a known courier, to report for without looking them up each time.
-type Rider struct {
+// Reporter takes in what one courier sends, without looking them up each time.
+type Reporter struct {
 	city   *City
 	member *member
 }
 
-// Rider returns a known courier.
-func (c *City) Rider(courierID string) Rider {
+// Reporter returns the reporter of a courier who is known.
+func (c *City) Reporter(courierID string) Reporter {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return Rider{c, c.members[courierID]}
+	return Reporter{c, c.members[courierID]}
 }
 
 // Report takes in a fix, or refuses and counts it. invalid is why
 // the fix could not be read, or nil. Any fix shows that the courier is there.
-func (r Rider) Report(fix courier.Fix, invalid error, now time.Time) error {
+func (r Reporter) Report(fix courier.Fix, invalid error, now time.Time) error {
 	c, m := r.city, r.member
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -37,9 +37,7 @@ func (r Rider) Report(fix courier.Fix, invalid error, now time.Time) error {
 			m.ignored = make(map[refusal.Reason]int)
 		}
 		m.ignored[refusal.ReasonOf(err)]++
-		if c.fleet.OnIgnored != nil {
-			c.fleet.OnIgnored(refusal.ReasonOf(err))
-		}
+		c.config.OnIgnored(refusal.ReasonOf(err))
 	}
 	return err
 }
@@ -47,7 +45,8 @@ func (r Rider) Report(fix courier.Fix, invalid error, now time.Time) error {
 func (c *City) track(m *member, fix courier.Fix) error {
 	city := &c.record.Settings
 	if fix.ErrorMeters > float64(city.MaxFixErrorMeters) {
-		return refusal.New(refusal.FixInaccurate, "the fix may be %.0f m off, and the limit is %d m", fix.ErrorMeters, city.MaxFixErrorMeters)
+		const inaccurate = "the fix may be %.0f m off, and the limit is %d m"
+		return refusal.New(refusal.FixInaccurate, inaccurate, fix.ErrorMeters, city.MaxFixErrorMeters)
 	}
 	if err := order.CheckServed("fix.point", fix.Point, c.record.Center, *city); err != nil {
 		return err
@@ -60,7 +59,7 @@ func (c *City) track(m *member, fix courier.Fix) error {
 }
 
 // Hear notes that they have sent something other than a fix.
-func (r Rider) Hear(now time.Time) {
+func (r Reporter) Hear(now time.Time) {
 	r.city.mu.Lock()
 	defer r.city.mu.Unlock()
 	r.city.hear(r.member, now)

@@ -12,7 +12,7 @@ import (
 // long ago. That must not throw out the stream which the app has opened since.
 const replaceAfter = time.Second
 
-// Presence is what one node tells the others of a courier. Its fields' names are sent.
+// Presence is what one node tells the others of a courier.
 type Presence struct {
 	CourierID string
 	Fix       courier.Fix
@@ -30,13 +30,14 @@ type remoteSession struct {
 func (c *City) hear(m *member, now time.Time) {
 	m.heard, m.local = now, true
 	// The clock may have been set back.
-	c.boundSilence(m)
-	c.markUntold(m)
+	c.lowerAllHeardSince(m)
+	c.markUnsent(m)
 }
 
-func (c *City) markUntold(m *member) {
-	if c.fleet.shared && !m.untold {
-		m.untold, c.untold = true, append(c.untold, m)
+func (c *City) markUnsent(m *member) {
+	if c.config.Clustered && !m.unsent {
+		m.unsent = true
+		c.unsent = append(c.unsent, m)
 	}
 }
 
@@ -48,48 +49,45 @@ func (m *member) presence() Presence {
 	return p
 }
 
-// TakeUntold returns, by city, the couriers who have moved, connected or left since the last call.
-func (f *Fleet) TakeUntold() map[string][]Presence {
-	untold := make(map[string][]Presence)
-	for _, c := range f.all() {
-		c.mu.Lock()
-		for _, m := range c.untold {
-			m.untold, untold[c.id] = false, append(untold[c.id], m.presence())
-		}
-		c.untold = c.untold[:0]
-		c.mu.Unlock()
+// TakeUnsent returns the couriers who have moved, connected or left since the last call.
+func (c *City) TakeUnsent() []Presence {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	presences := make([]Presence, 0, len(c.unsent))
+	for _, m := range c.unsent {
+		m.unsent = false
+		presences = append(presences, m.presence())
 	}
-	return untold
+	c.unsent = c.unsent[:0]
+	return presences
 }
 
-// Local returns, by city, all that a node which has just linked must hear from this one.
-func (f *Fleet) Local() map[string][]Presence {
-	local := make(map[string][]Presence)
-	for _, c := range f.all() {
-		c.mu.RLock()
-		for _, m := range c.members {
-			if m.local || m.session != nil {
-				local[c.id] = append(local[c.id], m.presence())
-			}
+// Local returns all that a node which has just linked must hear from this one.
+func (c *City) Local() (presences []Presence) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	for _, m := range c.members {
+		if m.local || m.session != nil {
+			presences = append(presences, m.presence())
 		}
-		c.mu.RUnlock()
 	}
-	return local
+	return presences
 }
 
-// Absorb takes in what another node says of a city's couriers.
-func (f *Fleet) Absorb(node, cityID string, presences []Presence) {
-	c := f.add(cityID)
+// Absorb takes in what another node says of the city's couriers.
+func (c *City) Absorb(node string, presences []Presence) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, p := range presences {
 		m := c.members[p.CourierID]
 		if m == nil {
 			// Their record is on its way from a third node, or the city has yet to load.
-			m = c.learn(courier.Courier{City: cityID, ID: p.CourierID, Availability: courier.Offline})
+			m = c.learn(courier.Courier{City: c.id, ID: p.CourierID, Availability: courier.Offline})
 		}
-		if c.adopt(m, p.Fix); p.Heard.After(m.heard) {
-			m.heard, m.local = p.Heard, false
+		c.adopt(m, p.Fix)
+		if p.Heard.After(m.heard) {
+			m.heard = p.Heard
+			m.local = false
 		}
 		for reason, count := range p.Ignored {
 			if m.ignored == nil {
@@ -119,13 +117,11 @@ func (c *City) noteSession(m *member, theirs remoteSession) {
 	}
 }
 
-// Forget takes the couriers of a node that is no longer linked to have no stream.
-func (f *Fleet) Forget(node string) {
-	for _, c := range f.all() {
-		c.mu.Lock()
-		for _, m := range c.members {
-			c.noteSession(m, remoteSession{node: node})
-		}
-		c.mu.Unlock()
+// ForgetNode counts the couriers of a node that is no longer linked as disconnected.
+func (c *City) ForgetNode(node string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, m := range c.members {
+		c.noteSession(m, remoteSession{node: node})
 	}
 }

@@ -12,7 +12,13 @@ import (
 )
 
 func (m *member) view() dispatch.Courier {
-	return dispatch.Courier{Courier: m.record, Fix: m.track.Last, Connected: m.session != nil || m.elsewhere.node != "", HeardTime: m.heard, StillSince: m.stillSince}
+	return dispatch.Courier{
+		Courier:    m.record,
+		Fix:        m.track.Last,
+		Connected:  m.session != nil || m.elsewhere.node != "",
+		HeardTime:  m.heard,
+		StillSince: m.stillSince,
+	}
 }
 
 // Courier implements dispatch.Fleet.
@@ -32,7 +38,7 @@ func (c *City) Within(center geo.Point, radiusMeters float64) iter.Seq2[dispatch
 
 // WithRoom is Within, less most of those who are at their load limit.
 func (c *City) WithRoom(center geo.Point, radiusMeters float64) iter.Seq2[dispatch.Courier, float64] {
-	return c.views(c.roomy.Nearest(center, radiusMeters))
+	return c.views(c.withRoom.Nearest(center, radiusMeters))
 }
 
 // Stopping implements dispatch.Fleet.

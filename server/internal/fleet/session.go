@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/internal/refusal"
+	"github.com/courierd/courierd/server/internal/wake"
 )
 
 // Session is one open stream of a courier. Others only ever raise a flag on it,
@@ -28,6 +29,9 @@ var errReplaced = refusal.New(refusal.StreamReplaced, "this courier has connecte
 func (c *City) Connect(courierID string, tokenIssued time.Time, end context.CancelCauseFunc) (*Session, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.closed != nil {
+		return nil, c.closed
+	}
 	m := c.members[courierID]
 	if err := m.record.CheckAdmitted(tokenIssued); err != nil {
 		return nil, err
@@ -35,11 +39,41 @@ func (c *City) Connect(courierID string, tokenIssued time.Time, end context.Canc
 	if m.session != nil {
 		m.session.end(errReplaced)
 	}
-	m.session = &Session{city: c, member: m, end: end, changed: make(chan struct{}, 1), opened: c.fleet.store.Now(), tokenIssued: tokenIssued}
-	c.fleet.streams.Add(1)
+	m.session = &Session{
+		city:        c,
+		member:      m,
+		end:         end,
+		changed:     make(chan struct{}, 1),
+		opened:      c.shard.Now(),
+		tokenIssued: tokenIssued,
+	}
+	c.streams.Add(1)
 	c.hear(m, m.session.opened)
 	m.wake()
 	return m.session, nil
+}
+
+// Streams counts the sessions that are open on this node.
+func (c *City) Streams() int { return int(c.streams.Load()) }
+
+// Close ends every session for the given reason, and refuses new ones. It returns
+// the last that the other nodes must hear of this node's couriers.
+func (c *City) Close(reason error) []Presence {
+	c.endSessions(reason)
+	return c.TakeUnsent()
+}
+
+func (c *City) endSessions(reason error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.closed = reason
+	for _, m := range c.members {
+		if m.session != nil {
+			m.session.end(reason)
+			m.session = nil
+			c.markUnsent(m)
+		}
+	}
 }
 
 // Changed receives when the courier's state should be sent again.
@@ -52,10 +86,10 @@ func (s *Session) WorkChanged() bool { return s.workStale.Swap(false) }
 func (s *Session) Close() {
 	s.city.mu.Lock()
 	defer s.city.mu.Unlock()
-	s.city.fleet.streams.Add(-1)
+	s.city.streams.Add(-1)
 	if s.member.session == s {
 		s.member.session = nil
-		s.city.markUntold(s.member)
+		s.city.markUnsent(s.member)
 	}
 }
 
@@ -68,11 +102,7 @@ func (m *member) wake() {
 }
 
 func (m *member) signal() {
-	if m.session == nil {
-		return
-	}
-	select {
-	case m.session.changed <- struct{}{}:
-	default:
+	if m.session != nil {
+		wake.Nudge(m.session.changed)
 	}
 }

@@ -14,14 +14,15 @@ func (c *City) SilentJobs(now time.Time) []string {
 	c.allHeardSince = now
 	var ids []string
 	for m := range c.working {
-		if c.boundSilence(m); now.Sub(m.heard) >= tooLong {
+		c.lowerAllHeardSince(m)
+		if now.Sub(m.heard) >= tooLong {
 			ids = append(ids, m.record.Route.OrderIDs()...)
 		}
 	}
 	return ids
 }
 
-func (c *City) boundSilence(m *member) {
+func (c *City) lowerAllHeardSince(m *member) {
 	if m.heard.Before(c.allHeardSince) {
 		c.allHeardSince = m.heard
 	}

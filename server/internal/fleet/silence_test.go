@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -23,7 +22,7 @@ func TestSilentJobsAreFoundWhateverWasHeardAssignedOrSet(t *testing.T) {
 	found := 0
 	for seed := range uint64(50) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		couriers := New(db, false, slog.Default()).add("city")
+		couriers := New("city", db.Shard("city"), Config{})
 		heard, busy, tooLong := map[string]time.Time{}, map[string]bool{}, time.Duration(0)
 		for step := range int64(300) {
 			now = now.Add(time.Duration(random.IntN(50)-20) * time.Second)
@@ -36,13 +35,15 @@ func TestSilentJobsAreFoundWhateverWasHeardAssignedOrSet(t *testing.T) {
 				couriers.LearnCity(record)
 			case known && random.IntN(2) == 0:
 				heard[id] = now
-				couriers.Rider(id).Hear(now)
+				couriers.Reporter(id).Hear(now)
 			default:
 				record := courier.Courier{ID: id, Version: step + 1}
-				if busy[id] = random.IntN(2) == 0; busy[id] {
+				busy[id] = random.IntN(2) == 0
+				if busy[id] {
 					record.Route = courier.Route{{OrderID: id, Kind: courier.Dropoff}}
 				}
-				if couriers.Learn(record); !known {
+				couriers.Learn(record)
+				if !known {
 					heard[id] = now
 				}
 			}
@@ -54,7 +55,8 @@ func TestSilentJobsAreFoundWhateverWasHeardAssignedOrSet(t *testing.T) {
 			}
 			got := couriers.SilentJobs(now)
 			slices.Sort(got)
-			if slices.Sort(want); !slices.Equal(got, want) {
+			slices.Sort(want)
+			if !slices.Equal(got, want) {
 				t.Fatalf("seed %d, step %d: silent jobs are %v, want %v", seed, step, got, want)
 			}
 			found += len(got)

@@ -7,10 +7,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/courierd/courierd/server/internal/blob"
+	"github.com/courierd/courierd/server/internal/guard"
+	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
 
@@ -32,28 +33,30 @@ type Janitor struct {
 
 // Run sweeps a city until ctx ends. Files have a loop of their own, since their store may hang.
 func (j *Janitor) Run(ctx context.Context, city string) {
-	var files sync.WaitGroup
-	defer files.Wait()
-	files.Go(func() { j.repeat(ctx, city, j.sweepFiles) })
-	j.repeat(ctx, city, j.sweepRows)
+	var sweeps guard.Group
+	sweeps.Go(ctx, func() { j.repeat(ctx, city, j.sweepFiles) })
+	sweeps.Go(ctx, func() { j.repeat(ctx, city, j.sweepRows) })
+	sweeps.Wait()
 }
 
-func (j *Janitor) repeat(ctx context.Context, city string, sweep func(context.Context, string) (more bool, err error)) {
-	for pause := sweepEvery; ; {
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return
-		}
+// sweep erases one batch, and reports whether more may be waiting.
+type sweep func(ctx context.Context, city string) (more bool, err error)
+
+func (j *Janitor) repeat(ctx context.Context, city string, sweep sweep) {
+	pause := sweepEvery
+	for wake.After(ctx, pause) {
 		started := time.Now()
 		more, err := sweep(ctx, city)
-		switch pause = sweepEvery; {
-		case err != nil && ctx.Err() == nil && !store.Unavailable(err), errors.Is(err, blob.ErrUnavailable):
+		unexpected := err != nil && ctx.Err() == nil && !store.Unavailable(err)
+		switch {
+		case unexpected || errors.Is(err, blob.ErrUnavailable):
 			pause = retryAfter
 			j.Log.Warn("erasing old data failed, and will be tried again", "city", city, "error", err)
 		case more:
 			// A backlog gets a third of the time, and leaves the rest to orders.
 			pause = 2 * time.Since(started)
+		default:
+			pause = sweepEvery
 		}
 	}
 }

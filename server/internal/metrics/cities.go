@@ -8,6 +8,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/server/internal/city"
+	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
 
@@ -25,13 +27,15 @@ type cityMetrics struct {
 
 func newCityMetrics(f factory) cityMetrics {
 	return cityMetrics{
-		states:     f.counter("order_states_total", "Orders that entered a state.", "city", "state"),
-		attempts:   f.counter("dispatch_attempts_total", "Searches for a courier that began.", "city"),
-		failures:   f.counter("dispatch_failures_total", "Searches that reached the ladder's last rung.", "city"),
-		staleRates: f.counter("stale_rate_orders_total", "Orders priced at the last known exchange rate, since none was fresh.", "city"),
+		states:   f.counter("order_states_total", "Orders that entered a state.", "city", "state"),
+		attempts: f.counter("dispatch_attempts_total", "Searches for a courier that began.", "city"),
+		failures: f.counter("dispatch_failures_total", "Searches that reached the ladder's last rung.", "city"),
+		staleRates: f.counter("stale_rate_orders_total",
+			"Orders priced at the last known exchange rate, since none was fresh.", "city"),
 		toAssign: f.histogram("time_to_assign_seconds", "From ready to assigned; 0 for a courier found beforehand.",
 			[]float64{1, 5, 15, 30, 60, 120, 300, 600, 1800}, "city"),
-		lateness: f.histogram("deadline_lateness_seconds", "How long after their time timeouts took effect.", []float64{0.05, 0.25, 1, 5, 30, 300}, "city"),
+		lateness: f.histogram("deadline_lateness_seconds", "How long after their time timeouts took effect.",
+			[]float64{0.05, 0.25, 1, 5, 30, 300}, "city"),
 
 		waiting:     f.gauge("waiting_orders", "Ready orders with no courier.", "city"),
 		oldest:      f.gauge("oldest_waiting_seconds", "The longest that one of them has waited.", "city"),
@@ -41,20 +45,32 @@ func newCityMetrics(f factory) cityMetrics {
 	}
 }
 
-func (m *Metrics) expectCity(city string) {
-	if _, known := m.known.LoadOrStore(city, nil); known {
-		return
-	}
+// expectCity starts, at zero, those of a city's series that do not exist yet.
+func (m *cityMetrics) expectCity(city string) {
 	for _, state := range order.States {
 		m.states.WithLabelValues(city, string(state))
 	}
 	for _, counter := range []*prometheus.CounterVec{m.attempts, m.failures, m.staleRates} {
 		counter.WithLabelValues(city)
 	}
+	for _, gauge := range []*prometheus.GaugeVec{m.waiting, m.oldest, m.attention, m.deadLetters} {
+		gauge.WithLabelValues(city)
+	}
+	m.backlog.WithLabelValues(city, "webhooks")
+	m.backlog.WithLabelValues(city, "broker")
 	m.toAssign.WithLabelValues(city)
 	m.lateness.WithLabelValues(city)
-	m.showWaits(city, nil)
-	m.showPiles(city, store.Backlogs{})
+}
+
+// ForgetCity drops the series of a city that is gone.
+func (m *Metrics) ForgetCity(city string) {
+	vectors := []interface{ DeletePartialMatch(prometheus.Labels) int }{
+		m.states, m.attempts, m.failures, m.staleRates, m.toAssign, m.lateness,
+		m.waiting, m.oldest, m.attention, m.backlog, m.deadLetters,
+	}
+	for _, vector := range vectors {
+		vector.DeletePartialMatch(prometheus.Labels{"city": city})
+	}
 }
 
 // Notice counts a change that this node has committed.
@@ -93,25 +109,17 @@ func (m *Metrics) Deadline(city string, late time.Duration) {
 	m.lateness.WithLabelValues(city).Observe(late.Seconds())
 }
 
-// Survey keeps a city's gauges until ctx ends. On other nodes they are 0, so they add up.
+// Survey keeps a real city's gauges until ctx ends. On other nodes they are 0, so they add up.
 // While the database is away they stay as they were.
-func (m *Metrics) Survey(ctx context.Context, city string) {
-	m.expectCity(city)
-	defer m.showWaits(city, nil)
-	defer m.showPiles(city, store.Backlogs{})
-	for round, known, tick := 0, false, time.Tick(waitsEvery); ; round++ {
-		if !known {
-			record, err := m.store.Shard(city).City(ctx)
-			if known = err == nil; record.Sandbox {
-				return
-			}
-		}
-		if known {
-			m.survey(ctx, city, round%waitsPerPiles == 0)
-		}
-		select {
-		case <-tick:
-		case <-ctx.Done():
+func (m *Metrics) Survey(ctx context.Context, owned city.Owned) {
+	if owned.Couriers.Record().Sandbox {
+		return
+	}
+	defer m.showWaits(owned.ID, nil)
+	defer m.showPiles(owned.ID, store.Backlogs{})
+	for round := 0; ; round++ {
+		m.survey(ctx, owned.ID, round%waitsPerPiles == 0)
+		if !wake.After(ctx, waitsEvery) {
 			return
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -26,7 +25,12 @@ import (
 const MethodPrefix = "/courierd.v1."
 
 var (
-	faults      = []codes.Code{codes.Unavailable, codes.Internal, codes.Unknown, codes.DeadlineExceeded, codes.ResourceExhausted}
+	faults = []codes.Code{
+		codes.Unavailable, codes.Internal, codes.Unknown, codes.DeadlineExceeded, codes.ResourceExhausted,
+	}
+	fixRefusals = []refusal.Reason{
+		refusal.InvalidArgument, refusal.FixInaccurate, refusal.FixOutdated, refusal.FixImplausible,
+	}
 	callBuckets = []float64{0.005, 0.025, 0.1, 0.25, 1, 4, 15}
 )
 
@@ -43,28 +47,32 @@ type Metrics struct {
 	chatFailures, rateLimited prometheus.Counter
 	callTime, commands        *prometheus.HistogramVec
 	cityMetrics
-	// known holds the cities whose series exist.
-	known sync.Map
 }
 
 // New returns metrics at zero. broker says whether events go to one.
 func New(s *store.Store, broker bool) *Metrics {
 	m := &Metrics{store: s, broker: broker, registry: prometheus.NewRegistry()}
-	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	m.registry.MustRegister(collectors.NewGoCollector())
+	m.registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	f := factory{promauto.With(m.registry)}
 	m.calls = f.counter("rpc_calls_total", "Calls and streams that have ended, over gRPC and REST.", "method", "code")
-	m.callTime = f.histogram("rpc_duration_seconds", "How long calls took. Streams are left out.", callBuckets, "method")
+	m.callTime = f.histogram("rpc_duration_seconds",
+		"How long calls took. Streams are left out.", callBuckets, "method")
 	m.commands = f.histogram("command_duration_seconds", "How long couriers' commands took.", callBuckets, "result")
 	m.ignoredFixes = f.counter("ignored_fixes_total", "Couriers' fixes that were not used.", "reason")
 	m.chatFailures = f.counter("chat_failures_total", "Messages that the chat robot did not take.").WithLabelValues()
-	m.rateLimited = f.counter("rate_limited_total", "Calls refused for their caller's rate. They are not among the other calls.").WithLabelValues()
+	m.rateLimited = f.counter("rate_limited_total",
+		"Calls refused for their caller's rate. They are not among the other calls.").WithLabelValues()
 	f.gauge("build_info", "Always 1.", "version").WithLabelValues(version.String()).Set(1)
-	f.NewCounterFunc(prometheus.CounterOpts{Name: "courierd_version_conflicts_total", Help: "Transactions that lost a race, and were run or decided again."},
-		func() float64 { return float64(s.Conflicts()) })
+	conflicts := prometheus.CounterOpts{
+		Name: "courierd_version_conflicts_total",
+		Help: "Transactions that lost a race, and were run or decided again.",
+	}
+	f.NewCounterFunc(conflicts, func() float64 { return float64(s.Conflicts()) })
 	for _, result := range []string{"ok", "refused", "failed"} {
 		m.commands.WithLabelValues(result)
 	}
-	for _, reason := range []refusal.Reason{refusal.InvalidArgument, refusal.FixInaccurate, refusal.FixOutdated, refusal.FixImplausible} {
+	for _, reason := range fixRefusals {
 		m.ignoredFixes.WithLabelValues(string(reason))
 	}
 	m.cityMetrics = newCityMetrics(f)
@@ -143,5 +151,6 @@ func (f factory) gauge(name, help string, labels ...string) *prometheus.GaugeVec
 }
 
 func (f factory) histogram(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
-	return f.NewHistogramVec(prometheus.HistogramOpts{Namespace: "courierd", Name: name, Help: help, Buckets: buckets}, labels)
+	options := prometheus.HistogramOpts{Namespace: "courierd", Name: name, Help: help, Buckets: buckets}
+	return f.NewHistogramVec(options, labels)
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/server/internal/guard"
 	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
@@ -36,8 +37,6 @@ type Config struct {
 type Sender struct {
 	Config
 	client *http.Client
-	// nudges holds a channel for each city that is being run.
-	nudges sync.Map
 }
 
 // New returns a sender.
@@ -48,45 +47,45 @@ func New(config Config) *Sender {
 // Close drops idle connections.
 func (s *Sender) Close() { s.client.CloseIdleConnections() }
 
-// Notice starts sending soon, if a change has left something to send.
-func (s *Sender) Notice(change store.Change) {
-	stored, _ := s.nudges.Load(change.CityID)
-	if nudge, _ := stored.(chan struct{}); change.Outgoing {
-		wake.Nudge(nudge)
+// Run sends a city's events until ctx ends. outgoing receives when a change has left something to send.
+func (s *Sender) Run(ctx context.Context, city string, outgoing <-chan struct{}) {
+	numbered := make(chan struct{}, 1)
+	var running guard.Group
+	if s.AMQP != "" {
+		running.Go(ctx, func() { s.publish(ctx, city, numbered) })
 	}
+	running.Go(ctx, func() {
+		// Each webhook has a goroutine of its own while it has work, so a slow one delays no other.
+		var busy sync.Map
+		again := make(chan struct{}, 1)
+		for wake.After(ctx, rest) && wake.OnEither(ctx, pollEvery-rest, outgoing, again) {
+			more, err := s.Store.Shard(city).NumberNotices(ctx)
+			wake.Nudge(numbered)
+			if more {
+				wake.Nudge(again)
+			}
+			if err == nil {
+				err = s.startWebhooks(ctx, city, &running, &busy)
+			}
+			s.report(ctx, city, err)
+		}
+	})
+	running.Wait()
 }
 
-// Run sends a city's events until ctx ends.
-func (s *Sender) Run(ctx context.Context, city string) {
-	nudge, numbered := make(chan struct{}, 1), make(chan struct{}, 1)
-	s.nudges.Store(city, nudge)
-	defer s.nudges.Delete(city)
-	var running sync.WaitGroup
-	defer running.Wait()
-	if s.AMQP != "" {
-		running.Go(func() { s.publish(ctx, city, numbered) })
+// startWebhooks starts a worker for each webhook that has something due, and is not among the busy.
+func (s *Sender) startWebhooks(ctx context.Context, city string, running *guard.Group, busy *sync.Map) error {
+	due, err := s.Store.Shard(city).DueWebhooks(ctx)
+	for _, id := range due {
+		if _, taken := busy.LoadOrStore(id, nil); taken {
+			continue
+		}
+		running.Go(ctx, func() {
+			defer busy.Delete(id)
+			s.report(ctx, city, s.deliver(ctx, city, id))
+		})
 	}
-	// Each webhook has a goroutine of its own while it has work, so a slow one delays no other.
-	var busy sync.Map
-	for wake.After(ctx, rest) && wake.On(ctx, pollEvery-rest, nudge) {
-		more, err := s.Store.Shard(city).NumberNotices(ctx)
-		if wake.Nudge(numbered); more {
-			wake.Nudge(nudge)
-		}
-		var due []string
-		if err == nil {
-			due, err = s.Store.Shard(city).DueWebhooks(ctx)
-		}
-		s.report(ctx, city, err)
-		for _, id := range due {
-			if _, taken := busy.LoadOrStore(id, nil); !taken {
-				running.Go(func() {
-					defer busy.Delete(id)
-					s.report(ctx, city, s.deliver(ctx, city, id))
-				})
-			}
-		}
-	}
+	return err
 }
 
 func (s *Sender) report(ctx context.Context, city string, err error) {

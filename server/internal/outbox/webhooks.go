@@ -8,6 +8,7 @@ import (
 
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/webhook"
+	"github.com/courierd/courierd/server/internal/guard"
 	"github.com/courierd/courierd/server/internal/wake"
 )
 
@@ -22,128 +23,162 @@ const (
 	settleTimeout = 300 * time.Millisecond
 )
 
-// worker works through one webhook's lanes, each of which is what waits for one order.
+// worker works through one webhook's lanes. A lane is the deliveries that wait for one order.
 // Lanes start and end by themselves, so one that hangs holds up no other.
 type worker struct {
 	*Sender
-	city, id string
-	posting  chan struct{}
-	lanes    sync.WaitGroup
-	// flying holds the orders whose lanes have started and are not yet settled.
-	flying map[string]bool
-	probed time.Time
+	city, webhookID string
+	// postSlots holds a token for each lane that is posting.
+	postSlots chan struct{}
+	lanes     guard.Group
+	// inFlight holds the orders whose lanes have started and are not yet settled.
+	inFlight  map[string]bool
+	lastProbe time.Time
 
-	mu              sync.Mutex
-	landed          []string
+	mu sync.Mutex
+	// ended holds the orders whose lanes have ended since the last settling, and the next two what became of them.
+	ended           []string
 	arrived, failed []webhook.Delivery
 	// faults counts the failures in a row that are the receiver's, and not an event's.
 	faults int
 }
 
 // deliver works for one webhook until nothing is due or under way.
-func (s *Sender) deliver(ctx context.Context, city, id string) (err error) {
-	c := &worker{Sender: s, city: city, id: id, posting: make(chan struct{}, parallelPosts), flying: make(map[string]bool)}
+func (s *Sender) deliver(ctx context.Context, city, webhookID string) error {
+	w := &worker{
+		Sender:    s,
+		city:      city,
+		webhookID: webhookID,
+		postSlots: make(chan struct{}, parallelPosts),
+		inFlight:  make(map[string]bool),
+	}
+	// Settling outlasts ctx by a moment.
 	settling, stopSettling := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopSettling()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(settleTimeout, stopSettling) })()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	for busy := true; busy && err == nil; {
-		if busy, err = c.start(ctx); busy && err == nil {
-			busy = wake.After(ctx, rest)
-			err = c.settle(settling)
-		}
-	}
-	stop()
-	if c.lanes.Wait(); err != nil {
+	detach := context.AfterFunc(ctx, func() { time.AfterFunc(settleTimeout, stopSettling) })
+	defer detach()
+
+	posting, stopPosting := context.WithCancel(ctx)
+	defer stopPosting()
+	err := w.work(posting, settling)
+	stopPosting()
+	w.lanes.Wait()
+	if err != nil {
 		return err
 	}
-	return c.settle(settling)
+	return w.settle(settling)
 }
 
-// start begins the lanes that are due and have room, and reports whether there is still work.
-func (c *worker) start(ctx context.Context) (busy bool, err error) {
-	down := c.down()
-	if len(c.flying) >= lanesInFlight || down && time.Since(c.probed) < probeEvery {
+func (w *worker) work(posting, settling context.Context) error {
+	for {
+		busy, err := w.startLanes(posting)
+		if !busy || err != nil {
+			return err
+		}
+		goOn := wake.After(posting, rest)
+		if err := w.settle(settling); err != nil || !goOn {
+			return err
+		}
+	}
+}
+
+// startLanes begins the lanes that are due and have room, and reports whether there is still work.
+func (w *worker) startLanes(ctx context.Context) (busy bool, err error) {
+	down := w.receiverDown()
+	if len(w.inFlight) >= lanesInFlight || down && time.Since(w.lastProbe) < probeEvery {
 		return true, nil
 	}
-	w, err := c.Store.Shard(c.city).Webhook(ctx, c.id)
-	if refusal.ReasonOf(err) == refusal.NotFound || err == nil && w.Paused {
-		return len(c.flying) > 0, nil
+	shard := w.Store.Shard(w.city)
+	hook, err := shard.Webhook(ctx, w.webhookID)
+	if refusal.ReasonOf(err) == refusal.NotFound || err == nil && hook.Paused {
+		return len(w.inFlight) > 0, nil
 	}
 	if err != nil {
 		return false, err
 	}
 	limit := lanesInFlight
 	if down {
-		limit, c.probed = len(c.flying)+1, time.Now()
+		limit = len(w.inFlight) + 1
+		w.lastProbe = time.Now()
 	}
 	// A probe prefers an untried event, since the receiver may be failing only certain orders.
-	lanes, err := c.Store.Shard(c.city).DueLanes(ctx, c.id, limit, down)
+	lanes, err := shard.DueLanes(ctx, w.webhookID, limit, down)
 	if down && err == nil && len(lanes) == 0 {
-		lanes, err = c.Store.Shard(c.city).DueLanes(ctx, c.id, limit, false)
+		lanes, err = shard.DueLanes(ctx, w.webhookID, limit, false)
 	}
 	for _, lane := range lanes {
-		if len(lane) > 0 && len(c.flying) < limit && !c.flying[lane[0].Notice.OrderID] {
-			c.flying[lane[0].Notice.OrderID] = true
-			c.lanes.Go(func() { c.run(ctx, w, lane, down) })
+		if len(lane) > 0 && len(w.inFlight) < limit && !w.inFlight[lane[0].Notice.OrderID] {
+			w.inFlight[lane[0].Notice.OrderID] = true
+			w.lanes.Go(ctx, func() { w.runLane(ctx, hook, lane, down) })
 		}
 	}
-	return len(c.flying) > 0, err
+	return len(w.inFlight) > 0, err
 }
 
-func (c *worker) down() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.faults >= failuresToBeDown
+func (w *worker) receiverDown() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.faults >= failuresToBeDown
 }
 
-func (c *worker) run(ctx context.Context, w webhook.Webhook, lane []webhook.Delivery, probe bool) {
-	c.posting <- struct{}{}
-	defer func() { <-c.posting }()
+// runLane posts one order's events in turn, and stops at the first that fails.
+func (w *worker) runLane(ctx context.Context, hook webhook.Webhook, lane []webhook.Delivery, probe bool) {
+	w.postSlots <- struct{}{}
+	defer func() { <-w.postSlots }()
 	var arrived, failed []webhook.Delivery
 	for _, d := range lane {
-		if !probe && c.down() {
+		if !probe && w.receiverDown() {
 			break
 		}
-		failure := c.post(ctx, w, d.Notice)
-		if c.count(failure); failure == nil {
+		failure := w.post(ctx, hook, d.Notice)
+		w.countFault(failure)
+		if failure == nil {
 			arrived = append(arrived, d)
 			continue
 		}
 		if ctx.Err() == nil {
-			if d.Fail(*failure, rand.Float64(), c.Store.Now()); d.Dead {
-				// The URL may hold a secret, and the answer anything.
-				c.Log.Warn("an event is a dead letter", "city", c.city, "webhook", c.id, "event", d.Notice.ID(), "status", failure.Status)
-			}
-			failed = append(failed, d)
+			failed = append(failed, w.markFailed(d, *failure))
 		}
 		break
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.landed, c.arrived, c.failed = append(c.landed, lane[0].Notice.OrderID), append(c.arrived, arrived...), append(c.failed, failed...)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.ended = append(w.ended, lane[0].Notice.OrderID)
+	w.arrived = append(w.arrived, arrived...)
+	w.failed = append(w.failed, failed...)
 }
 
-func (c *worker) count(failure *webhook.Failure) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.faults++; failure == nil || failure.Rejected() {
-		c.faults = 0
+func (w *worker) markFailed(d webhook.Delivery, failure webhook.Failure) webhook.Delivery {
+	d.Fail(failure, rand.Float64(), w.Store.Now())
+	if d.Dead {
+		// The URL may hold a secret, and the answer anything, so neither is logged.
+		w.Log.Warn("an event is a dead letter",
+			"city", w.city, "webhook", w.webhookID, "event", d.Notice.ID(), "status", failure.Status)
+	}
+	return d
+}
+
+func (w *worker) countFault(failure *webhook.Failure) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if failure == nil || failure.Rejected() {
+		w.faults = 0
+	} else {
+		w.faults++
 	}
 }
 
 // settle stores, in one transaction, what became of the lanes that have ended.
-func (c *worker) settle(ctx context.Context) error {
-	c.mu.Lock()
-	landed, arrived, failed := c.landed, c.arrived, c.failed
-	c.landed, c.arrived, c.failed = nil, nil, nil
-	c.mu.Unlock()
-	for _, orderID := range landed {
-		delete(c.flying, orderID)
+func (w *worker) settle(ctx context.Context) error {
+	w.mu.Lock()
+	ended, arrived, failed := w.ended, w.arrived, w.failed
+	w.ended, w.arrived, w.failed = nil, nil, nil
+	w.mu.Unlock()
+	for _, orderID := range ended {
+		delete(w.inFlight, orderID)
 	}
 	if len(arrived)+len(failed) == 0 {
 		return nil
 	}
-	return c.Store.Shard(c.city).SettleDeliveries(ctx, c.id, arrived, failed)
+	return w.Store.Shard(w.city).SettleDeliveries(ctx, w.webhookID, arrived, failed)
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/server/internal/blob"
 	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
 
@@ -38,62 +39,69 @@ var foreman = order.Actor{Role: "sandbox", ID: "courierd"}
 // the planner leaves them alone, and are assigned orders wherever those are.
 type Robots struct {
 	Store *store.Store
-	Fleet *fleet.Fleet
 	Blobs blob.Store
 	Log   *slog.Logger
 }
 
-// Run works until ctx ends, or returns once it finds that the city is a real one.
-func (r *Robots) Run(ctx context.Context, id string) {
-	for tick := time.Tick(lookEvery); ; {
-		select {
-		case <-tick:
-		case <-ctx.Done():
-			return
-		}
-		couriers, err := r.Fleet.City(ctx, id)
-		if err == nil && !couriers.Record().Sandbox {
-			return
-		}
-		if err == nil {
-			err = r.work(ctx, couriers)
-		}
-		if err != nil {
-			r.Log.Debug("a robot's step failed", "city", id, "error", err)
+// Run works until ctx ends. In a real city it returns at once.
+func (r *Robots) Run(ctx context.Context, couriers *fleet.City) {
+	city := couriers.Record()
+	if !city.Sandbox {
+		return
+	}
+	for wake.After(ctx, lookEvery) {
+		if err := r.work(ctx, city.ID, couriers); err != nil {
+			r.Log.Debug("a robot's step failed", "city", city.ID, "error", err)
 		}
 	}
 }
 
-func (r *Robots) work(ctx context.Context, couriers *fleet.City) (failure error) {
-	city := couriers.Record()
-	filter := store.OrderFilter{States: []order.State{order.PendingAssign, order.Assigned, order.PickedUp, order.InTransit, order.Returning}}
-	var orders []order.Order
-	for page := (store.Page{Size: pageSize}); ; page.After = orders[len(orders)-1].ID {
-		listed, err := r.Store.Shard(city.ID).Orders(ctx, filter, page)
-		if err != nil {
-			return err
-		}
-		if orders = append(orders, listed...); len(listed) < pageSize {
-			break
-		}
+func (r *Robots) work(ctx context.Context, cityID string, couriers *fleet.City) (failure error) {
+	orders, err := r.liveOrders(ctx, cityID)
+	if err != nil {
+		return err
 	}
 	for _, o := range slices.Backward(orders) {
-		now := r.Store.Now()
 		switch {
 		case o.State == order.PendingAssign && o.Outcome != order.OutcomeNoCourier:
 			failure = cmp.Or(r.assign(ctx, couriers, o), failure)
 		case strings.HasPrefix(o.CourierID, prefix):
-			done := float64(now.Sub(o.UpdateTime)) / float64(stepTakes)
-			if couriers.Put(o.CourierID, courier.Fix{Point: position(o, min(done, 1)), Time: now}); done >= 1 {
-				failure = cmp.Or(r.step(ctx, o), failure)
-			}
+			failure = cmp.Or(r.move(ctx, couriers, o), failure)
 		}
 	}
 	return failure
 }
 
+// liveOrders returns those that wait for a courier or have one, newest first.
+func (r *Robots) liveOrders(ctx context.Context, cityID string) (orders []order.Order, err error) {
+	filter := store.OrderFilter{
+		States: []order.State{order.PendingAssign, order.Assigned, order.PickedUp, order.InTransit, order.Returning},
+	}
+	page := store.Page{Size: pageSize}
+	for {
+		listed, err := r.Store.Shard(cityID).Orders(ctx, filter, page)
+		orders = append(orders, listed...)
+		if err != nil || len(listed) < pageSize {
+			return orders, err
+		}
+		page.After = listed[len(listed)-1].ID
+	}
+}
+
+// move puts an order's robot on its way, and takes the next step once it has arrived.
+func (r *Robots) move(ctx context.Context, couriers *fleet.City, o order.Order) error {
+	now := r.Store.Now()
+	done := float64(now.Sub(o.UpdateTime)) / float64(stepTakes)
+	couriers.Put(o.CourierID, courier.Fix{Point: position(o, min(done, 1)), Time: now})
+	if done < 1 {
+		return nil
+	}
+	return r.step(ctx, o)
+}
+
 // assign leaves the order waiting if every robot is busy.
 func (r *Robots) assign(ctx context.Context, couriers *fleet.City, o order.Order) error {
+	shard := r.Store.Shard(o.City)
 	for n := 1; n <= maxRobots; n++ {
 		id := fmt.Sprint(prefix, n)
 		robot, known := couriers.Courier(id)
@@ -101,15 +109,26 @@ func (r *Robots) assign(ctx context.Context, couriers *fleet.City, o order.Order
 			continue
 		}
 		if !known {
-			_, err := r.Store.Shard(couriers.Record().ID).CreateCourier(ctx, courier.Courier{
-				City: o.City, ID: id, Name: fmt.Sprint("Robot ", n), Vehicle: courier.Motorcycle, Rating: courier.MaxRating, Availability: courier.Offline,
+			_, err := shard.CreateCourier(ctx, courier.Courier{
+				City:         o.City,
+				ID:           id,
+				Name:         fmt.Sprint("Robot ", n),
+				Vehicle:      courier.Motorcycle,
+				Rating:       courier.MaxRating,
+				Availability: courier.Offline,
 			})
 			if err != nil && refusal.ReasonOf(err) != refusal.AlreadyExists {
 				return err
 			}
 		}
-		act := order.Act{Kind: order.ActAssign, OrderID: o.ID, CourierID: id, Reason: "robots carry a sandbox's orders", ExpectedVersion: o.Version}
-		_, err := r.Store.Shard(couriers.Record().ID).Act(ctx, act, foreman)
+		act := order.Act{
+			Kind:            order.ActAssign,
+			OrderID:         o.ID,
+			CourierID:       id,
+			Reason:          "robots carry a sandbox's orders",
+			ExpectedVersion: o.Version,
+		}
+		_, err := shard.Act(ctx, act, foreman)
 		return err
 	}
 	return nil
@@ -158,7 +177,8 @@ func (r *Robots) prove(ctx context.Context, o order.Order) error {
 	if err := png.Encode(&picture, image.NewGray(image.Rect(0, 0, 320, 240))); err != nil {
 		return err
 	}
-	for kind, wanted := range map[order.FileKind]bool{order.Photo: o.Proof.NeedsPhoto, order.Signature: o.Proof.NeedsSignature} {
+	needed := map[order.FileKind]bool{order.Photo: o.Proof.NeedsPhoto, order.Signature: o.Proof.NeedsSignature}
+	for kind, wanted := range needed {
 		if !wanted {
 			continue
 		}

@@ -76,7 +76,7 @@ func (s Service) Get(ctx context.Context, who access.Principal, cityID, id strin
 	if err := access.Require(who, access.ReadCourier, resource); err != nil {
 		return View{}, err
 	}
-	live, err := s.Fleet.City(ctx, cityID)
+	live, err := s.Cities.Couriers(ctx, cityID)
 	if err != nil {
 		return View{}, err
 	}
@@ -161,7 +161,7 @@ func (s Service) manage(
 	if err != nil {
 		return View{}, err
 	}
-	live, err := s.Fleet.City(ctx, cityID)
+	live, err := s.Cities.Couriers(ctx, cityID)
 	if err != nil {
 		return View{}, err
 	}

@@ -60,13 +60,16 @@ func (s Service) Nearby(
 func (s Service) WatchBoard(
 	ctx context.Context, who access.Principal, cityID string, show func(*board.Board) error,
 ) error {
+	if _, err := s.watch(ctx, who, cityID); err != nil {
+		return err
+	}
 	expired := time.After(time.Until(who.ExpireTime))
 	for {
-		live, err := s.watch(ctx, who, cityID)
+		current, err := s.Cities.Board(ctx, cityID)
 		if err != nil {
 			return err
 		}
-		if err := show(s.Boards.Read(ctx, live)); err != nil {
+		if err := show(current); err != nil {
 			return err
 		}
 		select {
@@ -86,5 +89,5 @@ func (s Service) watch(ctx context.Context, who access.Principal, cityID string)
 	if err := access.Require(who, access.WatchFleet, access.Resource{City: cityID}); err != nil {
 		return nil, err
 	}
-	return s.Fleet.City(ctx, cityID)
+	return s.Cities.Couriers(ctx, cityID)
 }

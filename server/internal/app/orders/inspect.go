@@ -30,7 +30,7 @@ func (s Service) Explain(ctx context.Context, who access.Principal, cityID, id, 
 	if err != nil {
 		return Explanation{}, err
 	}
-	live, err := s.Fleet.City(ctx, cityID)
+	live, err := s.Cities.Couriers(ctx, cityID)
 	if err != nil {
 		return Explanation{}, err
 	}

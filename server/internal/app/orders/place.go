@@ -78,7 +78,7 @@ func (s Service) Quote(ctx context.Context, who access.Principal, terms Terms) (
 	if err != nil {
 		return Quote{}, err
 	}
-	live, err := s.Fleet.City(ctx, terms.City)
+	live, err := s.Cities.Couriers(ctx, terms.City)
 	if err != nil {
 		return Quote{}, err
 	}

@@ -112,7 +112,7 @@ func (s Service) tracking(ctx context.Context, o order.Order) Tracking {
 	if o.CourierName != o.CourierID {
 		t.CourierName = o.CourierName
 	}
-	live, err := s.Fleet.City(ctx, o.City)
+	live, err := s.Cities.Couriers(ctx, o.City)
 	if err != nil || o.State.Final() {
 		return t
 	}

@@ -41,7 +41,7 @@ func (s Service) view(ctx context.Context, who access.Principal, o order.Order) 
 		return v
 	}
 	// An order is worth showing even if its position and estimates cannot be had.
-	live, err := s.Fleet.City(ctx, o.City)
+	live, err := s.Cities.Couriers(ctx, o.City)
 	if err != nil {
 		return v
 	}

@@ -20,7 +20,7 @@ import (
 type Courier struct {
 	env        *app.Env
 	live       *fleet.City
-	known      fleet.Rider
+	known      fleet.Reporter
 	cityID, id string
 }
 
@@ -30,7 +30,7 @@ func Begin(ctx context.Context, env *app.Env, who access.Principal) (Courier, er
 	if err := access.Require(who, access.Work, own); err != nil {
 		return Courier{}, err
 	}
-	live, err := env.Fleet.City(ctx, own.City)
+	live, err := env.Cities.Couriers(ctx, own.City)
 	if err != nil {
 		return Courier{}, err
 	}
@@ -45,7 +45,8 @@ func Begin(ctx context.Context, env *app.Env, who access.Principal) (Courier, er
 			return Courier{}, err
 		}
 	}
-	return Courier{env: env, live: live, known: live.Rider(own.CourierID), cityID: own.City, id: own.CourierID}, nil
+	reporter := live.Reporter(own.CourierID)
+	return Courier{env: env, live: live, known: reporter, cityID: own.City, id: own.CourierID}, nil
 }
 
 // ID returns the courier's.
@@ -74,7 +75,7 @@ func (c Courier) Hear() { c.known.Hear(c.env.Store.Now()) }
 func (c Courier) Run(ctx context.Context, command order.Command, claimed time.Time) error {
 	command.CourierID = c.id
 	if command.Kind == order.Grab {
-		return c.env.Fleet.Grab(ctx, c.cityID, command, claimed)
+		return c.live.Grab(ctx, command, claimed)
 	}
 	return c.env.Store.Shard(c.cityID).RunCommand(ctx, command, claimed)
 }
