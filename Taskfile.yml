@@ -84,12 +84,14 @@ tasks:
     cmds:
       - "{{.BUF}} format --write proto"
       - "{{.BUF}} generate"
+      - "{{.BUF}} format --write server/internal/peer"
+      - "{{.BUF}} generate --template buf.gen.peer.yaml"
       - cd store/internal && go tool -modfile=../../tools/go.mod ent generate --feature sql/upsert,sql/execquery,intercept --target ./ent ./schema
 
   generated:
     desc: Fail if generating changes any file.
     vars:
-      SNAPSHOT: git ls-files --cached --others --exclude-standard -z proto server/internal/rest store/internal/ent | xargs -0 cksum 2>&1 | sort
+      SNAPSHOT: git ls-files --cached --others --exclude-standard -z proto server/internal/peer server/internal/rest store/internal/ent | xargs -0 cksum 2>&1 | sort
       BEFORE:
         sh: "{{.SNAPSHOT}} | cksum"
     cmds:

@@ -5,6 +5,8 @@ modules:
       use:
         - STANDARD
         - COMMENTS
+  # The messages between nodes, which are no part of the API.
+  - path: server/internal/peer
   # Written by tools/protodeps, so that generating needs no schema registry.
   - path: .protodeps
 breaking:

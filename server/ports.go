@@ -18,7 +18,6 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
-	"google.golang.org/grpc/reflection"
 	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/courierd/courierd/internal/conns"
@@ -112,7 +111,7 @@ func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Confi
 	p.http = handlers.Probation.Listener(p.http)
 	public := handlers.NewServer(p.grpcOptions()...)
 	status := newHealth(public)
-	reflection.Register(public)
+	registerReflection(public)
 
 	// The gateway has a server of its own in memory, and so needs no certificate.
 	private := handlers.NewServer()

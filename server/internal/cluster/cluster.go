@@ -57,7 +57,7 @@ type Node struct {
 	self Member
 	// keeper and mesh are nil for a node that runs alone.
 	keeper *lease.Keeper
-	mesh   *peer.Mesh[news]
+	mesh   *peer.Mesh
 	// nudge starts a round of the election.
 	nudge    chan struct{}
 	outgoing outgoing
@@ -70,22 +70,12 @@ type Node struct {
 	// roll holds the other nodes that have lately signed it.
 	roll []global.Node
 	// reports holds what each node that is heard last said.
-	reports  map[string]report
+	reports  map[string]peer.Report
 	isolated bool
 }
 
-// Member is what a node keeps in etcd. Its JSON is read by other versions.
-type Member struct {
-	ID          string    `json:"-"`
-	Version     string    `json:"version"`
-	PeerAddress string    `json:"peerAddress"`
-	StartTime   time.Time `json:"startTime"`
-	// KeyPrint differs between nodes whose signing keys do.
-	KeyPrint string `json:"keyPrint"`
-	// NoDatabase and Isolated keep it from owning cities.
-	NoDatabase bool `json:"noDatabase,omitempty"`
-	Isolated   bool `json:"isolated,omitempty"`
-}
+// Member is what a node says of itself, in etcd and over its links.
+type Member = peer.Member
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
@@ -105,12 +95,12 @@ func New(config Config) (n *Node, err error) {
 		},
 		nudge:    make(chan struct{}, 1),
 		outgoing: outgoing{urgent: make(chan struct{}, 1)},
-		reports:  make(map[string]report),
+		reports:  make(map[string]peer.Report),
 	}
 	if len(config.Etcd.Endpoints) == 0 {
 		return n, nil
 	}
-	n.mesh, err = peer.New(peer.Config[news]{
+	n.mesh, err = peer.New(peer.Config{
 		Node:   n.self.ID,
 		Secret: config.Key.Derive("links between nodes"),
 		Whole:  n.whole,

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -49,36 +48,6 @@ func TestSomeNodeStaysFitUnlessNoneHasADatabase(t *testing.T) {
 	} {
 		if got := strings.Join(fitAmong(members), " "); got != want {
 			t.Errorf("of %+v, %q are fit", members, got)
-		}
-	}
-}
-
-// A node of another version would take a renamed field for zero, in silence.
-func TestTheFieldsThatNodesSendKeepTheirNames(t *testing.T) {
-	for path, names := range map[string]string{
-		"":                       "Report Changes Digests Presences",
-		"Report":                 "Member Streams Epochs",
-		"Report.Member":          "ID Version PeerAddress StartTime NoDatabase Isolated",
-		"Changes":                "City Couriers OrderIDs CourierIDs Outgoing Reread",
-		"Changes.Couriers":       "City ID Version Name Phone Vehicle Rating RatingCount LoadLimit ZoneIDs Availability ShiftEnd Suspended SuspensionReason Route CreateTime",
-		"Changes.Couriers.Route": "OrderID Kind Point Ready Opens Promised Grams",
-		"Digests":                "City Epoch Pool Suggestions Forecasts",
-		"Digests.Forecasts":      "Pickup Dropoff",
-		"Presences":              "CourierID Fix Heard Opened Ignored",
-		"Presences.Fix":          "Point Time Ahead Heading HasHeading ErrorMeters",
-		"Presences.Fix.Point":    "Lat Lng",
-	} {
-		for _, name := range strings.Fields(names) {
-			kind := reflect.TypeFor[news]()
-			for _, step := range strings.Fields(strings.ReplaceAll(path, ".", " ") + " " + name) {
-				field, found := kind.FieldByName(step)
-				if !found {
-					t.Fatalf("%s.%s is gone", path, name)
-				}
-				for kind = field.Type; kind.Kind() == reflect.Slice || kind.Kind() == reflect.Map; {
-					kind = kind.Elem()
-				}
-			}
 		}
 	}
 }

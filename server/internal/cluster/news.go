@@ -5,9 +5,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/server/internal/city"
 	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/server/internal/peer"
 	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
@@ -18,41 +18,14 @@ const (
 	batchRest  = 5 * time.Millisecond
 )
 
-// news is one message from a node to the others. The names of its fields, and of theirs,
-// are sent: a release may add to them and must not rename any.
-type news struct {
-	Report    report
-	Changes   []change
-	Digests   []city.Digest
-	Presences map[string][]fleet.Presence
-}
-
-// report is what a node says of itself in every message.
-type report struct {
-	Member  Member
-	Streams int
-	// Epochs holds those of the cities whose loops it runs.
-	Epochs map[string]int64
-}
-
-// change is a store.Change.
-type change struct {
-	City                 string
-	Couriers             []courier.Courier
-	OrderIDs, CourierIDs []string
-	Outgoing             bool
-	// Reread is true if the city's record has changed, or the commit is uncertain.
-	Reread bool
-}
-
 // outgoing collects what the next message will carry.
 type outgoing struct {
 	mu     sync.Mutex
-	next   news
+	next   peer.News
 	urgent chan struct{}
 }
 
-func (o *outgoing) add(edit func(*news)) {
+func (o *outgoing) add(edit func(*peer.News)) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	edit(&o.next)
@@ -61,27 +34,32 @@ func (o *outgoing) add(edit func(*news)) {
 
 // SendDigest tells the other nodes what the loop of a city that this node owns has found.
 func (n *Node) SendDigest(d city.Digest) {
-	n.outgoing.add(func(next *news) { next.Digests = append(next.Digests, d) })
+	n.outgoing.add(func(next *peer.News) { next.Digests = append(next.Digests, d) })
 }
 
-func (o *outgoing) take() (taken news) {
+func (o *outgoing) take() (taken peer.News) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	taken, o.next = o.next, news{}
+	taken, o.next = o.next, peer.News{}
 	return taken
 }
 
 // Notice takes in a change that this node has made, and tells the others.
 func (n *Node) Notice(made store.Change) {
 	n.apply(made)
-	if n.mesh != nil {
-		n.outgoing.add(func(next *news) {
-			next.Changes = append(next.Changes, change{
-				City: made.CityID, Couriers: made.Couriers, OrderIDs: made.OrderIDs, CourierIDs: made.CourierIDs,
-				Outgoing: made.Outgoing, Reread: made.City != nil || made.Uncertain,
-			})
-		})
+	if n.mesh == nil {
+		return
 	}
+	change := peer.Change{
+		City:       made.CityID,
+		Couriers:   made.Couriers,
+		OrderIDs:   made.OrderIDs,
+		CourierIDs: made.CourierIDs,
+		Outgoing:   made.Outgoing,
+		CityEdited: made.City != nil,
+		Uncertain:  made.Uncertain,
+	}
+	n.outgoing.add(func(next *peer.News) { next.Changes = append(next.Changes, change) })
 }
 
 func (n *Node) apply(made store.Change) {
@@ -99,8 +77,8 @@ func (n *Node) broadcast(ctx context.Context) {
 }
 
 // whole is the first message for a node that has just linked.
-func (n *Node) whole() news {
-	return news{Report: n.report(), Presences: n.presences((*city.Runtime).Local)}
+func (n *Node) whole() peer.News {
+	return peer.News{Report: n.report(), Presences: n.presences((*city.Runtime).Local)}
 }
 
 func (n *Node) presences(of func(*city.Runtime) []fleet.Presence) map[string][]fleet.Presence {
@@ -113,8 +91,8 @@ func (n *Node) presences(of func(*city.Runtime) []fleet.Presence) map[string][]f
 	return byCity
 }
 
-func (n *Node) report() report {
-	own := report{Member: n.member(), Epochs: make(map[string]int64)}
+func (n *Node) report() peer.Report {
+	own := peer.Report{Member: n.member(), Epochs: make(map[string]int64)}
 	for _, r := range n.Cities.All() {
 		own.Streams += r.Streams()
 		epoch, owned := r.Term()
@@ -125,7 +103,7 @@ func (n *Node) report() report {
 	return own
 }
 
-func (n *Node) hear(node string, message news, first bool) {
+func (n *Node) hear(node string, message peer.News, first bool) {
 	n.mu.Lock()
 	n.reports[node] = message.Report
 	n.mu.Unlock()
@@ -146,17 +124,20 @@ func (n *Node) hear(node string, message news, first bool) {
 	}
 }
 
-func (n *Node) hearChange(c change) {
+func (n *Node) hearChange(c peer.Change) {
 	theirs := store.Change{
 		CityID:     c.City,
 		Couriers:   c.Couriers,
 		OrderIDs:   c.OrderIDs,
 		CourierIDs: c.CourierIDs,
 		Outgoing:   c.Outgoing,
-		Uncertain:  c.Reread,
+		Uncertain:  c.Uncertain,
 	}
 	n.Store.Shard(c.City).Forget(theirs)
 	n.apply(theirs)
+	if r := n.Cities.Find(c.City); r != nil && c.CityEdited {
+		r.Refresh()
+	}
 }
 
 func (n *Node) lose(node string) {

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/courierd/courierd/server/internal/lease"
+	"github.com/courierd/courierd/server/internal/peer"
 )
 
 // Within this time of a stop, every courier has been asked to reconnect.
@@ -50,7 +51,7 @@ func (n *Node) Status() (status Status) {
 	unheard := make(map[string]bool)
 	for _, m := range members {
 		if _, heard := reports[m.ID]; !heard {
-			reports[m.ID] = report{Member: m}
+			reports[m.ID] = peer.Report{Member: m}
 			unheard[m.ID] = true
 		}
 	}

@@ -1,15 +1,17 @@
 package peer
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"encoding/gob"
 	"errors"
 	"math"
 	"time"
 
 	"google.golang.org/grpc"
-	"google.golang.org/protobuf/types/known/wrapperspb"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/courierd/courierd/server/internal/wake"
 )
 
 const redialAfter = 100 * time.Millisecond
@@ -26,7 +28,7 @@ type link struct {
 }
 
 // SetPeers gives the other nodes' addresses by ID. Links last until ctx ends.
-func (m *Mesh[M]) SetPeers(ctx context.Context, addresses map[string]string) {
+func (m *Mesh) SetPeers(ctx context.Context, addresses map[string]string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for node, l := range m.links {
@@ -42,10 +44,10 @@ func (m *Mesh[M]) SetPeers(ctx context.Context, addresses map[string]string) {
 }
 
 // Wait returns once the links have ended.
-func (m *Mesh[M]) Wait() { m.linking.Wait() }
+func (m *Mesh) Wait() { m.linking.Wait() }
 
 // Conn returns the connection to a peer, or nil unless it is heard.
-func (m *Mesh[M]) Conn(node string) *grpc.ClientConn {
+func (m *Mesh) Conn(node string) *grpc.ClientConn {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if l := m.links[node]; l != nil && l.heard {
@@ -54,7 +56,7 @@ func (m *Mesh[M]) Conn(node string) *grpc.ClientConn {
 	return nil
 }
 
-func (m *Mesh[M]) keep(ctx context.Context, node, address string, l *link) {
+func (m *Mesh) keep(ctx context.Context, node, address string, l *link) {
 	for warned := false; ; {
 		err := m.follow(ctx, node, address, l)
 		m.mu.Lock()
@@ -68,17 +70,14 @@ func (m *Mesh[M]) keep(ctx context.Context, node, address string, l *link) {
 			warned = true
 			m.Log.Warn("no link to a node", "node", node, "address", address, "error", err)
 		}
-		select {
-		case <-time.After(redialAfter):
-		case <-ctx.Done():
-		}
+		wake.After(ctx, redialAfter)
 		if m.drop(ctx, node) {
 			return
 		}
 	}
 }
 
-func (m *Mesh[M]) drop(ctx context.Context, node string) bool {
+func (m *Mesh) drop(ctx context.Context, node string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.links[node].wanted && ctx.Err() == nil {
@@ -89,9 +88,12 @@ func (m *Mesh[M]) drop(ctx context.Context, node string) bool {
 }
 
 // follow dials afresh, since the connection before may have been swallowed in silence.
-func (m *Mesh[M]) follow(ctx context.Context, node, address string, l *link) (err error) {
-	conn, err := grpc.NewClient("passthrough:///"+address, grpc.WithTransportCredentials(m.credentials), grpc.WithNoProxy(),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)))
+func (m *Mesh) follow(ctx context.Context, node, address string, l *link) (err error) {
+	conn, err := grpc.NewClient("passthrough:///"+address,
+		grpc.WithTransportCredentials(m.credentials),
+		grpc.WithNoProxy(),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
+	)
 	if err != nil {
 		return err
 	}
@@ -99,39 +101,42 @@ func (m *Mesh[M]) follow(ctx context.Context, node, address string, l *link) (er
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(Silence, func() { cancel(errSilent) })
-	defer func() {
-		if watchdog.Stop(); ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
-	}()
-	stream, err := conn.NewStream(ctx, &followStream, FollowMethod)
-	if err != nil {
-		return err
-	}
-	var hello, chunks bytes.Buffer
-	if err := gob.NewEncoder(&hello).Encode(greeting{From: m.Node, To: node}); err != nil {
-		return err
-	}
-	if err := stream.SendMsg(wrapperspb.Bytes(hello.Bytes())); err != nil {
-		return err
-	}
-	for first, decoder := true, gob.NewDecoder(&chunks); ; first = false {
-		var chunk wrapperspb.BytesValue
-		var message M
-		if err := stream.RecvMsg(&chunk); err != nil {
-			return err
-		}
+	defer watchdog.Stop()
+	hear := func(news News, first bool) {
+		// The time that this node takes over a message is not the peer's silence.
 		watchdog.Stop()
-		chunks.Write(chunk.GetValue())
-		if err := decoder.Decode(&message); err != nil {
+		defer watchdog.Reset(Silence)
+		m.Hear(node, news, first)
+		if first {
+			m.markHeard(node, l, conn)
+		}
+	}
+	receive, err := followInProtobuf(ctx, conn, m.Node, node)
+	if err == nil {
+		err = receiveAll(receive, hear)
+	}
+	if status.Code(err) == codes.Unimplemented {
+		if receive, err = followInGob(ctx, conn, m.Node, node); err == nil {
+			err = receiveAll(receive, hear)
+		}
+	}
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+func receiveAll(receive receiver, hear func(news News, first bool)) error {
+	for first := true; ; first = false {
+		news, err := receive()
+		if err != nil {
 			return err
 		}
-		if m.Hear(node, message, first); first {
-			m.Log.Info("linked to a node", "node", node)
-			m.mu.Lock()
-			l.heard, l.conn = true, conn
-			m.mu.Unlock()
-		}
-		watchdog.Reset(Silence)
+		hear(news, first)
 	}
+}
+
+func (m *Mesh) markHeard(node string, l *link, conn *grpc.ClientConn) {
+	m.Log.Info("linked to a node", "node", node)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	l.heard = true
+	l.conn = conn
 }

@@ -2,13 +2,11 @@
 // mutual TLS, and gets first its whole state and then its news. Nothing is queued for
 // long or sent twice: a link that breaks or falls behind is cut, and starts again with the whole.
 //
-// Messages travel as gob, which matches fields by name and skips those that it does not
-// know, so that two versions can run side by side.
+// Messages travel as protobuf, which goes no further than this package.
 package peer
 
 import (
-	"bytes"
-	"encoding/gob"
+	"context"
 	"errors"
 	"log/slog"
 	"sync"
@@ -17,63 +15,61 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/keepalive"
-	"google.golang.org/protobuf/types/known/wrapperspb"
-)
 
-// FollowMethod takes the follower's and the followed node's IDs, and streams chunks of one gob stream.
-const FollowMethod = "/courierd.peer.v1.PeerService/Follow"
+	"github.com/courierd/courierd/server/internal/peer/peerpb"
+)
 
 // Silence is how long a link may carry nothing. A node must broadcast well within it.
 const Silence = 2 * time.Second
 
 const queueLength = 1024
 
-var followStream = grpc.StreamDesc{StreamName: "Follow", ServerStreams: true}
-
-// Config says what a node does with messages of type M.
-type Config[M any] struct {
+// Config says what a node tells its peers, and what it does with their news.
+type Config struct {
 	Node string
 	// Secret is 32 bytes that all nodes share.
 	Secret []byte
 	// Whole returns the first message for a new follower.
-	Whole func() M
+	Whole func() News
 	// Hear gets each peer's messages in order. first is true of a link's first.
-	Hear func(node string, message M, first bool)
+	Hear func(node string, message News, first bool)
 	// Lose is called when a link that has carried a message breaks.
 	Lose func(node string)
 	Log  *slog.Logger
 }
 
 // Mesh is one node's links. It is safe for concurrent use.
-type Mesh[M any] struct {
-	Config[M]
+type Mesh struct {
+	Config
 	credentials credentials.TransportCredentials
 
 	mu        sync.Mutex
-	followers map[*follower[M]]struct{}
+	followers map[*follower]struct{}
 	links     map[string]*link
 	linking   sync.WaitGroup
 }
 
-type follower[M any] struct {
+type follower struct {
 	node  string
-	queue chan M
+	queue chan News
 }
 
 // New returns a mesh with no links.
-func New[M any](config Config[M]) (*Mesh[M], error) {
+func New(config Config) (*Mesh, error) {
 	secured, err := tlsConfig(config.Secret, config.Node)
 	if err != nil {
 		return nil, err
 	}
-	return &Mesh[M]{
-		Config: config, credentials: credentials.NewTLS(secured),
-		followers: make(map[*follower[M]]struct{}), links: make(map[string]*link),
+	return &Mesh{
+		Config:      config,
+		credentials: credentials.NewTLS(secured),
+		followers:   make(map[*follower]struct{}),
+		links:       make(map[string]*link),
 	}, nil
 }
 
 // ServerOptions must be those of the server given to Register.
-func (m *Mesh[M]) ServerOptions() []grpc.ServerOption {
+func (m *Mesh) ServerOptions() []grpc.ServerOption {
 	return []grpc.ServerOption{
 		grpc.Creds(m.credentials), grpc.ConnectionTimeout(Silence),
 		// A follower sends nothing, so only a ping shows that it has gone.
@@ -82,14 +78,13 @@ func (m *Mesh[M]) ServerOptions() []grpc.ServerOption {
 }
 
 // Register lets other nodes follow this one.
-func (m *Mesh[M]) Register(server *grpc.Server) {
-	stream := followStream
-	stream.Handler = func(_ any, stream grpc.ServerStream) error { return m.serve(stream) }
-	server.RegisterService(&grpc.ServiceDesc{ServiceName: "courierd.peer.v1.PeerService", Streams: []grpc.StreamDesc{stream}}, nil)
+func (m *Mesh) Register(server *grpc.Server) {
+	peerpb.RegisterPeerServiceServer(server, service{mesh: m})
+	m.registerGob(server)
 }
 
 // Broadcast sends a message, which must not change afterwards, to all followers. It never blocks.
-func (m *Mesh[M]) Broadcast(message M) {
+func (m *Mesh) Broadcast(message News) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for f := range m.followers {
@@ -103,7 +98,7 @@ func (m *Mesh[M]) Broadcast(message M) {
 }
 
 // Linked reports whether this node and another hear each other.
-func (m *Mesh[M]) Linked(node string) bool {
+func (m *Mesh) Linked(node string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for f := range m.followers {
@@ -114,22 +109,13 @@ func (m *Mesh[M]) Linked(node string) bool {
 	return false
 }
 
-type greeting struct{ From, To string }
-
-func (m *Mesh[M]) serve(stream grpc.ServerStream) error {
-	var request wrapperspb.BytesValue
-	var hello greeting
-	if err := stream.RecvMsg(&request); err != nil {
-		return err
-	}
-	if err := gob.NewDecoder(bytes.NewReader(request.GetValue())).Decode(&hello); err != nil {
-		return err
-	}
-	if hello.To != m.Node {
+// serve sends a follower the whole state and then the news, until it leaves or falls behind.
+func (m *Mesh) serve(ctx context.Context, followerID, followedID string, send func(News) error) error {
+	if followedID != m.Node {
 		return errors.New("its address leads to node " + m.Node)
 	}
 	// Joining first means that nothing falls between the whole and the news.
-	f := &follower[M]{node: hello.From, queue: make(chan M, queueLength)}
+	f := &follower{node: followerID, queue: make(chan News, queueLength)}
 	m.mu.Lock()
 	m.followers[f] = struct{}{}
 	m.mu.Unlock()
@@ -138,21 +124,20 @@ func (m *Mesh[M]) serve(stream grpc.ServerStream) error {
 		defer m.mu.Unlock()
 		delete(m.followers, f)
 	}()
-	var chunk bytes.Buffer
-	encoder := gob.NewEncoder(&chunk)
-	for message, open := m.Whole(), true; open; {
-		chunk.Reset()
-		if err := encoder.Encode(message); err != nil {
-			return err
-		}
-		if err := stream.SendMsg(wrapperspb.Bytes(chunk.Bytes())); err != nil {
-			return err
-		}
+	if err := send(m.Whole()); err != nil {
+		return err
+	}
+	for {
 		select {
-		case message, open = <-f.queue:
-		case <-stream.Context().Done():
-			return stream.Context().Err()
+		case news, open := <-f.queue:
+			if !open {
+				return errors.New("the follower fell behind")
+			}
+			if err := send(news); err != nil {
+				return err
+			}
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
-	return errors.New("the follower fell behind")
 }

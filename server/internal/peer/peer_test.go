@@ -11,6 +11,8 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
+
+	"github.com/courierd/courierd/server/internal/peer/peerpb"
 )
 
 func must[T any](value T, err error) T {
@@ -20,18 +22,49 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func newMesh(node string, secret byte, hear func(string, string, bool)) *Mesh[string] {
-	return must(New(Config[string]{
-		Node: node, Secret: bytes.Repeat([]byte{secret}, 32), Whole: func() string { return "whole" }, Hear: hear, Log: slog.New(slog.DiscardHandler),
+// saying returns news that carries a text.
+func saying(text string) News { return News{Report: Report{Member: Member{Version: text}}} }
+
+func newMesh(node string, secret byte) *Mesh {
+	return must(New(Config{
+		Node:   node,
+		Secret: bytes.Repeat([]byte{secret}, 32),
+		Whole:  func() News { return saying("whole") },
+		Log:    slog.New(slog.DiscardHandler),
 	}))
 }
 
-func TestOnlyANodeWithTheSecretCanFollow(t *testing.T) {
-	followed := newMesh("a", 1, nil)
-	server, listener := grpc.NewServer(followed.ServerOptions()...), must(net.Listen("tcp", "127.0.0.1:0"))
-	followed.Register(server)
+func listen(t *testing.T, m *Mesh, register func(*grpc.Server)) (address string) {
+	server := grpc.NewServer(m.ServerOptions()...)
+	register(server)
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	go func() { _ = server.Serve(listener) }()
-	defer server.Stop()
+	t.Cleanup(server.Stop)
+	return listener.Addr().String()
+}
+
+// followTwice follows until it has heard the whole and one broadcast, or the link fails.
+func followTwice(t *testing.T, follower, followed *Mesh, to, address string) (heard string, err error) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	follower.Hear = func(_ string, news News, first bool) {
+		heard += news.Report.Member.Version + " "
+		if first {
+			followed.Broadcast(saying("news"))
+		} else {
+			cancel()
+		}
+	}
+	err = follower.follow(ctx, to, address, &link{})
+	return heard, err
+}
+
+func TestOnlyANodeWithTheSecretCanFollow(t *testing.T) {
+	followed := newMesh("a", 1)
+	// With no gob to fall back on, this also shows that two nodes speak protobuf.
+	address := listen(t, followed, func(server *grpc.Server) {
+		peerpb.RegisterPeerServiceServer(server, service{mesh: followed})
+	})
 
 	for _, c := range []struct {
 		secret  byte
@@ -44,31 +77,25 @@ func TestOnlyANodeWithTheSecretCanFollow(t *testing.T) {
 		{secret: 2, to: "a", err: "certificate"},
 		{secret: 2, to: "a", trusts: true},
 	} {
-		ctx, cancel := context.WithCancel(t.Context())
-		var heard string
-		follower := newMesh("b", c.secret, func(_, message string, first bool) {
-			if heard += message + " "; first {
-				followed.Broadcast("news")
-			} else {
-				cancel()
-			}
-		})
+		follower := newMesh("b", c.secret)
 		if c.trusts {
 			own := must(tlsConfig(follower.Secret, "b"))
-			follower.credentials = credentials.NewTLS(&tls.Config{Certificates: own.Certificates, InsecureSkipVerify: true})
+			trusting := &tls.Config{Certificates: own.Certificates, InsecureSkipVerify: true}
+			follower.credentials = credentials.NewTLS(trusting)
 		}
-		err := follower.follow(ctx, c.to, listener.Addr().String(), &link{})
-		if cancel(); heard != c.want || !strings.Contains(err.Error(), c.err) {
+		heard, err := followTwice(t, follower, followed, c.to, address)
+		if heard != c.want || !strings.Contains(err.Error(), c.err) {
 			t.Errorf("%+v: heard %q, then %v", c, heard, err)
 		}
 	}
 }
 
 func TestAFollowerThatFallsBehindIsCutAndBlocksNobody(t *testing.T) {
-	mesh, slow := newMesh("a", 1, nil), &follower[string]{queue: make(chan string, queueLength)}
+	mesh := newMesh("a", 1)
+	slow := &follower{queue: make(chan News, queueLength)}
 	mesh.followers[slow] = struct{}{}
 	for range 2 * queueLength {
-		mesh.Broadcast("news")
+		mesh.Broadcast(saying("news"))
 	}
 	count := 0
 	for range slow.queue {
