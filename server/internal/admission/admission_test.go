@@ -13,6 +13,8 @@ import (
 	"github.com/courierd/courierd/internal/refusal"
 )
 
+// These tests run on a virtual clock, which a sleep moves on at once.
+
 func TestCallersWhoWaitTakeTurns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		gate, admitted := NewGate(1), make(chan string)
@@ -45,11 +47,13 @@ func TestAFullQueueShedsFromWhoeverFilledIt(t *testing.T) {
 			}
 			go func() { answers <- caller + " " + string(refusal.ReasonOf(gate.Enter(t.Context(), caller))) }()
 		}
-		if synctest.Wait(); len(answers) != 1 || <-answers != "loop OVERLOADED" {
+		synctest.Wait()
+		if len(answers) != 1 || <-answers != "loop OVERLOADED" {
 			t.Error("the one call too many was not the loop's")
 		}
 		time.Sleep(burstWait)
-		if synctest.Wait(); len(answers) != maxWaiting || gate.Standing() {
+		synctest.Wait()
+		if len(answers) != maxWaiting || gate.Standing() {
 			t.Errorf("only %d gave up waiting", len(answers))
 		}
 	})
@@ -79,7 +83,8 @@ func TestRandomCallsNeverOverfillAGateOrLoseItsRoom(t *testing.T) {
 			})
 			time.Sleep(tick(3))
 		}
-		if calls.Wait(); gate.free != 3 || len(gate.turns)+len(gate.queues) > 0 || shed.Load() == 0 {
+		calls.Wait()
+		if gate.free != 3 || len(gate.turns)+len(gate.queues) > 0 || shed.Load() == 0 {
 			t.Errorf("%d were shed, and the gate is left as %+v", shed.Load(), gate)
 		}
 	})
@@ -99,7 +104,8 @@ func TestARateIsEachCallersOwnAndComesBack(t *testing.T) {
 		got = append(got, taken("a", false))
 		time.Sleep(time.Minute)
 		rates.EndStream("b")
-		if got = append(got, taken("b", true), len(rates.callers)); !slices.Equal(got, []int{10, 10, 2, 1, 1}) {
+		got = append(got, taken("b", true), len(rates.callers))
+		if !slices.Equal(got, []int{10, 10, 2, 1, 1}) {
 			t.Errorf("got %v", got)
 		}
 	})

@@ -39,7 +39,9 @@ func NewGate(slots int) *Gate { return &Gate{free: slots, queues: make(map[strin
 // Overloaded is the refusal of a call for which there is no room. The spread keeps retries apart.
 func Overloaded() error {
 	return &refusal.Error{
-		Reason: refusal.Overloaded, Message: "the server has more work than it can do; send the same request again", RetryAfter: time.Second + rand.N(time.Second),
+		Reason:     refusal.Overloaded,
+		Message:    "the server has more work than it can do; send the same request again",
+		RetryAfter: time.Second + rand.N(time.Second),
 	}
 }
 
@@ -90,13 +92,16 @@ func (g *Gate) join(caller string) (verdict chan bool, patience time.Duration) {
 	if g.waiting == 0 {
 		g.since = time.Now()
 	}
-	// One who has nothing else in the queue is not its cause.
-	if patience = max(burstWait-time.Since(g.since), standingWait); len(g.queues[caller]) == 0 {
-		g.turns, patience = append(g.turns, caller), max(patience, time.Second)
+	patience = max(burstWait-time.Since(g.since), standingWait)
+	if len(g.queues[caller]) == 0 {
+		g.turns = append(g.turns, caller)
+		// A caller with nothing else in the queue has not caused it, and so may wait longer.
+		patience = max(patience, time.Second)
 	}
 	verdict = make(chan bool, 1)
 	g.queues[caller] = append(g.queues[caller], verdict)
-	if g.waiting++; g.waiting > maxWaiting {
+	g.waiting++
+	if g.waiting > maxWaiting {
 		longest := slices.MaxFunc(g.turns, func(a, b string) int { return len(g.queues[a]) - len(g.queues[b]) })
 		g.settle(longest, len(g.queues[longest])-1, false)
 	}
@@ -120,7 +125,8 @@ func (g *Gate) Leave() {
 func (g *Gate) settle(caller string, i int, admitted bool) {
 	g.queues[caller][i] <- admitted
 	g.waiting--
-	if g.queues[caller] = slices.Delete(g.queues[caller], i, i+1); len(g.queues[caller]) == 0 {
+	g.queues[caller] = slices.Delete(g.queues[caller], i, i+1)
+	if len(g.queues[caller]) == 0 {
 		delete(g.queues, caller)
 		at := slices.Index(g.turns, caller)
 		g.turns = slices.Delete(g.turns, at, at+1)

@@ -24,8 +24,12 @@ func Paced(inner net.Listener, perSecond int, log *slog.Logger) net.Listener {
 		return inner
 	}
 	l := &pacedListener{
-		Listener: inner, log: log, pace: rate.NewLimiter(rate.Limit(perSecond), max(1, perSecond/10)),
-		waiting: make(chan arrival, mostWaiting), failures: make(chan error), warning: rate.Sometimes{Interval: time.Minute},
+		Listener: inner,
+		log:      log,
+		pace:     rate.NewLimiter(rate.Limit(perSecond), max(1, perSecond/10)),
+		waiting:  make(chan arrival, mostWaiting),
+		failures: make(chan error),
+		warning:  rate.Sometimes{Interval: time.Minute},
 	}
 	l.open, l.cancel = context.WithCancel(context.Background())
 	go l.queue()
@@ -92,7 +96,8 @@ func (l *pacedListener) Accept() (net.Conn, error) {
 			}
 			_ = next.conn.Close()
 			l.warning.Do(func() {
-				l.log.Warn("connections arrive faster than --connect-rate, so some must dial again", "connect_rate", float64(l.pace.Limit()))
+				const tooFast = "connections arrive faster than --connect-rate, so some must dial again"
+				l.log.Warn(tooFast, "connect_rate", float64(l.pace.Limit()))
 			})
 		}
 	}

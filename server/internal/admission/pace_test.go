@@ -70,7 +70,9 @@ func TestAFleetThatGivesUpAndDialsAgainGetsInAtThePace(t *testing.T) {
 		phones.Wait()
 		_ = paced.Close()
 		server.Wait()
-		if took := time.Since(started); took < 29*time.Second || took > 31*time.Second || strings.Count(logged.String(), "--connect-rate") != 1 {
+		took := time.Since(started)
+		warnings := strings.Count(logged.String(), "--connect-rate")
+		if took < 29*time.Second || took > 31*time.Second || warnings != 1 {
 			t.Errorf("300 phones at 10 a second took %v, and the log has %q", took, &logged)
 		}
 	})

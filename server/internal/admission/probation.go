@@ -75,7 +75,8 @@ func (p *Probation) update(remote net.Addr, edit func(*trial)) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if edit(t); t.over && !t.busy {
+	edit(t)
+	if t.over && !t.busy {
 		p.trials.Delete(remote)
 		_ = t.conn.Close() // It may have closed by itself.
 	}
