@@ -11,6 +11,7 @@ import (
 
 	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
 
@@ -48,39 +49,39 @@ type watch struct {
 // Run watches a city until ctx ends. A look that fails is made again.
 func (l *Lookout) Run(ctx context.Context, id string) {
 	w := &watch{Lookout: l, reminded: l.Store.Now()}
-	for tick := time.Tick(lookEvery); ; {
-		select {
-		case <-tick:
-		case <-ctx.Done():
+	for wake.After(ctx, lookEvery) {
+		record, err := l.Store.Shard(id).City(ctx)
+		if err != nil {
+			continue
+		}
+		// A sandbox's orders go wrong on request.
+		if record.Sandbox {
 			return
 		}
-		var err error
-		// Robots' orders go wrong on request.
-		if w.city, err = l.Store.Shard(id).City(ctx); w.city.Sandbox {
-			return
-		}
-		if err == nil {
-			_ = w.look(ctx) // The robot and the node's health log their own failures.
-		}
+		w.city = record
+		_ = w.look(ctx) // The robot and the node's health log their own failures.
 	}
 }
 
 func (w *watch) look(ctx context.Context) (err error) {
+	shard := w.Store.Shard(w.city.ID)
 	if w.told == nil {
-		if w.stored, err = w.Store.Shard(w.city.ID).Announced(ctx); err != nil {
+		if w.stored, err = shard.Announced(ctx); err != nil {
 			return err
 		}
 		w.told = new(w.stored)
 	}
 	for _, check := range []func(context.Context) error{w.checkBacklog, w.checkQueue} {
-		if err = check(ctx); err == nil && *w.told != w.stored {
-			if err = w.Store.Shard(w.city.ID).SetAnnounced(ctx, *w.told); err == nil {
-				w.stored = *w.told
-			}
-		}
-		if err != nil {
+		if err := check(ctx); err != nil {
 			return err
 		}
+		if *w.told == w.stored {
+			continue
+		}
+		if err := shard.SetAnnounced(ctx, *w.told); err != nil {
+			return err
+		}
+		w.stored = *w.told
 	}
 	return nil
 }
@@ -95,26 +96,31 @@ func (w *watch) checkBacklog(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	mark, after, now := w.city.Settings.BacklogOrders, w.city.Settings.BacklogAfter.Duration, w.Store.Now()
+	mark := w.city.Settings.BacklogOrders
+	after := w.city.Settings.BacklogAfter.Duration
+	now := w.Store.Now()
 	long := slices.DeleteFunc(waits, func(wait time.Duration) bool { return wait < after })
-	if w.calmSince = cmp.Or(w.calmSince, now); len(long) > mark/4 {
+	if len(long) > mark/4 {
 		w.calmSince = time.Time{}
+	} else if w.calmSince.IsZero() {
+		w.calmSince = now
 	}
+	backlog := len(long) >= mark
 	switch {
-	case !w.told.Backlog && len(long) >= mark:
-		err = w.say(ctx, "BACKLOG. Orders that have waited over %v for a courier: %d. The longest has waited %v.", after, len(long), slices.Max(long).Round(time.Second))
-	case len(long) >= mark && now.Sub(w.reminded) >= remindEvery:
-		if err = w.say(ctx, "there is still a backlog, of %d orders. The longest has waited %v.", len(long), slices.Max(long).Round(time.Second)); err == nil {
-			w.reminded = now
-		}
-		return err
+	case backlog && !w.told.Backlog:
+		const begun = "BACKLOG. Orders that have waited over %v for a courier: %d. The longest has waited %v."
+		err = w.say(ctx, begun, after, len(long), slices.Max(long).Round(time.Second))
+	case backlog && now.Sub(w.reminded) >= remindEvery:
+		const lasting = "there is still a backlog, of %d orders. The longest has waited %v."
+		err = w.say(ctx, lasting, len(long), slices.Max(long).Round(time.Second))
 	case w.told.Backlog && !w.calmSince.IsZero() && now.Sub(w.calmSince) >= after:
 		err = w.say(ctx, "the backlog has cleared.")
 	default:
 		return nil
 	}
 	if err == nil {
-		w.told.Backlog, w.reminded = !w.told.Backlog, now
+		w.told.Backlog = backlog
+		w.reminded = now
 	}
 	return err
 }
@@ -147,7 +153,8 @@ func (w *watch) checkQueue(ctx context.Context) error {
 		if count > ordersNamed {
 			lines = append(lines[:ordersNamed], fmt.Sprintf("and %d more", count-ordersNamed))
 		}
-		if err := w.say(ctx, "orders that need a person: %d new, %d in all.\n%s", count, len(queue), strings.Join(lines, "\n")); err != nil {
+		const needed = "orders that need a person: %d new, %d in all.\n%s"
+		if err := w.say(ctx, needed, count, len(queue), strings.Join(lines, "\n")); err != nil {
 			return err
 		}
 		w.namedAt, w.told.Through = now, now

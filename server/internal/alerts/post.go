@@ -24,7 +24,11 @@ const (
 	slack    = "slack"
 )
 
-var kindsByHost = map[string]string{"oapi.dingtalk.com": dingTalk, "qyapi.weixin.qq.com": weCom, "hooks.slack.com": slack}
+var kindsByHost = map[string]string{
+	"oapi.dingtalk.com":   dingTalk,
+	"qyapi.weixin.qq.com": weCom,
+	"hooks.slack.com":     slack,
+}
 
 // Even in plain text these make mentions and links. Their full-width forms read the same and do nothing.
 var defused = strings.NewReplacer("<", "＜", ">", "＞", "&", "＆", "@", "＠", "://", "：//")
@@ -40,7 +44,8 @@ func plain(text string) string {
 		}
 		return ' '
 	}, text)
-	if line = defused.Replace(line); len(line) > plainBytes {
+	line = defused.Replace(line)
+	if len(line) > plainBytes {
 		return strings.ToValidUTF8(line[:plainBytes], "") + "…"
 	}
 	return line
@@ -67,7 +72,8 @@ func (r *Robot) post(ctx context.Context, text string) (wait time.Duration, err 
 	}
 	defer func() { _ = response.Body.Close() }()
 	answer, err := io.ReadAll(io.LimitReader(response.Body, 4096))
-	if seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16); response.StatusCode != http.StatusOK {
+	if response.StatusCode != http.StatusOK {
+		seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16)
 		return time.Duration(seconds) * time.Second, fmt.Errorf("status %d: %.200q", response.StatusCode, answer)
 	}
 	if err != nil || r.kind == slack {

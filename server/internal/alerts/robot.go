@@ -1,4 +1,4 @@
-// Package alerts tells a group chat of backlogs, and of orders that need a person. What is
+// Package alerts tells a group chat of backlogs, orders that need a person, and cities that fail. What is
 // said is stored only once the chat has taken it, so a failure repeats an alert or delays it.
 package alerts
 
@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/courierd/courierd/server/internal/wake"
 )
 
 const (
@@ -54,9 +56,15 @@ func NewRobot(address, kind, secret string, log *slog.Logger) (*Robot, error) {
 		return nil, errors.New("--alert-secret is for DingTalk alone; leave it out")
 	}
 	return &Robot{
-		address: parsed, kind: kind, secret: secret, log: log, queue: make(chan message), pause: pauseBetween,
+		address: parsed,
+		kind:    kind,
+		secret:  secret,
+		log:     log,
+		queue:   make(chan message),
+		pause:   pauseBetween,
 		client: &http.Client{
-			Timeout: postTimeout, Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
+			Timeout:   postTimeout,
+			Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
 			// A redirect could end on some page that answers 200.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
@@ -90,7 +98,8 @@ func (r *Robot) Run(ctx context.Context, nodes func() int, onFailure func()) {
 		}
 		group, text := r.gather(first)
 		wait, err := r.post(ctx, text)
-		if failures++; err == nil {
+		failures++
+		if err == nil {
 			failures = 0
 		} else if ctx.Err() == nil {
 			onFailure()
@@ -99,9 +108,10 @@ func (r *Robot) Run(ctx context.Context, nodes func() int, onFailure func()) {
 		for _, m := range group {
 			m.sent <- err
 		}
-		select {
-		case <-time.After(max(min(wait, longestAsked), r.pause*time.Duration(nodes()), min(r.pause<<min(failures, 10), longestPause))):
-		case <-ctx.Done():
+		asked := min(wait, longestAsked)
+		fairShare := r.pause * time.Duration(nodes())
+		backoff := min(r.pause<<min(failures, 10), longestPause)
+		if !wake.After(ctx, max(asked, fairShare, backoff)) {
 			return
 		}
 	}
@@ -109,7 +119,8 @@ func (r *Robot) Run(ctx context.Context, nodes func() int, onFailure func()) {
 
 // redact is for an error page that quotes the URL.
 func (r *Robot) redact(text string) string {
-	for _, part := range strings.FieldsFunc(r.address.RequestURI(), func(c rune) bool { return strings.ContainsRune("/?&=", c) }) {
+	isSeparator := func(c rune) bool { return strings.ContainsRune("/?&=", c) }
+	for _, part := range strings.FieldsFunc(r.address.RequestURI(), isSeparator) {
 		if len(part) >= shortestToken {
 			text = strings.ReplaceAll(text, part, "…")
 		}

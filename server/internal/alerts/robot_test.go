@@ -49,23 +49,28 @@ func TestEachServiceGetsItsOwnPayloadAndItsRefusalsCount(t *testing.T) {
 			_, _ = io.WriteString(w, c.answer)
 		}))
 		wait, err := newRobot(t, chat.URL, c.kind, "").post(t.Context(), "hi")
-		if chat.Close(); (err == nil) != c.taken || c.status == 429 && wait != 30*time.Second {
+		chat.Close()
+		if (err == nil) != c.taken || c.status == 429 && wait != 30*time.Second {
 			t.Errorf("%+v: %v, and a wait of %v", c, err, wait)
 		}
 	}
 }
 
-// The signature is what openssl gives: printf '1700000000000\nSECret' | openssl dgst -sha256 -hmac SECret -binary | base64
+// The signature is what openssl gives:
+// printf '1700000000000\nSECret' | openssl dgst -sha256 -hmac SECret -binary | base64
 func TestDingTalksSignature(t *testing.T) {
-	got := newRobot(t, "http://127.0.0.1/robot/send?access_token=t", dingTalk, "SECret").signedAddress(time.UnixMilli(1700000000000))
-	if want := "http://127.0.0.1/robot/send?access_token=t&sign=F55vlsAdc0a3mVDx%2F8L2Nr6l%2Bp28jgN7eSHFXdvW9I4%3D&timestamp=1700000000000"; got != want {
+	const address = "http://127.0.0.1/robot/send?access_token=t"
+	const want = address + "&sign=F55vlsAdc0a3mVDx%2F8L2Nr6l%2Bp28jgN7eSHFXdvW9I4%3D&timestamp=1700000000000"
+	if got := newRobot(t, address, dingTalk, "SECret").signedAddress(time.UnixMilli(1700000000000)); got != want {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestUsersTextMakesNoMentionLinkOrLine(t *testing.T) {
-	for _, text := range []string{"<!channel>", "<@admin> @all", "a\nb\u2028c\u202e", `<a href="http://x">`, strings.Repeat("长", 100)} {
-		if got := plain(text); strings.ContainsAny(got, "<>@&\n\u2028\u202e") || strings.Contains(got, "://") || len(got) > 120 {
+	long := strings.Repeat("长", 100)
+	for _, text := range []string{"<!channel>", "<@admin> @all", "a\nb\u2028c\u202e", `<a href="http://x">`, long} {
+		got := plain(text)
+		if strings.ContainsAny(got, "<>@&\n\u2028\u202e") || strings.Contains(got, "://") || len(got) > 120 {
 			t.Errorf("%q became %q", text, got)
 		}
 	}
@@ -73,7 +78,8 @@ func TestUsersTextMakesNoMentionLinkOrLine(t *testing.T) {
 
 func TestAnErrorPageDoesNotPutTheTokenInTheLog(t *testing.T) {
 	r := newRobot(t, "http://127.0.0.1/services/T/B/SECRETTOKEN?key=ANOTHER-SECRET", slack, "")
-	if got := r.redact("Cannot POST /services/T/B/SECRETTOKEN?key=ANOTHER-SECRET"); strings.Contains(got, "SECRET") || !strings.Contains(got, "Cannot POST") {
+	got := r.redact("Cannot POST /services/T/B/SECRETTOKEN?key=ANOTHER-SECRET")
+	if strings.Contains(got, "SECRET") || !strings.Contains(got, "Cannot POST") {
 		t.Errorf("the log would have %q", got)
 	}
 }
