@@ -32,7 +32,12 @@ type Store interface {
 
 // Extensions holds one for each type that is taken. None can carry a script that a browser
 // would run as the server's page.
-var Extensions = map[string]string{"image/jpeg": ".jpg", "image/png": ".png", "image/webp": ".webp", "application/pdf": ".pdf"}
+var Extensions = map[string]string{
+	"image/jpeg":      ".jpg",
+	"image/png":       ".png",
+	"image/webp":      ".webp",
+	"application/pdf": ".pdf",
+}
 
 // Describe returns the file that some bytes would be, or refuses them. The same bytes get
 // the same ID and a new path, so that removing an old copy never removes a new one.
@@ -42,16 +47,21 @@ func Describe(city string, kind order.FileKind, name string, data []byte) (order
 	case len(data) == 0:
 		return order.File{}, refusal.Invalid("data", "is empty")
 	case Extensions[contentType] == "" || kind != order.Document && !strings.HasPrefix(contentType, "image/"):
-		return order.File{}, refusal.Invalid("data",
-			"reads as %s; send the bytes alone, with no form or base64, of a JPEG, PNG or WebP image, or for a document a PDF", contentType)
+		const wrongType = "reads as %s; send the bytes alone, with no form or base64, " +
+			"of a JPEG, PNG or WebP image, or for a document a PDF"
+		return order.File{}, refusal.Invalid("data", wrongType, contentType)
 	}
 	hash := sha256.New()
 	hash.Write([]byte(kind))
 	hash.Write(data)
 	random := strings.ToLower(rand.Text())
 	return order.File{
-		ID: hex.EncodeToString(hash.Sum(nil)[:16]), Kind: kind, Name: name, ContentType: contentType, Bytes: len(data),
-		Path: path.Join(city, random[:2], random[2:]+Extensions[contentType]),
+		ID:          hex.EncodeToString(hash.Sum(nil)[:16]),
+		Kind:        kind,
+		Name:        name,
+		ContentType: contentType,
+		Bytes:       len(data),
+		Path:        path.Join(city, random[:2], random[2:]+Extensions[contentType]),
 	}, nil
 }
 

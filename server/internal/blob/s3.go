@@ -32,7 +32,8 @@ type Bucket struct {
 // that is down does not stop a start. Credentials come from the environment alone.
 func NewBucket(address string) (*Bucket, error) {
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.User != nil || strings.Trim(parsed.Path, "/") == "" {
+	isHTTP := err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https")
+	if !isHTTP || parsed.User != nil || strings.Trim(parsed.Path, "/") == "" {
 		return nil, errors.New("--s3 should read https://host/bucket, with any /prefix and ?region=NAME after it")
 	}
 	if os.Getenv("AWS_ACCESS_KEY_ID") == "" || os.Getenv("AWS_SECRET_ACCESS_KEY") == "" {
@@ -44,7 +45,11 @@ func NewBucket(address string) (*Bucket, error) {
 		return nil, err
 	}
 	b.client, err = minio.New(parsed.Host, &minio.Options{
-		Creds: credentials.NewEnvAWS(), Secure: secure, Region: cmp.Or(parsed.Query().Get("region"), "us-east-1"), Transport: b.transport, MaxRetries: 2,
+		Creds:      credentials.NewEnvAWS(),
+		Secure:     secure,
+		Region:     cmp.Or(parsed.Query().Get("region"), "us-east-1"),
+		Transport:  b.transport,
+		MaxRetries: 2,
 	})
 	return b, err
 }
