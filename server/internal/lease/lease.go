@@ -76,21 +76,34 @@ type Member struct {
 
 // Open returns a node's keeper. The first Sync joins the cluster.
 func Open(config Config, node string) (*Keeper, error) {
+	// gRPC's own backoff would outlast an outage by up to two minutes.
+	pauses := backoff.Config{BaseDelay: renewEvery / 4, Multiplier: 1.6, Jitter: 0.2, MaxDelay: renewEvery}
+	redial := grpc.ConnectParams{
+		Backoff:           pauses,
+		MinConnectTimeout: TTL,
+	}
 	client, err := etcd.New(etcd.Config{
-		Endpoints: config.Endpoints, TLS: config.TLS, Username: config.User, Password: config.Password,
-		DialTimeout: dialTimeout, DialKeepAliveTime: 10 * time.Second, DialKeepAliveTimeout: TTL, Logger: zap.NewNop(),
-		// gRPC's own backoff would outlast an outage by up to two minutes.
-		DialOptions: []grpc.DialOption{grpc.WithConnectParams(grpc.ConnectParams{
-			Backoff: backoff.Config{BaseDelay: renewEvery / 4, Multiplier: 1.6, Jitter: 0.2, MaxDelay: renewEvery}, MinConnectTimeout: TTL,
-		})},
+		Endpoints:            config.Endpoints,
+		TLS:                  config.TLS,
+		Username:             config.User,
+		Password:             config.Password,
+		DialTimeout:          dialTimeout,
+		DialKeepAliveTime:    10 * time.Second,
+		DialKeepAliveTimeout: TTL,
+		DialOptions:          []grpc.DialOption{grpc.WithConnectParams(redial)},
+		Logger:               zap.NewNop(),
 	})
 	if err != nil {
 		return nil, err
 	}
-	prefix := config.Prefix
 	k := &Keeper{
-		client: client, node: node, prefix: prefix, nodes: prefix + "nodes/", owners: prefix + "owners/",
-		changed: make(chan struct{}, 1), rewatch: make(chan struct{}, 1),
+		client:  client,
+		node:    node,
+		prefix:  config.Prefix,
+		nodes:   config.Prefix + "nodes/",
+		owners:  config.Prefix + "owners/",
+		changed: make(chan struct{}, 1),
+		rewatch: make(chan struct{}, 1),
 	}
 	k.running.Go(func() { k.renew(client.Ctx()) })
 	k.running.Go(func() { k.watch(client.Ctx()) })
@@ -116,12 +129,10 @@ func (k *Keeper) Sync(ctx context.Context, record []byte) (View, error) {
 	if err != nil || current {
 		return view, err
 	}
-	joined := false
-	if err = rpctypes.ErrLeaseNotFound; k.leaseID() != etcd.NoLease {
-		_, err = k.client.Put(ctx, k.nodes+k.node, string(record), etcd.WithLease(k.leaseID()))
-	}
-	if errors.Is(err, rpctypes.ErrLeaseNotFound) {
-		joined, err = true, k.join(ctx, record)
+	err = k.putRecord(ctx, record)
+	joined := errors.Is(err, rpctypes.ErrLeaseNotFound)
+	if joined {
+		err = k.join(ctx, record)
 	}
 	if err != nil {
 		return View{}, err
@@ -138,13 +149,21 @@ func (k *Keeper) join(ctx context.Context, record []byte) error {
 	}
 	k.lease.Store(int64(granted.ID))
 	wake.Nudge(k.rewatch)
-	_, err = k.client.Put(ctx, k.nodes+k.node, string(record), etcd.WithLease(granted.ID))
+	return k.putRecord(ctx, record)
+}
+
+func (k *Keeper) putRecord(ctx context.Context, record []byte) error {
+	if k.leaseID() == etcd.NoLease {
+		return rpctypes.ErrLeaseNotFound
+	}
+	_, err := k.client.Put(ctx, k.nodes+k.node, string(record), etcd.WithLease(k.leaseID()))
 	return err
 }
 
 // read also reports whether this node's record is stored, on its present lease.
 func (k *Keeper) read(ctx context.Context, record []byte) (view View, current bool, err error) {
-	stored, err := k.client.Get(ctx, k.prefix, etcd.WithPrefix(), etcd.WithSort(etcd.SortByCreateRevision, etcd.SortAscend))
+	earliestFirst := etcd.WithSort(etcd.SortByCreateRevision, etcd.SortAscend)
+	stored, err := k.client.Get(ctx, k.prefix, etcd.WithPrefix(), earliestFirst)
 	if err != nil {
 		return View{}, false, err
 	}
@@ -214,21 +233,25 @@ func (k *Keeper) renew(ctx context.Context) {
 
 func (k *Keeper) watch(ctx context.Context) {
 	for ctx.Err() == nil {
-		watching, cancel := context.WithCancel(ctx)
-		for events := k.client.Watch(watching, k.prefix, etcd.WithPrefix()); watching.Err() == nil; {
-			select {
-			case _, open := <-events:
-				if wake.Nudge(k.changed); !open {
-					cancel()
-				}
-			case <-k.rewatch:
-				cancel()
-			}
-		}
-		cancel()
+		k.watchOnce(ctx)
+		wake.After(ctx, renewEvery/4)
+	}
+}
+
+// watchOnce passes on changes until etcd ends the watch, or this node takes a new lease.
+func (k *Keeper) watchOnce(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	events := k.client.Watch(ctx, k.prefix, etcd.WithPrefix())
+	for {
 		select {
-		case <-time.After(renewEvery / 4):
-		case <-ctx.Done():
+		case _, open := <-events:
+			wake.Nudge(k.changed)
+			if !open {
+				return
+			}
+		case <-k.rewatch:
+			return
 		}
 	}
 }

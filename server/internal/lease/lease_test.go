@@ -80,7 +80,8 @@ func TestALeaseThatHasEndedWinsNothingAndIsReplaced(t *testing.T) {
 	if won, err := k.Claim(t.Context(), "city"); won || err == nil {
 		t.Errorf("a claim on a revoked lease: %v, %v", won, err)
 	}
-	if view := syncUntil(t, k, ownedBy("")); !view.Joined || len(view.Members) != 1 || !must(k.Claim(t.Context(), "city")) {
+	view := syncUntil(t, k, ownedBy(""))
+	if !view.Joined || len(view.Members) != 1 || !must(k.Claim(t.Context(), "city")) {
 		t.Errorf("after the next Sync: %+v", view)
 	}
 }
