@@ -56,7 +56,9 @@ func (s *Sender) connect(ctx context.Context, city string, numbered <-chan struc
 	watchdog := time.AfterFunc(brokerTimeout, hangUp)
 	defer watchdog.Stop()
 	conn, err := amqp.DialConfig(s.AMQP, amqp.Config{
-		Heartbeat: 10 * time.Second, Locale: "en_US", Properties: amqp.Table{"connection_name": "courierd " + city},
+		Heartbeat:  10 * time.Second,
+		Locale:     "en_US",
+		Properties: amqp.Table{"connection_name": "courierd " + city},
 		Dial: func(network, address string) (net.Conn, error) {
 			var dialer net.Dialer
 			socket, err := dialer.DialContext(ctx, network, address)
@@ -73,14 +75,19 @@ func (s *Sender) connect(ctx context.Context, city string, numbered <-chan struc
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(channel.ExchangeDeclare(Exchange, amqp.ExchangeTopic, true, false, false, false, nil), channel.Confirm(false)); err != nil {
+	const durable = true
+	if err := channel.ExchangeDeclare(Exchange, amqp.ExchangeTopic, durable, false, false, false, nil); err != nil {
+		return err
+	}
+	if err := channel.Confirm(false); err != nil {
 		return err
 	}
 	cursor, err := s.Store.Shard(city).Published(ctx)
 	for err == nil && !channel.IsClosed() {
 		watchdog.Reset(brokerTimeout)
 		var notices []order.Notice
-		if notices, cursor, err = s.Store.Shard(city).Notices(ctx, "", cursor, publishedAtOnce); len(notices) > 0 {
+		notices, cursor, err = s.Store.Shard(city).Notices(ctx, "", cursor, publishedAtOnce)
+		if len(notices) > 0 {
 			if err = s.confirm(ctx, channel, notices); err == nil {
 				err = s.Store.Shard(city).SetPublished(ctx, cursor)
 			}
@@ -88,7 +95,8 @@ func (s *Sender) connect(ctx context.Context, city string, numbered <-chan struc
 		if err != nil {
 			return err
 		}
-		if working(); len(notices) < publishedAtOnce && !wake.On(ctx, pollEvery, numbered) {
+		working()
+		if len(notices) < publishedAtOnce && !wake.On(ctx, pollEvery, numbered) {
 			return ctx.Err()
 		}
 	}
@@ -103,9 +111,17 @@ func (s *Sender) confirm(ctx context.Context, channel *amqp.Channel, notices []o
 		if err != nil {
 			return err
 		}
-		confirmations[i], err = channel.PublishWithDeferredConfirmWithContext(ctx, Exchange, n.City+"."+n.Type, false, false, amqp.Publishing{
-			MessageId: n.ID(), Type: n.Type, Timestamp: n.Time, AppId: "courierd", ContentType: "application/json", DeliveryMode: amqp.Persistent, Body: body,
-		})
+		key := n.City + "." + n.Type
+		message := amqp.Publishing{
+			MessageId:    n.ID(),
+			Type:         n.Type,
+			Timestamp:    n.Time,
+			AppId:        "courierd",
+			ContentType:  "application/json",
+			DeliveryMode: amqp.Persistent,
+			Body:         body,
+		}
+		confirmations[i], err = channel.PublishWithDeferredConfirmWithContext(ctx, Exchange, key, false, false, message)
 		if err != nil {
 			return err
 		}

@@ -33,7 +33,9 @@ var errPrivate = errors.New("its address is private or loopback, which needs --a
 // It uses no proxy, which would connect in its stead.
 func newClient(allowPrivate bool) *http.Client {
 	dialer := &net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
-		if target, err := netip.ParseAddrPort(address); !allowPrivate && (err != nil || !webhook.Public(target.Addr())) {
+		target, err := netip.ParseAddrPort(address)
+		public := err == nil && webhook.Public(target.Addr())
+		if !public && !allowPrivate {
 			return errPrivate
 		}
 		return nil
@@ -42,8 +44,13 @@ func newClient(allowPrivate bool) *http.Client {
 		Timeout:       postTimeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
-			DialContext: dialer.DialContext, ForceAttemptHTTP2: true, TLSHandshakeTimeout: postTimeout, MaxResponseHeaderBytes: answerRead,
-			MaxIdleConns: 1024, MaxIdleConnsPerHost: parallelPosts, IdleConnTimeout: 30 * time.Second,
+			DialContext:            dialer.DialContext,
+			ForceAttemptHTTP2:      true,
+			TLSHandshakeTimeout:    postTimeout,
+			MaxResponseHeaderBytes: answerRead,
+			MaxIdleConns:           1024,
+			MaxIdleConnsPerHost:    parallelPosts,
+			IdleConnTimeout:        30 * time.Second,
 		},
 	}
 }
