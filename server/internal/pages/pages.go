@@ -49,7 +49,13 @@ Release archives and the Docker image include them.
 
 // Check refuses a map style that no browser could load.
 func (c Config) Check() error {
-	if style, err := url.Parse(c.MapStyle); c.MapStyle != "" && (err != nil || style.Scheme != "https" && style.Scheme != "http" || style.Host == "" || strings.ContainsAny(style.Host, ";, ")) {
+	if c.MapStyle == "" {
+		return nil
+	}
+	style, err := url.Parse(c.MapStyle)
+	isHTTP := err == nil && (style.Scheme == "https" || style.Scheme == "http")
+	// The host goes into the content security policy, where these characters would add to it.
+	if !isHTTP || style.Host == "" || strings.ContainsAny(style.Host, ";, ") {
 		return fmt.Errorf("--map-style %.100q is not an http or https URL", c.MapStyle)
 	}
 	return nil
@@ -61,8 +67,17 @@ func (c Config) policy() string {
 	if style, err := url.Parse(c.MapStyle); err == nil && c.MapStyle != "" {
 		hosts += " https: " + style.Scheme + "://" + style.Host
 	}
-	return "default-src 'none'; script-src 'self'; worker-src 'self'; style-src 'self'; img-src 'self' blob: data:; connect-src " + hosts +
-		"; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+	return strings.Join([]string{
+		"default-src 'none'",
+		"script-src 'self'",
+		"worker-src 'self'",
+		"style-src 'self'",
+		"img-src 'self' blob: data:",
+		"connect-src " + hosts,
+		"base-uri 'none'",
+		"form-action 'none'",
+		"frame-ancestors 'none'",
+	}, "; ")
 }
 
 type site struct {
@@ -126,8 +141,9 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		name += "index.html"
 	}
 	f := s.open(name)
+	isPage := strings.Count(name, "/") == 1 && path.Base(name) == "index.html"
 	switch {
-	case f == nil && strings.Count(name, "/") == 1 && path.Base(name) == "index.html" && s.open("console/index.html") == nil:
+	case f == nil && isPage && s.open("console/index.html") == nil:
 		f, name = newFile([]byte(missing)), "missing.txt"
 	case f == nil:
 		http.NotFound(w, r)
@@ -138,8 +154,9 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Content-Type", contentType(name))
 	header.Set("ETag", f.tag)
 	header.Set("Vary", "Accept-Encoding")
+	header.Set("Cache-Control", "no-cache")
 	// The build names each asset for its content.
-	if header.Set("Cache-Control", "no-cache"); strings.HasPrefix(name, "assets/") {
+	if strings.HasPrefix(name, "assets/") {
 		header.Set("Cache-Control", "public, max-age=31536000, immutable")
 	}
 	body := f.plain

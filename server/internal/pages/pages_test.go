@@ -9,6 +9,7 @@ import (
 )
 
 func TestPagesAreServedUnderAPolicyOrSayHowToAddThem(t *testing.T) {
+	const ownMap = "http://maps.test:8080"
 	built := fstest.MapFS{"console/index.html": {Data: []byte("<!doctype html>")}}
 	for _, c := range []struct {
 		files            fstest.MapFS
@@ -18,7 +19,7 @@ func TestPagesAreServedUnderAPolicyOrSayHowToAddThem(t *testing.T) {
 		{nil, "", "/console/", "npm --prefix web", http.StatusOK},
 		{nil, "", "/track/", "npm --prefix web", http.StatusOK},
 		{built, "", "/console/", "connect-src 'self';", http.StatusOK},
-		{built, "http://maps.test:8080/style.json", "/console/", "connect-src 'self' https: http://maps.test:8080;", http.StatusOK},
+		{built, ownMap + "/style.json", "/console/", "connect-src 'self' https: " + ownMap + ";", http.StatusOK},
 		{built, "https://maps.test/s", "/console/config.json", `{"mapStyle":"https://maps.test/s"}`, http.StatusOK},
 		{built, "", "/assets/", "not found", http.StatusNotFound},
 		{built, "", "/", "", http.StatusFound},
@@ -28,7 +29,8 @@ func TestPagesAreServedUnderAPolicyOrSayHowToAddThem(t *testing.T) {
 			t.Fatal(err)
 		}
 		mux.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, c.path, nil))
-		if got := answer.Header().Get("Content-Security-Policy") + answer.Body.String(); answer.Code != c.code || !strings.Contains(got, c.has) {
+		got := answer.Header().Get("Content-Security-Policy") + answer.Body.String()
+		if answer.Code != c.code || !strings.Contains(got, c.has) {
 			t.Errorf("%s: %d %s", c.path, answer.Code, got)
 		}
 	}
