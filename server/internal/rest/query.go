@@ -14,19 +14,27 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
+
+	"github.com/courierd/courierd/internal/lists"
 )
 
 type queryKey struct{}
 
 // The query is checked as the gateway makes its call, since only then is the method known.
-func checkUnaryQuery(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+func checkUnaryQuery(
+	ctx context.Context, method string, request, reply any,
+	conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption,
+) error {
 	if err := checkQuery(ctx, method); err != nil {
 		return err
 	}
 	return invoke(ctx, method, request, reply, conn, options...)
 }
 
-func checkStreamQuery(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
+func checkStreamQuery(
+	ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn,
+	method string, open grpc.Streamer, options ...grpc.CallOption,
+) (grpc.ClientStream, error) {
 	if err := checkQuery(ctx, method); err != nil {
 		return nil, err
 	}
@@ -38,7 +46,8 @@ func checkQuery(ctx context.Context, method string) error {
 	if len(query) == 0 {
 		return nil
 	}
-	found, err := protoregistry.GlobalFiles.FindDescriptorByName(protoreflect.FullName(strings.ReplaceAll(method[1:], "/", ".")))
+	fullName := protoreflect.FullName(strings.ReplaceAll(method[1:], "/", "."))
+	found, err := protoregistry.GlobalFiles.FindDescriptorByName(fullName)
 	descriptor, isMethod := found.(protoreflect.MethodDescriptor)
 	if !isMethod {
 		return fmt.Errorf("finding method %s: %w", method, err)
@@ -46,11 +55,9 @@ func checkQuery(ctx context.Context, method string) error {
 	known := queryParameters(descriptor)
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		if !slices.ContainsFunc(known, func(p parameter) bool { return name == p.jsonName || name == p.protoName }) {
-			names := make([]string, len(known))
-			for i, p := range known {
-				names[i] = p.jsonName
-			}
-			return invalid(name, "is not a query parameter of this route, which takes %s", cmp.Or(strings.Join(names, ", "), "none")).Err()
+			names := lists.Map(known, func(p parameter) string { return p.jsonName })
+			taken := cmp.Or(strings.Join(names, ", "), "none")
+			return invalid(name, "is not a query parameter of this route, which takes %s", taken).Err()
 		}
 	}
 	return nil
@@ -70,7 +77,9 @@ func queryParameters(method protoreflect.MethodDescriptor) []parameter {
 	})
 }
 
-func leafFields(message protoreflect.MessageDescriptor, prefix parameter, skip func(protoName string) bool) []parameter {
+func leafFields(
+	message protoreflect.MessageDescriptor, prefix parameter, skip func(protoName string) bool,
+) []parameter {
 	var leaves []parameter
 	for i := range message.Fields().Len() {
 		field := message.Fields().Get(i)

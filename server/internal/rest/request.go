@@ -30,7 +30,8 @@ func checkRequest(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := readBody(w, r)
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			writeStatus(w, http.StatusRequestEntityTooLarge, invalid("", "the request's body is over the limit of 1 MiB"))
+			failure := invalid("", "the request's body is over the limit of 1 MiB")
+			writeStatus(w, http.StatusRequestEntityTooLarge, failure)
 			return
 		}
 		query, queryErr := parseQuery(r.URL)
@@ -38,7 +39,8 @@ func checkRequest(next http.Handler) http.Handler {
 			writeStatus(w, http.StatusBadRequest, invalid("", "%v", err))
 			return
 		}
-		r = r.WithContext(context.WithValue(context.WithValue(r.Context(), queryKey{}, query), bodyKey{}, body))
+		ctx := context.WithValue(r.Context(), queryKey{}, query)
+		r = r.WithContext(context.WithValue(ctx, bodyKey{}, body))
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		// Every body is JSON, whatever curl calls it; the gateway would read a form as a query.
 		r.Header.Set("Content-Type", "application/json")
@@ -64,7 +66,8 @@ func parseQuery(address *url.URL) (url.Values, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the query is malformed: %w", err)
 	}
-	if decoded, _ := url.QueryUnescape(address.RawQuery); !utf8.ValidString(address.Path) || !utf8.ValidString(decoded) {
+	decoded, _ := url.QueryUnescape(address.RawQuery) // ParseQuery has refused a bad escape.
+	if !utf8.ValidString(address.Path) || !utf8.ValidString(decoded) {
 		return nil, errors.New("the URL is not UTF-8")
 	}
 	return query, nil
@@ -81,11 +84,13 @@ func checkJSON(body []byte) error {
 	err := json.Unmarshal(body, new(json.RawMessage))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		near := body[max(0, syntax.Offset-40):min(int64(len(body)), syntax.Offset+3)]
-		return fmt.Errorf("the body is not JSON: %w, at byte %d, near: %s", err, syntax.Offset, strings.ToValidUTF8(string(near), ""))
+		quoted := strings.ToValidUTF8(string(near), "")
+		return fmt.Errorf("the body is not JSON: %w, at byte %d, near: %s", err, syntax.Offset, quoted)
 	}
 	return err
 }
 
 func invalid(field, format string, args ...any) *status.Status {
-	return api.Status(&refusal.Error{Reason: refusal.InvalidArgument, Field: field, Message: fmt.Sprintf(format, args...)})
+	message := fmt.Sprintf(format, args...)
+	return api.Status(&refusal.Error{Reason: refusal.InvalidArgument, Field: field, Message: message})
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -59,33 +60,15 @@ func NewHandler(ctx context.Context, config Config) (http.Handler, error) {
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, marshaler),
 		// Otherwise a POST with curl's default content type can be served as a GET.
 		runtime.WithDisablePathLengthFallback(),
-		runtime.WithIncomingHeaderMatcher(func(name string) (string, bool) {
-			name = strings.ToLower(name)
-			return name, name == api.CoordinateSystemHeader || name == api.RequestIDHeader || name == "traceparent" || name == "tracestate"
-		}),
+		runtime.WithIncomingHeaderMatcher(passHeader),
 		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
-		runtime.WithMetadata(func(_ context.Context, r *http.Request) metadata.MD {
-			return metadata.MD{api.RawIdempotencyKey: r.Header.Values("Idempotency-Key"), api.RawUserAgent: {fmt.Sprintf("%.200s", r.UserAgent())}}
-		}),
+		runtime.WithMetadata(rawHeaders),
 		runtime.WithForwardResponseOption(func(ctx context.Context, _ http.ResponseWriter, _ proto.Message) error {
 			config.OnAnswer(ctx)
 			return nil
 		}),
-		runtime.WithErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, err error) {
-			failure := status.Convert(err)
-			// The gateway itself refuses bad input, before any token is looked at.
-			if failure.Code() != codes.Unauthenticated && failure.Code() != codes.InvalidArgument {
-				config.OnAnswer(r.Context())
-			}
-			if failure.Code() == codes.InvalidArgument && len(failure.Details()) == 0 {
-				body, _ := r.Context().Value(bodyKey{}).([]byte)
-				failure = nameField(failure.Message(), body)
-			}
-			writeStatus(w, runtime.HTTPStatusFromCode(failure.Code()), failure)
-		}),
-		runtime.WithRoutingErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, code int) {
-			writeStatus(w, code, status.Newf(codes.NotFound, "there is no route %s %.200q; /openapi.json lists them", r.Method, r.URL.Path))
-		}),
+		runtime.WithErrorHandler(config.writeError),
+		runtime.WithRoutingErrorHandler(writeNoRoute),
 	)
 	if err := errors.Join(
 		gateway.RegisterCityServiceHandler(ctx, routes, conn),
@@ -140,6 +123,43 @@ func NewHandler(ctx context.Context, config Config) (http.Handler, error) {
 		w.Header().Set(api.RequestIDHeader, id)
 		mux.ServeHTTP(w, r)
 	}), nil
+}
+
+var passedHeaders = []string{api.CoordinateSystemHeader, api.RequestIDHeader, "traceparent", "tracestate"}
+
+func passHeader(name string) (key string, passes bool) {
+	key = strings.ToLower(name)
+	return key, slices.Contains(passedHeaders, key)
+}
+
+// rawHeaders passes on the headers that may hold bytes which plain metadata cannot.
+func rawHeaders(_ context.Context, r *http.Request) metadata.MD {
+	return metadata.MD{
+		api.RawIdempotencyKey: r.Header.Values("Idempotency-Key"),
+		api.RawUserAgent:      {fmt.Sprintf("%.200s", r.UserAgent())},
+	}
+}
+
+func (c Config) writeError(
+	_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, err error,
+) {
+	failure := status.Convert(err)
+	// The gateway itself refuses bad input, before any token is looked at.
+	if failure.Code() != codes.Unauthenticated && failure.Code() != codes.InvalidArgument {
+		c.OnAnswer(r.Context())
+	}
+	if failure.Code() == codes.InvalidArgument && len(failure.Details()) == 0 {
+		body, _ := r.Context().Value(bodyKey{}).([]byte)
+		failure = nameField(failure.Message(), body)
+	}
+	writeStatus(w, runtime.HTTPStatusFromCode(failure.Code()), failure)
+}
+
+func writeNoRoute(
+	_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, code int,
+) {
+	const noRoute = "there is no route %s %.200q; /openapi.json lists them"
+	writeStatus(w, code, status.Newf(codes.NotFound, noRoute, r.Method, r.URL.Path))
 }
 
 func writeStatus(w http.ResponseWriter, code int, failure *status.Status) {

@@ -22,12 +22,14 @@ const uploadTimeout = 3 * time.Minute
 // handleUploads takes bodies that are a file's bytes, which the gateway would read as JSON.
 func handleUploads(mux *http.ServeMux, conn *grpc.ClientConn) {
 	for route, kind := range map[string]pb.FileKind{
-		"orders/{order}/photos": pb.FileKind_FILE_KIND_PHOTO, "orders/{order}/signatures": pb.FileKind_FILE_KIND_SIGNATURE,
+		"orders/{order}/photos":        pb.FileKind_FILE_KIND_PHOTO,
+		"orders/{order}/signatures":    pb.FileKind_FILE_KIND_SIGNATURE,
 		"couriers/{courier}/documents": pb.FileKind_FILE_KIND_DOCUMENT,
 	} {
 		mux.HandleFunc("POST /v1/cities/{city}/"+route, func(w http.ResponseWriter, r *http.Request) {
 			body, err := upload(w, r, pb.NewFileServiceClient(conn), kind)
-			if failure := status.Convert(err); err != nil {
+			if err != nil {
+				failure := status.Convert(err)
 				writeStatus(w, runtime.HTTPStatusFromCode(failure.Code()), failure)
 				return
 			}
@@ -38,7 +40,8 @@ func handleUploads(mux *http.ServeMux, conn *grpc.ClientConn) {
 
 func upload(w http.ResponseWriter, r *http.Request, files pb.FileServiceClient, kind pb.FileKind) ([]byte, error) {
 	query, err := parseQuery(r.URL)
-	if err = errors.Join(err, http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadTimeout))); err != nil {
+	deadlineErr := http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadTimeout))
+	if err := errors.Join(err, deadlineErr); err != nil {
 		return nil, invalid("", "%v", err).Err()
 	}
 	for name := range query {
@@ -55,7 +58,11 @@ func upload(w http.ResponseWriter, r *http.Request, files pb.FileServiceClient, 
 		return nil, err
 	}
 	part := &pb.UploadFileRequest{
-		City: r.PathValue("city"), Kind: kind, OrderId: r.PathValue("order"), CourierId: r.PathValue("courier"), DisplayName: query.Get("displayName"),
+		City:        r.PathValue("city"),
+		Kind:        kind,
+		OrderId:     r.PathValue("order"),
+		CourierId:   r.PathValue("courier"),
+		DisplayName: query.Get("displayName"),
 	}
 	// If Send fails, the server has answered already.
 	for stream.Send(part) == nil {
@@ -63,9 +70,10 @@ func upload(w http.ResponseWriter, r *http.Request, files pb.FileServiceClient, 
 		if err != nil {
 			return nil, invalid("", "reading the body: %v", err).Err()
 		}
-		if part = (&pb.UploadFileRequest{Data: data}); len(data) == 0 {
+		if len(data) == 0 {
 			break
 		}
+		part = &pb.UploadFileRequest{Data: data}
 	}
 	answer, err := stream.CloseAndRecv()
 	if err != nil {

@@ -47,22 +47,34 @@ func Forward(
 	}
 	// The server has taken the path's last part as a report's name, so it is a field's.
 	rows := part.ProtoReflect().Descriptor().Fields().ByJSONName(path.Base(r.URL.Path))
-	var file format = &jsonObject{marshaler: marshaler, head: fmt.Sprintf(`{"timeZone":%q,%q:[`, part.GetTimeZone(), rows.JSONName())}
+	head := fmt.Sprintf(`{"timeZone":%q,%q:[`, part.GetTimeZone(), rows.JSONName())
+	var file format = &jsonObject{marshaler: marshaler, head: head}
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Vary", "Accept")
 	query := r.URL.Query()
-	if name := query.Get("format"); strings.HasPrefix(name, "csv") || name == "" && strings.Contains(r.Header.Get("Accept"), "text/csv") {
+	name := query.Get("format")
+	acceptsCSV := strings.Contains(r.Header.Get("Accept"), "text/csv")
+	if strings.HasPrefix(name, "csv") || name == "" && acceptsCSV {
 		file = &spreadsheet{columns: rows.Message().Fields(), zone: zone, semicolons: name == "csv-semicolon"}
-		when := cmp.Or(query.Get("month"), query.Get("startDate"), query.Get("start_date"), time.Now().In(zone).Format(time.DateOnly))
+		today := time.Now().In(zone).Format(time.DateOnly)
+		when := cmp.Or(query.Get("month"), query.Get("startDate"), query.Get("start_date"), today)
 		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": rows.JSONName() + "-" + when + ".csv"}))
+		w.Header().Set("Content-Disposition", attachment(rows.JSONName()+"-"+when+".csv"))
 	}
 	if write(w, file, rows, first, receive) != nil {
 		panic(http.ErrAbortHandler)
 	}
 }
 
-func write(w http.ResponseWriter, file format, rows protoreflect.FieldDescriptor, part proto.Message, receive func() (proto.Message, error)) error {
+// attachment returns the Content-Disposition of a file that a browser should save.
+func attachment(filename string) string {
+	return mime.FormatMediaType("attachment", map[string]string{"filename": filename})
+}
+
+func write(
+	w http.ResponseWriter, file format, rows protoreflect.FieldDescriptor,
+	part proto.Message, receive func() (proto.Message, error),
+) error {
 	out, control := bufio.NewWriter(w), http.NewResponseController(w)
 	err := file.start(out)
 	for err == nil {

@@ -2,7 +2,6 @@ package download
 
 import (
 	"context"
-	"mime"
 	"net/http"
 	"strconv"
 	"time"
@@ -30,7 +29,7 @@ func ForwardFile(
 		if f := part.GetFile(); f != nil {
 			w.Header().Set("Content-Type", f.GetContentType())
 			w.Header().Set("Content-Length", strconv.Itoa(int(f.GetSizeBytes())))
-			w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": f.GetId() + blob.Extensions[f.GetContentType()]}))
+			w.Header().Set("Content-Disposition", attachment(f.GetId()+blob.Extensions[f.GetContentType()]))
 			w.Header().Set("Content-Security-Policy", "sandbox")
 			w.Header().Set("Cache-Control", "private, no-store")
 		}

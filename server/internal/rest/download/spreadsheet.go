@@ -32,7 +32,8 @@ func (s *spreadsheet) start(out *bufio.Writer) error {
 		return err
 	}
 	s.csv = csv.NewWriter(out)
-	if s.csv.UseCRLF = true; s.semicolons {
+	s.csv.UseCRLF = true
+	if s.semicolons {
 		s.csv.Comma = ';'
 	}
 	var header []string
@@ -75,7 +76,8 @@ func (s *spreadsheet) cell(column protoreflect.FieldDescriptor, value protorefle
 		return s.number(strconv.FormatFloat(value, 'f', -1, 64))
 	case protoreflect.EnumNumber:
 		values := column.Enum().Values()
-		return strings.TrimPrefix(string(values.ByNumber(value).Name()), strings.TrimSuffix(string(values.ByNumber(0).Name()), "UNSPECIFIED"))
+		prefix := strings.TrimSuffix(string(values.ByNumber(0).Name()), "UNSPECIFIED")
+		return strings.TrimPrefix(string(values.ByNumber(value).Name()), prefix)
 	case protoreflect.Message:
 		switch message := value.Interface().(type) {
 		case *pb.Money:

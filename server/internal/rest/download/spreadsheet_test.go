@@ -37,7 +37,8 @@ func TestAReportThatFailsMidwayIsNotTakenForWhole(t *testing.T) {
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		parts := 0
 		Forward(context.Background(), runtime.NewServeMux(), &runtime.JSONPb{}, w, r, func() (proto.Message, error) {
-			if parts++; parts > 1 {
+			parts++
+			if parts > 1 {
 				return nil, errors.New("the database has gone")
 			}
 			return &pb.GetReportResponse{Days: []*pb.DayRow{{Date: "2026-12-31"}}}, nil
