@@ -21,27 +21,35 @@ const flushTimeout = time.Second
 
 // NewTracer returns one that sends a share of its traces to a collector, or with no URL
 // one that does nothing. flush sends what is left.
-func NewTracer(ctx context.Context, collector string, share float64, log *slog.Logger) (tracer trace.Tracer, flush func(), err error) {
+func NewTracer(
+	ctx context.Context, collector string, share float64, log *slog.Logger,
+) (tracer trace.Tracer, flush func(), err error) {
 	if !(share >= 0 && share <= 1) {
 		return nil, nil, errors.New("--trace-share must be from 0 to 1")
 	}
 	if collector == "" {
 		return noop.Tracer{}, func() {}, nil
 	}
-	if parsed, err := url.Parse(collector); err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" {
+	parsed, err := url.Parse(collector)
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" {
 		return nil, nil, errors.New("--otlp should read http://host:4317, or begin with https://")
 	}
 	exporter, err := otlptracegrpc.New(ctx, otlptracegrpc.WithEndpointURL(collector))
 	if err != nil {
 		return nil, nil, err
 	}
-	about, err := resource.New(ctx, resource.WithHost(),
-		resource.WithAttributes(attribute.String("service.name", "courierd"), attribute.String("service.version", version.String())), resource.WithFromEnv())
+	service := resource.WithAttributes(
+		attribute.String("service.name", "courierd"),
+		attribute.String("service.version", version.String()),
+	)
+	about, err := resource.New(ctx, resource.WithHost(), service, resource.WithFromEnv())
 	if err != nil {
 		return nil, nil, err
 	}
 	provider := sdk.NewTracerProvider(
-		sdk.WithBatcher(&quietExporter{SpanExporter: exporter, log: log}), sdk.WithResource(about), sdk.WithSampler(sdk.ParentBased(sdk.TraceIDRatioBased(share))),
+		sdk.WithBatcher(&quietExporter{SpanExporter: exporter, log: log}),
+		sdk.WithResource(about),
+		sdk.WithSampler(sdk.ParentBased(sdk.TraceIDRatioBased(share))),
 	)
 	return provider.Tracer("courierd"), func() {
 		ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
