@@ -6,6 +6,7 @@ package watch
 import (
 	"sync"
 
+	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
 
@@ -17,7 +18,7 @@ type Hub struct {
 
 // Follow returns a channel that receives after the order changes, until stop.
 func (h *Hub) Follow(orderID string) (changed <-chan struct{}, stop func()) {
-	wake := make(chan struct{}, 1)
+	watcher := make(chan struct{}, 1)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.watchers == nil {
@@ -26,11 +27,12 @@ func (h *Hub) Follow(orderID string) (changed <-chan struct{}, stop func()) {
 	if h.watchers[orderID] == nil {
 		h.watchers[orderID] = make(map[chan struct{}]struct{})
 	}
-	h.watchers[orderID][wake] = struct{}{}
-	return wake, func() {
+	h.watchers[orderID][watcher] = struct{}{}
+	return watcher, func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if delete(h.watchers[orderID], wake); len(h.watchers[orderID]) == 0 {
+		delete(h.watchers[orderID], watcher)
+		if len(h.watchers[orderID]) == 0 {
 			delete(h.watchers, orderID)
 		}
 	}
@@ -41,11 +43,8 @@ func (h *Hub) Notice(change store.Change) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, id := range change.OrderIDs {
-		for wake := range h.watchers[id] {
-			select {
-			case wake <- struct{}{}:
-			default:
-			}
+		for watcher := range h.watchers[id] {
+			wake.Nudge(watcher)
 		}
 	}
 }
