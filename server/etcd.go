@@ -56,7 +56,8 @@ func (c Cluster) leaseConfig(dsn string) (config lease.Config, err error) {
 			return config, err
 		}
 		if config.TLS != nil && address.Scheme != "https" {
-			return config, fmt.Errorf("--etcd %s would not use TLS; begin it with https://, or leave out the TLS flags", address)
+			const plainText = "--etcd %s would not use TLS; begin it with https://, or leave out the TLS flags"
+			return config, fmt.Errorf(plainText, address)
 		}
 		config.Endpoints = append(config.Endpoints, address.String())
 	}
@@ -69,9 +70,11 @@ func etcdURL(given string) (*url.URL, error) {
 		text = "http://" + text
 	}
 	address, err := url.Parse(text)
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Port() == "" || address.Path != "" || address.User != nil {
+	isHTTP := err == nil && (address.Scheme == "http" || address.Scheme == "https")
+	if !isHTTP || address.Port() == "" || address.Path != "" || address.User != nil {
 		// The text is left out, since it may hold a password.
-		return nil, errors.New("--etcd should read http://host:2379 or https://host:2379, with commas between several; a name and password go in --etcd-user")
+		return nil, errors.New("--etcd should read http://host:2379 or https://host:2379, " +
+			"with commas between several; a name and password go in --etcd-user")
 	}
 	return address, nil
 }

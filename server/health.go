@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 
 	"github.com/courierd/courierd/server/internal/api"
+	"github.com/courierd/courierd/server/internal/wake"
 )
 
 const healthEvery = 250 * time.Millisecond
@@ -42,17 +43,14 @@ func setHealth(status *health.Server, server *grpc.Server, state grpc_health_v1.
 // followHealth keeps gRPC's health, and the log, true until ctx ends.
 func followHealth(ctx context.Context, status *health.Server, server *grpc.Server, handlers *api.API) {
 	defer status.Shutdown()
-	for well, tick := true, time.Tick(healthEvery); ; {
-		select {
-		case <-tick:
-		case <-ctx.Done():
-			return
-		}
+	well := true
+	for wake.After(ctx, healthEvery) {
 		trouble := handlers.Cluster.Trouble()
 		if well == (trouble == nil) {
 			continue
 		}
-		if well = !well; well {
+		well = trouble == nil
+		if well {
 			handlers.Log.Info("ready again")
 			setHealth(status, server, grpc_health_v1.HealthCheckResponse_SERVING)
 		} else {

@@ -31,18 +31,25 @@ func (p *parts) openOutside(ctx context.Context) (err error) {
 		}
 		p.closers = append(p.closers, p.roads.Close)
 	}
-	if p.blobs = blob.Folder(filepath.Join(p.DataDir, "files")); o.S3 != "" {
+	p.blobs = blob.Folder(filepath.Join(p.DataDir, "files"))
+	if o.S3 != "" {
 		bucket, err := blob.NewBucket(o.S3)
 		if err != nil {
 			return err
 		}
-		p.blobs, p.closers = bucket, append(p.closers, bucket.Close)
+		p.blobs = bucket
+		p.closers = append(p.closers, bucket.Close)
 	}
 	if o.JWKSURL != "" {
 		ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 		p.closers = append(p.closers, stop)
-		p.provider, err = token.NewProvider(ctx,
-			token.ProviderConfig{JWKSURL: o.JWKSURL, Issuer: o.JWTIssuer, Audience: o.JWTAudience, ClaimPrefix: o.JWTClaimPrefix}, p.Log)
+		config := token.ProviderConfig{
+			JWKSURL:     o.JWKSURL,
+			Issuer:      o.JWTIssuer,
+			Audience:    o.JWTAudience,
+			ClaimPrefix: o.JWTClaimPrefix,
+		}
+		p.provider, err = token.NewProvider(ctx, config, p.Log)
 	}
 	return err
 }
