@@ -29,7 +29,9 @@ import (
 func startCluster(t *testing.T, config server.Config) (node, *testetcd.Server) {
 	t.Parallel()
 	etcd := testetcd.New(t, "")
-	config.MySQL, config.Cluster.Etcd, config.Cluster.NodeName = cmp.Or(config.MySQL, testdb.MySQL(t)), []string{etcd.URL}, "first"
+	config.MySQL = cmp.Or(config.MySQL, testdb.MySQL(t))
+	config.Cluster.Etcd = []string{etcd.URL}
+	config.Cluster.NodeName = "first"
 	first := start(t, config)
 	first.awaitOwner("first", 1)
 	return first, etcd
@@ -44,7 +46,8 @@ func (n node) join(name string, edits ...func(*server.Config)) node {
 	}
 	joined := node{testserver.Join(n.t, config, client.Config{}), n.t}
 	joined.awaitCluster(func(c *pb.Cluster) bool {
-		return len(c.GetOwners()) > 0 && !slices.ContainsFunc(c.GetNodes(), func(peer *pb.Node) bool { return !peer.GetLinked() })
+		unlinked := func(peer *pb.Node) bool { return !peer.GetLinked() }
+		return len(c.GetOwners()) > 0 && !slices.ContainsFunc(c.GetNodes(), unlinked)
 	})
 	return joined
 }
@@ -83,7 +86,8 @@ func (n node) awaitCluster(passes func(*pb.Cluster) bool) {
 func (n node) awaitOwner(name string, leastEpoch int64) {
 	n.t.Helper()
 	n.awaitCluster(func(c *pb.Cluster) bool {
-		return len(c.GetOwners()) > 0 && strings.HasPrefix(c.GetOwners()[0].GetNodeId(), name) && c.GetOwners()[0].GetEpoch() >= leastEpoch
+		owners := c.GetOwners()
+		return len(owners) > 0 && strings.HasPrefix(owners[0].GetNodeId(), name) && owners[0].GetEpoch() >= leastEpoch
 	})
 }
 
@@ -107,8 +111,8 @@ const nearby = "GET /v1/cities/beijing/couriers:searchNearby?point.lat=39.9&poin
 
 func TestAnyNodeTakesAnyCallAndAnyStream(t *testing.T) {
 	owner, _ := startCluster(t, server.Config{})
-	riders, desk := owner.join("riders"), owner.join("desk")
-	link := riders.Courier("c", 300)
+	phones, desk := owner.join("phones"), owner.join("desk")
+	link := phones.Courier("c", 300)
 	desk.awaitReply(nearby, "couriers.0.courier.connected", "true")
 	owner.awaitReply(nearby, "couriers.0.courier.connected", "true")
 	desk.awaitCluster(func(c *pb.Cluster) bool {
@@ -123,16 +127,16 @@ func TestAnyNodeTakesAnyCallAndAnyStream(t *testing.T) {
 	desk.expect(desk.rest("POST "+orders+"/"+held.GetOrder().GetId()+":cancel", `{"reason":"a test"}`), 200)
 
 	id := desk.Place()
-	riders.Check(link.Decline(t.Context(), riders.AwaitOffers(link, 1)[0].GetId()))
-	pool := riders.Await(link, func(s *pb.CourierState) bool { return len(s.GetPool()) == 1 }).GetPool()
-	riders.Check(link.Grab(t.Context(), pool[0].GetId()))
+	phones.Check(link.Decline(t.Context(), phones.AwaitOffers(link, 1)[0].GetId()))
+	pool := phones.Await(link, func(s *pb.CourierState) bool { return len(s.GetPool()) == 1 }).GetPool()
+	phones.Check(link.Grab(t.Context(), pool[0].GetId()))
 	link.Report(&pb.Fix{Point: testserver.North(250)})
 	desk.AwaitOrder(id, func(o *pb.Order) bool {
 		return o.GetCourier().GetPosition().GetPoint().GetLat() == testserver.North(250).GetLat()
 	})
 
 	desk.Configure(&pb.Settings{LoadLimit: new(int32(7))})
-	riders.Await(link, func(s *pb.CourierState) bool { return s.GetLoadLimit() == 7 })
+	phones.Await(link, func(s *pb.CourierState) bool { return s.GetLoadLimit() == 7 })
 
 	second := desk.connect(desk.Token(access.Courier, "c", city))
 	<-link.Done()
@@ -146,7 +150,8 @@ func TestNewCitiesSpreadAndAStoppedNodesMove(t *testing.T) {
 	first, _ := startCluster(t, server.Config{})
 	second := first.join("second")
 	for i := range 3 {
-		second.expect(second.rest("POST /v1/cities", fmt.Sprintf(`{"id":"c%d","timeZone":"UTC","currency":"EUR"}`, i)), 200)
+		body := fmt.Sprintf(`{"id":"c%d","timeZone":"UTC","currency":"EUR"}`, i)
+		second.expect(second.rest("POST /v1/cities", body), 200)
 	}
 	owns := func(count int) func(*pb.Cluster) bool {
 		return func(c *pb.Cluster) bool {
@@ -218,7 +223,8 @@ func TestAnOwnerThatLosesMySQLResignsAndShedsItsCouriers(t *testing.T) {
 	stream.goOnline(testserver.North(0))
 
 	cable.SetGate(proxy.Hold)
-	first.expect(first.rest("POST "+orders, `{`+trip+`}`, "Idempotency-Key", "1"), 503, "details.0.reason", "DATABASE_UNAVAILABLE")
+	refused := first.rest("POST "+orders, `{`+trip+`}`, "Idempotency-Key", "1")
+	first.expect(refused, 503, "details.0.reason", "DATABASE_UNAVAILABLE")
 	second.awaitOwner("second", 2)
 	second.awaitReply("GET /v1/cluster", "nodes.0.trouble", "the database does not answer")
 	if err := stream.end(); !strings.Contains(err.Error(), "Unavailable") {
@@ -232,11 +238,13 @@ func TestOfTwoNodesThatCannotLinkOneRunsTheCity(t *testing.T) {
 		t.Fatal(err)
 	}
 	cable := newProxy(t, address.String())
-	first, _ := startCluster(t, server.Config{Cluster: server.Cluster{PeerAddr: address.String(), AdvertiseAddr: cable.Addr()}})
+	behindCable := server.Cluster{PeerAddr: address.String(), AdvertiseAddr: cable.Addr()}
+	first, _ := startCluster(t, server.Config{Cluster: behindCable})
 	second := first.join("a-second")
 	cable.SetGate(proxy.Refuse)
 	second.awaitReply("GET /readyz", "", "the other nodes cannot be reached")
-	first.awaitReply("GET /v1/cluster", "nodes.0.trouble", "the other nodes cannot be reached, or cannot reach this one")
+	const isolated = "the other nodes cannot be reached, or cannot reach this one"
+	first.awaitReply("GET /v1/cluster", "nodes.0.trouble", isolated)
 	first.expect(first.rest("GET /v1/cluster", ""), 200, "owners.0.epoch", "1", "nodes.1.trouble", "")
 	cable.SetGate(nil)
 	second.awaitReply("GET /readyz", "", "ok")
@@ -261,7 +269,8 @@ func TestAnOutageOfMySQLMovesNoCityAndNeedsNoEtcdToEnd(t *testing.T) {
 
 func TestNodesWhoseClocksDifferKeepOneTime(t *testing.T) {
 	fast, _ := startCluster(t, server.Config{Clock: func() time.Time { return time.Now().Add(time.Hour) }})
-	slow := fast.join("slow", func(c *server.Config) { c.Clock = func() time.Time { return time.Now().Add(-time.Hour) } })
+	anHourSlow := func() time.Time { return time.Now().Add(-time.Hour) }
+	slow := fast.join("slow", func(c *server.Config) { c.Clock = anHourSlow })
 	slow.Configure(&pb.Settings{OfferTimeout: durationpb.New(2 * time.Second)})
 	link := slow.Courier("c", 300)
 	fast.awaitReply(nearby, "couriers.#", "1")
@@ -307,7 +316,8 @@ func TestEtcdAndMySQLOverTLS(t *testing.T) {
 	dsn := testdb.MySQL(t)
 	db, err := sql.Open("mysql", dsn[:strings.LastIndex(dsn, "/")+1]+"?multiStatements=true")
 	if err == nil {
-		_, err = db.Exec(fmt.Sprintf("SET GLOBAL ssl_ca = %q, GLOBAL ssl_cert = %[1]q, GLOBAL ssl_key = %[1]q; ALTER INSTANCE RELOAD TLS", file))
+		const setFiles = "SET GLOBAL ssl_ca = %q, GLOBAL ssl_cert = %[1]q, GLOBAL ssl_key = %[1]q"
+		_, err = db.Exec(fmt.Sprintf(setFiles, file) + "; ALTER INSTANCE RELOAD TLS")
 	}
 	if err := cmp.Or(err, db.Close()); err != nil {
 		t.Fatal(err)

@@ -34,7 +34,8 @@ func TestWorkResumesAfterMySQLWasAway(t *testing.T) {
 
 	cable.SetGate(proxy.Refuse)
 	stream = n.connect(n.Token(access.Courier, "c", city))
-	n.expect(n.rest("POST "+orders, `{`+trip+`}`, "Idempotency-Key", "1"), 503, "details.0.reason", "DATABASE_UNAVAILABLE")
+	refused := n.rest("POST "+orders, `{`+trip+`}`, "Idempotency-Key", "1")
+	n.expect(refused, 503, "details.0.reason", "DATABASE_UNAVAILABLE")
 	n.expect(n.rest("GET /readyz", ""), 503)
 	stream.fix(&pb.Fix{Point: testserver.North(50)})
 	pickUp := &pb.Command{Id: "1", Action: &pb.Command_PickUp{PickUp: &pb.PickUp{OrderId: id}}}
@@ -42,7 +43,7 @@ func TestWorkResumesAfterMySQLWasAway(t *testing.T) {
 	if got := stream.answer().GetResult(); !got.GetRefusal().GetRetryable() {
 		t.Errorf("with no database: %v", got)
 	}
-	n.expect(n.rest("GET /v1/cities/beijing/couriers:searchNearby?point.lat=39.9&point.lng=116.4&radiusMeters=49", ""), 200, "couriers.#", "0")
+	n.expect(n.rest(nearby+"&radiusMeters=49", ""), 200, "couriers.#", "0")
 	// The watch must outlast a reread of its order, which comes every five seconds.
 	for until := time.Now().Add(6 * time.Second); time.Now().Before(until); {
 		stream.fix(&pb.Fix{Point: testserver.North(50)})
@@ -67,7 +68,8 @@ func TestAnOfferThatLapsesInAnOutageIsMadeAgain(t *testing.T) {
 	first := n.AwaitOffers(link, 1)[0]
 	cable.SetGate(proxy.Hold)
 	n.awaitReply("GET /metrics", "", "courierd_database_up 0")
-	<-time.After(time.Until(first.GetExpireTime().AsTime()))
+	// With no database, nothing shows that the offer has run out but the clock.
+	n.eventually(func() (any, bool) { return first, time.Now().After(first.GetExpireTime().AsTime()) })
 	cable.SetGate(nil)
 	n.Await(link, func(s *pb.CourierState) bool {
 		return len(s.GetOffers()) == 1 && s.GetOffers()[0].GetId() != first.GetId()
@@ -87,8 +89,9 @@ func TestAnIdleConnectionMayPingEverySecond(t *testing.T) {
 	n.Check(err)
 	framer := http2.NewFramer(conn, conn)
 	n.Check(framer.WriteSettings())
+	pingTimes := time.Tick(1200 * time.Millisecond)
 	for range 6 {
-		<-time.After(1200 * time.Millisecond)
+		<-pingTimes
 		n.Check(framer.WritePing(false, [8]byte{}))
 		for answered := false; !answered; {
 			frame, err := framer.ReadFrame()

@@ -48,7 +48,8 @@ func TestMetricsFollowAnOrder(t *testing.T) {
 		// On a slow machine the first search is late too, and counts as a second.
 		n.eventually(func() (any, bool) {
 			page := n.rest("GET /metrics", "").body
-			return page, regexp.MustCompile(`deadline_lateness_seconds_count\{city="beijing"\} [12]\n`).MatchString(page)
+			timed := regexp.MustCompile(`deadline_lateness_seconds_count\{city="beijing"\} [12]\n`)
+			return page, timed.MatchString(page)
 		})
 
 		link := n.Courier("c", 0)
