@@ -92,9 +92,13 @@ linters:
           deny:
             - { pkg: go.etcd.io, desc: only the lease package knows etcd }
         inner-server:
-          files: ["**/server/internal/{alerts,blob,city,cluster,fleet,janitor,lease,outbox,peer,roads,sandbox,watch}/**"]
+          files: ["**/server/internal/{alerts,blob,city,cluster,fleet,guard,janitor,lease,outbox,peer,roads,sandbox,watch}/**"]
           deny:
             - { pkg: github.com/courierd/courierd/proto, desc: protobuf types stop at the server's edge }
+        peer-messages:
+          files: ["!**/server/internal/peer/**"]
+          deny:
+            - { pkg: github.com/courierd/courierd/server/internal/peer/peerpb, desc: only the peer package knows the wire }
         client:
           files: ["**/client/*.go", "!$test"]
           list-mode: strict
