@@ -11,7 +11,9 @@ export default defineConfig({
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 1500,
     license: { fileName: "assets/licences.txt" },
-    rolldownOptions: { input: ["console", "track", "courier"].map((page) => resolve(import.meta.dirname, "pages", page, "index.html")) },
+    rolldownOptions: {
+      input: ["console", "track", "courier"].map((page) => resolve(import.meta.dirname, "pages", page, "index.html")),
+    },
   },
   worker: { format: "es" },
 });

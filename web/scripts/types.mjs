@@ -8,13 +8,16 @@ import { readFileSync, writeFileSync } from "node:fs";
  */
 
 /** @type {{ definitions: Record<string, Schema>, paths: Record<string, Record<string, Operation>> }} */
-const api = JSON.parse(readFileSync(new URL("../../server/internal/rest/courierd.swagger.json", import.meta.url), "utf8"));
+const api = JSON.parse(
+  readFileSync(new URL("../../server/internal/rest/courierd.swagger.json", import.meta.url), "utf8"),
+);
 
 /** @type {(schema: Schema) => string} */
 const named = (schema) => schema.$ref?.split("/").pop() ?? "";
 
 /** The server sends every field but a message that is not set. @type {(schema: Schema) => boolean} */
-const mayBeMissing = (schema) => schema.format === "date-time" || (schema.$ref ? !api.definitions[named(schema)]?.enum : schema.type === "object");
+const mayBeMissing = (schema) =>
+  schema.format === "date-time" || (schema.$ref ? !api.definitions[named(schema)]?.enum : schema.type === "object");
 
 /** @type {(schema: Schema) => string} */
 function typeOf(schema) {
@@ -22,7 +25,9 @@ function typeOf(schema) {
   if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join(" | ");
   if (schema.items) return `(${typeOf(schema.items)})[]`;
   if (schema.properties) {
-    const fields = Object.entries(schema.properties).map(([name, field]) => `${JSON.stringify(name)}${mayBeMissing(field) ? "?" : ""}: ${typeOf(field)}`);
+    const fields = Object.entries(schema.properties).map(
+      ([name, field]) => `${JSON.stringify(name)}${mayBeMissing(field) ? "?" : ""}: ${typeOf(field)}`,
+    );
     return `{ ${fields.join("; ")} }`;
   }
   if (schema.additionalProperties?.type) return `Record<string, ${typeOf(schema.additionalProperties)}>`;
@@ -36,10 +41,15 @@ for (const [path, methods] of Object.entries(api.paths)) {
     const name = operation.operationId.split("_")[1];
     const given = (operation.parameters ?? [])
       .filter((parameter) => parameter.in !== "header")
-      .map((p) => `${JSON.stringify(p.name)}${p.required ? "" : "?"}: ${p.schema ? `Some<${typeOf(p.schema)}>` : typeOf(p)}`);
+      .map(
+        (p) =>
+          `${JSON.stringify(p.name)}${p.required ? "" : "?"}: ${p.schema ? `Some<${typeOf(p.schema)}>` : typeOf(p)}`,
+      );
     const body = operation.parameters?.find((parameter) => parameter.in === "body")?.name ?? "";
     const answer = operation.responses[200].schema;
-    calls.push(`  ${name}: { request: { ${given.join("; ")} }; response: ${typeOf(answer.properties?.result ?? answer)} };`);
+    calls.push(
+      `  ${name}: { request: { ${given.join("; ")} }; response: ${typeOf(answer.properties?.result ?? answer)} };`,
+    );
     routes.push(`  ${name}: ${JSON.stringify([method.toUpperCase(), path, body])},`);
   }
 }

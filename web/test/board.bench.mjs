@@ -22,7 +22,11 @@ async function each(count, work) {
 async function measure(id, couriers, orders) {
   const api = (path, ...rest) => rig.api(`cities/${id}/${path}`, ...rest);
   await rig.api("cities", { id, timeZone: "UTC", currency: "CNY", center });
-  await api("settings", { planner: "PLANNER_NEAREST", silentAfter: "3600s", fixFreshFor: "3600s", offerTimeout: "3600s" }, { method: "PATCH" });
+  await api(
+    "settings",
+    { planner: "PLANNER_NEAREST", silentAfter: "3600s", fixFreshFor: "3600s", offerTimeout: "3600s" },
+    { method: "PATCH" },
+  );
   const tokens = [];
   const report = (i, turn) => api("work:reportFixes", { fixes: [{ point: spot(i, turn) }] }, { token: tokens[i] });
   await each(couriers, async (i) => {
@@ -38,16 +42,21 @@ async function measure(id, couriers, orders) {
     if (i % 4 > 0) await api(`orders/${order.id}:assign`, { courierId: `c${i}` });
   });
 
-  const page = await rig.page(`/console/#token=${rig.token("dispatcher", "--city", id)}`, { reducedMotion: "no-preference" });
+  const page = await rig.page(`/console/#token=${rig.token("dispatcher", "--city", id)}`, {
+    reducedMotion: "no-preference",
+  });
   await see(page, `Show more (${orders - 40})`);
   await page.waitForTimeout(3000);
   const devtools = await page.context().newCDPSession(page);
   await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
-  const busySeconds = async () => (await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration").value;
+  const busySeconds = async () =>
+    (await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration").value;
   const [before, started, clicks] = [await busySeconds(), Date.now(), []];
   for (let second = 0; second < seconds; second++) {
     const moving = Math.ceil(couriers / fixEverySeconds);
-    const reports = each(moving, (i) => report((second * moving + i) % couriers, 1 + Math.floor(second / fixEverySeconds)));
+    const reports = each(moving, (i) =>
+      report((second * moving + i) % couriers, 1 + Math.floor(second / fixEverySeconds)),
+    );
     const clicked = Date.now();
     await page.evaluate(async (row) => {
       const link = document.querySelectorAll(".orders a")[row];
@@ -61,14 +70,30 @@ async function measure(id, couriers, orders) {
   const stale = await page.locator(".stale").count();
   await page.context().close();
   clicks.sort((a, b) => a - b);
-  return { couriers, orders, main_thread_share: Number(busy.toFixed(3)), click_median_ms: clicks[seconds / 2], click_max_ms: clicks.at(-1), stale: stale > 0 };
+  return {
+    couriers,
+    orders,
+    main_thread_share: Number(busy.toFixed(3)),
+    click_median_ms: clicks[seconds / 2],
+    click_max_ms: clicks.at(-1),
+    stale: stale > 0,
+  };
 }
 
 try {
   await rig.open();
   const [small, large] = [await measure("small", 500, 100), await measure("large", 5000, 1000)];
   console.log(
-    JSON.stringify({ small, large, main_thread_ratio: Number((large.main_thread_share / small.main_thread_share).toFixed(2)), faults: rig.faults }, null, 2),
+    JSON.stringify(
+      {
+        small,
+        large,
+        main_thread_ratio: Number((large.main_thread_share / small.main_thread_share).toFixed(2)),
+        faults: rig.faults,
+      },
+      null,
+      2,
+    ),
   );
 } finally {
   await rig.close();

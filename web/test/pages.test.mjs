@@ -23,12 +23,18 @@ async function newCity(...courierIds) {
   for (const courier of courierIds) await api("couriers", { id: courier, displayName: `Rider ${courier}` });
   return {
     api,
-    console: (role = "dispatcher", options = {}) => rig.page(`/console/#token=${rig.token(role, "--city", id)}`, options),
+    console: (role = "dispatcher", options = {}) =>
+      rig.page(`/console/#token=${rig.token(role, "--city", id)}`, options),
     place: (more) => api("orders", { pickup: { point: center }, dropoff: { point: north }, ...more }),
-    reaches: (orderId, state) => until(state, async () => (await api(`orders/${orderId}`)).state === `ORDER_STATE_${state}`),
+    reaches: (orderId, state) =>
+      until(state, async () => (await api(`orders/${orderId}`)).state === `ORDER_STATE_${state}`),
     async phoneOf(courier) {
       const { path } = await api(`couriers/${courier}:createLink`, {});
-      return rig.page(path, { viewport: phone, permissions: ["geolocation"], geolocation: { latitude: center.lat, longitude: center.lng } });
+      return rig.page(path, {
+        viewport: phone,
+        permissions: ["geolocation"],
+        geolocation: { latitude: center.lat, longitude: center.lng },
+      });
     },
     async signOn(courier) {
       const token = rig.token("courier", "--subject", courier, "--city", id);
@@ -83,7 +89,9 @@ test("an order goes from the console's form, through the courier's page, to deli
 
   await press(rider, "Deliver");
   await rider.getByLabel("Recipient's PIN").fill(await customer.locator(".pin").textContent());
-  await rider.locator("input[type=file]").setInputFiles({ name: "door.png", mimeType: "image/png", buffer: await customer.screenshot() });
+  await rider
+    .locator("input[type=file]")
+    .setInputFiles({ name: "door.png", mimeType: "image/png", buffer: await customer.screenshot() });
   await press(rider, "Confirm delivery");
   await customer.getByRole("heading", { name: "Delivered" }).waitFor();
   await press(customer, "4 of 5");
@@ -137,7 +145,9 @@ test("all three pages outlast a killed server, and the courier's commands a relo
   const order = await city.place();
   await city.api(`orders/${order.id}:assign`, { courierId: "a" });
   const [desk, rider] = [await city.console(), await city.phoneOf("a")];
-  const customer = await rig.page((await city.api(`orders/${order.id}:createTrackingLink`, {})).path, { viewport: phone });
+  const customer = await rig.page((await city.api(`orders/${order.id}:createTrackingLink`, {})).path, {
+    viewport: phone,
+  });
   await Promise.all([see(desk, order.number), see(rider, order.number), see(customer, order.number)]);
 
   const otherTab = await rider.context().newPage();
@@ -183,7 +193,9 @@ test("a courier grabs from the pool, and a wrong PIN gives the job back to them"
   const order = await city.place({ requiredProof: { pin: true, signature: true } });
   const rider = await city.phoneOf("a");
   for (const step of ["Go online", "Grab", "Picked up", "Set off", "Deliver"]) await press(rider, step);
-  await rider.locator("canvas.signature").dragTo(rider.locator("canvas.signature"), { targetPosition: { x: 30, y: 30 } });
+  await rider
+    .locator("canvas.signature")
+    .dragTo(rider.locator("canvas.signature"), { targetPosition: { x: 30, y: 30 } });
   await rider.getByLabel("Recipient's PIN").fill("0");
   await press(rider, "Confirm delivery");
   await see(rider, /that is not the PIN/);
@@ -210,7 +222,10 @@ test("a lost phone is signed out, and its courier goes on with the job under a n
   await desk.getByLabel("Reason").fill("left on a bus");
   await press(desk, "Sign out and make a new link");
   await see(lost, "This phone has been signed out");
-  assert.doesNotMatch(await lost.evaluate(() => document.body.textContent + JSON.stringify(localStorage)), new RegExp(`${order.number}|${order.id}`));
+  assert.doesNotMatch(
+    await lost.evaluate(() => document.body.textContent + JSON.stringify(localStorage)),
+    new RegExp(`${order.number}|${order.id}`),
+  );
   const link = await desk.getByLabel("Link", { exact: true }).inputValue();
   await press(desk.getByRole("dialog"), "Close");
   await see(desk, /left on a bus/);
@@ -241,7 +256,10 @@ test("an admin tries and applies settings, edits a tariff and zones, and downloa
   await city.api("settings", { offerFanout: 5 }, { method: "PATCH" });
   await press(desk, "Apply");
   await see(desk, /^Conflict/);
-  await until("the colleague's edit", async () => (await desk.getByLabel("Couriers asked at once").inputValue()) === "5");
+  await until(
+    "the colleague's edit",
+    async () => (await desk.getByLabel("Couriers asked at once").inputValue()) === "5",
+  );
   await press(desk, "Apply");
   await see(desk, "Version 3 is in use.");
   await desk.getByRole("link", { name: "History" }).click();
@@ -274,7 +292,13 @@ test("an admin tries and applies settings, edits a tariff and zones, and downloa
       ],
     ],
   };
-  await desk.locator("input[type=file]").setInputFiles({ name: "Centre.geojson", mimeType: "application/json", buffer: Buffer.from(JSON.stringify(square)) });
+  await desk
+    .locator("input[type=file]")
+    .setInputFiles({
+      name: "Centre.geojson",
+      mimeType: "application/json",
+      buffer: Buffer.from(JSON.stringify(square)),
+    });
   await press(desk, "Upload");
   await press(desk, "Pause");
   await see(desk, "Paused");
@@ -292,7 +316,10 @@ test("dead letters are shown and replayed", async (t) => {
   const receiver = createServer((_, response) => response.writeHead(status).end()).listen(0, "127.0.0.1");
   t.after(() => receiver.close().closeAllConnections());
   await until("the receiver", () => receiver.address());
-  const { id } = await city.api("webhooks", { url: `http://127.0.0.1:${receiver.address().port}/`, eventTypes: ["order.created"] });
+  const { id } = await city.api("webhooks", {
+    url: `http://127.0.0.1:${receiver.address().port}/`,
+    eventTypes: ["order.created"],
+  });
   await city.place();
   await until("a dead letter", async () => (await city.api(`webhooks/${id}`)).deadLetterCount === 1);
   status = 200;

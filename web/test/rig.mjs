@@ -15,12 +15,22 @@ const patienceMs = 60_000;
 const environment = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("COURIERD")));
 
 function findChromium() {
-  const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
-  return process.env.CHROMIUM ?? onPath.find(existsSync) ?? assert.fail("Chromium is not on the PATH; install it, or set CHROMIUM");
+  const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
+  );
+  return (
+    process.env.CHROMIUM ??
+    onPath.find(existsSync) ??
+    assert.fail("Chromium is not on the PATH; install it, or set CHROMIUM")
+  );
 }
 
 export async function until(what, passes) {
-  for (const giveUp = Date.now() + patienceMs; Date.now() < giveUp; await new Promise((resume) => setTimeout(resume, 100))) {
+  for (
+    const giveUp = Date.now() + patienceMs;
+    Date.now() < giveUp;
+    await new Promise((resume) => setTimeout(resume, 100))
+  ) {
     const value = await passes();
     if (value) return value;
   }
@@ -35,8 +45,17 @@ export class Rig {
   faults = [];
 
   async open(command = "serve", ...flags) {
-    if (!process.env.COURIERD) execFileSync("go", ["build", "-o", this.binary, "../cmd/courierd"], { cwd: join(import.meta.dirname, ".."), stdio: "inherit" });
-    const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-quic"];
+    if (!process.env.COURIERD)
+      execFileSync("go", ["build", "-o", this.binary, "../cmd/courierd"], {
+        cwd: join(import.meta.dirname, ".."),
+        stdio: "inherit",
+      });
+    const args = [
+      "--use-angle=swiftshader",
+      "--enable-unsafe-swiftshader",
+      "--disable-background-networking",
+      "--disable-quic",
+    ];
     this.browser = await chromium.launch({ executablePath: findChromium(), args });
     await this.start(command, ...flags);
     this.admin = this.token("admin");
@@ -44,9 +63,13 @@ export class Rig {
   }
 
   async start(command = "serve", ...flags) {
-    this.server = spawn(this.binary, [command, "--data", this.folder, "--grpc-addr", "127.0.0.1:0", "--http-addr", this.address, ...flags], {
-      env: environment,
-    });
+    this.server = spawn(
+      this.binary,
+      [command, "--data", this.folder, "--grpc-addr", "127.0.0.1:0", "--http-addr", this.address, ...flags],
+      {
+        env: environment,
+      },
+    );
     this.said = "";
     this.server.stderr.on("data", (text) => {
       this.said += text;
@@ -55,7 +78,8 @@ export class Rig {
   }
 
   async stop(signal = "SIGKILL") {
-    if (this.server?.exitCode === null && this.server.signalCode === null && this.server.kill(signal)) await once(this.server, "exit");
+    if (this.server?.exitCode === null && this.server.signalCode === null && this.server.kill(signal))
+      await once(this.server, "exit");
   }
 
   async close() {
@@ -65,7 +89,10 @@ export class Rig {
   }
 
   token(role, ...flags) {
-    return execFileSync(this.binary, ["token", "--data", this.folder, "--role", role, ...flags], { env: environment, encoding: "utf8" }).trim();
+    return execFileSync(this.binary, ["token", "--data", this.folder, "--role", role, ...flags], {
+      env: environment,
+      encoding: "utf8",
+    }).trim();
   }
 
   async api(path, body, { method = body ? "POST" : "GET", token = this.admin } = {}) {
@@ -77,13 +104,27 @@ export class Rig {
   }
 
   async page(path, options = {}) {
-    const context = await this.browser.newContext({ viewport: desktop, locale: "en-GB", reducedMotion: "reduce", ...options });
+    const context = await this.browser.newContext({
+      viewport: desktop,
+      locale: "en-GB",
+      reducedMotion: "reduce",
+      ...options,
+    });
     const page = await context.newPage();
     page.setDefaultTimeout(patienceMs);
     page.on("pageerror", (error) => this.faults.push(error.stack));
     page.on("dialog", (dialog) => this.faults.push(`a dialog: ${dialog.message()}`));
-    page.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && this.faults.push(message.text()));
-    page.on("request", (request) => /^http/.test(request.url()) && !request.url().includes(this.address) && this.faults.push(`a request to ${request.url()}`));
+    page.on(
+      "console",
+      (message) => /Content.Security.Policy/i.test(message.text()) && this.faults.push(message.text()),
+    );
+    page.on(
+      "request",
+      (request) =>
+        /^http/.test(request.url()) &&
+        !request.url().includes(this.address) &&
+        this.faults.push(`a request to ${request.url()}`),
+    );
     await page.goto(path.startsWith("http") ? path : `http://${this.address}${path}`);
     return page;
   }

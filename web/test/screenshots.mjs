@@ -49,7 +49,10 @@ async function phonePages(size, options) {
   await rig.api(`cities/demo/orders/${order.id}:assign`, { courierId: "visitor" });
   for (const step of ["Picked up", "Set off"]) await press(rider, step);
   await save(rider, `${size}-courier`);
-  const customer = await rig.page((await rig.api(`cities/demo/orders/${order.id}:createTrackingLink`, {})).path, options);
+  const customer = await rig.page(
+    (await rig.api(`cities/demo/orders/${order.id}:createTrackingLink`, {})).path,
+    options,
+  );
   await customer.waitForTimeout(2000);
   await save(customer, `${size}-track`);
   await rig.api(`cities/demo/orders/${order.id}:advance`, { state: "ORDER_STATE_DELIVERED", reason: "shown" });
@@ -59,7 +62,10 @@ async function phonePages(size, options) {
 
 try {
   await rig.open("demo");
-  await until("the city to fill", async () => (await rig.api("cities/demo/orders?states=ORDER_STATE_DELIVERED")).orders.length > 3);
+  await until(
+    "the city to fill",
+    async () => (await rig.api("cities/demo/orders?states=ORDER_STATE_DELIVERED")).orders.length > 3,
+  );
   await consolePages("desktop", { viewport: desktop });
   await consolePages("phone", { viewport: phone, colorScheme: "dark", locale: "zh-CN" });
   await phonePages("phone", { viewport: phone });

@@ -38,7 +38,11 @@ interface Status {
 }
 
 function errorOf(status: Status): ApiError {
-  const error = new ApiError(status.message ?? t("The server cannot be reached."), status.code ?? unavailable, status.details?.[0]?.reason);
+  const error = new ApiError(
+    status.message ?? t("The server cannot be reached."),
+    status.code ?? unavailable,
+    status.details?.[0]?.reason,
+  );
   if (error.code === unauthenticated) rejection.value = error;
   return error;
 }
@@ -60,11 +64,22 @@ export interface Options {
   idempotencyKey?: string;
 }
 
-export async function send(method: string, path: string, body: BodyInit | undefined, options: Options = {}): Promise<Response> {
+export async function send(
+  method: string,
+  path: string,
+  body: BodyInit | undefined,
+  options: Options = {},
+): Promise<Response> {
   const sent = token.peek();
   const headers: Record<string, string> = { Authorization: `Bearer ${sent}` };
   if (options.idempotencyKey) headers["Idempotency-Key"] = options.idempotencyKey;
-  const response = await fetch(addressOf(path), { method, headers, body, cache: "no-store", signal: options.signal ?? AbortSignal.timeout(callTimeoutMs) });
+  const response = await fetch(addressOf(path), {
+    method,
+    headers,
+    body,
+    cache: "no-store",
+    signal: options.signal ?? AbortSignal.timeout(callTimeoutMs),
+  });
   // A late refusal of the old link must not turn the new one away.
   if (response.status === 401 && sent !== token.peek()) throw errorOf({});
   if (!response.ok) {
@@ -74,7 +89,11 @@ export async function send(method: string, path: string, body: BodyInit | undefi
   return response;
 }
 
-export function open<Name extends keyof Calls>(name: Name, request: Request<Name>, options?: Options): Promise<Response> {
+export function open<Name extends keyof Calls>(
+  name: Name,
+  request: Request<Name>,
+  options?: Options,
+): Promise<Response> {
   const [method, template, bodyName] = routes[name];
   const { [bodyName]: body, ...rest }: Record<string, unknown> = request;
   const path = template.replace(/\{(\w+)\}/g, (_, field: string) => {
@@ -83,11 +102,17 @@ export function open<Name extends keyof Calls>(name: Name, request: Request<Name
     return value;
   });
   const given = Object.entries(rest).filter(([, value]) => value !== undefined && value !== "");
-  const query = new URLSearchParams(given.flatMap(([field, value]) => [value].flat().map((one) => [field, String(one)])));
+  const query = new URLSearchParams(
+    given.flatMap(([field, value]) => [value].flat().map((one) => [field, String(one)])),
+  );
   return send(method, given.length ? `${path}?${query}` : path, bodyName ? JSON.stringify(body) : undefined, options);
 }
 
-export async function call<Name extends keyof Calls>(name: Name, request: Request<Name>, options?: Options): Promise<Answer<Name>> {
+export async function call<Name extends keyof Calls>(
+  name: Name,
+  request: Request<Name>,
+  options?: Options,
+): Promise<Answer<Name>> {
   return (await open(name, request, options)).json();
 }
 
@@ -110,7 +135,11 @@ export interface Watcher<Message> {
 }
 
 /** Follows a stream, and opens it again after any error that may pass. It returns what stops it. */
-export function watch<Name extends keyof Calls>(name: Name, request: Request<Name>, watcher: Watcher<Answer<Name>>): () => void {
+export function watch<Name extends keyof Calls>(
+  name: Name,
+  request: Request<Name>,
+  watcher: Watcher<Answer<Name>>,
+): () => void {
   let stopped = false;
   let connection = new AbortController();
   void (async () => {
@@ -118,7 +147,11 @@ export function watch<Name extends keyof Calls>(name: Name, request: Request<Nam
       connection = new AbortController();
       try {
         let first = true;
-        for await (const message of messages<Answer<Name>>(open(name, request, connection), connection, watcher.silenceMs)) {
+        for await (const message of messages<Answer<Name>>(
+          open(name, request, connection),
+          connection,
+          watcher.silenceMs,
+        )) {
           watcher.onMessage(message, first);
           [first, pauseMs] = [false, 500];
         }
@@ -138,7 +171,11 @@ export function watch<Name extends keyof Calls>(name: Name, request: Request<Nam
   };
 }
 
-async function* messages<Message>(opening: Promise<Response>, connection: AbortController, silenceMs: number): AsyncGenerator<Message> {
+async function* messages<Message>(
+  opening: Promise<Response>,
+  connection: AbortController,
+  silenceMs: number,
+): AsyncGenerator<Message> {
   let silence = setTimeout(() => connection.abort(), silenceMs);
   try {
     const reader = (await opening).body?.pipeThrough(new TextDecoderStream()).getReader();

@@ -31,7 +31,11 @@ export function signIn(signed: string): void {
 /** What the token says of itself. It only decides what to show: the server checks every call. */
 export function identity(): Identity {
   try {
-    return { role: "", sub: "", ...JSON.parse(atob(token.value.split(".")[1]?.replaceAll("-", "+").replaceAll("_", "/") ?? "")) };
+    return {
+      role: "",
+      sub: "",
+      ...JSON.parse(atob(token.value.split(".")[1]?.replaceAll("-", "+").replaceAll("_", "/") ?? "")),
+    };
   } catch {
     return { role: "", sub: "" };
   }

@@ -26,7 +26,11 @@ export const staleness = computed(() => {
   return board.value.time - board.value.ordersTime > staleAfterMs ? "orders" : undefined;
 });
 
-function merged<Row extends { id: string }>(before: Map<string, Row> | undefined, changed: Row[], removedIds: string[]): Map<string, Row> {
+function merged<Row extends { id: string }>(
+  before: Map<string, Row> | undefined,
+  changed: Row[],
+  removedIds: string[],
+): Map<string, Row> {
   if (before && changed.length + removedIds.length === 0) return before;
   const rows = new Map(before);
   for (const row of changed) rows.set(row.id, row);
@@ -61,7 +65,9 @@ export function followBoard(city: string): () => void {
 
 /** The seconds by which an order is expected to miss its promise, or if negative, has to spare. */
 export function lateness(order: BoardOrder, time: number): number {
-  return (Math.max(Date.parse(order.estimatedDropoffTime ?? "") || 0, time) - Date.parse(order.promisedTime ?? "")) / 1000;
+  return (
+    (Math.max(Date.parse(order.estimatedDropoffTime ?? "") || 0, time) - Date.parse(order.promisedTime ?? "")) / 1000
+  );
 }
 
 /** Those that need a person first, and within each part the likeliest to be late. */

@@ -27,23 +27,32 @@ export function courierTone(courier: BoardCourier): MapTone {
 
 function stopOf(order: BoardOrder): GeoJSON.Feature | undefined {
   const flagged = order.attention.length > 0;
-  if (order.courierId && !flagged) return order.dropoff && dot(order.dropoff, { tone: "faint", size: 0.45, orderId: order.id });
+  if (order.courierId && !flagged)
+    return order.dropoff && dot(order.dropoff, { tone: "faint", size: 0.45, orderId: order.id });
   return order.pickup && (flagged || order.state === "ORDER_STATE_PENDING_ASSIGN")
     ? dot(order.pickup, { tone: flagged ? "bad" : "warn", size: 0.85, orderId: order.id })
     : undefined;
 }
 
-function drawCouriers(map: CityMap, couriers: BoardCourier[], placeOf: (courier: BoardCourier) => Place | undefined, focus: Focus): void {
+function drawCouriers(
+  map: CityMap,
+  couriers: BoardCourier[],
+  placeOf: (courier: BoardCourier) => Place | undefined,
+  focus: Focus,
+): void {
   const dots: GeoJSON.Feature[] = [];
   const routes: GeoJSON.Feature[] = [];
   const routed = couriers.filter((courier) => courier.load > 0).length <= crowd;
   for (const courier of couriers) {
     const [place, tone, chosen] = [placeOf(courier), courierTone(courier), courier.id === focus.courierId];
     if (!place) continue;
-    dots.push(dot(place, { tone, chosen, courierId: courier.id, ...(courier.load > 0 && { label: String(courier.load) }) }));
+    dots.push(
+      dot(place, { tone, chosen, courierId: courier.id, ...(courier.load > 0 && { label: String(courier.load) }) }),
+    );
     if (courier.load > 0 && (routed || chosen)) routes.push(path([place, ...courier.route], { tone, chosen }));
   }
-  if (focus.pickup && focus.dropoff && !focus.courierId) routes.push(path([focus.pickup, focus.dropoff], { tone: "ink", chosen: true }));
+  if (focus.pickup && focus.dropoff && !focus.courierId)
+    routes.push(path([focus.pickup, focus.dropoff], { tone: "ink", chosen: true }));
   map.draw("couriers", dots);
   map.draw("routes", routes);
 }
@@ -67,10 +76,17 @@ function zoneFeatures(zone: Zone): GeoJSON.Feature[] {
 
 /** Leaves out the outermost few, so that one stray phone does not shrink the city to a dot. */
 function heartOf({ couriers, orders }: Board): Place[] {
-  const places = present([...[...couriers.values()].map(({ point }) => point), ...[...orders.values()].flatMap(({ pickup, dropoff }) => [pickup, dropoff])]);
-  const [lats, lngs] = (["lat", "lng"] as const).map((axis) => places.map((place) => place[axis]).sort((a, b) => a - b));
+  const places = present([
+    ...[...couriers.values()].map(({ point }) => point),
+    ...[...orders.values()].flatMap(({ pickup, dropoff }) => [pickup, dropoff]),
+  ]);
+  const [lats, lngs] = (["lat", "lng"] as const).map((axis) =>
+    places.map((place) => place[axis]).sort((a, b) => a - b),
+  );
   const skipped = Math.floor(places.length / 50);
-  return places.length === 0 ? [] : [skipped, places.length - 1 - skipped].map((rank) => ({ lat: lats?.[rank] ?? 0, lng: lngs?.[rank] ?? 0 }));
+  return places.length === 0
+    ? []
+    : [skipped, places.length - 1 - skipped].map((rank) => ({ lat: lats?.[rank] ?? 0, lng: lngs?.[rank] ?? 0 }));
 }
 
 /** Keeps the map in step with the board, until the function that it returns is called. */
@@ -101,7 +117,9 @@ export function drawBoard(map: CityMap, focus: ReadonlySignal<Focus>): () => voi
     const [couriers, from, started] = [[...current.couriers.values()], shown, Date.now()];
     const step = (): void => {
       const share = still || couriers.length > crowd ? 1 : Math.min(1, (Date.now() - started) / glideMs);
-      shown = new Map(couriers.flatMap(({ id, point }) => (point ? [[id, between(from.get(id) ?? point, point, share)]] : [])));
+      shown = new Map(
+        couriers.flatMap(({ id, point }) => (point ? [[id, between(from.get(id) ?? point, point, share)]] : [])),
+      );
       drawCouriers(map, couriers, ({ id }) => shown.get(id), chosen);
       if (share < 1) glide = window.setTimeout(step, frameMs);
     };

@@ -41,9 +41,18 @@ function Figures(): JSX.Element {
 function Freshness(): JSX.Element {
   const current = board.peek();
   if (boardTrouble.value && (!current || !boardTrouble.value.retryable)) return <Problem error={boardTrouble.value} />;
-  if (staleness.value === "all") return <Notice tone="bad">{t("Not live. This is the city at {0}. Reconnecting…", clock(current?.time, "second"))}</Notice>;
+  if (staleness.value === "all")
+    return (
+      <Notice tone="bad">
+        {t("Not live. This is the city at {0}. Reconnecting…", clock(current?.time, "second"))}
+      </Notice>
+    );
   if (staleness.value)
-    return <Notice tone="bad">{t("The database is away. Couriers are live, and orders are as at {0}.", clock(current?.ordersTime, "second"))}</Notice>;
+    return (
+      <Notice tone="bad">
+        {t("The database is away. Couriers are live, and orders are as at {0}.", clock(current?.ordersTime, "second"))}
+      </Notice>
+    );
   return <span class="live good toned">{board.value && t("Live")}</span>;
 }
 

@@ -22,7 +22,12 @@ interface Props {
 const height = 190;
 
 function plot(into: HTMLElement, { dates, series, bars }: Props, dateName: string): uPlot {
-  const axis = { stroke: colour("muted"), grid: { stroke: colour("line"), width: 1 }, ticks: { show: false }, font: "11px system-ui" };
+  const axis = {
+    stroke: colour("muted"),
+    grid: { stroke: colour("line"), width: 1 },
+    ticks: { show: false },
+    font: "11px system-ui",
+  };
   const whole = [1, 2, 5, 7, 14, 30, 60, 100, 200];
   // Side by side within each day.
   const barsOf = (index: number): uPlot.Series.PathBuilder | undefined =>
@@ -37,17 +42,34 @@ function plot(into: HTMLElement, { dates, series, bars }: Props, dateName: strin
     height,
     hooks: { ready: [(chart) => chart.setLegend({ idx: dates.length - 1 })] },
     cursor: { y: false, drag: { x: false, y: false } },
-    scales: { x: { time: false, range: [-0.5, dates.length - 0.5] }, y: { range: (_, __, most) => [0, most > 0 ? 1.08 * most : 1] } },
-    axes: [{ ...axis, grid: { show: false }, size: 28, incrs: whole, values: (_, days) => days.map((day) => dates[day]?.slice(5) ?? "") }, axis],
+    scales: {
+      x: { time: false, range: [-0.5, dates.length - 0.5] },
+      y: { range: (_, __, most) => [0, most > 0 ? 1.08 * most : 1] },
+    },
+    axes: [
+      {
+        ...axis,
+        grid: { show: false },
+        size: 28,
+        incrs: whole,
+        values: (_, days) => days.map((day) => dates[day]?.slice(5) ?? ""),
+      },
+      axis,
+    ],
     series: [
       { label: dateName, value: (_, day) => dates[day] ?? "–" },
       ...series.map(({ name, tone }, index): uPlot.Series => {
-        const [ink, value] = [colour(tone), (_: uPlot, figure: number | null) => (figure === null ? "–" : String(Number(figure.toFixed(1))))];
+        const [ink, value] = [
+          colour(tone),
+          (_: uPlot, figure: number | null) => (figure === null ? "–" : String(Number(figure.toFixed(1)))),
+        ];
         return {
           label: name,
           stroke: ink,
           value,
-          ...(bars ? { fill: ink, width: 0, paths: barsOf(index), points: { show: false } } : { width: 2, points: { show: true, size: 6, fill: ink } }),
+          ...(bars
+            ? { fill: ink, width: 0, paths: barsOf(index), points: { show: false } }
+            : { width: 2, points: { show: true, size: 6, fill: ink } }),
         };
       }),
     ],

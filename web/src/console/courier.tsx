@@ -12,7 +12,11 @@ import { cityId, listZones } from "./state";
 export function CourierState({ courier }: { courier: Courier }): JSX.Element {
   if (courier.suspended) return <Badge tone="bad">{t("Suspended")}</Badge>;
   if (courier.availability !== "AVAILABILITY_ONLINE") return <Badge>{label(courier.availability)}</Badge>;
-  return <Badge tone={courier.connected ? "good" : "warn"}>{courier.connected ? label(courier.availability) : t("Not connected")}</Badge>;
+  return (
+    <Badge tone={courier.connected ? "good" : "warn"}>
+      {courier.connected ? label(courier.availability) : t("Not connected")}
+    </Badge>
+  );
 }
 
 /** Adds a courier, or edits the one given. */
@@ -70,14 +74,21 @@ export function CourierForm({ courier, onDone }: { courier?: Courier; onDone(id:
 function SignInLink({ id }: { id: string }): JSX.Element {
   const link = useLoad(() => call("CreateCourierLink", { city: cityId(), id, body: {} }));
   return (
-    <Loaded from={link}>{(made) => <SharedLink link={made} hint={t("Whoever opens this works as the courier, except while they are suspended.")} />}</Loaded>
+    <Loaded from={link}>
+      {(made) => (
+        <SharedLink link={made} hint={t("Whoever opens this works as the courier, except while they are suspended.")} />
+      )}
+    </Loaded>
   );
 }
 
 function Suspend({ id, onDone }: { id: string; onDone(): void }): JSX.Element {
   const [reason, setReason] = useState("");
   return (
-    <Form submit={t("Suspend")} onSubmit={() => call("SuspendCourier", { city: cityId(), id, body: { reason } }).then(onDone)}>
+    <Form
+      submit={t("Suspend")}
+      onSubmit={() => call("SuspendCourier", { city: cityId(), id, body: { reason } }).then(onDone)}
+    >
       <p class="muted">{t("Jobs that they have not picked up go to others. The rest come to the queue.")}</p>
       <Field label={t("Reason")} required maxLength={500} value={reason} onChange={setReason} />
     </Form>
@@ -87,11 +98,18 @@ function Suspend({ id, onDone }: { id: string; onDone(): void }): JSX.Element {
 function SignOut({ id, onDone }: { id: string; onDone(): void }): JSX.Element {
   const [reason, setReason] = useState("");
   const [idempotencyKey] = useState(randomId);
-  const revoke = (): Promise<void> => call("RevokeCourierTokens", { city: cityId(), id, body: { reason } }, { idempotencyKey }).then(onDone);
+  const revoke = (): Promise<void> =>
+    call("RevokeCourierTokens", { city: cityId(), id, body: { reason } }, { idempotencyKey }).then(onDone);
   return (
     <Form submit={t("Sign out and make a new link")} onSubmit={revoke}>
-      <p class="muted">{t("Every link and token that they have stops working. If your own app signs them in, sign the phone out there too.")}</p>
-      <p class="muted">{t("Goods that they carry stay with them. A job not yet picked up goes to others, unless they are soon back.")}</p>
+      <p class="muted">
+        {t(
+          "Every link and token that they have stops working. If your own app signs them in, sign the phone out there too.",
+        )}
+      </p>
+      <p class="muted">
+        {t("Goods that they carry stay with them. A job not yet picked up goes to others, unless they are soon back.")}
+      </p>
       <Field label={t("Reason")} maxLength={500} value={reason} onChange={setReason} />
     </Form>
   );
@@ -105,8 +123,14 @@ export function CourierDetails({ id, onChange }: { id: string; onChange?(): void
   const [dialog, setDialog] = useState<"Edit" | "Sign-in link" | "Lost phone" | "Suspend">();
   const action = useAction();
   const city = cityId();
-  const loaded = useLoad(() => Promise.all([call("GetCourier", { city, id }), call("ListOrders", { city, courierId: id, pageSize: 5 })]), id);
-  const today = useLoad(async () => (await call("GetReport", { city, report: "couriers", courierId: id })).couriers[0], id).value;
+  const loaded = useLoad(
+    () => Promise.all([call("GetCourier", { city, id }), call("ListOrders", { city, courierId: id, pageSize: 5 })]),
+    id,
+  );
+  const today = useLoad(
+    async () => (await call("GetReport", { city, report: "couriers", courierId: id })).couriers[0],
+    id,
+  ).value;
   const goOn = (next?: typeof dialog): void => {
     setDialog(next);
     loaded.reload();
@@ -137,7 +161,9 @@ export function CourierDetails({ id, onChange }: { id: string; onChange?(): void
             <Button onClick={() => setDialog("Edit")}>{t("Edit")}</Button>
             <Button onClick={() => setDialog("Lost phone")}>{t("Lost phone")}</Button>
             {courier.suspended ? (
-              <Button onClick={() => action.run(() => call("ReinstateCourier", { city, id, body: {} }).then(done))}>{t("Reinstate")}</Button>
+              <Button onClick={() => action.run(() => call("ReinstateCourier", { city, id, body: {} }).then(done))}>
+                {t("Reinstate")}
+              </Button>
             ) : (
               <Button kind="danger" onClick={() => setDialog("Suspend")}>
                 {t("Suspend")}

@@ -22,7 +22,10 @@ export function CouriersPage(): JSX.Element {
       .flatMap((page) => page.couriers)
       .sort((a, b) => inNameOrder(a.displayName, b.displayName)),
   );
-  const today = useLoad(async () => new Map((await call("GetReport", { city, report: "couriers" })).couriers.map((row) => [row.courierId, row]))).value;
+  const today = useLoad(
+    async () =>
+      new Map((await call("GetReport", { city, report: "couriers" })).couriers.map((row) => [row.courierId, row])),
+  ).value;
   const added = (id: string): void => {
     setAdding(false);
     setChosen(id);
@@ -33,7 +36,14 @@ export function CouriersPage(): JSX.Element {
       <header class="row spread">
         <h1>{t("Couriers")}</h1>
         <div class="row">
-          <Field bare type="search" label={t("Find a courier")} placeholder={t("Name, ID or phone")} value={text} onChange={setText} />
+          <Field
+            bare
+            type="search"
+            label={t("Find a courier")}
+            placeholder={t("Name, ID or phone")}
+            value={text}
+            onChange={setText}
+          />
           <Button kind="primary" onClick={() => setAdding(true)}>
             {t("Add courier")}
           </Button>
@@ -43,12 +53,18 @@ export function CouriersPage(): JSX.Element {
         <Card>
           <Loaded from={couriers}>
             {(all) => {
-              const matching = all.filter((one) => `${one.id} ${one.displayName} ${one.phone}`.toLowerCase().includes(text.trim().toLowerCase()));
+              const matching = all.filter((one) =>
+                `${one.id} ${one.displayName} ${one.phone}`.toLowerCase().includes(text.trim().toLowerCase()),
+              );
               return (
                 <>
                   <Table
                     rows={matching.slice(0, limit)}
-                    empty={all.length > 0 ? t("No courier matches.") : t("No couriers yet. Add one, and hand them their sign-in link.")}
+                    empty={
+                      all.length > 0
+                        ? t("No courier matches.")
+                        : t("No couriers yet. Add one, and hand them their sign-in link.")
+                    }
                     columns={[
                       [
                         t("Name"),
@@ -66,7 +82,11 @@ export function CouriersPage(): JSX.Element {
                       [t("Rating"), (one) => one.rating.toFixed(2), "number"],
                     ]}
                   />
-                  {matching.length > limit && <Button onClick={() => setLimit(limit + pageRows)}>{t("Show more ({0})", matching.length - limit)}</Button>}
+                  {matching.length > limit && (
+                    <Button onClick={() => setLimit(limit + pageRows)}>
+                      {t("Show more ({0})", matching.length - limit)}
+                    </Button>
+                  )}
                 </>
               );
             }}

@@ -23,7 +23,13 @@ export function SignIn(): JSX.Element {
     <Card title={t("Sign in")}>
       <Problem error={rejection.value} />
       <Form submit={t("Sign in")} onSubmit={async () => signIn(typed)}>
-        <Field label={t("An admin's or dispatcher's token")} type="password" required value={typed} onChange={setTyped} />
+        <Field
+          label={t("An admin's or dispatcher's token")}
+          type="password"
+          required
+          value={typed}
+          onChange={setTyped}
+        />
       </Form>
       <small>
         {t("On the server, this prints one:")} <code>courierd token --role admin</code>
@@ -33,14 +39,27 @@ export function SignIn(): JSX.Element {
 }
 
 export function FirstCity({ onDone }: { onDone(): void }): JSX.Element {
-  const [city, setCity] = useState({ id: "", timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone, currency: "" });
+  const [city, setCity] = useState({
+    id: "",
+    timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    currency: "",
+  });
   const [center, setCenter] = useState({ lat: "", lng: "" });
-  const create = (): Promise<void> => call("CreateCity", { city: { ...city, center: { lat: Number(center.lat), lng: Number(center.lng) } } }).then(onDone);
+  const create = (): Promise<void> =>
+    call("CreateCity", { city: { ...city, center: { lat: Number(center.lat), lng: Number(center.lng) } } }).then(
+      onDone,
+    );
   return (
     <Card title={t("Create your first city")}>
       <Form submit={t("Create")} onSubmit={create}>
         <div class="pair">
-          <Field label="ID" required placeholder="beijing" value={city.id} onChange={(id) => setCity({ ...city, id })} />
+          <Field
+            label="ID"
+            required
+            placeholder="beijing"
+            value={city.id}
+            onChange={(id) => setCity({ ...city, id })}
+          />
           <Field
             label={t("Currency")}
             required
@@ -65,7 +84,12 @@ export function FirstCity({ onDone }: { onDone(): void }): JSX.Element {
             onChange={(lng) => setCenter({ ...center, lng })}
           />
         </div>
-        <Field label={t("Time zone")} required value={city.timeZone} onChange={(timeZone) => setCity({ ...city, timeZone })} />
+        <Field
+          label={t("Time zone")}
+          required
+          value={city.timeZone}
+          onChange={(timeZone) => setCity({ ...city, timeZone })}
+        />
       </Form>
     </Card>
   );

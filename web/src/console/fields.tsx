@@ -24,7 +24,15 @@ export function Property<Row>({
     case "check":
       return <Check label={label} bare={bare} checked={Boolean(value)} onChange={set} />;
     case "number":
-      return <Field label={label} bare={bare} type="number" value={Number(value ?? 0)} onChange={(text) => set(Number(text))} />;
+      return (
+        <Field
+          label={label}
+          bare={bare}
+          type="number"
+          value={Number(value ?? 0)}
+          onChange={(text) => set(Number(text))}
+        />
+      );
     case "seconds":
       return (
         <Field
@@ -40,7 +48,15 @@ export function Property<Row>({
   }
 }
 
-export function Properties<Row>({ row, specs, onChange }: { row: Row; specs: Spec<NoInfer<Row>>[]; onChange(row: NoInfer<Row>): void }): JSX.Element {
+export function Properties<Row>({
+  row,
+  specs,
+  onChange,
+}: {
+  row: Row;
+  specs: Spec<NoInfer<Row>>[];
+  onChange(row: NoInfer<Row>): void;
+}): JSX.Element {
   return (
     <div class="grid">
       {specs.map((spec) => (
@@ -63,7 +79,12 @@ export function ListEditor<Row>({ rows, specs, lead, add, onChange }: ListProps<
   const replace = (index: number) => (row: Row) => onChange(rows.with(index, row));
   const cells = [
     ...(lead ? [lead] : []),
-    ...specs.map((spec): NonNullable<typeof lead> => [t(spec[1]), (row, change) => <Property bare row={row} spec={spec} onChange={change} />]),
+    ...specs.map(
+      (spec): NonNullable<typeof lead> => [
+        t(spec[1]),
+        (row, change) => <Property bare row={row} spec={spec} onChange={change} />,
+      ],
+    ),
   ];
   const remove = (_: Row, index: number): JSX.Element => (
     <Button kind="quiet close" title={t("Remove")} onClick={() => onChange(rows.toSpliced(index, 1))}>
@@ -76,7 +97,10 @@ export function ListEditor<Row>({ rows, specs, lead, add, onChange }: ListProps<
         <Table
           rows={rows}
           columns={[
-            ...cells.map(([heading, cell]): [string, (row: Row, index: number) => JSX.Element] => [heading, (row, index) => cell(row, replace(index))]),
+            ...cells.map(([heading, cell]): [string, (row: Row, index: number) => JSX.Element] => [
+              heading,
+              (row, index) => cell(row, replace(index)),
+            ]),
             ["", remove],
           ]}
         />

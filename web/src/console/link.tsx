@@ -19,7 +19,9 @@ export function SharedLink({ link, hint }: { link: { path: string; expireTime?: 
       <div class="queue-tools flush">
         <input readOnly aria-label={t("Link")} value={url} onFocus={(event) => event.currentTarget.select()} />
         {navigator.clipboard && (
-          <Button onClick={() => navigator.clipboard.writeText(url).then(() => setCopied(true))}>{copied ? t("Copied") : t("Copy")}</Button>
+          <Button onClick={() => navigator.clipboard.writeText(url).then(() => setCopied(true))}>
+            {copied ? t("Copied") : t("Copy")}
+          </Button>
         )}
         <a class="button" href={url} target="_blank" rel="noopener">
           {t("Open")}

@@ -56,7 +56,13 @@ function Console({ cities, city }: { cities: City[]; city: City }): JSX.Element 
     <div class="console">
       <header class="masthead">
         <span class="brand">courierd</span>
-        <Choice bare label={t("City")} value={city.id} options={cities.map((one) => [one.id, one.displayName || one.id])} onChange={choose} />
+        <Choice
+          bare
+          label={t("City")}
+          value={city.id}
+          options={cities.map((one) => [one.id, one.displayName || one.id])}
+          onChange={choose}
+        />
         <nav class="links" aria-label={t("Pages")}>
           {pages.map(([one, name]) => (
             <a key={one} href={`#/${one}`} aria-current={one === path && "page"}>

@@ -26,7 +26,13 @@ function parsePlace(text: string): Place | undefined {
   return Math.abs(lat) <= 90 && Math.abs(lng) <= 180 ? { lat, lng } : undefined;
 }
 
-function StopFields(props: { end: End; stop: Some<Stop>; map?: CityMap; focus: Signal<Focus>; onChange(stop: Some<Stop>): void }): JSX.Element {
+function StopFields(props: {
+  end: End;
+  stop: Some<Stop>;
+  map?: CityMap;
+  focus: Signal<Focus>;
+  onChange(stop: Some<Stop>): void;
+}): JSX.Element {
   const { end, stop, map, focus, onChange } = props;
   const [typed, setTyped] = useState("");
   const place = focus.value[end];
@@ -37,22 +43,39 @@ function StopFields(props: { end: End; stop: Some<Stop>; map?: CityMap; focus: S
     setTyped(text);
     setPlace(parsePlace(text));
   };
-  const text = JSON.stringify(parsePlace(typed)) === JSON.stringify(place) ? typed : place ? `${place.lat}, ${place.lng}` : "";
+  const text =
+    JSON.stringify(parsePlace(typed)) === JSON.stringify(place) ? typed : place ? `${place.lat}, ${place.lng}` : "";
   return (
     <fieldset class="stack">
       <legend>
         <h3>{end === "pickup" ? `A · ${t("Pickup")}` : `B · ${t("Drop-off")}`}</h3>
       </legend>
       <div class="queue-tools flush">
-        <Field bare required label={t("Latitude, longitude")} placeholder={t("Click the map, or type lat, lng")} value={text} onChange={type} />
+        <Field
+          bare
+          required
+          label={t("Latitude, longitude")}
+          placeholder={t("Click the map, or type lat, lng")}
+          value={text}
+          onChange={type}
+        />
         <Button disabled={!map} onClick={() => (place ? type("") : setPlace(map && rounded(map.center())))}>
           {place ? t("Clear") : t("Map centre")}
         </Button>
       </div>
       <Field label={t("Address")} value={stop.address} onChange={(address) => onChange({ ...stop, address })} />
       <div class="pair">
-        <Field label={t("Name")} value={stop.contact?.name} onChange={(name) => onChange({ ...stop, contact: { ...stop.contact, name } })} />
-        <Field label={t("Phone")} type="tel" value={stop.contact?.phone} onChange={(phone) => onChange({ ...stop, contact: { ...stop.contact, phone } })} />
+        <Field
+          label={t("Name")}
+          value={stop.contact?.name}
+          onChange={(name) => onChange({ ...stop, contact: { ...stop.contact, name } })}
+        />
+        <Field
+          label={t("Phone")}
+          type="tel"
+          value={stop.contact?.phone}
+          onChange={(phone) => onChange({ ...stop, contact: { ...stop.contact, phone } })}
+        />
       </div>
       <Field label={t("Note for the courier")} value={stop.note} onChange={(note) => onChange({ ...stop, note })} />
     </fieldset>
@@ -71,7 +94,11 @@ export function NewOrder({ map, focus }: { map?: CityMap; focus: Signal<Focus> }
     merchantId: rest.merchantId.trim(),
     weightGrams: Math.round(1000 * Number(rest.kilograms)),
   };
-  const quote = useLoad(async () => (pickup && dropoff ? call("CreateQuote", { city: cityId(), body: trip }) : undefined), trip, 250);
+  const quote = useLoad(
+    async () => (pickup && dropoff ? call("CreateQuote", { city: cityId(), body: trip }) : undefined),
+    trip,
+    250,
+  );
   const place = async (): Promise<void> => {
     const body = {
       ...trip,
@@ -87,13 +114,33 @@ export function NewOrder({ map, focus }: { map?: CityMap; focus: Signal<Focus> }
       <Heading title={t("New order")} onClose={() => go("board")} />
       <Form submit={t("Place order")} disabled={!pickup || !dropoff} onSubmit={place}>
         {(["pickup", "dropoff"] as const).map((end) => (
-          <StopFields key={end} end={end} stop={stops[end]} map={map} focus={focus} onChange={(stop) => setStops({ ...stops, [end]: stop })} />
+          <StopFields
+            key={end}
+            end={end}
+            stop={stops[end]}
+            map={map}
+            focus={focus}
+            onChange={(stop) => setStops({ ...stops, [end]: stop })}
+          />
         ))}
         <h3>{t("Details")}</h3>
         <div class="triple">
-          <Field label={t("Reference")} value={rest.reference} onChange={(reference) => setRest({ ...rest, reference })} />
-          <Field label={t("Merchant ID")} value={rest.merchantId} onChange={(merchantId) => setRest({ ...rest, merchantId })} />
-          <Field label={t("Weight (kg)")} type="number" value={rest.kilograms} onChange={(kilograms) => setRest({ ...rest, kilograms })} />
+          <Field
+            label={t("Reference")}
+            value={rest.reference}
+            onChange={(reference) => setRest({ ...rest, reference })}
+          />
+          <Field
+            label={t("Merchant ID")}
+            value={rest.merchantId}
+            onChange={(merchantId) => setRest({ ...rest, merchantId })}
+          />
+          <Field
+            label={t("Weight (kg)")}
+            type="number"
+            value={rest.kilograms}
+            onChange={(kilograms) => setRest({ ...rest, kilograms })}
+          />
         </div>
         <div class="row">
           <Check label={t("Needs a PIN")} checked={rest.pin} onChange={(pin) => setRest({ ...rest, pin })} />
@@ -102,7 +149,8 @@ export function NewOrder({ map, focus }: { map?: CityMap; focus: Signal<Focus> }
         <Problem error={quote.error} />
         {quote.value && (
           <Notice tone="info">
-            <b>{money(quote.value.price)}</b> {`${distance(quote.value.distanceMeters)} · ${t("there by {0}", clock(quote.value.estimatedDropoffTime))}`}
+            <b>{money(quote.value.price)}</b>{" "}
+            {`${distance(quote.value.distanceMeters)} · ${t("there by {0}", clock(quote.value.estimatedDropoffTime))}`}
           </Notice>
         )}
       </Form>

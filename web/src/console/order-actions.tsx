@@ -19,7 +19,10 @@ interface ActProps {
 const on = (order: Order) => ({ city: cityId(), id: order.id });
 
 // The API asks for a reason, and two clicks leave no room to type one. The history has who and when.
-const because = (order: Order, typed = "") => ({ expectedVersion: order.version, reason: typed.trim() || "from the console" });
+const because = (order: Order, typed = "") => ({
+  expectedVersion: order.version,
+  reason: typed.trim() || "from the console",
+});
 
 function PickCourier({ order, onDone }: ActProps): JSX.Element {
   const [text, setText] = useState("");
@@ -29,20 +32,39 @@ function PickCourier({ order, onDone }: ActProps): JSX.Element {
     const goods = (order.pickupTime && order.courier?.position?.point) || order.pickup?.point;
     return [...(board.peek()?.couriers.values() ?? [])]
       .filter((courier) => courier.id !== order.courier?.id && courier.load < courier.loadLimit)
-      .map((courier) => ({ ...courier, meters: courier.point && goods ? metersBetween(courier.point, goods) : Number.POSITIVE_INFINITY }))
+      .map((courier) => ({
+        ...courier,
+        meters: courier.point && goods ? metersBetween(courier.point, goods) : Number.POSITIVE_INFINITY,
+      }))
       .map((courier) => ({ ...courier, ready: courier.reachable && courier.availability === "AVAILABILITY_ONLINE" }))
       .sort((a, b) => Number(b.ready) - Number(a.ready) || a.meters - b.meters);
   });
   const wanted = text.trim().toLowerCase();
-  const shown = nearest.filter(({ id, displayName }) => `${id} ${displayName}`.toLowerCase().includes(wanted)).slice(0, 7);
+  const shown = nearest
+    .filter(({ id, displayName }) => `${id} ${displayName}`.toLowerCase().includes(wanted))
+    .slice(0, 7);
   const give = (courierId: string): Promise<void> =>
-    action.run(() => call(order.courier ? "ReassignOrder" : "AssignOrder", { ...on(order), body: { courierId, ...because(order) } }).then(onDone));
+    action.run(() =>
+      call(order.courier ? "ReassignOrder" : "AssignOrder", {
+        ...on(order),
+        body: { courierId, ...because(order) },
+      }).then(onDone),
+    );
   return (
     <>
-      <Field bare type="search" label={t("Find a courier")} placeholder={t("Name or ID")} value={text} onChange={setText} />
+      <Field
+        bare
+        type="search"
+        label={t("Find a courier")}
+        placeholder={t("Name or ID")}
+        value={text}
+        onChange={setText}
+      />
       <Problem error={action.error} />
       {shown.length === 0 && <Empty>{t("No courier at work has room and matches.")}</Empty>}
-      {shown.length === 0 && wanted && <Button onClick={() => give(text.trim())}>{t("Give it to the ID {0}", text.trim())}</Button>}
+      {shown.length === 0 && wanted && (
+        <Button onClick={() => give(text.trim())}>{t("Give it to the ID {0}", text.trim())}</Button>
+      )}
       <div class="choices">
         {shown.map((courier) => (
           <Button key={courier.id} disabled={action.busy} onClick={() => give(courier.id)}>
@@ -66,17 +88,25 @@ function tipSteps(pay: Money, tip: Money | undefined): Money[] {
   return [...new Set(raised)]
     .filter((sum) => sum > minor(tip) && sum <= minor(pay))
     .map((sum) => String(sum).padStart(decimals + 1, "0"))
-    .map((digits) => ({ currency: pay.currency, amount: decimals ? `${digits.slice(0, -decimals)}.${digits.slice(-decimals)}` : digits }));
+    .map((digits) => ({
+      currency: pay.currency,
+      amount: decimals ? `${digits.slice(0, -decimals)}.${digits.slice(-decimals)}` : digits,
+    }));
 }
 
 function RaiseTip({ order, onDone }: ActProps): JSX.Element {
   const [amount, setAmount] = useState("");
   const action = useAction();
-  const raise = (tip: Partial<Money>): Promise<void> => call("RaiseTip", { ...on(order), body: { tip, ...because(order) } }).then(onDone);
+  const raise = (tip: Partial<Money>): Promise<void> =>
+    call("RaiseTip", { ...on(order), body: { tip, ...because(order) } }).then(onDone);
   return (
     <>
       <p class="muted">
-        {t("The pay is {0}, to which you add a tip of {1}. A customer's tip comes on top. Raise yours to:", money(order.courierPay), money(order.ladderTip))}
+        {t(
+          "The pay is {0}, to which you add a tip of {1}. A customer's tip comes on top. Raise yours to:",
+          money(order.courierPay),
+          money(order.ladderTip),
+        )}
       </p>
       <div class="row">
         {(order.courierPay ? tipSteps(order.courierPay, order.ladderTip) : []).map((tip) => (
@@ -93,7 +123,10 @@ function RaiseTip({ order, onDone }: ActProps): JSX.Element {
   );
 }
 
-function withReason(name: "CancelOrder" | "UnassignOrder" | "DismissAttention", submit: Phrase): (props: ActProps) => JSX.Element {
+function withReason(
+  name: "CancelOrder" | "UnassignOrder" | "DismissAttention",
+  submit: Phrase,
+): (props: ActProps) => JSX.Element {
   return function Reasoned({ order, onDone }) {
     const [reason, setReason] = useState("");
     return (
@@ -116,7 +149,10 @@ function Advance({ order, onDone }: ActProps): JSX.Element {
   const [state, setState] = useState(states[0] ?? order.state);
   const [reason, setReason] = useState("");
   return (
-    <Form submit={t("Save")} onSubmit={() => call("AdvanceOrder", { ...on(order), body: { state, ...because(order, reason) } }).then(onDone)}>
+    <Form
+      submit={t("Save")}
+      onSubmit={() => call("AdvanceOrder", { ...on(order), body: { state, ...because(order, reason) } }).then(onDone)}
+    >
       <p class="muted">{t("For a courier whose phone cannot report it.")}</p>
       <Choice label={t("State")} value={state} options={states.map((one) => [one, label(one)])} onChange={setState} />
       <Field label={t("Reason")} required maxLength={500} value={reason} onChange={setReason} />
@@ -125,13 +161,22 @@ function Advance({ order, onDone }: ActProps): JSX.Element {
 }
 
 function Confirm({ order, onDone }: ActProps): JSX.Element {
-  return <Form submit={t("Confirm for the merchant")} onSubmit={() => call("ConfirmOrder", { ...on(order), body: {} }).then(onDone)} />;
+  return (
+    <Form
+      submit={t("Confirm for the merchant")}
+      onSubmit={() => call("ConfirmOrder", { ...on(order), body: {} }).then(onDone)}
+    />
+  );
 }
 
 function TrackingLink({ order }: ActProps): JSX.Element {
   const link = useLoad(() => call("CreateTrackingLink", { ...on(order), body: {} }));
   return (
-    <Loaded from={link}>{(made) => <SharedLink link={made} hint={t("For the recipient. It needs no login, and shows the PIN if there is one.")} />}</Loaded>
+    <Loaded from={link}>
+      {(made) => (
+        <SharedLink link={made} hint={t("For the recipient. It needs no login, and shows the PIN if there is one.")} />
+      )}
+    </Loaded>
   );
 }
 
@@ -148,9 +193,18 @@ interface Act {
 const acts: Act[] = [
   { name: "Assign", kind: "primary", applies: waits, Body: PickCourier },
   { name: "Reassign", kind: "primary", applies: isHeld, Body: PickCourier },
-  { name: "Confirm", kind: "primary", applies: (order) => order.stage === "DISPATCH_STAGE_CONFIRMATION", Body: Confirm },
+  {
+    name: "Confirm",
+    kind: "primary",
+    applies: (order) => order.stage === "DISPATCH_STAGE_CONFIRMATION",
+    Body: Confirm,
+  },
   { name: "Raise tip", applies: waits, Body: RaiseTip },
-  { name: "Take back", applies: (order) => order.state === "ORDER_STATE_ASSIGNED", Body: withReason("UnassignOrder", "Take back") },
+  {
+    name: "Take back",
+    applies: (order) => order.state === "ORDER_STATE_ASSIGNED",
+    Body: withReason("UnassignOrder", "Take back"),
+  },
   { name: "Set state", applies: isHeld, Body: Advance },
   {
     name: "Dismiss alert",
@@ -158,7 +212,12 @@ const acts: Act[] = [
     Body: withReason("DismissAttention", "Dismiss alert"),
   },
   { name: "Tracking link", applies: (order) => !order.eraseTime, Body: TrackingLink },
-  { name: "Cancel order", kind: "danger", applies: (order) => !order.finishTime && !order.pickupTime, Body: withReason("CancelOrder", "Cancel order") },
+  {
+    name: "Cancel order",
+    kind: "danger",
+    applies: (order) => !order.finishTime && !order.pickupTime,
+    Body: withReason("CancelOrder", "Cancel order"),
+  },
 ];
 
 export function OrderActions({ order, onChange }: { order: Order; onChange(): void }): JSX.Element {

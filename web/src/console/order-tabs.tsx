@@ -14,7 +14,10 @@ interface Props {
 }
 
 export function Timeline({ order }: Props): JSX.Element {
-  const pages = useLoad(() => everyPage((paging) => call("ListOrderEvents", { city: cityId(), id: order.id, ...paging })), order.version);
+  const pages = useLoad(
+    () => everyPage((paging) => call("ListOrderEvents", { city: cityId(), id: order.id, ...paging })),
+    order.version,
+  );
   return (
     <Loaded from={pages}>
       {(loaded) => (
@@ -25,10 +28,15 @@ export function Timeline({ order }: Props): JSX.Element {
             .map((event) => {
               const changed = event.kind === "ORDER_EVENT_KIND_STATE_CHANGED";
               return (
-                <li key={event.version} class={changed ? "info" : event.kind === "ORDER_EVENT_KIND_FLAGGED" ? "bad" : ""}>
+                <li
+                  key={event.version}
+                  class={changed ? "info" : event.kind === "ORDER_EVENT_KIND_FLAGGED" ? "bad" : ""}
+                >
                   <div>
                     <b>{changed ? label(event.state) : label(event.kind)}</b>{" "}
-                    {event.actorRole !== "system" && event.actorRole !== "tracker" && <span class="muted">{event.actorId}</span>}
+                    {event.actorRole !== "system" && event.actorRole !== "tracker" && (
+                      <span class="muted">{event.actorId}</span>
+                    )}
                     <small>{event.reason}</small>
                   </div>
                   <time>{clock(event.time, "second")}</time>
@@ -61,12 +69,16 @@ function SearchResult({ search, title, opened }: { search: Search; title: string
           columns={[
             [t("Courier"), name],
             [t("Distance"), (one) => distance(one.distanceMeters), "number"],
-            planned ? [t("Cost (min)"), (one) => one.costMinutes.toFixed(1), "number"] : [t("Score"), (one) => one.score.toFixed(2), "number"],
+            planned
+              ? [t("Cost (min)"), (one) => one.costMinutes.toFixed(1), "number"]
+              : [t("Score"), (one) => one.score.toFixed(2), "number"],
           ]}
         />
         <Facts
           facts={search.exclusions.map(({ exclusion, count }) => {
-            const names = search.excluded.filter((one) => one.exclusion === exclusion).map((one) => nameOf(one.courierId));
+            const names = search.excluded
+              .filter((one) => one.exclusion === exclusion)
+              .map((one) => nameOf(one.courierId));
             return [label(exclusion), names.length > 0 ? `${count}: ${names.join(", ")}` : count];
           })}
         />
@@ -86,7 +98,12 @@ export function Why({ order }: Props): JSX.Element {
         <>
           <Notice tone="plain">{summary}</Notice>
           {present([saysAnything(now) ? now : undefined, ...searches.toReversed()]).map((search, index) => (
-            <SearchResult key={search.time} search={search} title={search === now ? t("Now") : clock(search.time, "second")} opened={index === 0} />
+            <SearchResult
+              key={search.time}
+              search={search}
+              title={search === now ? t("Now") : clock(search.time, "second")}
+              opened={index === 0}
+            />
           ))}
         </>
       )}
@@ -95,7 +112,10 @@ export function Why({ order }: Props): JSX.Element {
 }
 
 export function lineFacts(lines: PriceLine[]): [string, string][] {
-  return lines.map((line) => [line.detail ? `${label(line.kind)} (${line.detail})` : label(line.kind), money(line.amount)]);
+  return lines.map((line) => [
+    line.detail ? `${label(line.kind)} (${line.detail})` : label(line.kind),
+    money(line.amount),
+  ]);
 }
 
 const unlessZero = (value: Money | undefined): string => (isZero(value) ? "" : money(value));
@@ -140,21 +160,32 @@ export function Bill({ order }: Props): JSX.Element {
 
 /** An image's address cannot carry the token, so it is fetched. */
 function Picture({ orderId, file }: { orderId: string; file: File }): JSX.Element {
-  const url = useLoad(async () => URL.createObjectURL(await (await open("DownloadFile", { city: cityId(), orderId, id: file.id })).blob()));
+  const url = useLoad(async () =>
+    URL.createObjectURL(await (await open("DownloadFile", { city: cityId(), orderId, id: file.id })).blob()),
+  );
   useEffect(() => () => URL.revokeObjectURL(url.value ?? ""), [url.value]);
-  return <Loaded from={url}>{(source) => <img class="proof" src={source} alt={`${label(file.kind)}, ${clock(file.createTime, "date")}`} />}</Loaded>;
+  return (
+    <Loaded from={url}>
+      {(source) => <img class="proof" src={source} alt={`${label(file.kind)}, ${clock(file.createTime, "date")}`} />}
+    </Loaded>
+  );
 }
 
 export function ProofTab({ order: { id, proof } }: Props): JSX.Element {
   const needs = proof?.required;
   if (!proof || !(needs?.pin || needs?.photo || needs?.signature || proof.files.length > 0))
     return <Empty>{t("This order needs no proof, and has none.")}</Empty>;
-  const has = (kind: File["kind"]): string => (proof.files.some((file) => file.kind === kind) ? t("Received") : t("Not yet"));
+  const has = (kind: File["kind"]): string =>
+    proof.files.some((file) => file.kind === kind) ? t("Received") : t("Not yet");
   return (
     <>
       <Facts
         facts={[
-          ["PIN", needs?.pin && `${proof.pin} · ${proof.pinConfirmed ? t("Confirmed") : t("Tries left: {0}", proof.pinAttemptsLeft)}`],
+          [
+            "PIN",
+            needs?.pin &&
+              `${proof.pin} · ${proof.pinConfirmed ? t("Confirmed") : t("Tries left: {0}", proof.pinAttemptsLeft)}`,
+          ],
           [label("FILE_KIND_PHOTO"), needs?.photo && has("FILE_KIND_PHOTO")],
           [label("FILE_KIND_SIGNATURE"), needs?.signature && has("FILE_KIND_SIGNATURE")],
         ]}
@@ -183,7 +214,14 @@ export function Origin({ order }: Props): JSX.Element {
             {present([trace.first, ...trace.repeats]).map((request, index) => (
               <li key={request.time} class={request.refused ? "bad" : index === 0 ? "info" : ""}>
                 <div>
-                  <b>{index === 0 ? t("First request") : request.refused ? t("Repeat with another body, refused") : t("Repeat")}</b> {label(request.entryPoint)}
+                  <b>
+                    {index === 0
+                      ? t("First request")
+                      : request.refused
+                        ? t("Repeat with another body, refused")
+                        : t("Repeat")}
+                  </b>{" "}
+                  {label(request.entryPoint)}
                   <small>{request.userAgent}</small>
                 </div>
                 <time>{clock(request.time, "second")}</time>

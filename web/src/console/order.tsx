@@ -24,7 +24,17 @@ const tabs: [Phrase, (props: { order: Order }) => JSX.Element][] = [
   ["Origin", Origin],
 ];
 
-function Details({ order, map, focus, onChange }: { order: Order; map?: CityMap; focus: Signal<Focus>; onChange(): void }): JSX.Element {
+function Details({
+  order,
+  map,
+  focus,
+  onChange,
+}: {
+  order: Order;
+  map?: CityMap;
+  focus: Signal<Focus>;
+  onChange(): void;
+}): JSX.Element {
   const [tab, setTab] = useState(0);
   const [pickup, dropoff, courier] = [order.pickup?.point, order.dropoff?.point, order.courier];
   const courierId = order.finishTime ? undefined : courier?.id;
@@ -41,7 +51,10 @@ function Details({ order, map, focus, onChange }: { order: Order; map?: CityMap;
       <StopLine mark="B" stop={order.dropoff} />
       <Facts
         facts={[
-          [t("Courier"), courier && <a href={`#/board/courier/${encodeURIComponent(courier.id)}`}>{courier.displayName}</a>],
+          [
+            t("Courier"),
+            courier && <a href={`#/board/courier/${encodeURIComponent(courier.id)}`}>{courier.displayName}</a>,
+          ],
           [t("Price"), `${money(order.price)} · ${distance(order.distanceMeters)}`],
           [t("Promised"), clock(order.promisedTime, "date")],
           [t("Expected"), order.estimatedDropoffTime && clock(order.estimatedDropoffTime)],
@@ -66,13 +79,18 @@ function Details({ order, map, focus, onChange }: { order: Order; map?: CityMap;
 export function OrderPanel({ id, map, focus }: { id: string; map?: CityMap; focus: Signal<Focus> }): JSX.Element {
   // The board says when it changes, which spares the browser a second stream. Naming a version past any reads the database.
   const row = board.value?.orders.get(id);
-  const order = useLoad(() => call("GetOrder", { city: cityId(), id, minVersion: String(Number.MAX_SAFE_INTEGER) }), [row?.version, row?.estimatedDropoffTime]);
+  const order = useLoad(
+    () => call("GetOrder", { city: cityId(), id, minVersion: String(Number.MAX_SAFE_INTEGER) }),
+    [row?.version, row?.estimatedDropoffTime],
+  );
   return (
     <>
       <Heading title={order.value?.number ?? ""} onClose={() => go("board")}>
         {order.value && <StateBadge order={order.value} />}
       </Heading>
-      <Loaded from={order}>{(value) => <Details order={value} map={map} focus={focus} onChange={order.reload} />}</Loaded>
+      <Loaded from={order}>
+        {(value) => <Details order={value} map={map} focus={focus} onChange={order.reload} />}
+      </Loaded>
     </>
   );
 }

@@ -29,7 +29,11 @@ export function StateBadge({ order }: { order: Pick<Order, "state" | "stage"> })
 function Row({ order, aside }: { order: Omit<BoardOrder, "courierId">; aside: JSX.Element }): JSX.Element {
   return (
     <li>
-      <a href={`#/board/${order.id}`} class={order.attention.length > 0 ? "flagged" : ""} aria-current={route.value[1] === order.id}>
+      <a
+        href={`#/board/${order.id}`}
+        class={order.attention.length > 0 ? "flagged" : ""}
+        aria-current={route.value[1] === order.id}
+      >
         <span class="row spread">
           <span class="row">
             <b>{order.number}</b>
@@ -38,7 +42,8 @@ function Row({ order, aside }: { order: Omit<BoardOrder, "courierId">; aside: JS
           {aside}
         </span>
         <small class="trip">
-          <bdi>{addressOrPoint(order.pickupAddress, order.pickup)}</bdi> → <bdi>{addressOrPoint(order.dropoffAddress, order.dropoff)}</bdi>
+          <bdi>{addressOrPoint(order.pickupAddress, order.pickup)}</bdi> →{" "}
+          <bdi>{addressOrPoint(order.dropoffAddress, order.dropoff)}</bdi>
         </small>
         {order.attention.length > 0 && <small class="bad toned">{order.attention.map(label).join(" · ")}</small>}
       </a>
@@ -50,7 +55,9 @@ function Risk({ order, time }: { order: BoardOrder; time: number }): JSX.Element
   if (!order.estimatedDropoffTime) return null;
   const late = lateness(order, time);
   return (
-    <small class={`toned ${late > 0 ? "bad" : late > (doubt * (time - Date.parse(order.estimatedDropoffTime))) / 1000 ? "warn" : "plain"}`}>
+    <small
+      class={`toned ${late > 0 ? "bad" : late > (doubt * (time - Date.parse(order.estimatedDropoffTime))) / 1000 ? "warn" : "plain"}`}
+    >
       {late > 0 ? t("{0} late", span(late)) : t("{0} to spare", span(-late))}
     </small>
   );
@@ -67,8 +74,12 @@ function LiveQueue(): JSX.Element {
     .slice(0, limit)
     .map(({ id }) => id);
   // Rows keep their places under a pointer or the keyboard, so that nobody opens the wrong order.
-  const held = list.current?.querySelector(":focus-visible") || (matchMedia("(hover: hover)").matches && list.current?.matches(":hover"));
-  ids.current = held ? [...new Set([...ids.current, ...sorted])].filter((id) => current.orders.has(id)).slice(0, limit) : sorted;
+  const held =
+    list.current?.querySelector(":focus-visible") ||
+    (matchMedia("(hover: hover)").matches && list.current?.matches(":hover"));
+  ids.current = held
+    ? [...new Set([...ids.current, ...sorted])].filter((id) => current.orders.has(id)).slice(0, limit)
+    : sorted;
   return (
     <>
       <ul class="orders" ref={list} aria-label={t("Queue")}>
@@ -88,7 +99,11 @@ function LiveQueue(): JSX.Element {
 
 async function search(text: string): Promise<Order[]> {
   const looksLikePhone = /^[\d０-９\s()+.-]{5,40}$/.test(text);
-  const filters = [{ reference: text }, ...(text.length <= 12 ? [{ number: text }] : []), ...(looksLikePhone ? [{ phone: text }] : [])];
+  const filters = [
+    { reference: text },
+    ...(text.length <= 12 ? [{ number: text }] : []),
+    ...(looksLikePhone ? [{ phone: text }] : []),
+  ];
   const pages = await Promise.all(filters.map((filter) => call("ListOrders", { city: cityId(), ...filter })));
   return [...new Map(pages.flatMap((page) => page.orders).map((order) => [order.id, order])).values()];
 }
@@ -126,7 +141,15 @@ export function Queue(): JSX.Element {
   return (
     <aside class="queue">
       <div class="queue-tools">
-        <Field bare type="search" label={t("Search orders")} placeholder={t("Number, ref. or phone")} maxLength={100} value={text} onChange={setText} />
+        <Field
+          bare
+          type="search"
+          label={t("Search orders")}
+          placeholder={t("Number, ref. or phone")}
+          maxLength={100}
+          value={text}
+          onChange={setText}
+        />
         <a class="button primary" href="#/board/new">
           {t("New order")}
         </a>

@@ -26,7 +26,9 @@ const downloads: [report: string, name: Phrase][] = [
 const patiently = () => ({ signal: AbortSignal.timeout(600_000) });
 
 async function download(report: string, period: Period): Promise<void> {
-  const file = await (await open("GetReport", { city: cityId(), report, format: "csv", ...period }, patiently())).blob();
+  const file = await (
+    await open("GetReport", { city: cityId(), report, format: "csv", ...period }, patiently())
+  ).blob();
   const link = Object.assign(document.createElement("a"), {
     href: URL.createObjectURL(file),
     download: `${cityId()}-${report}-${period.startDate}-${period.endDate}.csv`,
@@ -38,9 +40,15 @@ async function download(report: string, period: Period): Promise<void> {
 function Charts({ days }: { days: DayRow[] }): JSX.Element {
   if (!days.some((day) => day.orders > 0)) return <Empty>{t("No orders were placed in these days.")}</Empty>;
   const dates = days.map((day) => day.date);
-  const of = (name: Phrase, tone: string, value: (day: DayRow) => number | null): Series => ({ name: t(name), tone, values: days.map(value) });
-  const minutes = (key: "deliverSecondsMedian" | "deliverSecondsP90") => (day: DayRow) => (day.delivered ? day[key] / 60 : null);
-  const seconds = (key: "assignSecondsMedian" | "assignSecondsP90") => (day: DayRow) => (day.assigned ? day[key] : null);
+  const of = (name: Phrase, tone: string, value: (day: DayRow) => number | null): Series => ({
+    name: t(name),
+    tone,
+    values: days.map(value),
+  });
+  const minutes = (key: "deliverSecondsMedian" | "deliverSecondsP90") => (day: DayRow) =>
+    day.delivered ? day[key] / 60 : null;
+  const seconds = (key: "assignSecondsMedian" | "assignSecondsP90") => (day: DayRow) =>
+    day.assigned ? day[key] : null;
   return (
     <div class="charts">
       <Chart
@@ -67,12 +75,18 @@ function Charts({ days }: { days: DayRow[] }): JSX.Element {
       <Chart
         title={t("Minutes to deliver")}
         dates={dates}
-        series={[of("Median", "info", minutes("deliverSecondsMedian")), of("Slowest tenth", "warn", minutes("deliverSecondsP90"))]}
+        series={[
+          of("Median", "info", minutes("deliverSecondsMedian")),
+          of("Slowest tenth", "warn", minutes("deliverSecondsP90")),
+        ]}
       />
       <Chart
         title={t("Seconds to assign")}
         dates={dates}
-        series={[of("Median", "info", seconds("assignSecondsMedian")), of("Slowest tenth", "warn", seconds("assignSecondsP90"))]}
+        series={[
+          of("Median", "info", seconds("assignSecondsMedian")),
+          of("Slowest tenth", "warn", seconds("assignSecondsP90")),
+        ]}
       />
     </div>
   );
@@ -108,7 +122,8 @@ function Leaders({ couriers, merchants }: Pick<GetReportResponse, "couriers" | "
 export function ReportsPage(): JSX.Element {
   const [period, setPeriod] = useState<Period>({ startDate: dateAgo(6), endDate: dateAgo(0) });
   const saving = useAction();
-  const read = (report: string, total: boolean): Promise<GetReportResponse> => call("GetReport", { city: cityId(), report, total, ...period }, patiently());
+  const read = (report: string, total: boolean): Promise<GetReportResponse> =>
+    call("GetReport", { city: cityId(), report, total, ...period }, patiently());
   const reports = useLoad(
     async () => ({
       days: (await read("days", false)).days,
@@ -123,8 +138,20 @@ export function ReportsPage(): JSX.Element {
       <header class="row spread">
         <h1>{t("Reports")}</h1>
         <div class="row">
-          <Field bare type="date" label={t("From")} value={period.startDate} onChange={(startDate) => setPeriod({ ...period, startDate })} />
-          <Field bare type="date" label={t("To")} value={period.endDate} onChange={(endDate) => setPeriod({ ...period, endDate })} />
+          <Field
+            bare
+            type="date"
+            label={t("From")}
+            value={period.startDate}
+            onChange={(startDate) => setPeriod({ ...period, startDate })}
+          />
+          <Field
+            bare
+            type="date"
+            label={t("To")}
+            value={period.endDate}
+            onChange={(endDate) => setPeriod({ ...period, endDate })}
+          />
         </div>
       </header>
       <div class="row">

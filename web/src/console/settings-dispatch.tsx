@@ -63,20 +63,45 @@ export function settingName(path: string): string {
 }
 
 function changesOf(current: Settings, draft: Settings): Some<Settings> {
-  return Object.fromEntries(Object.entries(draft).filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(current[key as keyof Settings])));
+  return Object.fromEntries(
+    Object.entries(draft).filter(
+      ([key, value]) => JSON.stringify(value) !== JSON.stringify(current[key as keyof Settings]),
+    ),
+  );
 }
 
 function Ladder({ rungs, onChange }: { rungs: Rung[]; onChange(rungs: Rung[]): void }): JSX.Element {
   const mode = (rung: Rung, change: (rung: Rung) => void): JSX.Element => (
-    <Choice bare label={t("Mode")} value={rung.mode} options={modes.map((one) => [one, label(one)])} onChange={(chosen) => change({ ...rung, mode: chosen })} />
+    <Choice
+      bare
+      label={t("Mode")}
+      value={rung.mode}
+      options={modes.map((one) => [one, label(one)])}
+      onChange={(chosen) => change({ ...rung, mode: chosen })}
+    />
   );
-  const another: Rung = { mode: "DISPATCH_MODE_GRAB", radiusMeters: 3000, tipPercent: 0, urgent: false, ...rungs.at(-1), duration: "60s" };
+  const another: Rung = {
+    mode: "DISPATCH_MODE_GRAB",
+    radiusMeters: 3000,
+    tipPercent: 0,
+    urgent: false,
+    ...rungs.at(-1),
+    duration: "60s",
+  };
   return (
     <Card title={t("Ladder")}>
       <p class="muted">
-        {t("An order climbs until someone takes it. The first rung is the city's mode. The last has no end, and brings the order to the queue.")}
+        {t(
+          "An order climbs until someone takes it. The first rung is the city's mode. The last has no end, and brings the order to the queue.",
+        )}
       </p>
-      <ListEditor rows={rungs} specs={rungSpecs} lead={[t("Mode"), mode]} add={[t("Rung"), () => rungs.toSpliced(-1, 0, another)]} onChange={onChange} />
+      <ListEditor
+        rows={rungs}
+        specs={rungSpecs}
+        lead={[t("Mode"), mode]}
+        add={[t("Rung"), () => rungs.toSpliced(-1, 0, another)]}
+        onChange={onChange}
+      />
     </Card>
   );
 }
@@ -90,38 +115,68 @@ function Editor({ current, onSaved }: { current: Settings; onSaved(): void }): J
   const edit = (edited: Settings): void => setChanges(changesOf(current, edited));
   const edited = Object.keys(changes).length > 0;
   const apply = async (): Promise<void> => {
-    await call("UpdateSettings", { city: cityId(), reason, settings: { ...changes, version: current.version } }).finally(onSaved);
+    await call("UpdateSettings", {
+      city: cityId(),
+      reason,
+      settings: { ...changes, version: current.version },
+    }).finally(onSaved);
     setChanges({});
     setReason("");
   };
   const setWeather = (badWeather: boolean): Promise<void> =>
     weather.run(() => call("UpdateSettings", { city: cityId(), settings: { badWeather } }).finally(onSaved));
   const { score, lookahead } = draft;
-  const planners = (["PLANNER_LOOKAHEAD", "PLANNER_SCORE", "PLANNER_NEAREST"] as const).map((one): [Settings["planner"], string] => [one, label(one)]);
+  const planners = (["PLANNER_LOOKAHEAD", "PLANNER_SCORE", "PLANNER_NEAREST"] as const).map(
+    (one): [Settings["planner"], string] => [one, label(one)],
+  );
   return (
     <div class="with-details">
       <div class="stack">
-        <Card title={t("Weather")} actions={<Check label={t("Bad weather")} checked={current.badWeather} onChange={setWeather} />}>
+        <Card
+          title={t("Weather")}
+          actions={<Check label={t("Bad weather")} checked={current.badWeather} onChange={setWeather} />}
+        >
           <p class="muted">{t("Takes effect at once: new orders get the tariffs' weather factor.")}</p>
           <Problem error={weather.error} />
         </Card>
         <Card
           title={t("Planner")}
-          actions={<Choice bare label={t("Planner")} value={draft.planner} options={planners} onChange={(planner) => edit({ ...draft, planner })} />}
+          actions={
+            <Choice
+              bare
+              label={t("Planner")}
+              value={draft.planner}
+              options={planners}
+              onChange={(planner) => edit({ ...draft, planner })}
+            />
+          }
         >
           <Properties row={draft} specs={general} onChange={edit} />
           {draft.planner !== "PLANNER_NEAREST" && <h3>{t("Weights")}</h3>}
-          {draft.planner === "PLANNER_SCORE" && score && <Properties row={score} specs={scoreWeights} onChange={(row) => edit({ ...draft, score: row })} />}
+          {draft.planner === "PLANNER_SCORE" && score && (
+            <Properties row={score} specs={scoreWeights} onChange={(row) => edit({ ...draft, score: row })} />
+          )}
           {draft.planner === "PLANNER_LOOKAHEAD" && lookahead && (
-            <Properties row={lookahead} specs={lookaheadWeights} onChange={(row) => edit({ ...draft, lookahead: row })} />
+            <Properties
+              row={lookahead}
+              specs={lookaheadWeights}
+              onChange={(row) => edit({ ...draft, lookahead: row })}
+            />
           )}
         </Card>
         <Ladder rungs={draft.ladder} onChange={(ladder) => edit({ ...draft, ladder })} />
       </div>
       <div class="stack">
         <Card title={t("Draft")}>
-          <Notice tone={edited ? "warn" : "plain"}>{edited ? t("Your changes are not applied yet.") : t("Version {0} is in use.", current.version)}</Notice>
-          <Form submit={t("Apply")} disabled={!edited} onSubmit={apply} beside={edited && <Button onClick={() => setChanges({})}>{t("Discard")}</Button>}>
+          <Notice tone={edited ? "warn" : "plain"}>
+            {edited ? t("Your changes are not applied yet.") : t("Version {0} is in use.", current.version)}
+          </Notice>
+          <Form
+            submit={t("Apply")}
+            disabled={!edited}
+            onSubmit={apply}
+            beside={edited && <Button onClick={() => setChanges({})}>{t("Discard")}</Button>}
+          >
             <Field label={t("Reason (optional)")} maxLength={500} value={reason} onChange={setReason} />
           </Form>
         </Card>

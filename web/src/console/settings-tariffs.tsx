@@ -12,7 +12,16 @@ import { lineFacts } from "./order-tabs";
 import { cityId, listZones, useDraft } from "./state";
 
 /** Leaves out what belongs to one version. */
-function formulaOf({ version, startTime, endTime, reason, actorId, createTime, endedBy, ...formula }: Tariff): Some<Tariff> {
+function formulaOf({
+  version,
+  startTime,
+  endTime,
+  reason,
+  actorId,
+  createTime,
+  endedBy,
+  ...formula
+}: Tariff): Some<Tariff> {
   return formula;
 }
 
@@ -47,15 +56,30 @@ function Example({ draft, original }: { draft: Some<Tariff>; original: Some<Tari
   );
 }
 
-const sameOrders = (one: Tariff, other: Tariff): boolean => one.kind === other.kind && one.vehicle === other.vehicle && one.zoneId === other.zoneId;
+const sameOrders = (one: Tariff, other: Tariff): boolean =>
+  one.kind === other.kind && one.vehicle === other.vehicle && one.zoneId === other.zoneId;
 
-function Editor({ tariff, all, zones, onShow }: { tariff: Tariff; all: Tariff[]; zones: Zone[]; onShow(version: number): void }): JSX.Element {
+function Editor({
+  tariff,
+  all,
+  zones,
+  onShow,
+}: {
+  tariff: Tariff;
+  all: Tariff[];
+  zones: Zone[];
+  onShow(version: number): void;
+}): JSX.Element {
   const [draft, setDraft] = useDraft(`tariff ${tariff.version}`, tariff);
   const [reason, setReason] = useState("");
   const edit = (more: Partial<Tariff>): void => setDraft({ ...draft, ...more });
   const publish = async (): Promise<void> => {
     try {
-      const { version } = await call("CreateTariff", { city: cityId(), expectedVersion: all[0]?.version, tariff: { ...formulaOf(draft), reason } });
+      const { version } = await call("CreateTariff", {
+        city: cityId(),
+        expectedVersion: all[0]?.version,
+        tariff: { ...formulaOf(draft), reason },
+      });
       setDraft(tariff);
       onShow(version);
     } catch (error) {
@@ -73,7 +97,10 @@ function Editor({ tariff, all, zones, onShow }: { tariff: Tariff; all: Tariff[];
           <Choice
             label={t("Vehicle")}
             value={draft.vehicle}
-            options={[["VEHICLE_UNSPECIFIED", t("Any")], ...vehicles.map((one): [Tariff["vehicle"], string] => [one, label(one)])]}
+            options={[
+              ["VEHICLE_UNSPECIFIED", t("Any")],
+              ...vehicles.map((one): [Tariff["vehicle"], string] => [one, label(one)]),
+            ]}
             onChange={(vehicle) => edit({ vehicle })}
           />
           <Choice
@@ -101,7 +128,13 @@ function Editor({ tariff, all, zones, onShow }: { tariff: Tariff; all: Tariff[];
             ["toMeters", "To (m; 0 is no end)", "number"],
             ["perKm", "Per km", "text"],
           ]}
-          add={[t("Tier"), () => [...distanceTiers, { fromMeters: distanceTiers.at(-1)?.toMeters ?? draft.baseMeters, toMeters: 0, perKm: "1" }]]}
+          add={[
+            t("Tier"),
+            () => [
+              ...distanceTiers,
+              { fromMeters: distanceTiers.at(-1)?.toMeters ?? draft.baseMeters, toMeters: 0, perKm: "1" },
+            ],
+          ]}
           onChange={(rows) => edit({ distanceTiers: rows })}
         />
         <h3>{t("Weight")}</h3>
@@ -113,7 +146,10 @@ function Editor({ tariff, all, zones, onShow }: { tariff: Tariff; all: Tariff[];
             ["fee", "Fee", "text"],
             ["perKg", "Per kg", "text"],
           ]}
-          add={[t("Tier"), () => [...weightTiers, { fromGrams: weightTiers.at(-1)?.toGrams ?? 5000, toGrams: 0, fee: "1", perKg: "" }]]}
+          add={[
+            t("Tier"),
+            () => [...weightTiers, { fromGrams: weightTiers.at(-1)?.toGrams ?? 5000, toGrams: 0, fee: "1", perKg: "" }],
+          ]}
           onChange={(rows) => edit({ weightTiers: rows })}
         />
         <h3>{t("Time of day")}</h3>
@@ -125,7 +161,10 @@ function Editor({ tariff, all, zones, onShow }: { tariff: Tariff; all: Tariff[];
             ["endTime", "To", "time"],
             ["factor", "Factor", "text"],
           ]}
-          add={[t("Period"), () => [...timeFactors, { name: "night", startTime: "22:00", endTime: "06:00", factor: "1.2" }]]}
+          add={[
+            t("Period"),
+            () => [...timeFactors, { name: "night", startTime: "22:00", endTime: "06:00", factor: "1.2" }],
+          ]}
           onChange={(rows) => edit({ timeFactors: rows })}
         />
       </Card>
@@ -135,10 +174,15 @@ function Editor({ tariff, all, zones, onShow }: { tariff: Tariff; all: Tariff[];
           {identity().role === "dispatcher" ? (
             <Notice tone="plain">{t("Only an admin can do this.")}</Notice>
           ) : (
-            <Form submit={newer ? t("Publish in place of version {0}", newer.version) : t("Publish as a new version")} onSubmit={publish}>
+            <Form
+              submit={newer ? t("Publish in place of version {0}", newer.version) : t("Publish as a new version")}
+              onSubmit={publish}
+            >
               {newer && (
                 <Notice tone="warn">
-                  <span>{t("Version {0}, by {1}, is newer. This copy lacks its changes.", newer.version, newer.actorId)}</span>
+                  <span>
+                    {t("Version {0}, by {1}, is newer. This copy lacks its changes.", newer.version, newer.actorId)}
+                  </span>
                   <Button onClick={() => onShow(newer.version)}>{t("Open")}</Button>
                 </Notice>
               )}
@@ -153,7 +197,8 @@ function Editor({ tariff, all, zones, onShow }: { tariff: Tariff; all: Tariff[];
 }
 
 function inForce(tariff: Tariff, all: Tariff[]): boolean {
-  const runs = (one: Tariff): boolean => !(Date.parse(one.startTime ?? "") > Date.now() + 5000) && !(Date.parse(one.endTime ?? "") <= Date.now() + 5000);
+  const runs = (one: Tariff): boolean =>
+    !(Date.parse(one.startTime ?? "") > Date.now() + 5000) && !(Date.parse(one.endTime ?? "") <= Date.now() + 5000);
   return all.find((one) => runs(one) && sameOrders(one, tariff)) === tariff;
 }
 
@@ -172,14 +217,21 @@ export function TariffSettings(): JSX.Element {
   return (
     <Loaded from={loaded}>
       {({ tariffs, zones }) => {
-        const chosen = tariffs.find((one) => one.version === version) ?? tariffs.find((one) => one.kind === "TARIFF_KIND_FARE" && inForce(one, tariffs));
+        const chosen =
+          tariffs.find((one) => one.version === version) ??
+          tariffs.find((one) => one.kind === "TARIFF_KIND_FARE" && inForce(one, tariffs));
         const actions = (one: Tariff): JSX.Element => (
           <div class="row tight">
             <Button pressed={one === chosen} onClick={() => setVersion(one.version)}>
               {t("Edit a copy")}
             </Button>
             {inForce(one, tariffs) && (one.zoneId || label(one.vehicle)) && (
-              <Button kind="quiet" onClick={() => ending.run(() => call("EndTariff", { city, version: one.version, body: {} }).then(loaded.reload))}>
+              <Button
+                kind="quiet"
+                onClick={() =>
+                  ending.run(() => call("EndTariff", { city, version: one.version, body: {} }).then(loaded.reload))
+                }
+              >
                 {t("End")}
               </Button>
             )}

@@ -21,7 +21,11 @@ const measures: [name: Phrase, key: keyof TrialResult, show: (value: number) => 
   ["Bundled", "bundledShare", percent, 0],
 ];
 
-function Comparison({ trial: { current, draft, date, dayOrders } }: { trial: TrySettingsResponse }): JSX.Element | null {
+function Comparison({
+  trial: { current, draft, date, dayOrders },
+}: {
+  trial: TrySettingsResponse;
+}): JSX.Element | null {
   if (!current || !draft) return null;
   const drafted = ([, key, show, better]: (typeof measures)[number]): JSX.Element => {
     const gain = show(draft[key]) === show(current[key]) ? 0 : better * (draft[key] - current[key]);
@@ -37,7 +41,13 @@ function Comparison({ trial: { current, draft, date, dayOrders } }: { trial: Try
           [t("Draft"), drafted, "number"],
         ]}
       />
-      <small>{t("Simulated on {0} of the day's {1} orders, with couriers who accept every offer, and no zones.", current.orders, dayOrders)}</small>
+      <small>
+        {t(
+          "Simulated on {0} of the day's {1} orders, with couriers who accept every offer, and no zones.",
+          current.orders,
+          dayOrders,
+        )}
+      </small>
     </>
   );
 }
@@ -50,7 +60,10 @@ export function Trial({ changes }: { changes: Some<Settings> }): JSX.Element {
     action.run(async () => {
       setResult(undefined);
       const body = { settings: changes, date: dateAgo(daysAgo) };
-      setResult({ trial: await call("TrySettings", { city: cityId(), body }, { signal: AbortSignal.timeout(timeoutMs) }), of: tried });
+      setResult({
+        trial: await call("TrySettings", { city: cityId(), body }, { signal: AbortSignal.timeout(timeoutMs) }),
+        of: tried,
+      });
     });
   return (
     <Card title={t("Try it first")}>

@@ -13,7 +13,11 @@ function Upload({ onDone }: { onDone(): void }): JSX.Element {
   const [nameProperty, setNameProperty] = useState("");
   // The file goes as it is, so that the server can say where it is wrong.
   const upload = (): Promise<void> => {
-    const query = new URLSearchParams({ system, nameProperty, defaultName: file?.name.replace(/\.\w+$/, "").slice(0, 80) ?? "" });
+    const query = new URLSearchParams({
+      system,
+      nameProperty,
+      defaultName: file?.name.replace(/\.\w+$/, "").slice(0, 80) ?? "",
+    });
     return send("POST", `/v1/cities/${cityId()}/zones:import?${query}`, file)
       .then(onDone)
       .finally(() => setFile(undefined));
@@ -26,10 +30,18 @@ function Upload({ onDone }: { onDone(): void }): JSX.Element {
   return (
     <Card title={t("Upload GeoJSON")}>
       <Form submit={t("Upload")} disabled={!file} onSubmit={upload}>
-        <p class="muted">{t("Polygons replace the zones of the same name. Once a city has zones, it takes orders only inside them.")}</p>
+        <p class="muted">
+          {t("Polygons replace the zones of the same name. Once a city has zones, it takes orders only inside them.")}
+        </p>
         <label class="button">
           {file?.name ?? t("Choose a file")}
-          <input key={file === undefined} class="unseen" type="file" accept=".geojson,.json" onChange={(event) => setFile(event.currentTarget.files?.[0])} />
+          <input
+            key={file === undefined}
+            class="unseen"
+            type="file"
+            accept=".geojson,.json"
+            onChange={(event) => setFile(event.currentTarget.files?.[0])}
+          />
         </label>
         <div class="pair">
           <Choice label={t("Coordinates")} value={system} options={systems} onChange={setSystem} />
@@ -49,7 +61,11 @@ export function ZoneSettings(): JSX.Element {
     <div class="row tight">
       <Button
         disabled={action.busy}
-        onClick={() => action.run(() => call("UpdateZone", { city, id: zone.id, changes: { paused: !zone.paused } }).then(zones.reload))}
+        onClick={() =>
+          action.run(() =>
+            call("UpdateZone", { city, id: zone.id, changes: { paused: !zone.paused } }).then(zones.reload),
+          )
+        }
       >
         {zone.paused ? t("Resume") : t("Pause")}
       </Button>
@@ -74,7 +90,12 @@ export function ZoneSettings(): JSX.Element {
               empty={t("No zones: orders are taken anywhere within the city's radius.")}
               columns={[
                 [t("Zone"), (zone) => zone.displayName],
-                [t("State"), (zone) => <Badge tone={zone.paused ? "bad" : "good"}>{zone.paused ? t("Paused") : t("Taking orders")}</Badge>],
+                [
+                  t("State"),
+                  (zone) => (
+                    <Badge tone={zone.paused ? "bad" : "good"}>{zone.paused ? t("Paused") : t("Taking orders")}</Badge>
+                  ),
+                ],
                 ["", actions],
               ]}
             />

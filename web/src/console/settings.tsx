@@ -20,7 +20,9 @@ function textOf(value: unknown): string {
 /** Names every plain value inside one, so that a list such as the ladder shows only what differs. */
 function leavesOf(path: string, value: unknown): [string, string][] {
   if (typeof value !== "object" || value === null) return [[path, textOf(value)]];
-  return Object.entries(value).flatMap(([key, inner]) => leavesOf(`${path}.${Array.isArray(value) ? Number(key) + 1 : key}`, inner));
+  return Object.entries(value).flatMap(([key, inner]) =>
+    leavesOf(`${path}.${Array.isArray(value) ? Number(key) + 1 : key}`, inner),
+  );
 }
 
 function differences({ field, before, after }: SettingChange): [string, string][] {
@@ -34,7 +36,8 @@ function Version({ version }: { version: SettingsVersion }): JSX.Element {
   return (
     <li class="info">
       <div class="version">
-        <b>{`${t("Version")} ${version.settings?.version}`}</b> <span class="muted">{`${version.actorId} · ${clock(version.createTime, "date")}`}</span>
+        <b>{`${t("Version")} ${version.settings?.version}`}</b>{" "}
+        <span class="muted">{`${version.actorId} · ${clock(version.createTime, "date")}`}</span>
         <small>{version.reason}</small>
         <Facts facts={version.changes.flatMap(differences)} />
       </div>

@@ -12,7 +12,9 @@ const refreshMs = 5000;
 
 function ClusterState(): JSX.Element {
   const health = (node: Node): JSX.Element => (
-    <Badge tone={node.linked && !node.trouble ? "good" : "bad"}>{node.trouble || (node.linked ? t("Well") : t("Not linked"))}</Badge>
+    <Badge tone={node.linked && !node.trouble ? "good" : "bad"}>
+      {node.trouble || (node.linked ? t("Well") : t("Not linked"))}
+    </Badge>
   );
   return (
     <Loaded from={useLoad(() => call("GetCluster", {}), Math.floor(now.value / refreshMs))}>
@@ -110,7 +112,9 @@ function DeadLetters({ webhook }: { webhook: Webhook }): JSX.Element {
 }
 
 function Webhooks(): JSX.Element {
-  const webhooks = useLoad(async () => (await everyPage((paging) => call("ListWebhooks", { city: cityId(), ...paging }))).flatMap((page) => page.webhooks));
+  const webhooks = useLoad(async () =>
+    (await everyPage((paging) => call("ListWebhooks", { city: cityId(), ...paging }))).flatMap((page) => page.webhooks),
+  );
   return (
     <Loaded from={webhooks}>
       {(all) =>
@@ -129,8 +133,16 @@ export function SystemPage(): JSX.Element {
   return (
     <main class="page stack">
       <h1>{t("System")}</h1>
-      <Card title={t("Cluster")}>{role === "dispatcher" || city ? <Empty>{t("Only an admin of all cities can see this.")}</Empty> : <ClusterState />}</Card>
-      <Card title={t("Webhooks and dead letters")}>{role === "dispatcher" ? <Empty>{t("Only an admin can do this.")}</Empty> : <Webhooks />}</Card>
+      <Card title={t("Cluster")}>
+        {role === "dispatcher" || city ? (
+          <Empty>{t("Only an admin of all cities can see this.")}</Empty>
+        ) : (
+          <ClusterState />
+        )}
+      </Card>
+      <Card title={t("Webhooks and dead letters")}>
+        {role === "dispatcher" ? <Empty>{t("Only an admin can do this.")}</Empty> : <Webhooks />}
+      </Card>
     </main>
   );
 }

@@ -20,12 +20,14 @@ function useSettled(stage: string): boolean {
   return settled === stage;
 }
 
-const secondsUntil = (time: string | undefined): number => Math.max(0, (Date.parse(time ?? "") - now.value - skewMs.value) / 1000);
+const secondsUntil = (time: string | undefined): number =>
+  Math.max(0, (Date.parse(time ?? "") - now.value - skewMs.value) / 1000);
 
 function Pay({ job }: { job: Job }): JSX.Element {
   return (
     <p>
-      <span class="big">{money(job.pay)}</span> {!isZero(job.tip) && <Badge tone="good">{t("includes {0} in tips", money(job.tip))}</Badge>}
+      <span class="big">{money(job.pay)}</span>{" "}
+      {!isZero(job.tip) && <Badge tone="good">{t("includes {0} in tips", money(job.tip))}</Badge>}
     </p>
   );
 }
@@ -36,7 +38,9 @@ function Trip({ job, awayMeters }: { job: Job; awayMeters?: number }): JSX.Eleme
   return (
     <>
       <StopLine mark="A" stop={job.handover ?? job.pickup}>
-        <small>{[awayMeters !== undefined && t("{0} away", distance(awayMeters)), ready, weight].filter(Boolean).join(" · ")}</small>
+        <small>
+          {[awayMeters !== undefined && t("{0} away", distance(awayMeters)), ready, weight].filter(Boolean).join(" · ")}
+        </small>
       </StopLine>
       <StopLine mark="B" stop={job.dropoff}>
         <small>{`${distance(job.distanceMeters)} · ${t("due {0}", clock(job.promisedTime))}`}</small>
@@ -99,7 +103,11 @@ const troubles: Record<Trouble, Phrase> = {
 
 function Problems({ job, onClose }: { job: Job; onClose(): void }): JSX.Element {
   const possible: [Trouble, ...Trouble[]] =
-    job.state === "ORDER_STATE_ASSIGNED" ? ["giveBack"] : job.state === "ORDER_STATE_RETURNING" ? ["reportLoss"] : ["failAttempt", "startReturn", "reportLoss"];
+    job.state === "ORDER_STATE_ASSIGNED"
+      ? ["giveBack"]
+      : job.state === "ORDER_STATE_RETURNING"
+        ? ["reportLoss"]
+        : ["failAttempt", "startReturn", "reportLoss"];
   const [kind, setKind] = useState(possible[0]);
   const [details, setDetails] = useState("");
   const report = async (): Promise<void> => {
@@ -109,7 +117,12 @@ function Problems({ job, onClose }: { job: Job; onClose(): void }): JSX.Element 
   return (
     <Dialog title={t("Report a problem")} onClose={onClose}>
       <Form submit={t("Send")} onSubmit={report}>
-        <Choice label={t("What happened?")} value={kind} options={possible.map((one) => [one, t(troubles[one])])} onChange={setKind} />
+        <Choice
+          label={t("What happened?")}
+          value={kind}
+          options={possible.map((one) => [one, t(troubles[one])])}
+          onChange={setKind}
+        />
         <Field label={t("Details (optional)")} value={details} maxLength={500} onChange={setDetails} />
       </Form>
     </Dialog>
@@ -121,18 +134,24 @@ export function JobCard({ job }: { job: Job }): JSX.Element {
   const { orderId } = job;
   const settled = useSettled(`${job.state} ${Boolean(job.acknowledgeDeadline)}`);
   const nextStep = (): [string, () => void] => {
-    if (job.acknowledgeDeadline) return [t("Got it ({0})", span(secondsUntil(job.acknowledgeDeadline))), () => act({ acknowledge: { orderId } })];
+    if (job.acknowledgeDeadline)
+      return [t("Got it ({0})", span(secondsUntil(job.acknowledgeDeadline))), () => act({ acknowledge: { orderId } })];
     if (job.state === "ORDER_STATE_RETURNING") return [t("Handed back"), () => act({ finishReturn: { orderId } })];
     if (job.state === "ORDER_STATE_IN_TRANSIT") return [t("Deliver"), () => setDialog("handover")];
     if (job.state === "ORDER_STATE_PICKED_UP") return [t("Set off"), () => act({ depart: { orderId } })];
     return [t("Picked up"), () => act({ pickUp: { orderId } })];
   };
   const [step, take] = nextStep();
-  const to = (job.state === "ORDER_STATE_ASSIGNED" || job.state === "ORDER_STATE_RETURNING" ? job.pickup : job.dropoff)?.point;
+  const to = (job.state === "ORDER_STATE_ASSIGNED" || job.state === "ORDER_STATE_RETURNING" ? job.pickup : job.dropoff)
+    ?.point;
   return (
     <Card
       title={job.number}
-      actions={<Badge tone={job.urgent ? "bad" : "info"}>{job.urgent ? `${t("Urgent")} · ${label(job.state)}` : label(job.state)}</Badge>}
+      actions={
+        <Badge tone={job.urgent ? "bad" : "info"}>
+          {job.urgent ? `${t("Urgent")} · ${label(job.state)}` : label(job.state)}
+        </Badge>
+      }
     >
       <div class="row spread">
         <Pay job={job} />

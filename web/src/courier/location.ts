@@ -20,7 +20,8 @@ export const simulated = signal(false);
 async function report(fix: Some<Fix>): Promise<void> {
   // With no network a position is simply dropped: the next one replaces it.
   const answer = await call("ReportFixes", { city: city(), body: { fixes: [fix] } }).catch(() => undefined);
-  if (answer) locationTrouble.value = answer.ignored && answer.ignored.reason !== "FIX_OUTDATED" ? answer.ignored.message : "";
+  if (answer)
+    locationTrouble.value = answer.ignored && answer.ignored.reason !== "FIX_OUTDATED" ? answer.ignored.message : "";
 }
 
 /** Shares the position and keeps the screen on, until the function that it returns is called. */
@@ -44,13 +45,20 @@ function followDevice(): () => void {
   const take = ({ coords, timestamp }: GeolocationPosition): void => {
     here.value = { lat: coords.latitude, lng: coords.longitude };
     const time = new Date(Math.min(timestamp, Date.now()) + skewMs.peek()).toISOString();
-    unsent = { point: here.peek(), time, accuracyMeters: coords.accuracy, headingDegrees: Number.isFinite(coords.heading) ? (coords.heading ?? 0) : undefined };
+    unsent = {
+      point: here.peek(),
+      time,
+      accuracyMeters: coords.accuracy,
+      headingDegrees: Number.isFinite(coords.heading) ? (coords.heading ?? 0) : undefined,
+    };
     if (heard === 0) sendLatest();
     heard = Date.now();
   };
   const fail = (error: GeolocationPositionError): void => {
     locationTrouble.value =
-      error.code === error.PERMISSION_DENIED ? t("Allow this page to use your location, or you will get no offers.") : t("Looking for your location…");
+      error.code === error.PERMISSION_DENIED
+        ? t("Allow this page to use your location, or you will get no offers.")
+        : t("Looking for your location…");
   };
   const sendLatest = (): void => {
     if (unsent) void report(unsent);
@@ -75,7 +83,9 @@ function ride(demo: NonNullable<Config["demo"]>): () => void {
   simulated.value = true;
   const step = (): void => {
     const [from, to] = [here.peek() ?? demo.start, stopsAhead.peek()[0]?.point];
-    here.value = to ? between(from, to, Math.min(1, demo.metersPerSecond / Math.max(1, metersBetween(from, to)))) : from;
+    here.value = to
+      ? between(from, to, Math.min(1, demo.metersPerSecond / Math.max(1, metersBetween(from, to))))
+      : from;
     void report({ point: here.peek() });
   };
   step();

@@ -15,7 +15,10 @@ import "../shared/phone.css";
 function Shift({ state }: { state: CourierState }): JSX.Element {
   const online = state.availability === "AVAILABILITY_ONLINE";
   const settled = queue.value.length === 0 && state.jobs.length;
-  const today = useLoad(async () => (await call("GetReport", { city: city(), report: "couriers" })).couriers[0], settled).value;
+  const today = useLoad(
+    async () => (await call("GetReport", { city: city(), report: "couriers" })).couriers[0],
+    settled,
+  ).value;
   return (
     <Card>
       <div class="row spread">
@@ -30,7 +33,9 @@ function Shift({ state }: { state: CourierState }): JSX.Element {
             {t("Go online")}
           </Button>
         )}
-        {state.availability !== "AVAILABILITY_OFFLINE" && <Button onClick={() => act({ goOffline: {} })}>{t("Go offline")}</Button>}
+        {state.availability !== "AVAILABILITY_OFFLINE" && (
+          <Button onClick={() => act({ goOffline: {} })}>{t("Go offline")}</Button>
+        )}
       </div>
     </Card>
   );
@@ -38,7 +43,9 @@ function Shift({ state }: { state: CourierState }): JSX.Element {
 
 function RouteMap({ state }: { state: CourierState }): JSX.Element {
   const ahead = stopsAhead.value.map(({ point }) => point);
-  const offered = state.offers.flatMap(({ jobs }) => jobs).flatMap((job) => ends(job.pickup?.point, job.dropoff?.point));
+  const offered = state.offers
+    .flatMap(({ jobs }) => jobs)
+    .flatMap((job) => ends(job.pickup?.point, job.dropoff?.point));
   const suggested = state.suggestedWait && dot(state.suggestedWait, { tone: "good" });
   const stops = ahead.map((point, index) => dot(point, { tone: "info", label: String(index + 1), size: 1.3 }));
   return <TripMap at={here.value} stops={[...stops, ...offered, ...present([suggested])]} ahead={ahead} />;
@@ -102,7 +109,9 @@ function Connection({ onResume }: { onResume(): void }): JSX.Element {
           <Button onClick={onResume}>{t("Try again")}</Button>
         </Notice>
       )}
-      {down?.retryable && <Notice tone="warn">{t("No connection. Carry on: what you do is sent when it is back.")}</Notice>}
+      {down?.retryable && (
+        <Notice tone="warn">{t("No connection. Carry on: what you do is sent when it is back.")}</Notice>
+      )}
       {waiting > 0 && (
         <div class="sending">
           <Notice tone="info">{t("Waiting to send: {0}", waiting)}</Notice>
@@ -120,7 +129,11 @@ function SignedIn({ onResume }: { onResume(): void }): JSX.Element {
   return (
     <>
       <Connection onResume={onResume} />
-      {work.value && trouble.value?.reason !== "COURIER_SUSPENDED" ? <Work state={work.value} /> : !trouble.value && <Spinner />}
+      {work.value && trouble.value?.reason !== "COURIER_SUSPENDED" ? (
+        <Work state={work.value} />
+      ) : (
+        !trouble.value && <Spinner />
+      )}
     </>
   );
 }
@@ -128,7 +141,10 @@ function SignedIn({ onResume }: { onResume(): void }): JSX.Element {
 function Page(): JSX.Element {
   const [attempt, setAttempt] = useState(0);
   const valid = identity().role === "courier" && !rejection.value;
-  const me = useLoad(async () => (valid ? call("GetCourier", { city: city(), id: identity().sub }) : undefined), token.value).value;
+  const me = useLoad(
+    async () => (valid ? call("GetCourier", { city: city(), id: identity().sub }) : undefined),
+    token.value,
+  ).value;
   return (
     <main class="phone">
       <header class="row spread">

@@ -11,7 +11,10 @@ const photoPixels = 1280;
 async function shrink(photo: File): Promise<string> {
   const image = await createImageBitmap(photo);
   const scale = Math.min(1, photoPixels / Math.max(image.width, image.height));
-  const canvas = Object.assign(document.createElement("canvas"), { width: Math.ceil(image.width * scale), height: Math.ceil(image.height * scale) });
+  const canvas = Object.assign(document.createElement("canvas"), {
+    width: Math.ceil(image.width * scale),
+    height: Math.ceil(image.height * scale),
+  });
   canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
   return canvas.toDataURL("image/jpeg", 0.7);
 }
@@ -71,11 +74,30 @@ export function Handover({ job, onClose }: { job: Job; onClose(): void }): JSX.E
   };
   return (
     <Dialog title={t("Deliver {0}", job.number)} onClose={onClose}>
-      <Form submit={t("Confirm delivery")} disabled={(needs?.photo && !hasPhoto) || (lacksSignature && !signature)} onSubmit={finish}>
-        {needs?.pin && <Field label={t("Recipient's PIN")} inputMode="numeric" required maxLength={12} value={pin} onChange={setPin} />}
+      <Form
+        submit={t("Confirm delivery")}
+        disabled={(needs?.photo && !hasPhoto) || (lacksSignature && !signature)}
+        onSubmit={finish}
+      >
+        {needs?.pin && (
+          <Field
+            label={t("Recipient's PIN")}
+            inputMode="numeric"
+            required
+            maxLength={12}
+            value={pin}
+            onChange={setPin}
+          />
+        )}
         <label class="button">
           {hasPhoto ? `✓ ${t("Photo taken")}` : needs?.photo ? t("Take a photo") : t("Add a photo (optional)")}
-          <input class="unseen" type="file" accept="image/*" capture="environment" onChange={(event) => takePhoto(event.currentTarget.files?.[0])} />
+          <input
+            class="unseen"
+            type="file"
+            accept="image/*"
+            capture="environment"
+            onChange={(event) => takePhoto(event.currentTarget.files?.[0])}
+          />
         </label>
         {unreadable && <Notice tone="bad">{t("That file is not a picture that this browser can read.")}</Notice>}
         {lacksSignature && <SignaturePad onChange={setSignature} />}

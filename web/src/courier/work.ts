@@ -97,13 +97,18 @@ effect(() => {
 function enqueue(item: Queued): void {
   editQueue((items) => [...items, item]);
   remember(keyOf("queuedUnder"), token.peek());
-  refusal.value = unsaved ? new ApiError(t("The phone could not save this. Keep the page open until it is sent."), 0) : undefined;
+  refusal.value = unsaved
+    ? new ApiError(t("The phone could not save this. Keep the page open until it is sent."), 0)
+    : undefined;
   void flush();
 }
 
 /** The ID stays with the command, so that sending it again can never do it twice. */
 export function act(action: Action): void {
-  enqueue({ id: randomId(), command: { ...action, id: randomId(), time: new Date(Date.now() + skewMs.value).toISOString() } });
+  enqueue({
+    id: randomId(),
+    command: { ...action, id: randomId(), time: new Date(Date.now() + skewMs.value).toISOString() },
+  });
 }
 
 export function attach(upload: Upload): void {
@@ -121,7 +126,9 @@ async function deliver({ command, upload }: Queued): Promise<void> {
   if (command) learn(await call("RunCommand", { city: city(), command }));
   if (!upload) return;
   const bytes = Uint8Array.from(atob(upload.dataUrl.split(",")[1] ?? ""), (character) => character.charCodeAt(0));
-  await send("POST", `/v1/cities/${city()}/orders/${upload.orderId}/${upload.folder}`, bytes, { signal: AbortSignal.timeout(120_000) });
+  await send("POST", `/v1/cities/${city()}/orders/${upload.orderId}/${upload.folder}`, bytes, {
+    signal: AbortSignal.timeout(120_000),
+  });
 }
 
 let flushing = false;
@@ -154,11 +161,20 @@ const outcomes = {
   giveBack: "ORDER_STATE_PENDING_ASSIGN",
 } as const;
 
-const held: OrderState[] = ["ORDER_STATE_ASSIGNED", "ORDER_STATE_PICKED_UP", "ORDER_STATE_IN_TRANSIT", "ORDER_STATE_RETURNING"];
+const held: OrderState[] = [
+  "ORDER_STATE_ASSIGNED",
+  "ORDER_STATE_PICKED_UP",
+  "ORDER_STATE_IN_TRANSIT",
+  "ORDER_STATE_RETURNING",
+];
 
 function jobAfter(job: Job, command: Some<Command>): Job {
-  const outcome = Object.entries(outcomes).find(([name]) => command[name as keyof typeof outcomes]?.orderId === job.orderId)?.[1];
-  return outcome || command.acknowledge?.orderId === job.orderId ? { ...job, state: outcome ?? job.state, acknowledgeDeadline: undefined } : job;
+  const outcome = Object.entries(outcomes).find(
+    ([name]) => command[name as keyof typeof outcomes]?.orderId === job.orderId,
+  )?.[1];
+  return outcome || command.acknowledge?.orderId === job.orderId
+    ? { ...job, state: outcome ?? job.state, acknowledgeDeadline: undefined }
+    : job;
 }
 
 function stateAfter(state: CourierState, command: Some<Command>): CourierState {
@@ -178,7 +194,9 @@ function stateAfter(state: CourierState, command: Some<Command>): CourierState {
 }
 
 /** The state as it will be if all that is queued goes through, so that a job can be finished with no network. Taking one needs the server's word. */
-export const work = computed(() => queue.value.reduce((state, { command }) => (state && command ? stateAfter(state, command) : state), confirmed.value));
+export const work = computed(() =>
+  queue.value.reduce((state, { command }) => (state && command ? stateAfter(state, command) : state), confirmed.value),
+);
 
 /** The stops still to make, in order. */
 export const stopsAhead = computed(() =>

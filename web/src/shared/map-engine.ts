@@ -1,5 +1,13 @@
 // MapLibre is most of the pages' weight, so only map.tsx imports this, and only when a map is shown.
-import { type GeoJSONSource, LngLatBounds, Map as MapLibre, NavigationControl, ScaleControl, type StyleSpecification, setWorkerUrl } from "maplibre-gl";
+import {
+  type GeoJSONSource,
+  LngLatBounds,
+  Map as MapLibre,
+  NavigationControl,
+  ScaleControl,
+  type StyleSpecification,
+  setWorkerUrl,
+} from "maplibre-gl";
 import workerUrl from "maplibre-gl/dist/maplibre-gl-worker.mjs?worker&url";
 import "maplibre-gl/dist/maplibre-gl.css";
 import type { Config } from "./config";
@@ -10,7 +18,10 @@ import { colour } from "./theme";
 
 setWorkerUrl(workerUrl);
 
-const collection = (features: GeoJSON.Feature[]): GeoJSON.FeatureCollection => ({ type: "FeatureCollection", features });
+const collection = (features: GeoJSON.Feature[]): GeoJSON.FeatureCollection => ({
+  type: "FeatureCollection",
+  features,
+});
 
 /** The operator's style, if there is one and it can be had. */
 async function fetchStyle(url: string | undefined): Promise<StyleSpecification | undefined> {
@@ -45,10 +56,16 @@ export class CityMap {
       dragRotate: false,
       fadeDuration: 0,
       attributionControl: base ? { compact: true } : false,
-      locale: { "Map.Title": t("Map"), "NavigationControl.ZoomIn": t("Zoom in"), "NavigationControl.ZoomOut": t("Zoom out") },
+      locale: {
+        "Map.Title": t("Map"),
+        "NavigationControl.ZoomIn": t("Zoom in"),
+        "NavigationControl.ZoomOut": t("Zoom out"),
+      },
     });
     this.map.touchZoomRotate.disableRotation();
-    this.map.addControl(new NavigationControl({ showCompass: false }), "top-right").addControl(new ScaleControl(), "bottom-right");
+    this.map
+      .addControl(new NavigationControl({ showCompass: false }), "top-right")
+      .addControl(new ScaleControl(), "bottom-right");
     let loaded = false;
     this.map.on("error", ({ error }) => {
       console.error(error);
@@ -71,7 +88,9 @@ export class CityMap {
       sources: { streets: { type: "geojson", data: streets ?? collection([]) } },
       layers: [{ id: "land", type: "background", paint: { "background-color": colour("land") } }, ...streetLayers()],
     };
-    const sources = Object.fromEntries(overlays.map((name) => [name, { type: "geojson", data: collection([]), buffer: 32 } as const]));
+    const sources = Object.fromEntries(
+      overlays.map((name) => [name, { type: "geojson", data: collection([]), buffer: 32 } as const]),
+    );
     return { ...ground, sources: { ...ground.sources, ...sources }, layers: [...ground.layers, ...overlayLayers()] };
   }
 
@@ -96,7 +115,13 @@ export class CityMap {
   frame(places: Place[], animate = true): void {
     const bounds = places.reduce((all, place) => all.extend([place.lng, place.lat]), new LngLatBounds());
     const { clientWidth, clientHeight } = this.map.getContainer();
-    if (places.length > 0) this.map.fitBounds(bounds, { padding: Math.min(60, clientWidth / 6, clientHeight / 6), maxZoom: 15, animate, duration: 500 });
+    if (places.length > 0)
+      this.map.fitBounds(bounds, {
+        padding: Math.min(60, clientWidth / 6, clientHeight / 6),
+        maxZoom: 15,
+        animate,
+        duration: 500,
+      });
   }
 
   shows(place: Place): boolean {

@@ -4,7 +4,15 @@ import { colour } from "./theme";
 const is = (kind: string): ExpressionSpecification => ["==", ["get", "kind"], kind];
 
 /** A width on the ground: so many pixels at zoom 14. */
-const wide = (pixels: number): ExpressionSpecification => ["interpolate", ["exponential", 1.6], ["zoom"], 10, pixels / 6, 18, pixels * 6];
+const wide = (pixels: number): ExpressionSpecification => [
+  "interpolate",
+  ["exponential", 1.6],
+  ["zoom"],
+  10,
+  pixels / 6,
+  18,
+  pixels * 6,
+];
 
 const sized = (pixels: number | ExpressionSpecification): ExpressionSpecification => [
   "interpolate",
@@ -19,14 +27,24 @@ const sized = (pixels: number | ExpressionSpecification): ExpressionSpecificatio
 // With no style of the operator's the browser draws the text, and takes this for its own sans-serif.
 const font = ["Noto Sans Regular"];
 
-const lettering = (ink: string) => ({ "text-color": colour(ink), "text-halo-color": colour("land"), "text-halo-width": 1.5 });
+const lettering = (ink: string) => ({
+  "text-color": colour(ink),
+  "text-halo-color": colour("land"),
+  "text-halo-width": 1.5,
+});
 
 /** The demo city's own streets. */
 export function streetLayers(): LayerSpecification[] {
   const source = "streets";
   return [
     { id: "park", source, type: "fill", filter: is("park"), paint: { "fill-color": colour("park") } },
-    { id: "street", source, type: "line", filter: is("street"), paint: { "line-color": colour("street"), "line-width": wide(3.5) } },
+    {
+      id: "street",
+      source,
+      type: "line",
+      filter: is("street"),
+      paint: { "line-color": colour("street"), "line-width": wide(3.5) },
+    },
     {
       id: "water",
       source,
@@ -35,15 +53,33 @@ export function streetLayers(): LayerSpecification[] {
       layout: { "line-join": "round" },
       paint: { "line-color": colour("water"), "line-width": wide(30) },
     },
-    { id: "kerb", source, type: "line", filter: is("avenue"), paint: { "line-color": colour("line"), "line-width": wide(9.5) } },
-    { id: "avenue", source, type: "line", filter: is("avenue"), paint: { "line-color": colour("street"), "line-width": wide(7.5) } },
+    {
+      id: "kerb",
+      source,
+      type: "line",
+      filter: is("avenue"),
+      paint: { "line-color": colour("line"), "line-width": wide(9.5) },
+    },
+    {
+      id: "avenue",
+      source,
+      type: "line",
+      filter: is("avenue"),
+      paint: { "line-color": colour("street"), "line-width": wide(7.5) },
+    },
     {
       id: "street-name",
       source,
       type: "symbol",
       minzoom: 12.5,
       filter: ["step", ["zoom"], is("avenue"), 14, true],
-      layout: { "symbol-placement": "line", "symbol-spacing": 520, "text-field": ["get", "name"], "text-font": font, "text-size": 10 },
+      layout: {
+        "symbol-placement": "line",
+        "symbol-spacing": 520,
+        "text-field": ["get", "name"],
+        "text-font": font,
+        "text-size": 10,
+      },
       paint: lettering("faint"),
     },
   ];
@@ -59,19 +95,50 @@ export const tones = ["good", "info", "full", "warn", "bad", "faint", "ink"] as 
 export type MapTone = (typeof tones)[number];
 
 export function overlayLayers(): LayerSpecification[] {
-  const tone = ["match", ["get", "tone"], ...tones.flatMap((name) => [name, colour(name)]), colour("faint")] as unknown as ExpressionSpecification;
-  const ifChosen = (chosen: number, other: number): ExpressionSpecification => ["case", ["==", ["get", "chosen"], true], chosen, other];
-  const always = { "text-allow-overlap": true, "text-ignore-placement": true, "text-field": ["get", "label"] as ExpressionSpecification, "text-font": font };
+  const tone = [
+    "match",
+    ["get", "tone"],
+    ...tones.flatMap((name) => [name, colour(name)]),
+    colour("faint"),
+  ] as unknown as ExpressionSpecification;
+  const ifChosen = (chosen: number, other: number): ExpressionSpecification => [
+    "case",
+    ["==", ["get", "chosen"], true],
+    chosen,
+    other,
+  ];
+  const always = {
+    "text-allow-overlap": true,
+    "text-ignore-placement": true,
+    "text-field": ["get", "label"] as ExpressionSpecification,
+    "text-font": font,
+  };
   return [
-    { id: "zone-fill", source: "zones", type: "fill", paint: { "fill-color": tone, "fill-opacity": ["case", ["==", ["get", "tone"], "bad"], 0.12, 0.025] } },
-    { id: "zone-edge", source: "zones", type: "line", paint: { "line-color": tone, "line-width": 1.2, "line-opacity": 0.55, "line-dasharray": [4, 3] } },
+    {
+      id: "zone-fill",
+      source: "zones",
+      type: "fill",
+      paint: { "fill-color": tone, "fill-opacity": ["case", ["==", ["get", "tone"], "bad"], 0.12, 0.025] },
+    },
+    {
+      id: "zone-edge",
+      source: "zones",
+      type: "line",
+      paint: { "line-color": tone, "line-width": 1.2, "line-opacity": 0.55, "line-dasharray": [4, 3] },
+    },
     {
       id: "zone-name",
       source: "zones",
       type: "symbol",
       filter: ["==", ["geometry-type"], "Point"],
       maxzoom: 14,
-      layout: { "text-field": ["get", "label"], "text-font": font, "text-size": 13, "text-transform": "uppercase", "text-letter-spacing": 0.15 },
+      layout: {
+        "text-field": ["get", "label"],
+        "text-font": font,
+        "text-size": 13,
+        "text-transform": "uppercase",
+        "text-letter-spacing": 0.15,
+      },
       paint: lettering("muted"),
     },
     {
@@ -120,7 +187,9 @@ export function overlayLayers(): LayerSpecification[] {
 
 /** Stops are diamonds, so that they differ from couriers by more than colour. */
 export function diamond(tone: MapTone): ImageData | undefined {
-  const pen = Object.assign(document.createElement("canvas"), { width: 48, height: 48 }).getContext("2d", { willReadFrequently: true });
+  const pen = Object.assign(document.createElement("canvas"), { width: 48, height: 48 }).getContext("2d", {
+    willReadFrequently: true,
+  });
   if (!pen) return undefined;
   const shape = new Path2D("M24 3 45 24 24 45 3 24Z");
   Object.assign(pen, { fillStyle: colour(tone), strokeStyle: colour("surface"), lineWidth: 4, lineJoin: "round" });

@@ -22,7 +22,11 @@ export function dot(place: Place, properties: Look): GeoJSON.Feature {
 }
 
 export function path(places: Place[], properties: Look): GeoJSON.Feature {
-  return { type: "Feature", properties, geometry: { type: "LineString", coordinates: places.map((place) => [place.lng, place.lat]) } };
+  return {
+    type: "Feature",
+    properties,
+    geometry: { type: "LineString", coordinates: places.map((place) => [place.lng, place.lat]) },
+  };
 }
 
 export function present<Item>(items: (Item | undefined)[]): Item[] {
@@ -31,7 +35,10 @@ export function present<Item>(items: (Item | undefined)[]): Item[] {
 
 /** A trip's two ends, as A and B. */
 export function ends(pickup: Place | undefined, dropoff: Place | undefined): GeoJSON.Feature[] {
-  return present([pickup && dot(pickup, { tone: "ink", label: "A", size: 1.3 }), dropoff && dot(dropoff, { tone: "ink", label: "B", size: 1.3 })]);
+  return present([
+    pickup && dot(pickup, { tone: "ink", label: "A", size: 1.3 }),
+    dropoff && dot(dropoff, { tone: "ink", label: "B", size: 1.3 }),
+  ]);
 }
 
 /** onReady must be the same function on every render. */
@@ -79,7 +86,8 @@ export function TripMap(props: { at?: Place; stops: GeoJSON.Feature[]; ahead: Pl
     );
     // Framing on every move would fight the person's own panning.
     const scene = JSON.stringify([places, Boolean(at)]);
-    if (scene !== framed.current || (at && places.length === 0 && !map.shows(at))) map.frame(present([at, ...places]), framed.current !== "");
+    if (scene !== framed.current || (at && places.length === 0 && !map.shows(at)))
+      map.frame(present([at, ...places]), framed.current !== "");
     framed.current = scene;
   });
   return <MapView onReady={setMap} />;

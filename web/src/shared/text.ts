@@ -6,7 +6,9 @@ import { chinese } from "./text.zh";
 
 export type Phrase = keyof typeof chinese;
 
-export const language = signal<"en" | "zh-CN">(stored("language", navigator.language.startsWith("zh") ? "zh-CN" : "en"));
+export const language = signal<"en" | "zh-CN">(
+  stored("language", navigator.language.startsWith("zh") ? "zh-CN" : "en"),
+);
 
 /** Times are shown in this zone, or the browser's if it is undefined. */
 export const timeZone = signal<string | undefined>(undefined);
@@ -22,7 +24,9 @@ export function switchLanguage(): void {
 
 /** Translates a phrase, and fills in its {0}, {1} and so on. */
 export function t(phrase: Phrase, ...values: (string | number)[]): string {
-  return (language.value === "en" ? phrase : chinese[phrase]).replace(/\{(\d)\}/g, (_, index: string) => String(values[Number(index)]));
+  return (language.value === "en" ? phrase : chinese[phrase]).replace(/\{(\d)\}/g, (_, index: string) =>
+    String(values[Number(index)]),
+  );
 }
 
 /** Names a value of one of the API's enums. */
@@ -41,7 +45,11 @@ const clockStyles = {
 
 export function clock(time: string | number | undefined, style: keyof typeof clockStyles = "minute"): string {
   const key = `${language.value} ${timeZone.value} ${style}`;
-  if (!clocks.has(key)) clocks.set(key, new Intl.DateTimeFormat(language.value, { ...clockStyles[style], hourCycle: "h23", timeZone: timeZone.value }));
+  if (!clocks.has(key))
+    clocks.set(
+      key,
+      new Intl.DateTimeFormat(language.value, { ...clockStyles[style], hourCycle: "h23", timeZone: timeZone.value }),
+    );
   return time ? (clocks.get(key)?.format(new Date(time)) ?? "") : "–";
 }
 

@@ -47,7 +47,8 @@ export const chinese = {
   "Confirm delivery": "确认送达",
   "Confirm for the merchant": "代商家确认",
   Confirmed: "已核对",
-  "Conflict: this was changed while you were looking at it. Check it, and try again.": "冲突：内容在你查看期间已被修改，请核对后重试。",
+  "Conflict: this was changed while you were looking at it. Check it, and try again.":
+    "冲突：内容在你查看期间已被修改，请核对后重试。",
   Coordinates: "坐标系",
   Copied: "已复制",
   Copy: "复制",
@@ -102,7 +103,8 @@ export const chinese = {
   "Finding a courier": "正在寻找骑手",
   "First request": "首次请求",
   "For a courier whose phone cannot report it.": "用于骑手手机无法上报的情况。",
-  "For the recipient. It needs no login, and shows the PIN if there is one.": "发给收件人。无需登录，如有收货码也会显示。",
+  "For the recipient. It needs no login, and shows the PIN if there is one.":
+    "发给收件人。无需登录，如有收货码也会显示。",
   Free: "空闲",
   "Free couriers": "空闲骑手",
   From: "开始",
@@ -114,7 +116,8 @@ export const chinese = {
   "Give this PIN at the door": "收货时请告知收货码",
   "Go offline": "下线",
   "Go online": "上线",
-  "Go online to get offers. Your location is shared only while you are online or have a job.": "上线后即可接单。仅在上线或配送期间共享你的位置。",
+  "Go online to get offers. Your location is shared only while you are online or have a job.":
+    "上线后即可接单。仅在上线或配送期间共享你的位置。",
   "Going back to the sender": "正在退回寄件人",
   "Got it ({0})": "收到（{0}）",
   Grab: "抢单",
@@ -134,7 +137,8 @@ export const chinese = {
   "It works until {0}.": "有效期至 {0}。",
   Jobs: "手上订单",
   "Jobs at once": "同时配送单数",
-  "Jobs that they have not picked up go to others. The rest come to the queue.": "未取货的订单将改派他人，其余进入人工队列。",
+  "Jobs that they have not picked up go to others. The rest come to the queue.":
+    "未取货的订单将改派他人，其余进入人工队列。",
   Kind: "类型",
   Label: "名称",
   Ladder: "升级阶梯",
@@ -215,7 +219,8 @@ export const chinese = {
   "Order {0}": "订单 {0}",
   Orders: "订单",
   Origin: "来源",
-  "Other stops before yours: {0}. Your courier shows on the map when yours is next.": "前面还有 {0} 站。轮到你时，地图上会显示骑手位置。",
+  "Other stops before yours: {0}. Your courier shows on the map when yours is next.":
+    "前面还有 {0} 站。轮到你时，地图上会显示骑手位置。",
   Pages: "页面",
   Pause: "暂停",
   Paused: "已暂停",
@@ -232,7 +237,8 @@ export const chinese = {
   "Place order": "下单",
   "Placed by": "下单方",
   Planner: "派单策略",
-  "Plays a real day's orders and shifts under both settings. Nothing is applied.": "用真实的一天的订单和班次，分别模拟两套设置，不会生效。",
+  "Plays a real day's orders and shifts under both settings. Nothing is applied.":
+    "用真实的一天的订单和班次，分别模拟两套设置，不会生效。",
   "Polygons replace the zones of the same name. Once a city has zones, it takes orders only inside them.":
     "多边形会替换同名区域。设置区域后，只接受区域内的订单。",
   Price: "价格",
@@ -311,8 +317,10 @@ export const chinese = {
   "Thank you. You gave {0} of 5.": "谢谢！你给了 {0} 星。",
   "That day has no orders, or no shifts, to play.": "那一天没有可模拟的订单或班次。",
   "That file is not a picture that this browser can read.": "浏览器无法把该文件识别为图片。",
-  "The pay is {0}, to which you add a tip of {1}. A customer's tip comes on top. Raise yours to:": "报酬 {0}，平台加价 {1}，顾客小费另计。将加价提高到：",
-  "The database is away. Couriers are live, and orders are as at {0}.": "数据库不可用。骑手位置为实时，订单停留在 {0}。",
+  "The pay is {0}, to which you add a tip of {1}. A customer's tip comes on top. Raise yours to:":
+    "报酬 {0}，平台加价 {1}，顾客小费另计。将加价提高到：",
+  "The database is away. Couriers are live, and orders are as at {0}.":
+    "数据库不可用。骑手位置为实时，订单停留在 {0}。",
   "The draft has changed since this trial.": "草稿在本次模拟之后又有修改。",
   "The phone could not save this. Keep the page open until it is sent.": "手机无法保存此操作，发送完成前请勿关闭页面。",
   "The server cannot be reached.": "无法连接服务器。",
@@ -323,7 +331,8 @@ export const chinese = {
   "This link is not complete": "链接不完整",
   "This order needs no proof, and has none.": "此订单不需要凭证，也没有凭证。",
   "This order was cancelled": "订单已取消",
-  "This token's role is {0}. The console is for admins and dispatchers.": "此令牌的角色是 {0}。控制台仅供管理员和调度员使用。",
+  "This token's role is {0}. The console is for admins and dispatchers.":
+    "此令牌的角色是 {0}。控制台仅供管理员和调度员使用。",
   Tier: "档位",
   "Time left": "剩余时间",
   "Time of day": "时段",
@@ -367,7 +376,8 @@ export const chinese = {
   When: "时间",
   "Where they end up": "结束位置",
   Who: "操作人",
-  "Whoever opens this works as the courier, except while they are suspended.": "打开此链接即以该骑手身份登录；骑手停用期间无法使用。",
+  "Whoever opens this works as the courier, except while they are suspended.":
+    "打开此链接即以该骑手身份登录；骑手停用期间无法使用。",
   Why: "派单依据",
   "You are signed in on another phone or tab.": "你已在另一台手机或标签页登录。",
   "You need a sign-in link": "需要登录链接",

@@ -15,7 +15,9 @@ export function Badge({ tone = "plain", children }: Parent & { tone?: Tone }): J
   return <span class={`badge ${tone}`}>{children}</span>;
 }
 
-export function Button(props: Parent & { kind?: string; disabled?: boolean; title?: string; pressed?: boolean; onClick(): void }): JSX.Element {
+export function Button(
+  props: Parent & { kind?: string; disabled?: boolean; title?: string; pressed?: boolean; onClick(): void },
+): JSX.Element {
   return (
     <button
       type="button"
@@ -44,7 +46,9 @@ export function Problem({ error, children }: Parent & { error?: ApiError }): JSX
   return (
     <Notice tone="bad">
       <span>
-        {error.reason === "VERSION_CONFLICT" ? t("Conflict: this was changed while you were looking at it. Check it, and try again.") : error.message}
+        {error.reason === "VERSION_CONFLICT"
+          ? t("Conflict: this was changed while you were looking at it. Check it, and try again.")
+          : error.message}
       </span>
       {children}
     </Notice>
@@ -63,7 +67,13 @@ export function Spinner(): JSX.Element {
   );
 }
 
-export function Loaded<Value>({ from, children }: { from: Loading<Value>; children(value: Value): ComponentChildren }): JSX.Element {
+export function Loaded<Value>({
+  from,
+  children,
+}: {
+  from: Loading<Value>;
+  children(value: Value): ComponentChildren;
+}): JSX.Element {
   return (
     <div class="contents">
       <Problem error={from.error}>
@@ -93,12 +103,20 @@ export function Field({ label, value, onChange, type = "text", bare, ...rest }: 
   // An effect that waited for the next frame would write over keys pressed meanwhile.
   useLayoutEffect(() => {
     const shown = input.current;
-    if (shown && !(/number|time|date/.test(type) && shown === document.activeElement)) shown.value = String(value ?? "");
+    if (shown && !(/number|time|date/.test(type) && shown === document.activeElement))
+      shown.value = String(value ?? "");
   });
   return (
     <label class="field">
       <span class={bare ? "unseen" : ""}>{label}</span>
-      <input ref={input} type={type as "text"} step="any" autocomplete="off" {...rest} onInput={(event) => onChange(event.currentTarget.value)} />
+      <input
+        ref={input}
+        type={type as "text"}
+        step="any"
+        autocomplete="off"
+        {...rest}
+        onInput={(event) => onChange(event.currentTarget.value)}
+      />
     </label>
   );
 }
@@ -127,10 +145,19 @@ export function Choice<Value extends string>(props: {
   );
 }
 
-export function Check(props: { label: string; checked: boolean; bare?: boolean; onChange(checked: boolean): void }): JSX.Element {
+export function Check(props: {
+  label: string;
+  checked: boolean;
+  bare?: boolean;
+  onChange(checked: boolean): void;
+}): JSX.Element {
   return (
     <label class="check">
-      <input type="checkbox" checked={props.checked} onChange={(event) => props.onChange(event.currentTarget.checked)} />
+      <input
+        type="checkbox"
+        checked={props.checked}
+        onChange={(event) => props.onChange(event.currentTarget.checked)}
+      />
       <span class={props.bare ? "unseen" : ""}>{props.label}</span>
     </label>
   );
@@ -138,7 +165,13 @@ export function Check(props: { label: string; checked: boolean; bare?: boolean; 
 
 /** A form that shows its own progress and failure, and keeps what was typed. */
 export function Form(
-  props: Parent & { submit: string; kind?: string; disabled?: boolean; beside?: ComponentChildren; onSubmit(): Promise<unknown> },
+  props: Parent & {
+    submit: string;
+    kind?: string;
+    disabled?: boolean;
+    beside?: ComponentChildren;
+    onSubmit(): Promise<unknown>;
+  },
 ): JSX.Element {
   const action = useAction();
   return (
@@ -195,7 +228,11 @@ export function Heading({ title, onClose, children }: Parent & { title: string; 
   );
 }
 
-export function Card({ title, actions, children }: Parent & { title?: string; actions?: ComponentChildren }): JSX.Element {
+export function Card({
+  title,
+  actions,
+  children,
+}: Parent & { title?: string; actions?: ComponentChildren }): JSX.Element {
   return (
     <section class="card stack">
       {title && (
@@ -211,7 +248,15 @@ export function Card({ title, actions, children }: Parent & { title?: string; ac
 
 export type Column<Row> = [heading: string, cell: (row: Row, index: number) => ComponentChildren, align?: "number"];
 
-export function Table<Row>({ rows, columns, empty }: { rows: Row[]; columns: Column<Row>[]; empty?: string }): JSX.Element {
+export function Table<Row>({
+  rows,
+  columns,
+  empty,
+}: {
+  rows: Row[];
+  columns: Column<Row>[];
+  empty?: string;
+}): JSX.Element {
   if (rows.length === 0) return <Empty>{empty ?? t("Nothing yet.")}</Empty>;
   return (
     <div class="table">

@@ -90,8 +90,14 @@ function Delivery({ order }: { order: Tracking }): JSX.Element {
         <small>{t("Order {0}", order.number)}</small>
         <h1 aria-live="polite">{t(headlines[order.state])}</h1>
         <Estimate order={order} />
-        {label(order.courierVehicle) && <p class="muted">{[order.courierName, label(order.courierVehicle)].filter(Boolean).join(" · ")}</p>}
-        {order.stopsBefore > 0 && <small>{t("Other stops before yours: {0}. Your courier shows on the map when yours is next.", order.stopsBefore)}</small>}
+        {label(order.courierVehicle) && (
+          <p class="muted">{[order.courierName, label(order.courierVehicle)].filter(Boolean).join(" · ")}</p>
+        )}
+        {order.stopsBefore > 0 && (
+          <small>
+            {t("Other stops before yours: {0}. Your courier shows on the map when yours is next.", order.stopsBefore)}
+          </small>
+        )}
         {order.pin && (
           <Notice tone="info">
             {t("Give this PIN at the door")} <b class="big pin">{order.pin}</b>
@@ -99,7 +105,9 @@ function Delivery({ order }: { order: Tracking }): JSX.Element {
         )}
       </Card>
       {order.state === "ORDER_STATE_DELIVERED" && <Rating order={order} />}
-      {!order.finishTime && <TripMap at={order.courierPosition?.point} stops={ends(order.pickup, order.dropoff)} ahead={present([next])} />}
+      {!order.finishTime && (
+        <TripMap at={order.courierPosition?.point} stops={ends(order.pickup, order.dropoff)} ahead={present([next])} />
+      )}
       <Card>
         <Progress order={order} />
       </Card>
@@ -138,7 +146,9 @@ function Page(): JSX.Element {
       </header>
       {dead ? (
         <Card>
-          <h1>{trouble.value?.reason === "TOKEN_INVALID" ? t("This link is not complete") : t("This link has expired")}</h1>
+          <h1>
+            {trouble.value?.reason === "TOKEN_INVALID" ? t("This link is not complete") : t("This link has expired")}
+          </h1>
           <p class="muted">{t("Ask whoever sent it for a new one.")}</p>
         </Card>
       ) : (
