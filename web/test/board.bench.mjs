@@ -51,7 +51,9 @@ async function measure(id, couriers, orders) {
   await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
   const busySeconds = async () =>
     (await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration").value;
-  const [before, started, clicks] = [await busySeconds(), Date.now(), []];
+  const before = await busySeconds();
+  const started = Date.now();
+  const clicks = [];
   for (let second = 0; second < seconds; second++) {
     const moving = Math.ceil(couriers / fixEverySeconds);
     const reports = each(moving, (i) =>
@@ -82,7 +84,8 @@ async function measure(id, couriers, orders) {
 
 try {
   await rig.open();
-  const [small, large] = [await measure("small", 500, 100), await measure("large", 5000, 1000)];
+  const small = await measure("small", 500, 100);
+  const large = await measure("large", 5000, 1000);
   console.log(
     JSON.stringify(
       {

@@ -53,12 +53,12 @@ test("an order goes from the console's form, through the courier's page, to deli
   await desk.getByLabel("Name", { exact: true }).fill("Rider one");
   await press(desk, "Save");
   await press(desk, "Sign-in link");
-  const rider = await rig.page(await desk.getByLabel("Link", { exact: true }).inputValue(), {
+  const courierPhone = await rig.page(await desk.getByLabel("Link", { exact: true }).inputValue(), {
     viewport: phone,
     permissions: ["geolocation"],
     geolocation: { latitude: center.lat, longitude: center.lng },
   });
-  await press(rider, "Go online");
+  await press(courierPhone, "Go online");
 
   await desk.keyboard.press("Escape");
   await desk.getByRole("link", { name: "Board" }).click();
@@ -73,26 +73,26 @@ test("an order goes from the console's form, through the courier's page, to deli
   await desk.getByLabel("Needs a photo").check();
   await see(desk, /there by/);
   await press(desk, "Place order");
-  await see(rider, markup);
-  await rider.getByRole("timer").waitFor();
-  await press(rider, "Accept");
+  await see(courierPhone, markup);
+  await courierPhone.getByRole("timer").waitFor();
+  await press(courierPhone, "Accept");
 
   await press(desk, "Tracking link");
   const customer = await rig.page(await desk.getByLabel("Link", { exact: true }).inputValue(), { viewport: phone });
   await desk.keyboard.press("Escape");
   await see(desk.getByRole("complementary", { name: "Details" }), markup);
   await see(customer, "Your courier is going to collect it");
-  await press(rider, "Picked up");
-  await press(rider, "Set off");
+  await press(courierPhone, "Picked up");
+  await press(courierPhone, "Set off");
   await see(customer, "On its way to you");
   assert.doesNotMatch(await customer.content(), /0013/);
 
-  await press(rider, "Deliver");
-  await rider.getByLabel("Recipient's PIN").fill(await customer.locator(".pin").textContent());
-  await rider
+  await press(courierPhone, "Deliver");
+  await courierPhone.getByLabel("Recipient's PIN").fill(await customer.locator(".pin").textContent());
+  await courierPhone
     .locator("input[type=file]")
     .setInputFiles({ name: "door.png", mimeType: "image/png", buffer: await customer.screenshot() });
-  await press(rider, "Confirm delivery");
+  await press(courierPhone, "Confirm delivery");
   await customer.getByRole("heading", { name: "Delivered" }).waitFor();
   await press(customer, "4 of 5");
   await press(customer, "Send");
@@ -144,36 +144,37 @@ test("all three pages outlast a killed server, and the courier's commands a relo
   const city = await newCity("a");
   const order = await city.place();
   await city.api(`orders/${order.id}:assign`, { courierId: "a" });
-  const [desk, rider] = [await city.console(), await city.phoneOf("a")];
+  const desk = await city.console();
+  const courierPhone = await city.phoneOf("a");
   const customer = await rig.page((await city.api(`orders/${order.id}:createTrackingLink`, {})).path, {
     viewport: phone,
   });
-  await Promise.all([see(desk, order.number), see(rider, order.number), see(customer, order.number)]);
+  await Promise.all([see(desk, order.number), see(courierPhone, order.number), see(customer, order.number)]);
 
-  const otherTab = await rider.context().newPage();
-  await otherTab.goto(rider.url());
-  await see(rider, /another phone or tab/);
-  await press(rider, "Try again");
+  const otherTab = await courierPhone.context().newPage();
+  await otherTab.goto(courierPhone.url());
+  await see(courierPhone, /another phone or tab/);
+  await press(courierPhone, "Try again");
   await see(otherTab, /another phone or tab/);
 
   await rig.stop();
-  await Promise.all([see(desk, /^Not live/), see(rider, /^No connection/), see(customer, /^No connection/)]);
-  await press(rider, "Picked up");
-  await press(rider, "Set off");
-  await see(rider, "Waiting to send: 2");
-  const address = rider.url();
-  await rider.goto("about:blank");
+  await Promise.all([see(desk, /^Not live/), see(courierPhone, /^No connection/), see(customer, /^No connection/)]);
+  await press(courierPhone, "Picked up");
+  await press(courierPhone, "Set off");
+  await see(courierPhone, "Waiting to send: 2");
+  const address = courierPhone.url();
+  await courierPhone.goto("about:blank");
   await press(otherTab, "Go online");
   await see(otherTab, "Waiting to send: 3");
   await otherTab.close();
   await rig.start("serve", "--allow-private-webhooks");
-  await rider.goto(address);
+  await courierPhone.goto(address);
 
   await Promise.all([see(desk, "On the way"), see(customer, "On its way to you")]);
   assert.equal(await desk.getByText(/^Not live/).count(), 0);
-  await press(rider, "Problem");
-  await rider.getByLabel("What happened?").selectOption("reportLoss");
-  await press(rider, "Send");
+  await press(courierPhone, "Problem");
+  await courierPhone.getByLabel("What happened?").selectOption("reportLoss");
+  await press(courierPhone, "Send");
   await Promise.all([see(desk, "Lost or damaged"), see(customer, "It could not be delivered")]);
 });
 
@@ -191,17 +192,17 @@ test("a courier grabs from the pool, and a wrong PIN gives the job back to them"
     { method: "PATCH" },
   );
   const order = await city.place({ requiredProof: { pin: true, signature: true } });
-  const rider = await city.phoneOf("a");
-  for (const step of ["Go online", "Grab", "Picked up", "Set off", "Deliver"]) await press(rider, step);
-  await rider
+  const courierPhone = await city.phoneOf("a");
+  for (const step of ["Go online", "Grab", "Picked up", "Set off", "Deliver"]) await press(courierPhone, step);
+  await courierPhone
     .locator("canvas.signature")
-    .dragTo(rider.locator("canvas.signature"), { targetPosition: { x: 30, y: 30 } });
-  await rider.getByLabel("Recipient's PIN").fill("0");
-  await press(rider, "Confirm delivery");
-  await see(rider, /that is not the PIN/);
-  await press(rider, "Deliver");
-  await rider.getByLabel("Recipient's PIN").fill(order.proof.pin);
-  await press(rider, "Confirm delivery");
+    .dragTo(courierPhone.locator("canvas.signature"), { targetPosition: { x: 30, y: 30 } });
+  await courierPhone.getByLabel("Recipient's PIN").fill("0");
+  await press(courierPhone, "Confirm delivery");
+  await see(courierPhone, /that is not the PIN/);
+  await press(courierPhone, "Deliver");
+  await courierPhone.getByLabel("Recipient's PIN").fill(order.proof.pin);
+  await press(courierPhone, "Confirm delivery");
   await city.reaches(order.id, "DELIVERED");
   assert.equal((await city.api(`orders/${order.id}`)).proof.complete, true);
 });
@@ -210,7 +211,8 @@ test("a lost phone is signed out, and its courier goes on with the job under a n
   const city = await newCity("a");
   const order = await city.place();
   await city.api(`orders/${order.id}:assign`, { courierId: "a" });
-  const [desk, lost] = [await city.console(), await city.phoneOf("a")];
+  const desk = await city.console();
+  const lost = await city.phoneOf("a");
   await press(lost, "Picked up");
   await city.reaches(order.id, "PICKED_UP");
   await lost.route("**/work:runCommand", (route) => route.abort());
@@ -292,13 +294,11 @@ test("an admin tries and applies settings, edits a tariff and zones, and downloa
       ],
     ],
   };
-  await desk
-    .locator("input[type=file]")
-    .setInputFiles({
-      name: "Centre.geojson",
-      mimeType: "application/json",
-      buffer: Buffer.from(JSON.stringify(square)),
-    });
+  await desk.locator("input[type=file]").setInputFiles({
+    name: "Centre.geojson",
+    mimeType: "application/json",
+    buffer: Buffer.from(JSON.stringify(square)),
+  });
   await press(desk, "Upload");
   await press(desk, "Pause");
   await see(desk, "Paused");

@@ -35,9 +35,9 @@ async function consolePages(size, options) {
 }
 
 async function phonePages(size, options) {
-  const rider = await rig.page((await rig.api("cities/demo/couriers/visitor:createLink", {})).path, options);
-  await rider.locator(".card").first().waitFor();
-  if (size === "phone") await press(rider, "Go online");
+  const courierPhone = await rig.page((await rig.api("cities/demo/couriers/visitor:createLink", {})).path, options);
+  await courierPhone.locator(".card").first().waitFor();
+  if (size === "phone") await press(courierPhone, "Go online");
   const { point } = await until("a position", async () => (await rig.api("cities/demo/couriers/visitor")).position);
   const trip = {
     pickup: { point, address: "97 Market Street" },
@@ -45,10 +45,10 @@ async function phonePages(size, options) {
     requiredProof: { pin: true },
   };
   const order = await rig.api("cities/demo/orders", { ...trip, readyTime: new Date(Date.now() + 60_000) });
-  await see(rider, "New offer").then(() => save(rider, `${size}-courier-offer`), console.error);
+  await see(courierPhone, "New offer").then(() => save(courierPhone, `${size}-courier-offer`), console.error);
   await rig.api(`cities/demo/orders/${order.id}:assign`, { courierId: "visitor" });
-  for (const step of ["Picked up", "Set off"]) await press(rider, step);
-  await save(rider, `${size}-courier`);
+  for (const step of ["Picked up", "Set off"]) await press(courierPhone, step);
+  await save(courierPhone, `${size}-courier`);
   const customer = await rig.page(
     (await rig.api(`cities/demo/orders/${order.id}:createTrackingLink`, {})).path,
     options,
@@ -57,7 +57,7 @@ async function phonePages(size, options) {
   await save(customer, `${size}-track`);
   await rig.api(`cities/demo/orders/${order.id}:advance`, { state: "ORDER_STATE_DELIVERED", reason: "shown" });
   await save(customer, `${size}-track-delivered`);
-  await Promise.all([rider.context().close(), customer.context().close()]);
+  await Promise.all([courierPhone.context().close(), customer.context().close()]);
 }
 
 try {

@@ -12,9 +12,15 @@ export const token = signal("");
 export const rejection = signal<ApiError | undefined>(undefined);
 
 // gRPC's codes, which the REST errors carry.
+const canceled = 1;
+const unknown = 2;
+const deadlineExceeded = 4;
+const resourceExhausted = 8;
+const internal = 13;
 const unavailable = 14;
 const unauthenticated = 16;
-const passing = new Set([1, 2, 4, 8, 13, unavailable]);
+
+const retryableCodes = new Set([canceled, unknown, deadlineExceeded, resourceExhausted, internal, unavailable]);
 
 export class ApiError extends Error {
   constructor(
@@ -27,7 +33,7 @@ export class ApiError extends Error {
 
   /** The same request may yet succeed. */
   get retryable(): boolean {
-    return passing.has(this.code);
+    return retryableCodes.has(this.code);
   }
 }
 
@@ -89,23 +95,33 @@ export async function send(
   return response;
 }
 
+function queryOf(fields: Record<string, unknown>): string {
+  const query = new URLSearchParams();
+  for (const [field, value] of Object.entries(fields)) {
+    if (value === undefined || value === "") continue;
+    const values = Array.isArray(value) ? value : [value];
+    for (const one of values) query.append(field, String(one));
+  }
+  return query.toString();
+}
+
+/** Makes a call and returns its response unread, for a stream or a file. */
 export function open<Name extends keyof Calls>(
   name: Name,
   request: Request<Name>,
   options?: Options,
 ): Promise<Response> {
   const [method, template, bodyName] = routes[name];
-  const { [bodyName]: body, ...rest }: Record<string, unknown> = request;
+  const { [bodyName]: body, ...fields }: Record<string, unknown> = request;
+  // A field that the path names is left out of the query.
   const path = template.replace(/\{(\w+)\}/g, (_, field: string) => {
-    const value = encodeURIComponent(String(rest[field]));
-    delete rest[field];
+    const value = encodeURIComponent(String(fields[field]));
+    delete fields[field];
     return value;
   });
-  const given = Object.entries(rest).filter(([, value]) => value !== undefined && value !== "");
-  const query = new URLSearchParams(
-    given.flatMap(([field, value]) => [value].flat().map((one) => [field, String(one)])),
-  );
-  return send(method, given.length ? `${path}?${query}` : path, bodyName ? JSON.stringify(body) : undefined, options);
+  const query = queryOf(fields);
+  const target = query ? `${path}?${query}` : path;
+  return send(method, target, bodyName ? JSON.stringify(body) : undefined, options);
 }
 
 export async function call<Name extends keyof Calls>(
@@ -113,7 +129,8 @@ export async function call<Name extends keyof Calls>(
   request: Request<Name>,
   options?: Options,
 ): Promise<Answer<Name>> {
-  return (await open(name, request, options)).json();
+  const response = await open(name, request, options);
+  return response.json();
 }
 
 /** Returns every page of a list. */
@@ -121,8 +138,12 @@ export async function everyPage<Page extends { nextPageToken: string }>(
   read: (paging: { pageSize: number; pageToken: string }) => Promise<Page>,
 ): Promise<Page[]> {
   const pages: Page[] = [];
-  do pages.push(await read({ pageSize: 1000, pageToken: pages.at(-1)?.nextPageToken ?? "" }));
-  while (pages.at(-1)?.nextPageToken);
+  let pageToken = "";
+  do {
+    const page = await read({ pageSize: 1000, pageToken });
+    pages.push(page);
+    pageToken = page.nextPageToken;
+  } while (pageToken);
   return pages;
 }
 
@@ -134,6 +155,9 @@ export interface Watcher<Message> {
   silenceMs: number;
 }
 
+const shortestPauseMs = 500;
+const longestPauseMs = 4000;
+
 /** Follows a stream, and opens it again after any error that may pass. It returns what stops it. */
 export function watch<Name extends keyof Calls>(
   name: Name,
@@ -142,29 +166,32 @@ export function watch<Name extends keyof Calls>(
 ): () => void {
   let stopped = false;
   let connection = new AbortController();
-  void (async () => {
-    for (let pauseMs = 500; !stopped; pauseMs = Math.min(2 * pauseMs, 4000)) {
-      connection = new AbortController();
-      try {
-        let first = true;
-        for await (const message of messages<Answer<Name>>(
-          open(name, request, connection),
-          connection,
-          watcher.silenceMs,
-        )) {
-          watcher.onMessage(message, first);
-          [first, pauseMs] = [false, 500];
-        }
-        return;
-      } catch (caught) {
-        if (stopped) return;
-        const error = asApiError(caught);
-        watcher.onError(error);
-        if (!error.retryable) return;
-      }
-      await new Promise((resume) => setTimeout(resume, pauseMs * (0.5 + Math.random())));
+  let pauseMs = shortestPauseMs;
+
+  async function readToEnd(): Promise<void> {
+    connection = new AbortController();
+    const opening = open(name, request, connection);
+    let first = true;
+    for await (const message of messages<Answer<Name>>(opening, connection, watcher.silenceMs)) {
+      watcher.onMessage(message, first);
+      first = false;
+      pauseMs = shortestPauseMs;
     }
-  })();
+  }
+
+  async function keepOpen(): Promise<void> {
+    while (!stopped) {
+      const error = await readToEnd().then(() => undefined, asApiError);
+      if (!error || stopped) return;
+      watcher.onError(error);
+      if (!error.retryable) return;
+      // At random, so that the pages of a node that died do not all come back at once.
+      await sleep(pauseMs * (0.5 + Math.random()));
+      pauseMs = Math.min(2 * pauseMs, longestPauseMs);
+    }
+  }
+
+  void keepOpen();
   return () => {
     stopped = true;
     connection.abort();
@@ -178,7 +205,8 @@ async function* messages<Message>(
 ): AsyncGenerator<Message> {
   let silence = setTimeout(() => connection.abort(), silenceMs);
   try {
-    const reader = (await opening).body?.pipeThrough(new TextDecoderStream()).getReader();
+    const response = await opening;
+    const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
     let unread = "";
     for (let part = await reader?.read(); part && !part.done; part = await reader?.read()) {
       clearTimeout(silence);
@@ -201,5 +229,10 @@ async function* messages<Message>(
 
 /** crypto.randomUUID exists only under HTTPS. */
 export function randomId(): string {
-  return [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("-");
+  const parts = crypto.getRandomValues(new Uint32Array(4));
+  return [...parts].map((part) => part.toString(36)).join("-");
+}
+
+export function sleep(ms: number): Promise<void> {
+  return new Promise((resume) => setTimeout(resume, ms));
 }

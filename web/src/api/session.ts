@@ -30,13 +30,12 @@ export function signIn(signed: string): void {
 
 /** What the token says of itself. It only decides what to show: the server checks every call. */
 export function identity(): Identity {
+  const nobody = { role: "", sub: "" };
+  const payload = token.value.split(".")[1] ?? "";
+  const base64 = payload.replaceAll("-", "+").replaceAll("_", "/");
   try {
-    return {
-      role: "",
-      sub: "",
-      ...JSON.parse(atob(token.value.split(".")[1]?.replaceAll("-", "+").replaceAll("_", "/") ?? "")),
-    };
+    return { ...nobody, ...JSON.parse(atob(base64)) };
   } catch {
-    return { role: "", sub: "" };
+    return nobody;
   }
 }

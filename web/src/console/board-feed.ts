@@ -17,12 +17,12 @@ export interface Board {
 const staleAfterMs = 4000;
 
 export const board = signal<Board | undefined>(undefined);
-export const boardTrouble = signal<ApiError | undefined>(undefined);
+export const boardError = signal<ApiError | undefined>(undefined);
 
 /** What is out of date: the whole board, its orders alone, or nothing. */
 export const staleness = computed(() => {
   if (!board.value) return undefined;
-  if (boardTrouble.value || now.value - board.value.received > staleAfterMs) return "all";
+  if (boardError.value || now.value - board.value.received > staleAfterMs) return "all";
   return board.value.time - board.value.ordersTime > staleAfterMs ? "orders" : undefined;
 });
 
@@ -40,7 +40,7 @@ function merged<Row extends { id: string }>(
 
 function take(message: WatchBoardResponse, first: boolean): void {
   const before = first ? undefined : board.peek();
-  boardTrouble.value = undefined;
+  boardError.value = undefined;
   board.value = {
     couriers: merged(before?.couriers, message.couriers, message.removedCourierIds),
     orders: merged(before?.orders, message.orders, message.removedOrderIds),
@@ -53,21 +53,21 @@ function take(message: WatchBoardResponse, first: boolean): void {
 
 export function clearBoard(): void {
   board.value = undefined;
-  boardTrouble.value = undefined;
+  boardError.value = undefined;
 }
 
 export function followBoard(city: string): () => void {
   const onError = (error: ApiError): void => {
-    boardTrouble.value = error;
+    boardError.value = error;
   };
   return watch("WatchBoard", { city }, { onMessage: take, onError, silenceMs: 10_000 });
 }
 
 /** The seconds by which an order is expected to miss its promise, or if negative, has to spare. */
 export function lateness(order: BoardOrder, time: number): number {
-  return (
-    (Math.max(Date.parse(order.estimatedDropoffTime ?? "") || 0, time) - Date.parse(order.promisedTime ?? "")) / 1000
-  );
+  const estimated = Date.parse(order.estimatedDropoffTime ?? "") || 0;
+  const promised = Date.parse(order.promisedTime ?? "");
+  return (Math.max(estimated, time) - promised) / 1000;
 }
 
 /** Those that need a person first, and within each part the likeliest to be late. */

@@ -21,40 +21,47 @@ const glideMs = 1000;
 const frameMs = 66;
 
 export function courierTone(courier: BoardCourier): MapTone {
-  if (!courier.reachable || (courier.availability !== "AVAILABILITY_ONLINE" && courier.load === 0)) return "faint";
-  return courier.load === 0 ? "good" : courier.load < courier.loadLimit ? "info" : "full";
+  const offDuty = courier.availability !== "AVAILABILITY_ONLINE" && courier.load === 0;
+  if (!courier.reachable || offDuty) return "faint";
+  if (courier.load === 0) return "good";
+  return courier.load < courier.loadLimit ? "info" : "full";
 }
 
 function stopOf(order: BoardOrder): GeoJSON.Feature | undefined {
-  const flagged = order.attention.length > 0;
-  if (order.courierId && !flagged)
-    return order.dropoff && dot(order.dropoff, { tone: "faint", size: 0.45, orderId: order.id });
-  return order.pickup && (flagged || order.state === "ORDER_STATE_PENDING_ASSIGN")
-    ? dot(order.pickup, { tone: flagged ? "bad" : "warn", size: 0.85, orderId: order.id })
-    : undefined;
+  const { id: orderId, pickup, dropoff } = order;
+  if (order.attention.length > 0) return pickup && dot(pickup, { tone: "bad", size: 0.85, orderId });
+  if (order.courierId) return dropoff && dot(dropoff, { tone: "faint", size: 0.45, orderId });
+  if (order.state !== "ORDER_STATE_PENDING_ASSIGN") return undefined;
+  return pickup && dot(pickup, { tone: "warn", size: 0.85, orderId });
 }
 
-function drawCouriers(
-  map: CityMap,
-  couriers: BoardCourier[],
-  placeOf: (courier: BoardCourier) => Place | undefined,
-  focus: Focus,
-): void {
+function drawCouriers(map: CityMap, couriers: BoardCourier[], places: Map<string, Place>, focus: Focus): void {
   const dots: GeoJSON.Feature[] = [];
   const routes: GeoJSON.Feature[] = [];
-  const routed = couriers.filter((courier) => courier.load > 0).length <= crowd;
+  const allRoutes = couriers.filter((courier) => courier.load > 0).length <= crowd;
   for (const courier of couriers) {
-    const [place, tone, chosen] = [placeOf(courier), courierTone(courier), courier.id === focus.courierId];
+    const place = places.get(courier.id);
     if (!place) continue;
-    dots.push(
-      dot(place, { tone, chosen, courierId: courier.id, ...(courier.load > 0 && { label: String(courier.load) }) }),
-    );
-    if (courier.load > 0 && (routed || chosen)) routes.push(path([place, ...courier.route], { tone, chosen }));
+    const look = { tone: courierTone(courier), chosen: courier.id === focus.courierId };
+    const busy = courier.load > 0;
+    const loadLabel = busy ? { label: String(courier.load) } : {};
+    dots.push(dot(place, { ...look, ...loadLabel, courierId: courier.id }));
+    if (busy && (allRoutes || look.chosen)) routes.push(path([place, ...courier.route], look));
   }
-  if (focus.pickup && focus.dropoff && !focus.courierId)
+  if (focus.pickup && focus.dropoff && !focus.courierId) {
     routes.push(path([focus.pickup, focus.dropoff], { tone: "ink", chosen: true }));
+  }
   map.draw("couriers", dots);
   map.draw("routes", routes);
+}
+
+/** Where each courier is drawn, a share of the way from where they were drawn before. */
+function placesOnTheWay(couriers: BoardCourier[], before: Map<string, Place>, share: number): Map<string, Place> {
+  const places = new Map<string, Place>();
+  for (const { id, point } of couriers) {
+    if (point) places.set(id, between(before.get(id) ?? point, point, share));
+  }
+  return places;
 }
 
 async function loadZones(): Promise<Zone[]> {
@@ -69,62 +76,72 @@ function cornersOf(zone: Zone): Place[] {
 
 /** The name gets a point of its own, since a polygon would be named once in every tile. */
 function zoneFeatures(zone: Zone): GeoJSON.Feature[] {
-  const [look, corners] = [{ tone: zone.paused ? "bad" : "info", label: zone.displayName } as const, cornersOf(zone)];
-  const middle = corners.reduce((mean, corner, index) => between(mean, corner, 1 / (index + 1)));
-  return [{ type: "Feature", geometry: zone.geometry as GeoJSON.MultiPolygon, properties: look }, dot(middle, look)];
+  const look = { tone: zone.paused ? "bad" : "info", label: zone.displayName } as const;
+  const middle = cornersOf(zone).reduce((mean, corner, index) => between(mean, corner, 1 / (index + 1)));
+  const area: GeoJSON.Feature = { type: "Feature", geometry: zone.geometry as GeoJSON.MultiPolygon, properties: look };
+  return [area, dot(middle, look)];
 }
 
 /** Leaves out the outermost few, so that one stray phone does not shrink the city to a dot. */
-function heartOf({ couriers, orders }: Board): Place[] {
-  const places = present([
-    ...[...couriers.values()].map(({ point }) => point),
-    ...[...orders.values()].flatMap(({ pickup, dropoff }) => [pickup, dropoff]),
-  ]);
-  const [lats, lngs] = (["lat", "lng"] as const).map((axis) =>
-    places.map((place) => place[axis]).sort((a, b) => a - b),
-  );
+function busyAreaOf({ couriers, orders }: Board): Place[] {
+  const positions = [...couriers.values()].map(({ point }) => point);
+  const stops = [...orders.values()].flatMap(({ pickup, dropoff }) => [pickup, dropoff]);
+  const places = present([...positions, ...stops]);
+  if (places.length === 0) return [];
+  const lats = places.map(({ lat }) => lat).sort((a, b) => a - b);
+  const lngs = places.map(({ lng }) => lng).sort((a, b) => a - b);
+  const corner = (rank: number): Place => ({ lat: lats[rank] ?? 0, lng: lngs[rank] ?? 0 });
   const skipped = Math.floor(places.length / 50);
-  return places.length === 0
-    ? []
-    : [skipped, places.length - 1 - skipped].map((rank) => ({ lat: lats?.[rank] ?? 0, lng: lngs?.[rank] ?? 0 }));
+  return [corner(skipped), corner(places.length - 1 - skipped)];
+}
+
+function areaAround({ lat, lng }: Place): Place[] {
+  return [-0.03, 0.03].map((degrees) => ({ lat: lat + degrees, lng: lng + degrees }));
 }
 
 /** Keeps the map in step with the board, until the function that it returns is called. */
 export function drawBoard(map: CityMap, focus: ReadonlySignal<Focus>): () => void {
-  const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
-  let shown = new Map<string, Place>();
-  let [framed, stopped, glide] = [false, false, 0];
+  const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)").matches;
+  let drawnAt = new Map<string, Place>();
+  let framed = false;
+  let stopped = false;
+
+  /** Moves the couriers to their new places, and returns what stops them on the way. */
+  function glide(couriers: BoardCourier[], chosen: Focus): () => void {
+    const before = drawnAt;
+    const started = Date.now();
+    const jumps = reducedMotion || couriers.length > crowd;
+    let timer = 0;
+    const step = (): void => {
+      const share = jumps ? 1 : Math.min(1, (Date.now() - started) / glideMs);
+      drawnAt = placesOnTheWay(couriers, before, share);
+      drawCouriers(map, couriers, drawnAt, chosen);
+      if (share < 1) timer = window.setTimeout(step, frameMs);
+    };
+    step();
+    return () => clearTimeout(timer);
+  }
+
   const center = currentCity.peek()?.center;
-  if (center)
-    map.frame(
-      [-0.03, 0.03].map((by) => ({ lat: center.lat + by, lng: center.lng + by })),
-      false,
-    );
+  if (center) map.frame(areaAround(center), false);
   // Without its zones the map is still of use, and the settings page says what is wrong.
   void loadZones().then((zones) => {
     if (stopped) return;
     map.draw("zones", zones.flatMap(zoneFeatures));
     if (!framed) map.frame(zones.flatMap(cornersOf), false);
   }, console.error);
+
   const stop = effect(() => {
-    const [current, chosen] = [board.value, focus.value];
+    const current = board.value;
+    const chosen = focus.value;
     if (!current) return;
     if (!framed && current.couriers.size + current.orders.size > 0) {
-      map.frame(heartOf(current), false);
+      map.frame(busyAreaOf(current), false);
       framed = true;
     }
-    map.draw("stops", [...present([...current.orders.values()].map(stopOf)), ...ends(chosen.pickup, chosen.dropoff)]);
-    const [couriers, from, started] = [[...current.couriers.values()], shown, Date.now()];
-    const step = (): void => {
-      const share = still || couriers.length > crowd ? 1 : Math.min(1, (Date.now() - started) / glideMs);
-      shown = new Map(
-        couriers.flatMap(({ id, point }) => (point ? [[id, between(from.get(id) ?? point, point, share)]] : [])),
-      );
-      drawCouriers(map, couriers, ({ id }) => shown.get(id), chosen);
-      if (share < 1) glide = window.setTimeout(step, frameMs);
-    };
-    step();
-    return () => clearTimeout(glide);
+    const stops = present([...current.orders.values()].map(stopOf));
+    map.draw("stops", [...stops, ...ends(chosen.pickup, chosen.dropoff)]);
+    return glide([...current.couriers.values()], chosen);
   });
   return () => {
     stopped = true;

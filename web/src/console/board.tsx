@@ -4,9 +4,9 @@ import { useEffect, useState } from "preact/hooks";
 import { visible } from "../shared/hooks";
 import { MapView } from "../shared/map";
 import type { CityMap } from "../shared/map-engine";
-import { clock, percent, span, t } from "../shared/text";
+import { clock, duration, percent, t } from "../shared/text";
 import { Heading, Notice, Problem } from "../shared/ui";
-import { board, boardTrouble, clearBoard, followBoard, staleness } from "./board-feed";
+import { board, boardError, clearBoard, followBoard, staleness } from "./board-feed";
 import { drawBoard, type Focus } from "./board-map";
 import { CourierDetails } from "./courier";
 import { NewOrder, pickOnMap } from "./new-order";
@@ -21,9 +21,9 @@ function Figures(): JSX.Element {
   const recent = figures?.recentDelivered ? figures : undefined;
   const shown: [string, string | number | undefined][] = [
     [t("Waiting"), figures?.waitingOrders],
-    [t("Oldest"), figures?.waitingOrders ? span(figures.oldestWaitSeconds) : undefined],
+    [t("Oldest"), figures?.waitingOrders ? duration(figures.oldestWaitSeconds) : undefined],
     [t("Free couriers"), figures?.freeCouriers],
-    [t("Time to assign"), recent && span(recent.assignSecondsMedian)],
+    [t("Time to assign"), recent && duration(recent.assignSecondsMedian)],
     [t("On time"), recent && percent(recent.recentOnTime / recent.recentDelivered)],
   ];
   return (
@@ -40,7 +40,7 @@ function Figures(): JSX.Element {
 
 function Freshness(): JSX.Element {
   const current = board.peek();
-  if (boardTrouble.value && (!current || !boardTrouble.value.retryable)) return <Problem error={boardTrouble.value} />;
+  if (boardError.value && (!current || !boardError.value.retryable)) return <Problem error={boardError.value} />;
   if (staleness.value === "all")
     return (
       <Notice tone="bad">
@@ -76,6 +76,17 @@ function Legend(): JSX.Element {
   );
 }
 
+function SideContent({ id, courierId, map }: { id: string; courierId?: string; map?: CityMap }): JSX.Element {
+  if (id === "new") return <NewOrder map={map} focus={focus} />;
+  if (!courierId) return <OrderPanel id={id} map={map} focus={focus} />;
+  return (
+    <>
+      <Heading title={t("Courier")} onClose={() => go("board")} />
+      <CourierDetails id={decodeURIComponent(courierId)} />
+    </>
+  );
+}
+
 function Side({ map }: { map?: CityMap }): JSX.Element | null {
   const [, id, courierId] = route.value;
   useEffect(() => {
@@ -94,16 +105,7 @@ function Side({ map }: { map?: CityMap }): JSX.Element | null {
   if (!id) return null;
   return (
     <aside key={`${id} ${courierId}`} class="side scroll stack" tabIndex={-1} aria-label={t("Details")}>
-      {id === "new" ? (
-        <NewOrder map={map} focus={focus} />
-      ) : courierId ? (
-        <>
-          <Heading title={t("Courier")} onClose={() => go("board")} />
-          <CourierDetails id={decodeURIComponent(courierId)} />
-        </>
-      ) : (
-        <OrderPanel id={id} map={map} focus={focus} />
-      )}
+      <SideContent id={id} courierId={courierId} map={map} />
     </aside>
   );
 }

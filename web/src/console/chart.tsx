@@ -59,10 +59,8 @@ function plot(into: HTMLElement, { dates, series, bars }: Props, dateName: strin
     series: [
       { label: dateName, value: (_, day) => dates[day] ?? "–" },
       ...series.map(({ name, tone }, index): uPlot.Series => {
-        const [ink, value] = [
-          colour(tone),
-          (_: uPlot, figure: number | null) => (figure === null ? "–" : String(Number(figure.toFixed(1)))),
-        ];
+        const ink = colour(tone);
+        const value = (_: uPlot, figure: number | null) => (figure === null ? "–" : String(Number(figure.toFixed(1))));
         return {
           label: name,
           stroke: ink,
@@ -79,7 +77,8 @@ function plot(into: HTMLElement, { dates, series, bars }: Props, dateName: strin
 
 export function Chart(props: Props): JSX.Element {
   const holder = useRef<HTMLDivElement>(null);
-  const [theme, dateName] = [dark.value, t("Date")];
+  const theme = dark.value;
+  const dateName = t("Date");
   useEffect(() => {
     const into = holder.current;
     if (!into || theme === undefined) return undefined;

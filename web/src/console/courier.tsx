@@ -27,7 +27,11 @@ export function CourierForm({ courier, onDone }: { courier?: Courier; onDone(id:
   const shown = { ...courier, ...changes };
   const change = (more: Some<Courier>): void => setChanges({ ...changes, ...more });
   const save = async (): Promise<void> => {
-    if (!courier) return onDone((await call("CreateCourier", { city: cityId(), courier: changes })).id);
+    if (!courier) {
+      const created = await call("CreateCourier", { city: cityId(), courier: changes });
+      onDone(created.id);
+      return;
+    }
     if (Object.keys(changes).length > 0) await call("UpdateCourier", { city: cityId(), id: courier.id, changes });
     onDone(courier.id);
   };
@@ -127,10 +131,8 @@ export function CourierDetails({ id, onChange }: { id: string; onChange?(): void
     () => Promise.all([call("GetCourier", { city, id }), call("ListOrders", { city, courierId: id, pageSize: 5 })]),
     id,
   );
-  const today = useLoad(
-    async () => (await call("GetReport", { city, report: "couriers", courierId: id })).couriers[0],
-    id,
-  ).value;
+  const report = useLoad(() => call("GetReport", { city, report: "couriers", courierId: id }), id);
+  const today = report.value?.couriers[0];
   const goOn = (next?: typeof dialog): void => {
     setDialog(next);
     loaded.reload();
@@ -190,15 +192,10 @@ export function CourierDetails({ id, onChange }: { id: string; onChange?(): void
           />
           {dialog && (
             <Dialog key={dialog} title={`${t(dialog)} · ${courier.displayName}`} onClose={() => setDialog(undefined)}>
-              {dialog === "Edit" ? (
-                <CourierForm courier={courier} onDone={done} />
-              ) : dialog === "Suspend" ? (
-                <Suspend id={id} onDone={done} />
-              ) : dialog === "Lost phone" ? (
-                <SignOut id={id} onDone={() => goOn("Sign-in link")} />
-              ) : (
-                <SignInLink id={id} />
-              )}
+              {dialog === "Edit" && <CourierForm courier={courier} onDone={done} />}
+              {dialog === "Suspend" && <Suspend id={id} onDone={done} />}
+              {dialog === "Lost phone" && <SignOut id={id} onDone={() => goOn("Sign-in link")} />}
+              {dialog === "Sign-in link" && <SignInLink id={id} />}
             </Dialog>
           )}
         </>

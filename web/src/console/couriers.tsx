@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { call, everyPage } from "../api/client";
+import type { Courier, CourierRow } from "../api/types.gen";
 import { useLoad } from "../shared/hooks";
 import { label, money, t } from "../shared/text";
 import { Button, Card, Dialog, Field, Heading, Loaded, Table } from "../shared/ui";
@@ -11,21 +12,24 @@ const pageRows = 100;
 
 const inNameOrder = new Intl.Collator(undefined, { numeric: true }).compare;
 
+async function listCouriers(): Promise<Courier[]> {
+  const pages = await everyPage((paging) => call("ListCouriers", { city: cityId(), ...paging }));
+  const couriers = pages.flatMap((page) => page.couriers);
+  return couriers.sort((a, b) => inNameOrder(a.displayName, b.displayName));
+}
+
+async function todayByCourier(): Promise<Map<string, CourierRow>> {
+  const report = await call("GetReport", { city: cityId(), report: "couriers" });
+  return new Map(report.couriers.map((row) => [row.courierId, row]));
+}
+
 export function CouriersPage(): JSX.Element {
   const [text, setText] = useState("");
   const [limit, setLimit] = useState(pageRows);
   const [adding, setAdding] = useState(false);
   const [chosen, setChosen] = useState("");
-  const city = cityId();
-  const couriers = useLoad(async () =>
-    (await everyPage((paging) => call("ListCouriers", { city, ...paging })))
-      .flatMap((page) => page.couriers)
-      .sort((a, b) => inNameOrder(a.displayName, b.displayName)),
-  );
-  const today = useLoad(
-    async () =>
-      new Map((await call("GetReport", { city, report: "couriers" })).couriers.map((row) => [row.courierId, row])),
-  ).value;
+  const couriers = useLoad(listCouriers);
+  const today = useLoad(todayByCourier).value;
   const added = (id: string): void => {
     setAdding(false);
     setChosen(id);

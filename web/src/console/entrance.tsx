@@ -45,10 +45,11 @@ export function FirstCity({ onDone }: { onDone(): void }): JSX.Element {
     currency: "",
   });
   const [center, setCenter] = useState({ lat: "", lng: "" });
-  const create = (): Promise<void> =>
-    call("CreateCity", { city: { ...city, center: { lat: Number(center.lat), lng: Number(center.lng) } } }).then(
-      onDone,
-    );
+  const create = async (): Promise<void> => {
+    const point = { lat: Number(center.lat), lng: Number(center.lng) };
+    await call("CreateCity", { city: { ...city, center: point } });
+    onDone();
+  };
   return (
     <Card title={t("Create your first city")}>
       <Form submit={t("Create")} onSubmit={create}>

@@ -19,7 +19,8 @@ export function Property<Row>({
   onChange(row: Row): void;
 }): JSX.Element {
   const set = (value: unknown): void => onChange({ ...row, [key]: value });
-  const [label, value] = [t(name), row[key]];
+  const label = t(name);
+  const value = row[key];
   switch (kind) {
     case "check":
       return <Check label={label} bare={bare} checked={Boolean(value)} onChange={set} />;
@@ -76,16 +77,18 @@ interface ListProps<Row> {
 }
 
 export function ListEditor<Row>({ rows, specs, lead, add, onChange }: ListProps<Row>): JSX.Element {
-  const replace = (index: number) => (row: Row) => onChange(rows.with(index, row));
-  const cells = [
-    ...(lead ? [lead] : []),
-    ...specs.map(
-      (spec): NonNullable<typeof lead> => [
-        t(spec[1]),
-        (row, change) => <Property bare row={row} spec={spec} onChange={change} />,
-      ],
-    ),
-  ];
+  type Column = [heading: string, cell: (row: Row, index: number) => JSX.Element];
+  const replaceAt = (index: number) => (row: Row) => onChange(rows.with(index, row));
+  const columns: Column[] = [];
+  if (lead) {
+    const [heading, cell] = lead;
+    columns.push([heading, (row, index) => cell(row, replaceAt(index))]);
+  }
+  for (const spec of specs) {
+    const [, name] = spec;
+    columns.push([t(name), (row, index) => <Property bare row={row} spec={spec} onChange={replaceAt(index)} />]);
+  }
+  const [itemName, withOneMore] = add;
   const remove = (_: Row, index: number): JSX.Element => (
     <Button kind="quiet close" title={t("Remove")} onClick={() => onChange(rows.toSpliced(index, 1))}>
       ×
@@ -93,20 +96,9 @@ export function ListEditor<Row>({ rows, specs, lead, add, onChange }: ListProps<
   );
   return (
     <div class="editor stack">
-      {rows.length > 0 && (
-        <Table
-          rows={rows}
-          columns={[
-            ...cells.map(([heading, cell]): [string, (row: Row, index: number) => JSX.Element] => [
-              heading,
-              (row, index) => cell(row, replace(index)),
-            ]),
-            ["", remove],
-          ]}
-        />
-      )}
+      {rows.length > 0 && <Table rows={rows} columns={[...columns, ["", remove]]} />}
       <div>
-        <Button onClick={() => onChange(add[1]())}>{`+ ${add[0]}`}</Button>
+        <Button onClick={() => onChange(withOneMore())}>{`+ ${itemName}`}</Button>
       </div>
     </div>
   );

@@ -16,12 +16,20 @@ import { currentCity, go, route } from "./state";
 import { SystemPage } from "./system";
 import "./console.css";
 
-const pages: [path: string, name: Phrase, () => JSX.Element][] = [
-  ["board", "Board", BoardPage],
-  ["couriers", "Couriers", CouriersPage],
-  ["settings", "Settings", SettingsPage],
-  ["reports", "Reports", ReportsPage],
-  ["system", "System", SystemPage],
+interface Screen {
+  path: string;
+  name: Phrase;
+  Page(): JSX.Element;
+}
+
+const boardScreen: Screen = { path: "board", name: "Board", Page: BoardPage };
+
+const screens: Screen[] = [
+  boardScreen,
+  { path: "couriers", name: "Couriers", Page: CouriersPage },
+  { path: "settings", name: "Settings", Page: SettingsPage },
+  { path: "reports", name: "Reports", Page: ReportsPage },
+  { path: "system", name: "System", Page: SystemPage },
 ];
 
 function enter(city: City | undefined): void {
@@ -33,8 +41,10 @@ function enter(city: City | undefined): void {
 }
 
 async function loadCities(): Promise<City[]> {
-  const cities = (await everyPage((paging) => call("ListCities", paging))).flatMap((page) => page.cities);
-  enter(cities.find(({ id }) => id === stored("city", "")) ?? cities[0]);
+  const pages = await everyPage((paging) => call("ListCities", paging));
+  const cities = pages.flatMap((page) => page.cities);
+  const lastVisited = cities.find(({ id }) => id === stored("city", ""));
+  enter(lastVisited ?? cities[0]);
   return cities;
 }
 
@@ -47,7 +57,7 @@ function SignOut(): JSX.Element {
 }
 
 function Console({ cities, city }: { cities: City[]; city: City }): JSX.Element {
-  const [path = "board", , Page = BoardPage] = pages.find(([one]) => one === route.value[0]) ?? [];
+  const { path, Page } = screens.find((screen) => screen.path === route.value[0]) ?? boardScreen;
   const choose = (id: string): void => {
     go(path);
     enter(cities.find((one) => one.id === id));
@@ -64,9 +74,9 @@ function Console({ cities, city }: { cities: City[]; city: City }): JSX.Element 
           onChange={choose}
         />
         <nav class="links" aria-label={t("Pages")}>
-          {pages.map(([one, name]) => (
-            <a key={one} href={`#/${one}`} aria-current={one === path && "page"}>
-              {t(name)}
+          {screens.map((screen) => (
+            <a key={screen.path} href={`#/${screen.path}`} aria-current={screen.path === path && "page"}>
+              {t(screen.name)}
             </a>
           ))}
         </nav>

@@ -17,12 +17,14 @@ const rounded = (place: Place): Place => ({ lat: Number(place.lat.toFixed(6)), l
 
 /** A click sets the pickup if there is none, and otherwise the drop-off. */
 export function pickOnMap(focus: Signal<Focus>, place: Place): void {
-  focus.value = { ...focus.peek(), [focus.peek().pickup ? "dropoff" : "pickup"]: rounded(place) };
+  const end: End = focus.peek().pickup ? "dropoff" : "pickup";
+  focus.value = { ...focus.peek(), [end]: rounded(place) };
 }
 
 function parsePlace(text: string): Place | undefined {
   const parts = /^\s*(-?\d+(?:\.\d*)?)\s*[,，\s]\s*(-?\d+(?:\.\d*)?)\s*$/.exec(text);
-  const [lat, lng] = [Number(parts?.[1]), Number(parts?.[2])];
+  const lat = Number(parts?.[1]);
+  const lng = Number(parts?.[2]);
   return Math.abs(lat) <= 90 && Math.abs(lng) <= 180 ? { lat, lng } : undefined;
 }
 
@@ -43,8 +45,10 @@ function StopFields(props: {
     setTyped(text);
     setPlace(parsePlace(text));
   };
-  const text =
-    JSON.stringify(parsePlace(typed)) === JSON.stringify(place) ? typed : place ? `${place.lat}, ${place.lng}` : "";
+  // What was typed stays as it was typed, until a click on the map moves the place.
+  const typedIsCurrent = JSON.stringify(parsePlace(typed)) === JSON.stringify(place);
+  const placeText = place ? `${place.lat}, ${place.lng}` : "";
+  const text = typedIsCurrent ? typed : placeText;
   return (
     <fieldset class="stack">
       <legend>
@@ -107,7 +111,8 @@ export function NewOrder({ map, focus }: { map?: CityMap; focus: Signal<Focus> }
       reference: rest.reference.trim(),
       requiredProof: { pin: rest.pin, photo: rest.photo },
     };
-    go(`board/${(await call("CreateOrder", { city: cityId(), body }, { idempotencyKey })).id}`);
+    const order = await call("CreateOrder", { city: cityId(), body }, { idempotencyKey });
+    go(`board/${order.id}`);
   };
   return (
     <>

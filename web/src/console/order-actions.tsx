@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { call } from "../api/client";
-import type { Money, Order, OrderState } from "../api/types.gen";
+import type { BoardCourier, Money, Order, OrderState } from "../api/types.gen";
 import { metersBetween } from "../shared/geo";
 import { useAction, useLoad } from "../shared/hooks";
 import { distance, label, money, type Phrase, t } from "../shared/text";
@@ -11,34 +11,45 @@ import { SharedLink } from "./link";
 import { cityId } from "./state";
 
 /** order is as it was when the dialog opened, so that a colleague's edit since then is a conflict. */
-interface ActProps {
+interface ActionProps {
   order: Order;
   onDone(): void;
 }
 
-const on = (order: Order) => ({ city: cityId(), id: order.id });
+const targetOf = (order: Order) => ({ city: cityId(), id: order.id });
 
 // The API asks for a reason, and two clicks leave no room to type one. The history has who and when.
-const because = (order: Order, typed = "") => ({
+const editOf = (order: Order, typed = "") => ({
   expectedVersion: order.version,
   reason: typed.trim() || "from the console",
 });
 
-function PickCourier({ order, onDone }: ActProps): JSX.Element {
+type Candidate = BoardCourier & { meters: number; ready: boolean };
+
+/** The couriers with room for the order: those at work first, then the nearest to the goods. */
+function candidatesFor(order: Order): Candidate[] {
+  const carrier = order.pickupTime ? order.courier : undefined;
+  const goods = carrier?.position?.point ?? order.pickup?.point;
+  const couriers = [...(board.peek()?.couriers.values() ?? [])];
+  const withRoom = couriers.filter((courier) => courier.id !== order.courier?.id && courier.load < courier.loadLimit);
+  const candidates = withRoom.map((courier) => ({
+    ...courier,
+    meters: courier.point && goods ? metersBetween(courier.point, goods) : Number.POSITIVE_INFINITY,
+    ready: courier.reachable && courier.availability === "AVAILABILITY_ONLINE",
+  }));
+  return candidates.sort((a, b) => Number(b.ready) - Number(a.ready) || a.meters - b.meters);
+}
+
+function LoadBadge({ courier }: { courier: Candidate }): JSX.Element {
+  if (!courier.ready) return <Badge tone="plain">{t("Away")}</Badge>;
+  return <Badge tone={courier.load ? "info" : "good"}>{`${courier.load} / ${courier.loadLimit}`}</Badge>;
+}
+
+function PickCourier({ order, onDone }: ActionProps): JSX.Element {
   const [text, setText] = useState("");
   const action = useAction();
   // The list stands still while someone chooses from it.
-  const [nearest] = useState(() => {
-    const goods = (order.pickupTime && order.courier?.position?.point) || order.pickup?.point;
-    return [...(board.peek()?.couriers.values() ?? [])]
-      .filter((courier) => courier.id !== order.courier?.id && courier.load < courier.loadLimit)
-      .map((courier) => ({
-        ...courier,
-        meters: courier.point && goods ? metersBetween(courier.point, goods) : Number.POSITIVE_INFINITY,
-      }))
-      .map((courier) => ({ ...courier, ready: courier.reachable && courier.availability === "AVAILABILITY_ONLINE" }))
-      .sort((a, b) => Number(b.ready) - Number(a.ready) || a.meters - b.meters);
-  });
+  const [nearest] = useState(() => candidatesFor(order));
   const wanted = text.trim().toLowerCase();
   const shown = nearest
     .filter(({ id, displayName }) => `${id} ${displayName}`.toLowerCase().includes(wanted))
@@ -46,8 +57,8 @@ function PickCourier({ order, onDone }: ActProps): JSX.Element {
   const give = (courierId: string): Promise<void> =>
     action.run(() =>
       call(order.courier ? "ReassignOrder" : "AssignOrder", {
-        ...on(order),
-        body: { courierId, ...because(order) },
+        ...targetOf(order),
+        body: { courierId, ...editOf(order) },
       }).then(onDone),
     );
   return (
@@ -70,9 +81,7 @@ function PickCourier({ order, onDone }: ActProps): JSX.Element {
           <Button key={courier.id} disabled={action.busy} onClick={() => give(courier.id)}>
             <bdi>{courier.displayName}</bdi>
             <small>{Number.isFinite(courier.meters) && distance(courier.meters)}</small>
-            <Badge tone={courier.ready ? (courier.load ? "info" : "good") : "plain"}>
-              {courier.ready ? `${courier.load} / ${courier.loadLimit}` : t("Away")}
-            </Badge>
+            <LoadBadge courier={courier} />
           </Button>
         ))}
       </div>
@@ -82,23 +91,31 @@ function PickCourier({ order, onDone }: ActProps): JSX.Element {
 
 /** Counts in the currency's smallest unit, so that no float touches money. */
 function tipSteps(pay: Money, tip: Money | undefined): Money[] {
-  const decimals = pay.amount.split(".")[1]?.length ?? 0;
-  const minor = (value: Money | undefined): bigint => BigInt(value?.amount.replace(".", "") ?? 0);
-  const raised = [10n, 25n, 50n].map((share) => minor(tip) + (minor(pay) * share + 99n) / 100n);
-  return [...new Set(raised)]
-    .filter((sum) => sum > minor(tip) && sum <= minor(pay))
-    .map((sum) => String(sum).padStart(decimals + 1, "0"))
-    .map((digits) => ({
-      currency: pay.currency,
-      amount: decimals ? `${digits.slice(0, -decimals)}.${digits.slice(-decimals)}` : digits,
-    }));
+  const raised = [10n, 25n, 50n].map((percent) => {
+    const roundedUp = (minorUnits(pay) * percent + 99n) / 100n;
+    return minorUnits(tip) + roundedUp;
+  });
+  const allowed = [...new Set(raised)].filter((units) => units > minorUnits(tip) && units <= minorUnits(pay));
+  return allowed.map((units) => fromMinorUnits(units, pay));
 }
 
-function RaiseTip({ order, onDone }: ActProps): JSX.Element {
+function minorUnits(value: Money | undefined): bigint {
+  return BigInt(value?.amount.replace(".", "") ?? 0);
+}
+
+/** The sample gives the currency and its number of decimals. */
+function fromMinorUnits(units: bigint, sample: Money): Money {
+  const decimals = sample.amount.split(".")[1]?.length ?? 0;
+  const digits = String(units).padStart(decimals + 1, "0");
+  const amount = decimals ? `${digits.slice(0, -decimals)}.${digits.slice(-decimals)}` : digits;
+  return { currency: sample.currency, amount };
+}
+
+function RaiseTip({ order, onDone }: ActionProps): JSX.Element {
   const [amount, setAmount] = useState("");
   const action = useAction();
   const raise = (tip: Partial<Money>): Promise<void> =>
-    call("RaiseTip", { ...on(order), body: { tip, ...because(order) } }).then(onDone);
+    call("RaiseTip", { ...targetOf(order), body: { tip, ...editOf(order) } }).then(onDone);
   return (
     <>
       <p class="muted">
@@ -126,11 +143,14 @@ function RaiseTip({ order, onDone }: ActProps): JSX.Element {
 function withReason(
   name: "CancelOrder" | "UnassignOrder" | "DismissAttention",
   submit: Phrase,
-): (props: ActProps) => JSX.Element {
+): (props: ActionProps) => JSX.Element {
   return function Reasoned({ order, onDone }) {
     const [reason, setReason] = useState("");
     return (
-      <Form submit={t(submit)} onSubmit={() => call(name, { ...on(order), body: because(order, reason) }).then(onDone)}>
+      <Form
+        submit={t(submit)}
+        onSubmit={() => call(name, { ...targetOf(order), body: editOf(order, reason) }).then(onDone)}
+      >
         <Field label={t("Reason (optional)")} maxLength={500} value={reason} onChange={setReason} />
       </Form>
     );
@@ -144,14 +164,16 @@ const nextStates: Partial<Record<OrderState, OrderState[]>> = {
   ORDER_STATE_RETURNING: ["ORDER_STATE_RETURNED", "ORDER_STATE_IN_TRANSIT", "ORDER_STATE_FAILED"],
 };
 
-function Advance({ order, onDone }: ActProps): JSX.Element {
+function Advance({ order, onDone }: ActionProps): JSX.Element {
   const states = nextStates[order.state] ?? [];
   const [state, setState] = useState(states[0] ?? order.state);
   const [reason, setReason] = useState("");
   return (
     <Form
       submit={t("Save")}
-      onSubmit={() => call("AdvanceOrder", { ...on(order), body: { state, ...because(order, reason) } }).then(onDone)}
+      onSubmit={() =>
+        call("AdvanceOrder", { ...targetOf(order), body: { state, ...editOf(order, reason) } }).then(onDone)
+      }
     >
       <p class="muted">{t("For a courier whose phone cannot report it.")}</p>
       <Choice label={t("State")} value={state} options={states.map((one) => [one, label(one)])} onChange={setState} />
@@ -160,17 +182,17 @@ function Advance({ order, onDone }: ActProps): JSX.Element {
   );
 }
 
-function Confirm({ order, onDone }: ActProps): JSX.Element {
+function Confirm({ order, onDone }: ActionProps): JSX.Element {
   return (
     <Form
       submit={t("Confirm for the merchant")}
-      onSubmit={() => call("ConfirmOrder", { ...on(order), body: {} }).then(onDone)}
+      onSubmit={() => call("ConfirmOrder", { ...targetOf(order), body: {} }).then(onDone)}
     />
   );
 }
 
-function TrackingLink({ order }: ActProps): JSX.Element {
-  const link = useLoad(() => call("CreateTrackingLink", { ...on(order), body: {} }));
+function TrackingLink({ order }: ActionProps): JSX.Element {
+  const link = useLoad(() => call("CreateTrackingLink", { ...targetOf(order), body: {} }));
   return (
     <Loaded from={link}>
       {(made) => (
@@ -183,14 +205,14 @@ function TrackingLink({ order }: ActProps): JSX.Element {
 const waits = (order: Order): boolean => order.state === "ORDER_STATE_PENDING_ASSIGN";
 const isHeld = (order: Order): boolean => order.state in nextStates;
 
-interface Act {
+interface OrderAction {
   name: Phrase;
   kind?: string;
   applies(order: Order): boolean;
-  Body(props: ActProps): JSX.Element;
+  Body(props: ActionProps): JSX.Element;
 }
 
-const acts: Act[] = [
+const actions: OrderAction[] = [
   { name: "Assign", kind: "primary", applies: waits, Body: PickCourier },
   { name: "Reassign", kind: "primary", applies: isHeld, Body: PickCourier },
   {
@@ -221,23 +243,23 @@ const acts: Act[] = [
 ];
 
 export function OrderActions({ order, onChange }: { order: Order; onChange(): void }): JSX.Element {
-  const [open, setOpen] = useState<{ act: Act; seen: Order }>();
+  const [open, setOpen] = useState<{ action: OrderAction; seen: Order }>();
   const close = (): void => {
     setOpen(undefined);
     onChange();
   };
   return (
     <div class="row">
-      {acts
-        .filter((act) => act.applies(order))
-        .map((act) => (
-          <Button key={act.name} kind={act.kind} onClick={() => setOpen({ act, seen: order })}>
-            {t(act.name)}
+      {actions
+        .filter((action) => action.applies(order))
+        .map((action) => (
+          <Button key={action.name} kind={action.kind} onClick={() => setOpen({ action, seen: order })}>
+            {t(action.name)}
           </Button>
         ))}
       {open && (
-        <Dialog title={`${t(open.act.name)} · ${order.number}`} onClose={close}>
-          <open.act.Body order={open.seen} onDone={close} />
+        <Dialog title={`${t(open.action.name)} · ${order.number}`} onClose={close}>
+          <open.action.Body order={open.seen} onDone={close} />
         </Dialog>
       )}
     </div>

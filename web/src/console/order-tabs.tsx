@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { call, everyPage, open } from "../api/client";
-import type { Candidate, File, Money, Order, PriceLine, Search } from "../api/types.gen";
+import type { Candidate, File, Money, Order, OrderEvent, PriceLine, Search } from "../api/types.gen";
 import { useLoad } from "../shared/hooks";
 import { present } from "../shared/map";
 import { clock, distance, isZero, label, money, t } from "../shared/text";
-import { Badge, Empty, Facts, Loaded, Notice, Table } from "../shared/ui";
+import { Badge, Empty, Facts, Loaded, Notice, Table, type Tone } from "../shared/ui";
 import { board } from "./board-feed";
 import { cityId } from "./state";
 
@@ -13,36 +13,40 @@ interface Props {
   order: Order;
 }
 
-export function Timeline({ order }: Props): JSX.Element {
-  const pages = useLoad(
-    () => everyPage((paging) => call("ListOrderEvents", { city: cityId(), id: order.id, ...paging })),
-    order.version,
-  );
+function TimelineEntry({ event }: { event: OrderEvent }): JSX.Element {
+  const changesState = event.kind === "ORDER_EVENT_KIND_STATE_CHANGED";
+  const byPerson = event.actorRole !== "system" && event.actorRole !== "tracker";
   return (
-    <Loaded from={pages}>
-      {(loaded) => (
+    <li class={eventTones[event.kind] ?? ""}>
+      <div>
+        <b>{changesState ? label(event.state) : label(event.kind)}</b>{" "}
+        {byPerson && <span class="muted">{event.actorId}</span>}
+        <small>{event.reason}</small>
+      </div>
+      <time>{clock(event.time, "second")}</time>
+    </li>
+  );
+}
+
+const eventTones: Partial<Record<OrderEvent["kind"], Tone>> = {
+  ORDER_EVENT_KIND_STATE_CHANGED: "info",
+  ORDER_EVENT_KIND_FLAGGED: "bad",
+};
+
+async function newestEventsFirst(id: string): Promise<OrderEvent[]> {
+  const pages = await everyPage((paging) => call("ListOrderEvents", { city: cityId(), id, ...paging }));
+  return pages.flatMap((page) => page.events).reverse();
+}
+
+export function Timeline({ order }: Props): JSX.Element {
+  const history = useLoad(() => newestEventsFirst(order.id), order.version);
+  return (
+    <Loaded from={history}>
+      {(events) => (
         <ol class="steps">
-          {loaded
-            .flatMap((page) => page.events)
-            .reverse()
-            .map((event) => {
-              const changed = event.kind === "ORDER_EVENT_KIND_STATE_CHANGED";
-              return (
-                <li
-                  key={event.version}
-                  class={changed ? "info" : event.kind === "ORDER_EVENT_KIND_FLAGGED" ? "bad" : ""}
-                >
-                  <div>
-                    <b>{changed ? label(event.state) : label(event.kind)}</b>{" "}
-                    {event.actorRole !== "system" && event.actorRole !== "tracker" && (
-                      <span class="muted">{event.actorId}</span>
-                    )}
-                    <small>{event.reason}</small>
-                  </div>
-                  <time>{clock(event.time, "second")}</time>
-                </li>
-              );
-            })}
+          {events.map((event) => (
+            <TimelineEntry key={event.version} event={event} />
+          ))}
         </ol>
       )}
     </Loaded>
@@ -160,9 +164,10 @@ export function Bill({ order }: Props): JSX.Element {
 
 /** An image's address cannot carry the token, so it is fetched. */
 function Picture({ orderId, file }: { orderId: string; file: File }): JSX.Element {
-  const url = useLoad(async () =>
-    URL.createObjectURL(await (await open("DownloadFile", { city: cityId(), orderId, id: file.id })).blob()),
-  );
+  const url = useLoad(async () => {
+    const response = await open("DownloadFile", { city: cityId(), orderId, id: file.id });
+    return URL.createObjectURL(await response.blob());
+  });
   useEffect(() => () => URL.revokeObjectURL(url.value ?? ""), [url.value]);
   return (
     <Loaded from={url}>
@@ -197,9 +202,16 @@ export function ProofTab({ order: { id, proof } }: Props): JSX.Element {
   );
 }
 
+function requestLook(isFirst: boolean, refused: boolean): { title: string; tone: string } {
+  if (isFirst) return { title: t("First request"), tone: "info" };
+  if (refused) return { title: t("Repeat with another body, refused"), tone: "bad" };
+  return { title: t("Repeat"), tone: "" };
+}
+
 export function Origin({ order }: Props): JSX.Element {
+  const loaded = useLoad(() => call("TraceOrder", { city: cityId(), id: order.id }));
   return (
-    <Loaded from={useLoad(() => call("TraceOrder", { city: cityId(), id: order.id }))}>
+    <Loaded from={loaded}>
       {(trace) => (
         <>
           <Facts
@@ -211,22 +223,18 @@ export function Origin({ order }: Props): JSX.Element {
             ]}
           />
           <ol class="steps">
-            {present([trace.first, ...trace.repeats]).map((request, index) => (
-              <li key={request.time} class={request.refused ? "bad" : index === 0 ? "info" : ""}>
-                <div>
-                  <b>
-                    {index === 0
-                      ? t("First request")
-                      : request.refused
-                        ? t("Repeat with another body, refused")
-                        : t("Repeat")}
-                  </b>{" "}
-                  {label(request.entryPoint)}
-                  <small>{request.userAgent}</small>
-                </div>
-                <time>{clock(request.time, "second")}</time>
-              </li>
-            ))}
+            {present([trace.first, ...trace.repeats]).map((request, index) => {
+              const { title, tone } = requestLook(index === 0, request.refused);
+              return (
+                <li key={request.time} class={tone}>
+                  <div>
+                    <b>{title}</b> {label(request.entryPoint)}
+                    <small>{request.userAgent}</small>
+                  </div>
+                  <time>{clock(request.time, "second")}</time>
+                </li>
+              );
+            })}
           </ol>
         </>
       )}

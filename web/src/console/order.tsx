@@ -36,7 +36,9 @@ function Details({
   onChange(): void;
 }): JSX.Element {
   const [tab, setTab] = useState(0);
-  const [pickup, dropoff, courier] = [order.pickup?.point, order.dropoff?.point, order.courier];
+  const { courier } = order;
+  const pickup = order.pickup?.point;
+  const dropoff = order.dropoff?.point;
   const courierId = order.finishTime ? undefined : courier?.id;
   useEffect(() => {
     focus.value = { pickup, dropoff, courierId };
@@ -77,7 +79,8 @@ function Details({
 }
 
 export function OrderPanel({ id, map, focus }: { id: string; map?: CityMap; focus: Signal<Focus> }): JSX.Element {
-  // The board says when it changes, which spares the browser a second stream. Naming a version past any reads the database.
+  // The board says when it changes, which spares the browser a second stream.
+  // Naming a version past any reads the database.
   const row = board.value?.orders.get(id);
   const order = useLoad(
     () => call("GetOrder", { city: cityId(), id, minVersion: String(Number.MAX_SAFE_INTEGER) }),

@@ -4,14 +4,14 @@ import { call } from "../api/client";
 import type { BoardOrder, Order } from "../api/types.gen";
 import { useLoad } from "../shared/hooks";
 import { addressOrPoint } from "../shared/stop";
-import { clock, label, span, t } from "../shared/text";
+import { clock, duration, label, t } from "../shared/text";
 import { Badge, Button, Empty, Field, Loaded, Spinner, type Tone } from "../shared/ui";
 import { board, byRisk, lateness } from "./board-feed";
 import { cityId, route } from "./state";
 
 const pageRows = 40;
 // An estimate can be out by this share of the time still to go.
-const doubt = 0.3;
+const estimateError = 0.3;
 
 export function StateBadge({ order }: { order: Pick<Order, "state" | "stage"> }): JSX.Element {
   const tones: Partial<Record<Order["state"], Tone>> = {
@@ -51,14 +51,19 @@ function Row({ order, aside }: { order: Omit<BoardOrder, "courierId">; aside: JS
   );
 }
 
+function riskTone(lateSeconds: number, secondsToGo: number): Tone {
+  if (lateSeconds > 0) return "bad";
+  const spareSeconds = -lateSeconds;
+  return spareSeconds < estimateError * secondsToGo ? "warn" : "plain";
+}
+
 function Risk({ order, time }: { order: BoardOrder; time: number }): JSX.Element | null {
   if (!order.estimatedDropoffTime) return null;
   const late = lateness(order, time);
+  const secondsToGo = (Date.parse(order.estimatedDropoffTime) - time) / 1000;
   return (
-    <small
-      class={`toned ${late > 0 ? "bad" : late > (doubt * (time - Date.parse(order.estimatedDropoffTime))) / 1000 ? "warn" : "plain"}`}
-    >
-      {late > 0 ? t("{0} late", span(late)) : t("{0} to spare", span(-late))}
+    <small class={`toned ${riskTone(late, secondsToGo)}`}>
+      {late > 0 ? t("{0} late", duration(late)) : t("{0} to spare", duration(-late))}
     </small>
   );
 }
@@ -74,12 +79,10 @@ function LiveQueue(): JSX.Element {
     .slice(0, limit)
     .map(({ id }) => id);
   // Rows keep their places under a pointer or the keyboard, so that nobody opens the wrong order.
-  const held =
-    list.current?.querySelector(":focus-visible") ||
-    (matchMedia("(hover: hover)").matches && list.current?.matches(":hover"));
-  ids.current = held
-    ? [...new Set([...ids.current, ...sorted])].filter((id) => current.orders.has(id)).slice(0, limit)
-    : sorted;
+  const focused = list.current?.querySelector(":focus-visible");
+  const hovered = matchMedia("(hover: hover)").matches && list.current?.matches(":hover");
+  const inPlace = focused || hovered ? ids.current.filter((id) => current.orders.has(id)) : [];
+  ids.current = [...new Set([...inPlace, ...sorted])].slice(0, limit);
   return (
     <>
       <ul class="orders" ref={list} aria-label={t("Queue")}>
@@ -98,14 +101,14 @@ function LiveQueue(): JSX.Element {
 }
 
 async function search(text: string): Promise<Order[]> {
+  const filters: Partial<Record<"reference" | "number" | "phone", string>>[] = [{ reference: text }];
+  if (text.length <= 12) filters.push({ number: text });
   const looksLikePhone = /^[\d０-９\s()+.-]{5,40}$/.test(text);
-  const filters = [
-    { reference: text },
-    ...(text.length <= 12 ? [{ number: text }] : []),
-    ...(looksLikePhone ? [{ phone: text }] : []),
-  ];
+  if (looksLikePhone) filters.push({ phone: text });
   const pages = await Promise.all(filters.map((filter) => call("ListOrders", { city: cityId(), ...filter })));
-  return [...new Map(pages.flatMap((page) => page.orders).map((order) => [order.id, order])).values()];
+  // An order may match more than one filter.
+  const byId = new Map(pages.flatMap((page) => page.orders).map((order) => [order.id, order]));
+  return [...byId.values()];
 }
 
 function Found({ text }: { text: string }): JSX.Element {

@@ -23,16 +23,13 @@ const downloads: [report: string, name: Phrase][] = [
 ];
 
 // A long period is read day by day on the server.
-const patiently = () => ({ signal: AbortSignal.timeout(600_000) });
+const longTimeout = () => ({ signal: AbortSignal.timeout(600_000) });
 
 async function download(report: string, period: Period): Promise<void> {
-  const file = await (
-    await open("GetReport", { city: cityId(), report, format: "csv", ...period }, patiently())
-  ).blob();
-  const link = Object.assign(document.createElement("a"), {
-    href: URL.createObjectURL(file),
-    download: `${cityId()}-${report}-${period.startDate}-${period.endDate}.csv`,
-  });
+  const response = await open("GetReport", { city: cityId(), report, format: "csv", ...period }, longTimeout());
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(await response.blob());
+  link.download = `${cityId()}-${report}-${period.startDate}-${period.endDate}.csv`;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
@@ -123,7 +120,7 @@ export function ReportsPage(): JSX.Element {
   const [period, setPeriod] = useState<Period>({ startDate: dateAgo(6), endDate: dateAgo(0) });
   const saving = useAction();
   const read = (report: string, total: boolean): Promise<GetReportResponse> =>
-    call("GetReport", { city: cityId(), report, total, ...period }, patiently());
+    call("GetReport", { city: cityId(), report, total, ...period }, longTimeout());
   const reports = useLoad(
     async () => ({
       days: (await read("days", false)).days,

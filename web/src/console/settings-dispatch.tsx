@@ -63,11 +63,9 @@ export function settingName(path: string): string {
 }
 
 function changesOf(current: Settings, draft: Settings): Some<Settings> {
-  return Object.fromEntries(
-    Object.entries(draft).filter(
-      ([key, value]) => JSON.stringify(value) !== JSON.stringify(current[key as keyof Settings]),
-    ),
-  );
+  const differs = ([key, value]: [string, unknown]): boolean =>
+    JSON.stringify(value) !== JSON.stringify(current[key as keyof Settings]);
+  return Object.fromEntries(Object.entries(draft).filter(differs));
 }
 
 function Ladder({ rungs, onChange }: { rungs: Rung[]; onChange(rungs: Rung[]): void }): JSX.Element {

@@ -196,10 +196,20 @@ function Editor({
   );
 }
 
+// The browser's clock may be behind the server's, and a tariff that was just published should show as in force.
+const clockSlackMs = 5000;
+
+function isRunning(tariff: Tariff): boolean {
+  const now = Date.now() + clockSlackMs;
+  const started = !tariff.startTime || Date.parse(tariff.startTime) <= now;
+  const ended = !!tariff.endTime && Date.parse(tariff.endTime) <= now;
+  return started && !ended;
+}
+
+/** Of the tariffs that run for the same orders, the newest is in force. They are listed newest first. */
 function inForce(tariff: Tariff, all: Tariff[]): boolean {
-  const runs = (one: Tariff): boolean =>
-    !(Date.parse(one.startTime ?? "") > Date.now() + 5000) && !(Date.parse(one.endTime ?? "") <= Date.now() + 5000);
-  return all.find((one) => runs(one) && sameOrders(one, tariff)) === tariff;
+  const newest = all.find((one) => isRunning(one) && sameOrders(one, tariff));
+  return newest === tariff;
 }
 
 export function TariffSettings(): JSX.Element {

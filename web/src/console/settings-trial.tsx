@@ -29,7 +29,8 @@ function Comparison({
   if (!current || !draft) return null;
   const drafted = ([, key, show, better]: (typeof measures)[number]): JSX.Element => {
     const gain = show(draft[key]) === show(current[key]) ? 0 : better * (draft[key] - current[key]);
-    return <b class={gain === 0 ? "" : `toned ${gain > 0 ? "good" : "bad"}`}>{show(draft[key])}</b>;
+    const tone = gain > 0 ? "toned good" : "toned bad";
+    return <b class={gain === 0 ? "" : tone}>{show(draft[key])}</b>;
   };
   return (
     <>
@@ -60,10 +61,8 @@ export function Trial({ changes }: { changes: Some<Settings> }): JSX.Element {
     action.run(async () => {
       setResult(undefined);
       const body = { settings: changes, date: dateAgo(daysAgo) };
-      setResult({
-        trial: await call("TrySettings", { city: cityId(), body }, { signal: AbortSignal.timeout(timeoutMs) }),
-        of: tried,
-      });
+      const trial = await call("TrySettings", { city: cityId(), body }, { signal: AbortSignal.timeout(timeoutMs) });
+      setResult({ trial, of: tried });
     });
   return (
     <Card title={t("Try it first")}>

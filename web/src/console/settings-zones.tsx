@@ -55,28 +55,25 @@ function Upload({ onDone }: { onDone(): void }): JSX.Element {
 export function ZoneSettings(): JSX.Element {
   const zones = useLoad(listZones);
   const action = useAction();
-  const [doomed, setDoomed] = useState<Zone>();
+  const [toDelete, setToDelete] = useState<Zone>();
   const city = cityId();
+  const togglePause = async (zone: Zone): Promise<void> => {
+    await call("UpdateZone", { city, id: zone.id, changes: { paused: !zone.paused } });
+    zones.reload();
+  };
   const actions = (zone: Zone): JSX.Element => (
     <div class="row tight">
-      <Button
-        disabled={action.busy}
-        onClick={() =>
-          action.run(() =>
-            call("UpdateZone", { city, id: zone.id, changes: { paused: !zone.paused } }).then(zones.reload),
-          )
-        }
-      >
+      <Button disabled={action.busy} onClick={() => action.run(() => togglePause(zone))}>
         {zone.paused ? t("Resume") : t("Pause")}
       </Button>
-      <Button kind="quiet" onClick={() => setDoomed(zone)}>
+      <Button kind="quiet" onClick={() => setToDelete(zone)}>
         {t("Delete")}
       </Button>
     </div>
   );
   const remove = async (id: string): Promise<void> => {
     await call("DeleteZone", { city, id });
-    setDoomed(undefined);
+    setToDelete(undefined);
     zones.reload();
   };
   return (
@@ -103,9 +100,9 @@ export function ZoneSettings(): JSX.Element {
         </Loaded>
       </Card>
       <Upload onDone={zones.reload} />
-      {doomed && (
-        <Dialog title={`${t("Delete")} · ${doomed.displayName}`} onClose={() => setDoomed(undefined)}>
-          <Form submit={t("Delete")} onSubmit={() => remove(doomed.id)} />
+      {toDelete && (
+        <Dialog title={`${t("Delete")} · ${toDelete.displayName}`} onClose={() => setToDelete(undefined)}>
+          <Form submit={t("Delete")} onSubmit={() => remove(toDelete.id)} />
         </Dialog>
       )}
     </div>

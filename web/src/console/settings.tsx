@@ -26,10 +26,12 @@ function leavesOf(path: string, value: unknown): [string, string][] {
 }
 
 function differences({ field, before, after }: SettingChange): [string, string][] {
-  const [old, now] = [before, after].map((json) => new Map(json ? leavesOf(field, JSON.parse(json)) : []));
-  return [...new Set([...(old?.keys() ?? []), ...(now?.keys() ?? [])])]
-    .filter((path) => old?.get(path) !== now?.get(path))
-    .map((path) => [settingName(path), `${old?.get(path) ?? "–"} → ${now?.get(path) ?? "–"}`]);
+  const read = (json: string): Map<string, string> => new Map(json ? leavesOf(field, JSON.parse(json)) : []);
+  const was = read(before);
+  const is = read(after);
+  const paths = new Set([...was.keys(), ...is.keys()]);
+  const changed = [...paths].filter((path) => was.get(path) !== is.get(path));
+  return changed.map((path) => [settingName(path), `${was.get(path) ?? "–"} → ${is.get(path) ?? "–"}`]);
 }
 
 function Version({ version }: { version: SettingsVersion }): JSX.Element {

@@ -22,7 +22,8 @@ export function go(path: string): void {
 }
 
 export async function listZones(): Promise<Zone[]> {
-  return (await everyPage((paging) => call("ListZones", { city: cityId(), ...paging }))).flatMap((page) => page.zones);
+  const pages = await everyPage((paging) => call("ListZones", { city: cityId(), ...paging }));
+  return pages.flatMap((page) => page.zones);
 }
 
 const drafts = new Map<string, unknown>();

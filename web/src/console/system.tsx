@@ -65,7 +65,8 @@ function DeadLetters({ webhook }: { webhook: Webhook }): JSX.Element {
   const loaded = useLoad(() => Promise.all([call("GetWebhook", target), call("ListDeadLetters", target)]));
   const replay = (eventIds: string[]): Promise<void> =>
     action.run(async () => {
-      setReplayed((await call("ReplayDeadLetters", { ...target, body: { eventIds } })).replayedCount);
+      const answer = await call("ReplayDeadLetters", { ...target, body: { eventIds } });
+      setReplayed(answer.replayedCount);
       loaded.reload();
     });
   const again = (letter: DeadLetter): JSX.Element => (
@@ -112,9 +113,10 @@ function DeadLetters({ webhook }: { webhook: Webhook }): JSX.Element {
 }
 
 function Webhooks(): JSX.Element {
-  const webhooks = useLoad(async () =>
-    (await everyPage((paging) => call("ListWebhooks", { city: cityId(), ...paging }))).flatMap((page) => page.webhooks),
-  );
+  const webhooks = useLoad(async () => {
+    const pages = await everyPage((paging) => call("ListWebhooks", { city: cityId(), ...paging }));
+    return pages.flatMap((page) => page.webhooks);
+  });
   return (
     <Loaded from={webhooks}>
       {(all) =>

@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { Job, Listing, Offer } from "../api/types.gen";
 import { now } from "../shared/hooks";
 import { StopLine } from "../shared/stop";
-import { clock, distance, isZero, label, money, type Phrase, span, t } from "../shared/text";
+import { clock, distance, duration, isZero, label, money, type Phrase, t } from "../shared/text";
 import { Badge, Button, Card, Choice, Dialog, Field, Form } from "../shared/ui";
 import { Handover } from "./proof";
 import { act, skewMs } from "./work";
@@ -11,13 +11,13 @@ import { act, skewMs } from "./work";
 const doubleTapMs = 600;
 
 /** Is false just after a button has appeared or changed, when a tap was meant for what was there before. */
-function useSettled(stage: string): boolean {
-  const [settled, setSettled] = useState("");
+function useTappable(stage: string): boolean {
+  const [steadyStage, setSteadyStage] = useState("");
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(stage), doubleTapMs);
+    const timer = setTimeout(() => setSteadyStage(stage), doubleTapMs);
     return () => clearTimeout(timer);
   }, [stage]);
-  return settled === stage;
+  return steadyStage === stage;
 }
 
 const secondsUntil = (time: string | undefined): number =>
@@ -52,13 +52,13 @@ function Trip({ job, awayMeters }: { job: Job; awayMeters?: number }): JSX.Eleme
 export function OfferCard({ offer }: { offer: Offer }): JSX.Element | null {
   const left = secondsUntil(offer.expireTime);
   const [whole] = useState(left);
-  const settled = useSettled(offer.id);
+  const tappable = useTappable(offer.id);
   if (left === 0) return null;
   return (
     <section class="card stack offer" aria-label={t("New offer")}>
       <header class="row spread">
         <h2>{offer.transfer ? t("From a colleague") : t("New offer")}</h2>
-        <b role="timer">{span(left)}</b>
+        <b role="timer">{duration(left)}</b>
       </header>
       <progress max={whole} value={left} aria-label={t("Time left")} />
       {offer.jobs.map((job, index) => (
@@ -68,10 +68,10 @@ export function OfferCard({ offer }: { offer: Offer }): JSX.Element | null {
         </div>
       ))}
       <div class="row">
-        <Button disabled={!settled} onClick={() => act({ decline: { offerId: offer.id } })}>
+        <Button disabled={!tappable} onClick={() => act({ decline: { offerId: offer.id } })}>
           {t("Decline")}
         </Button>
-        <Button kind="primary" disabled={!settled} onClick={() => act({ accept: { offerId: offer.id } })}>
+        <Button kind="primary" disabled={!tappable} onClick={() => act({ accept: { offerId: offer.id } })}>
           {t("Accept")}
         </Button>
       </div>
@@ -92,26 +92,27 @@ export function ListingCard({ listing }: { listing: Listing }): JSX.Element | nu
   );
 }
 
-type Trouble = "giveBack" | "failAttempt" | "startReturn" | "reportLoss";
+type ProblemKind = "giveBack" | "failAttempt" | "startReturn" | "reportLoss";
 
-const troubles: Record<Trouble, Phrase> = {
+const problemNames: Record<ProblemKind, Phrase> = {
   giveBack: "I cannot do this job",
   failAttempt: "Nobody is there",
   startReturn: "It must go back to the sender",
   reportLoss: "It is lost or damaged",
 };
 
+function possibleProblems(job: Job): [ProblemKind, ...ProblemKind[]] {
+  if (job.state === "ORDER_STATE_ASSIGNED") return ["giveBack"];
+  if (job.state === "ORDER_STATE_RETURNING") return ["reportLoss"];
+  return ["failAttempt", "startReturn", "reportLoss"];
+}
+
 function Problems({ job, onClose }: { job: Job; onClose(): void }): JSX.Element {
-  const possible: [Trouble, ...Trouble[]] =
-    job.state === "ORDER_STATE_ASSIGNED"
-      ? ["giveBack"]
-      : job.state === "ORDER_STATE_RETURNING"
-        ? ["reportLoss"]
-        : ["failAttempt", "startReturn", "reportLoss"];
+  const possible = possibleProblems(job);
   const [kind, setKind] = useState(possible[0]);
   const [details, setDetails] = useState("");
   const report = async (): Promise<void> => {
-    act({ [kind]: { orderId: job.orderId, reason: details.trim() || t(troubles[kind]) } });
+    act({ [kind]: { orderId: job.orderId, reason: details.trim() || t(problemNames[kind]) } });
     onClose();
   };
   return (
@@ -120,7 +121,7 @@ function Problems({ job, onClose }: { job: Job; onClose(): void }): JSX.Element 
         <Choice
           label={t("What happened?")}
           value={kind}
-          options={possible.map((one) => [one, t(troubles[one])])}
+          options={possible.map((one) => [one, t(problemNames[one])])}
           onChange={setKind}
         />
         <Field label={t("Details (optional)")} value={details} maxLength={500} onChange={setDetails} />
@@ -129,21 +130,30 @@ function Problems({ job, onClose }: { job: Job; onClose(): void }): JSX.Element 
   );
 }
 
+function nextStep(job: Job, openHandover: () => void): { name: string; take(): void } {
+  const { orderId } = job;
+  if (job.acknowledgeDeadline) {
+    const timeLeft = duration(secondsUntil(job.acknowledgeDeadline));
+    return { name: t("Got it ({0})", timeLeft), take: () => act({ acknowledge: { orderId } }) };
+  }
+  switch (job.state) {
+    case "ORDER_STATE_RETURNING":
+      return { name: t("Handed back"), take: () => act({ finishReturn: { orderId } }) };
+    case "ORDER_STATE_IN_TRANSIT":
+      return { name: t("Deliver"), take: openHandover };
+    case "ORDER_STATE_PICKED_UP":
+      return { name: t("Set off"), take: () => act({ depart: { orderId } }) };
+    default:
+      return { name: t("Picked up"), take: () => act({ pickUp: { orderId } }) };
+  }
+}
+
 export function JobCard({ job }: { job: Job }): JSX.Element {
   const [dialog, setDialog] = useState<"problem" | "handover">();
-  const { orderId } = job;
-  const settled = useSettled(`${job.state} ${Boolean(job.acknowledgeDeadline)}`);
-  const nextStep = (): [string, () => void] => {
-    if (job.acknowledgeDeadline)
-      return [t("Got it ({0})", span(secondsUntil(job.acknowledgeDeadline))), () => act({ acknowledge: { orderId } })];
-    if (job.state === "ORDER_STATE_RETURNING") return [t("Handed back"), () => act({ finishReturn: { orderId } })];
-    if (job.state === "ORDER_STATE_IN_TRANSIT") return [t("Deliver"), () => setDialog("handover")];
-    if (job.state === "ORDER_STATE_PICKED_UP") return [t("Set off"), () => act({ depart: { orderId } })];
-    return [t("Picked up"), () => act({ pickUp: { orderId } })];
-  };
-  const [step, take] = nextStep();
-  const to = (job.state === "ORDER_STATE_ASSIGNED" || job.state === "ORDER_STATE_RETURNING" ? job.pickup : job.dropoff)
-    ?.point;
+  const tappable = useTappable(`${job.state} ${Boolean(job.acknowledgeDeadline)}`);
+  const step = nextStep(job, () => setDialog("handover"));
+  const headsForPickup = job.state === "ORDER_STATE_ASSIGNED" || job.state === "ORDER_STATE_RETURNING";
+  const to = headsForPickup ? job.pickup?.point : job.dropoff?.point;
   return (
     <Card
       title={job.number}
@@ -161,8 +171,8 @@ export function JobCard({ job }: { job: Job }): JSX.Element {
       <Trip job={job} />
       <div class="row">
         <Button onClick={() => setDialog("problem")}>{t("Problem")}</Button>
-        <Button kind="primary" disabled={!settled} onClick={take}>
-          {step}
+        <Button kind="primary" disabled={!tappable} onClick={step.take}>
+          {step.name}
         </Button>
       </div>
       {dialog === "problem" && <Problems key={job.state} job={job} onClose={() => setDialog(undefined)} />}

@@ -13,35 +13,36 @@ const askAgainMs = 15_000;
 export const here = signal<Place | undefined>(undefined);
 
 /** Why the server has no good position, or "". */
-export const locationTrouble = signal("");
+export const locationProblem = signal("");
 
 export const simulated = signal(false);
 
 async function report(fix: Some<Fix>): Promise<void> {
   // With no network a position is simply dropped: the next one replaces it.
   const answer = await call("ReportFixes", { city: city(), body: { fixes: [fix] } }).catch(() => undefined);
-  if (answer)
-    locationTrouble.value = answer.ignored && answer.ignored.reason !== "FIX_OUTDATED" ? answer.ignored.message : "";
+  if (!answer) return;
+  const { ignored } = answer;
+  locationProblem.value = ignored && ignored.reason !== "FIX_OUTDATED" ? ignored.message : "";
 }
 
 /** Shares the position and keeps the screen on, until the function that it returns is called. */
 export function shareLocation(): () => void {
-  const started = config.then(({ demo }) => (demo ? ride(demo) : followDevice()));
+  const started = config.then(({ demo }) => (demo ? simulateRide(demo) : followDevice()));
   const awake = navigator.wakeLock?.request("screen").catch(() => undefined);
   return () => {
     void started.then((stop) => stop());
     void awake?.then((lock) => lock?.release());
-    locationTrouble.value = "";
+    locationProblem.value = "";
   };
 }
 
 function followDevice(): () => void {
   if (!isSecureContext) {
-    locationTrouble.value = t("Browsers share a location only with an https address.");
+    locationProblem.value = t("Browsers share a location only with an https address.");
     return () => {};
   }
   let unsent: Some<Fix> | undefined;
-  let heard = 0;
+  let lastFixAt = 0;
   const take = ({ coords, timestamp }: GeolocationPosition): void => {
     here.value = { lat: coords.latitude, lng: coords.longitude };
     const time = new Date(Math.min(timestamp, Date.now()) + skewMs.peek()).toISOString();
@@ -51,11 +52,11 @@ function followDevice(): () => void {
       accuracyMeters: coords.accuracy,
       headingDegrees: Number.isFinite(coords.heading) ? (coords.heading ?? 0) : undefined,
     };
-    if (heard === 0) sendLatest();
-    heard = Date.now();
+    if (lastFixAt === 0) sendLatest();
+    lastFixAt = Date.now();
   };
   const fail = (error: GeolocationPositionError): void => {
-    locationTrouble.value =
+    locationProblem.value =
       error.code === error.PERMISSION_DENIED
         ? t("Allow this page to use your location, or you will get no offers.")
         : t("Looking for your location…");
@@ -68,8 +69,8 @@ function followDevice(): () => void {
   const watch = navigator.geolocation.watchPosition(take, fail, options);
   const timer = setInterval(() => {
     sendLatest();
-    if (Date.now() - heard < askAgainMs) return;
-    heard = Date.now();
+    if (Date.now() - lastFixAt < askAgainMs) return;
+    lastFixAt = Date.now();
     navigator.geolocation.getCurrentPosition(take, fail, options);
   }, reportEveryMs);
   return () => {
@@ -79,13 +80,13 @@ function followDevice(): () => void {
 }
 
 /** A visitor is not in the demo's city, so their courier rides to each stop by itself. */
-function ride(demo: NonNullable<Config["demo"]>): () => void {
+function simulateRide(demo: NonNullable<Config["demo"]>): () => void {
   simulated.value = true;
   const step = (): void => {
-    const [from, to] = [here.peek() ?? demo.start, stopsAhead.peek()[0]?.point];
-    here.value = to
-      ? between(from, to, Math.min(1, demo.metersPerSecond / Math.max(1, metersBetween(from, to))))
-      : from;
+    const from = here.peek() ?? demo.start;
+    const to = stopsAhead.peek()[0]?.point ?? from;
+    const metersLeft = Math.max(1, metersBetween(from, to));
+    here.value = between(from, to, Math.min(1, demo.metersPerSecond / metersLeft));
     void report({ point: here.peek() });
   };
   step();

@@ -2,23 +2,22 @@ import { type JSX, render } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { call, rejection, token } from "../api/client";
 import { identity, startSession } from "../api/session";
-import type { CourierState } from "../api/types.gen";
+import type { Courier, CourierState } from "../api/types.gen";
 import { useLoad, visible } from "../shared/hooks";
 import { dot, ends, present, TripMap } from "../shared/map";
 import { label, money, t } from "../shared/text";
 import { Badge, Button, Card, Empty, Notice, Preferences, Problem, Spinner } from "../shared/ui";
 import { JobCard, ListingCard, OfferCard } from "./cards";
-import { here, locationTrouble, shareLocation, simulated } from "./location";
-import { act, city, queue, refusal, startWork, stopsAhead, trouble, work } from "./work";
+import { here, locationProblem, shareLocation, simulated } from "./location";
+import { act, city, queue, refusal, startWork, stopsAhead, streamError, work } from "./work";
 import "../shared/phone.css";
 
 function Shift({ state }: { state: CourierState }): JSX.Element {
   const online = state.availability === "AVAILABILITY_ONLINE";
-  const settled = queue.value.length === 0 && state.jobs.length;
-  const today = useLoad(
-    async () => (await call("GetReport", { city: city(), report: "couriers" })).couriers[0],
-    settled,
-  ).value;
+  // The figures are read again when the server has heard that a job is over.
+  const confirmedJobs = queue.value.length === 0 && state.jobs.length;
+  const report = useLoad(() => call("GetReport", { city: city(), report: "couriers" }), confirmedJobs);
+  const today = report.value?.couriers[0];
   return (
     <Card>
       <div class="row spread">
@@ -66,7 +65,7 @@ function Work({ state }: { state: CourierState }): JSX.Element {
   const rank = (orderId: string): number => stopsAhead.value.findIndex(({ job }) => job.orderId === orderId);
   return (
     <>
-      {locationTrouble.value && <Notice tone="warn">{locationTrouble.value}</Notice>}
+      {locationProblem.value && <Notice tone="warn">{locationProblem.value}</Notice>}
       <div class="contents" aria-live="polite">
         {state.offers.map((offer) => (
           <OfferCard key={offer.id} offer={offer} />
@@ -97,7 +96,8 @@ function Work({ state }: { state: CourierState }): JSX.Element {
 }
 
 function Connection({ onResume }: { onResume(): void }): JSX.Element {
-  const [down, waiting] = [trouble.value, queue.value.length];
+  const down = streamError.value;
+  const waiting = queue.value.length;
   const dismiss = (): void => {
     refusal.value = undefined;
   };
@@ -126,43 +126,38 @@ function Connection({ onResume }: { onResume(): void }): JSX.Element {
 
 function SignedIn({ onResume }: { onResume(): void }): JSX.Element {
   useEffect(startWork, []);
+  const suspended = streamError.value?.reason === "COURIER_SUSPENDED";
   return (
     <>
       <Connection onResume={onResume} />
-      {work.value && trouble.value?.reason !== "COURIER_SUSPENDED" ? (
-        <Work state={work.value} />
-      ) : (
-        !trouble.value && <Spinner />
-      )}
+      {work.value && !suspended && <Work state={work.value} />}
+      {!work.value && !streamError.value && <Spinner />}
     </>
   );
 }
 
+function signInTitle(): string {
+  if (!rejection.value) return t("You need a sign-in link");
+  if (rejection.value.reason === "TOKEN_REVOKED") return t("This phone has been signed out");
+  return t("This link has expired");
+}
+
 function Page(): JSX.Element {
   const [attempt, setAttempt] = useState(0);
-  const valid = identity().role === "courier" && !rejection.value;
-  const me = useLoad(
-    async () => (valid ? call("GetCourier", { city: city(), id: identity().sub }) : undefined),
-    token.value,
-  ).value;
+  const signedIn = identity().role === "courier" && !rejection.value;
+  const loadMe = async (): Promise<Courier | undefined> =>
+    signedIn ? call("GetCourier", { city: city(), id: identity().sub }) : undefined;
+  const me = useLoad(loadMe, token.value).value;
   return (
     <main class="phone">
       <header class="row spread">
         <h1 class="brand">{me?.displayName ?? t("Courier")}</h1>
         <Preferences />
       </header>
-      {valid ? (
+      {signedIn ? (
         <SignedIn key={`${token.value} ${attempt}`} onResume={() => setAttempt(attempt + 1)} />
       ) : (
-        <Card
-          title={
-            !rejection.value
-              ? t("You need a sign-in link")
-              : rejection.value.reason === "TOKEN_REVOKED"
-                ? t("This phone has been signed out")
-                : t("This link has expired")
-          }
-        >
+        <Card title={signInTitle()}>
           <p class="muted">{t("Ask your dispatcher for one, and open it on this phone.")}</p>
         </Card>
       )}

@@ -11,10 +11,9 @@ const photoPixels = 1280;
 async function shrink(photo: File): Promise<string> {
   const image = await createImageBitmap(photo);
   const scale = Math.min(1, photoPixels / Math.max(image.width, image.height));
-  const canvas = Object.assign(document.createElement("canvas"), {
-    width: Math.ceil(image.width * scale),
-    height: Math.ceil(image.height * scale),
-  });
+  const canvas = document.createElement("canvas");
+  canvas.width = Math.ceil(image.width * scale);
+  canvas.height = Math.ceil(image.height * scale);
   canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
   return canvas.toDataURL("image/jpeg", 0.7);
 }
@@ -62,6 +61,7 @@ export function Handover({ job, onClose }: { job: Job; onClose(): void }): JSX.E
   const { orderId, requiredProof: needs } = job;
   const hasPhoto = proofTaken.value.includes(`${orderId} photos`);
   const lacksSignature = needs?.signature && !proofTaken.value.includes(`${orderId} signatures`);
+  const askForPhoto = needs?.photo ? t("Take a photo") : t("Add a photo (optional)");
   const takePhoto = async (photo: File | undefined): Promise<void> => {
     const dataUrl = photo && (await shrink(photo).catch(() => ""));
     setUnreadable(dataUrl === "");
@@ -90,7 +90,7 @@ export function Handover({ job, onClose }: { job: Job; onClose(): void }): JSX.E
           />
         )}
         <label class="button">
-          {hasPhoto ? `✓ ${t("Photo taken")}` : needs?.photo ? t("Take a photo") : t("Add a photo (optional)")}
+          {hasPhoto ? `✓ ${t("Photo taken")}` : askForPhoto}
           <input
             class="unseen"
             type="file"

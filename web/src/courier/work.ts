@@ -1,6 +1,6 @@
 // What the courier has, and what they have done that the server has yet to answer. Both outlast a reload.
 import { computed, effect, signal } from "@preact/signals";
-import { ApiError, asApiError, call, randomId, rejection, send, token, watch } from "../api/client";
+import { ApiError, asApiError, call, randomId, rejection, send, sleep, token, watch } from "../api/client";
 import { identity } from "../api/session";
 import type { Command, CourierState, Job, OrderState, Some } from "../api/types.gen";
 import { remember, stored } from "../shared/storage";
@@ -21,6 +21,8 @@ interface Queued {
 }
 
 const retryMs = 2000;
+const uploadTimeoutMs = 120_000;
+const proofsKept = 50;
 
 export const city = (): string => identity().city ?? "";
 
@@ -32,7 +34,7 @@ export const queue = signal<Queued[]>([]);
 export const refusal = signal<ApiError | undefined>(undefined);
 
 /** Why the stream is down, or undefined while it is up. */
-export const trouble = signal<ApiError | undefined>(undefined);
+export const streamError = signal<ApiError | undefined>(undefined);
 
 /** How far the server's clock is ahead of the phone's. */
 export const skewMs = signal(0);
@@ -40,7 +42,7 @@ export const skewMs = signal(0);
 /** Holds "ORDER photos" or "ORDER signatures" for each that has been taken. */
 export const proofTaken = signal<string[]>([]);
 
-function learn(state: CourierState | undefined): void {
+function confirmState(state: CourierState | undefined): void {
   // An answer and the stream may cross.
   const age = Date.parse(confirmed.peek()?.serverTime ?? "") - Date.parse(state?.serverTime ?? "");
   if (!state || (age > 0 && age < 10_000)) return;
@@ -53,7 +55,7 @@ export function startWork(): () => void {
   confirmed.value = stored(keyOf("state"), undefined);
   queue.value = stored(keyOf("queue"), []);
   proofTaken.value = stored(keyOf("proof"), []);
-  trouble.value = undefined;
+  streamError.value = undefined;
   void flush();
   return watch(
     "WatchWork",
@@ -61,12 +63,12 @@ export function startWork(): () => void {
     {
       silenceMs: 35_000,
       onMessage({ state }) {
-        trouble.value = undefined;
+        streamError.value = undefined;
         skewMs.value = Date.parse(state?.serverTime ?? "") - Date.now();
-        learn(state);
+        confirmState(state);
       },
       onError(error) {
-        trouble.value = error;
+        streamError.value = error;
       },
     },
   );
@@ -105,10 +107,9 @@ function enqueue(item: Queued): void {
 
 /** The ID stays with the command, so that sending it again can never do it twice. */
 export function act(action: Action): void {
-  enqueue({
-    id: randomId(),
-    command: { ...action, id: randomId(), time: new Date(Date.now() + skewMs.value).toISOString() },
-  });
+  const time = new Date(Date.now() + skewMs.value).toISOString();
+  const command = { ...action, id: randomId(), time };
+  enqueue({ id: randomId(), command });
 }
 
 export function attach(upload: Upload): void {
@@ -118,17 +119,21 @@ export function attach(upload: Upload): void {
 
 function markProof({ orderId, folder }: Upload, taken: boolean): void {
   const key = `${orderId} ${folder}`;
-  proofTaken.value = [...proofTaken.value.filter((other) => other !== key).slice(-50), ...(taken ? [key] : [])];
+  const others = proofTaken.value.filter((other) => other !== key).slice(-proofsKept);
+  proofTaken.value = taken ? [...others, key] : others;
   remember(keyOf("proof"), proofTaken.value);
 }
 
-async function deliver({ command, upload }: Queued): Promise<void> {
-  if (command) learn(await call("RunCommand", { city: city(), command }));
+async function sendQueued({ command, upload }: Queued): Promise<void> {
+  if (command) {
+    const state = await call("RunCommand", { city: city(), command });
+    confirmState(state);
+  }
   if (!upload) return;
-  const bytes = Uint8Array.from(atob(upload.dataUrl.split(",")[1] ?? ""), (character) => character.charCodeAt(0));
-  await send("POST", `/v1/cities/${city()}/orders/${upload.orderId}/${upload.folder}`, bytes, {
-    signal: AbortSignal.timeout(120_000),
-  });
+  const base64 = upload.dataUrl.split(",")[1] ?? "";
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const path = `/v1/cities/${city()}/orders/${upload.orderId}/${upload.folder}`;
+  await send("POST", path, bytes, { signal: AbortSignal.timeout(uploadTimeoutMs) });
 }
 
 let flushing = false;
@@ -137,10 +142,10 @@ async function flush(): Promise<void> {
   if (flushing) return;
   flushing = true;
   for (let next = queue.peek()[0]; next; next = queue.peek()[0]) {
-    const error = await deliver(next).then(() => undefined, asApiError);
+    const error = await sendQueued(next).then(() => undefined, asApiError);
     // An expired token loses nothing either: the queue goes out under the next link.
     if (error?.retryable || error?.reason.startsWith("TOKEN_")) {
-      await new Promise((resume) => setTimeout(resume, retryMs));
+      await sleep(retryMs);
       continue;
     }
     if (error) refusal.value = error;
@@ -161,7 +166,7 @@ const outcomes = {
   giveBack: "ORDER_STATE_PENDING_ASSIGN",
 } as const;
 
-const held: OrderState[] = [
+const heldStates: OrderState[] = [
   "ORDER_STATE_ASSIGNED",
   "ORDER_STATE_PICKED_UP",
   "ORDER_STATE_IN_TRANSIT",
@@ -169,41 +174,52 @@ const held: OrderState[] = [
 ];
 
 function jobAfter(job: Job, command: Some<Command>): Job {
-  const outcome = Object.entries(outcomes).find(
-    ([name]) => command[name as keyof typeof outcomes]?.orderId === job.orderId,
-  )?.[1];
-  return outcome || command.acknowledge?.orderId === job.orderId
-    ? { ...job, state: outcome ?? job.state, acknowledgeDeadline: undefined }
-    : job;
+  for (const [name, state] of Object.entries(outcomes)) {
+    const step = command[name as keyof typeof outcomes];
+    if (step?.orderId === job.orderId) return { ...job, state, acknowledgeDeadline: undefined };
+  }
+  if (command.acknowledge?.orderId === job.orderId) return { ...job, acknowledgeDeadline: undefined };
+  return job;
+}
+
+function availabilityAfter(state: CourierState, command: Some<Command>): CourierState["availability"] {
+  if (command.goOnline) return "AVAILABILITY_ONLINE";
+  if (command.goOffline) return "AVAILABILITY_OFFLINE";
+  if (command.takeBreak) return "AVAILABILITY_BREAK";
+  return state.availability;
 }
 
 function stateAfter(state: CourierState, command: Some<Command>): CourierState {
   return {
     ...state,
-    availability: command.goOnline
-      ? "AVAILABILITY_ONLINE"
-      : command.goOffline
-        ? "AVAILABILITY_OFFLINE"
-        : command.takeBreak
-          ? "AVAILABILITY_BREAK"
-          : state.availability,
+    availability: availabilityAfter(state, command),
     offers: state.offers.filter(({ id }) => id !== command.accept?.offerId && id !== command.decline?.offerId),
     pool: state.pool.filter(({ id }) => id !== command.grab?.listingId),
-    jobs: state.jobs.map((job) => jobAfter(job, command)).filter((job) => held.includes(job.state)),
+    jobs: state.jobs.map((job) => jobAfter(job, command)).filter((job) => heldStates.includes(job.state)),
   };
 }
 
-/** The state as it will be if all that is queued goes through, so that a job can be finished with no network. Taking one needs the server's word. */
-export const work = computed(() =>
-  queue.value.reduce((state, { command }) => (state && command ? stateAfter(state, command) : state), confirmed.value),
-);
+/**
+ * The state as it will be if all that is queued goes through, so that a job can be finished with no network.
+ * Taking a job needs the server's word.
+ */
+export const work = computed(() => {
+  let state = confirmed.value;
+  for (const { command } of queue.value) {
+    if (state && command) state = stateAfter(state, command);
+  }
+  return state;
+});
 
 /** The stops still to make, in order. */
-export const stopsAhead = computed(() =>
-  (work.value?.route ?? []).flatMap(({ orderId, kind }) => {
+export const stopsAhead = computed(() => {
+  const route = work.value?.route ?? [];
+  return route.flatMap(({ orderId, kind }) => {
     const job = work.value?.jobs.find((one) => one.orderId === orderId);
-    const collects = kind === "STOP_KIND_PICKUP";
-    const point = (collects || job?.state === "ORDER_STATE_RETURNING" ? job?.pickup : job?.dropoff)?.point;
-    return job && point && (!collects || job.state === "ORDER_STATE_ASSIGNED") ? [{ job, point }] : [];
-  }),
-);
+    if (!job) return [];
+    const isPickup = kind === "STOP_KIND_PICKUP";
+    if (isPickup && job.state !== "ORDER_STATE_ASSIGNED") return [];
+    const stop = isPickup || job.state === "ORDER_STATE_RETURNING" ? job.pickup : job.dropoff;
+    return stop?.point ? [{ job, point: stop.point }] : [];
+  });
+});

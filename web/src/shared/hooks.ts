@@ -35,8 +35,8 @@ export function useLoad<Value>(load: () => Promise<Value>, key: unknown = "", de
         (error: unknown) => ({ error: asApiError(error) }),
       );
       // A lost connection keeps what is shown, and whatever has been typed into it.
-      if (current)
-        setState((before) => ("error" in loaded && loaded.error.retryable ? { ...before, ...loaded } : loaded));
+      const lostConnection = "error" in loaded && loaded.error.retryable;
+      if (current) setState((before) => (lostConnection ? { ...before, ...loaded } : loaded));
     }, delayMs);
     return () => {
       current = false;

@@ -96,7 +96,8 @@ export class CityMap {
 
   private addDiamonds(): void {
     for (const tone of tones) {
-      const [name, image] = [`stop-${tone}`, diamond(tone)];
+      const name = `stop-${tone}`;
+      const image = diamond(tone);
       if (this.map.hasImage(name)) this.map.removeImage(name);
       if (image) this.map.addImage(name, image, { pixelRatio: 2 });
     }

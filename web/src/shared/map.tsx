@@ -86,8 +86,9 @@ export function TripMap(props: { at?: Place; stops: GeoJSON.Feature[]; ahead: Pl
     );
     // Framing on every move would fight the person's own panning.
     const scene = JSON.stringify([places, Boolean(at)]);
-    if (scene !== framed.current || (at && places.length === 0 && !map.shows(at)))
-      map.frame(present([at, ...places]), framed.current !== "");
+    const leftTheView = at && places.length === 0 && !map.shows(at);
+    const animate = framed.current !== "";
+    if (scene !== framed.current || leftTheView) map.frame(present([at, ...places]), animate);
     framed.current = scene;
   });
   return <MapView onReady={setMap} />;

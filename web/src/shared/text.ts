@@ -24,14 +24,17 @@ export function switchLanguage(): void {
 
 /** Translates a phrase, and fills in its {0}, {1} and so on. */
 export function t(phrase: Phrase, ...values: (string | number)[]): string {
-  return (language.value === "en" ? phrase : chinese[phrase]).replace(/\{(\d)\}/g, (_, index: string) =>
-    String(values[Number(index)]),
-  );
+  const translated = language.value === "en" ? phrase : chinese[phrase];
+  return translated.replace(/\{(\d)\}/g, (_, index: string) => String(values[Number(index)]));
 }
 
 /** Names a value of one of the API's enums. */
 export function label(value: Labelled | `${string}_UNSPECIFIED`): string {
-  return value.endsWith("_UNSPECIFIED") ? "" : (labels[value as Labelled]?.[language.value === "en" ? 0 : 1] ?? value);
+  if (value.endsWith("_UNSPECIFIED")) return "";
+  const names = labels[value as Labelled];
+  if (!names) return value;
+  const [inEnglish, inChinese] = names;
+  return language.value === "en" ? inEnglish : inChinese;
 }
 
 // Making a formatter costs far more than using one.
@@ -45,12 +48,13 @@ const clockStyles = {
 
 export function clock(time: string | number | undefined, style: keyof typeof clockStyles = "minute"): string {
   const key = `${language.value} ${timeZone.value} ${style}`;
-  if (!clocks.has(key))
-    clocks.set(
-      key,
-      new Intl.DateTimeFormat(language.value, { ...clockStyles[style], hourCycle: "h23", timeZone: timeZone.value }),
-    );
-  return time ? (clocks.get(key)?.format(new Date(time)) ?? "") : "–";
+  let formatter = clocks.get(key);
+  if (!formatter) {
+    const options = { ...clockStyles[style], hourCycle: "h23", timeZone: timeZone.value } as const;
+    formatter = new Intl.DateTimeFormat(language.value, options);
+    clocks.set(key, formatter);
+  }
+  return time ? formatter.format(new Date(time)) : "–";
 }
 
 /** Returns a date such as 2026-12-31 on the city's calendar. */
@@ -59,7 +63,7 @@ export function dateAgo(days: number): string {
   return new Date(Date.parse(today) - days * 86_400_000).toISOString().slice(0, 10);
 }
 
-export function span(seconds: number): string {
+export function duration(seconds: number): string {
   if (seconds < 90) return t("{0} s", Math.round(seconds));
   return seconds < 5400 ? t("{0} min", Math.round(seconds / 60)) : t("{0} h", (seconds / 3600).toFixed(1));
 }

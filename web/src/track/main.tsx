@@ -5,12 +5,12 @@ import { type ApiError, call, token, watch } from "../api/client";
 import type { OrderState, Tracking } from "../api/types.gen";
 import { now, visible } from "../shared/hooks";
 import { ends, present, TripMap } from "../shared/map";
-import { clock, label, type Phrase, span, t } from "../shared/text";
+import { clock, duration, label, type Phrase, t } from "../shared/text";
 import { Button, Card, Field, Form, Notice, Preferences, Spinner } from "../shared/ui";
 import "../shared/phone.css";
 
 const tracking = signal<Tracking | undefined>(undefined);
-const trouble = signal<ApiError | undefined>(undefined);
+const streamError = signal<ApiError | undefined>(undefined);
 
 const headlines: Record<OrderState, Phrase> = {
   ORDER_STATE_UNSPECIFIED: "Order received",
@@ -33,7 +33,9 @@ function Estimate({ order }: { order: Tracking }): JSX.Element | null {
   return (
     <p>
       <span class="big">{clock(order.estimatedDropoffTime)}</span>{" "}
-      <span class="muted">{seconds < 60 ? t("any moment now") : t("in about {0}", span(Math.max(seconds, 90)))}</span>
+      <span class="muted">
+        {seconds < 60 ? t("any moment now") : t("in about {0}", duration(Math.max(seconds, 90)))}
+      </span>
     </p>
   );
 }
@@ -116,14 +118,15 @@ function Delivery({ order }: { order: Tracking }): JSX.Element {
 }
 
 function Page(): JSX.Element {
-  const [shown, title] = [visible.value, t("Your delivery")];
+  const shown = visible.value;
+  const title = t("Your delivery");
   useEffect(() => {
     document.title = title;
   }, [title]);
   useEffect(() => {
     if (!shown) return undefined;
     const onError = (error: ApiError): void => {
-      trouble.value = error;
+      streamError.value = error;
     };
     return watch(
       "WatchTracking",
@@ -132,12 +135,13 @@ function Page(): JSX.Element {
         silenceMs: 35_000,
         onError,
         onMessage(message) {
-          [tracking.value, trouble.value] = [message.tracking, undefined];
+          tracking.value = message.tracking;
+          streamError.value = undefined;
         },
       },
     );
   }, [shown]);
-  const dead = trouble.value && !trouble.value.retryable;
+  const dead = streamError.value && !streamError.value.retryable;
   return (
     <main class="phone">
       <header class="row spread">
@@ -147,13 +151,15 @@ function Page(): JSX.Element {
       {dead ? (
         <Card>
           <h1>
-            {trouble.value?.reason === "TOKEN_INVALID" ? t("This link is not complete") : t("This link has expired")}
+            {streamError.value?.reason === "TOKEN_INVALID"
+              ? t("This link is not complete")
+              : t("This link has expired")}
           </h1>
           <p class="muted">{t("Ask whoever sent it for a new one.")}</p>
         </Card>
       ) : (
         <>
-          {trouble.value && <Notice tone="warn">{t("No connection. This may be out of date.")}</Notice>}
+          {streamError.value && <Notice tone="warn">{t("No connection. This may be out of date.")}</Notice>}
           {tracking.value ? <Delivery order={tracking.value} /> : <Spinner />}
         </>
       )}
