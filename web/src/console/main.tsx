@@ -7,13 +7,13 @@ import { useLoad } from "../shared/hooks";
 import { remember, stored } from "../shared/storage";
 import { type Phrase, t, timeZone } from "../shared/text";
 import { Button, Choice, Loaded, Notice, Preferences } from "../shared/ui";
-import { BoardPage } from "./board";
-import { CouriersPage } from "./couriers";
+import { BoardPage } from "./board/page";
+import { CouriersPage } from "./couriers/page";
 import { FirstCity, Gate, SignIn } from "./entrance";
-import { ReportsPage } from "./reports";
-import { SettingsPage } from "./settings";
+import { ReportsPage } from "./reports/page";
+import { SettingsPage } from "./settings/page";
 import { currentCity, go, route } from "./state";
-import { SystemPage } from "./system";
+import { SystemPage } from "./system/page";
 import "./console.css";
 
 interface Screen {

@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { call } from "../api/client";
-import type { DispatchMode, LookaheadSettings, Rung, ScoreSettings, Settings, Some } from "../api/types.gen";
-import { useAction, useLoad } from "../shared/hooks";
-import { label, type Phrase, t } from "../shared/text";
-import { Button, Card, Check, Choice, Field, Form, Loaded, Notice, Problem } from "../shared/ui";
+import { call } from "../../api/client";
+import type { DispatchMode, LookaheadSettings, Rung, ScoreSettings, Settings, Some } from "../../api/types.gen";
+import { useAction, useLoad } from "../../shared/hooks";
+import { label, type Phrase, t } from "../../shared/text";
+import { Button, Card, Check, Choice, Field, Form, Loaded, Notice, Problem } from "../../shared/ui";
+import { cityId, useDraft } from "../state";
 import { ListEditor, Properties, type Spec } from "./fields";
-import { Trial } from "./settings-trial";
-import { cityId, useDraft } from "./state";
+import { Trial } from "./trial";
 
 const modes: DispatchMode[] = ["DISPATCH_MODE_OFFER", "DISPATCH_MODE_GRAB", "DISPATCH_MODE_ASSIGN"];
 

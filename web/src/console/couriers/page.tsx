@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { call, everyPage } from "../api/client";
-import type { Courier, CourierRow } from "../api/types.gen";
-import { useLoad } from "../shared/hooks";
-import { label, money, t } from "../shared/text";
-import { Button, Card, Dialog, Field, Heading, Loaded, Table } from "../shared/ui";
+import { call, everyPage } from "../../api/client";
+import type { Courier, CourierRow } from "../../api/types.gen";
+import { useLoad } from "../../shared/hooks";
+import { label, money, t } from "../../shared/text";
+import { Button, Card, Dialog, Field, Heading, Loaded, Table } from "../../shared/ui";
+import { cityId } from "../state";
 import { CourierDetails, CourierForm, CourierState } from "./courier";
-import { cityId } from "./state";
 
 const pageRows = 100;
 

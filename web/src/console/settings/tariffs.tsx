@@ -1,15 +1,15 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { asApiError, call, everyPage } from "../api/client";
-import { identity } from "../api/session";
-import type { Some, Tariff, Zone } from "../api/types.gen";
-import { useAction, useLoad } from "../shared/hooks";
-import { vehicles } from "../shared/labels";
-import { clock, label, money, t } from "../shared/text";
-import { Badge, Button, Card, Choice, Facts, Field, Form, Loaded, Notice, Problem, Table } from "../shared/ui";
+import { asApiError, call, everyPage } from "../../api/client";
+import { identity } from "../../api/session";
+import type { Some, Tariff, Zone } from "../../api/types.gen";
+import { useAction, useLoad } from "../../shared/hooks";
+import { vehicles } from "../../shared/labels";
+import { clock, label, money, t } from "../../shared/text";
+import { Badge, Button, Card, Choice, Facts, Field, Form, Loaded, Notice, Problem, Table } from "../../shared/ui";
+import { lineFacts } from "../board/order-tabs";
+import { cityId, listZones, useDraft } from "../state";
 import { ListEditor, Properties } from "./fields";
-import { lineFacts } from "./order-tabs";
-import { cityId, listZones, useDraft } from "./state";
 
 /** Leaves out what belongs to one version. */
 function formulaOf({

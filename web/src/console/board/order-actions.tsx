@@ -1,14 +1,14 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { call } from "../api/client";
-import type { BoardCourier, Money, Order, OrderState } from "../api/types.gen";
-import { metersBetween } from "../shared/geo";
-import { useAction, useLoad } from "../shared/hooks";
-import { distance, label, money, type Phrase, t } from "../shared/text";
-import { Badge, Button, Choice, Dialog, Empty, Field, Form, Loaded, Problem } from "../shared/ui";
-import { board } from "./board-feed";
-import { SharedLink } from "./link";
-import { cityId } from "./state";
+import { call } from "../../api/client";
+import type { BoardCourier, Money, Order, OrderState } from "../../api/types.gen";
+import { metersBetween } from "../../shared/geo";
+import { useAction, useLoad } from "../../shared/hooks";
+import { distance, label, money, type Phrase, t } from "../../shared/text";
+import { Badge, Button, Choice, Dialog, Empty, Field, Form, Loaded, Problem } from "../../shared/ui";
+import { SharedLink } from "../link";
+import { cityId } from "../state";
+import { board } from "./feed";
 
 /** order is as it was when the dialog opened, so that a colleague's edit since then is a conflict. */
 interface ActionProps {

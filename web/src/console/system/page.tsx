@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { call, everyPage } from "../api/client";
-import { identity } from "../api/session";
-import type { DeadLetter, Node, Webhook } from "../api/types.gen";
-import { now, useAction, useLoad } from "../shared/hooks";
-import { clock, t } from "../shared/text";
-import { Badge, Button, Card, Empty, Loaded, Notice, Problem, Table } from "../shared/ui";
-import { cityId } from "./state";
+import { call, everyPage } from "../../api/client";
+import { identity } from "../../api/session";
+import type { DeadLetter, Node, Webhook } from "../../api/types.gen";
+import { now, useAction, useLoad } from "../../shared/hooks";
+import { clock, t } from "../../shared/text";
+import { Badge, Button, Card, Empty, Loaded, Notice, Problem, Table } from "../../shared/ui";
+import { cityId } from "../state";
 
 const refreshMs = 5000;
 

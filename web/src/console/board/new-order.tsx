@@ -1,15 +1,15 @@
 import type { Signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { call, randomId } from "../api/client";
-import type { Some, Stop } from "../api/types.gen";
-import type { Place } from "../shared/geo";
-import { useLoad } from "../shared/hooks";
-import type { CityMap } from "../shared/map-engine";
-import { clock, distance, money, t } from "../shared/text";
-import { Button, Check, Field, Form, Heading, Notice, Problem } from "../shared/ui";
-import type { Focus } from "./board-map";
-import { cityId, go } from "./state";
+import { call, randomId } from "../../api/client";
+import type { Some, Stop } from "../../api/types.gen";
+import type { Place } from "../../shared/geo";
+import { useLoad } from "../../shared/hooks";
+import type { CityMap } from "../../shared/map-engine";
+import { clock, distance, money, t } from "../../shared/text";
+import { Button, Check, Field, Form, Heading, Notice, Problem } from "../../shared/ui";
+import { cityId, go } from "../state";
+import type { Focus } from "./map";
 
 type End = "pickup" | "dropoff";
 

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { call, send } from "../api/client";
-import type { Zone } from "../api/types.gen";
-import { useAction, useLoad } from "../shared/hooks";
-import { t } from "../shared/text";
-import { Badge, Button, Card, Choice, Dialog, Field, Form, Loaded, Problem, Table } from "../shared/ui";
-import { cityId, listZones } from "./state";
+import { call, send } from "../../api/client";
+import type { Zone } from "../../api/types.gen";
+import { useAction, useLoad } from "../../shared/hooks";
+import { t } from "../../shared/text";
+import { Badge, Button, Card, Choice, Dialog, Field, Form, Loaded, Problem, Table } from "../../shared/ui";
+import { cityId, listZones } from "../state";
 
 function Upload({ onDone }: { onDone(): void }): JSX.Element {
   const [file, setFile] = useState<File>();

@@ -1,12 +1,12 @@
 import { effect, type ReadonlySignal } from "@preact/signals";
-import { call } from "../api/client";
-import type { BoardCourier, BoardOrder, Zone } from "../api/types.gen";
-import { between, type Place } from "../shared/geo";
-import { dot, ends, path, present } from "../shared/map";
-import type { CityMap } from "../shared/map-engine";
-import type { MapTone } from "../shared/map-style";
-import { type Board, board } from "./board-feed";
-import { cityId, currentCity, listZones } from "./state";
+import { call } from "../../api/client";
+import type { BoardCourier, BoardOrder, Zone } from "../../api/types.gen";
+import { between, type Place } from "../../shared/geo";
+import { dot, ends, path, present } from "../../shared/map";
+import type { CityMap } from "../../shared/map-engine";
+import type { MapTone } from "../../shared/map-style";
+import { cityId, currentCity, listZones } from "../state";
+import { type Board, board } from "./feed";
 
 /** The order in view, or the one being taken by phone. */
 export interface Focus {

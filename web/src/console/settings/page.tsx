@@ -1,15 +1,15 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { call } from "../api/client";
-import type { SettingChange, SettingsVersion } from "../api/types.gen";
-import { useLoad } from "../shared/hooks";
-import type { Labelled } from "../shared/labels";
-import { clock, label, type Phrase, t } from "../shared/text";
-import { Button, Card, Facts, Loaded } from "../shared/ui";
-import { DispatchSettings, settingName } from "./settings-dispatch";
-import { TariffSettings } from "./settings-tariffs";
-import { ZoneSettings } from "./settings-zones";
-import { cityId, route } from "./state";
+import { call } from "../../api/client";
+import type { SettingChange, SettingsVersion } from "../../api/types.gen";
+import { useLoad } from "../../shared/hooks";
+import type { Labelled } from "../../shared/labels";
+import { clock, label, type Phrase, t } from "../../shared/text";
+import { Button, Card, Facts, Loaded } from "../../shared/ui";
+import { cityId, route } from "../state";
+import { DispatchSettings, settingName } from "./dispatch";
+import { TariffSettings } from "./tariffs";
+import { ZoneSettings } from "./zones";
 
 function textOf(value: unknown): string {
   if (typeof value === "boolean") return value ? t("On") : t("Off");

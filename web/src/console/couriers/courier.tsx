@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { call, randomId } from "../api/client";
-import type { Courier, Some, TokenRevocation } from "../api/types.gen";
-import { useAction, useLoad } from "../shared/hooks";
-import { vehicles } from "../shared/labels";
-import { clock, label, money, t } from "../shared/text";
-import { Badge, Button, Check, Choice, Dialog, Facts, Field, Form, Loaded, Problem } from "../shared/ui";
-import { SharedLink } from "./link";
-import { cityId, listZones } from "./state";
+import { call, randomId } from "../../api/client";
+import type { Courier, Some, TokenRevocation } from "../../api/types.gen";
+import { useAction, useLoad } from "../../shared/hooks";
+import { vehicles } from "../../shared/labels";
+import { clock, label, money, t } from "../../shared/text";
+import { Badge, Button, Check, Choice, Dialog, Facts, Field, Form, Loaded, Problem } from "../../shared/ui";
+import { SharedLink } from "../link";
+import { cityId, listZones } from "../state";
 
 export function CourierState({ courier }: { courier: Courier }): JSX.Element {
   if (courier.suspended) return <Badge tone="bad">{t("Suspended")}</Badge>;

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { call } from "../api/client";
-import type { Settings, Some, TrialResult, TrySettingsResponse } from "../api/types.gen";
-import { useAction } from "../shared/hooks";
-import { dateAgo, type Phrase, percent, t } from "../shared/text";
-import { Button, Card, Notice, Problem, Spinner, Table } from "../shared/ui";
-import { cityId } from "./state";
+import { call } from "../../api/client";
+import type { Settings, Some, TrialResult, TrySettingsResponse } from "../../api/types.gen";
+import { useAction } from "../../shared/hooks";
+import { dateAgo, type Phrase, percent, t } from "../../shared/text";
+import { Button, Card, Notice, Problem, Spinner, Table } from "../../shared/ui";
+import { cityId } from "../state";
 
 // The server stops a trial after two minutes.
 const timeoutMs = 150_000;

@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { call } from "../api/client";
-import type { BoardOrder, Order } from "../api/types.gen";
-import { useLoad } from "../shared/hooks";
-import { addressOrPoint } from "../shared/stop";
-import { clock, duration, label, t } from "../shared/text";
-import { Badge, Button, Empty, Field, Loaded, Spinner, type Tone } from "../shared/ui";
-import { board, byRisk, lateness } from "./board-feed";
-import { cityId, route } from "./state";
+import { call } from "../../api/client";
+import type { BoardOrder, Order } from "../../api/types.gen";
+import { useLoad } from "../../shared/hooks";
+import { addressOrPoint } from "../../shared/stop";
+import { clock, duration, label, t } from "../../shared/text";
+import { Badge, Button, Empty, Field, Loaded, Spinner, type Tone } from "../../shared/ui";
+import { cityId, route } from "../state";
+import { board, byRisk, lateness } from "./feed";
 
 const pageRows = 40;
 // An estimate can be out by this share of the time still to go.

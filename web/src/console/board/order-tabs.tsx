@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import { call, everyPage, open } from "../api/client";
-import type { Candidate, File, Money, Order, OrderEvent, PriceLine, Search } from "../api/types.gen";
-import { useLoad } from "../shared/hooks";
-import { present } from "../shared/map";
-import { clock, distance, isZero, label, money, t } from "../shared/text";
-import { Badge, Empty, Facts, Loaded, Notice, Table, type Tone } from "../shared/ui";
-import { board } from "./board-feed";
-import { cityId } from "./state";
+import { call, everyPage, open } from "../../api/client";
+import type { Candidate, File, Money, Order, OrderEvent, PriceLine, Search } from "../../api/types.gen";
+import { useLoad } from "../../shared/hooks";
+import { present } from "../../shared/map";
+import { clock, distance, isZero, label, money, t } from "../../shared/text";
+import { Badge, Empty, Facts, Loaded, Notice, Table, type Tone } from "../../shared/ui";
+import { cityId } from "../state";
+import { board } from "./feed";
 
 interface Props {
   order: Order;

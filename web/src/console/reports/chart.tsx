@@ -2,9 +2,9 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
 import "uplot/dist/uPlot.min.css";
-import { t } from "../shared/text";
-import { colour, dark } from "../shared/theme";
-import { Card } from "../shared/ui";
+import { t } from "../../shared/text";
+import { colour, dark } from "../../shared/theme";
+import { Card } from "../../shared/ui";
 
 export interface Series {
   name: string;

@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { call, open } from "../api/client";
-import type { DayRow, GetReportResponse } from "../api/types.gen";
-import { useAction, useLoad } from "../shared/hooks";
-import { dateAgo, money, type Phrase, t } from "../shared/text";
-import { Button, Card, Empty, Field, Loaded, Problem, Table } from "../shared/ui";
+import { call, open } from "../../api/client";
+import type { DayRow, GetReportResponse } from "../../api/types.gen";
+import { useAction, useLoad } from "../../shared/hooks";
+import { dateAgo, money, type Phrase, t } from "../../shared/text";
+import { Button, Card, Empty, Field, Loaded, Problem, Table } from "../../shared/ui";
+import { cityId } from "../state";
 import { Chart, type Series } from "./chart";
-import { cityId } from "./state";
 
 interface Period {
   startDate: string;

@@ -1,7 +1,7 @@
 // Fields that edit one property of a record, for the settings and the tariffs.
 import type { JSX } from "preact";
-import { type Phrase, t } from "../shared/text";
-import { Button, Check, Field, Table } from "../shared/ui";
+import { type Phrase, t } from "../../shared/text";
+import { Button, Check, Field, Table } from "../../shared/ui";
 
 export type Kind = "number" | "seconds" | "text" | "time" | "check";
 

@@ -1,7 +1,7 @@
 import { computed, signal } from "@preact/signals";
-import { type ApiError, watch } from "../api/client";
-import type { BoardCourier, BoardFigures, BoardOrder, WatchBoardResponse } from "../api/types.gen";
-import { now } from "../shared/hooks";
+import { type ApiError, watch } from "../../api/client";
+import type { BoardCourier, BoardFigures, BoardOrder, WatchBoardResponse } from "../../api/types.gen";
+import { now } from "../../shared/hooks";
 
 export interface Board {
   couriers: Map<string, BoardCourier>;

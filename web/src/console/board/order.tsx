@@ -1,20 +1,20 @@
 import type { Signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { call } from "../api/client";
-import type { Order } from "../api/types.gen";
-import { useLoad } from "../shared/hooks";
-import { present } from "../shared/map";
-import type { CityMap } from "../shared/map-engine";
-import { StopLine } from "../shared/stop";
-import { clock, distance, label, money, type Phrase, t } from "../shared/text";
-import { Button, Facts, Heading, Loaded, Notice } from "../shared/ui";
-import { board } from "./board-feed";
-import type { Focus } from "./board-map";
+import { call } from "../../api/client";
+import type { Order } from "../../api/types.gen";
+import { useLoad } from "../../shared/hooks";
+import { present } from "../../shared/map";
+import type { CityMap } from "../../shared/map-engine";
+import { StopLine } from "../../shared/stop";
+import { clock, distance, label, money, type Phrase, t } from "../../shared/text";
+import { Button, Facts, Heading, Loaded, Notice } from "../../shared/ui";
+import { cityId, go } from "../state";
+import { board } from "./feed";
+import type { Focus } from "./map";
 import { OrderActions } from "./order-actions";
 import { Bill, Origin, ProofTab, Timeline, Why } from "./order-tabs";
 import { StateBadge } from "./queue";
-import { cityId, go } from "./state";
 
 const tabs: [Phrase, (props: { order: Order }) => JSX.Element][] = [
   ["Timeline", Timeline],

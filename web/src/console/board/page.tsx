@@ -1,18 +1,18 @@
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { visible } from "../shared/hooks";
-import { MapView } from "../shared/map";
-import type { CityMap } from "../shared/map-engine";
-import { clock, duration, percent, t } from "../shared/text";
-import { Heading, Notice, Problem } from "../shared/ui";
-import { board, boardError, clearBoard, followBoard, staleness } from "./board-feed";
-import { drawBoard, type Focus } from "./board-map";
-import { CourierDetails } from "./courier";
+import { visible } from "../../shared/hooks";
+import { MapView } from "../../shared/map";
+import type { CityMap } from "../../shared/map-engine";
+import { clock, duration, percent, t } from "../../shared/text";
+import { Heading, Notice, Problem } from "../../shared/ui";
+import { CourierDetails } from "../couriers/courier";
+import { cityId, go, route } from "../state";
+import { board, boardError, clearBoard, followBoard, staleness } from "./feed";
+import { drawBoard, type Focus } from "./map";
 import { NewOrder, pickOnMap } from "./new-order";
 import { OrderPanel } from "./order";
 import { Queue } from "./queue";
-import { cityId, go, route } from "./state";
 
 const focus = signal<Focus>({});
 
