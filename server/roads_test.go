@@ -18,7 +18,8 @@ func TestRoadsAreUsedWhileTheRouterAnswers(t *testing.T) {
 	var hangs atomic.Bool
 	// It follows OSRM's HTTP API document: longitude first, and status 400 with a code for no route.
 	router := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch asked.Add(1); {
+		asked.Add(1)
+		switch {
 		case hangs.Load():
 			<-r.Context().Done()
 		case strings.HasPrefix(r.URL.Path, "/car/route/v1/car/116.40000,39.90000;116.41000,39.91000") &&

@@ -96,12 +96,13 @@ func TestNoEventIsLostWhenTheBrokerIsKilled(t *testing.T) {
 	const placed = 40
 	for i := range placed {
 		n.Place()
-		if i == placed/4 {
+		switch i {
+		case placed / 4:
 			n.eventually(func() (any, bool) {
 				queue, err := channel.QueueDeclarePassive("texts", true, false, false, false, nil)
 				return err, queue.Messages > 0
 			})
-		} else if i == placed/2 {
+		case placed / 2:
 			kill()
 		}
 	}
