@@ -22,6 +22,7 @@ linters:
     - errorlint
     - forbidigo
     - gocritic
+    - lll
     - nilerr
     - nolintlint
     - revive
@@ -30,24 +31,33 @@ linters:
     - usestdlibvars
   exclusions:
     rules:
+      # Only the domain is held to forbidigo. It is all of internal but for the packages named here.
       - linters: [forbidigo]
-        path-except: ^(geo|internal/(audit|courier|dispatch|ledger|order|pricing|refusal|report|settings|travel|webhook|zone))/
+        path-except: ^(geo|internal)/
+      - linters: [forbidigo]
+        path: ^internal/(compat|conns|lab|test[a-z]*|token|trust|version)/
   settings:
-    # Pure packages get the time as an argument.
+    lll:
+      line-length: 120
+      tab-width: 4
+    gocritic:
+      enabled-checks: [initClause]
+    # The domain gets the time as an argument.
     forbidigo:
       forbid:
         - pattern: ^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$
-    # Imports run one way: cmd, server, store, the pure packages, geo.
+    # Imports run one way: cmd, api, app, the store, the domain, geo. docs/architecture.md has the picture.
     depguard:
       rules:
         geo:
           files: ["**/geo/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd, github.com/tidwall/rtree]
-        pure:
+        domain:
           files:
-            - "**/internal/{audit,courier,dispatch,dispatch/*,ledger,order,pricing,refusal,report,settings,travel,webhook,zone}/*.go"
-            - "!**/store/**"
+            - "**/internal/**"
+            - "!**/{server,store}/internal/**"
+            - "!**/internal/{compat,conns,lab,test*,token,trust,version}/**"
             - "!$test"
           list-mode: strict
           allow:
@@ -61,6 +71,7 @@ linters:
             - math$
             - math/big$
             - net/netip$
+            - reflect$
             - regexp$
             - slices$
             - strconv$
@@ -70,19 +81,24 @@ linters:
             - github.com/paulmach/orb
             - golang.org/x/text/unicode/norm
             - github.com/courierd/courierd/geo
-            - github.com/courierd/courierd/internal/courier
-            - github.com/courierd/courierd/internal/ledger
-            - github.com/courierd/courierd/internal/dispatch
-            - github.com/courierd/courierd/internal/order
-            - github.com/courierd/courierd/internal/pricing
-            - github.com/courierd/courierd/internal/refusal
-            - github.com/courierd/courierd/internal/settings
-            - github.com/courierd/courierd/internal/travel
+            - github.com/courierd/courierd/internal/
+          deny:
+            - { pkg: github.com/courierd/courierd/internal/compat, desc: it is not pure }
+            - { pkg: github.com/courierd/courierd/internal/conns, desc: it is not pure }
+            - { pkg: github.com/courierd/courierd/internal/lab, desc: it is not pure }
+            - { pkg: github.com/courierd/courierd/internal/token, desc: it is not pure }
+            - { pkg: github.com/courierd/courierd/internal/trust, desc: it is not pure }
+            - { pkg: github.com/courierd/courierd/internal/version, desc: it is not pure }
         store:
           files: ["**/store/**", "!$test"]
           deny:
             - { pkg: github.com/courierd/courierd/server, desc: the server imports the store }
-            - { pkg: github.com/courierd/courierd/proto, desc: protobuf types stop at the server's edge }
+            - { pkg: github.com/courierd/courierd/internal/lab, desc: the lab imports the store }
+            - { pkg: github.com/courierd/courierd/proto, desc: protobuf types stop at package api }
+        inner-store:
+          files: ["**/store/{internal,global}/**"]
+          deny:
+            - { pkg: github.com/courierd/courierd/store$, desc: the store imports its parts }
         ent:
           files: ["!**/store/**"]
           deny:
@@ -91,14 +107,33 @@ linters:
           files: ["!**/server/internal/lease/**", "!**/internal/testetcd/**", "!$test"]
           deny:
             - { pkg: go.etcd.io, desc: only the lease package knows etcd }
-        inner-server:
-          files: ["**/server/internal/{alerts,blob,city,cluster,fleet,guard,janitor,lease,outbox,peer,roads,sandbox,watch}/**"]
+        below-api:
+          files: ["**/server/internal/**", "!**/server/internal/{api,rest}/**", "!$test"]
           deny:
-            - { pkg: github.com/courierd/courierd/proto, desc: protobuf types stop at the server's edge }
+            - { pkg: github.com/courierd/courierd/proto, desc: protobuf types stop at package api }
+            - { pkg: github.com/courierd/courierd/server/internal/api, desc: package api imports the rest }
+        app:
+          files: ["**/server/internal/{app,authn}/**", "!$test"]
+          deny:
+            - { pkg: google.golang.org, desc: a use case knows no transport }
+            - { pkg: net/http, desc: a use case knows no transport }
+        below-app:
+          files: ["**/server/internal/**", "!**/server/internal/{api,app}/**", "!$test"]
+          deny:
+            - { pkg: github.com/courierd/courierd/server/internal/app, desc: the use cases import the rest }
         peer-messages:
           files: ["!**/server/internal/peer/**"]
           deny:
-            - { pkg: github.com/courierd/courierd/server/internal/peer/peerpb, desc: only the peer package knows the wire }
+            - { pkg: github.com/courierd/courierd/server/internal/peer/peerpb, desc: only package peer knows the wire }
+        lab-in-server:
+          files: ["**/server/**", "!**/server/internal/trial/**", "!$test"]
+          deny:
+            - { pkg: github.com/courierd/courierd/internal/lab, desc: only a trial of settings runs the simulator }
+        simulator:
+          files: ["**/internal/lab/{day,sim}/**", "!$test"]
+          deny:
+            - { pkg: github.com/courierd/courierd/server, desc: a simulation needs the domain alone }
+            - { pkg: github.com/courierd/courierd/store, desc: a simulation needs the domain alone }
         client:
           files: ["**/client/*.go", "!$test"]
           list-mode: strict
