@@ -79,12 +79,13 @@ func TestATrackingLinkShowsNoPhoneAndNoOtherCustomersStop(t *testing.T) {
 	expectSeen := func(when string, meters float64, want bool) {
 		t.Helper()
 		at := testserver.North(meters)
-		for stored := 0.0; stored != at.GetLat(); time.Sleep(20 * time.Millisecond) {
+		n.eventually(func() (any, bool) {
 			link.Report(&pb.Fix{Point: at})
 			known, err := n.Admin.Couriers.GetCourier(n.Context(), &pb.GetCourierRequest{City: city, Id: phoneAsID})
 			n.Check(err)
-			stored = known.GetCourier().GetPosition().GetPoint().GetLat()
-		}
+			stored := known.GetCourier().GetPosition().GetPoint().GetLat()
+			return stored, stored == at.GetLat()
+		})
 		withLink := client.WithToken(n.Context(), made.GetToken())
 		got, err := n.Admin.Tracking.GetTracking(withLink, &pb.GetTrackingRequest{})
 		n.Check(err)

@@ -76,6 +76,7 @@ func TestActsOnACouriersJobRaceItsReassignmentCleanly(t *testing.T) {
 			got := race(3, func(i int) (err error) {
 				switch i {
 				case 0:
+					// Each round starts it a little later, so that it lands at another point of the reassignment.
 					time.Sleep(time.Duration(round) * 100 * time.Microsecond)
 					_, err = f.SuspendCourier(t.Context(), from, "", admin)
 				case 1:
