@@ -13,8 +13,9 @@ import (
 const (
 	// Some values are worked out from the moment of asking. An error's message is for people, and may be reworded.
 	ofTheMoment = `serverTime|estimated(Pickup|Dropoff)Time|suggestedWait|now|summary|message`
-	// New work gets new times, and races the city's loop, which adds events and offers of its own.
-	ofNewWork = ofTheMoment + `|.*Time|.*Deadline|occurredAt|version|offers|pool|stage|(highestR|r)ung`
+	// New work gets new times, and races the city's loop, which adds events, offers and tips of its own.
+	// The tips that were paid are still compared, in the books.
+	ofNewWork = ofTheMoment + `|.*Time|.*Deadline|occurredAt|version|offers|pool|stage|(highestR|r)ung|ladderTip`
 )
 
 // record returns the exchanges of the calls that are made in steps.
@@ -162,7 +163,7 @@ func (c *company) finishWaitingOrders() {
 	c.pay(c.orders["refund-due"], "REFUNDED")
 	c.pay(c.orders["unpaid"], "CAPTURED")
 	c.post(c.shopKey, c.orders["unconfirmed"].path()+":confirm", object{})
-	// Whether one of these reaches the pool first, and so gets a tip, is a race. Cancelling ends them alike.
+	// Whether one of these reaches the pool first, and so gets a tip, is a race. A cancelled order pays no tip.
 	for _, reference := range []string{"unpaid", "unconfirmed", "scheduled", "mispaid", "last"} {
 		c.post(c.admin, c.orders[reference].path()+":cancel", object{"reason": "closing time"})
 	}
