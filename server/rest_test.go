@@ -49,6 +49,9 @@ func TestACustomersOrderOverREST(t *testing.T) {
 		n.expect(n.rest("POST "+orders, strings.Replace(body, "39.91", "39.92", 1), key...), 409,
 			"details.0.reason", "IDEMPOTENCY_KEY_REUSED",
 		)
+		offTheMap := strings.Replace(body, "39.91", "91", 1)
+		n.expect(n.rest("POST "+orders, offTheMap, key...), 409, "details.0.reason", "IDEMPOTENCY_KEY_REUSED")
+		n.expect(n.rest("POST "+orders, offTheMap, "Idempotency-Key", "unused"), 400)
 
 		payment := `{"eventId":"e1","kind":"PAYMENT_KIND_CAPTURED","amount":{"currency":"CNY","amount":"%s"},
 				"occurredAt":"2026-01-01T12:00:00+08:00"}`

@@ -20,10 +20,8 @@ func (s orderService) CreateOrder(
 	if err != nil {
 		return nil, err
 	}
-	terms, err := parseTerms(request)
-	if err != nil {
-		return nil, err
-	}
+	terms, malformed := parseTerms(request)
+	terms.Malformed = malformed
 	terms.QuoteID = request.GetQuoteId()
 	placed, err := s.orders().Place(ctx, callerOf(ctx), terms, identity)
 	if err != nil {

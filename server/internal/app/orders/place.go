@@ -27,6 +27,9 @@ type Terms struct {
 	PaymentCurrency string
 	// QuoteID, if set, holds the price to a quote's.
 	QuoteID string
+	// Malformed is why the entrance could not read the request, or nil. It is the answer only under a new key.
+	// Under a used one, the reuse is refused and recorded.
+	Malformed error
 }
 
 // Senders returns whose order a request is for, with the caller's own ID filled in.
@@ -101,6 +104,9 @@ func (s Service) Quote(ctx context.Context, who access.Principal, terms Terms) (
 func (s Service) price(
 	ctx context.Context, who access.Principal, in city.City, terms Terms, now time.Time,
 ) (o order.Order, err error) {
+	if terms.Malformed != nil {
+		return o, terms.Malformed
+	}
 	o = terms.Order
 	if err := s.applyMerchant(ctx, who, &o); err != nil {
 		return o, err
