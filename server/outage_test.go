@@ -37,6 +37,10 @@ func TestWorkResumesAfterMySQLWasAway(t *testing.T) {
 	refused := n.rest("POST "+orders, `{`+trip+`}`, "Idempotency-Key", "1")
 	n.expect(refused, 503, "details.0.reason", "DATABASE_UNAVAILABLE")
 	n.expect(n.rest("GET /readyz", ""), 503)
+	batch := `{"updates":[{"cancel":{"id":"` + id + `","reason":"sold out"}}]}`
+	n.expect(n.rest("POST "+orders+":batchUpdate", batch), 200, "results.0.refusal.retryable", "true")
+	preview := `{"distanceMeters":1000,"tariff":{"baseFare":"8","distanceTiers":[{"perKm":"2"}]}}`
+	n.expect(n.rest("POST /v1/cities/beijing/tariffs:preview", preview), 200, "price.amount", "10.00")
 	stream.fix(&pb.Fix{Point: testserver.North(50)})
 	pickUp := &pb.Command{Id: "1", Action: &pb.Command_PickUp{PickUp: &pb.PickUp{OrderId: id}}}
 	stream.command(pickUp)

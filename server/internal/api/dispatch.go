@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
@@ -68,7 +69,7 @@ func (s dispatchService) BatchUpdateOrders(
 	ctx context.Context, request *pb.BatchUpdateOrdersRequest,
 ) (*pb.BatchUpdateOrdersResponse, error) {
 	// A city that does not exist fails the whole call, and not each of its parts.
-	if _, err := s.cities().Get(ctx, callerOf(ctx), request.GetCity()); err != nil {
+	if err := s.cities().Require(ctx, callerOf(ctx), access.Dispatch, request.GetCity()); err != nil {
 		return nil, err
 	}
 	response := &pb.BatchUpdateOrdersResponse{}

@@ -54,6 +54,12 @@ func (s Service) Get(ctx context.Context, who access.Principal, id string) (city
 	return current, err
 }
 
+// Require refuses an action in a city that does not exist. For a city in use it needs no database.
+func (s Service) Require(ctx context.Context, who access.Principal, action access.Action, id string) error {
+	_, _, err := s.Narrow(ctx, who, action, access.Resource{City: id})
+	return err
+}
+
 // List returns, by ID, the cities that the caller may see.
 func (s Service) List(ctx context.Context, who access.Principal, page store.Page) (found []city.City, err error) {
 	ids := []string{who.City}

@@ -50,7 +50,11 @@ func (s Service) Tariffs(
 func (s Service) PreviewTariff(
 	ctx context.Context, who access.Principal, cityID string, t pricing.Tariff, trip pricing.Trip,
 ) (total pricing.Money, lines []pricing.Line, err error) {
-	_, current, err := s.City(ctx, who, access.ReadSetup, cityID)
+	shard, err := s.Shard(who, access.ReadSetup, cityID)
+	if err != nil {
+		return total, nil, err
+	}
+	current, err := shard.KnownCity(ctx)
 	if err != nil {
 		return total, nil, err
 	}
