@@ -46,6 +46,7 @@ func (c Courier) State(stored store.Work) State {
 	now := c.env.Store.Now()
 	rules := c.live.Record().Rules(c.live.Fix(c.id).Point, now)
 	state := State{Work: stored, Time: now, LoadLimit: stored.Courier.Limit(rules.LoadLimit)}
+	state.Holders = c.holdersOfOffers(stored)
 	if stored.Courier.Availability != courier.Online {
 		return state
 	}
@@ -59,7 +60,6 @@ func (c Courier) State(stored store.Work) State {
 			state.Pool = append(state.Pool, listing)
 		}
 	}
-	state.Holders = c.holdersOfOffers(stored)
 	return state
 }
 
