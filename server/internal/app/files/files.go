@@ -111,7 +111,7 @@ func (s Service) filesOf(ctx context.Context, who access.Principal, owner Owner)
 	if owner.CourierID != "" {
 		return s.Documents(ctx, who, owner.CityID, owner.CourierID)
 	}
-	o, err := orders.Service(s).Read(ctx, who, access.ReadOrder, owner.CityID, owner.OrderID)
+	o, err := orders.Service(s).Read(ctx, who, access.ReadContacts, owner.CityID, owner.OrderID)
 	return o.Proof.Files, err
 }
 
