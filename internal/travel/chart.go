@@ -31,6 +31,8 @@ type Place struct {
 	point       geo.Point
 	// spots has, by vehicle, what is learned of it. Each is looked up when first needed.
 	spots [len(Vehicles)]*spot
+	// routed is the same for what a router has said.
+	routed [len(Vehicles)]*routedPlace
 }
 
 // Pace is a vehicle on a Chart.
@@ -43,6 +45,8 @@ type Pace struct {
 	streets      *streets
 	index        int
 	secondsPerKm float32
+	// routing is set if a router has measured some of its rides.
+	routing *routing
 }
 
 // NewChart returns a chart of the city around the origin.
@@ -91,6 +95,9 @@ func (c *Chart) Pace(vehicle courier.Vehicle) Pace {
 		if pace.streets = l.Lessons.streets[pace.index]; pace.streets != nil {
 			pace.secondsPerKm = pace.streets.paceAt(l.Hour)
 		}
+		if routing := l.routingOf(vehicle); routing.table != nil {
+			pace.routing = new(routing)
+		}
 	}
 	return pace
 }
@@ -106,6 +113,13 @@ func (p *Place) lookUp(pace *Pace) { p.spots[pace.index] = new(pace.streets.spot
 
 // Seconds is the model's Ride, in seconds. It may change the places, so one must not be shared among goroutines.
 func (c *Chart) Seconds(from, to *Place, pace *Pace) float64 {
+	if pace.routing != nil {
+		return c.routedSeconds(from, to, pace)
+	}
+	return c.unroutedSeconds(from, to, pace)
+}
+
+func (c *Chart) unroutedSeconds(from, to *Place, pace *Pace) float64 {
 	if pace.streets != nil {
 		return float64(pace.streets.length(from.spotFor(pace), to.spotFor(pace)) * pace.secondsPerKm)
 	}

@@ -14,6 +14,8 @@ type learned struct {
 	// Hour is that of the rides, on the city's clock, or AnyHour.
 	Hour    int
 	Lessons Lessons
+	// routes is nil unless the city has a road router.
+	routes *Routes
 }
 
 // Lessons is what has been learned of each vehicle. It is never changed, and its zero value knows nothing.
@@ -42,15 +44,22 @@ func (l Lessons) Model(straight Straight, hour int) Model {
 	return learned{Straight: straight, Hour: hour, Lessons: l}
 }
 
-func (s *streets) paceAt(hour int) float32 {
+func (s *streets) paceAt(hour int) float32 { return s.secondsPerKm * s.factorAt(hour) }
+
+func (s *streets) factorAt(hour int) float32 {
 	if hour == AnyHour {
-		return s.secondsPerKm
+		return 1
 	}
-	return s.secondsPerKm * s.hours[hour]
+	return s.hours[hour]
 }
 
 // Ride implements Model.
 func (l learned) Ride(from, to geo.Point, vehicle courier.Vehicle) time.Duration {
+	if routing := l.routingOf(vehicle); routing.table != nil {
+		if took, routed := routing.ride(from, to); routed {
+			return took
+		}
+	}
 	s := l.Lessons.streets[indexOf(vehicle)]
 	if s == nil {
 		return l.Straight.Ride(from, to, vehicle)

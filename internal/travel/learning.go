@@ -56,7 +56,7 @@ func (l Lessons) With(vehicle courier.Vehicle, trips []Trip, straight Straight) 
 }
 
 func learn(trips []Trip, givenSecondsPerKm float64) *streets {
-	s := &streets{curve: curve{perKm: 1}}
+	s := &streets{curve: curve{perKm: 1}, checks: checksAmong(trips)}
 	lats := lists.Map(trips, func(t Trip) int32 { return t.Ends[0] })
 	lngs := lists.Map(trips, func(t Trip) int32 { return t.Ends[1] })
 	s.chart = flatten(blurredPoint(quantile(lats, 0.5), quantile(lngs, 0.5)), false)

@@ -39,6 +39,8 @@ type streets struct {
 	hours [24]float32
 	// typical gives a ride's length from its straight line alone.
 	typical curve
+	// checks are the trips against which a road router is corrected.
+	checks []Trip
 }
 
 // curve lets long rides be quicker for their length than short ones.
