@@ -90,7 +90,7 @@ func (s *solver) matchAll() {
 	wanting := make([]bool, len(s.jobs))
 	edges, leftOut := make([][]edge, len(s.jobs)), make([]float64, len(s.jobs))
 	var matched matching
-	for round, count := 0, firstCandidates(len(s.jobs)); ; round, count = round+1, 3*count {
+	for round, count := 0, FirstCandidates(len(s.jobs)); ; round, count = round+1, 3*count {
 		for i, j := range s.jobs {
 			if round > 0 && (!wanting[i] || s.spent(0.6)) {
 				continue
@@ -120,8 +120,9 @@ func (s *solver) matchAll() {
 	}
 }
 
-// firstCandidates lets a small round look wider, where one choice matters more.
-func firstCandidates(orders int) int { return min(max(int(120/math.Sqrt(float64(orders))), 5), 20) }
+// FirstCandidates returns how many idle couriers each order is first weighed with. A small
+// round looks wider, since one choice matters more there.
+func FirstCandidates(orders int) int { return min(max(int(120/math.Sqrt(float64(orders))), 5), 20) }
 
 const scansInEvaluation = 10
 
