@@ -1,13 +1,13 @@
 package dispatch
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/travel"
 )
 
 // Beyond this many couriers with none idle, the nearest idle one is hardly the one who will come.
@@ -45,11 +45,7 @@ func (s Snapshot) Estimate(o *order.Order) (pickup, dropoff time.Time) {
 	if forecast, heard := s.Outlook.heard[o.ID]; heard && o.State == order.PendingAssign {
 		return forecast.Pickup, forecast.Dropoff
 	}
-	pickup, dropoff = s.estimateByModel(o)
-	if o.Road.Seconds == 0 {
-		return pickup, dropoff
-	}
-	return pickup, lists.Latest(dropoff.Add(s.roadDelay(o)), pickup, s.Now, o.WindowStartTime)
+	return s.estimateByModel(o)
 }
 
 // estimateOnRun goes by the plan until the run starts, and then by where its courier is.
@@ -68,22 +64,24 @@ func (s Snapshot) estimateOnRun(o *order.Order) (pickup, dropoff time.Time) {
 	return pickup, dropoff
 }
 
-// roadDelay returns how much longer the order's own road takes than the city's model
-// expects, for the part of it that is still to ride. It may be negative.
-func (s Snapshot) roadDelay(o *order.Order) time.Duration {
+// byOwnRoad moves a planned drop-off by how much longer the order's own road takes than the city's model
+// expects, for the part that is still to ride. That is needed only while the router gives no tables.
+func (s Snapshot) byOwnRoad(o *order.Order, vehicle courier.Vehicle, pickup, dropoff time.Time) time.Time {
+	if o.Road.Seconds == 0 || travel.IsRouted(s.Travel, vehicle) {
+		return dropoff
+	}
 	shareLeft := 1.0
 	if c, known := s.Fleet.Courier(o.CourierID); known && !o.PickupTime.IsZero() && !c.Fix.Time.IsZero() {
 		shareLeft = min(1, geo.Distance(c.Fix.Point, o.Dropoff.Point)/max(1, o.StraightMeters()))
 	}
-	city, vehicle := s.world().Travel, cmp.Or(o.CourierVehicle, o.Vehicle)
-	byRoad := o.WithRoad(city, vehicle).Ride(o.Pickup.Point, o.Dropoff.Point, vehicle)
-	delay := byRoad - city.Ride(o.Pickup.Point, o.Dropoff.Point, vehicle)
-	return time.Duration(shareLeft * float64(delay))
+	city := s.world().Travel
+	delay := o.RideBy(city, vehicle) - city.Ride(o.Pickup.Point, o.Dropoff.Point, vehicle)
+	return lists.Latest(dropoff.Add(time.Duration(shareLeft*float64(delay))), pickup, s.Now, o.WindowStartTime)
 }
 
 func (s Snapshot) estimateByModel(o *order.Order) (pickup, dropoff time.Time) {
 	if prospect := s.Outlook.latest(o.ID); o.State == order.PendingAssign && prospect != nil && prospect.Trip != nil {
-		return prospect.Pickup, prospect.Dropoff
+		return prospect.Pickup, s.byOwnRoad(o, prospect.Trip.Courier.Vehicle, prospect.Pickup, prospect.Dropoff)
 	}
 	courierID, route := o.CourierID, courier.Route(nil)
 	if o.State == order.PendingAssign {
@@ -98,7 +96,7 @@ func (s Snapshot) estimateByModel(o *order.Order) (pickup, dropoff time.Time) {
 			if first := planned.Stops.Index(o.ID, courier.Pickup); first >= 0 {
 				pickup = times[first]
 			}
-			return pickup, times[last]
+			return pickup, s.byOwnRoad(o, c.Vehicle, pickup, times[last])
 		}
 	}
 	pickup, dropoff = s.guess(o)
@@ -128,6 +126,6 @@ func (s Snapshot) guess(o *order.Order) (pickup, dropoff time.Time) {
 	approach := model.Typical(approachMeters, vehicle) + rules.PickupService.Duration/2
 	pickup = lists.Latest(s.Now.Add(approach), o.ReadyFrom(rules.Vehicles, s.Now))
 	service := (rules.PickupService.Duration + rules.DropoffService.Duration) / 2
-	ride := model.Ride(o.Pickup.Point, o.Dropoff.Point, vehicle)
+	ride := o.RideBy(model, vehicle)
 	return pickup, lists.Latest(pickup.Add(ride+service), o.WindowStartTime)
 }

@@ -23,7 +23,7 @@ const (
 type Road struct {
 	Source Source `json:"source,omitzero"`
 	Meters int    `json:"meters,omitzero"`
-	// Seconds is 0 unless the source is ByRoad.
+	// Seconds is from door to door, for the order's vehicle. It is 0 unless the router has timed that.
 	Seconds int `json:"seconds,omitzero"`
 }
 
@@ -37,15 +37,14 @@ func (o *Order) SetRoad(road Road) {
 	o.Road, o.DistanceMeters = road, cmp.Or(road.Meters, o.DistanceMeters)
 }
 
-// WithRoad returns a model that takes the router's time for the order's own trip, if the
-// router gave one, and the city's model for every other ride.
-func (o *Order) WithRoad(city travel.Model, vehicle courier.Vehicle) travel.Model {
-	if o.Road.Seconds == 0 {
-		return city
+// RideBy returns how long the order's own trip takes. That is the router's time, as the city's
+// model corrects it, if the router gave one for such a vehicle.
+func (o *Order) RideBy(city travel.Model, vehicle courier.Vehicle) time.Duration {
+	if o.Road.Seconds == 0 || travel.Profile(vehicle) != travel.Profile(o.Vehicle) {
+		return city.Ride(o.Pickup.Point, o.Dropoff.Point, vehicle)
 	}
 	trip := travel.Leg{From: o.Pickup.Point, To: o.Dropoff.Point, Vehicle: vehicle}
-	times := map[travel.Leg]time.Duration{trip: time.Duration(o.Road.Seconds) * time.Second}
-	return travel.Matrix{Times: times, Fallback: city}
+	return travel.Corrected(city, trip, time.Duration(o.Road.Seconds)*time.Second)
 }
 
 // StraightMeters returns the distance to which the city's speeds apply.
