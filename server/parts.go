@@ -104,6 +104,7 @@ func (p *parts) openStore(ctx context.Context) (err error) {
 	p.cities = city.NewRuntimes(city.Config{
 		Store:      p.store,
 		Fleet:      fleet.Config{Clustered: p.Cluster.shared(), OnIgnored: p.metrics.IgnoredFix},
+		Roads:      p.roads,
 		Duties:     p.duties(),
 		OnDigest:   func(digest city.Digest) { p.node.SendDigest(digest) },
 		OnDeadline: p.metrics.Deadline,

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -23,6 +24,8 @@ const relearnShare = 50
 // learning from them always gives the same.
 type lessonCache struct {
 	current atomic.Pointer[travel.Lessons]
+	// routes is nil unless there is a road router.
+	routes atomic.Pointer[travel.Routes]
 
 	learning sync.Mutex
 	// speeds and through are what current rests on. through counts each vehicle's trips.
@@ -30,15 +33,25 @@ type lessonCache struct {
 	through [len(travel.Vehicles)]int64
 }
 
-// Travel returns how long rides take in the city at a time, or with zero at any. It reads nothing.
+// Travel returns how long rides take in the city at a time. It reads nothing. With zero they are
+// at any time, and without the router's times, which are kept only for the work in hand.
 func (s *Shard) Travel(in city.City, at time.Time) travel.Model {
 	straight := travel.Straight{Speeds: in.Settings.Vehicles}
-	lessons := s.lessons.current.Load()
-	if lessons == nil {
-		return straight
+	var model travel.Model = straight
+	if lessons := s.lessons.current.Load(); lessons != nil {
+		model = lessons.Model(straight, travel.HourOf(at, in.TimeZone))
 	}
-	return lessons.Model(straight, travel.HourOf(at, in.TimeZone))
+	if routes := s.lessons.routes.Load(); routes != nil && !at.IsZero() {
+		return routes.Over(model)
+	}
+	return model
 }
+
+// Routes returns the road router's times that Travel uses.
+func (s *Shard) Routes() travel.Routes { return *cmp.Or(s.lessons.routes.Load(), &travel.Routes{}) }
+
+// SetRoutes replaces them. They are only ever in memory.
+func (s *Shard) SetRoutes(routes travel.Routes) { s.lessons.routes.Store(&routes) }
 
 // AddTrips stores some more of each vehicle's, and forgets the oldest. A person's import is logged.
 func (s *Shard) AddTrips(ctx context.Context, added map[courier.Vehicle][]travel.Trip, by order.Actor) error {

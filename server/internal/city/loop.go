@@ -122,6 +122,7 @@ func (l *loop) round(ctx context.Context) (time.Duration, error) {
 	if err != nil {
 		return pollWhileIdle, err
 	}
+	orders = l.withoutUnrouted(orders)
 	pushed := l.pushPool(orders, sweep)
 	round, spots := l.plan(orders)
 	if pushed && l.epoch != 0 {

@@ -51,6 +51,8 @@ type memory struct {
 	board    *board.Reader
 	digest   latestDigest
 
+	waitingRoom waitingRoom
+
 	// changed wakes the loop, outgoing the sender of events, and outdated a refresh.
 	changed, outgoing, outdated chan struct{}
 	// missedChange is true if the next refresh must trust nothing that is remembered of orders.
@@ -103,6 +105,8 @@ func (r *Runtime) newMemory() *memory {
 		changed:  make(chan struct{}, 1),
 		outgoing: make(chan struct{}, 1),
 		outdated: make(chan struct{}, 1),
+
+		waitingRoom: waitingRoom{arrived: make(chan struct{}, 1)},
 	}
 	guarded := guard.With(r.life, func(panicked error) {
 		r.fail(panicked)

@@ -18,6 +18,7 @@ import (
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/server/internal/board"
 	"github.com/courierd/courierd/server/internal/fleet"
+	"github.com/courierd/courierd/server/internal/roads"
 	"github.com/courierd/courierd/server/internal/wake"
 	"github.com/courierd/courierd/store"
 )
@@ -29,10 +30,11 @@ const (
 	finalSaveTimeout   = 2 * time.Second
 )
 
-// Config says what a node does for each city. Every field must be set, except Duties.
+// Config says what a node does for each city. Every field must be set, except Roads and Duties.
 type Config struct {
 	Store *store.Store
 	Fleet fleet.Config
+	Roads *roads.Router
 	// Duties run beside the loop of each city that this node owns.
 	Duties []Duty
 	// OnDigest gets what an owner tells the other nodes. It must not block.

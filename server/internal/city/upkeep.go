@@ -47,6 +47,7 @@ func (r *Runtime) keepCurrent(ctx context.Context, m *memory) error {
 		func(ctx context.Context) { r.keepSaving(ctx, m) },
 		func(ctx context.Context) { r.followOwner(ctx, m) },
 		func(ctx context.Context) { r.keepLearning(ctx, m) },
+		func(ctx context.Context) { r.keepRouting(ctx, m) },
 	}
 	return runBeside(ctx, others, func(ctx context.Context) error { return r.keepRefreshing(ctx, m) })
 }

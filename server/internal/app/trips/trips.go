@@ -52,9 +52,10 @@ func (s Service) Estimate(ctx context.Context, who access.Principal, cityID stri
 	if err := shard.Learn(ctx, current, true); err != nil {
 		return err
 	}
-	now := s.Store.Now()
+	now, routes := s.Store.Now(), s.routesFor(ctx, shard, current, rides)
 	for i, ride := range rides {
-		rides[i].Took = shard.Travel(current, cmp.Or(ride.Start, now)).Ride(ride.From, ride.To, ride.Vehicle)
+		model := routes.Over(shard.Travel(current, cmp.Or(ride.Start, now)))
+		rides[i].Took = model.Ride(ride.From, ride.To, ride.Vehicle)
 	}
 	return nil
 }
