@@ -131,7 +131,8 @@ func (f *LegFinder) couriersNear(d *order.Draft, reach float64) (near []Courier)
 				near = append(near, c)
 				wanted--
 			}
-			if looksLeft--; wanted == 0 || looksLeft == 0 {
+			looksLeft--
+			if wanted == 0 || looksLeft == 0 {
 				break
 			}
 		}

@@ -160,7 +160,8 @@ func (r Routes) Only(wanted []Leg) Routes {
 		i := indexOf(Profile(leg.Vehicle))
 		ways := r.tables[i][keyOf(leg.To)]
 		if serving := ways.nearest(leg.From, leg.To, nearStartMeters); serving != nil {
-			ways.starts = append(kept[i][keyOf(leg.To)].starts, *serving)
+			ways.starts = kept[i][keyOf(leg.To)].starts
+			ways.starts = append(ways.starts, *serving)
 			kept[i] = kept[i].set(leg.To, ways)
 		}
 	}
