@@ -69,8 +69,8 @@ func defaultLookahead() Lookahead {
 	}
 }
 
-// SuggestEvery returns how often idle couriers are told where to wait: each minute, by default.
-func (l Lookahead) SuggestEvery() time.Duration { return l.Horizon.Duration / 30 }
+// Minute is one by default. It is the unit of the lengths of time that have no setting of their own.
+func (l Lookahead) Minute() time.Duration { return l.Horizon.Duration / 30 }
 
 func (l Lookahead) validate() error {
 	return cmp.Or(
