@@ -30,6 +30,8 @@ type Stop struct {
 	Opens    time.Time `json:"opens,omitzero"`
 	Promised time.Time `json:"promised,omitzero"`
 	Grams    int       `json:"grams,omitzero"`
+	// Foretold is true if Ready is the sender's word about the future, and so may be wrong.
+	Foretold bool `json:"foretold,omitzero"`
 
 	// CashMinor is what making the stop should add to the courier's cash.
 	CashMinor int64 `json:"cash,omitzero"`

@@ -401,7 +401,11 @@ type BoardOrder struct {
 	// When it is expected.
 	EstimatedDropoffTime *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=estimated_dropoff_time,json=estimatedDropoffTime,proto3" json:"estimated_dropoff_time,omitempty"`
 	// If it is on a run, when that starts.
-	RunStartTime  *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=run_start_time,json=runStartTime,proto3" json:"run_start_time,omitempty"`
+	RunStartTime *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=run_start_time,json=runStartTime,proto3" json:"run_start_time,omitempty"`
+	// Whether it is expected after its promised time, or that has passed.
+	WillBeLate bool `protobuf:"varint,15,opt,name=will_be_late,json=willBeLate,proto3" json:"will_be_late,omitempty"`
+	// Whether it is likely to be on time, but the end of its range is past the promise.
+	MayBeLate     bool `protobuf:"varint,16,opt,name=may_be_late,json=mayBeLate,proto3" json:"may_be_late,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -534,6 +538,20 @@ func (x *BoardOrder) GetRunStartTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *BoardOrder) GetWillBeLate() bool {
+	if x != nil {
+		return x.WillBeLate
+	}
+	return false
+}
+
+func (x *BoardOrder) GetMayBeLate() bool {
+	if x != nil {
+		return x.MayBeLate
+	}
+	return false
+}
+
 var File_courierd_v1_board_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_board_proto_rawDesc = "" +
@@ -566,7 +584,7 @@ const file_courierd_v1_board_proto_rawDesc = "" +
 	"\n" +
 	"load_limit\x18\x06 \x01(\x05R\tloadLimit\x12(\n" +
 	"\x05point\x18\a \x01(\v2\x12.courierd.v1.PointR\x05point\x12(\n" +
-	"\x05route\x18\b \x03(\v2\x12.courierd.v1.PointR\x05route\"\x83\x05\n" +
+	"\x05route\x18\b \x03(\v2\x12.courierd.v1.PointR\x05route\"\xc5\x05\n" +
 	"\n" +
 	"BoardOrder\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
@@ -584,7 +602,10 @@ const file_courierd_v1_board_proto_rawDesc = "" +
 	"\x0fdropoff_address\x18\v \x01(\tR\x0edropoffAddress\x12?\n" +
 	"\rpromised_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\fpromisedTime\x12P\n" +
 	"\x16estimated_dropoff_time\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\x14estimatedDropoffTime\x12@\n" +
-	"\x0erun_start_time\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\frunStartTime2\x86\x01\n" +
+	"\x0erun_start_time\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\frunStartTime\x12 \n" +
+	"\fwill_be_late\x18\x0f \x01(\bR\n" +
+	"willBeLate\x12\x1e\n" +
+	"\vmay_be_late\x18\x10 \x01(\bR\tmayBeLate2\x86\x01\n" +
 	"\fBoardService\x12v\n" +
 	"\n" +
 	"WatchBoard\x12\x1e.courierd.v1.WatchBoardRequest\x1a\x1f.courierd.v1.WatchBoardResponse\"%\x82\xd3\xe4\x93\x02\x1f\x12\x1d/v1/cities/{city}/board:watch0\x01B;Z9github.com/courierd/courierd/proto/courierd/v1;courierdv1b\x06proto3"

@@ -633,6 +633,61 @@ func (x *Refusal) GetRetryable() bool {
 	return false
 }
 
+// When an order will probably arrive, by how wrong the city's estimates have lately been. It is no promise.
+type ArrivalRange struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// About one order in ten arrives before this.
+	EarliestTime *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=earliest_time,json=earliestTime,proto3" json:"earliest_time,omitempty"`
+	// About nine in ten arrive by this.
+	LatestTime    *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=latest_time,json=latestTime,proto3" json:"latest_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ArrivalRange) Reset() {
+	*x = ArrivalRange{}
+	mi := &file_courierd_v1_common_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ArrivalRange) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ArrivalRange) ProtoMessage() {}
+
+func (x *ArrivalRange) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_common_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ArrivalRange.ProtoReflect.Descriptor instead.
+func (*ArrivalRange) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_common_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ArrivalRange) GetEarliestTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EarliestTime
+	}
+	return nil
+}
+
+func (x *ArrivalRange) GetLatestTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LatestTime
+	}
+	return nil
+}
+
 var File_courierd_v1_common_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_common_proto_rawDesc = "" +
@@ -674,7 +729,11 @@ const file_courierd_v1_common_proto_rawDesc = "" +
 	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
 	"\amessage\x18\x03 \x01(\tR\amessage\x12\x1c\n" +
-	"\tretryable\x18\x04 \x01(\bR\tretryable*\x8b\x01\n" +
+	"\tretryable\x18\x04 \x01(\bR\tretryable\"\x8c\x01\n" +
+	"\fArrivalRange\x12?\n" +
+	"\rearliest_time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\fearliestTime\x12;\n" +
+	"\vlatest_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"latestTime*\x8b\x01\n" +
 	"\x10CoordinateSystem\x12!\n" +
 	"\x1dCOORDINATE_SYSTEM_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17COORDINATE_SYSTEM_WGS84\x10\x01\x12\x1b\n" +
@@ -700,7 +759,7 @@ func file_courierd_v1_common_proto_rawDescGZIP() []byte {
 }
 
 var file_courierd_v1_common_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_courierd_v1_common_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_courierd_v1_common_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_courierd_v1_common_proto_goTypes = []any{
 	(CoordinateSystem)(0),         // 0: courierd.v1.CoordinateSystem
 	(Vehicle)(0),                  // 1: courierd.v1.Vehicle
@@ -711,19 +770,22 @@ var file_courierd_v1_common_proto_goTypes = []any{
 	(*Fix)(nil),                   // 6: courierd.v1.Fix
 	(*Warning)(nil),               // 7: courierd.v1.Warning
 	(*Refusal)(nil),               // 8: courierd.v1.Refusal
-	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
+	(*ArrivalRange)(nil),          // 9: courierd.v1.ArrivalRange
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
 }
 var file_courierd_v1_common_proto_depIdxs = []int32{
-	0, // 0: courierd.v1.Point.system:type_name -> courierd.v1.CoordinateSystem
-	2, // 1: courierd.v1.Stop.point:type_name -> courierd.v1.Point
-	4, // 2: courierd.v1.Stop.contact:type_name -> courierd.v1.Contact
-	2, // 3: courierd.v1.Fix.point:type_name -> courierd.v1.Point
-	9, // 4: courierd.v1.Fix.time:type_name -> google.protobuf.Timestamp
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	0,  // 0: courierd.v1.Point.system:type_name -> courierd.v1.CoordinateSystem
+	2,  // 1: courierd.v1.Stop.point:type_name -> courierd.v1.Point
+	4,  // 2: courierd.v1.Stop.contact:type_name -> courierd.v1.Contact
+	2,  // 3: courierd.v1.Fix.point:type_name -> courierd.v1.Point
+	10, // 4: courierd.v1.Fix.time:type_name -> google.protobuf.Timestamp
+	10, // 5: courierd.v1.ArrivalRange.earliest_time:type_name -> google.protobuf.Timestamp
+	10, // 6: courierd.v1.ArrivalRange.latest_time:type_name -> google.protobuf.Timestamp
+	7,  // [7:7] is the sub-list for method output_type
+	7,  // [7:7] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_common_proto_init() }
@@ -739,7 +801,7 @@ func file_courierd_v1_common_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_common_proto_rawDesc), len(file_courierd_v1_common_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

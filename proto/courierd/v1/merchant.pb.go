@@ -116,9 +116,12 @@ type Merchant struct {
 	// Why. The merchant sees it.
 	SuspensionReason string `protobuf:"bytes,7,opt,name=suspension_reason,json=suspensionReason,proto3" json:"suspension_reason,omitempty"`
 	// Their other pickup points, by ID. SaveBranch changes them.
-	Branches      []*Branch `protobuf:"bytes,8,rep,name=branches,proto3" json:"branches,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Branches []*Branch `protobuf:"bytes,8,rep,name=branches,proto3" json:"branches,omitempty"`
+	// Whether their orders with no ready time get one, from how long their kitchen has usually taken. Otherwise such an
+	// order is ready at once.
+	EstimatesReadyTimes bool `protobuf:"varint,9,opt,name=estimates_ready_times,json=estimatesReadyTimes,proto3" json:"estimates_ready_times,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *Merchant) Reset() {
@@ -205,6 +208,13 @@ func (x *Merchant) GetBranches() []*Branch {
 		return x.Branches
 	}
 	return nil
+}
+
+func (x *Merchant) GetEstimatesReadyTimes() bool {
+	if x != nil {
+		return x.EstimatesReadyTimes
+	}
+	return false
 }
 
 // The request of CreateMerchant.
@@ -1229,7 +1239,7 @@ var File_courierd_v1_merchant_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_merchant_proto_rawDesc = "" +
 	"\n" +
-	"\x1acourierd/v1/merchant.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa2\x03\n" +
+	"\x1acourierd/v1/merchant.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd6\x03\n" +
 	"\bMerchant\x12D\n" +
 	"\x02id\x18\x01 \x01(\tB4\xe2A\x01\x05\xbaH-r+2)^[A-Za-z0-9_-][A-Za-z0-9_.@+|:=-]{0,127}$R\x02id\x12+\n" +
 	"\fdisplay_name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\vdisplayName\x12)\n" +
@@ -1239,7 +1249,8 @@ const file_courierd_v1_merchant_proto_rawDesc = "" +
 	"\x0fconfirms_orders\x18\x05 \x01(\bR\x0econfirmsOrders\x12\"\n" +
 	"\tsuspended\x18\x06 \x01(\bB\x04\xe2A\x01\x03R\tsuspended\x121\n" +
 	"\x11suspension_reason\x18\a \x01(\tB\x04\xe2A\x01\x03R\x10suspensionReason\x125\n" +
-	"\bbranches\x18\b \x03(\v2\x13.courierd.v1.BranchB\x04\xe2A\x01\x03R\bbranches\"n\n" +
+	"\bbranches\x18\b \x03(\v2\x13.courierd.v1.BranchB\x04\xe2A\x01\x03R\bbranches\x122\n" +
+	"\x15estimates_ready_times\x18\t \x01(\bR\x13estimatesReadyTimes\"n\n" +
 	"\x15CreateMerchantRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x129\n" +
 	"\bmerchant\x18\x02 \x01(\v2\x15.courierd.v1.MerchantB\x06\xbaH\x03\xc8\x01\x01R\bmerchant\"K\n" +

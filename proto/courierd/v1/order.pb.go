@@ -148,6 +148,9 @@ const (
 	Attention_ATTENTION_CASH_DIFFERS Attention = 13
 	// It is held for a run, and nobody has planned it in time. This one ends when it is planned or released.
 	Attention_ATTENTION_UNPLANNED Attention = 14
+	// Its ready time is so far off that it is probably a mistake. The order goes on all the same. This one also ends when
+	// the time is corrected, or the goods are collected.
+	Attention_ATTENTION_READY_FAR_OFF Attention = 15
 )
 
 // Enum value maps for Attention.
@@ -168,6 +171,7 @@ var (
 		12: "ATTENTION_NO_VEHICLE",
 		13: "ATTENTION_CASH_DIFFERS",
 		14: "ATTENTION_UNPLANNED",
+		15: "ATTENTION_READY_FAR_OFF",
 	}
 	Attention_value = map[string]int32{
 		"ATTENTION_UNSPECIFIED":       0,
@@ -185,6 +189,7 @@ var (
 		"ATTENTION_NO_VEHICLE":        12,
 		"ATTENTION_CASH_DIFFERS":      13,
 		"ATTENTION_UNPLANNED":         14,
+		"ATTENTION_READY_FAR_OFF":     15,
 	}
 )
 
@@ -846,9 +851,11 @@ type Order struct {
 	// The merchant's branch at which it is collected, if any.
 	BranchId string `protobuf:"bytes,67,opt,name=branch_id,json=branchId,proto3" json:"branch_id,omitempty"`
 	// Set if it is held for a run, or is on one.
-	Run           *OrderRun `protobuf:"bytes,68,opt,name=run,proto3" json:"run,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Run *OrderRun `protobuf:"bytes,68,opt,name=run,proto3" json:"run,omitempty"`
+	// The range around estimated_dropoff_time.
+	EstimatedDropoffRange *ArrivalRange `protobuf:"bytes,69,opt,name=estimated_dropoff_range,json=estimatedDropoffRange,proto3" json:"estimated_dropoff_range,omitempty"`
+	unknownFields         protoimpl.UnknownFields
+	sizeCache             protoimpl.SizeCache
 }
 
 func (x *Order) Reset() {
@@ -1364,6 +1371,13 @@ func (x *Order) GetRun() *OrderRun {
 	return nil
 }
 
+func (x *Order) GetEstimatedDropoffRange() *ArrivalRange {
+	if x != nil {
+		return x.EstimatedDropoffRange
+	}
+	return nil
+}
+
 // An order's part in a run.
 type OrderRun struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1835,7 +1849,7 @@ var File_courierd_v1_order_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_order_proto_rawDesc = "" +
 	"\n" +
-	"\x17courierd/v1/order.proto\x12\vcourierd.v1\x1a\x16courierd/v1/bill.proto\x1a\x18courierd/v1/common.proto\x1a\x17courierd/v1/proof.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x84\x1b\n" +
+	"\x17courierd/v1/order.proto\x12\vcourierd.v1\x1a\x16courierd/v1/bill.proto\x1a\x18courierd/v1/common.proto\x1a\x17courierd/v1/proof.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd7\x1b\n" +
 	"\x05Order\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04city\x18\x02 \x01(\tR\x04city\x12\x16\n" +
@@ -1923,7 +1937,8 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"cashAtDoor\x127\n" +
 	"\rgoods_claimed\x18B \x01(\v2\x12.courierd.v1.MoneyR\fgoodsClaimed\x12\x1b\n" +
 	"\tbranch_id\x18C \x01(\tR\bbranchId\x12'\n" +
-	"\x03run\x18D \x01(\v2\x15.courierd.v1.OrderRunR\x03run\"\xc2\x01\n" +
+	"\x03run\x18D \x01(\v2\x15.courierd.v1.OrderRunR\x03run\x12Q\n" +
+	"\x17estimated_dropoff_range\x18E \x01(\v2\x19.courierd.v1.ArrivalRangeR\x15estimatedDropoffRange\"\xc2\x01\n" +
 	"\bOrderRun\x12<\n" +
 	"\fplan_by_time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"planByTime\x12\x1d\n" +
@@ -1980,7 +1995,7 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x15ORDER_STATE_RETURNING\x10\t\x12\x18\n" +
 	"\x14ORDER_STATE_RETURNED\x10\n" +
 	"\x12\x16\n" +
-	"\x12ORDER_STATE_FAILED\x10\v*\xb7\x03\n" +
+	"\x12ORDER_STATE_FAILED\x10\v*\xd4\x03\n" +
 	"\tAttention\x12\x19\n" +
 	"\x15ATTENTION_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14ATTENTION_NO_COURIER\x10\x01\x12\x15\n" +
@@ -1997,7 +2012,8 @@ const file_courierd_v1_order_proto_rawDesc = "" +
 	"\x17ATTENTION_PROOF_MISSING\x10\v\x12\x18\n" +
 	"\x14ATTENTION_NO_VEHICLE\x10\f\x12\x1a\n" +
 	"\x16ATTENTION_CASH_DIFFERS\x10\r\x12\x17\n" +
-	"\x13ATTENTION_UNPLANNED\x10\x0e*\xe5\x02\n" +
+	"\x13ATTENTION_UNPLANNED\x10\x0e\x12\x1b\n" +
+	"\x17ATTENTION_READY_FAR_OFF\x10\x0f*\xe5\x02\n" +
 	"\rDispatchStage\x12\x1e\n" +
 	"\x1aDISPATCH_STAGE_UNSPECIFIED\x10\x00\x12\x1f\n" +
 	"\x1bDISPATCH_STAGE_CONFIRMATION\x10\x01\x12\x1c\n" +
@@ -2111,7 +2127,8 @@ var file_courierd_v1_order_proto_goTypes = []any{
 	(*Warning)(nil),               // 25: courierd.v1.Warning
 	(CashPayer)(0),                // 26: courierd.v1.CashPayer
 	(*CashReceipt)(nil),           // 27: courierd.v1.CashReceipt
-	(*Fix)(nil),                   // 28: courierd.v1.Fix
+	(*ArrivalRange)(nil),          // 28: courierd.v1.ArrivalRange
+	(*Fix)(nil),                   // 29: courierd.v1.Fix
 }
 var file_courierd_v1_order_proto_depIdxs = []int32{
 	0,  // 0: courierd.v1.Order.state:type_name -> courierd.v1.OrderState
@@ -2163,24 +2180,25 @@ var file_courierd_v1_order_proto_depIdxs = []int32{
 	27, // 46: courierd.v1.Order.cash_at_door:type_name -> courierd.v1.CashReceipt
 	16, // 47: courierd.v1.Order.goods_claimed:type_name -> courierd.v1.Money
 	9,  // 48: courierd.v1.Order.run:type_name -> courierd.v1.OrderRun
-	17, // 49: courierd.v1.OrderRun.plan_by_time:type_name -> google.protobuf.Timestamp
-	17, // 50: courierd.v1.OrderRun.start_time:type_name -> google.protobuf.Timestamp
-	18, // 51: courierd.v1.OrderCourier.vehicle:type_name -> courierd.v1.Vehicle
-	28, // 52: courierd.v1.OrderCourier.position:type_name -> courierd.v1.Fix
-	3,  // 53: courierd.v1.OrderEvent.kind:type_name -> courierd.v1.OrderEventKind
-	0,  // 54: courierd.v1.OrderEvent.state:type_name -> courierd.v1.OrderState
-	17, // 55: courierd.v1.OrderEvent.time:type_name -> google.protobuf.Timestamp
-	17, // 56: courierd.v1.OrderEvent.claimed_time:type_name -> google.protobuf.Timestamp
-	13, // 57: courierd.v1.Claim.steps:type_name -> courierd.v1.ClaimedStep
-	0,  // 58: courierd.v1.ClaimedStep.state:type_name -> courierd.v1.OrderState
-	17, // 59: courierd.v1.ClaimedStep.time:type_name -> google.protobuf.Timestamp
-	16, // 60: courierd.v1.ClaimedStep.cash_collected:type_name -> courierd.v1.Money
-	7,  // 61: courierd.v1.Complaint.outcome:type_name -> courierd.v1.ComplaintOutcome
-	62, // [62:62] is the sub-list for method output_type
-	62, // [62:62] is the sub-list for method input_type
-	62, // [62:62] is the sub-list for extension type_name
-	62, // [62:62] is the sub-list for extension extendee
-	0,  // [0:62] is the sub-list for field type_name
+	28, // 49: courierd.v1.Order.estimated_dropoff_range:type_name -> courierd.v1.ArrivalRange
+	17, // 50: courierd.v1.OrderRun.plan_by_time:type_name -> google.protobuf.Timestamp
+	17, // 51: courierd.v1.OrderRun.start_time:type_name -> google.protobuf.Timestamp
+	18, // 52: courierd.v1.OrderCourier.vehicle:type_name -> courierd.v1.Vehicle
+	29, // 53: courierd.v1.OrderCourier.position:type_name -> courierd.v1.Fix
+	3,  // 54: courierd.v1.OrderEvent.kind:type_name -> courierd.v1.OrderEventKind
+	0,  // 55: courierd.v1.OrderEvent.state:type_name -> courierd.v1.OrderState
+	17, // 56: courierd.v1.OrderEvent.time:type_name -> google.protobuf.Timestamp
+	17, // 57: courierd.v1.OrderEvent.claimed_time:type_name -> google.protobuf.Timestamp
+	13, // 58: courierd.v1.Claim.steps:type_name -> courierd.v1.ClaimedStep
+	0,  // 59: courierd.v1.ClaimedStep.state:type_name -> courierd.v1.OrderState
+	17, // 60: courierd.v1.ClaimedStep.time:type_name -> google.protobuf.Timestamp
+	16, // 61: courierd.v1.ClaimedStep.cash_collected:type_name -> courierd.v1.Money
+	7,  // 62: courierd.v1.Complaint.outcome:type_name -> courierd.v1.ComplaintOutcome
+	63, // [63:63] is the sub-list for method output_type
+	63, // [63:63] is the sub-list for method input_type
+	63, // [63:63] is the sub-list for extension type_name
+	63, // [63:63] is the sub-list for extension extendee
+	0,  // [0:63] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_order_proto_init() }

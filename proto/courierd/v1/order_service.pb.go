@@ -56,9 +56,11 @@ type Quote struct {
 	// The pickup as it was understood.
 	Pickup *Stop `protobuf:"bytes,14,opt,name=pickup,proto3" json:"pickup,omitempty"`
 	// The drop-off as it was understood.
-	Dropoff       *Stop `protobuf:"bytes,15,opt,name=dropoff,proto3" json:"dropoff,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Dropoff *Stop `protobuf:"bytes,15,opt,name=dropoff,proto3" json:"dropoff,omitempty"`
+	// The range around estimated_dropoff_time.
+	EstimatedDropoffRange *ArrivalRange `protobuf:"bytes,16,opt,name=estimated_dropoff_range,json=estimatedDropoffRange,proto3" json:"estimated_dropoff_range,omitempty"`
+	unknownFields         protoimpl.UnknownFields
+	sizeCache             protoimpl.SizeCache
 }
 
 func (x *Quote) Reset() {
@@ -192,6 +194,13 @@ func (x *Quote) GetPickup() *Stop {
 func (x *Quote) GetDropoff() *Stop {
 	if x != nil {
 		return x.Dropoff
+	}
+	return nil
+}
+
+func (x *Quote) GetEstimatedDropoffRange() *ArrivalRange {
+	if x != nil {
+		return x.EstimatedDropoffRange
 	}
 	return nil
 }
@@ -3246,7 +3255,7 @@ var File_courierd_v1_order_service_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1fcourierd/v1/order_service.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x16courierd/v1/bill.proto\x1a\x18courierd/v1/common.proto\x1a\x17courierd/v1/order.proto\x1a\x17courierd/v1/proof.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa8\x06\n" +
+	"\x1fcourierd/v1/order_service.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x16courierd/v1/bill.proto\x1a\x18courierd/v1/common.proto\x1a\x17courierd/v1/order.proto\x1a\x17courierd/v1/proof.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfb\x06\n" +
 	"\x05Quote\x12'\n" +
 	"\x0fdistance_meters\x18\x01 \x01(\x05R\x0edistanceMeters\x12(\n" +
 	"\x05price\x18\x02 \x01(\v2\x12.courierd.v1.MoneyR\x05price\x12\x0e\n" +
@@ -3266,7 +3275,8 @@ const file_courierd_v1_order_service_proto_rawDesc = "" +
 	"\fcash_at_door\x18\r \x01(\v2\x12.courierd.v1.MoneyR\n" +
 	"cashAtDoor\x12)\n" +
 	"\x06pickup\x18\x0e \x01(\v2\x11.courierd.v1.StopR\x06pickup\x12+\n" +
-	"\adropoff\x18\x0f \x01(\v2\x11.courierd.v1.StopR\adropoff\"\xa0\n" +
+	"\adropoff\x18\x0f \x01(\v2\x11.courierd.v1.StopR\adropoff\x12Q\n" +
+	"\x17estimated_dropoff_range\x18\x10 \x01(\v2\x19.courierd.v1.ArrivalRangeR\x15estimatedDropoffRange\"\xa0\n" +
 	"\n" +
 	"\x12CreateQuoteRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12)\n" +
@@ -3606,17 +3616,18 @@ var file_courierd_v1_order_service_proto_goTypes = []any{
 	(DistanceSource)(0),              // 45: courierd.v1.DistanceSource
 	(*Warning)(nil),                  // 46: courierd.v1.Warning
 	(*Stop)(nil),                     // 47: courierd.v1.Stop
-	(Vehicle)(0),                     // 48: courierd.v1.Vehicle
-	(*ProofRequirements)(nil),        // 49: courierd.v1.ProofRequirements
-	(SandboxOutcome)(0),              // 50: courierd.v1.SandboxOutcome
-	(CashPayer)(0),                   // 51: courierd.v1.CashPayer
-	(*Order)(nil),                    // 52: courierd.v1.Order
-	(OrderState)(0),                  // 53: courierd.v1.OrderState
-	(*OrderEvent)(nil),               // 54: courierd.v1.OrderEvent
-	(Canceller)(0),                   // 55: courierd.v1.Canceller
-	(PaymentKind)(0),                 // 56: courierd.v1.PaymentKind
-	(EntryPoint)(0),                  // 57: courierd.v1.EntryPoint
-	(*Point)(nil),                    // 58: courierd.v1.Point
+	(*ArrivalRange)(nil),             // 48: courierd.v1.ArrivalRange
+	(Vehicle)(0),                     // 49: courierd.v1.Vehicle
+	(*ProofRequirements)(nil),        // 50: courierd.v1.ProofRequirements
+	(SandboxOutcome)(0),              // 51: courierd.v1.SandboxOutcome
+	(CashPayer)(0),                   // 52: courierd.v1.CashPayer
+	(*Order)(nil),                    // 53: courierd.v1.Order
+	(OrderState)(0),                  // 54: courierd.v1.OrderState
+	(*OrderEvent)(nil),               // 55: courierd.v1.OrderEvent
+	(Canceller)(0),                   // 56: courierd.v1.Canceller
+	(PaymentKind)(0),                 // 57: courierd.v1.PaymentKind
+	(EntryPoint)(0),                  // 58: courierd.v1.EntryPoint
+	(*Point)(nil),                    // 59: courierd.v1.Point
 }
 var file_courierd_v1_order_service_proto_depIdxs = []int32{
 	41,  // 0: courierd.v1.Quote.price:type_name -> courierd.v1.Money
@@ -3631,117 +3642,118 @@ var file_courierd_v1_order_service_proto_depIdxs = []int32{
 	41,  // 9: courierd.v1.Quote.cash_at_door:type_name -> courierd.v1.Money
 	47,  // 10: courierd.v1.Quote.pickup:type_name -> courierd.v1.Stop
 	47,  // 11: courierd.v1.Quote.dropoff:type_name -> courierd.v1.Stop
-	47,  // 12: courierd.v1.CreateQuoteRequest.pickup:type_name -> courierd.v1.Stop
-	47,  // 13: courierd.v1.CreateQuoteRequest.dropoff:type_name -> courierd.v1.Stop
-	41,  // 14: courierd.v1.CreateQuoteRequest.goods_value:type_name -> courierd.v1.Money
-	42,  // 15: courierd.v1.CreateQuoteRequest.ready_time:type_name -> google.protobuf.Timestamp
-	42,  // 16: courierd.v1.CreateQuoteRequest.promised_time:type_name -> google.protobuf.Timestamp
-	42,  // 17: courierd.v1.CreateQuoteRequest.window_start_time:type_name -> google.protobuf.Timestamp
-	48,  // 18: courierd.v1.CreateQuoteRequest.vehicle:type_name -> courierd.v1.Vehicle
-	41,  // 19: courierd.v1.CreateQuoteRequest.tip:type_name -> courierd.v1.Money
-	49,  // 20: courierd.v1.CreateQuoteRequest.required_proof:type_name -> courierd.v1.ProofRequirements
-	50,  // 21: courierd.v1.CreateQuoteRequest.sandbox_outcome:type_name -> courierd.v1.SandboxOutcome
-	41,  // 22: courierd.v1.CreateQuoteRequest.cash_to_collect:type_name -> courierd.v1.Money
-	51,  // 23: courierd.v1.CreateQuoteRequest.fare_in_cash:type_name -> courierd.v1.CashPayer
-	41,  // 24: courierd.v1.CreateQuoteRequest.pay_at_pickup:type_name -> courierd.v1.Money
-	41,  // 25: courierd.v1.CreateQuoteRequest.goods_to_charge:type_name -> courierd.v1.Money
-	42,  // 26: courierd.v1.CreateQuoteRequest.plan_by_time:type_name -> google.protobuf.Timestamp
-	0,   // 27: courierd.v1.CreateQuoteResponse.quote:type_name -> courierd.v1.Quote
-	47,  // 28: courierd.v1.CreateOrderRequest.pickup:type_name -> courierd.v1.Stop
-	47,  // 29: courierd.v1.CreateOrderRequest.dropoff:type_name -> courierd.v1.Stop
-	41,  // 30: courierd.v1.CreateOrderRequest.goods_value:type_name -> courierd.v1.Money
-	42,  // 31: courierd.v1.CreateOrderRequest.ready_time:type_name -> google.protobuf.Timestamp
-	42,  // 32: courierd.v1.CreateOrderRequest.promised_time:type_name -> google.protobuf.Timestamp
-	42,  // 33: courierd.v1.CreateOrderRequest.window_start_time:type_name -> google.protobuf.Timestamp
-	48,  // 34: courierd.v1.CreateOrderRequest.vehicle:type_name -> courierd.v1.Vehicle
-	41,  // 35: courierd.v1.CreateOrderRequest.tip:type_name -> courierd.v1.Money
-	49,  // 36: courierd.v1.CreateOrderRequest.required_proof:type_name -> courierd.v1.ProofRequirements
-	50,  // 37: courierd.v1.CreateOrderRequest.sandbox_outcome:type_name -> courierd.v1.SandboxOutcome
-	41,  // 38: courierd.v1.CreateOrderRequest.cash_to_collect:type_name -> courierd.v1.Money
-	51,  // 39: courierd.v1.CreateOrderRequest.fare_in_cash:type_name -> courierd.v1.CashPayer
-	41,  // 40: courierd.v1.CreateOrderRequest.pay_at_pickup:type_name -> courierd.v1.Money
-	41,  // 41: courierd.v1.CreateOrderRequest.goods_to_charge:type_name -> courierd.v1.Money
-	42,  // 42: courierd.v1.CreateOrderRequest.plan_by_time:type_name -> google.protobuf.Timestamp
-	52,  // 43: courierd.v1.CreateOrderResponse.order:type_name -> courierd.v1.Order
-	52,  // 44: courierd.v1.GetOrderResponse.order:type_name -> courierd.v1.Order
-	53,  // 45: courierd.v1.ListOrdersRequest.states:type_name -> courierd.v1.OrderState
-	42,  // 46: courierd.v1.ListOrdersRequest.start_time:type_name -> google.protobuf.Timestamp
-	42,  // 47: courierd.v1.ListOrdersRequest.end_time:type_name -> google.protobuf.Timestamp
-	42,  // 48: courierd.v1.ListOrdersRequest.finish_start_time:type_name -> google.protobuf.Timestamp
-	52,  // 49: courierd.v1.ListOrdersResponse.orders:type_name -> courierd.v1.Order
-	54,  // 50: courierd.v1.ListOrderEventsResponse.events:type_name -> courierd.v1.OrderEvent
-	52,  // 51: courierd.v1.WatchOrderResponse.order:type_name -> courierd.v1.Order
-	54,  // 52: courierd.v1.WatchOrderResponse.events:type_name -> courierd.v1.OrderEvent
-	55,  // 53: courierd.v1.CancelOrderRequest.on_behalf_of:type_name -> courierd.v1.Canceller
-	52,  // 54: courierd.v1.CancelOrderResponse.order:type_name -> courierd.v1.Order
-	52,  // 55: courierd.v1.ConfirmOrderResponse.order:type_name -> courierd.v1.Order
-	52,  // 56: courierd.v1.RateOrderResponse.order:type_name -> courierd.v1.Order
-	56,  // 57: courierd.v1.RecordPaymentRequest.kind:type_name -> courierd.v1.PaymentKind
-	41,  // 58: courierd.v1.RecordPaymentRequest.amount:type_name -> courierd.v1.Money
-	42,  // 59: courierd.v1.RecordPaymentRequest.occurred_at:type_name -> google.protobuf.Timestamp
-	52,  // 60: courierd.v1.RecordPaymentResponse.order:type_name -> courierd.v1.Order
-	47,  // 61: courierd.v1.ChangeDropoffRequest.dropoff:type_name -> courierd.v1.Stop
-	52,  // 62: courierd.v1.ChangeDropoffResponse.order:type_name -> courierd.v1.Order
-	41,  // 63: courierd.v1.CorrectOrderRequest.amount:type_name -> courierd.v1.Money
-	52,  // 64: courierd.v1.CorrectOrderResponse.order:type_name -> courierd.v1.Order
-	52,  // 65: courierd.v1.TraceOrderResponse.order:type_name -> courierd.v1.Order
-	27,  // 66: courierd.v1.TraceOrderResponse.first:type_name -> courierd.v1.OrderRequest
-	27,  // 67: courierd.v1.TraceOrderResponse.repeats:type_name -> courierd.v1.OrderRequest
-	42,  // 68: courierd.v1.OrderRequest.time:type_name -> google.protobuf.Timestamp
-	57,  // 69: courierd.v1.OrderRequest.entry_point:type_name -> courierd.v1.EntryPoint
-	52,  // 70: courierd.v1.VoidPaymentEventResponse.order:type_name -> courierd.v1.Order
-	58,  // 71: courierd.v1.Route.points:type_name -> courierd.v1.Point
-	45,  // 72: courierd.v1.Route.source:type_name -> courierd.v1.DistanceSource
-	30,  // 73: courierd.v1.GetOrderRouteResponse.route:type_name -> courierd.v1.Route
-	52,  // 74: courierd.v1.EraseOrderResponse.order:type_name -> courierd.v1.Order
-	42,  // 75: courierd.v1.UpdateOrderRequest.window_start_time:type_name -> google.protobuf.Timestamp
-	42,  // 76: courierd.v1.UpdateOrderRequest.ready_time:type_name -> google.protobuf.Timestamp
-	42,  // 77: courierd.v1.UpdateOrderRequest.promised_time:type_name -> google.protobuf.Timestamp
-	39,  // 78: courierd.v1.UpdateOrderRequest.pickup:type_name -> courierd.v1.StopChange
-	39,  // 79: courierd.v1.UpdateOrderRequest.dropoff:type_name -> courierd.v1.StopChange
-	52,  // 80: courierd.v1.UpdateOrderResponse.order:type_name -> courierd.v1.Order
-	40,  // 81: courierd.v1.StopChange.contact:type_name -> courierd.v1.ContactChange
-	1,   // 82: courierd.v1.OrderService.CreateQuote:input_type -> courierd.v1.CreateQuoteRequest
-	3,   // 83: courierd.v1.OrderService.CreateOrder:input_type -> courierd.v1.CreateOrderRequest
-	5,   // 84: courierd.v1.OrderService.GetOrder:input_type -> courierd.v1.GetOrderRequest
-	7,   // 85: courierd.v1.OrderService.ListOrders:input_type -> courierd.v1.ListOrdersRequest
-	9,   // 86: courierd.v1.OrderService.ListOrderEvents:input_type -> courierd.v1.ListOrderEventsRequest
-	11,  // 87: courierd.v1.OrderService.WatchOrder:input_type -> courierd.v1.WatchOrderRequest
-	13,  // 88: courierd.v1.OrderService.CancelOrder:input_type -> courierd.v1.CancelOrderRequest
-	15,  // 89: courierd.v1.OrderService.ConfirmOrder:input_type -> courierd.v1.ConfirmOrderRequest
-	17,  // 90: courierd.v1.OrderService.RateOrder:input_type -> courierd.v1.RateOrderRequest
-	21,  // 91: courierd.v1.OrderService.ChangeDropoff:input_type -> courierd.v1.ChangeDropoffRequest
-	23,  // 92: courierd.v1.OrderService.CorrectOrder:input_type -> courierd.v1.CorrectOrderRequest
-	28,  // 93: courierd.v1.OrderService.VoidPaymentEvent:input_type -> courierd.v1.VoidPaymentEventRequest
-	25,  // 94: courierd.v1.OrderService.TraceOrder:input_type -> courierd.v1.TraceOrderRequest
-	19,  // 95: courierd.v1.OrderService.RecordPayment:input_type -> courierd.v1.RecordPaymentRequest
-	31,  // 96: courierd.v1.OrderService.GetOrderRoute:input_type -> courierd.v1.GetOrderRouteRequest
-	33,  // 97: courierd.v1.OrderService.EraseOrder:input_type -> courierd.v1.EraseOrderRequest
-	35,  // 98: courierd.v1.OrderService.EraseCustomer:input_type -> courierd.v1.EraseCustomerRequest
-	37,  // 99: courierd.v1.OrderService.UpdateOrder:input_type -> courierd.v1.UpdateOrderRequest
-	2,   // 100: courierd.v1.OrderService.CreateQuote:output_type -> courierd.v1.CreateQuoteResponse
-	4,   // 101: courierd.v1.OrderService.CreateOrder:output_type -> courierd.v1.CreateOrderResponse
-	6,   // 102: courierd.v1.OrderService.GetOrder:output_type -> courierd.v1.GetOrderResponse
-	8,   // 103: courierd.v1.OrderService.ListOrders:output_type -> courierd.v1.ListOrdersResponse
-	10,  // 104: courierd.v1.OrderService.ListOrderEvents:output_type -> courierd.v1.ListOrderEventsResponse
-	12,  // 105: courierd.v1.OrderService.WatchOrder:output_type -> courierd.v1.WatchOrderResponse
-	14,  // 106: courierd.v1.OrderService.CancelOrder:output_type -> courierd.v1.CancelOrderResponse
-	16,  // 107: courierd.v1.OrderService.ConfirmOrder:output_type -> courierd.v1.ConfirmOrderResponse
-	18,  // 108: courierd.v1.OrderService.RateOrder:output_type -> courierd.v1.RateOrderResponse
-	22,  // 109: courierd.v1.OrderService.ChangeDropoff:output_type -> courierd.v1.ChangeDropoffResponse
-	24,  // 110: courierd.v1.OrderService.CorrectOrder:output_type -> courierd.v1.CorrectOrderResponse
-	29,  // 111: courierd.v1.OrderService.VoidPaymentEvent:output_type -> courierd.v1.VoidPaymentEventResponse
-	26,  // 112: courierd.v1.OrderService.TraceOrder:output_type -> courierd.v1.TraceOrderResponse
-	20,  // 113: courierd.v1.OrderService.RecordPayment:output_type -> courierd.v1.RecordPaymentResponse
-	32,  // 114: courierd.v1.OrderService.GetOrderRoute:output_type -> courierd.v1.GetOrderRouteResponse
-	34,  // 115: courierd.v1.OrderService.EraseOrder:output_type -> courierd.v1.EraseOrderResponse
-	36,  // 116: courierd.v1.OrderService.EraseCustomer:output_type -> courierd.v1.EraseCustomerResponse
-	38,  // 117: courierd.v1.OrderService.UpdateOrder:output_type -> courierd.v1.UpdateOrderResponse
-	100, // [100:118] is the sub-list for method output_type
-	82,  // [82:100] is the sub-list for method input_type
-	82,  // [82:82] is the sub-list for extension type_name
-	82,  // [82:82] is the sub-list for extension extendee
-	0,   // [0:82] is the sub-list for field type_name
+	48,  // 12: courierd.v1.Quote.estimated_dropoff_range:type_name -> courierd.v1.ArrivalRange
+	47,  // 13: courierd.v1.CreateQuoteRequest.pickup:type_name -> courierd.v1.Stop
+	47,  // 14: courierd.v1.CreateQuoteRequest.dropoff:type_name -> courierd.v1.Stop
+	41,  // 15: courierd.v1.CreateQuoteRequest.goods_value:type_name -> courierd.v1.Money
+	42,  // 16: courierd.v1.CreateQuoteRequest.ready_time:type_name -> google.protobuf.Timestamp
+	42,  // 17: courierd.v1.CreateQuoteRequest.promised_time:type_name -> google.protobuf.Timestamp
+	42,  // 18: courierd.v1.CreateQuoteRequest.window_start_time:type_name -> google.protobuf.Timestamp
+	49,  // 19: courierd.v1.CreateQuoteRequest.vehicle:type_name -> courierd.v1.Vehicle
+	41,  // 20: courierd.v1.CreateQuoteRequest.tip:type_name -> courierd.v1.Money
+	50,  // 21: courierd.v1.CreateQuoteRequest.required_proof:type_name -> courierd.v1.ProofRequirements
+	51,  // 22: courierd.v1.CreateQuoteRequest.sandbox_outcome:type_name -> courierd.v1.SandboxOutcome
+	41,  // 23: courierd.v1.CreateQuoteRequest.cash_to_collect:type_name -> courierd.v1.Money
+	52,  // 24: courierd.v1.CreateQuoteRequest.fare_in_cash:type_name -> courierd.v1.CashPayer
+	41,  // 25: courierd.v1.CreateQuoteRequest.pay_at_pickup:type_name -> courierd.v1.Money
+	41,  // 26: courierd.v1.CreateQuoteRequest.goods_to_charge:type_name -> courierd.v1.Money
+	42,  // 27: courierd.v1.CreateQuoteRequest.plan_by_time:type_name -> google.protobuf.Timestamp
+	0,   // 28: courierd.v1.CreateQuoteResponse.quote:type_name -> courierd.v1.Quote
+	47,  // 29: courierd.v1.CreateOrderRequest.pickup:type_name -> courierd.v1.Stop
+	47,  // 30: courierd.v1.CreateOrderRequest.dropoff:type_name -> courierd.v1.Stop
+	41,  // 31: courierd.v1.CreateOrderRequest.goods_value:type_name -> courierd.v1.Money
+	42,  // 32: courierd.v1.CreateOrderRequest.ready_time:type_name -> google.protobuf.Timestamp
+	42,  // 33: courierd.v1.CreateOrderRequest.promised_time:type_name -> google.protobuf.Timestamp
+	42,  // 34: courierd.v1.CreateOrderRequest.window_start_time:type_name -> google.protobuf.Timestamp
+	49,  // 35: courierd.v1.CreateOrderRequest.vehicle:type_name -> courierd.v1.Vehicle
+	41,  // 36: courierd.v1.CreateOrderRequest.tip:type_name -> courierd.v1.Money
+	50,  // 37: courierd.v1.CreateOrderRequest.required_proof:type_name -> courierd.v1.ProofRequirements
+	51,  // 38: courierd.v1.CreateOrderRequest.sandbox_outcome:type_name -> courierd.v1.SandboxOutcome
+	41,  // 39: courierd.v1.CreateOrderRequest.cash_to_collect:type_name -> courierd.v1.Money
+	52,  // 40: courierd.v1.CreateOrderRequest.fare_in_cash:type_name -> courierd.v1.CashPayer
+	41,  // 41: courierd.v1.CreateOrderRequest.pay_at_pickup:type_name -> courierd.v1.Money
+	41,  // 42: courierd.v1.CreateOrderRequest.goods_to_charge:type_name -> courierd.v1.Money
+	42,  // 43: courierd.v1.CreateOrderRequest.plan_by_time:type_name -> google.protobuf.Timestamp
+	53,  // 44: courierd.v1.CreateOrderResponse.order:type_name -> courierd.v1.Order
+	53,  // 45: courierd.v1.GetOrderResponse.order:type_name -> courierd.v1.Order
+	54,  // 46: courierd.v1.ListOrdersRequest.states:type_name -> courierd.v1.OrderState
+	42,  // 47: courierd.v1.ListOrdersRequest.start_time:type_name -> google.protobuf.Timestamp
+	42,  // 48: courierd.v1.ListOrdersRequest.end_time:type_name -> google.protobuf.Timestamp
+	42,  // 49: courierd.v1.ListOrdersRequest.finish_start_time:type_name -> google.protobuf.Timestamp
+	53,  // 50: courierd.v1.ListOrdersResponse.orders:type_name -> courierd.v1.Order
+	55,  // 51: courierd.v1.ListOrderEventsResponse.events:type_name -> courierd.v1.OrderEvent
+	53,  // 52: courierd.v1.WatchOrderResponse.order:type_name -> courierd.v1.Order
+	55,  // 53: courierd.v1.WatchOrderResponse.events:type_name -> courierd.v1.OrderEvent
+	56,  // 54: courierd.v1.CancelOrderRequest.on_behalf_of:type_name -> courierd.v1.Canceller
+	53,  // 55: courierd.v1.CancelOrderResponse.order:type_name -> courierd.v1.Order
+	53,  // 56: courierd.v1.ConfirmOrderResponse.order:type_name -> courierd.v1.Order
+	53,  // 57: courierd.v1.RateOrderResponse.order:type_name -> courierd.v1.Order
+	57,  // 58: courierd.v1.RecordPaymentRequest.kind:type_name -> courierd.v1.PaymentKind
+	41,  // 59: courierd.v1.RecordPaymentRequest.amount:type_name -> courierd.v1.Money
+	42,  // 60: courierd.v1.RecordPaymentRequest.occurred_at:type_name -> google.protobuf.Timestamp
+	53,  // 61: courierd.v1.RecordPaymentResponse.order:type_name -> courierd.v1.Order
+	47,  // 62: courierd.v1.ChangeDropoffRequest.dropoff:type_name -> courierd.v1.Stop
+	53,  // 63: courierd.v1.ChangeDropoffResponse.order:type_name -> courierd.v1.Order
+	41,  // 64: courierd.v1.CorrectOrderRequest.amount:type_name -> courierd.v1.Money
+	53,  // 65: courierd.v1.CorrectOrderResponse.order:type_name -> courierd.v1.Order
+	53,  // 66: courierd.v1.TraceOrderResponse.order:type_name -> courierd.v1.Order
+	27,  // 67: courierd.v1.TraceOrderResponse.first:type_name -> courierd.v1.OrderRequest
+	27,  // 68: courierd.v1.TraceOrderResponse.repeats:type_name -> courierd.v1.OrderRequest
+	42,  // 69: courierd.v1.OrderRequest.time:type_name -> google.protobuf.Timestamp
+	58,  // 70: courierd.v1.OrderRequest.entry_point:type_name -> courierd.v1.EntryPoint
+	53,  // 71: courierd.v1.VoidPaymentEventResponse.order:type_name -> courierd.v1.Order
+	59,  // 72: courierd.v1.Route.points:type_name -> courierd.v1.Point
+	45,  // 73: courierd.v1.Route.source:type_name -> courierd.v1.DistanceSource
+	30,  // 74: courierd.v1.GetOrderRouteResponse.route:type_name -> courierd.v1.Route
+	53,  // 75: courierd.v1.EraseOrderResponse.order:type_name -> courierd.v1.Order
+	42,  // 76: courierd.v1.UpdateOrderRequest.window_start_time:type_name -> google.protobuf.Timestamp
+	42,  // 77: courierd.v1.UpdateOrderRequest.ready_time:type_name -> google.protobuf.Timestamp
+	42,  // 78: courierd.v1.UpdateOrderRequest.promised_time:type_name -> google.protobuf.Timestamp
+	39,  // 79: courierd.v1.UpdateOrderRequest.pickup:type_name -> courierd.v1.StopChange
+	39,  // 80: courierd.v1.UpdateOrderRequest.dropoff:type_name -> courierd.v1.StopChange
+	53,  // 81: courierd.v1.UpdateOrderResponse.order:type_name -> courierd.v1.Order
+	40,  // 82: courierd.v1.StopChange.contact:type_name -> courierd.v1.ContactChange
+	1,   // 83: courierd.v1.OrderService.CreateQuote:input_type -> courierd.v1.CreateQuoteRequest
+	3,   // 84: courierd.v1.OrderService.CreateOrder:input_type -> courierd.v1.CreateOrderRequest
+	5,   // 85: courierd.v1.OrderService.GetOrder:input_type -> courierd.v1.GetOrderRequest
+	7,   // 86: courierd.v1.OrderService.ListOrders:input_type -> courierd.v1.ListOrdersRequest
+	9,   // 87: courierd.v1.OrderService.ListOrderEvents:input_type -> courierd.v1.ListOrderEventsRequest
+	11,  // 88: courierd.v1.OrderService.WatchOrder:input_type -> courierd.v1.WatchOrderRequest
+	13,  // 89: courierd.v1.OrderService.CancelOrder:input_type -> courierd.v1.CancelOrderRequest
+	15,  // 90: courierd.v1.OrderService.ConfirmOrder:input_type -> courierd.v1.ConfirmOrderRequest
+	17,  // 91: courierd.v1.OrderService.RateOrder:input_type -> courierd.v1.RateOrderRequest
+	21,  // 92: courierd.v1.OrderService.ChangeDropoff:input_type -> courierd.v1.ChangeDropoffRequest
+	23,  // 93: courierd.v1.OrderService.CorrectOrder:input_type -> courierd.v1.CorrectOrderRequest
+	28,  // 94: courierd.v1.OrderService.VoidPaymentEvent:input_type -> courierd.v1.VoidPaymentEventRequest
+	25,  // 95: courierd.v1.OrderService.TraceOrder:input_type -> courierd.v1.TraceOrderRequest
+	19,  // 96: courierd.v1.OrderService.RecordPayment:input_type -> courierd.v1.RecordPaymentRequest
+	31,  // 97: courierd.v1.OrderService.GetOrderRoute:input_type -> courierd.v1.GetOrderRouteRequest
+	33,  // 98: courierd.v1.OrderService.EraseOrder:input_type -> courierd.v1.EraseOrderRequest
+	35,  // 99: courierd.v1.OrderService.EraseCustomer:input_type -> courierd.v1.EraseCustomerRequest
+	37,  // 100: courierd.v1.OrderService.UpdateOrder:input_type -> courierd.v1.UpdateOrderRequest
+	2,   // 101: courierd.v1.OrderService.CreateQuote:output_type -> courierd.v1.CreateQuoteResponse
+	4,   // 102: courierd.v1.OrderService.CreateOrder:output_type -> courierd.v1.CreateOrderResponse
+	6,   // 103: courierd.v1.OrderService.GetOrder:output_type -> courierd.v1.GetOrderResponse
+	8,   // 104: courierd.v1.OrderService.ListOrders:output_type -> courierd.v1.ListOrdersResponse
+	10,  // 105: courierd.v1.OrderService.ListOrderEvents:output_type -> courierd.v1.ListOrderEventsResponse
+	12,  // 106: courierd.v1.OrderService.WatchOrder:output_type -> courierd.v1.WatchOrderResponse
+	14,  // 107: courierd.v1.OrderService.CancelOrder:output_type -> courierd.v1.CancelOrderResponse
+	16,  // 108: courierd.v1.OrderService.ConfirmOrder:output_type -> courierd.v1.ConfirmOrderResponse
+	18,  // 109: courierd.v1.OrderService.RateOrder:output_type -> courierd.v1.RateOrderResponse
+	22,  // 110: courierd.v1.OrderService.ChangeDropoff:output_type -> courierd.v1.ChangeDropoffResponse
+	24,  // 111: courierd.v1.OrderService.CorrectOrder:output_type -> courierd.v1.CorrectOrderResponse
+	29,  // 112: courierd.v1.OrderService.VoidPaymentEvent:output_type -> courierd.v1.VoidPaymentEventResponse
+	26,  // 113: courierd.v1.OrderService.TraceOrder:output_type -> courierd.v1.TraceOrderResponse
+	20,  // 114: courierd.v1.OrderService.RecordPayment:output_type -> courierd.v1.RecordPaymentResponse
+	32,  // 115: courierd.v1.OrderService.GetOrderRoute:output_type -> courierd.v1.GetOrderRouteResponse
+	34,  // 116: courierd.v1.OrderService.EraseOrder:output_type -> courierd.v1.EraseOrderResponse
+	36,  // 117: courierd.v1.OrderService.EraseCustomer:output_type -> courierd.v1.EraseCustomerResponse
+	38,  // 118: courierd.v1.OrderService.UpdateOrder:output_type -> courierd.v1.UpdateOrderResponse
+	101, // [101:119] is the sub-list for method output_type
+	83,  // [83:101] is the sub-list for method input_type
+	83,  // [83:83] is the sub-list for extension type_name
+	83,  // [83:83] is the sub-list for extension extendee
+	0,   // [0:83] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_order_service_proto_init() }

@@ -349,7 +349,7 @@ type GetReportRequest struct {
 	// The city's ID.
 	City string `protobuf:"bytes,1,opt,name=city,proto3" json:"city,omitempty"`
 	// Which: days, couriers, merchants, statement, accounts, ledger, mismatches, repeats,
-	// lookAlikes, orders, invoice, bank or journal. The answer's field of that name holds the rows.
+	// lookAlikes, orders, estimates, kitchens, invoice, bank or journal. The answer's field of that name holds the rows.
 	Report string `protobuf:"bytes,2,opt,name=report,proto3" json:"report,omitempty"`
 	// The first day, as "2026-12-01". Defaults to today, or for mismatches to all time.
 	StartDate string `protobuf:"bytes,3,opt,name=start_date,json=startDate,proto3" json:"start_date,omitempty"`
@@ -357,7 +357,7 @@ type GetReportRequest struct {
 	EndDate string `protobuf:"bytes,4,opt,name=end_date,json=endDate,proto3" json:"end_date,omitempty"`
 	// In place of both dates, as "2026-12".
 	Month string `protobuf:"bytes,5,opt,name=month,proto3" json:"month,omitempty"`
-	// For days, couriers, merchants, accounts and repeats: add the days together.
+	// For days, couriers, merchants, accounts, repeats and estimates: add the days together.
 	Total bool `protobuf:"varint,6,opt,name=total,proto3" json:"total,omitempty"`
 	// For merchants and orders, only this one. A statement requires it. A merchant's token fills it in.
 	MerchantId string `protobuf:"bytes,7,opt,name=merchant_id,json=merchantId,proto3" json:"merchant_id,omitempty"`
@@ -514,7 +514,12 @@ type GetReportResponse struct {
 	// One approved pay run, for the company's accounts.
 	Journal []*JournalRow `protobuf:"bytes,14,rep,name=journal,proto3" json:"journal,omitempty"`
 	// The orders placed on these days, newest first, under the headings that an import reads.
-	Orders        []*OrderRow `protobuf:"bytes,15,rep,name=orders,proto3" json:"orders,omitempty"`
+	Orders []*OrderRow `protobuf:"bytes,15,rep,name=orders,proto3" json:"orders,omitempty"`
+	// How good the estimates were, for each hour in which delivered orders were placed. Like kitchens, it rests on the
+	// city's latest 50,000 deliveries, leaves out those with a window or on a run, and is up to half a minute behind.
+	Estimates []*EstimateRow `protobuf:"bytes,16,rep,name=estimates,proto3" json:"estimates,omitempty"`
+	// The 200 merchants' pickups at which couriers waited longest in all, over the whole period.
+	Kitchens      []*KitchenRow `protobuf:"bytes,17,rep,name=kitchens,proto3" json:"kitchens,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -654,6 +659,247 @@ func (x *GetReportResponse) GetOrders() []*OrderRow {
 	return nil
 }
 
+func (x *GetReportResponse) GetEstimates() []*EstimateRow {
+	if x != nil {
+		return x.Estimates
+	}
+	return nil
+}
+
+func (x *GetReportResponse) GetKitchens() []*KitchenRow {
+	if x != nil {
+		return x.Kitchens
+	}
+	return nil
+}
+
+// The delivered orders that were placed in one hour, against what a quote would have said then.
+type EstimateRow struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The day, as "2026-12-31". With total, the first day.
+	Date string `protobuf:"bytes,1,opt,name=date,proto3" json:"date,omitempty"`
+	// From 0 to 23, on the city's clock.
+	Hour int32 `protobuf:"varint,2,opt,name=hour,proto3" json:"hour,omitempty"`
+	// How many.
+	Orders int32 `protobuf:"varint,3,opt,name=orders,proto3" json:"orders,omitempty"`
+	// How far they arrived from their estimates, early or late.
+	ErrorSecondsMean float64 `protobuf:"fixed64,4,opt,name=error_seconds_mean,json=errorSecondsMean,proto3" json:"error_seconds_mean,omitempty"`
+	// How much later than their estimates they arrived. It is negative if they were early.
+	LateSecondsMean float64 `protobuf:"fixed64,5,opt,name=late_seconds_mean,json=lateSecondsMean,proto3" json:"late_seconds_mean,omitempty"`
+	// Those that arrived by the end of their range.
+	InTime int32 `protobuf:"varint,6,opt,name=in_time,json=inTime,proto3" json:"in_time,omitempty"`
+	// in_time / orders. The aim is 0.9.
+	InTimeShare float64 `protobuf:"fixed64,7,opt,name=in_time_share,json=inTimeShare,proto3" json:"in_time_share,omitempty"`
+	// From the start of their ranges to the end.
+	RangeSecondsMean float64 `protobuf:"fixed64,8,opt,name=range_seconds_mean,json=rangeSecondsMean,proto3" json:"range_seconds_mean,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *EstimateRow) Reset() {
+	*x = EstimateRow{}
+	mi := &file_courierd_v1_report_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EstimateRow) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EstimateRow) ProtoMessage() {}
+
+func (x *EstimateRow) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_report_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EstimateRow.ProtoReflect.Descriptor instead.
+func (*EstimateRow) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *EstimateRow) GetDate() string {
+	if x != nil {
+		return x.Date
+	}
+	return ""
+}
+
+func (x *EstimateRow) GetHour() int32 {
+	if x != nil {
+		return x.Hour
+	}
+	return 0
+}
+
+func (x *EstimateRow) GetOrders() int32 {
+	if x != nil {
+		return x.Orders
+	}
+	return 0
+}
+
+func (x *EstimateRow) GetErrorSecondsMean() float64 {
+	if x != nil {
+		return x.ErrorSecondsMean
+	}
+	return 0
+}
+
+func (x *EstimateRow) GetLateSecondsMean() float64 {
+	if x != nil {
+		return x.LateSecondsMean
+	}
+	return 0
+}
+
+func (x *EstimateRow) GetInTime() int32 {
+	if x != nil {
+		return x.InTime
+	}
+	return 0
+}
+
+func (x *EstimateRow) GetInTimeShare() float64 {
+	if x != nil {
+		return x.InTimeShare
+	}
+	return 0
+}
+
+func (x *EstimateRow) GetRangeSecondsMean() float64 {
+	if x != nil {
+		return x.RangeSecondsMean
+	}
+	return 0
+}
+
+// One merchant's pickup.
+type KitchenRow struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The merchant.
+	MerchantId string `protobuf:"bytes,1,opt,name=merchant_id,json=merchantId,proto3" json:"merchant_id,omitempty"`
+	// Their name now.
+	DisplayName string `protobuf:"bytes,2,opt,name=display_name,json=displayName,proto3" json:"display_name,omitempty"`
+	// The pickup's address on its latest order, unless that has been erased.
+	Address string `protobuf:"bytes,3,opt,name=address,proto3" json:"address,omitempty"`
+	// The orders at which a courier's arrival was seen.
+	Orders int32 `protobuf:"varint,4,opt,name=orders,proto3" json:"orders,omitempty"`
+	// How long couriers waited for them in all, after the ready time and beyond the usual time at the counter.
+	WaitSeconds float64 `protobuf:"fixed64,5,opt,name=wait_seconds,json=waitSeconds,proto3" json:"wait_seconds,omitempty"`
+	// wait_seconds / orders.
+	WaitSecondsMean float64 `protobuf:"fixed64,6,opt,name=wait_seconds_mean,json=waitSecondsMean,proto3" json:"wait_seconds_mean,omitempty"`
+	// How much later than it says the kitchen is now taken to be. It is negative if it is early.
+	LateSeconds float64 `protobuf:"fixed64,7,opt,name=late_seconds,json=lateSeconds,proto3" json:"late_seconds,omitempty"`
+	// The standard deviation of that.
+	SpreadSeconds float64 `protobuf:"fixed64,8,opt,name=spread_seconds,json=spreadSeconds,proto3" json:"spread_seconds,omitempty"`
+	// From an order's placing until it is usually ready.
+	PreparationSeconds float64 `protobuf:"fixed64,9,opt,name=preparation_seconds,json=preparationSeconds,proto3" json:"preparation_seconds,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
+}
+
+func (x *KitchenRow) Reset() {
+	*x = KitchenRow{}
+	mi := &file_courierd_v1_report_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KitchenRow) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KitchenRow) ProtoMessage() {}
+
+func (x *KitchenRow) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_report_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KitchenRow.ProtoReflect.Descriptor instead.
+func (*KitchenRow) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *KitchenRow) GetMerchantId() string {
+	if x != nil {
+		return x.MerchantId
+	}
+	return ""
+}
+
+func (x *KitchenRow) GetDisplayName() string {
+	if x != nil {
+		return x.DisplayName
+	}
+	return ""
+}
+
+func (x *KitchenRow) GetAddress() string {
+	if x != nil {
+		return x.Address
+	}
+	return ""
+}
+
+func (x *KitchenRow) GetOrders() int32 {
+	if x != nil {
+		return x.Orders
+	}
+	return 0
+}
+
+func (x *KitchenRow) GetWaitSeconds() float64 {
+	if x != nil {
+		return x.WaitSeconds
+	}
+	return 0
+}
+
+func (x *KitchenRow) GetWaitSecondsMean() float64 {
+	if x != nil {
+		return x.WaitSecondsMean
+	}
+	return 0
+}
+
+func (x *KitchenRow) GetLateSeconds() float64 {
+	if x != nil {
+		return x.LateSeconds
+	}
+	return 0
+}
+
+func (x *KitchenRow) GetSpreadSeconds() float64 {
+	if x != nil {
+		return x.SpreadSeconds
+	}
+	return 0
+}
+
+func (x *KitchenRow) GetPreparationSeconds() float64 {
+	if x != nil {
+		return x.PreparationSeconds
+	}
+	return 0
+}
+
 // How the server's replica stood. A report is whole either way: if the replica is behind or
 // fails, the primary is read in its place.
 type ReportReplica struct {
@@ -670,7 +916,7 @@ type ReportReplica struct {
 
 func (x *ReportReplica) Reset() {
 	*x = ReportReplica{}
-	mi := &file_courierd_v1_report_proto_msgTypes[2]
+	mi := &file_courierd_v1_report_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -682,7 +928,7 @@ func (x *ReportReplica) String() string {
 func (*ReportReplica) ProtoMessage() {}
 
 func (x *ReportReplica) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[2]
+	mi := &file_courierd_v1_report_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -695,7 +941,7 @@ func (x *ReportReplica) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportReplica.ProtoReflect.Descriptor instead.
 func (*ReportReplica) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{2}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ReportReplica) GetUsed() bool {
@@ -786,7 +1032,7 @@ type DayRow struct {
 
 func (x *DayRow) Reset() {
 	*x = DayRow{}
-	mi := &file_courierd_v1_report_proto_msgTypes[3]
+	mi := &file_courierd_v1_report_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -798,7 +1044,7 @@ func (x *DayRow) String() string {
 func (*DayRow) ProtoMessage() {}
 
 func (x *DayRow) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[3]
+	mi := &file_courierd_v1_report_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -811,7 +1057,7 @@ func (x *DayRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DayRow.ProtoReflect.Descriptor instead.
 func (*DayRow) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{3}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *DayRow) GetDate() string {
@@ -1046,7 +1292,7 @@ type CourierRow struct {
 
 func (x *CourierRow) Reset() {
 	*x = CourierRow{}
-	mi := &file_courierd_v1_report_proto_msgTypes[4]
+	mi := &file_courierd_v1_report_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1058,7 +1304,7 @@ func (x *CourierRow) String() string {
 func (*CourierRow) ProtoMessage() {}
 
 func (x *CourierRow) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[4]
+	mi := &file_courierd_v1_report_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1071,7 +1317,7 @@ func (x *CourierRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CourierRow.ProtoReflect.Descriptor instead.
 func (*CourierRow) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{4}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *CourierRow) GetDate() string {
@@ -1175,7 +1421,7 @@ type MerchantRow struct {
 
 func (x *MerchantRow) Reset() {
 	*x = MerchantRow{}
-	mi := &file_courierd_v1_report_proto_msgTypes[5]
+	mi := &file_courierd_v1_report_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1187,7 +1433,7 @@ func (x *MerchantRow) String() string {
 func (*MerchantRow) ProtoMessage() {}
 
 func (x *MerchantRow) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[5]
+	mi := &file_courierd_v1_report_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1200,7 +1446,7 @@ func (x *MerchantRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MerchantRow.ProtoReflect.Descriptor instead.
 func (*MerchantRow) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{5}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *MerchantRow) GetDate() string {
@@ -1303,7 +1549,7 @@ type StatementRow struct {
 
 func (x *StatementRow) Reset() {
 	*x = StatementRow{}
-	mi := &file_courierd_v1_report_proto_msgTypes[6]
+	mi := &file_courierd_v1_report_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1315,7 +1561,7 @@ func (x *StatementRow) String() string {
 func (*StatementRow) ProtoMessage() {}
 
 func (x *StatementRow) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[6]
+	mi := &file_courierd_v1_report_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1328,7 +1574,7 @@ func (x *StatementRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatementRow.ProtoReflect.Descriptor instead.
 func (*StatementRow) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{6}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *StatementRow) GetTime() *timestamppb.Timestamp {
@@ -1396,7 +1642,7 @@ type AccountRow struct {
 
 func (x *AccountRow) Reset() {
 	*x = AccountRow{}
-	mi := &file_courierd_v1_report_proto_msgTypes[7]
+	mi := &file_courierd_v1_report_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1408,7 +1654,7 @@ func (x *AccountRow) String() string {
 func (*AccountRow) ProtoMessage() {}
 
 func (x *AccountRow) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[7]
+	mi := &file_courierd_v1_report_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1421,7 +1667,7 @@ func (x *AccountRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AccountRow.ProtoReflect.Descriptor instead.
 func (*AccountRow) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{7}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *AccountRow) GetDate() string {
@@ -1473,7 +1719,7 @@ type LedgerRow struct {
 
 func (x *LedgerRow) Reset() {
 	*x = LedgerRow{}
-	mi := &file_courierd_v1_report_proto_msgTypes[8]
+	mi := &file_courierd_v1_report_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1485,7 +1731,7 @@ func (x *LedgerRow) String() string {
 func (*LedgerRow) ProtoMessage() {}
 
 func (x *LedgerRow) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[8]
+	mi := &file_courierd_v1_report_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1498,7 +1744,7 @@ func (x *LedgerRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LedgerRow.ProtoReflect.Descriptor instead.
 func (*LedgerRow) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{8}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *LedgerRow) GetTime() *timestamppb.Timestamp {
@@ -1589,7 +1835,7 @@ type MismatchRow struct {
 
 func (x *MismatchRow) Reset() {
 	*x = MismatchRow{}
-	mi := &file_courierd_v1_report_proto_msgTypes[9]
+	mi := &file_courierd_v1_report_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1601,7 +1847,7 @@ func (x *MismatchRow) String() string {
 func (*MismatchRow) ProtoMessage() {}
 
 func (x *MismatchRow) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[9]
+	mi := &file_courierd_v1_report_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1614,7 +1860,7 @@ func (x *MismatchRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MismatchRow.ProtoReflect.Descriptor instead.
 func (*MismatchRow) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{9}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *MismatchRow) GetCreateTime() *timestamppb.Timestamp {
@@ -1692,7 +1938,7 @@ type RepeatRow struct {
 
 func (x *RepeatRow) Reset() {
 	*x = RepeatRow{}
-	mi := &file_courierd_v1_report_proto_msgTypes[10]
+	mi := &file_courierd_v1_report_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1704,7 +1950,7 @@ func (x *RepeatRow) String() string {
 func (*RepeatRow) ProtoMessage() {}
 
 func (x *RepeatRow) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[10]
+	mi := &file_courierd_v1_report_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1717,7 +1963,7 @@ func (x *RepeatRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RepeatRow.ProtoReflect.Descriptor instead.
 func (*RepeatRow) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{10}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RepeatRow) GetDate() string {
@@ -1788,7 +2034,7 @@ type LookAlikeRow struct {
 
 func (x *LookAlikeRow) Reset() {
 	*x = LookAlikeRow{}
-	mi := &file_courierd_v1_report_proto_msgTypes[11]
+	mi := &file_courierd_v1_report_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1800,7 +2046,7 @@ func (x *LookAlikeRow) String() string {
 func (*LookAlikeRow) ProtoMessage() {}
 
 func (x *LookAlikeRow) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[11]
+	mi := &file_courierd_v1_report_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1813,7 +2059,7 @@ func (x *LookAlikeRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LookAlikeRow.ProtoReflect.Descriptor instead.
 func (*LookAlikeRow) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{11}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *LookAlikeRow) GetCreateTime() *timestamppb.Timestamp {
@@ -1913,7 +2159,7 @@ type GetOrderBooksRequest struct {
 
 func (x *GetOrderBooksRequest) Reset() {
 	*x = GetOrderBooksRequest{}
-	mi := &file_courierd_v1_report_proto_msgTypes[12]
+	mi := &file_courierd_v1_report_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1925,7 +2171,7 @@ func (x *GetOrderBooksRequest) String() string {
 func (*GetOrderBooksRequest) ProtoMessage() {}
 
 func (x *GetOrderBooksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[12]
+	mi := &file_courierd_v1_report_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1938,7 +2184,7 @@ func (x *GetOrderBooksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetOrderBooksRequest.ProtoReflect.Descriptor instead.
 func (*GetOrderBooksRequest) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{12}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GetOrderBooksRequest) GetCity() string {
@@ -1968,7 +2214,7 @@ type GetOrderBooksResponse struct {
 
 func (x *GetOrderBooksResponse) Reset() {
 	*x = GetOrderBooksResponse{}
-	mi := &file_courierd_v1_report_proto_msgTypes[13]
+	mi := &file_courierd_v1_report_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1980,7 +2226,7 @@ func (x *GetOrderBooksResponse) String() string {
 func (*GetOrderBooksResponse) ProtoMessage() {}
 
 func (x *GetOrderBooksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[13]
+	mi := &file_courierd_v1_report_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1993,7 +2239,7 @@ func (x *GetOrderBooksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetOrderBooksResponse.ProtoReflect.Descriptor instead.
 func (*GetOrderBooksResponse) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{13}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *GetOrderBooksResponse) GetParties() []*PartyBooks {
@@ -2025,7 +2271,7 @@ type CancellationCost struct {
 
 func (x *CancellationCost) Reset() {
 	*x = CancellationCost{}
-	mi := &file_courierd_v1_report_proto_msgTypes[14]
+	mi := &file_courierd_v1_report_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2037,7 +2283,7 @@ func (x *CancellationCost) String() string {
 func (*CancellationCost) ProtoMessage() {}
 
 func (x *CancellationCost) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[14]
+	mi := &file_courierd_v1_report_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2050,7 +2296,7 @@ func (x *CancellationCost) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancellationCost.ProtoReflect.Descriptor instead.
 func (*CancellationCost) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{14}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *CancellationCost) GetBy() Canceller {
@@ -2091,7 +2337,7 @@ type PartyBooks struct {
 
 func (x *PartyBooks) Reset() {
 	*x = PartyBooks{}
-	mi := &file_courierd_v1_report_proto_msgTypes[15]
+	mi := &file_courierd_v1_report_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2103,7 +2349,7 @@ func (x *PartyBooks) String() string {
 func (*PartyBooks) ProtoMessage() {}
 
 func (x *PartyBooks) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[15]
+	mi := &file_courierd_v1_report_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2116,7 +2362,7 @@ func (x *PartyBooks) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartyBooks.ProtoReflect.Descriptor instead.
 func (*PartyBooks) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{15}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *PartyBooks) GetAccount() LedgerAccount {
@@ -2160,7 +2406,7 @@ type BookedAmount struct {
 
 func (x *BookedAmount) Reset() {
 	*x = BookedAmount{}
-	mi := &file_courierd_v1_report_proto_msgTypes[16]
+	mi := &file_courierd_v1_report_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2172,7 +2418,7 @@ func (x *BookedAmount) String() string {
 func (*BookedAmount) ProtoMessage() {}
 
 func (x *BookedAmount) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[16]
+	mi := &file_courierd_v1_report_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2185,7 +2431,7 @@ func (x *BookedAmount) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BookedAmount.ProtoReflect.Descriptor instead.
 func (*BookedAmount) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{16}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *BookedAmount) GetKind() LedgerEntryKind {
@@ -2221,7 +2467,7 @@ type BankRow struct {
 
 func (x *BankRow) Reset() {
 	*x = BankRow{}
-	mi := &file_courierd_v1_report_proto_msgTypes[17]
+	mi := &file_courierd_v1_report_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2233,7 +2479,7 @@ func (x *BankRow) String() string {
 func (*BankRow) ProtoMessage() {}
 
 func (x *BankRow) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[17]
+	mi := &file_courierd_v1_report_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2246,7 +2492,7 @@ func (x *BankRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BankRow.ProtoReflect.Descriptor instead.
 func (*BankRow) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{17}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *BankRow) GetCourierId() string {
@@ -2307,7 +2553,7 @@ type JournalRow struct {
 
 func (x *JournalRow) Reset() {
 	*x = JournalRow{}
-	mi := &file_courierd_v1_report_proto_msgTypes[18]
+	mi := &file_courierd_v1_report_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2319,7 +2565,7 @@ func (x *JournalRow) String() string {
 func (*JournalRow) ProtoMessage() {}
 
 func (x *JournalRow) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[18]
+	mi := &file_courierd_v1_report_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2332,7 +2578,7 @@ func (x *JournalRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JournalRow.ProtoReflect.Descriptor instead.
 func (*JournalRow) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{18}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *JournalRow) GetDate() string {
@@ -2427,7 +2673,7 @@ type OrderRow struct {
 
 func (x *OrderRow) Reset() {
 	*x = OrderRow{}
-	mi := &file_courierd_v1_report_proto_msgTypes[19]
+	mi := &file_courierd_v1_report_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2439,7 +2685,7 @@ func (x *OrderRow) String() string {
 func (*OrderRow) ProtoMessage() {}
 
 func (x *OrderRow) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_report_proto_msgTypes[19]
+	mi := &file_courierd_v1_report_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2452,7 +2698,7 @@ func (x *OrderRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OrderRow.ProtoReflect.Descriptor instead.
 func (*OrderRow) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_report_proto_rawDescGZIP(), []int{19}
+	return file_courierd_v1_report_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *OrderRow) GetNumber() string {
@@ -2595,7 +2841,7 @@ const file_courierd_v1_report_proto_rawDesc = "" +
 	"\xbaH\a\x1a\x05\x18\x90\x1c(\x00R\rwithinSeconds\x12\x16\n" +
 	"\x06format\x18\n" +
 	" \x01(\tR\x06format\x12\x1f\n" +
-	"\x06number\x18\v \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x06number\"\x83\x06\n" +
+	"\x06number\x18\v \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x06number\"\xf0\x06\n" +
 	"\x11GetReportResponse\x12\x1b\n" +
 	"\ttime_zone\x18\x01 \x01(\tR\btimeZone\x12'\n" +
 	"\x04days\x18\x02 \x03(\v2\x13.courierd.v1.DayRowR\x04days\x123\n" +
@@ -2615,7 +2861,30 @@ const file_courierd_v1_report_proto_rawDesc = "" +
 	"\ainvoice\x18\f \x03(\v2\x19.courierd.v1.StatementRowR\ainvoice\x12(\n" +
 	"\x04bank\x18\r \x03(\v2\x14.courierd.v1.BankRowR\x04bank\x121\n" +
 	"\ajournal\x18\x0e \x03(\v2\x17.courierd.v1.JournalRowR\ajournal\x12-\n" +
-	"\x06orders\x18\x0f \x03(\v2\x15.courierd.v1.OrderRowR\x06orders\"b\n" +
+	"\x06orders\x18\x0f \x03(\v2\x15.courierd.v1.OrderRowR\x06orders\x126\n" +
+	"\testimates\x18\x10 \x03(\v2\x18.courierd.v1.EstimateRowR\testimates\x123\n" +
+	"\bkitchens\x18\x11 \x03(\v2\x17.courierd.v1.KitchenRowR\bkitchens\"\x92\x02\n" +
+	"\vEstimateRow\x12\x12\n" +
+	"\x04date\x18\x01 \x01(\tR\x04date\x12\x12\n" +
+	"\x04hour\x18\x02 \x01(\x05R\x04hour\x12\x16\n" +
+	"\x06orders\x18\x03 \x01(\x05R\x06orders\x12,\n" +
+	"\x12error_seconds_mean\x18\x04 \x01(\x01R\x10errorSecondsMean\x12*\n" +
+	"\x11late_seconds_mean\x18\x05 \x01(\x01R\x0flateSecondsMean\x12\x17\n" +
+	"\ain_time\x18\x06 \x01(\x05R\x06inTime\x12\"\n" +
+	"\rin_time_share\x18\a \x01(\x01R\vinTimeShare\x12,\n" +
+	"\x12range_seconds_mean\x18\b \x01(\x01R\x10rangeSecondsMean\"\xcc\x02\n" +
+	"\n" +
+	"KitchenRow\x12\x1f\n" +
+	"\vmerchant_id\x18\x01 \x01(\tR\n" +
+	"merchantId\x12!\n" +
+	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x12\x18\n" +
+	"\aaddress\x18\x03 \x01(\tR\aaddress\x12\x16\n" +
+	"\x06orders\x18\x04 \x01(\x05R\x06orders\x12!\n" +
+	"\fwait_seconds\x18\x05 \x01(\x01R\vwaitSeconds\x12*\n" +
+	"\x11wait_seconds_mean\x18\x06 \x01(\x01R\x0fwaitSecondsMean\x12!\n" +
+	"\flate_seconds\x18\a \x01(\x01R\vlateSeconds\x12%\n" +
+	"\x0espread_seconds\x18\b \x01(\x01R\rspreadSeconds\x12/\n" +
+	"\x13preparation_seconds\x18\t \x01(\x01R\x12preparationSeconds\"b\n" +
 	"\rReportReplica\x12\x12\n" +
 	"\x04used\x18\x01 \x01(\bR\x04used\x12\x1c\n" +
 	"\treachable\x18\x02 \x01(\bR\treachable\x12\x1f\n" +
@@ -2880,109 +3149,113 @@ func file_courierd_v1_report_proto_rawDescGZIP() []byte {
 }
 
 var file_courierd_v1_report_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_courierd_v1_report_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_courierd_v1_report_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_courierd_v1_report_proto_goTypes = []any{
 	(LedgerEntryKind)(0),          // 0: courierd.v1.LedgerEntryKind
 	(LedgerAccount)(0),            // 1: courierd.v1.LedgerAccount
 	(*GetReportRequest)(nil),      // 2: courierd.v1.GetReportRequest
 	(*GetReportResponse)(nil),     // 3: courierd.v1.GetReportResponse
-	(*ReportReplica)(nil),         // 4: courierd.v1.ReportReplica
-	(*DayRow)(nil),                // 5: courierd.v1.DayRow
-	(*CourierRow)(nil),            // 6: courierd.v1.CourierRow
-	(*MerchantRow)(nil),           // 7: courierd.v1.MerchantRow
-	(*StatementRow)(nil),          // 8: courierd.v1.StatementRow
-	(*AccountRow)(nil),            // 9: courierd.v1.AccountRow
-	(*LedgerRow)(nil),             // 10: courierd.v1.LedgerRow
-	(*MismatchRow)(nil),           // 11: courierd.v1.MismatchRow
-	(*RepeatRow)(nil),             // 12: courierd.v1.RepeatRow
-	(*LookAlikeRow)(nil),          // 13: courierd.v1.LookAlikeRow
-	(*GetOrderBooksRequest)(nil),  // 14: courierd.v1.GetOrderBooksRequest
-	(*GetOrderBooksResponse)(nil), // 15: courierd.v1.GetOrderBooksResponse
-	(*CancellationCost)(nil),      // 16: courierd.v1.CancellationCost
-	(*PartyBooks)(nil),            // 17: courierd.v1.PartyBooks
-	(*BookedAmount)(nil),          // 18: courierd.v1.BookedAmount
-	(*BankRow)(nil),               // 19: courierd.v1.BankRow
-	(*JournalRow)(nil),            // 20: courierd.v1.JournalRow
-	(*OrderRow)(nil),              // 21: courierd.v1.OrderRow
-	(*Money)(nil),                 // 22: courierd.v1.Money
-	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
-	(OrderState)(0),               // 24: courierd.v1.OrderState
-	(MismatchKind)(0),             // 25: courierd.v1.MismatchKind
-	(EntryPoint)(0),               // 26: courierd.v1.EntryPoint
-	(Canceller)(0),                // 27: courierd.v1.Canceller
+	(*EstimateRow)(nil),           // 4: courierd.v1.EstimateRow
+	(*KitchenRow)(nil),            // 5: courierd.v1.KitchenRow
+	(*ReportReplica)(nil),         // 6: courierd.v1.ReportReplica
+	(*DayRow)(nil),                // 7: courierd.v1.DayRow
+	(*CourierRow)(nil),            // 8: courierd.v1.CourierRow
+	(*MerchantRow)(nil),           // 9: courierd.v1.MerchantRow
+	(*StatementRow)(nil),          // 10: courierd.v1.StatementRow
+	(*AccountRow)(nil),            // 11: courierd.v1.AccountRow
+	(*LedgerRow)(nil),             // 12: courierd.v1.LedgerRow
+	(*MismatchRow)(nil),           // 13: courierd.v1.MismatchRow
+	(*RepeatRow)(nil),             // 14: courierd.v1.RepeatRow
+	(*LookAlikeRow)(nil),          // 15: courierd.v1.LookAlikeRow
+	(*GetOrderBooksRequest)(nil),  // 16: courierd.v1.GetOrderBooksRequest
+	(*GetOrderBooksResponse)(nil), // 17: courierd.v1.GetOrderBooksResponse
+	(*CancellationCost)(nil),      // 18: courierd.v1.CancellationCost
+	(*PartyBooks)(nil),            // 19: courierd.v1.PartyBooks
+	(*BookedAmount)(nil),          // 20: courierd.v1.BookedAmount
+	(*BankRow)(nil),               // 21: courierd.v1.BankRow
+	(*JournalRow)(nil),            // 22: courierd.v1.JournalRow
+	(*OrderRow)(nil),              // 23: courierd.v1.OrderRow
+	(*Money)(nil),                 // 24: courierd.v1.Money
+	(*timestamppb.Timestamp)(nil), // 25: google.protobuf.Timestamp
+	(OrderState)(0),               // 26: courierd.v1.OrderState
+	(MismatchKind)(0),             // 27: courierd.v1.MismatchKind
+	(EntryPoint)(0),               // 28: courierd.v1.EntryPoint
+	(Canceller)(0),                // 29: courierd.v1.Canceller
 }
 var file_courierd_v1_report_proto_depIdxs = []int32{
-	5,  // 0: courierd.v1.GetReportResponse.days:type_name -> courierd.v1.DayRow
-	6,  // 1: courierd.v1.GetReportResponse.couriers:type_name -> courierd.v1.CourierRow
-	7,  // 2: courierd.v1.GetReportResponse.merchants:type_name -> courierd.v1.MerchantRow
-	8,  // 3: courierd.v1.GetReportResponse.statement:type_name -> courierd.v1.StatementRow
-	9,  // 4: courierd.v1.GetReportResponse.accounts:type_name -> courierd.v1.AccountRow
-	10, // 5: courierd.v1.GetReportResponse.ledger:type_name -> courierd.v1.LedgerRow
-	11, // 6: courierd.v1.GetReportResponse.mismatches:type_name -> courierd.v1.MismatchRow
-	12, // 7: courierd.v1.GetReportResponse.repeats:type_name -> courierd.v1.RepeatRow
-	13, // 8: courierd.v1.GetReportResponse.look_alikes:type_name -> courierd.v1.LookAlikeRow
-	4,  // 9: courierd.v1.GetReportResponse.replica:type_name -> courierd.v1.ReportReplica
-	8,  // 10: courierd.v1.GetReportResponse.invoice:type_name -> courierd.v1.StatementRow
-	19, // 11: courierd.v1.GetReportResponse.bank:type_name -> courierd.v1.BankRow
-	20, // 12: courierd.v1.GetReportResponse.journal:type_name -> courierd.v1.JournalRow
-	21, // 13: courierd.v1.GetReportResponse.orders:type_name -> courierd.v1.OrderRow
-	22, // 14: courierd.v1.CourierRow.earned:type_name -> courierd.v1.Money
-	22, // 15: courierd.v1.CourierRow.tips:type_name -> courierd.v1.Money
-	22, // 16: courierd.v1.MerchantRow.fares:type_name -> courierd.v1.Money
-	22, // 17: courierd.v1.MerchantRow.tips:type_name -> courierd.v1.Money
-	22, // 18: courierd.v1.MerchantRow.fees:type_name -> courierd.v1.Money
-	22, // 19: courierd.v1.MerchantRow.reversals:type_name -> courierd.v1.Money
-	22, // 20: courierd.v1.MerchantRow.corrections:type_name -> courierd.v1.Money
-	22, // 21: courierd.v1.MerchantRow.total:type_name -> courierd.v1.Money
-	22, // 22: courierd.v1.MerchantRow.customer_total:type_name -> courierd.v1.Money
-	23, // 23: courierd.v1.StatementRow.time:type_name -> google.protobuf.Timestamp
-	0,  // 24: courierd.v1.StatementRow.kind:type_name -> courierd.v1.LedgerEntryKind
-	22, // 25: courierd.v1.StatementRow.amount:type_name -> courierd.v1.Money
-	1,  // 26: courierd.v1.AccountRow.account:type_name -> courierd.v1.LedgerAccount
-	22, // 27: courierd.v1.AccountRow.change:type_name -> courierd.v1.Money
-	23, // 28: courierd.v1.LedgerRow.time:type_name -> google.protobuf.Timestamp
-	0,  // 29: courierd.v1.LedgerRow.kind:type_name -> courierd.v1.LedgerEntryKind
-	1,  // 30: courierd.v1.LedgerRow.account:type_name -> courierd.v1.LedgerAccount
-	22, // 31: courierd.v1.LedgerRow.amount:type_name -> courierd.v1.Money
-	23, // 32: courierd.v1.MismatchRow.create_time:type_name -> google.protobuf.Timestamp
-	24, // 33: courierd.v1.MismatchRow.state:type_name -> courierd.v1.OrderState
-	25, // 34: courierd.v1.MismatchRow.kind:type_name -> courierd.v1.MismatchKind
-	22, // 35: courierd.v1.MismatchRow.amount:type_name -> courierd.v1.Money
-	26, // 36: courierd.v1.RepeatRow.entry_point:type_name -> courierd.v1.EntryPoint
-	23, // 37: courierd.v1.LookAlikeRow.create_time:type_name -> google.protobuf.Timestamp
-	24, // 38: courierd.v1.LookAlikeRow.state:type_name -> courierd.v1.OrderState
-	24, // 39: courierd.v1.LookAlikeRow.earlier_state:type_name -> courierd.v1.OrderState
-	17, // 40: courierd.v1.GetOrderBooksResponse.parties:type_name -> courierd.v1.PartyBooks
-	16, // 41: courierd.v1.GetOrderBooksResponse.cancellation_costs:type_name -> courierd.v1.CancellationCost
-	27, // 42: courierd.v1.CancellationCost.by:type_name -> courierd.v1.Canceller
-	22, // 43: courierd.v1.CancellationCost.fee:type_name -> courierd.v1.Money
-	22, // 44: courierd.v1.CancellationCost.courier_pay:type_name -> courierd.v1.Money
-	1,  // 45: courierd.v1.PartyBooks.account:type_name -> courierd.v1.LedgerAccount
-	18, // 46: courierd.v1.PartyBooks.lines:type_name -> courierd.v1.BookedAmount
-	22, // 47: courierd.v1.PartyBooks.total:type_name -> courierd.v1.Money
-	0,  // 48: courierd.v1.BookedAmount.kind:type_name -> courierd.v1.LedgerEntryKind
-	22, // 49: courierd.v1.BookedAmount.amount:type_name -> courierd.v1.Money
-	22, // 50: courierd.v1.BankRow.amount:type_name -> courierd.v1.Money
-	1,  // 51: courierd.v1.JournalRow.account:type_name -> courierd.v1.LedgerAccount
-	0,  // 52: courierd.v1.JournalRow.kind:type_name -> courierd.v1.LedgerEntryKind
-	22, // 53: courierd.v1.JournalRow.debit:type_name -> courierd.v1.Money
-	22, // 54: courierd.v1.JournalRow.credit:type_name -> courierd.v1.Money
-	24, // 55: courierd.v1.OrderRow.state:type_name -> courierd.v1.OrderState
-	23, // 56: courierd.v1.OrderRow.placed:type_name -> google.protobuf.Timestamp
-	23, // 57: courierd.v1.OrderRow.window_start:type_name -> google.protobuf.Timestamp
-	23, // 58: courierd.v1.OrderRow.window_end:type_name -> google.protobuf.Timestamp
-	23, // 59: courierd.v1.OrderRow.finished:type_name -> google.protobuf.Timestamp
-	22, // 60: courierd.v1.OrderRow.total:type_name -> courierd.v1.Money
-	22, // 61: courierd.v1.OrderRow.cash:type_name -> courierd.v1.Money
-	2,  // 62: courierd.v1.ReportService.GetReport:input_type -> courierd.v1.GetReportRequest
-	14, // 63: courierd.v1.ReportService.GetOrderBooks:input_type -> courierd.v1.GetOrderBooksRequest
-	3,  // 64: courierd.v1.ReportService.GetReport:output_type -> courierd.v1.GetReportResponse
-	15, // 65: courierd.v1.ReportService.GetOrderBooks:output_type -> courierd.v1.GetOrderBooksResponse
-	64, // [64:66] is the sub-list for method output_type
-	62, // [62:64] is the sub-list for method input_type
-	62, // [62:62] is the sub-list for extension type_name
-	62, // [62:62] is the sub-list for extension extendee
-	0,  // [0:62] is the sub-list for field type_name
+	7,  // 0: courierd.v1.GetReportResponse.days:type_name -> courierd.v1.DayRow
+	8,  // 1: courierd.v1.GetReportResponse.couriers:type_name -> courierd.v1.CourierRow
+	9,  // 2: courierd.v1.GetReportResponse.merchants:type_name -> courierd.v1.MerchantRow
+	10, // 3: courierd.v1.GetReportResponse.statement:type_name -> courierd.v1.StatementRow
+	11, // 4: courierd.v1.GetReportResponse.accounts:type_name -> courierd.v1.AccountRow
+	12, // 5: courierd.v1.GetReportResponse.ledger:type_name -> courierd.v1.LedgerRow
+	13, // 6: courierd.v1.GetReportResponse.mismatches:type_name -> courierd.v1.MismatchRow
+	14, // 7: courierd.v1.GetReportResponse.repeats:type_name -> courierd.v1.RepeatRow
+	15, // 8: courierd.v1.GetReportResponse.look_alikes:type_name -> courierd.v1.LookAlikeRow
+	6,  // 9: courierd.v1.GetReportResponse.replica:type_name -> courierd.v1.ReportReplica
+	10, // 10: courierd.v1.GetReportResponse.invoice:type_name -> courierd.v1.StatementRow
+	21, // 11: courierd.v1.GetReportResponse.bank:type_name -> courierd.v1.BankRow
+	22, // 12: courierd.v1.GetReportResponse.journal:type_name -> courierd.v1.JournalRow
+	23, // 13: courierd.v1.GetReportResponse.orders:type_name -> courierd.v1.OrderRow
+	4,  // 14: courierd.v1.GetReportResponse.estimates:type_name -> courierd.v1.EstimateRow
+	5,  // 15: courierd.v1.GetReportResponse.kitchens:type_name -> courierd.v1.KitchenRow
+	24, // 16: courierd.v1.CourierRow.earned:type_name -> courierd.v1.Money
+	24, // 17: courierd.v1.CourierRow.tips:type_name -> courierd.v1.Money
+	24, // 18: courierd.v1.MerchantRow.fares:type_name -> courierd.v1.Money
+	24, // 19: courierd.v1.MerchantRow.tips:type_name -> courierd.v1.Money
+	24, // 20: courierd.v1.MerchantRow.fees:type_name -> courierd.v1.Money
+	24, // 21: courierd.v1.MerchantRow.reversals:type_name -> courierd.v1.Money
+	24, // 22: courierd.v1.MerchantRow.corrections:type_name -> courierd.v1.Money
+	24, // 23: courierd.v1.MerchantRow.total:type_name -> courierd.v1.Money
+	24, // 24: courierd.v1.MerchantRow.customer_total:type_name -> courierd.v1.Money
+	25, // 25: courierd.v1.StatementRow.time:type_name -> google.protobuf.Timestamp
+	0,  // 26: courierd.v1.StatementRow.kind:type_name -> courierd.v1.LedgerEntryKind
+	24, // 27: courierd.v1.StatementRow.amount:type_name -> courierd.v1.Money
+	1,  // 28: courierd.v1.AccountRow.account:type_name -> courierd.v1.LedgerAccount
+	24, // 29: courierd.v1.AccountRow.change:type_name -> courierd.v1.Money
+	25, // 30: courierd.v1.LedgerRow.time:type_name -> google.protobuf.Timestamp
+	0,  // 31: courierd.v1.LedgerRow.kind:type_name -> courierd.v1.LedgerEntryKind
+	1,  // 32: courierd.v1.LedgerRow.account:type_name -> courierd.v1.LedgerAccount
+	24, // 33: courierd.v1.LedgerRow.amount:type_name -> courierd.v1.Money
+	25, // 34: courierd.v1.MismatchRow.create_time:type_name -> google.protobuf.Timestamp
+	26, // 35: courierd.v1.MismatchRow.state:type_name -> courierd.v1.OrderState
+	27, // 36: courierd.v1.MismatchRow.kind:type_name -> courierd.v1.MismatchKind
+	24, // 37: courierd.v1.MismatchRow.amount:type_name -> courierd.v1.Money
+	28, // 38: courierd.v1.RepeatRow.entry_point:type_name -> courierd.v1.EntryPoint
+	25, // 39: courierd.v1.LookAlikeRow.create_time:type_name -> google.protobuf.Timestamp
+	26, // 40: courierd.v1.LookAlikeRow.state:type_name -> courierd.v1.OrderState
+	26, // 41: courierd.v1.LookAlikeRow.earlier_state:type_name -> courierd.v1.OrderState
+	19, // 42: courierd.v1.GetOrderBooksResponse.parties:type_name -> courierd.v1.PartyBooks
+	18, // 43: courierd.v1.GetOrderBooksResponse.cancellation_costs:type_name -> courierd.v1.CancellationCost
+	29, // 44: courierd.v1.CancellationCost.by:type_name -> courierd.v1.Canceller
+	24, // 45: courierd.v1.CancellationCost.fee:type_name -> courierd.v1.Money
+	24, // 46: courierd.v1.CancellationCost.courier_pay:type_name -> courierd.v1.Money
+	1,  // 47: courierd.v1.PartyBooks.account:type_name -> courierd.v1.LedgerAccount
+	20, // 48: courierd.v1.PartyBooks.lines:type_name -> courierd.v1.BookedAmount
+	24, // 49: courierd.v1.PartyBooks.total:type_name -> courierd.v1.Money
+	0,  // 50: courierd.v1.BookedAmount.kind:type_name -> courierd.v1.LedgerEntryKind
+	24, // 51: courierd.v1.BookedAmount.amount:type_name -> courierd.v1.Money
+	24, // 52: courierd.v1.BankRow.amount:type_name -> courierd.v1.Money
+	1,  // 53: courierd.v1.JournalRow.account:type_name -> courierd.v1.LedgerAccount
+	0,  // 54: courierd.v1.JournalRow.kind:type_name -> courierd.v1.LedgerEntryKind
+	24, // 55: courierd.v1.JournalRow.debit:type_name -> courierd.v1.Money
+	24, // 56: courierd.v1.JournalRow.credit:type_name -> courierd.v1.Money
+	26, // 57: courierd.v1.OrderRow.state:type_name -> courierd.v1.OrderState
+	25, // 58: courierd.v1.OrderRow.placed:type_name -> google.protobuf.Timestamp
+	25, // 59: courierd.v1.OrderRow.window_start:type_name -> google.protobuf.Timestamp
+	25, // 60: courierd.v1.OrderRow.window_end:type_name -> google.protobuf.Timestamp
+	25, // 61: courierd.v1.OrderRow.finished:type_name -> google.protobuf.Timestamp
+	24, // 62: courierd.v1.OrderRow.total:type_name -> courierd.v1.Money
+	24, // 63: courierd.v1.OrderRow.cash:type_name -> courierd.v1.Money
+	2,  // 64: courierd.v1.ReportService.GetReport:input_type -> courierd.v1.GetReportRequest
+	16, // 65: courierd.v1.ReportService.GetOrderBooks:input_type -> courierd.v1.GetOrderBooksRequest
+	3,  // 66: courierd.v1.ReportService.GetReport:output_type -> courierd.v1.GetReportResponse
+	17, // 67: courierd.v1.ReportService.GetOrderBooks:output_type -> courierd.v1.GetOrderBooksResponse
+	66, // [66:68] is the sub-list for method output_type
+	64, // [64:66] is the sub-list for method input_type
+	64, // [64:64] is the sub-list for extension type_name
+	64, // [64:64] is the sub-list for extension extendee
+	0,  // [0:64] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_report_proto_init() }
@@ -2999,7 +3272,7 @@ func file_courierd_v1_report_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_report_proto_rawDesc), len(file_courierd_v1_report_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   20,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

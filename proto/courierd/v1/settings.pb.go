@@ -362,6 +362,9 @@ type Settings struct {
 	InvoiceDueDays *int32 `protobuf:"varint,45,opt,name=invoice_due_days,json=invoiceDueDays,proto3,oneof" json:"invoice_due_days,omitempty"`
 	// The company's name, address and tax number as invoices show them, in up to 500 characters.
 	InvoiceIssuer *string `protobuf:"bytes,46,opt,name=invoice_issuer,json=invoiceIssuer,proto3,oneof" json:"invoice_issuer,omitempty"`
+	// An order goes to the dispatchers' queue if its ready time is further ahead than this, and it has no window, run or
+	// promised time that bears that out. Default 0, which stands for 4 hours.
+	ReadyWithin   *durationpb.Duration `protobuf:"bytes,47,opt,name=ready_within,json=readyWithin,proto3" json:"ready_within,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -716,6 +719,13 @@ func (x *Settings) GetInvoiceIssuer() string {
 		return *x.InvoiceIssuer
 	}
 	return ""
+}
+
+func (x *Settings) GetReadyWithin() *durationpb.Duration {
+	if x != nil {
+		return x.ReadyWithin
+	}
+	return nil
 }
 
 // Payment timeouts by price. An empty message removes them all.
@@ -1438,7 +1448,7 @@ var File_courierd_v1_settings_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_settings_proto_rawDesc = "" +
 	"\n" +
-	"\x1acourierd/v1/settings.proto\x12\vcourierd.v1\x1a\x1egoogle/protobuf/duration.proto\"\xc4\x16\n" +
+	"\x1acourierd/v1/settings.proto\x12\vcourierd.v1\x1a\x1egoogle/protobuf/duration.proto\"\x82\x17\n" +
 	"\bSettings\x12+\n" +
 	"\x0fmax_trip_meters\x18\x01 \x01(\x05H\x00R\rmaxTripMeters\x88\x01\x01\x127\n" +
 	"\x15service_radius_meters\x18\x02 \x01(\x05H\x01R\x13serviceRadiusMeters\x88\x01\x01\x12$\n" +
@@ -1493,7 +1503,8 @@ const file_courierd_v1_settings_proto_rawDesc = "" +
 	"taxPercent\x88\x01\x01\x12&\n" +
 	"\ftax_included\x18, \x01(\bH\x10R\vtaxIncluded\x88\x01\x01\x12-\n" +
 	"\x10invoice_due_days\x18- \x01(\x05H\x11R\x0einvoiceDueDays\x88\x01\x01\x12*\n" +
-	"\x0einvoice_issuer\x18. \x01(\tH\x12R\rinvoiceIssuer\x88\x01\x01B\x12\n" +
+	"\x0einvoice_issuer\x18. \x01(\tH\x12R\rinvoiceIssuer\x88\x01\x01\x12<\n" +
+	"\fready_within\x18/ \x01(\v2\x19.google.protobuf.DurationR\vreadyWithinB\x12\n" +
 	"\x10_max_trip_metersB\x18\n" +
 	"\x16_service_radius_metersB\x0e\n" +
 	"\f_bad_weatherB\r\n" +
@@ -1677,28 +1688,29 @@ var file_courierd_v1_settings_proto_depIdxs = []int32{
 	14, // 24: courierd.v1.Settings.dropoff_service:type_name -> google.protobuf.Duration
 	14, // 25: courierd.v1.Settings.contact_retention:type_name -> google.protobuf.Duration
 	14, // 26: courierd.v1.Settings.backlog_after:type_name -> google.protobuf.Duration
-	6,  // 27: courierd.v1.PaymentTimeouts.tiers:type_name -> courierd.v1.PaymentTimeoutTier
-	14, // 28: courierd.v1.PaymentTimeoutTier.timeout:type_name -> google.protobuf.Duration
-	14, // 29: courierd.v1.LookaheadSettings.offer_lead:type_name -> google.protobuf.Duration
-	14, // 30: courierd.v1.LookaheadSettings.horizon:type_name -> google.protobuf.Duration
-	14, // 31: courierd.v1.LookaheadSettings.longest_hold:type_name -> google.protobuf.Duration
-	14, // 32: courierd.v1.LookaheadSettings.max_detour:type_name -> google.protobuf.Duration
-	14, // 33: courierd.v1.LookaheadSettings.max_lateness:type_name -> google.protobuf.Duration
-	14, // 34: courierd.v1.LookaheadSettings.patience:type_name -> google.protobuf.Duration
-	1,  // 35: courierd.v1.LookaheadSettings.bundling:type_name -> courierd.v1.Bundling
-	9,  // 36: courierd.v1.Overrides.rules:type_name -> courierd.v1.Override
-	4,  // 37: courierd.v1.Override.settings:type_name -> courierd.v1.Settings
-	3,  // 38: courierd.v1.Rung.mode:type_name -> courierd.v1.DispatchMode
-	14, // 39: courierd.v1.Rung.duration:type_name -> google.protobuf.Duration
-	13, // 40: courierd.v1.VehicleSettings.walking:type_name -> courierd.v1.VehicleSpeed
-	13, // 41: courierd.v1.VehicleSettings.bicycle:type_name -> courierd.v1.VehicleSpeed
-	13, // 42: courierd.v1.VehicleSettings.motorcycle:type_name -> courierd.v1.VehicleSpeed
-	13, // 43: courierd.v1.VehicleSettings.car:type_name -> courierd.v1.VehicleSpeed
-	44, // [44:44] is the sub-list for method output_type
-	44, // [44:44] is the sub-list for method input_type
-	44, // [44:44] is the sub-list for extension type_name
-	44, // [44:44] is the sub-list for extension extendee
-	0,  // [0:44] is the sub-list for field type_name
+	14, // 27: courierd.v1.Settings.ready_within:type_name -> google.protobuf.Duration
+	6,  // 28: courierd.v1.PaymentTimeouts.tiers:type_name -> courierd.v1.PaymentTimeoutTier
+	14, // 29: courierd.v1.PaymentTimeoutTier.timeout:type_name -> google.protobuf.Duration
+	14, // 30: courierd.v1.LookaheadSettings.offer_lead:type_name -> google.protobuf.Duration
+	14, // 31: courierd.v1.LookaheadSettings.horizon:type_name -> google.protobuf.Duration
+	14, // 32: courierd.v1.LookaheadSettings.longest_hold:type_name -> google.protobuf.Duration
+	14, // 33: courierd.v1.LookaheadSettings.max_detour:type_name -> google.protobuf.Duration
+	14, // 34: courierd.v1.LookaheadSettings.max_lateness:type_name -> google.protobuf.Duration
+	14, // 35: courierd.v1.LookaheadSettings.patience:type_name -> google.protobuf.Duration
+	1,  // 36: courierd.v1.LookaheadSettings.bundling:type_name -> courierd.v1.Bundling
+	9,  // 37: courierd.v1.Overrides.rules:type_name -> courierd.v1.Override
+	4,  // 38: courierd.v1.Override.settings:type_name -> courierd.v1.Settings
+	3,  // 39: courierd.v1.Rung.mode:type_name -> courierd.v1.DispatchMode
+	14, // 40: courierd.v1.Rung.duration:type_name -> google.protobuf.Duration
+	13, // 41: courierd.v1.VehicleSettings.walking:type_name -> courierd.v1.VehicleSpeed
+	13, // 42: courierd.v1.VehicleSettings.bicycle:type_name -> courierd.v1.VehicleSpeed
+	13, // 43: courierd.v1.VehicleSettings.motorcycle:type_name -> courierd.v1.VehicleSpeed
+	13, // 44: courierd.v1.VehicleSettings.car:type_name -> courierd.v1.VehicleSpeed
+	45, // [45:45] is the sub-list for method output_type
+	45, // [45:45] is the sub-list for method input_type
+	45, // [45:45] is the sub-list for extension type_name
+	45, // [45:45] is the sub-list for extension extendee
+	0,  // [0:45] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_settings_proto_init() }

@@ -68,9 +68,11 @@ type Tracking struct {
 	// What the recipient has added.
 	DoorNote string `protobuf:"bytes,19,opt,name=door_note,json=doorNote,proto3" json:"door_note,omitempty"`
 	// What to pay the courier in cash, while the order is on its way and anything is due at the door.
-	CashDue       *Money `protobuf:"bytes,20,opt,name=cash_due,json=cashDue,proto3" json:"cash_due,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	CashDue *Money `protobuf:"bytes,20,opt,name=cash_due,json=cashDue,proto3" json:"cash_due,omitempty"`
+	// The range around estimated_dropoff_time.
+	EstimatedDropoffRange *ArrivalRange `protobuf:"bytes,21,opt,name=estimated_dropoff_range,json=estimatedDropoffRange,proto3" json:"estimated_dropoff_range,omitempty"`
+	unknownFields         protoimpl.UnknownFields
+	sizeCache             protoimpl.SizeCache
 }
 
 func (x *Tracking) Reset() {
@@ -239,6 +241,13 @@ func (x *Tracking) GetDoorNote() string {
 func (x *Tracking) GetCashDue() *Money {
 	if x != nil {
 		return x.CashDue
+	}
+	return nil
+}
+
+func (x *Tracking) GetEstimatedDropoffRange() *ArrivalRange {
+	if x != nil {
+		return x.EstimatedDropoffRange
 	}
 	return nil
 }
@@ -745,7 +754,7 @@ var File_courierd_v1_tracking_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_tracking_proto_rawDesc = "" +
 	"\n" +
-	"\x1acourierd/v1/tracking.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x17courierd/v1/order.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xac\a\n" +
+	"\x1acourierd/v1/tracking.proto\x12\vcourierd.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18courierd/v1/common.proto\x1a\x17courierd/v1/order.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xff\a\n" +
 	"\bTracking\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\tR\x06number\x12-\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x17.courierd.v1.OrderStateR\x05state\x12*\n" +
@@ -771,7 +780,8 @@ const file_courierd_v1_tracking_proto_rawDesc = "" +
 	"\x0esender_dropoff\x18\x11 \x01(\v2\x12.courierd.v1.PointR\rsenderDropoff\x12&\n" +
 	"\x0fpin_move_meters\x18\x12 \x01(\x05R\rpinMoveMeters\x12\x1b\n" +
 	"\tdoor_note\x18\x13 \x01(\tR\bdoorNote\x12-\n" +
-	"\bcash_due\x18\x14 \x01(\v2\x12.courierd.v1.MoneyR\acashDue\"|\n" +
+	"\bcash_due\x18\x14 \x01(\v2\x12.courierd.v1.MoneyR\acashDue\x12Q\n" +
+	"\x17estimated_dropoff_range\x18\x15 \x01(\v2\x19.courierd.v1.ArrivalRangeR\x15estimatedDropoffRange\"|\n" +
 	"\x19CreateTrackingLinkRequest\x12\x1a\n" +
 	"\x04city\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x04city\x12\x16\n" +
 	"\x02id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12+\n" +
@@ -837,7 +847,8 @@ var file_courierd_v1_tracking_proto_goTypes = []any{
 	(Vehicle)(0),                       // 14: courierd.v1.Vehicle
 	(*Fix)(nil),                        // 15: courierd.v1.Fix
 	(*Money)(nil),                      // 16: courierd.v1.Money
-	(*durationpb.Duration)(nil),        // 17: google.protobuf.Duration
+	(*ArrivalRange)(nil),               // 17: courierd.v1.ArrivalRange
+	(*durationpb.Duration)(nil),        // 18: google.protobuf.Duration
 }
 var file_courierd_v1_tracking_proto_depIdxs = []int32{
 	11, // 0: courierd.v1.Tracking.state:type_name -> courierd.v1.OrderState
@@ -852,28 +863,29 @@ var file_courierd_v1_tracking_proto_depIdxs = []int32{
 	15, // 9: courierd.v1.Tracking.courier_position:type_name -> courierd.v1.Fix
 	12, // 10: courierd.v1.Tracking.sender_dropoff:type_name -> courierd.v1.Point
 	16, // 11: courierd.v1.Tracking.cash_due:type_name -> courierd.v1.Money
-	17, // 12: courierd.v1.CreateTrackingLinkRequest.ttl:type_name -> google.protobuf.Duration
-	13, // 13: courierd.v1.CreateTrackingLinkResponse.expire_time:type_name -> google.protobuf.Timestamp
-	0,  // 14: courierd.v1.GetTrackingResponse.tracking:type_name -> courierd.v1.Tracking
-	0,  // 15: courierd.v1.WatchTrackingResponse.tracking:type_name -> courierd.v1.Tracking
-	0,  // 16: courierd.v1.RateDeliveryResponse.tracking:type_name -> courierd.v1.Tracking
-	12, // 17: courierd.v1.CorrectDropoffRequest.point:type_name -> courierd.v1.Point
-	0,  // 18: courierd.v1.CorrectDropoffResponse.tracking:type_name -> courierd.v1.Tracking
-	1,  // 19: courierd.v1.TrackingService.CreateTrackingLink:input_type -> courierd.v1.CreateTrackingLinkRequest
-	3,  // 20: courierd.v1.TrackingService.GetTracking:input_type -> courierd.v1.GetTrackingRequest
-	5,  // 21: courierd.v1.TrackingService.WatchTracking:input_type -> courierd.v1.WatchTrackingRequest
-	7,  // 22: courierd.v1.TrackingService.RateDelivery:input_type -> courierd.v1.RateDeliveryRequest
-	9,  // 23: courierd.v1.TrackingService.CorrectDropoff:input_type -> courierd.v1.CorrectDropoffRequest
-	2,  // 24: courierd.v1.TrackingService.CreateTrackingLink:output_type -> courierd.v1.CreateTrackingLinkResponse
-	4,  // 25: courierd.v1.TrackingService.GetTracking:output_type -> courierd.v1.GetTrackingResponse
-	6,  // 26: courierd.v1.TrackingService.WatchTracking:output_type -> courierd.v1.WatchTrackingResponse
-	8,  // 27: courierd.v1.TrackingService.RateDelivery:output_type -> courierd.v1.RateDeliveryResponse
-	10, // 28: courierd.v1.TrackingService.CorrectDropoff:output_type -> courierd.v1.CorrectDropoffResponse
-	24, // [24:29] is the sub-list for method output_type
-	19, // [19:24] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	17, // 12: courierd.v1.Tracking.estimated_dropoff_range:type_name -> courierd.v1.ArrivalRange
+	18, // 13: courierd.v1.CreateTrackingLinkRequest.ttl:type_name -> google.protobuf.Duration
+	13, // 14: courierd.v1.CreateTrackingLinkResponse.expire_time:type_name -> google.protobuf.Timestamp
+	0,  // 15: courierd.v1.GetTrackingResponse.tracking:type_name -> courierd.v1.Tracking
+	0,  // 16: courierd.v1.WatchTrackingResponse.tracking:type_name -> courierd.v1.Tracking
+	0,  // 17: courierd.v1.RateDeliveryResponse.tracking:type_name -> courierd.v1.Tracking
+	12, // 18: courierd.v1.CorrectDropoffRequest.point:type_name -> courierd.v1.Point
+	0,  // 19: courierd.v1.CorrectDropoffResponse.tracking:type_name -> courierd.v1.Tracking
+	1,  // 20: courierd.v1.TrackingService.CreateTrackingLink:input_type -> courierd.v1.CreateTrackingLinkRequest
+	3,  // 21: courierd.v1.TrackingService.GetTracking:input_type -> courierd.v1.GetTrackingRequest
+	5,  // 22: courierd.v1.TrackingService.WatchTracking:input_type -> courierd.v1.WatchTrackingRequest
+	7,  // 23: courierd.v1.TrackingService.RateDelivery:input_type -> courierd.v1.RateDeliveryRequest
+	9,  // 24: courierd.v1.TrackingService.CorrectDropoff:input_type -> courierd.v1.CorrectDropoffRequest
+	2,  // 25: courierd.v1.TrackingService.CreateTrackingLink:output_type -> courierd.v1.CreateTrackingLinkResponse
+	4,  // 26: courierd.v1.TrackingService.GetTracking:output_type -> courierd.v1.GetTrackingResponse
+	6,  // 27: courierd.v1.TrackingService.WatchTracking:output_type -> courierd.v1.WatchTrackingResponse
+	8,  // 28: courierd.v1.TrackingService.RateDelivery:output_type -> courierd.v1.RateDeliveryResponse
+	10, // 29: courierd.v1.TrackingService.CorrectDropoff:output_type -> courierd.v1.CorrectDropoffResponse
+	25, // [25:30] is the sub-list for method output_type
+	20, // [20:25] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_tracking_proto_init() }

@@ -102,6 +102,7 @@ func decodeStop(s *peerpb.Stop) courier.Stop {
 		CashMinor: s.GetCashMinor(),
 		Arrived:   decodeTime(s.GetArrived()),
 		Planned:   decodeTime(s.GetPlanned()),
+		Foretold:  s.GetForetold(),
 	}
 }
 

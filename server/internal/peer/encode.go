@@ -100,6 +100,7 @@ func encodeStop(s courier.Stop) *peerpb.Stop {
 		CashMinor: s.CashMinor,
 		Arrived:   encodeTime(s.Arrived),
 		Planned:   encodeTime(s.Planned),
+		Foretold:  s.Foretold,
 	}
 }
 

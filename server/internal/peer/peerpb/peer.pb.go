@@ -636,6 +636,7 @@ type Stop struct {
 	Arrived       *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=arrived,proto3" json:"arrived,omitempty"`
 	CashMinor     int64                  `protobuf:"varint,9,opt,name=cash_minor,json=cashMinor,proto3" json:"cash_minor,omitempty"`
 	Planned       *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=planned,proto3" json:"planned,omitempty"`
+	Foretold      bool                   `protobuf:"varint,11,opt,name=foretold,proto3" json:"foretold,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -738,6 +739,13 @@ func (x *Stop) GetPlanned() *timestamppb.Timestamp {
 		return x.Planned
 	}
 	return nil
+}
+
+func (x *Stop) GetForetold() bool {
+	if x != nil {
+		return x.Foretold
+	}
+	return false
 }
 
 type Revocation struct {
@@ -1245,7 +1253,7 @@ const file_peerpb_peer_proto_rawDesc = "" +
 	"public_key\x18\x02 \x01(\tR\tpublicKey\x12\x1f\n" +
 	"\vauth_secret\x18\x03 \x01(\tR\n" +
 	"authSecret\x12\x1a\n" +
-	"\blanguage\x18\x04 \x01(\tR\blanguage\"\xa1\x03\n" +
+	"\blanguage\x18\x04 \x01(\tR\blanguage\"\xbd\x03\n" +
 	"\x04Stop\x12\x19\n" +
 	"\border_id\x18\x01 \x01(\tR\aorderId\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12-\n" +
@@ -1258,7 +1266,8 @@ const file_peerpb_peer_proto_rawDesc = "" +
 	"\n" +
 	"cash_minor\x18\t \x01(\x03R\tcashMinor\x124\n" +
 	"\aplanned\x18\n" +
-	" \x01(\v2\x1a.google.protobuf.TimestampR\aplanned\"\x89\x01\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\aplanned\x12\x1a\n" +
+	"\bforetold\x18\v \x01(\bR\bforetold\"\x89\x01\n" +
 	"\n" +
 	"Revocation\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x19\n" +
