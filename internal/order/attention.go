@@ -32,6 +32,8 @@ const (
 	PaymentMismatch Attention = "PAYMENT_MISMATCH"
 	// ProofMissing also ends when the proof comes.
 	ProofMissing Attention = "PROOF_MISSING"
+	// ReadyFarOff also ends when the time is corrected, a dispatcher assigns the order, or it is collected.
+	ReadyFarOff Attention = "READY_FAR_OFF"
 )
 
 // Attentions is a set. Its methods leave the slice that they are given alone.
@@ -56,6 +58,7 @@ func (set Attentions) without(gone Attention) Attentions {
 func (set Attentions) incidents() Attentions {
 	return set.only(
 		ImpossibleTime, LateCommand, LostOrDamaged, KeepsComingBack, CashDiffers, PaymentMismatch, ProofMissing,
+		ReadyFarOff,
 	)
 }
 

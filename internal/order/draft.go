@@ -73,6 +73,9 @@ func (d *Draft) recordAndReset(kind EventKind, by Cause, reason string) *Event {
 	d.PoolRadiusMeters = 0
 	d.Attention = d.Attention.incidents()
 	d.dropSolvedMismatch()
+	if d.State == PickedUp || d.State.Final() {
+		d.dropReadyFarOff()
+	}
 	event := d.record(kind, by, reason)
 	d.EditVersion = d.Version
 	d.closeOffers(Withdrawn, func(Offer) bool { return true })

@@ -59,9 +59,16 @@ func (d *Draft) edit(e Edit, reason string, s Scene) error {
 	}
 	planByMoved := d.Stage == StageHeld && !edited.Run.PlanBy.Equal(d.Run.PlanBy)
 	offItsRun := d.Stage == StageBooked && edited.breaksPlan(&d.Order)
+	readyMoved, promiseMoved := !edited.ReadyTime.Equal(d.ReadyTime), !edited.PromisedTime.Equal(d.PromisedTime)
 	d.Order = edited
 	d.record(Edited, s.By, strings.Join(changes, ", ")+": "+cmp.Or(reason, "no reason given"))
 	d.EditVersion = d.Version
+	if readyMoved {
+		d.noteWhetherReady(s)
+	}
+	if startMoved || promiseMoved {
+		d.checkReadyTime(s)
+	}
 	if offItsRun {
 		return d.backToHold("its times have changed", s)
 	}

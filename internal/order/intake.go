@@ -51,7 +51,9 @@ func Place(o Order, s Scene) *Draft {
 		d.Run = Run{}
 		d.wantRun(o.Run.PlanBy, s)
 	}
+	d.noteWhetherReady(s)
 	d.enter(Created, s.By, "placed")
+	d.checkReadyTime(s)
 	switch {
 	case d.Bill.Cash.FareFrom != "":
 		d.enter(Paid, s.By, "to be paid in cash")

@@ -33,6 +33,19 @@ func (d *Draft) Release(why string, s Scene) {
 	d.record(Released, s.By, "released to "+rung+": "+why)
 }
 
+// KeepForPlanner takes an order that nobody has been asked about off the ladder again.
+func (d *Draft) KeepForPlanner(why string, s Scene) {
+	d.Rung, d.Stage, d.Trigger = 0, StagePlanned, ""
+	d.RungEndTime = d.HoldEnd(s.Rules.Lookahead)
+	d.schedule()
+	d.record(Adjusted, s.By, "held for the planner: "+why)
+}
+
+// HoldEnd returns until when the planner may keep a waiting order off the ladder.
+func (o *Order) HoldEnd(tuning settings.Lookahead) time.Time {
+	return o.WaitTime.Add(tuning.LongestHold.Duration)
+}
+
 // startAttempt puts the order on the first rung, in the planner's hands or in the dispatchers', and says which.
 func (d *Draft) startAttempt(event *Event, trigger Trigger, s Scene) string {
 	d.Attempt++
@@ -47,7 +60,7 @@ func (d *Draft) startAttempt(event *Event, trigger Trigger, s Scene) string {
 	}
 	if s.Rules.Planner.PlansAhead() && d.ReadyTime.After(s.By.Time) {
 		d.Stage, d.Trigger = StagePlanned, ""
-		d.RungEndTime = d.ReadyTime.Add(s.Rules.Lookahead.LongestHold.Duration)
+		d.RungEndTime = d.HoldEnd(s.Rules.Lookahead)
 		d.schedule()
 		return "the planner, until a courier has to set out"
 	}

@@ -148,6 +148,8 @@ type Stop struct {
 	OnRecord bool   `json:"onRecord,omitempty"`
 	BranchID string `json:"branchId,omitempty"`
 	Door     Door   `json:"door,omitzero"`
+	// SaidReady is true of a pickup whose sender has said, since placing the order, that the goods are there.
+	SaidReady bool `json:"saidReady,omitempty"`
 	// BookEntryID is set only in a request, which asks for the stop to be filled in from that entry.
 	BookEntryID string `json:"-"`
 }

@@ -55,7 +55,8 @@ type Settings struct {
 	BacklogAfter        Duration        `json:"backlogAfter"`
 
 	// A node of release 1 refuses a setting that it does not know, so a newer one is stored only once it is used.
-	KnownMerchantsOnly bool `json:"knownMerchantsOnly,omitzero"`
+	KnownMerchantsOnly bool     `json:"knownMerchantsOnly,omitzero"`
+	ReadyWithin        Duration `json:"readyWithin,omitzero"`
 
 	CashLimit      string          `json:"cashLimit,omitzero"`
 	PriceStep      string          `json:"priceStep,omitzero"`

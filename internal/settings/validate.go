@@ -41,6 +41,7 @@ func (s Settings) Validate(currency string) error {
 		s.Ladder.validate(),
 		within("backlog_orders", s.BacklogOrders, 1, 1_000_000),
 		s.BacklogAfter.validate("backlog_after"),
+		within("ready_within", s.ReadyWithin.Duration, 0, 366*24*time.Hour),
 		within("detour_factor", s.DetourFactor, 1, 5),
 		within("contact_retention", int(s.ContactRetention.Seconds()), 1, maxRetentionSeconds),
 		s.PaymentTimeout.validate("payment_timeout"),
