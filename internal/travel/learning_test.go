@@ -197,7 +197,7 @@ func TestNeighboursTripsAreKeptAlike(t *testing.T) {
 }
 
 func TestOnlyStopsThatAreMadeThereAndThenAreTimed(t *testing.T) {
-	city, noon := settings.Default(), time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+	noon := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 	door := geo.Destination(bridge, 0, 2000)
 	pickup := courier.Stop{OrderID: "a", Kind: courier.Pickup, Point: bridge}
 	dropoff := courier.Stop{OrderID: "a", Kind: courier.Dropoff, Point: door}
@@ -219,11 +219,34 @@ func TestOnlyStopsThatAreMadeThereAndThenAreTimed(t *testing.T) {
 		var o Odometer
 		both := &courier.Courier{Route: courier.Route{pickup, c.second}}
 		one := &courier.Courier{Route: courier.Route{c.second}}
-		_, early := o.Note(both, one, courier.Fix{Point: bridge, Time: noon}, &city, noon)
+		_, early := o.Note(changeAt(bridge, noon, both, one))
 		later := noon.Add(10 * time.Minute)
-		ride, timed := o.Note(one, &courier.Courier{}, courier.Fix{Point: c.seenAt, Time: later}, &city, later)
+		ride, timed := o.Note(changeAt(c.seenAt, later, one, &courier.Courier{}))
 		if early || timed != (c.want != 0) || timed && ride.Took != c.want {
 			t.Errorf("%s: got %v, %v; want %v", name, ride.Took, timed, c.want)
+		}
+	}
+}
+
+func changeAt(at geo.Point, now time.Time, before, after *courier.Courier) Change {
+	fix := courier.Fix{Point: at, Time: now}
+	return Change{Before: before, After: after, Fix: fix, Time: now, City: new(settings.Default())}
+}
+
+func TestTheWayToAFirstPickupIsTimedOnlyIfThereWasNoTimeToLinger(t *testing.T) {
+	noon := time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)
+	shop := geo.Destination(bridge, 90, 2000)
+	for readyIn, want := range map[time.Duration]bool{5 * time.Minute: true, 40 * time.Minute: false} {
+		pickup := courier.Stop{OrderID: "o", Kind: courier.Pickup, Point: shop}
+		dropoff := courier.Stop{OrderID: "o", Kind: courier.Dropoff, Point: bridge, Ready: noon.Add(readyIn)}
+		var o Odometer
+		o.Note(changeAt(bridge, noon, &courier.Courier{}, &courier.Courier{Route: courier.Route{pickup, dropoff}}))
+		pickup.Arrived = noon.Add(7 * time.Minute)
+		there, loaded := courier.Route{pickup, dropoff}, courier.Route{dropoff}
+		later := noon.Add(45 * time.Minute)
+		ride, timed := o.Note(changeAt(shop, later, &courier.Courier{Route: there}, &courier.Courier{Route: loaded}))
+		if timed != want || timed && ride.Took != 7*time.Minute || !o.LeaveTime.Equal(later.Add(time.Minute)) {
+			t.Errorf("ready in %v: got %v, %v, leaving at %v", readyIn, ride.Took, timed, o.LeaveTime)
 		}
 	}
 }
