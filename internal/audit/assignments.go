@@ -140,6 +140,8 @@ func (c *Checker) checkLadder(subject string, r Records) {
 			event.Kind == order.Released && event.Attempt == attempt && rung == 0 && event.Rung == 1,
 			released && event.Attempt == attempt && event.Rung == rung,
 			event.Kind == order.Escalated && event.Attempt == attempt && event.Rung == rung+1:
+		case event.Kind == order.Adjusted && event.Attempt == attempt && rung == 1 && event.Rung == 0:
+			// The planner has taken it off the first rung.
 		case released || event.Kind == order.Escalated || event.Kind == order.Released:
 			c.flag(BrokenLadder, subject, "event %d goes from rung %d of attempt %d to rung %d of attempt %d",
 				event.Version, rung, attempt, event.Rung, event.Attempt)

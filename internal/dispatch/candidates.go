@@ -9,6 +9,7 @@ import (
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch/lookahead"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 )
 
@@ -94,7 +95,7 @@ func plannedCourier(c Courier, offered courier.Route, w lookahead.World) lookahe
 		Courier:  c.Courier,
 		Stops:    c.Route,
 		From:     c.Fix.Point,
-		Time:     w.Now,
+		Time:     lists.Latest(w.Now, c.LeaveTime),
 		Doubtful: !c.Reachable(),
 	}
 	if offered != nil {
@@ -107,16 +108,28 @@ func plannedCourier(c Courier, offered courier.Route, w lookahead.World) lookahe
 	stay := min(w.Settings.PickupService.Duration, w.Settings.DropoffService.Duration)
 	stillSince := cmp.Or(c.StillSince, w.Now)
 	if next := c.Route[0]; geo.Distance(c.Fix.Point, next.Point) < atStopMeters {
-		// They are about half way through the part of their stay before the handover.
-		planned.Time = w.Now.Add(-stay / 4)
-		for _, stop := range c.Route {
-			// Standing at a counter is no stall while any of their goods are not yet due.
-			if next.Kind == courier.Pickup && stop.Ready.After(stillSince) {
-				stillSince = stop.Ready
-			}
+		// Unless they have said when they came, they are about half way to the handover.
+		planned.Time = cmp.Or(next.Arrived, w.Now.Add(-stay/4))
+		if next.Kind == courier.Pickup {
+			// Standing at a counter is no stall while any of their goods may still be coming.
+			stillSince = lists.Latest(stillSince, lastGoodsDue(c.Route, w))
 		}
 	}
 	// One who has stood for longer than a stop takes is expected to stand as long again.
-	planned.Time = planned.Time.Add(max(0, w.Now.Sub(stillSince)-stay))
+	if stalled := w.Now.Sub(stillSince) - stay; stalled > 0 {
+		planned.Time = lists.Latest(planned.Time, w.Now.Add(-stay/4)).Add(stalled)
+	}
 	return planned
+}
+
+// lastGoodsDue returns by when the kitchen at a route's first stop has nearly always finished.
+func lastGoodsDue(route courier.Route, w lookahead.World) (due time.Time) {
+	kitchen := w.Habits.Kitchen(route[0].Point, w.Settings)
+	for _, stop := range route {
+		if stop.Foretold {
+			stop.Ready = stop.Ready.Add(kitchen.Late + 3*kitchen.Spread)
+		}
+		due = lists.Latest(due, stop.Ready)
+	}
+	return due
 }

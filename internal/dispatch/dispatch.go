@@ -10,6 +10,8 @@ import (
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/dispatch/lookahead"
+	"github.com/courierd/courierd/internal/experience"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/internal/travel"
@@ -25,6 +27,8 @@ type Courier struct {
 	HeardTime time.Time
 	// StillSince is when they last moved or their record changed, or zero if that is not known.
 	StillSince time.Time
+	// LeaveTime is when they should be done at the last stop that they made, or zero.
+	LeaveTime time.Time
 }
 
 // Reachable reports whether the courier would hear of new work: on a stream, or by their phone ringing.
@@ -49,6 +53,8 @@ type Snapshot struct {
 	Fleet Fleet
 	// Travel times rides. If it is nil, they are straight lines at the city's speeds.
 	Travel travel.Model
+	// Habits says how late kitchens are, and how long stops take.
+	Habits experience.Habits
 	// Outlook is that of the latest Round, for estimates and explanations. An Engine keeps its own.
 	Outlook Outlook
 	// Settling is true while couriers may still be reconnecting after a start or an outage,
@@ -57,6 +63,9 @@ type Snapshot struct {
 	// Resumed is when dispatch last began again. An offer from before it may have been
 	// impossible to answer, so running out does not count against its courier.
 	Resumed time.Time
+
+	// answers is an Engine's, during its round.
+	answers *lookahead.Answers
 }
 
 // Decision is a change to one order, or to all of a bundle's at once.

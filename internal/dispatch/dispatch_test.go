@@ -17,6 +17,7 @@ import (
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/audit"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/experience"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/settings"
@@ -85,6 +86,7 @@ type story struct {
 	resumed  time.Time
 	engine   Engine
 	outlook  Outlook
+	habits   experience.Habits
 	couriers map[string]*storyCourier
 	order    *order.Draft
 	records  audit.Records
@@ -182,6 +184,11 @@ func (s *story) do(verb string, args arguments) {
 		s.say("%s", strings.ReplaceAll(e.Summary, "2026-01-01T", ""))
 	case "book":
 		err = s.book(args)
+	case "ready":
+		edit := order.Act{Kind: order.ActEdit, Edit: order.Edit{Ready: args.at("at")}}
+		err = s.order.ApplyAct(edit, s.scene(order.Actor{Role: "merchant", ID: "shop"}))
+	case "kitchen":
+		s.habits = habitsOfKitchen(args.number("late"), args.number("spread"), &s.settings)
 	case "show":
 		s.show()
 	case "staff":
@@ -199,6 +206,17 @@ func (s *story) do(verb string, args arguments) {
 	if err != nil {
 		s.say("refused: %v", err)
 	}
+}
+
+// habitsOfKitchen is those of a city whose one kitchen has been so many minutes late, give or take some.
+func habitsOfKitchen(late, spread float64, city *settings.Settings) experience.Habits {
+	var memory experience.Memory
+	for i := range 100 {
+		ready := experience.Seconds(60 * (20 + late + spread*float64(i%2*2-1)))
+		place := experience.KitchenAt(storyPickup)
+		memory.Add(experience.Timing{Kitchen: place, Foretold: true, Ready: 60 * 20, SaidReady: ready, PickedUp: ready})
+	}
+	return memory.Habits(city)
 }
 
 // book runs a line such as "book a start=2h door=5h".
@@ -263,8 +281,14 @@ func (s *story) setCourier(args arguments) {
 		Heading:    args.number("heading"),
 		HasHeading: args.has("heading"),
 	}
+	if args.has("free") {
+		c.Route = nil
+	}
 	for range int(args.number("load")) {
 		other := courier.Stop{OrderID: "other", Kind: courier.Dropoff, Grams: int(1000 * args.number("kg"))}
+		if args.has("nearby") {
+			other.Point, other.Ready, other.Promised = geo.Destination(storyPickup, 90, 500), s.now, s.now.Add(time.Hour)
+		}
 		c.Route = c.Route.With(other)
 	}
 }
@@ -288,7 +312,9 @@ func (s *story) snapshot() Snapshot {
 		}
 	}
 	rules := func(_ geo.Point, now time.Time) settings.Rules { return s.settings.For([]string{"center"}, now) }
-	return Snapshot{Now: s.now, Rules: rules, Fleet: s, Outlook: s.outlook, Settling: s.settling, Resumed: s.resumed}
+	return Snapshot{
+		Now: s.now, Rules: rules, Fleet: s, Outlook: s.outlook, Habits: s.habits, Settling: s.settling, Resumed: s.resumed,
+	}
 }
 
 // plan runs rounds until one changes nothing, as the loop's nudges do.
@@ -412,9 +438,21 @@ func (s *story) Within(center geo.Point, radiusMeters float64) iter.Seq2[Courier
 	}
 }
 
-// Stopping finds nobody, since the jobs that a story's couriers hold have no places.
+// Stopping finds only those whose other jobs are "nearby". The rest have no places.
 func (s *story) Stopping(geo.Point, float64) iter.Seq2[Courier, float64] {
-	return func(func(Courier, float64) bool) {}
+	return func(yield func(Courier, float64) bool) {
+		for _, c := range s.couriers {
+			if len(c.Route) > 0 && c.Route[0].OrderID == "other" && c.Route[0].Point != (geo.Point{}) {
+				yield(c.Courier, 500)
+				return
+			}
+		}
+	}
 }
 
-func (s *story) Courier(id string) (Courier, bool) { return s.couriers[id].Courier, true }
+func (s *story) Courier(id string) (Courier, bool) {
+	if c := s.couriers[id]; c != nil {
+		return c.Courier, true
+	}
+	return Courier{}, false
+}

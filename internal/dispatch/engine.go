@@ -30,6 +30,7 @@ type Engine struct {
 	// planners holds those that the city has used.
 	planners    map[settings.Planner]Planner
 	outlook     Outlook
+	answers     answerBook
 	suggestions Spots
 	suggestTime time.Time
 }
@@ -50,7 +51,8 @@ type Round struct {
 // by a silent courier. It changes none of them. They must include every order of any bundle among them.
 func (e *Engine) Round(s Snapshot, orders []*order.Draft) *Round {
 	planner := e.planner(s.world().Settings.Planner)
-	s.Outlook = e.outlook
+	e.answers.noteRefusals(s, orders)
+	s.Outlook, s.answers = e.outlook, &e.answers.Answers
 	s.Outlook = planner.Look(s, orders)
 	e.outlook = s.Outlook
 	return &Round{Outlook: s.Outlook, engine: e, planner: planner, orders: orders, start: s}
@@ -76,7 +78,9 @@ func (r *Round) Decisions(present func() Snapshot) iter.Seq[[]Decision] {
 		for _, group := range r.groups() {
 			s := present()
 			s.Outlook = r.Outlook
-			batch = append(batch, s.decide(r.planner, group)...)
+			decisions := s.decide(r.planner, group)
+			r.engine.answers.noteOffers(decisions)
+			batch = append(batch, decisions...)
 			if len(batch) < decisionsPerBatch {
 				continue
 			}
@@ -98,7 +102,7 @@ func (r *Round) Decisions(present func() Snapshot) iter.Seq[[]Decision] {
 // The map must not be changed.
 func (r *Round) Suggestions(idle func() []Courier) (spots Spots, renewed bool) {
 	e, now := r.engine, r.start.Now
-	if now.Sub(e.suggestTime).Abs() < r.start.world().Settings.Lookahead.SuggestEvery() {
+	if now.Sub(e.suggestTime).Abs() < r.start.world().Settings.Lookahead.Minute() {
 		return e.suggestions, false
 	}
 	e.suggestTime = now

@@ -10,9 +10,6 @@ import (
 	"github.com/courierd/courierd/internal/travel"
 )
 
-// Beyond this many couriers with none idle, the nearest idle one is hardly the one who will come.
-const lookedForEstimate = 30
-
 // Forecast is when a waiting order is expected to be picked up and dropped off.
 type Forecast struct{ Pickup, Dropoff time.Time }
 
@@ -104,28 +101,4 @@ func (s Snapshot) estimateByModel(o *order.Order) (pickup, dropoff time.Time) {
 		pickup = time.Time{}
 	}
 	return pickup, dropoff
-}
-
-// guess supposes that the nearest idle courier comes, or else one from the edge of the widest rung.
-func (s Snapshot) guess(o *order.Order) (pickup, dropoff time.Time) {
-	rules := s.Rules(o.Pickup.Point, s.Now)
-	reach := float64(rules.Ladder.Top().RadiusMeters)
-	vehicle, approachMeters := o.Vehicle, reach
-	looked := 0
-	for c, meters := range s.Fleet.Within(o.Pickup.Point, reach) {
-		if len(c.Route) == 0 && o.WhyIneligible(c.Courier, c.Fix, &rules, s.Now) == "" {
-			vehicle, approachMeters = c.Vehicle, meters
-			break
-		}
-		looked++
-		if looked == lookedForEstimate {
-			break
-		}
-	}
-	model := s.travel(&rules.Settings)
-	approach := model.Typical(approachMeters, vehicle) + rules.PickupService.Duration/2
-	pickup = lists.Latest(s.Now.Add(approach), o.ReadyFrom(rules.Vehicles, s.Now))
-	service := (rules.PickupService.Duration + rules.DropoffService.Duration) / 2
-	ride := o.RideBy(model, vehicle)
-	return pickup, lists.Latest(pickup.Add(ride+service), o.WindowStartTime)
 }

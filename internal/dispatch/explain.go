@@ -97,6 +97,8 @@ func (p *plan) whereWaiting() string {
 		return "It is in the dispatchers' queue, and is offered to nobody."
 	case d.Stage == order.StageQueue:
 		return "It is in the dispatchers' queue, on the last rung."
+	case d.Stage == order.StagePlanned && p.reached(d.ReadyTime):
+		return "It is ready, and the planner holds it until a courier is free for it."
 	case d.Stage == order.StagePlanned:
 		return "It is ready at " + p.clock(d.ReadyTime) + ", and the planner holds it until a courier has to set out."
 	default:

@@ -21,7 +21,12 @@ func (p *plan) seekCourier() {
 	d.WithdrawOffers(p.scene.By, "no longer eligible: ", p.becameUnfit)
 	d.WithdrawOffers(p.scene.By, "the rest of its bundle has gone: ", p.bundleIsBroken)
 	// However late dispatch is running, a rung gets its search before it is left.
-	if p.reached(d.RungEndTime) && d.Trigger != order.OnRelease && d.Trigger != order.OnEscalation {
+	rungIsOver := p.reached(d.RungEndTime) && d.Trigger != order.OnRelease && d.Trigger != order.OnEscalation
+	if p.waitsForBusyCouriers(rungIsOver) {
+		d.KeepForPlanner("all who could take it are busy", p.scene)
+		return
+	}
+	if rungIsOver {
 		d.Escalate("no courier yet", p.scene)
 	}
 	d.FollowSettings(p.scene)

@@ -83,7 +83,13 @@ func (o *Outlook) latest(orderID string) *prospect {
 // world holds the settings that no override can change.
 func (s Snapshot) world() lookahead.World {
 	rules := s.Rules(geo.Point{}, s.Now)
-	return lookahead.World{Now: s.Now, Settings: &rules.Settings, Travel: s.travel(&rules.Settings)}
+	return lookahead.World{
+		Now:      s.Now,
+		Settings: &rules.Settings,
+		Travel:   s.travel(&rules.Settings),
+		Habits:   s.Habits,
+		Answers:  s.answers,
+	}
 }
 
 func (s Snapshot) awaitsAnswer(offer order.Offer) bool {

@@ -34,7 +34,7 @@ func (p *plan) due(trip *lookahead.Trip) bool {
 	}
 	return tuning.QueueJobs && slices.ContainsFunc(trip.OrderIDs, func(id string) bool {
 		d := p.group.orders[id]
-		return d != nil && (d.Stage != order.StagePlanned || p.reached(d.ReadyTime))
+		return d != nil && (d.Stage != order.StagePlanned || p.reached(p.likelyReady(&d.Order, &p.scene.Rules.Settings)))
 	})
 }
 
@@ -55,11 +55,23 @@ func (p *plan) releaseReason() string {
 	return ""
 }
 
+// waitsForBusyCouriers reports whether an order is about to leave its first rung only because the couriers
+// whom the planner wants have other work first. An overloaded fleet does far better with a plan than by grabbing.
+func (p *plan) waitsForBusyCouriers(rungIsOver bool) bool {
+	d, prospect := p.draft, p.Outlook.prospects[p.draft.ID]
+	untouched := d.Rung == 1 && d.Stage == order.StageOffer && len(d.Offers) == 0 && d.Tip.Minor == 0
+	if prospect == nil || !untouched || p.reached(d.HoldEnd(p.scene.Rules.Lookahead)) {
+		return false
+	}
+	leavesRung := rungIsOver || prospect.Trip == nil && p.poolIsNext()
+	return leavesRung && prospect.fitsAnybody() && !p.due(prospect.Trip)
+}
+
 // nearlyReady reports whether a courier at the edge of the first rung would have to set out by now.
 func (p *plan) nearlyReady() bool {
 	d, rules := p.draft, &p.scene.Rules
 	approach := p.travel(&rules.Settings).Typical(float64(rules.Ladder[0].RadiusMeters), d.Vehicle)
-	return p.reached(d.ReadyTime.Add(-approach))
+	return p.reached(p.likelyReady(&d.Order, &rules.Settings).Add(-approach))
 }
 
 func (p *prospect) fitsAnybody() bool {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/experience"
 	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/internal/travel"
 )
@@ -46,6 +47,9 @@ type World struct {
 	Now      time.Time
 	Settings *settings.Settings
 	Travel   travel.Model
+	Habits   experience.Habits
+	// Answers may be nil.
+	Answers *Answers
 }
 
 // Problem is one round.

@@ -25,8 +25,11 @@ const longWait = 10 * 60
 type job struct {
 	pickup, dropoff *courier.Stop
 	from, to        travel.Place
-	// since is when its customer starts to wait, and ready when it can be collected.
-	since, ready, opens, promised float64
+	// since is when its customer starts to wait.
+	since, opens, promised float64
+	readiness
+	// atCounter and atDoor are from the courier's arrival until the goods can change hands.
+	atCounter, atDoor float64
 	// latest is the last drop-off that the plan may give it.
 	latest float64
 	// remoteness is that of the drop-off, once it is known.
@@ -38,6 +41,7 @@ type job struct {
 	// cash is what it brings in, if that counts towards a limit.
 	cash, cashLimit int64
 	pressing        bool
+	tripMeters      float64
 	options         []Option
 	more            bool
 	// tour is nil while the plan leaves it out, at the cost leftOut.
@@ -137,23 +141,37 @@ func (t *timer) clock(seconds float64) time.Time {
 // newJob takes a nil pickup for goods that are in the bag.
 func (t *timer) newJob(pickup, dropoff *courier.Stop) *job {
 	j := &job{
-		pickup:     pickup,
 		dropoff:    dropoff,
 		to:         t.chart.Place(dropoff.Point),
 		since:      t.seconds(dropoff.Ready),
-		ready:      max(0, t.seconds(dropoff.Ready)),
+		atDoor:     t.Habits.AtDoor(dropoff.Point, t.Settings).Seconds(),
 		opens:      max(0, t.seconds(dropoff.Opens)),
 		promised:   t.seconds(dropoff.Promised),
 		latest:     never,
 		remoteness: -1,
 	}
 	if pickup != nil {
-		j.from = t.chart.Place(pickup.Point)
+		t.addPickup(j, pickup)
 	}
 	if limit := t.tuning.MaxLateness.Seconds(); limit > 0 {
 		j.latest = j.promised + limit
 	}
 	return j
+}
+
+func (t *timer) addPickup(j *job, pickup *courier.Stop) {
+	kitchen := t.Habits.Kitchen(pickup.Point, t.Settings)
+	j.pickup = pickup
+	j.from = t.chart.Place(pickup.Point)
+	j.atCounter = kitchen.Handover.Seconds()
+	j.readiness = readiness{ready: j.since}
+	if !j.dropoff.Foretold {
+		return
+	}
+	j.readiness = foretold(j.since, kitchen)
+	if !pickup.Arrived.IsZero() && t.seconds(pickup.Arrived)+j.atCounter < 0 {
+		j.readiness = j.notYet()
+	}
 }
 
 func (t *timer) newTour(c *Courier) *tour {
@@ -182,8 +200,7 @@ func (t *timer) newTour(c *Courier) *tour {
 		r.route[i] = stop{job: j}
 		r.load++
 		if at := c.Stops.Index(end.OrderID, courier.Pickup); at >= 0 {
-			j.pickup = &c.Stops[at]
-			j.from = t.chart.Place(j.pickup.Point)
+			t.addPickup(j, &c.Stops[at])
 			r.route[at] = stop{job: j, isPickup: true}
 		} else {
 			r.bag++
@@ -229,8 +246,8 @@ func (t *timer) allowed(j *job, alone float64) float64 {
 
 // visit is the timing of one stop.
 type visit struct {
-	// The courier could set out for it at free, and then waits for the goods for slack.
-	free, slack, done float64
+	// The courier could set out for it at free, and would then be ready for the goods at arrived.
+	free, arrived, done float64
 }
 
 func (t *timer) timetable(r *tour) []visit {
@@ -242,7 +259,7 @@ func (t *timer) timetable(r *tour) []visit {
 	r.visits, r.endCost = visits, t.endCost
 	for i := len(visits) - 2; i >= 0; i-- {
 		if sameCounter(r.route, i+1) {
-			visits[i].slack, visits[i].done = visits[i+1].slack, visits[i+1].done
+			visits[i].done = visits[i+1].done
 		}
 	}
 	return visits
@@ -262,7 +279,7 @@ func (t *timer) walk(r *tour, route []stop, visits []visit) float64 {
 	t.evaluations++
 	at, now := &r.start, r.startTime
 	bag, grams, load, heldLeft := r.bag, r.grams, r.load, r.heldStops
-	var cost, atCounter, done, worked, free float64
+	var cost, arrived, done, worked, free float64
 	changed, cash := false, r.cash
 	for i, s := range route {
 		if s.held {
@@ -279,10 +296,11 @@ func (t *timer) walk(r *tour, route []stop, visits []visit) float64 {
 		}
 		if s.isPickup {
 			if !joins {
-				atCounter, done = now+t.halfPickup, now+t.halfPickup
+				arrived = max(0, now+s.atCounter)
+				done = arrived
 			}
-			s.collectable = max(atCounter, s.ready)
-			done = max(done, s.ready)
+			s.collectable = s.collected(arrived)
+			done = s.collected(done)
 			now = done + t.halfPickup
 			bag++
 			grams += s.dropoff.Grams
@@ -298,8 +316,8 @@ func (t *timer) walk(r *tour, route []stop, visits []visit) float64 {
 				return never
 			}
 		} else {
-			done = max(now+t.halfDropoff, s.opens)
-			atCounter = done
+			done = max(now+s.atDoor, s.opens)
+			arrived = done
 			now = done + t.halfDropoff
 			bag--
 			grams -= s.dropoff.Grams
@@ -315,7 +333,7 @@ func (t *timer) walk(r *tour, route []stop, visits []visit) float64 {
 			}
 		}
 		if visits != nil {
-			visits[i] = visit{free: free, slack: done - atCounter, done: done}
+			visits[i] = visit{free: free, arrived: arrived, done: done}
 		}
 	}
 	t.endCost = t.costOfEnding(r, route, max(now, 0))
@@ -327,14 +345,21 @@ func (t *timer) noAnswerCost(r *tour, j *job) float64 {
 	if r.Doubtful || j.pressing && (r.Answering || r.load >= cmp.Or(r.LoadLimit, j.loadLimit)) {
 		return t.horizon / 3
 	}
-	return 0
+	return t.refusalChance(r, j) * t.Settings.OfferTimeout.Seconds()
+}
+
+func (t *timer) refusalChance(r *tour, j *job) float64 {
+	if t.Answers == nil {
+		return 0
+	}
+	return t.Answers.refusalChance(KindOf(r.start.MetersTo(&j.from), j.tripMeters))
 }
 
 func (t *timer) latest(r *tour, j *job) float64 {
 	if j.held {
 		return j.latest
 	}
-	alone := max(j.collectable+t.halfPickup+t.chart.Seconds(&j.from, &j.to, &r.pace)+t.halfDropoff, j.opens)
+	alone := max(j.collectable+t.halfPickup+t.chart.Seconds(&j.from, &j.to, &r.pace)+j.atDoor, j.opens)
 	return min(j.latest, t.allowed(j, alone))
 }
 

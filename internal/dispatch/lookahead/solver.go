@@ -1,7 +1,6 @@
 package lookahead
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -42,7 +41,8 @@ func newSolver(problem Problem) *solver {
 		}
 		j.pressing = o.Pressing
 		// Even a courier at the counter needs a moment to learn of it.
-		j.ready = max(j.ready, s.halfPickup)
+		j.notBefore = j.atCounter
+		j.tripMeters = j.from.MetersTo(&j.to)
 		s.jobs = append(s.jobs, j)
 	}
 	return s
@@ -80,7 +80,7 @@ func (s *solver) gather(index, count int) {
 	if len(found) > 0 {
 		// Left out, it is taken to wait for two horizons, and then for a ride of its own.
 		ride := s.chart.Seconds(&j.from, &j.to, fastest)
-		dropoff := max(j.ready, j.opens) + 2*s.horizon + ride
+		dropoff := max(j.collected(0), j.opens) + 2*s.horizon + ride
 		j.leftOut = s.waitingCost(j, dropoff) + (s.tuning.RideWeight+s.tuning.PositionWeight)*2*ride
 	}
 }
@@ -158,7 +158,7 @@ func (s *solver) bestInsertion(r *tour, j *job, limit float64) insertion {
 	if len(route)-r.heldStops >= 2*maxNewJobs {
 		return best
 	}
-	direct := s.halfPickup + s.chart.Seconds(&j.from, &j.to, &r.pace) + s.halfDropoff
+	direct := s.halfPickup + s.chart.Seconds(&j.from, &j.to, &r.pace) + j.atDoor
 	visits, bag := s.timetable(r), r.bag
 	for pickup := range len(route) + 1 {
 		if pickup > 0 {
@@ -172,7 +172,7 @@ func (s *solver) bestInsertion(r *tour, j *job, limit float64) insertion {
 		if bag > 0 && !shares {
 			continue
 		}
-		collected := max(j.ready, s.earliestPickup(r, visits, pickup, j, joins))
+		collected := j.collected(s.earliestPickup(r, visits, pickup, j, joins))
 		// A new order can only add to the others' costs, and to its own the later it is.
 		leastOwnCost := s.waitingCost(j, collected+direct)
 		if r.cost-r.endCost+leastOwnCost >= min(best.cost, r.cost+limit) {
@@ -211,7 +211,7 @@ func (s *solver) earliestPickup(r *tour, visits []visit, index int, j *job, join
 		}
 		at, free = before.place(), visits[index-1].done+stay
 	}
-	return free + s.chart.Seconds(at, &j.from, &r.pace) + s.halfPickup
+	return free + s.chart.Seconds(at, &j.from, &r.pace) + j.atCounter
 }
 
 // delayCost returns the least that it costs if the stop at an index cannot be made before a time.
@@ -245,95 +245,4 @@ func (s *solver) insert(at insertion, j *job) {
 	route := inserted(make([]stop, 0, len(r.route)+2), r.route, j, at.pickup, at.dropoff)
 	s.revisions++
 	r.course = course{route: route, cost: at.cost, revision: s.revisions}
-}
-
-func (s *solver) plan() Plan {
-	plan := Plan{Prospects: make([]Prospect, len(s.jobs)), Evaluations: s.evaluations}
-	prospects := make(map[*job]*Prospect, len(s.jobs))
-	for i, j := range s.jobs {
-		plan.Prospects[i].Options = j.options
-		prospects[j] = &plan.Prospects[i]
-		if j.tour == nil {
-			plan.Cost += j.leftOut
-		} else {
-			plan.Prospects[i].RestUntil = s.clock(s.restUntil(j))
-		}
-	}
-	for _, r := range s.columns {
-		plan.Cost += r.cost - r.heldCost
-		if len(r.route) > r.heldStops {
-			s.cutIntoTrips(r, prospects)
-		}
-	}
-	return plan
-}
-
-const (
-	// An order may rest while this many idle couriers, whom the plan has no use for, could reach it.
-	sparesToRest = 3
-	// In a round of this many orders no one courier matters much, and one spare is enough.
-	ordersToRest = 150
-)
-
-// restUntil returns until when an order can be left out of the rounds. That is a twelfth of
-// the horizon or more before somebody would have to set out.
-func (s *solver) restUntil(j *job) float64 {
-	spares, margin := 0, s.horizon/12
-	for _, o := range j.options {
-		// The idle ones are there nearest first.
-		r := o.alone.tour
-		if len(r.route) == 0 && o.Cost < never && r.shiftEnd > j.ready+margin {
-			spares++
-		}
-		if spares == sparesToRest {
-			// The spare is timed at the pace of the order's own courier, if that is slower.
-			ride := max(s.chart.Seconds(&r.start, &j.from, &r.pace), s.chart.Seconds(&r.start, &j.from, &j.tour.pace))
-			return min(4*margin, j.ready-s.halfPickup-ride-margin)
-		}
-	}
-	if spares > 0 && len(s.jobs) >= ordersToRest {
-		ride := s.chart.Seconds(&j.tour.start, &j.from, &j.tour.pace)
-		return min(4*margin, j.ready-s.halfPickup-ride-2*margin)
-	}
-	return 0
-}
-
-// cutIntoTrips ends a trip wherever the bag is empty.
-func (s *solver) cutIntoTrips(r *tour, prospects map[*job]*Prospect) {
-	var trip *Trip
-	bag, first, limit := r.bag, true, 0
-	visits := s.timetable(r)
-	for i, at := range r.route {
-		if !at.held && trip == nil {
-			trip = &Trip{Courier: r.Courier, LeaveBy: s.clock(s.leaveBy(r, visits, i))}
-			limit = cmp.Or(r.LoadLimit, at.loadLimit)
-		}
-		switch {
-		case !at.held && at.isPickup:
-			trip.OrderIDs = append(trip.OrderIDs, at.pickup.OrderID)
-			limit = min(limit, cmp.Or(r.LoadLimit, at.loadLimit))
-			prospects[at.job].Trip = trip
-			prospects[at.job].Pickup = s.clock(visits[i].done)
-		case !at.held:
-			prospects[at.job].Dropoff = s.clock(visits[i].done)
-		}
-		bag += at.bagChange()
-		if bag == 0 && trip != nil {
-			trip.route, trip.last = r.route, i
-			trip.Offerable = first && r.load+len(trip.OrderIDs) <= limit
-			trip, first = nil, false
-		}
-	}
-}
-
-// leaveBy returns the LeaveBy of the trip whose first stop is at an index.
-func (s *solver) leaveBy(r *tour, visits []visit, i int) float64 {
-	switch {
-	case sameCounter(r.route, i):
-		return visits[i-1].done - s.halfPickup
-	case i > 0 && slices.ContainsFunc(r.route[i:], func(later stop) bool { return later.held }):
-		// After this they would be riding to a stop of their own.
-		return visits[i].free - max(s.halfPickup, s.halfDropoff)
-	}
-	return visits[i].free + visits[i].slack
 }
