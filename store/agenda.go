@@ -48,6 +48,16 @@ func (a *Agenda) Read(ctx context.Context, also []string) ([]*order.Draft, error
 	if err := a.readDue(ctx, versions); err != nil {
 		return nil, err
 	}
+	return a.readWith(ctx, also, versions)
+}
+
+// Named returns the orders with the given IDs, oldest first. The caller must not change them.
+func (a *Agenda) Named(ctx context.Context, ids []string) ([]*order.Draft, error) {
+	return a.readWith(ctx, ids, make(map[string]int64))
+}
+
+// readWith returns the orders with the given IDs, and those whose versions are already known.
+func (a *Agenda) readWith(ctx context.Context, also []string, versions map[string]int64) ([]*order.Draft, error) {
 	for ids := range slices.Chunk(also, batchSize) {
 		named := a.shard.reader.Order.Query().Where(orders.IDIn(ids...))
 		if err := readVersions(ctx, named, versions); err != nil {

@@ -85,6 +85,9 @@ func loggedRate(r pricing.Rate) logged {
 
 func loggedMerchant(m merchant.Merchant) logged {
 	fields := changelog.Fields{"displayName": m.Name, "confirmsOrders": m.ConfirmsOrders}
+	if m.EstimatesReadyTimes {
+		fields["estimatesReadyTimes"] = true
+	}
 	if m.Pickup != nil {
 		fields["pickup"] = loggedPickup(*m.Pickup)
 	}

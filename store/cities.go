@@ -170,6 +170,9 @@ func (s *Shard) readCity(ctx context.Context, db *ent.Client) (city.City, error)
 	if c.SuspendedMerchants, err = readSuspensions(ctx, db); err != nil {
 		return city.City{}, err
 	}
+	if c.EstimatingMerchants, err = readEstimating(ctx, db); err != nil {
+		return city.City{}, err
+	}
 	s.known.Store(&c)
 	return c, nil
 }

@@ -26,6 +26,9 @@ func (s *Shard) CreateMerchant(ctx context.Context, m merchant.Merchant, by orde
 		if err := create.Exec(ctx); err != nil {
 			return err
 		}
+		if err := tx.noteEstimating(ctx, false, m); err != nil {
+			return err
+		}
 		return tx.log(ctx, nil, loggedMerchant(m), by)
 	})
 	if dialect.DuplicateKey(err) {
@@ -62,7 +65,34 @@ func (tx *transaction) updateMerchant(
 	if err := exactlyOne(update.Save(ctx)); err != nil {
 		return m, err
 	}
+	if err := tx.noteEstimating(ctx, row.EstimatesReadyTimes, m); err != nil {
+		return m, err
+	}
 	return m, tx.log(ctx, before, loggedMerchant(m), by)
+}
+
+// noteEstimating has every node read the city again if a merchant has changed their mind about ready times.
+func (tx *transaction) noteEstimating(ctx context.Context, before bool, m merchant.Merchant) error {
+	if m.EstimatesReadyTimes == before {
+		return nil
+	}
+	return tx.db.City.Update().AddVersion(1).Exec(ctx)
+}
+
+// readEstimating returns, in order, the IDs of the merchants who want ready times estimated.
+func readEstimating(ctx context.Context, db *ent.Client) (ids []string, _ error) {
+	for after := ""; ; after = ids[len(ids)-1] {
+		page, err := db.Merchant.Query().
+			Where(merchants.EstimatesReadyTimes(true), merchants.MerchantIDGT(after)).
+			Order(merchants.ByMerchantID()).
+			Limit(batchSize).
+			Select(merchants.FieldMerchantID).
+			Strings(ctx)
+		ids = append(ids, page...)
+		if len(page) < batchSize {
+			return ids, err
+		}
+	}
 }
 
 // SetSuspension suspends a merchant for a reason, or with "" reinstates them. It changes the city, whose
@@ -143,6 +173,8 @@ func merchantOf(row *ent.Merchant) merchant.Merchant {
 		Suspension:     row.Suspension,
 		Branches:       row.Branches,
 		ImportColumns:  row.ImportColumns,
+
+		EstimatesReadyTimes: row.EstimatesReadyTimes,
 	}
 }
 
@@ -151,6 +183,7 @@ func setMerchant(mutation *ent.MerchantMutation, m merchant.Merchant) {
 	// A node of release 1 searches this.
 	mutation.SetNameFolded(cases.Fold().String(m.Name))
 	mutation.SetConfirmsOrders(m.ConfirmsOrders)
+	mutation.SetEstimatesReadyTimes(m.EstimatesReadyTimes)
 	mutation.SetSuspension(m.Suspension)
 	mutation.SetBranches(m.Branches)
 	mutation.SetImportColumns(m.ImportColumns)

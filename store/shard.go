@@ -27,6 +27,7 @@ type Shard struct {
 	zones        zoneCache
 	addresses    listCache
 	lessons      lessonCache
+	habits       habitCache
 	committer    *commit.Committer[*proposal]
 	courierTurns commit.Turns
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/courierd/courierd/internal/address"
 	"github.com/courierd/courierd/internal/contact"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/experience"
 	"github.com/courierd/courierd/internal/ledger"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/merchant"
@@ -156,6 +157,7 @@ func (f *fixture) useEveryTable() {
 	shift := courier.PlannedShift{CourierID: "c", Start: f.Now(), End: f.Now().Add(time.Hour)}
 	must(0, f.PlanShifts(ctx, courier.Plan{shift}, nil, admin))
 	must(0, f.AddTrips(ctx, map[courier.Vehicle][]travel.Trip{courier.Car: {{Millis: 1}}}, admin))
+	must(0, f.AddTimings(ctx, []experience.Timing{{OrderID: "o"}}))
 	must(0, f.SavePositions(ctx, map[string]courier.Fix{"c": {Time: f.Now()}}))
 	must(0, f.command("c", order.GoOnline, ""))
 

@@ -40,6 +40,8 @@ type City struct {
 	Contact      contact.Settings
 	// SuspendedMerchants says why each is, by ID.
 	SuspendedMerchants map[string]string
+	// EstimatingMerchants holds, in order, the IDs of those who want ready times estimated.
+	EstimatingMerchants []string
 
 	// These are the Version at which each last changed.
 	ZonesVersion, TariffsVersion int64

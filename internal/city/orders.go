@@ -2,10 +2,12 @@ package city
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/contact"
+	"github.com/courierd/courierd/internal/experience"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
@@ -52,6 +54,18 @@ func (c City) Admit(o *order.Order, tip pricing.Money, now time.Time) (err error
 		return err
 	}
 	return o.CheckWindow(rules.Settings, now)
+}
+
+// EstimateReady gives a new order with no ready time its kitchen's usual one, if its merchant has asked for that.
+// It comes after pricing, so that no price rests on it.
+func (c City) EstimateReady(o *order.Order, habits experience.Habits, now time.Time) {
+	_, asked := slices.BinarySearch(c.EstimatingMerchants, o.MerchantID)
+	if !asked || !o.ReadyTime.IsZero() || !o.WindowStartTime.IsZero() || o.Run.Wanted {
+		return
+	}
+	if usual := habits.Kitchen(o.Pickup.Point, &c.Settings).Preparation.Round(time.Second); usual > 0 {
+		o.ReadyTime = now.Add(usual)
+	}
 }
 
 // CheckNotSuspended refuses a merchant whose new orders the company has stopped.

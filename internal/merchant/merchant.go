@@ -17,7 +17,9 @@ type Merchant struct {
 	Pickup *order.Stop
 	// ConfirmsOrders holds the orders that others place until the merchant confirms them.
 	ConfirmsOrders bool
-	CreateTime     time.Time
+	// EstimatesReadyTimes gives their orders with no ready time their kitchen's usual one.
+	EstimatesReadyTimes bool
+	CreateTime          time.Time
 	// Suspension is why the company has stopped their new orders, or "".
 	Suspension string
 	// Branches are in the order of their IDs.

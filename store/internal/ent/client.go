@@ -55,6 +55,7 @@ import (
 	"github.com/courierd/courierd/store/internal/ent/settingsversion"
 	"github.com/courierd/courierd/store/internal/ent/shift"
 	"github.com/courierd/courierd/store/internal/ent/tariff"
+	"github.com/courierd/courierd/store/internal/ent/timingbatch"
 	"github.com/courierd/courierd/store/internal/ent/tripbatch"
 	entwebhook "github.com/courierd/courierd/store/internal/ent/webhook"
 	"github.com/courierd/courierd/store/internal/ent/zone"
@@ -149,6 +150,8 @@ type Client struct {
 	Shift *ShiftClient
 	// Tariff is the client for interacting with the Tariff builders.
 	Tariff *TariffClient
+	// TimingBatch is the client for interacting with the TimingBatch builders.
+	TimingBatch *TimingBatchClient
 	// TripBatch is the client for interacting with the TripBatch builders.
 	TripBatch *TripBatchClient
 	// Webhook is the client for interacting with the Webhook builders.
@@ -207,6 +210,7 @@ func (c *Client) init() {
 	c.SettingsVersion = NewSettingsVersionClient(c.config)
 	c.Shift = NewShiftClient(c.config)
 	c.Tariff = NewTariffClient(c.config)
+	c.TimingBatch = NewTimingBatchClient(c.config)
 	c.TripBatch = NewTripBatchClient(c.config)
 	c.Webhook = NewWebhookClient(c.config)
 	c.Zone = NewZoneClient(c.config)
@@ -343,6 +347,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		SettingsVersion: NewSettingsVersionClient(cfg),
 		Shift:           NewShiftClient(cfg),
 		Tariff:          NewTariffClient(cfg),
+		TimingBatch:     NewTimingBatchClient(cfg),
 		TripBatch:       NewTripBatchClient(cfg),
 		Webhook:         NewWebhookClient(cfg),
 		Zone:            NewZoneClient(cfg),
@@ -406,6 +411,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		SettingsVersion: NewSettingsVersionClient(cfg),
 		Shift:           NewShiftClient(cfg),
 		Tariff:          NewTariffClient(cfg),
+		TimingBatch:     NewTimingBatchClient(cfg),
 		TripBatch:       NewTripBatchClient(cfg),
 		Webhook:         NewWebhookClient(cfg),
 		Zone:            NewZoneClient(cfg),
@@ -444,7 +450,7 @@ func (c *Client) Use(hooks ...Hook) {
 		c.ListPart, c.Merchant, c.Message, c.Movement, c.Node, c.Notice, c.Offer,
 		c.Order, c.OrderEvent, c.PayRun, c.Payee, c.Payment, c.Payslip, c.PhoneKey,
 		c.PlannedShift, c.Position, c.Repeat, c.RepeatingOrder, c.SettingsVersion,
-		c.Shift, c.Tariff, c.TripBatch, c.Webhook, c.Zone,
+		c.Shift, c.Tariff, c.TimingBatch, c.TripBatch, c.Webhook, c.Zone,
 	} {
 		n.Use(hooks...)
 	}
@@ -460,7 +466,7 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 		c.ListPart, c.Merchant, c.Message, c.Movement, c.Node, c.Notice, c.Offer,
 		c.Order, c.OrderEvent, c.PayRun, c.Payee, c.Payment, c.Payslip, c.PhoneKey,
 		c.PlannedShift, c.Position, c.Repeat, c.RepeatingOrder, c.SettingsVersion,
-		c.Shift, c.Tariff, c.TripBatch, c.Webhook, c.Zone,
+		c.Shift, c.Tariff, c.TimingBatch, c.TripBatch, c.Webhook, c.Zone,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -551,6 +557,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Shift.mutate(ctx, m)
 	case *TariffMutation:
 		return c.Tariff.mutate(ctx, m)
+	case *TimingBatchMutation:
+		return c.TimingBatch.mutate(ctx, m)
 	case *TripBatchMutation:
 		return c.TripBatch.mutate(ctx, m)
 	case *WebhookMutation:
@@ -6015,6 +6023,139 @@ func (c *TariffClient) mutate(ctx context.Context, m *TariffMutation) (Value, er
 	}
 }
 
+// TimingBatchClient is a client for the TimingBatch schema.
+type TimingBatchClient struct {
+	config
+}
+
+// NewTimingBatchClient returns a client for the TimingBatch from the given config.
+func NewTimingBatchClient(c config) *TimingBatchClient {
+	return &TimingBatchClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `timingbatch.Hooks(f(g(h())))`.
+func (c *TimingBatchClient) Use(hooks ...Hook) {
+	c.hooks.TimingBatch = append(c.hooks.TimingBatch, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `timingbatch.Intercept(f(g(h())))`.
+func (c *TimingBatchClient) Intercept(interceptors ...Interceptor) {
+	c.inters.TimingBatch = append(c.inters.TimingBatch, interceptors...)
+}
+
+// Create returns a builder for creating a TimingBatch entity.
+func (c *TimingBatchClient) Create() *TimingBatchCreate {
+	mutation := newTimingBatchMutation(c.config, OpCreate)
+	return &TimingBatchCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of TimingBatch entities.
+func (c *TimingBatchClient) CreateBulk(builders ...*TimingBatchCreate) *TimingBatchCreateBulk {
+	return &TimingBatchCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *TimingBatchClient) MapCreateBulk(slice any, setFunc func(*TimingBatchCreate, int)) *TimingBatchCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &TimingBatchCreateBulk{err: fmt.Errorf("calling to TimingBatchClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*TimingBatchCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &TimingBatchCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for TimingBatch.
+func (c *TimingBatchClient) Update() *TimingBatchUpdate {
+	mutation := newTimingBatchMutation(c.config, OpUpdate)
+	return &TimingBatchUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *TimingBatchClient) UpdateOne(_m *TimingBatch) *TimingBatchUpdateOne {
+	mutation := newTimingBatchMutation(c.config, OpUpdateOne, withTimingBatch(_m))
+	return &TimingBatchUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *TimingBatchClient) UpdateOneID(id int) *TimingBatchUpdateOne {
+	mutation := newTimingBatchMutation(c.config, OpUpdateOne, withTimingBatchID(id))
+	return &TimingBatchUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for TimingBatch.
+func (c *TimingBatchClient) Delete() *TimingBatchDelete {
+	mutation := newTimingBatchMutation(c.config, OpDelete)
+	return &TimingBatchDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *TimingBatchClient) DeleteOne(_m *TimingBatch) *TimingBatchDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *TimingBatchClient) DeleteOneID(id int) *TimingBatchDeleteOne {
+	builder := c.Delete().Where(timingbatch.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &TimingBatchDeleteOne{builder}
+}
+
+// Query returns a query builder for TimingBatch.
+func (c *TimingBatchClient) Query() *TimingBatchQuery {
+	return &TimingBatchQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeTimingBatch},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a TimingBatch entity by its id.
+func (c *TimingBatchClient) Get(ctx context.Context, id int) (*TimingBatch, error) {
+	return c.Query().Where(timingbatch.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *TimingBatchClient) GetX(ctx context.Context, id int) *TimingBatch {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *TimingBatchClient) Hooks() []Hook {
+	return c.hooks.TimingBatch
+}
+
+// Interceptors returns the client interceptors.
+func (c *TimingBatchClient) Interceptors() []Interceptor {
+	return c.inters.TimingBatch
+}
+
+func (c *TimingBatchClient) mutate(ctx context.Context, m *TimingBatchMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&TimingBatchCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&TimingBatchUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&TimingBatchUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&TimingBatchDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown TimingBatch mutation op: %q", m.Op())
+	}
+}
+
 // TripBatchClient is a client for the TripBatch schema.
 type TripBatchClient struct {
 	config
@@ -6422,7 +6563,7 @@ type (
 		Guess, Invoice, Job, LedgerLine, ListPart, Merchant, Message, Movement, Node,
 		Notice, Offer, Order, OrderEvent, PayRun, Payee, Payment, Payslip, PhoneKey,
 		PlannedShift, Position, Repeat, RepeatingOrder, SettingsVersion, Shift, Tariff,
-		TripBatch, Webhook, Zone []ent.Hook
+		TimingBatch, TripBatch, Webhook, Zone []ent.Hook
 	}
 	inters struct {
 		Account, AccountChange, Allowance, Book, BookEntry, Change, City, Command,
@@ -6430,7 +6571,7 @@ type (
 		Guess, Invoice, Job, LedgerLine, ListPart, Merchant, Message, Movement, Node,
 		Notice, Offer, Order, OrderEvent, PayRun, Payee, Payment, Payslip, PhoneKey,
 		PlannedShift, Position, Repeat, RepeatingOrder, SettingsVersion, Shift, Tariff,
-		TripBatch, Webhook, Zone []ent.Interceptor
+		TimingBatch, TripBatch, Webhook, Zone []ent.Interceptor
 	}
 )
 

@@ -57,6 +57,7 @@ import (
 	"github.com/courierd/courierd/store/internal/ent/settingsversion"
 	"github.com/courierd/courierd/store/internal/ent/shift"
 	"github.com/courierd/courierd/store/internal/ent/tariff"
+	"github.com/courierd/courierd/store/internal/ent/timingbatch"
 	"github.com/courierd/courierd/store/internal/ent/tripbatch"
 
 	entwebhook "github.com/courierd/courierd/store/internal/ent/webhook"
@@ -162,6 +163,7 @@ func checkColumn(t, c string) error {
 			settingsversion.Table: settingsversion.ValidColumn,
 			shift.Table:           shift.ValidColumn,
 			tariff.Table:          tariff.ValidColumn,
+			timingbatch.Table:     timingbatch.ValidColumn,
 			tripbatch.Table:       tripbatch.ValidColumn,
 			entwebhook.Table:      entwebhook.ValidColumn,
 			zone.Table:            zone.ValidColumn,

@@ -42,7 +42,9 @@ type Merchant struct {
 	Branches []merchant.Branch `json:"branches,omitempty"`
 	// ImportColumns holds the value of the "import_columns" field.
 	ImportColumns map[string]string `json:"import_columns,omitempty"`
-	selectValues  sql.SelectValues
+	// EstimatesReadyTimes holds the value of the "estimates_ready_times" field.
+	EstimatesReadyTimes bool `json:"estimates_ready_times,omitempty"`
+	selectValues        sql.SelectValues
 }
 
 // scanValues returns the types for scanning values from sql.Rows.
@@ -52,7 +54,7 @@ func (*Merchant) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case entmerchant.FieldPickup, entmerchant.FieldBranches, entmerchant.FieldImportColumns:
 			values[i] = new([]byte)
-		case entmerchant.FieldConfirmsOrders:
+		case entmerchant.FieldConfirmsOrders, entmerchant.FieldEstimatesReadyTimes:
 			values[i] = new(sql.NullBool)
 		case entmerchant.FieldID, entmerchant.FieldVersion:
 			values[i] = new(sql.NullInt64)
@@ -153,6 +155,12 @@ func (_m *Merchant) assignValues(columns []string, values []any) error {
 					return fmt.Errorf("unmarshal field import_columns: %w", err)
 				}
 			}
+		case entmerchant.FieldEstimatesReadyTimes:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field estimates_ready_times", values[i])
+			} else if value.Valid {
+				_m.EstimatesReadyTimes = value.Bool
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -221,6 +229,9 @@ func (_m *Merchant) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("import_columns=")
 	builder.WriteString(fmt.Sprintf("%v", _m.ImportColumns))
+	builder.WriteString(", ")
+	builder.WriteString("estimates_ready_times=")
+	builder.WriteString(fmt.Sprintf("%v", _m.EstimatesReadyTimes))
 	builder.WriteByte(')')
 	return builder.String()
 }

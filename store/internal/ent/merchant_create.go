@@ -98,6 +98,20 @@ func (_c *MerchantCreate) SetImportColumns(v map[string]string) *MerchantCreate 
 	return _c
 }
 
+// SetEstimatesReadyTimes sets the "estimates_ready_times" field.
+func (_c *MerchantCreate) SetEstimatesReadyTimes(v bool) *MerchantCreate {
+	_c.mutation.SetEstimatesReadyTimes(v)
+	return _c
+}
+
+// SetNillableEstimatesReadyTimes sets the "estimates_ready_times" field if the given value is not nil.
+func (_c *MerchantCreate) SetNillableEstimatesReadyTimes(v *bool) *MerchantCreate {
+	if v != nil {
+		_c.SetEstimatesReadyTimes(*v)
+	}
+	return _c
+}
+
 // Mutation returns the MerchantMutation object of the builder.
 func (_c *MerchantCreate) Mutation() *MerchantMutation {
 	return _c.mutation
@@ -223,6 +237,10 @@ func (_c *MerchantCreate) createSpec() (*Merchant, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ImportColumns(); ok {
 		_spec.SetField(entmerchant.FieldImportColumns, field.TypeJSON, value)
 		_node.ImportColumns = value
+	}
+	if value, ok := _c.mutation.EstimatesReadyTimes(); ok {
+		_spec.SetField(entmerchant.FieldEstimatesReadyTimes, field.TypeBool, value)
+		_node.EstimatesReadyTimes = value
 	}
 	return _node, _spec
 }
@@ -435,6 +453,24 @@ func (u *MerchantUpsert) UpdateImportColumns() *MerchantUpsert {
 // ClearImportColumns clears the value of the "import_columns" field.
 func (u *MerchantUpsert) ClearImportColumns() *MerchantUpsert {
 	u.SetNull(entmerchant.FieldImportColumns)
+	return u
+}
+
+// SetEstimatesReadyTimes sets the "estimates_ready_times" field.
+func (u *MerchantUpsert) SetEstimatesReadyTimes(v bool) *MerchantUpsert {
+	u.Set(entmerchant.FieldEstimatesReadyTimes, v)
+	return u
+}
+
+// UpdateEstimatesReadyTimes sets the "estimates_ready_times" field to the value that was provided on create.
+func (u *MerchantUpsert) UpdateEstimatesReadyTimes() *MerchantUpsert {
+	u.SetExcluded(entmerchant.FieldEstimatesReadyTimes)
+	return u
+}
+
+// ClearEstimatesReadyTimes clears the value of the "estimates_ready_times" field.
+func (u *MerchantUpsert) ClearEstimatesReadyTimes() *MerchantUpsert {
+	u.SetNull(entmerchant.FieldEstimatesReadyTimes)
 	return u
 }
 
@@ -664,6 +700,27 @@ func (u *MerchantUpsertOne) UpdateImportColumns() *MerchantUpsertOne {
 func (u *MerchantUpsertOne) ClearImportColumns() *MerchantUpsertOne {
 	return u.Update(func(s *MerchantUpsert) {
 		s.ClearImportColumns()
+	})
+}
+
+// SetEstimatesReadyTimes sets the "estimates_ready_times" field.
+func (u *MerchantUpsertOne) SetEstimatesReadyTimes(v bool) *MerchantUpsertOne {
+	return u.Update(func(s *MerchantUpsert) {
+		s.SetEstimatesReadyTimes(v)
+	})
+}
+
+// UpdateEstimatesReadyTimes sets the "estimates_ready_times" field to the value that was provided on create.
+func (u *MerchantUpsertOne) UpdateEstimatesReadyTimes() *MerchantUpsertOne {
+	return u.Update(func(s *MerchantUpsert) {
+		s.UpdateEstimatesReadyTimes()
+	})
+}
+
+// ClearEstimatesReadyTimes clears the value of the "estimates_ready_times" field.
+func (u *MerchantUpsertOne) ClearEstimatesReadyTimes() *MerchantUpsertOne {
+	return u.Update(func(s *MerchantUpsert) {
+		s.ClearEstimatesReadyTimes()
 	})
 }
 
@@ -1056,6 +1113,27 @@ func (u *MerchantUpsertBulk) UpdateImportColumns() *MerchantUpsertBulk {
 func (u *MerchantUpsertBulk) ClearImportColumns() *MerchantUpsertBulk {
 	return u.Update(func(s *MerchantUpsert) {
 		s.ClearImportColumns()
+	})
+}
+
+// SetEstimatesReadyTimes sets the "estimates_ready_times" field.
+func (u *MerchantUpsertBulk) SetEstimatesReadyTimes(v bool) *MerchantUpsertBulk {
+	return u.Update(func(s *MerchantUpsert) {
+		s.SetEstimatesReadyTimes(v)
+	})
+}
+
+// UpdateEstimatesReadyTimes sets the "estimates_ready_times" field to the value that was provided on create.
+func (u *MerchantUpsertBulk) UpdateEstimatesReadyTimes() *MerchantUpsertBulk {
+	return u.Update(func(s *MerchantUpsert) {
+		s.UpdateEstimatesReadyTimes()
+	})
+}
+
+// ClearEstimatesReadyTimes clears the value of the "estimates_ready_times" field.
+func (u *MerchantUpsertBulk) ClearEstimatesReadyTimes() *MerchantUpsertBulk {
+	return u.Update(func(s *MerchantUpsert) {
+		s.ClearEstimatesReadyTimes()
 	})
 }
 

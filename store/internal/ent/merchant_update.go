@@ -198,6 +198,26 @@ func (_u *MerchantUpdate) ClearImportColumns() *MerchantUpdate {
 	return _u
 }
 
+// SetEstimatesReadyTimes sets the "estimates_ready_times" field.
+func (_u *MerchantUpdate) SetEstimatesReadyTimes(v bool) *MerchantUpdate {
+	_u.mutation.SetEstimatesReadyTimes(v)
+	return _u
+}
+
+// SetNillableEstimatesReadyTimes sets the "estimates_ready_times" field if the given value is not nil.
+func (_u *MerchantUpdate) SetNillableEstimatesReadyTimes(v *bool) *MerchantUpdate {
+	if v != nil {
+		_u.SetEstimatesReadyTimes(*v)
+	}
+	return _u
+}
+
+// ClearEstimatesReadyTimes clears the value of the "estimates_ready_times" field.
+func (_u *MerchantUpdate) ClearEstimatesReadyTimes() *MerchantUpdate {
+	_u.mutation.ClearEstimatesReadyTimes()
+	return _u
+}
+
 // Mutation returns the MerchantMutation object of the builder.
 func (_u *MerchantUpdate) Mutation() *MerchantMutation {
 	return _u.mutation
@@ -291,6 +311,12 @@ func (_u *MerchantUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.ImportColumnsCleared() {
 		_spec.ClearField(entmerchant.FieldImportColumns, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.EstimatesReadyTimes(); ok {
+		_spec.SetField(entmerchant.FieldEstimatesReadyTimes, field.TypeBool, value)
+	}
+	if _u.mutation.EstimatesReadyTimesCleared() {
+		_spec.ClearField(entmerchant.FieldEstimatesReadyTimes, field.TypeBool)
 	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -479,6 +505,26 @@ func (_u *MerchantUpdateOne) ClearImportColumns() *MerchantUpdateOne {
 	return _u
 }
 
+// SetEstimatesReadyTimes sets the "estimates_ready_times" field.
+func (_u *MerchantUpdateOne) SetEstimatesReadyTimes(v bool) *MerchantUpdateOne {
+	_u.mutation.SetEstimatesReadyTimes(v)
+	return _u
+}
+
+// SetNillableEstimatesReadyTimes sets the "estimates_ready_times" field if the given value is not nil.
+func (_u *MerchantUpdateOne) SetNillableEstimatesReadyTimes(v *bool) *MerchantUpdateOne {
+	if v != nil {
+		_u.SetEstimatesReadyTimes(*v)
+	}
+	return _u
+}
+
+// ClearEstimatesReadyTimes clears the value of the "estimates_ready_times" field.
+func (_u *MerchantUpdateOne) ClearEstimatesReadyTimes() *MerchantUpdateOne {
+	_u.mutation.ClearEstimatesReadyTimes()
+	return _u
+}
+
 // Mutation returns the MerchantMutation object of the builder.
 func (_u *MerchantUpdateOne) Mutation() *MerchantMutation {
 	return _u.mutation
@@ -602,6 +648,12 @@ func (_u *MerchantUpdateOne) sqlSave(ctx context.Context) (_node *Merchant, err 
 	}
 	if _u.mutation.ImportColumnsCleared() {
 		_spec.ClearField(entmerchant.FieldImportColumns, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.EstimatesReadyTimes(); ok {
+		_spec.SetField(entmerchant.FieldEstimatesReadyTimes, field.TypeBool, value)
+	}
+	if _u.mutation.EstimatesReadyTimesCleared() {
+		_spec.ClearField(entmerchant.FieldEstimatesReadyTimes, field.TypeBool)
 	}
 	_node = &Merchant{config: _u.config}
 	_spec.Assign = _node.assignValues

@@ -17,6 +17,7 @@ import (
 	"github.com/courierd/courierd/internal/changelog"
 	"github.com/courierd/courierd/internal/contact"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/experience"
 	"github.com/courierd/courierd/internal/ledger"
 	"github.com/courierd/courierd/internal/merchant"
 	"github.com/courierd/courierd/internal/order"
@@ -66,6 +67,7 @@ import (
 	"github.com/courierd/courierd/store/internal/ent/settingsversion"
 	"github.com/courierd/courierd/store/internal/ent/shift"
 	"github.com/courierd/courierd/store/internal/ent/tariff"
+	"github.com/courierd/courierd/store/internal/ent/timingbatch"
 	"github.com/courierd/courierd/store/internal/ent/tripbatch"
 	entwebhook "github.com/courierd/courierd/store/internal/ent/webhook"
 	"github.com/courierd/courierd/store/internal/ent/zone"
@@ -122,6 +124,7 @@ const (
 	TypeSettingsVersion = "SettingsVersion"
 	TypeShift           = "Shift"
 	TypeTariff          = "Tariff"
+	TypeTimingBatch     = "TimingBatch"
 	TypeTripBatch       = "TripBatch"
 	TypeWebhook         = "Webhook"
 	TypeZone            = "Zone"
@@ -15979,26 +15982,27 @@ func (m *ListPartMutation) ResetEdge(name string) error {
 // MerchantMutation represents an operation that mutates the Merchant nodes in the graph.
 type MerchantMutation struct {
 	config
-	op              Op
-	typ             string
-	id              *int
-	city            *string
-	merchant_id     *string
-	version         *int64
-	addversion      *int64
-	name            *string
-	name_folded     *string
-	pickup          **order.Stop
-	confirms_orders *bool
-	created_at      *time.Time
-	suspension      *string
-	branches        *[]merchant.Branch
-	appendbranches  []merchant.Branch
-	import_columns  *map[string]string
-	clearedFields   map[string]struct{}
-	done            bool
-	oldValue        func(context.Context) (*Merchant, error)
-	predicates      []predicate.Merchant
+	op                    Op
+	typ                   string
+	id                    *int
+	city                  *string
+	merchant_id           *string
+	version               *int64
+	addversion            *int64
+	name                  *string
+	name_folded           *string
+	pickup                **order.Stop
+	confirms_orders       *bool
+	created_at            *time.Time
+	suspension            *string
+	branches              *[]merchant.Branch
+	appendbranches        []merchant.Branch
+	import_columns        *map[string]string
+	estimates_ready_times *bool
+	clearedFields         map[string]struct{}
+	done                  bool
+	oldValue              func(context.Context) (*Merchant, error)
+	predicates            []predicate.Merchant
 }
 
 var _ ent.Mutation = (*MerchantMutation)(nil)
@@ -16583,6 +16587,55 @@ func (m *MerchantMutation) ResetImportColumns() {
 	delete(m.clearedFields, entmerchant.FieldImportColumns)
 }
 
+// SetEstimatesReadyTimes sets the "estimates_ready_times" field.
+func (m *MerchantMutation) SetEstimatesReadyTimes(b bool) {
+	m.estimates_ready_times = &b
+}
+
+// EstimatesReadyTimes returns the value of the "estimates_ready_times" field in the mutation.
+func (m *MerchantMutation) EstimatesReadyTimes() (r bool, exists bool) {
+	v := m.estimates_ready_times
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEstimatesReadyTimes returns the old "estimates_ready_times" field's value of the Merchant entity.
+// If the Merchant object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MerchantMutation) OldEstimatesReadyTimes(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEstimatesReadyTimes is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEstimatesReadyTimes requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEstimatesReadyTimes: %w", err)
+	}
+	return oldValue.EstimatesReadyTimes, nil
+}
+
+// ClearEstimatesReadyTimes clears the value of the "estimates_ready_times" field.
+func (m *MerchantMutation) ClearEstimatesReadyTimes() {
+	m.estimates_ready_times = nil
+	m.clearedFields[entmerchant.FieldEstimatesReadyTimes] = struct{}{}
+}
+
+// EstimatesReadyTimesCleared returns if the "estimates_ready_times" field was cleared in this mutation.
+func (m *MerchantMutation) EstimatesReadyTimesCleared() bool {
+	_, ok := m.clearedFields[entmerchant.FieldEstimatesReadyTimes]
+	return ok
+}
+
+// ResetEstimatesReadyTimes resets all changes to the "estimates_ready_times" field.
+func (m *MerchantMutation) ResetEstimatesReadyTimes() {
+	m.estimates_ready_times = nil
+	delete(m.clearedFields, entmerchant.FieldEstimatesReadyTimes)
+}
+
 // Where appends a list predicates to the MerchantMutation builder.
 func (m *MerchantMutation) Where(ps ...predicate.Merchant) {
 	m.predicates = append(m.predicates, ps...)
@@ -16617,7 +16670,7 @@ func (m *MerchantMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *MerchantMutation) Fields() []string {
-	fields := make([]string, 0, 11)
+	fields := make([]string, 0, 12)
 	if m.city != nil {
 		fields = append(fields, entmerchant.FieldCity)
 	}
@@ -16651,6 +16704,9 @@ func (m *MerchantMutation) Fields() []string {
 	if m.import_columns != nil {
 		fields = append(fields, entmerchant.FieldImportColumns)
 	}
+	if m.estimates_ready_times != nil {
+		fields = append(fields, entmerchant.FieldEstimatesReadyTimes)
+	}
 	return fields
 }
 
@@ -16681,6 +16737,8 @@ func (m *MerchantMutation) Field(name string) (ent.Value, bool) {
 		return m.Branches()
 	case entmerchant.FieldImportColumns:
 		return m.ImportColumns()
+	case entmerchant.FieldEstimatesReadyTimes:
+		return m.EstimatesReadyTimes()
 	}
 	return nil, false
 }
@@ -16712,6 +16770,8 @@ func (m *MerchantMutation) OldField(ctx context.Context, name string) (ent.Value
 		return m.OldBranches(ctx)
 	case entmerchant.FieldImportColumns:
 		return m.OldImportColumns(ctx)
+	case entmerchant.FieldEstimatesReadyTimes:
+		return m.OldEstimatesReadyTimes(ctx)
 	}
 	return nil, fmt.Errorf("unknown Merchant field %s", name)
 }
@@ -16798,6 +16858,13 @@ func (m *MerchantMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetImportColumns(v)
 		return nil
+	case entmerchant.FieldEstimatesReadyTimes:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEstimatesReadyTimes(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Merchant field %s", name)
 }
@@ -16855,6 +16922,9 @@ func (m *MerchantMutation) ClearedFields() []string {
 	if m.FieldCleared(entmerchant.FieldImportColumns) {
 		fields = append(fields, entmerchant.FieldImportColumns)
 	}
+	if m.FieldCleared(entmerchant.FieldEstimatesReadyTimes) {
+		fields = append(fields, entmerchant.FieldEstimatesReadyTimes)
+	}
 	return fields
 }
 
@@ -16880,6 +16950,9 @@ func (m *MerchantMutation) ClearField(name string) error {
 		return nil
 	case entmerchant.FieldImportColumns:
 		m.ClearImportColumns()
+		return nil
+	case entmerchant.FieldEstimatesReadyTimes:
+		m.ClearEstimatesReadyTimes()
 		return nil
 	}
 	return fmt.Errorf("unknown Merchant nullable field %s", name)
@@ -16921,6 +16994,9 @@ func (m *MerchantMutation) ResetField(name string) error {
 		return nil
 	case entmerchant.FieldImportColumns:
 		m.ResetImportColumns()
+		return nil
+	case entmerchant.FieldEstimatesReadyTimes:
+		m.ResetEstimatesReadyTimes()
 		return nil
 	}
 	return fmt.Errorf("unknown Merchant field %s", name)
@@ -35507,6 +35583,579 @@ func (m *TariffMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *TariffMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Tariff edge %s", name)
+}
+
+// TimingBatchMutation represents an operation that mutates the TimingBatch nodes in the graph.
+type TimingBatchMutation struct {
+	config
+	op                 Op
+	typ                string
+	id                 *int
+	city               *string
+	timings_before     *int64
+	addtimings_before  *int64
+	timings_through    *int64
+	addtimings_through *int64
+	timings            *[]experience.Timing
+	appendtimings      []experience.Timing
+	clearedFields      map[string]struct{}
+	done               bool
+	oldValue           func(context.Context) (*TimingBatch, error)
+	predicates         []predicate.TimingBatch
+}
+
+var _ ent.Mutation = (*TimingBatchMutation)(nil)
+
+// timingbatchOption allows management of the mutation configuration using functional options.
+type timingbatchOption func(*TimingBatchMutation)
+
+// newTimingBatchMutation creates new mutation for the TimingBatch entity.
+func newTimingBatchMutation(c config, op Op, opts ...timingbatchOption) *TimingBatchMutation {
+	m := &TimingBatchMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeTimingBatch,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withTimingBatchID sets the ID field of the mutation.
+func withTimingBatchID(id int) timingbatchOption {
+	return func(m *TimingBatchMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *TimingBatch
+		)
+		m.oldValue = func(ctx context.Context) (*TimingBatch, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().TimingBatch.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withTimingBatch sets the old TimingBatch of the mutation.
+func withTimingBatch(node *TimingBatch) timingbatchOption {
+	return func(m *TimingBatchMutation) {
+		m.oldValue = func(context.Context) (*TimingBatch, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m TimingBatchMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m TimingBatchMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *TimingBatchMutation) ID() (id int, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *TimingBatchMutation) IDs(ctx context.Context) ([]int, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().TimingBatch.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetCity sets the "city" field.
+func (m *TimingBatchMutation) SetCity(s string) {
+	m.city = &s
+}
+
+// City returns the value of the "city" field in the mutation.
+func (m *TimingBatchMutation) City() (r string, exists bool) {
+	v := m.city
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCity returns the old "city" field's value of the TimingBatch entity.
+// If the TimingBatch object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TimingBatchMutation) OldCity(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCity is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCity requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCity: %w", err)
+	}
+	return oldValue.City, nil
+}
+
+// ResetCity resets all changes to the "city" field.
+func (m *TimingBatchMutation) ResetCity() {
+	m.city = nil
+}
+
+// SetTimingsBefore sets the "timings_before" field.
+func (m *TimingBatchMutation) SetTimingsBefore(i int64) {
+	m.timings_before = &i
+	m.addtimings_before = nil
+}
+
+// TimingsBefore returns the value of the "timings_before" field in the mutation.
+func (m *TimingBatchMutation) TimingsBefore() (r int64, exists bool) {
+	v := m.timings_before
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTimingsBefore returns the old "timings_before" field's value of the TimingBatch entity.
+// If the TimingBatch object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TimingBatchMutation) OldTimingsBefore(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTimingsBefore is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTimingsBefore requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTimingsBefore: %w", err)
+	}
+	return oldValue.TimingsBefore, nil
+}
+
+// AddTimingsBefore adds i to the "timings_before" field.
+func (m *TimingBatchMutation) AddTimingsBefore(i int64) {
+	if m.addtimings_before != nil {
+		*m.addtimings_before += i
+	} else {
+		m.addtimings_before = &i
+	}
+}
+
+// AddedTimingsBefore returns the value that was added to the "timings_before" field in this mutation.
+func (m *TimingBatchMutation) AddedTimingsBefore() (r int64, exists bool) {
+	v := m.addtimings_before
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetTimingsBefore resets all changes to the "timings_before" field.
+func (m *TimingBatchMutation) ResetTimingsBefore() {
+	m.timings_before = nil
+	m.addtimings_before = nil
+}
+
+// SetTimingsThrough sets the "timings_through" field.
+func (m *TimingBatchMutation) SetTimingsThrough(i int64) {
+	m.timings_through = &i
+	m.addtimings_through = nil
+}
+
+// TimingsThrough returns the value of the "timings_through" field in the mutation.
+func (m *TimingBatchMutation) TimingsThrough() (r int64, exists bool) {
+	v := m.timings_through
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTimingsThrough returns the old "timings_through" field's value of the TimingBatch entity.
+// If the TimingBatch object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TimingBatchMutation) OldTimingsThrough(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTimingsThrough is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTimingsThrough requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTimingsThrough: %w", err)
+	}
+	return oldValue.TimingsThrough, nil
+}
+
+// AddTimingsThrough adds i to the "timings_through" field.
+func (m *TimingBatchMutation) AddTimingsThrough(i int64) {
+	if m.addtimings_through != nil {
+		*m.addtimings_through += i
+	} else {
+		m.addtimings_through = &i
+	}
+}
+
+// AddedTimingsThrough returns the value that was added to the "timings_through" field in this mutation.
+func (m *TimingBatchMutation) AddedTimingsThrough() (r int64, exists bool) {
+	v := m.addtimings_through
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetTimingsThrough resets all changes to the "timings_through" field.
+func (m *TimingBatchMutation) ResetTimingsThrough() {
+	m.timings_through = nil
+	m.addtimings_through = nil
+}
+
+// SetTimings sets the "timings" field.
+func (m *TimingBatchMutation) SetTimings(e []experience.Timing) {
+	m.timings = &e
+	m.appendtimings = nil
+}
+
+// Timings returns the value of the "timings" field in the mutation.
+func (m *TimingBatchMutation) Timings() (r []experience.Timing, exists bool) {
+	v := m.timings
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTimings returns the old "timings" field's value of the TimingBatch entity.
+// If the TimingBatch object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TimingBatchMutation) OldTimings(ctx context.Context) (v []experience.Timing, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTimings is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTimings requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTimings: %w", err)
+	}
+	return oldValue.Timings, nil
+}
+
+// AppendTimings adds e to the "timings" field.
+func (m *TimingBatchMutation) AppendTimings(e []experience.Timing) {
+	m.appendtimings = append(m.appendtimings, e...)
+}
+
+// AppendedTimings returns the list of values that were appended to the "timings" field in this mutation.
+func (m *TimingBatchMutation) AppendedTimings() ([]experience.Timing, bool) {
+	if len(m.appendtimings) == 0 {
+		return nil, false
+	}
+	return m.appendtimings, true
+}
+
+// ResetTimings resets all changes to the "timings" field.
+func (m *TimingBatchMutation) ResetTimings() {
+	m.timings = nil
+	m.appendtimings = nil
+}
+
+// Where appends a list predicates to the TimingBatchMutation builder.
+func (m *TimingBatchMutation) Where(ps ...predicate.TimingBatch) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the TimingBatchMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *TimingBatchMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.TimingBatch, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *TimingBatchMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *TimingBatchMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (TimingBatch).
+func (m *TimingBatchMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *TimingBatchMutation) Fields() []string {
+	fields := make([]string, 0, 4)
+	if m.city != nil {
+		fields = append(fields, timingbatch.FieldCity)
+	}
+	if m.timings_before != nil {
+		fields = append(fields, timingbatch.FieldTimingsBefore)
+	}
+	if m.timings_through != nil {
+		fields = append(fields, timingbatch.FieldTimingsThrough)
+	}
+	if m.timings != nil {
+		fields = append(fields, timingbatch.FieldTimings)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *TimingBatchMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case timingbatch.FieldCity:
+		return m.City()
+	case timingbatch.FieldTimingsBefore:
+		return m.TimingsBefore()
+	case timingbatch.FieldTimingsThrough:
+		return m.TimingsThrough()
+	case timingbatch.FieldTimings:
+		return m.Timings()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *TimingBatchMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case timingbatch.FieldCity:
+		return m.OldCity(ctx)
+	case timingbatch.FieldTimingsBefore:
+		return m.OldTimingsBefore(ctx)
+	case timingbatch.FieldTimingsThrough:
+		return m.OldTimingsThrough(ctx)
+	case timingbatch.FieldTimings:
+		return m.OldTimings(ctx)
+	}
+	return nil, fmt.Errorf("unknown TimingBatch field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *TimingBatchMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case timingbatch.FieldCity:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCity(v)
+		return nil
+	case timingbatch.FieldTimingsBefore:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTimingsBefore(v)
+		return nil
+	case timingbatch.FieldTimingsThrough:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTimingsThrough(v)
+		return nil
+	case timingbatch.FieldTimings:
+		v, ok := value.([]experience.Timing)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTimings(v)
+		return nil
+	}
+	return fmt.Errorf("unknown TimingBatch field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *TimingBatchMutation) AddedFields() []string {
+	var fields []string
+	if m.addtimings_before != nil {
+		fields = append(fields, timingbatch.FieldTimingsBefore)
+	}
+	if m.addtimings_through != nil {
+		fields = append(fields, timingbatch.FieldTimingsThrough)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *TimingBatchMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case timingbatch.FieldTimingsBefore:
+		return m.AddedTimingsBefore()
+	case timingbatch.FieldTimingsThrough:
+		return m.AddedTimingsThrough()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *TimingBatchMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case timingbatch.FieldTimingsBefore:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddTimingsBefore(v)
+		return nil
+	case timingbatch.FieldTimingsThrough:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddTimingsThrough(v)
+		return nil
+	}
+	return fmt.Errorf("unknown TimingBatch numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *TimingBatchMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *TimingBatchMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *TimingBatchMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown TimingBatch nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *TimingBatchMutation) ResetField(name string) error {
+	switch name {
+	case timingbatch.FieldCity:
+		m.ResetCity()
+		return nil
+	case timingbatch.FieldTimingsBefore:
+		m.ResetTimingsBefore()
+		return nil
+	case timingbatch.FieldTimingsThrough:
+		m.ResetTimingsThrough()
+		return nil
+	case timingbatch.FieldTimings:
+		m.ResetTimings()
+		return nil
+	}
+	return fmt.Errorf("unknown TimingBatch field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *TimingBatchMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *TimingBatchMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *TimingBatchMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *TimingBatchMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *TimingBatchMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *TimingBatchMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *TimingBatchMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown TimingBatch unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *TimingBatchMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown TimingBatch edge %s", name)
 }
 
 // TripBatchMutation represents an operation that mutates the TripBatch nodes in the graph.

@@ -96,6 +96,8 @@ type Tx struct {
 	Shift *ShiftClient
 	// Tariff is the client for interacting with the Tariff builders.
 	Tariff *TariffClient
+	// TimingBatch is the client for interacting with the TimingBatch builders.
+	TimingBatch *TimingBatchClient
 	// TripBatch is the client for interacting with the TripBatch builders.
 	TripBatch *TripBatchClient
 	// Webhook is the client for interacting with the Webhook builders.
@@ -274,6 +276,7 @@ func (tx *Tx) init() {
 	tx.SettingsVersion = NewSettingsVersionClient(tx.config)
 	tx.Shift = NewShiftClient(tx.config)
 	tx.Tariff = NewTariffClient(tx.config)
+	tx.TimingBatch = NewTimingBatchClient(tx.config)
 	tx.TripBatch = NewTripBatchClient(tx.config)
 	tx.Webhook = NewWebhookClient(tx.config)
 	tx.Zone = NewZoneClient(tx.config)

@@ -85,6 +85,7 @@ func (Merchant) Fields() []ent.Field {
 		field.String("suspension").Optional(),
 		field.JSON("branches", []merchant.Branch{}).Optional(),
 		field.JSON("import_columns", map[string]string{}).Optional(),
+		field.Bool("estimates_ready_times").Optional(),
 	}
 }
 

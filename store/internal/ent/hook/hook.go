@@ -501,6 +501,18 @@ func (f TariffFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, erro
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.TariffMutation", m)
 }
 
+// The TimingBatchFunc type is an adapter to allow the use of ordinary
+// function as TimingBatch mutator.
+type TimingBatchFunc func(context.Context, *ent.TimingBatchMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f TimingBatchFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.TimingBatchMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.TimingBatchMutation", m)
+}
+
 // The TripBatchFunc type is an adapter to allow the use of ordinary
 // function as TripBatch mutator.
 type TripBatchFunc func(context.Context, *ent.TripBatchMutation) (ent.Value, error)

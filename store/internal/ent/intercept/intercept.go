@@ -50,6 +50,7 @@ import (
 	"github.com/courierd/courierd/store/internal/ent/settingsversion"
 	"github.com/courierd/courierd/store/internal/ent/shift"
 	"github.com/courierd/courierd/store/internal/ent/tariff"
+	"github.com/courierd/courierd/store/internal/ent/timingbatch"
 	"github.com/courierd/courierd/store/internal/ent/tripbatch"
 	entwebhook "github.com/courierd/courierd/store/internal/ent/webhook"
 	"github.com/courierd/courierd/store/internal/ent/zone"
@@ -1218,6 +1219,33 @@ func (f TraverseTariff) Traverse(ctx context.Context, q ent.Query) error {
 	return fmt.Errorf("unexpected query type %T. expect *ent.TariffQuery", q)
 }
 
+// The TimingBatchFunc type is an adapter to allow the use of ordinary function as a Querier.
+type TimingBatchFunc func(context.Context, *ent.TimingBatchQuery) (ent.Value, error)
+
+// Query calls f(ctx, q).
+func (f TimingBatchFunc) Query(ctx context.Context, q ent.Query) (ent.Value, error) {
+	if q, ok := q.(*ent.TimingBatchQuery); ok {
+		return f(ctx, q)
+	}
+	return nil, fmt.Errorf("unexpected query type %T. expect *ent.TimingBatchQuery", q)
+}
+
+// The TraverseTimingBatch type is an adapter to allow the use of ordinary function as Traverser.
+type TraverseTimingBatch func(context.Context, *ent.TimingBatchQuery) error
+
+// Intercept is a dummy implementation of Intercept that returns the next Querier in the pipeline.
+func (f TraverseTimingBatch) Intercept(next ent.Querier) ent.Querier {
+	return next
+}
+
+// Traverse calls f(ctx, q).
+func (f TraverseTimingBatch) Traverse(ctx context.Context, q ent.Query) error {
+	if q, ok := q.(*ent.TimingBatchQuery); ok {
+		return f(ctx, q)
+	}
+	return fmt.Errorf("unexpected query type %T. expect *ent.TimingBatchQuery", q)
+}
+
 // The TripBatchFunc type is an adapter to allow the use of ordinary function as a Querier.
 type TripBatchFunc func(context.Context, *ent.TripBatchQuery) (ent.Value, error)
 
@@ -1384,6 +1412,8 @@ func NewQuery(q ent.Query) (Query, error) {
 		return &query[*ent.ShiftQuery, predicate.Shift, shift.OrderOption]{typ: ent.TypeShift, tq: q}, nil
 	case *ent.TariffQuery:
 		return &query[*ent.TariffQuery, predicate.Tariff, tariff.OrderOption]{typ: ent.TypeTariff, tq: q}, nil
+	case *ent.TimingBatchQuery:
+		return &query[*ent.TimingBatchQuery, predicate.TimingBatch, timingbatch.OrderOption]{typ: ent.TypeTimingBatch, tq: q}, nil
 	case *ent.TripBatchQuery:
 		return &query[*ent.TripBatchQuery, predicate.TripBatch, tripbatch.OrderOption]{typ: ent.TypeTripBatch, tq: q}, nil
 	case *ent.WebhookQuery:

@@ -33,6 +33,8 @@ const (
 	FieldBranches = "branches"
 	// FieldImportColumns holds the string denoting the import_columns field in the database.
 	FieldImportColumns = "import_columns"
+	// FieldEstimatesReadyTimes holds the string denoting the estimates_ready_times field in the database.
+	FieldEstimatesReadyTimes = "estimates_ready_times"
 	// Table holds the table name of the merchant in the database.
 	Table = "merchants"
 )
@@ -51,6 +53,7 @@ var Columns = []string{
 	FieldSuspension,
 	FieldBranches,
 	FieldImportColumns,
+	FieldEstimatesReadyTimes,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -109,4 +112,9 @@ func ByCreatedAt(opts ...sql.OrderTermOption) OrderOption {
 // BySuspension orders the results by the suspension field.
 func BySuspension(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSuspension, opts...).ToFunc()
+}
+
+// ByEstimatesReadyTimes orders the results by the estimates_ready_times field.
+func ByEstimatesReadyTimes(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldEstimatesReadyTimes, opts...).ToFunc()
 }

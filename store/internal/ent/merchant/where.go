@@ -94,6 +94,11 @@ func Suspension(v string) predicate.Merchant {
 	return predicate.Merchant(sql.FieldEQ(FieldSuspension, v))
 }
 
+// EstimatesReadyTimes applies equality check predicate on the "estimates_ready_times" field. It's identical to EstimatesReadyTimesEQ.
+func EstimatesReadyTimes(v bool) predicate.Merchant {
+	return predicate.Merchant(sql.FieldEQ(FieldEstimatesReadyTimes, v))
+}
+
 // CityEQ applies the EQ predicate on the "city" field.
 func CityEQ(v string) predicate.Merchant {
 	return predicate.Merchant(sql.FieldEQ(FieldCity, v))
@@ -547,6 +552,26 @@ func ImportColumnsIsNil() predicate.Merchant {
 // ImportColumnsNotNil applies the NotNil predicate on the "import_columns" field.
 func ImportColumnsNotNil() predicate.Merchant {
 	return predicate.Merchant(sql.FieldNotNull(FieldImportColumns))
+}
+
+// EstimatesReadyTimesEQ applies the EQ predicate on the "estimates_ready_times" field.
+func EstimatesReadyTimesEQ(v bool) predicate.Merchant {
+	return predicate.Merchant(sql.FieldEQ(FieldEstimatesReadyTimes, v))
+}
+
+// EstimatesReadyTimesNEQ applies the NEQ predicate on the "estimates_ready_times" field.
+func EstimatesReadyTimesNEQ(v bool) predicate.Merchant {
+	return predicate.Merchant(sql.FieldNEQ(FieldEstimatesReadyTimes, v))
+}
+
+// EstimatesReadyTimesIsNil applies the IsNil predicate on the "estimates_ready_times" field.
+func EstimatesReadyTimesIsNil() predicate.Merchant {
+	return predicate.Merchant(sql.FieldIsNull(FieldEstimatesReadyTimes))
+}
+
+// EstimatesReadyTimesNotNil applies the NotNil predicate on the "estimates_ready_times" field.
+func EstimatesReadyTimesNotNil() predicate.Merchant {
+	return predicate.Merchant(sql.FieldNotNull(FieldEstimatesReadyTimes))
 }
 
 // And groups predicates with the AND operator between them.

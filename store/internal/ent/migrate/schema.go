@@ -391,6 +391,7 @@ var (
 		{Name: "suspension", Type: field.TypeString, Nullable: true},
 		{Name: "branches", Type: field.TypeJSON, Nullable: true},
 		{Name: "import_columns", Type: field.TypeJSON, Nullable: true},
+		{Name: "estimates_ready_times", Type: field.TypeBool, Nullable: true},
 	}
 	// MerchantsTable holds the schema information for the "merchants" table.
 	MerchantsTable = &schema.Table{
@@ -797,6 +798,20 @@ var (
 		Columns:    TariffsColumns,
 		PrimaryKey: []*schema.Column{TariffsColumns[0]},
 	}
+	// TimingBatchesColumns holds the columns for the "timing_batches" table.
+	TimingBatchesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "city", Type: field.TypeString},
+		{Name: "timings_before", Type: field.TypeInt64},
+		{Name: "timings_through", Type: field.TypeInt64},
+		{Name: "timings", Type: field.TypeJSON},
+	}
+	// TimingBatchesTable holds the schema information for the "timing_batches" table.
+	TimingBatchesTable = &schema.Table{
+		Name:       "timing_batches",
+		Columns:    TimingBatchesColumns,
+		PrimaryKey: []*schema.Column{TimingBatchesColumns[0]},
+	}
 	// TripBatchesColumns holds the columns for the "trip_batches" table.
 	TripBatchesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt, Increment: true},
@@ -888,6 +903,7 @@ var (
 		SettingsVersionsTable,
 		ShiftsTable,
 		TariffsTable,
+		TimingBatchesTable,
 		TripBatchesTable,
 		WebhooksTable,
 		ZonesTable,

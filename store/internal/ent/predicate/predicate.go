@@ -129,6 +129,9 @@ type Shift func(*sql.Selector)
 // Tariff is the predicate function for tariff builders.
 type Tariff func(*sql.Selector)
 
+// TimingBatch is the predicate function for timingbatch builders.
+type TimingBatch func(*sql.Selector)
+
 // TripBatch is the predicate function for tripbatch builders.
 type TripBatch func(*sql.Selector)
 
