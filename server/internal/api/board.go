@@ -10,6 +10,7 @@ import (
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/lists"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server/internal/board"
@@ -108,5 +109,7 @@ func boardOrderProto(o board.Order) *pb.BoardOrder {
 		PromisedTime:         timeProto(o.PromisedTime),
 		EstimatedDropoffTime: estimateProto(o.Dropoff),
 		RunStartTime:         timeProto(o.Run.Shift.Start),
+		WillBeLate:           o.Risk == dispatch.WillBeLate,
+		MayBeLate:            o.Risk == dispatch.MayBeLate,
 	}
 }

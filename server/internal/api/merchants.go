@@ -72,7 +72,11 @@ func (s merchantService) ReinstateMerchant(
 }
 
 func parseMerchantProfile(field string, given *pb.Merchant) (merchants.Profile, error) {
-	profile := merchants.Profile{Name: given.GetDisplayName(), ConfirmsOrders: given.GetConfirmsOrders()}
+	profile := merchants.Profile{
+		Name:                given.GetDisplayName(),
+		ConfirmsOrders:      given.GetConfirmsOrders(),
+		EstimatesReadyTimes: given.GetEstimatesReadyTimes(),
+	}
 	if given.GetPickup() == nil {
 		return profile, nil
 	}
@@ -90,6 +94,8 @@ func merchantProto(m merchant.Merchant) *pb.Merchant {
 		Suspended:        m.Suspension != "",
 		SuspensionReason: m.Suspension,
 		Branches:         lists.Map(m.Branches, branchProto),
+
+		EstimatesReadyTimes: m.EstimatesReadyTimes,
 	}
 	if m.Pickup != nil {
 		shown.Pickup = stopProto(*m.Pickup)

@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/courierd/courierd/internal/experience"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
@@ -56,16 +57,17 @@ func orderProto(v orders.View) *pb.Order {
 		Complaint:      complaintProto(v.Complaint),
 		Warnings:       lists.Map(v.Warnings, warningProto),
 
-		CreateTime:           timeProto(v.CreateTime),
-		UpdateTime:           timeProto(v.UpdateTime),
-		AssignTime:           timeProto(v.AssignTime),
-		PickupTime:           timeProto(v.PickupTime),
-		FinishTime:           timeProto(v.FinishTime),
-		ClaimedPickupTime:    timeProto(v.ClaimedPickupTime),
-		ClaimedFinishTime:    timeProto(v.ClaimedFinishTime),
-		EraseTime:            timeProto(v.EraseTime),
-		EstimatedPickupTime:  estimateProto(v.EstimatedPickup),
-		EstimatedDropoffTime: estimateProto(v.EstimatedDropoff),
+		CreateTime:            timeProto(v.CreateTime),
+		UpdateTime:            timeProto(v.UpdateTime),
+		AssignTime:            timeProto(v.AssignTime),
+		PickupTime:            timeProto(v.PickupTime),
+		FinishTime:            timeProto(v.FinishTime),
+		ClaimedPickupTime:     timeProto(v.ClaimedPickupTime),
+		ClaimedFinishTime:     timeProto(v.ClaimedFinishTime),
+		EraseTime:             timeProto(v.EraseTime),
+		EstimatedPickupTime:   estimateProto(v.EstimatedPickup),
+		EstimatedDropoffTime:  estimateProto(v.EstimatedDropoff),
+		EstimatedDropoffRange: rangeProto(v.Arrival, estimatePrecision),
 	}
 	addBill(shown, &v)
 	if v.CourierID != "" {
@@ -119,6 +121,17 @@ func estimateProto(at time.Time) *timestamppb.Timestamp {
 		return nil
 	}
 	return timestamppb.New(at.Add(estimatePrecision - 1).Truncate(estimatePrecision))
+}
+
+// rangeProto widens a range to multiples of a precision, unless that is 0.
+func rangeProto(around experience.Range, precision time.Duration) *pb.ArrivalRange {
+	if around.Latest.IsZero() {
+		return nil
+	}
+	return &pb.ArrivalRange{
+		EarliestTime: timestamppb.New(around.Earliest.Truncate(precision)),
+		LatestTime:   timestamppb.New(around.Latest.Add(max(0, precision-1)).Truncate(precision)),
+	}
 }
 
 func distanceSourceProto(road order.Road) pb.DistanceSource {

@@ -67,21 +67,22 @@ func (s orderService) CreateQuote(
 	}
 	o := &quote.Order
 	return &pb.CreateQuoteResponse{Quote: &pb.Quote{
-		Id:                   quote.ID,
-		ExpireTime:           timeProto(quote.ExpireTime),
-		Pickup:               stopProto(o.Pickup),
-		Dropoff:              stopProto(o.Dropoff),
-		DistanceMeters:       int32(o.DistanceMeters),
-		DistanceSource:       distanceSourceProto(o.Road),
-		Price:                moneyProto(o.Price),
-		PriceLines:           linesProto(o.PriceLines(), o.Price),
-		TariffVersion:        int32(o.Bill.FareVersion),
-		ExchangeRate:         rateProto(o.Bill.Rate, o.Bill.StaleRate),
-		PaymentPrice:         moneyProto(o.InPaymentCurrency(o.PriceWithGoods().Minor)),
-		CashAtDoor:           amountIfAny(o.CashDue(courier.Dropoff)),
-		EstimatedPickupTime:  timeProto(quote.EstimatedPickup),
-		EstimatedDropoffTime: timeProto(quote.EstimatedDropoff),
-		Warnings:             lists.Map(quote.Warnings, warningProto),
+		Id:                    quote.ID,
+		ExpireTime:            timeProto(quote.ExpireTime),
+		Pickup:                stopProto(o.Pickup),
+		Dropoff:               stopProto(o.Dropoff),
+		DistanceMeters:        int32(o.DistanceMeters),
+		DistanceSource:        distanceSourceProto(o.Road),
+		Price:                 moneyProto(o.Price),
+		PriceLines:            linesProto(o.PriceLines(), o.Price),
+		TariffVersion:         int32(o.Bill.FareVersion),
+		ExchangeRate:          rateProto(o.Bill.Rate, o.Bill.StaleRate),
+		PaymentPrice:          moneyProto(o.InPaymentCurrency(o.PriceWithGoods().Minor)),
+		CashAtDoor:            amountIfAny(o.CashDue(courier.Dropoff)),
+		EstimatedPickupTime:   timeProto(quote.EstimatedPickup),
+		EstimatedDropoffTime:  timeProto(quote.EstimatedDropoff),
+		EstimatedDropoffRange: rangeProto(quote.Arrival, 0),
+		Warnings:              lists.Map(quote.Warnings, warningProto),
 	}}, nil
 }
 

@@ -39,6 +39,8 @@ var reportWriters = map[string]func(*reportWriter, context.Context) error{
 	"bank":       (*reportWriter).bank,
 	"journal":    (*reportWriter).journal,
 	"orders":     (*reportWriter).orders,
+	"estimates":  (*reportWriter).estimates,
+	"kitchens":   (*reportWriter).kitchens,
 }
 
 // reportWriter sends one report, in parts.

@@ -124,8 +124,9 @@ func settingsProto(stored settings.Settings) (*pb.Settings, error) {
 	if err := throughJSON(stored, shown); err != nil {
 		return nil, fmt.Errorf("showing settings: %w", err)
 	}
-	// It is not stored while it is false.
+	// These are not stored while they are zero.
 	shown.KnownMerchantsOnly = &stored.KnownMerchantsOnly
+	shown.ReadyWithin = durationpb.New(stored.ReadyWithin.Duration)
 	addBillingSettings(shown, stored)
 	return shown, nil
 }

@@ -54,6 +54,7 @@ type Order struct {
 	*order.Order
 	// Dropoff is the estimate, or zero.
 	Dropoff time.Time
+	Risk    dispatch.Risk
 }
 
 // Recent sums up the latest deliveries.
@@ -113,7 +114,7 @@ func (r *Reader) read(ctx context.Context) *Board {
 func (b *Board) addOrders(drafts []*order.Draft, snapshot dispatch.Snapshot) {
 	for _, d := range drafts {
 		_, dropoff := snapshot.Estimate(&d.Order)
-		b.Orders = append(b.Orders, Order{&d.Order, dropoff})
+		b.Orders = append(b.Orders, Order{&d.Order, dropoff, snapshot.Risk(&d.Order, dropoff)})
 		if d.State == order.PendingAssign && !d.WaitTime.After(b.Time) {
 			b.Waiting++
 			b.OldestWait = max(b.OldestWait, b.Time.Sub(d.WaitTime))

@@ -41,5 +41,8 @@ func (r *Runtime) learn(ctx context.Context, m *memory) error {
 			return err
 		}
 	}
+	if _, err := m.shard.LearnHabits(ctx, current); err != nil {
+		return err
+	}
 	return m.shard.Learn(ctx, current, false)
 }

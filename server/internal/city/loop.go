@@ -54,7 +54,8 @@ type loop struct {
 	silentJobs []string
 	pool       []*order.Order
 
-	engine dispatch.Engine
+	engine     dispatch.Engine
+	timekeeper dispatch.Timekeeper
 	// planning is how long the planner took in the last round.
 	planning time.Duration
 }
@@ -124,6 +125,10 @@ func (l *loop) round(ctx context.Context) (time.Duration, error) {
 	}
 	orders = l.withoutUnrouted(orders)
 	pushed := l.pushPool(orders, sweep)
+	// A sandbox's robots teach nothing.
+	if !record.Sandbox {
+		l.timekeeper.Greet(l.snapshot(), orders)
+	}
 	round, spots := l.plan(orders)
 	if pushed && l.epoch != 0 {
 		l.node.OnDigest(l.makeDigest(orders, spots))

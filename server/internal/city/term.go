@@ -90,7 +90,8 @@ func (r *Runtime) serveTerm(ctx context.Context, t *term) {
 	r.supervise(ctx, func(ctx context.Context, m *memory) error {
 		l := &loop{Runtime: r, memory: m, epoch: epoch, agenda: m.shard.Agenda(), interrupted: interrupted}
 		interrupted = true
-		return runBeside(ctx, r.duties(m), l.run)
+		timing := func(ctx context.Context) { r.keepTiming(ctx, m, &l.timekeeper) }
+		return runBeside(ctx, append(r.duties(m), timing), l.run)
 	})
 }
 

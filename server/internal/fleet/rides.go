@@ -10,7 +10,14 @@ const mostRidesKept = 2000
 
 // noteRide is called with a member's next record. A sandbox's robots do not ride.
 func (c *City) noteRide(m *member, next *courier.Courier) {
-	ride, timed := m.odometer.Note(m.record, next, m.track.Last, &c.record.Settings, c.shard.Now())
+	ride, timed := m.odometer.Note(travel.Change{
+		Before: m.record,
+		After:  next,
+		Fix:    m.track.Last,
+		Time:   c.shard.Now(),
+		City:   &c.record.Settings,
+		Habits: c.shard.Habits(),
+	})
 	if timed && !c.record.Sandbox && len(c.rides) < mostRidesKept {
 		c.rides = append(c.rides, ride)
 	}

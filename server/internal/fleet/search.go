@@ -18,6 +18,7 @@ func (m *member) view() dispatch.Courier {
 		Connected:  m.session != nil || m.elsewhere.node != "",
 		HeardTime:  m.heard,
 		StillSince: m.stillSince,
+		LeaveTime:  m.odometer.LeaveTime,
 	}
 }
 
@@ -96,6 +97,7 @@ func (c *City) Snapshot(now time.Time) dispatch.Snapshot {
 		Rules:   c.record.Rules,
 		Fleet:   c,
 		Travel:  c.shard.Travel(c.record, now),
+		Habits:  c.shard.Habits(),
 		Outlook: c.outlook,
 	}
 }

@@ -24,14 +24,16 @@ type Profile struct {
 	// Name is "" to use their ID.
 	Name string
 	// Pickup may be nil.
-	Pickup         *order.Stop
-	ConfirmsOrders bool
+	Pickup              *order.Stop
+	ConfirmsOrders      bool
+	EstimatesReadyTimes bool
 }
 
 func (p Profile) applyTo(m *merchant.Merchant) {
 	m.Name = cmp.Or(p.Name, m.ID)
 	m.Pickup = p.Pickup
 	m.ConfirmsOrders = p.ConfirmsOrders
+	m.EstimatesReadyTimes = p.EstimatesReadyTimes
 }
 
 // locate names a field at fault under the given one.

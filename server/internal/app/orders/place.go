@@ -12,6 +12,7 @@ import (
 	"github.com/courierd/courierd/internal/address"
 	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/contact"
+	"github.com/courierd/courierd/internal/experience"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/refusal"
@@ -71,8 +72,14 @@ func (s Service) PlaceUnder(
 	if err := terms.fillInSenders(who); err != nil {
 		return order.Order{}, err
 	}
-	price := func(in city.City) (order.Order, error) { return s.price(ctx, who, in, terms, s.Store.Now()) }
-	return s.Store.Shard(terms.City).PlaceOrder(ctx, request, who.Actor(), price)
+	shard := s.Store.Shard(terms.City)
+	price := func(in city.City) (order.Order, error) {
+		now := s.Store.Now()
+		o, err := s.price(ctx, who, in, terms, now)
+		in.EstimateReady(&o, shard.Habits(), now)
+		return o, err
+	}
+	return shard.PlaceOrder(ctx, request, who.Actor(), price)
 }
 
 // Price returns the order that would be placed, or its refusal.
@@ -90,6 +97,7 @@ type Quote struct {
 	// Order is the one that would be placed, with only the details of its stops that are for the caller.
 	Order                             order.Order
 	EstimatedPickup, EstimatedDropoff time.Time
+	Arrival                           experience.Range
 	Warnings                          []order.Warning
 }
 
@@ -118,7 +126,11 @@ func (s Service) Quote(ctx context.Context, who access.Principal, terms Terms) (
 	}
 	quote := Quote{ID: s.Key.Seal(quoteSeal, encoded), ExpireTime: basis.ExpireTime, Order: ViewOf(who, o).Order}
 	quote.Warnings = o.Warnings(current.Settings.Vehicles)
-	quote.EstimatedPickup, quote.EstimatedDropoff = live.Snapshot(now).Estimate(&o)
+	snapshot := live.Snapshot(now)
+	o.CreateTime = now
+	current.EstimateReady(&o, snapshot.Habits, now)
+	quote.EstimatedPickup, quote.EstimatedDropoff = snapshot.Estimate(&o)
+	quote.Arrival = snapshot.Range(&o, quote.EstimatedDropoff)
 	return quote, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/experience"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/token"
@@ -29,6 +30,7 @@ type Tracking struct {
 	// The rest is zero once the order has finished.
 	PIN              string
 	EstimatedDropoff time.Time
+	Arrival          experience.Range
 	CourierFix       courier.Fix
 	StopsBefore      int
 	Correctable      bool
@@ -143,7 +145,9 @@ func (s Service) tracking(ctx context.Context, o order.Order) Tracking {
 	}
 	t.Correctable, t.PinMoveMeters = o.TakesDoorCorrection(), live.Record().Contact.PinMoveMeters
 	t.SenderDropoff, t.DoorNote = o.Dropoff.SenderPoint(), o.Dropoff.Door.Note
-	_, t.EstimatedDropoff = live.Snapshot(s.Store.Now()).Estimate(&o)
+	snapshot := live.Snapshot(s.Store.Now())
+	_, t.EstimatedDropoff = snapshot.Estimate(&o)
+	t.Arrival = snapshot.Range(&o, t.EstimatedDropoff)
 	if o.State.Held() && o.State != order.Returning {
 		t.CourierFix, t.StopsBefore = live.Approach(o.CourierID, o.ID)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/experience"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 )
@@ -18,6 +19,7 @@ type View struct {
 	ShowsPayments, ShowsExchangeLoss, ShowsCourierPay bool
 	// These are zero if they are not known, or the order has finished.
 	EstimatedPickup, EstimatedDropoff time.Time
+	Arrival                           experience.Range
 	CourierFix                        courier.Fix
 	// FeeToCancel is what the caller would pay, if they are a party to the order and can still cancel it.
 	FeeToCancel *pricing.Money
@@ -65,7 +67,9 @@ func (s Service) view(ctx context.Context, who access.Principal, o order.Order) 
 	if err != nil {
 		return v
 	}
-	v.EstimatedPickup, v.EstimatedDropoff = live.Snapshot(s.Store.Now()).Estimate(&o)
+	snapshot := live.Snapshot(s.Store.Now())
+	v.EstimatedPickup, v.EstimatedDropoff = snapshot.Estimate(&o)
+	v.Arrival = snapshot.Range(&o, v.EstimatedDropoff)
 	if o.State.Held() {
 		v.CourierFix = live.Fix(o.CourierID)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/city"
+	"github.com/courierd/courierd/internal/experience"
 	"github.com/courierd/courierd/internal/ledger"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
@@ -69,6 +70,8 @@ var kinds = map[string]kind{
 	"bank":       {access.KeepBooks, []string{number}},
 	"journal":    {access.KeepBooks, []string{number}},
 	"orders":     {access.ReadMerchantReports, []string{merchantID}},
+	"estimates":  {access.ReadCompanyReports, []string{total}},
+	"kitchens":   {access.ReadCompanyReports, nil},
 }
 
 // Names lists the reports, in order.
@@ -84,6 +87,8 @@ type Report struct {
 	store  *store.Store
 	period report.Period
 	now    time.Time
+	// timings is nil until a report needs them.
+	timings []experience.Timing
 }
 
 // Open checks a query.
