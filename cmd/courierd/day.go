@@ -17,12 +17,24 @@ type dayFlags struct {
 	From    string  `placeholder:"HH:MM"`
 	To      string  `placeholder:"HH:MM"`
 	Decline float64 `placeholder:"P"`
+
+	ReadyError  time.Duration `placeholder:"DURATION"`
+	KitchenBias time.Duration `placeholder:"DURATION"`
+	Seed        uint64        `placeholder:"N"`
+}
+
+func (f dayFlags) kitchens() day.Kitchens {
+	return day.Kitchens{Error: f.ReadyError, Bias: f.KitchenBias}
 }
 
 func (f dayFlags) check(fleets ...float64) error {
 	switch {
 	case !(f.Decline >= 0 && f.Decline <= 1):
 		return errors.New("--decline must be from 0 to 1")
+	case f.ReadyError < 0 || f.ReadyError > time.Hour:
+		return errors.New("--ready-error must be from 0 to 1h")
+	case f.KitchenBias < 0 || f.KitchenBias > time.Hour:
+		return errors.New("--kitchen-bias must be from 0 to 1h")
 	case slices.ContainsFunc(fleets, func(share float64) bool { return !(share > 0 && share <= maxFleet) }):
 		return fmt.Errorf("--fleet must be above 0 and at most %d", maxFleet)
 	}
@@ -33,6 +45,11 @@ const maxFleet = 10
 
 func (f dayFlags) read() (day.Day, error) {
 	whole, err := day.Read(f.Day)
+	if whole.Roads != nil {
+		name := whole.Name
+		whole = whole.Roads.Day(f.Seed)
+		whole.Name = name
+	}
 	for _, note := range whole.Oddities() {
 		fmt.Fprintln(os.Stderr, note)
 	}

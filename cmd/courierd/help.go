@@ -129,10 +129,13 @@ var helpTexts = map[string]string{
 	"--peer-addr":      "Where to listen for other nodes. Default: a free port on the host of --grpc-addr.",
 	"--advertise-addr": "Where other nodes reach this one, if not at --peer-addr.",
 
-	"<day>":     "A folder with orders.csv and couriers.csv, or a Grubhub instance.",
-	"--from":    "Play the orders placed from this time. Default: the first order's.",
-	"--to":      "Play the orders placed before this time.",
-	"--decline": "The chance, from 0 to 1, that a courier declines or ignores an offer.",
+	"<day>":          "A folder with orders.csv and couriers.csv, a Grubhub instance, or a street instance.",
+	"--ready-error":  "Make the true ready times differ from those announced, with this standard deviation.",
+	"--kitchen-bias": "Make each kitchen early or late by a time of its own, with this standard deviation.",
+	"--seed":         "Draw other errors of kitchens and rides, and on a street instance another day.",
+	"--from":         "Play the orders placed from this time. Default: the first order's.",
+	"--to":           "Play the orders placed before this time.",
+	"--decline":      "The chance, from 0 to 1, that a courier declines or ignores an offer.",
 
 	"audit --s3": "The server's bucket, to check the files there.",
 
@@ -162,8 +165,11 @@ var helpTexts = map[string]string{
 	"sim --settings": "The city's settings as JSON, as the API takes them. Repeat it to compare several.",
 	"sim --fleet": "The share of the shifts to keep, or above 1 to multiply. Give several, " +
 		"as 0.5,0.75,1, to compare.",
-	"sim --reposition":  "Tell idle couriers where to wait, and have them go.",
-	"sim --ready-error": "Make the true ready times differ from those announced, with this standard deviation.",
+	"sim --reposition": "Tell idle couriers where to wait, and have them go.",
+	"sim --ride-error": "Make each ride's time differ by chance, with this standard deviation, such as 0.15.",
+	"sim --knows": "On a street instance, how dispatch times rides: straight, learned or matrix. Name several " +
+		"to compare them. Default: learned.",
+	"sim --days-before": "On a street instance, first play so many other days, and keep what they teach.",
 	"sim --step": "The time between rounds of dispatch. Default: 30s, and always 1m for a " +
 		"Grubhub instance.",
 	"sim --solution": "Write the solution files of a Grubhub instance here.",

@@ -53,6 +53,7 @@ func (c *replayCommand) Run(ctx context.Context) error {
 	if config.Day, err = c.part(whole, c.Fleet); err != nil {
 		return err
 	}
+	config.Kitchens, config.Seed = c.kitchens(), c.Seed
 	config.From = config.Day.Orders[0].Placed
 	if config.Settings, err = replay.ReadSettings(c.Settings); err != nil {
 		return err

@@ -22,7 +22,9 @@ type simCommand struct {
 	Settings   []string  `placeholder:"FILE" sep:"none"`
 	Fleet      []float64 `default:"1" placeholder:"F"`
 	Reposition bool
-	ReadyError time.Duration `placeholder:"DURATION"`
+	RideError  float64       `placeholder:"SHARE"`
+	Knows      []string      `enum:"straight,learned,matrix" placeholder:"HOW"`
+	DaysBefore int           `placeholder:"N"`
 	Step       time.Duration `placeholder:"DURATION"`
 	Solution   string        `placeholder:"DIR"`
 	HTML       string        `name:"html" placeholder:"FILE"`
@@ -30,16 +32,19 @@ type simCommand struct {
 }
 
 func (c *simCommand) Validate() error {
+	changesTimes := c.kitchens() != day.Kitchens{} || c.RideError > 0
 	switch {
-	case c.ReadyError < 0 || c.ReadyError > time.Hour:
-		return errors.New("--ready-error must be from 0 to 1h")
+	case !(c.RideError >= 0 && c.RideError <= 1):
+		return errors.New("--ride-error must be from 0 to 1")
+	case c.DaysBefore < 0 || c.DaysBefore > 30:
+		return errors.New("--days-before must be from 0 to 30")
 	case c.Step != 0 && (c.Step < time.Second || c.Step > 10*time.Minute):
 		return errors.New("--step must be from 1s to 10m")
 	case c.Solution != "" && (len(c.Planner) > 1 || len(c.Settings) > 1 || len(c.Fleet) > 1):
 		return errors.New("--solution is for one run, so give one planner, settings file and fleet")
-	case c.Solution != "" && (c.ReadyError > 0 || len(c.Fleet) == 1 && c.Fleet[0] > 1):
-		return errors.New("--solution is for the instance's own ready times and couriers; " +
-			"leave out --ready-error, and keep --fleet at most 1")
+	case c.Solution != "" && (changesTimes || len(c.Fleet) == 1 && c.Fleet[0] > 1):
+		return errors.New("--solution is for the instance's own times and couriers; " +
+			"leave out --ready-error, --kitchen-bias and --ride-error, and keep --fleet at most 1")
 	}
 	return c.check(c.Fleet...)
 }
@@ -56,6 +61,9 @@ func (c *simCommand) Run(ctx context.Context) error {
 	}
 	if c.Solution != "" && whole.Grubhub == nil {
 		return fmt.Errorf("--solution is for a Grubhub instance, and %s is not one", c.Day)
+	}
+	if whole.Roads == nil && (len(c.Knows) > 0 || c.DaysBefore > 0) {
+		return fmt.Errorf("--knows and --days-before are for a street instance, and %s is not one", c.Day)
 	}
 	trials, err := c.trials(whole)
 	if err != nil {
@@ -123,17 +131,35 @@ func (c *simCommand) trials(whole day.Day) (trials []trial, err error) {
 				if fleet != 1 || len(c.Fleet) > 1 {
 					name += fmt.Sprintf(", fleet %g", fleet)
 				}
-				trials = append(trials, trial{name, sim.Config{
-					Day:        part,
-					Settings:   read,
-					Step:       c.Step,
-					Decline:    c.Decline,
-					ReadyError: c.ReadyError,
-				}})
+				for _, knows := range orDefault(c.Knows) {
+					played := trial{name, c.config(part, fleet, read, sim.Knowledge(knows))}
+					if knows != "" {
+						played.name += ", " + knows
+					}
+					trials = append(trials, played)
+				}
 			}
 		}
 	}
 	return trials, nil
+}
+
+func (c *simCommand) config(part day.Day, fleet float64, s settings.Settings, knows sim.Knowledge) sim.Config {
+	config := sim.Config{
+		Day:       part,
+		Settings:  s,
+		Step:      c.Step,
+		Decline:   c.Decline,
+		Kitchens:  c.kitchens(),
+		RideError: c.RideError,
+		Knows:     knows,
+		Seed:      c.Seed,
+	}
+	for i := range uint64(c.DaysBefore) {
+		// Seeds from the far end are not those of any day that is measured.
+		config.DaysBefore = append(config.DaysBefore, part.Roads.Day(^c.Seed-i).WithFleet(fleet))
+	}
+	return config
 }
 
 func setPlanner(s *settings.Settings, name string) {

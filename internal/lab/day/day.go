@@ -10,10 +10,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/lab/stops"
 	"github.com/courierd/courierd/internal/settings"
 )
 
@@ -25,6 +27,8 @@ type Day struct {
 	Shifts []Shift
 	// Grubhub is nil unless the day is one of its instances.
 	Grubhub *Grubhub
+	// Roads is nil unless the day is generated on a street instance.
+	Roads *Roads
 }
 
 // Order is one delivery.
@@ -36,6 +40,8 @@ type Order struct {
 	Grams      int
 	Vehicle    courier.Vehicle
 	Restaurant string
+	// Late is how long after Ready the goods are really there. Nobody is told.
+	Late time.Duration
 }
 
 // Shift is one courier's stretch of work.
@@ -46,15 +52,19 @@ type Shift struct {
 	On, Off   time.Duration
 }
 
-// Read reads the day in a folder, in either of the formats in docs/run/days.md.
+// Read reads the day in a folder, in either of the formats in docs/run/days.md, or generates one on the
+// street instance in a file.
 func Read(folder string) (Day, error) {
 	read := readRappi
-	switch {
+	switch content, _ := os.ReadFile(folder); {
+	case stops.IsInstance(content):
+		read = readOnStreets
 	case exists(filepath.Join(folder, ordersFile)):
 	case exists(filepath.Join(folder, "orders.txt")):
 		read = readGrubhub
 	default:
-		const want = "a folder with orders.csv and couriers.csv, or with orders.txt and its companions"
+		const want = "a folder with orders.csv and couriers.csv, or with orders.txt and its companions, " +
+			"or a street instance"
 		return Day{}, fmt.Errorf("%s is not a day: that is %s", folder, want)
 	}
 	d, err := read(folder)
@@ -62,7 +72,7 @@ func Read(folder string) (Day, error) {
 		return Day{}, err
 	}
 	if absolute, err := filepath.Abs(folder); err == nil {
-		d.Name = filepath.Base(absolute)
+		d.Name = strings.TrimSuffix(filepath.Base(absolute), ".txt")
 	}
 	slices.SortStableFunc(d.Orders, func(a, b Order) int { return cmp.Compare(a.Placed, b.Placed) })
 	slices.SortStableFunc(d.Shifts, func(a, b Shift) int { return cmp.Compare(a.On, b.On) })

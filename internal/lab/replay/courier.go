@@ -56,6 +56,7 @@ type leg struct {
 	from, to              geo.Point
 	leave, arrive, finish time.Time
 	halfStay              time.Duration
+	saidArrived           bool
 }
 
 func (c *simulatedCourier) ride(ctx context.Context) error {
@@ -83,6 +84,11 @@ func (c *simulatedCourier) ride(ctx context.Context) error {
 			err = c.link.GoOnlineUntil(ctx, c.clock.when(c.shift.Off))
 		case job != nil && job.GetState() == pb.OrderState_ORDER_STATE_PICKED_UP:
 			err = c.finishStop(ctx, job)
+		case job != nil && c.Day.Roads != nil && !c.leg.saidArrived && !now.Before(c.leg.arrive):
+			// A ride to a pickup is learned only from this.
+			c.leg.saidArrived = true
+			arrive := &pb.Command_Arrive{Arrive: &pb.Arrive{OrderId: job.GetOrderId()}}
+			err = c.do(ctx, &pb.Command{Action: arrive})
 		case job != nil && !now.Before(c.leg.finish):
 			c.done = *c.leg
 			err = c.finishStop(ctx, job)
@@ -167,6 +173,9 @@ func nextStop(state *pb.CourierState) (*pb.Job, pb.StopKind) {
 func (c *simulatedCourier) legTo(to geo.Point, now time.Time) *leg {
 	leave := lists.Latest(now, c.done.finish.Add(c.done.halfStay))
 	ride := travel.Straight{Speeds: c.Settings.Vehicles}.Typical(geo.Distance(c.at, to), c.vehicle)
+	if c.Day.Roads != nil {
+		ride = c.clock.real(c.Day.Roads.Ride(c.at, to, c.vehicle))
+	}
 	return &leg{from: c.at, to: to, leave: leave, arrive: leave.Add(ride)}
 }
 
@@ -174,7 +183,8 @@ func (c *simulatedCourier) legToStop(job *pb.Job, kind pb.StopKind, now time.Tim
 	stop, stay, ready := job.GetDropoff(), c.Settings.DropoffService, job.GetWindowStartTime().AsTime()
 	if kind != pb.StopKind_STOP_KIND_DROPOFF {
 		stop, stay = job.GetPickup(), c.Settings.PickupService
-		ready = lists.Latest(job.GetReadyTime().AsTime(), job.GetRunStartTime().AsTime())
+		ready = job.GetReadyTime().AsTime().Add(c.lateness(job.GetOrderId()))
+		ready = lists.Latest(ready, job.GetRunStartTime().AsTime())
 	}
 	next := c.legTo(pointOf(stop.GetPoint()), now)
 	next.orderID, next.kind, next.halfStay = job.GetOrderId(), kind, stay.Duration/2

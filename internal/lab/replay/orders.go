@@ -52,15 +52,21 @@ func (r *run) place(ctx context.Context, index int) error {
 		ReadyTime:      timestamppb.New(r.clock.when(o.Ready)),
 		PromisedTime:   timestamppb.New(r.clock.when(o.Promised)),
 	}
+	if r.teaches() {
+		// Only a merchant's kitchens are told apart.
+		request.MerchantId = "kitchens"
+	}
 	if r.AddTerms != nil {
 		r.AddTerms(index, request)
 	}
+	quote := r.quote(ctx, request)
 	placed, err := call(ctx, outagePatience, r.admin().Orders.CreateOrder, request)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch status.Code(err) {
 	case codes.OK:
 		r.placed[placed.GetOrder().GetId()] = o
+		r.quotes[placed.GetOrder().GetId()] = quote
 	case codes.InvalidArgument, codes.FailedPrecondition:
 		r.refused = append(r.refused, Refused{Order: o.ID, Message: status.Convert(err).Message()})
 	default:
@@ -74,6 +80,13 @@ func (r *run) stop(at geo.Point) *pb.Stop {
 		return &pb.Stop{Point: pointProto(at)}
 	}
 	return &pb.Stop{Point: pointProto(at), Address: r.Streets.Address(at)}
+}
+
+// lateness returns, in real time, how long after its ready time an order's goods are there.
+func (r *run) lateness(orderID string) time.Duration {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.clock.real(r.placed[orderID].Late)
 }
 
 // drain waits for the orders under way.

@@ -35,6 +35,9 @@ type Config struct {
 	Server string
 	Client client.Config
 	Day    day.Day
+	// Kitchens and Seed say when the goods are really ready.
+	Kitchens day.Kitchens
+	Seed     uint64
 	// From is the time of day at which the replay starts.
 	From  time.Duration
 	Speed float64
@@ -74,6 +77,7 @@ type run struct {
 	mu sync.Mutex
 	// placed holds the acknowledged orders by the server's ID.
 	placed  map[string]day.Order
+	quotes  map[string]*pb.Quote
 	refused []Refused
 }
 
@@ -85,6 +89,10 @@ func Run(ctx context.Context, config Config) (summary Summary, err error) {
 		clock:   newClock(config.From, config.Speed),
 		signOns: semaphore.NewWeighted(parallelSignOns),
 		placed:  make(map[string]day.Order),
+		quotes:  make(map[string]*pb.Quote),
+	}
+	if r.teaches() {
+		r.Day = r.Day.WithKitchens(r.Kitchens, r.Seed)
 	}
 	for range connections {
 		c, dialErr := client.New(config.Server, config.Client)
@@ -152,3 +160,6 @@ func ignoreEnd(ctx context.Context, err error) error {
 }
 
 func (r *run) admin() *client.Client { return r.clients[0] }
+
+// teaches reports whether the day's streets or kitchens are not what a new city expects.
+func (c Config) teaches() bool { return c.Day.Roads != nil || c.Kitchens != day.Kitchens{} }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/courierd/courierd/internal/experience"
+	"github.com/courierd/courierd/internal/lists"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 )
 
@@ -46,6 +48,8 @@ type Summary struct {
 	ClickToDoorMinutes float64 `json:"click_to_door_minutes"`
 	ReadyToDoorMinutes float64 `json:"ready_to_door_minutes"`
 	OnTimeShare        float64 `json:"on_time_share"`
+	// Hours says how good the server's quotes were, on a day with real streets or late kitchens.
+	Hours []Hour `json:"hours,omitempty"`
 	// Seconds is how long the day really took.
 	Seconds float64 `json:"seconds"`
 }
@@ -76,6 +80,7 @@ func (r *run) summarize(ctx context.Context) (Summary, error) {
 		Seconds:           rounded(time.Since(r.clock.startTime).Seconds(), 1),
 	}
 	var minutes, fromReady, onTime float64
+	byHour := make(map[int]experience.Errors)
 	request := &pb.ListOrdersRequest{City: r.city, PageSize: 1000}
 	for {
 		page, err := call(ctx, patience, r.admin().Orders.ListOrders, request)
@@ -91,7 +96,8 @@ func (r *run) summarize(ctx context.Context) (Summary, error) {
 			if stored.GetState() == pb.OrderState_ORDER_STATE_DELIVERED {
 				// Both times are the server's, whose clock may differ from this one.
 				took := r.clock.inDay(stored.GetFinishTime().AsTime().Sub(stored.GetCreateTime().AsTime()))
-				fromReady += (took - (sent.Ready - sent.Placed)).Minutes()
+				fromReady += (took - (sent.Ready + sent.Late - sent.Placed)).Minutes()
+				r.addError(byHour, stored)
 				minutes += took.Minutes()
 				if took <= sent.Promised-sent.Placed {
 					onTime++
@@ -103,6 +109,7 @@ func (r *run) summarize(ctx context.Context) (Summary, error) {
 			break
 		}
 	}
+	s.Hours = hoursOf(byHour)
 	if delivered := float64(s.Delivered); delivered > 0 {
 		s.ClickToDoorMinutes, s.OnTimeShare = rounded(minutes/delivered, 1), rounded(onTime/delivered, 3)
 		s.ReadyToDoorMinutes = rounded(fromReady/delivered, 1)
@@ -159,6 +166,10 @@ func (s Summary) String() string {
 	}
 	lines = append(lines, fmt.Sprintf("  lost        %d", s.Lost),
 		fmt.Sprintf("Orders that reached each rung: %v; %d were dispatched again", s.Rungs, s.Redispatched))
+	if len(s.Hours) > 1 {
+		lines = append(lines, "Quotes by hour: their mean error, and the orders that came by the end of their range")
+		lines = append(lines, lists.Map(s.Hours, Hour.String)...)
+	}
 	if s.DroppedLinks > 0 {
 		lines = append(lines, fmt.Sprintf("Links dropped %d times; %d repeated commands got another answer",
 			s.DroppedLinks, s.ChangedAnswers))

@@ -55,6 +55,11 @@ func (c Comparison) table() [][]string {
 	add("ready to door, mean", "%.2f min", func(r *Result) []any { return []any{r.ReadyToDoor} })
 	add("on time, of all", "%.1f%%", func(r *Result) []any { return []any{100 * r.OnTimeShare} })
 	add("the late ones, by", "%.1f min", func(r *Result) []any { return []any{r.Lateness} })
+	add("a quote's error", "%.1f min", func(r *Result) []any { return []any{r.QuoteError} })
+	add("its range", "%.1f min", func(r *Result) []any { return []any{r.QuoteRange} })
+	add("by the range's end: quotes, tracking", "%.1f%%, %.1f%%", func(r *Result) []any {
+		return []any{100 * r.QuotesMet, 100 * r.TrackingMet}
+	})
 	add("carried with another", "%.1f%%", func(r *Result) []any { return []any{100 * r.BundledShare} })
 	add("km an order", "%.2f", func(r *Result) []any { return []any{r.KmPerOrder} })
 	add("shifts", "%d", func(r *Result) []any { return []any{r.Shifts} })

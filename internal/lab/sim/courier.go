@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -115,12 +116,14 @@ func (r *run) setOut(c *simCourier) {
 }
 
 func (r *run) startRide(c *simCourier, to courier.Stop, canTurn bool) {
+	took := r.TrueTravel.Ride(c.position, to.Point, c.record.Vehicle)
+	took = time.Duration(float64(took) * math.Exp(r.RideError*r.traffic.NormFloat64()))
 	c.ride = &ride{
 		from:    c.position,
 		to:      to.Point,
 		leave:   c.free,
-		arrive:  c.free.Add(r.TrueTravel.Ride(c.position, to.Point, c.record.Vehicle)),
-		meters:  r.expectedTravel.Meters(c.position, to.Point),
+		arrive:  c.free.Add(took),
+		meters:  r.straight.Meters(c.position, to.Point),
 		stop:    to,
 		canTurn: canTurn,
 	}
@@ -150,18 +153,35 @@ func (r *run) arrive(c *simCourier) bool {
 			done = lists.Latest(done, j.ready, j.draft.AssignTime.Add(halfStay))
 		}
 	}
+	if !ride.arrive.After(r.now) {
+		r.sayArrived(c, jobs)
+	}
 	if done.After(r.now) {
 		return false
 	}
 	c.ride = nil
 	c.free = done.Add(halfStay)
 	c.position = ride.to
+	r.fleet.hearFix(c.record.ID, courier.Fix{Point: ride.to, Time: done})
 	for _, j := range jobs {
 		for _, kind := range commands {
 			r.send(c, order.Command{Kind: kind}, done, j)
 		}
 	}
 	return true
+}
+
+// sayArrived does what the courier's page does at a stop, for each of its jobs once.
+func (r *run) sayArrived(c *simCourier, jobs []*job) {
+	ride := c.ride
+	for _, j := range jobs {
+		stop := c.record.Route[c.record.Route.Index(j.draft.ID, ride.stop.Kind)]
+		if stop.Arrived.IsZero() {
+			at := lists.Latest(ride.arrive, j.draft.AssignTime)
+			r.fleet.hearFix(c.record.ID, courier.Fix{Point: ride.to, Time: at})
+			r.send(c, order.Command{Kind: order.Arrive}, at, j)
+		}
+	}
 }
 
 // atTheCounter returns the jobs that the courier collects at their next stop.

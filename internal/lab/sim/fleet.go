@@ -3,11 +3,11 @@ package sim
 import (
 	"iter"
 	"slices"
-	"time"
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch"
+	"github.com/courierd/courierd/internal/travel"
 )
 
 // A server takes a courier whose fixes stay within this distance to be standing still.
@@ -21,13 +21,15 @@ type fleet struct {
 	byID      map[string]*member
 	positions geo.Index[*member]
 	stops     courier.StopIndex[*member]
+	rides     []travel.Ride
 }
 
 // member is always connected.
 type member struct {
 	dispatch.Courier
 	// stillAt is where they have been since StillSince.
-	stillAt geo.Point
+	stillAt  geo.Point
+	odometer travel.Odometer
 }
 
 func (m *member) online() bool { return m.Availability == courier.Online }
@@ -61,12 +63,21 @@ func (f *fleet) hearFix(id string, fix courier.Fix) {
 }
 
 // noticeChange follows a change to a courier's record.
-func (f *fleet) noticeChange(id string, at time.Time) {
-	m := f.byID[id]
-	m.StillSince = at
+func (f *fleet) noticeChange(change travel.Change) {
+	m := f.byID[change.After.ID]
+	change.Fix = m.Fix
+	if ride, timed := m.odometer.Note(change); timed {
+		f.rides = append(f.rides, ride)
+	}
+	m.StillSince, m.LeaveTime = change.Time, m.odometer.LeaveTime
 	if m.online() {
 		f.stops.Set(m, m.Route)
 	}
+}
+
+func (f *fleet) takeRides() (rides []travel.Ride) {
+	rides, f.rides = f.rides, nil
+	return rides
 }
 
 func (f *fleet) Within(center geo.Point, radiusMeters float64) iter.Seq2[dispatch.Courier, float64] {

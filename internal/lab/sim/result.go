@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/courierd/courierd/internal/experience"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/report"
@@ -45,6 +46,13 @@ type Result struct {
 	OrdersPerHour [3]float64 `json:"orders_per_courier_hour"`
 	// Gini is of the same: 0 if every shift had as much work for its length, 1 if one had it all.
 	Gini float64 `json:"work_gini"`
+
+	// QuoteError is how far orders came from what a quote would have said. QuotesMet is the share that came
+	// by the end of its range, which was QuoteRange long. TrackingMet is the same for a look at any later time.
+	QuoteError  float64 `json:"quote_error_minutes"`
+	QuoteRange  float64 `json:"quote_range_minutes"`
+	QuotesMet   float64 `json:"quotes_met_share"`
+	TrackingMet float64 `json:"tracking_met_share"`
 
 	Hours []Hour `json:"hours"`
 
@@ -103,9 +111,24 @@ func (r *run) result(start time.Time, refused []string) *Result {
 		allMinutes := meanMinutes*float64(result.Delivered) + rules.Limit.Minutes()*float64(result.Unfinished)
 		result.ClickToDoorAll = ratio(allMinutes, float64(result.Orders))
 	}
+	r.addEstimates(result)
 	r.addAllOrders(result)
 	r.addFleet(result, start, deliveredBy)
 	return result
+}
+
+func (r *run) addEstimates(result *Result) {
+	var quotes, tracking experience.Errors
+	for _, t := range r.timings {
+		quotes.Add(t.Estimates[experience.Quoted])
+		for _, later := range t.Estimates[experience.Waiting:] {
+			tracking.Add(later)
+		}
+	}
+	result.QuoteError = ratio(quotes.Absolute/60, float64(quotes.Count))
+	result.QuoteRange = ratio(quotes.Width/60, float64(quotes.Count))
+	result.QuotesMet = ratio(float64(quotes.InTime), float64(quotes.Count))
+	result.TrackingMet = ratio(float64(tracking.InTime), float64(tracking.Count))
 }
 
 // addAllOrders keeps a setting from looking quick by leaving its slowest orders undelivered.

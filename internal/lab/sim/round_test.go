@@ -32,7 +32,7 @@ func rush(orders int) (*run, []*order.Draft) {
 	for i := range kitchens {
 		kitchens[i] = near(malls[random.IntN(len(malls))], 700)
 	}
-	r := newRun(Config{Settings: settings.Default()})
+	r := newRun(Config{Settings: settings.Default()}, newMemory())
 	r.now = midnight.Add(12 * time.Hour)
 	place := func(id string) *order.Draft {
 		pickup := kitchens[random.IntN(len(kitchens))]
@@ -56,7 +56,7 @@ func rush(orders int) (*run, []*order.Draft) {
 			c.record.Route = c.record.Route[1:]
 		}
 		c.position = near(c.record.Route[0].Point, 1500)
-		r.fleet.noticeChange(c.record.ID, r.now)
+		r.fleet.noticeChange(travel.Change{Before: c.record, After: c.record, Time: r.now, City: &r.Settings})
 	}
 	r.moveFleet()
 	waiting := make([]*order.Draft, orders)
@@ -124,15 +124,15 @@ func BenchmarkRoundOnLearnedStreets(b *testing.B) {
 		var rides []travel.Ride
 		for _, d := range waiting {
 			noise := 0.8 + 0.4*random.Float64()
-			took := noise * float64(r.expectedTravel.Ride(d.Pickup.Point, d.Dropoff.Point, vehicle))
+			took := noise * float64(r.straight.Ride(d.Pickup.Point, d.Dropoff.Point, vehicle))
 			leg := travel.Leg{From: d.Pickup.Point, To: d.Dropoff.Point, Vehicle: vehicle}
 			rides = append(rides, travel.Ride{Leg: leg, Took: time.Duration(took)})
 		}
-		lessons = lessons.With(vehicle, r.expectedTravel.Trips(rides, time.UTC)[vehicle], r.expectedTravel)
+		lessons = lessons.With(vehicle, r.straight.Trips(rides, time.UTC)[vehicle], r.straight)
 	}
 	var spent [2]time.Duration
 	for b.Loop() {
-		for i, model := range []travel.Model{r.expectedTravel, lessons.Model(r.expectedTravel, 12)} {
+		for i, model := range []travel.Model{r.straight, lessons.Model(r.straight, 12)} {
 			snapshot := func() dispatch.Snapshot {
 				s := r.snapshot()
 				s.Travel = model

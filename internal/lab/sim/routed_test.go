@@ -45,7 +45,7 @@ func TestTheRouterIsAskedForMostOfWhatARoundTimes(t *testing.T) {
 		listed := routes.Missing(r.legsOf(waiting))
 		routes = routes.With(lists.Map(listed, func(leg travel.Leg) travel.Route { return travel.Route{Leg: leg} }))
 
-		model, snapshot := &noting{Model: r.expectedTravel}, r.snapshot()
+		model, snapshot := &noting{Model: r.straight}, r.snapshot()
 		snapshot.Travel = model
 		r.engine.Round(snapshot, waiting)
 		timed, missed := len(travel.Routes{}.Missing(model.asked)), len(routes.Missing(model.asked))
@@ -60,7 +60,7 @@ func TestTheRouterIsAskedForMostOfWhatARoundTimes(t *testing.T) {
 // Run it with -cpu 1.
 func BenchmarkRoundWithARouter(b *testing.B) {
 	r, waiting := rush(2000)
-	straight := r.expectedTravel
+	straight := r.straight
 	ride := func(leg travel.Leg) travel.Ride {
 		return travel.Ride{Leg: leg, Took: straight.Ride(leg.From, leg.To, leg.Vehicle)}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch"
+	"github.com/courierd/courierd/internal/experience"
 	"github.com/courierd/courierd/internal/lab/day"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/settings"
@@ -42,11 +43,17 @@ type Config struct {
 	// Step is the time between rounds. It defaults to 30 s, and is a minute under Grubhub's rules.
 	Step time.Duration
 	// Decline is the chance that a courier turns work down: half with an answer, half with none.
-	Decline float64
-	// ReadyError is the standard deviation of the true ready times from the announced ones.
-	ReadyError time.Duration
-	// TrueTravel is how long rides really take. If it is nil, they take as long as dispatch expects.
+	Decline  float64
+	Kitchens day.Kitchens
+	// TrueTravel is how long rides really take. It defaults to the day's roads, or else the straight line.
 	TrueTravel travel.Model
+	// RideError is the standard deviation of a ride's time from that, as a share.
+	RideError float64
+	Knows     Knowledge
+	// Seed draws other kitchens' errors, rides' errors and answers.
+	Seed uint64
+	// DaysBefore are played first, and dispatch keeps what it has learned from them.
+	DaysBefore []day.Day
 	// OnProgress, if set, hears how many of the orders are placed.
 	OnProgress func(placed, orders int)
 	// OnEvent, if set, hears of every change to an order.
@@ -58,16 +65,19 @@ type run struct {
 	now time.Time
 
 	// The server's side. Nothing else is shown to the engine, but for the jobs' drafts.
-	engine         dispatch.Engine
-	fleet          fleet
-	expectedTravel travel.Straight
+	engine     dispatch.Engine
+	timekeeper dispatch.Timekeeper
+	fleet      fleet
+	straight   travel.Straight
+	memory     *memory
+	// timings holds this day's.
+	timings []experience.Timing
 
 	// couriers holds every shift that has begun, and working those that are not over.
 	couriers, working []*simCourier
 	byID              map[string]*simCourier
-	// luck decides couriers' answers. Kitchens draw apart from it, so that every planner
-	// meets the same late kitchens.
-	luck, kitchens *rand.Rand
+	// luck decides couriers' answers, and traffic their rides' errors.
+	luck, traffic *rand.Rand
 
 	orders []*job
 	// open holds the unfinished orders, oldest first.
@@ -87,8 +97,21 @@ type job struct {
 
 // Run simulates the day. It fails only if ctx ends.
 func Run(ctx context.Context, config Config) (*Result, error) {
-	r := newRun(config)
+	learned := newMemory()
+	for i, earlier := range config.DaysBefore {
+		before := config
+		before.Day, before.Seed = earlier, ^config.Seed-uint64(i)
+		before.OnEvent = nil
+		if _, err := newRun(before, learned).play(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return newRun(config, learned).play(ctx)
+}
+
+func (r *run) play(ctx context.Context) (*Result, error) {
 	refused := r.refuseAsAServerWould()
+	r.Day = r.Day.WithKitchens(r.Kitchens, r.Seed)
 	var last time.Duration
 	for _, o := range r.Day.Orders {
 		last = max(last, o.Placed, o.Ready)
@@ -102,6 +125,7 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 			return nil, err
 		}
 		r.moveFleet()
+		r.learn()
 		r.placeOrders()
 		for range roundsInStep {
 			if turnedDown := r.dispatch(); !turnedDown {
@@ -113,23 +137,29 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 	return r.result(start, refused), nil
 }
 
-func newRun(config Config) *run {
+func newRun(config Config, learned *memory) *run {
 	r := &run{
-		Config:         config,
-		fleet:          fleet{byID: make(map[string]*member)},
-		expectedTravel: travel.Straight{Speeds: config.Settings.Vehicles},
-		byID:           make(map[string]*simCourier),
-		luck:           rand.New(rand.NewPCG(1, 0)),
-		kitchens:       rand.New(rand.NewPCG(2, 0)),
-		jobs:           make(map[string]*job),
-		engine:         dispatch.Engine{InstantCommits: true},
+		Config:   config,
+		fleet:    fleet{byID: make(map[string]*member)},
+		straight: travel.Straight{Speeds: config.Settings.Vehicles},
+		memory:   learned,
+		byID:     make(map[string]*simCourier),
+		luck:     rand.New(rand.NewPCG(1, config.Seed)),
+		traffic:  rand.New(rand.NewPCG(4, config.Seed)),
+		jobs:     make(map[string]*job),
+		engine:   dispatch.Engine{InstantCommits: true},
 	}
+	r.Knows = cmp.Or(r.Knows, Learned)
 	r.Step = cmp.Or(r.Step, defaultStep)
 	if r.Day.Grubhub != nil {
 		r.followGrubhubsRules()
 	}
-	if r.TrueTravel == nil {
-		r.TrueTravel = r.expectedTravel
+	switch {
+	case r.TrueTravel != nil:
+	case r.Day.Roads != nil:
+		r.TrueTravel = r.Day.Roads
+	default:
+		r.TrueTravel = r.straight
 	}
 	return r
 }
@@ -152,6 +182,7 @@ func (r *run) scene(actor order.Actor, at time.Time, couriers ...*simCourier) or
 	s := order.Scene{
 		By:       order.Cause{Actor: actor, Time: at},
 		Rules:    r.rules(geo.Point{}, at),
+		Travel:   r.expectedTravel(),
 		Couriers: make(map[string]*courier.Courier, len(couriers)),
 		Fixes:    make(map[string]courier.Fix, len(couriers)),
 	}
@@ -176,6 +207,7 @@ func (r *run) place(given day.Order) {
 		// A day's own IDs may repeat, and need not sort by placement.
 		ID:             fmt.Sprintf("%08d", len(r.orders)),
 		Number:         given.ID,
+		MerchantID:     "kitchens",
 		Pickup:         order.Stop{Point: given.Pickup},
 		Dropoff:        order.Stop{Point: given.Dropoff},
 		DistanceMeters: int(math.Round(geo.Distance(given.Pickup, given.Dropoff))),
@@ -184,17 +216,11 @@ func (r *run) place(given day.Order) {
 		ReadyTime:      midnight.Add(given.Ready),
 		PromisedTime:   midnight.Add(given.Promised),
 	}
-	j := &job{given: given, ready: r.trueReady(given), asked: make(map[question]bool)}
+	j := &job{given: given, ready: midnight.Add(given.Ready + given.Late), asked: make(map[question]bool)}
 	r.orders = append(r.orders, j)
 	r.open = append(r.open, j)
 	r.jobs[announced.ID] = j
 	r.commit(order.Place(announced, r.scene(order.System, midnight.Add(given.Placed))))
-}
-
-func (r *run) trueReady(given day.Order) time.Time {
-	wrong := time.Duration(r.kitchens.NormFloat64() * float64(r.ReadyError))
-	wrong = wrong.Round(max(r.expectedTravel.Step, time.Second))
-	return midnight.Add(max(given.Placed, given.Ready+wrong))
 }
 
 // dispatch runs one round with its answers, and reports whether any work was turned down.
@@ -207,6 +233,7 @@ func (r *run) dispatch() (turnedDown bool) {
 		}
 		return j.draft.State.Final()
 	})
+	r.timekeeper.Greet(r.snapshot(), agenda)
 	round := r.engine.Round(r.snapshot(), agenda)
 	for batch := range round.Decisions(r.snapshot) {
 		for _, decision := range batch {
@@ -221,7 +248,13 @@ func (r *run) dispatch() (turnedDown bool) {
 }
 
 func (r *run) snapshot() dispatch.Snapshot {
-	return dispatch.Snapshot{Now: r.now, Rules: r.rules, Fleet: &r.fleet, Travel: r.expectedTravel}
+	return dispatch.Snapshot{
+		Now:    r.now,
+		Rules:  r.rules,
+		Fleet:  &r.fleet,
+		Travel: r.expectedTravel(),
+		Habits: r.memory.habits,
+	}
 }
 
 func (r *run) carryOut(decision dispatch.Decision) {
@@ -244,7 +277,9 @@ func (r *run) change(c *simCourier, at time.Time, drafts []*order.Draft, apply f
 		return false
 	}
 	r.commit(drafts...)
-	r.fleet.noticeChange(c.record.ID, at)
+	r.fleet.noticeChange(travel.Change{
+		Before: &before, After: c.record, Time: at, City: &r.Settings, Habits: r.memory.habits,
+	})
 	c.countBusyTime(before.Route, at)
 	return true
 }

@@ -183,7 +183,7 @@ func TestASolutionFollowsGrubhubsRules(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{
-		"assignments": "5 11 c1 near far\n30 45 c1 other\n",
+		"assignments": "5 11 c1 near far\n32 45 c1 other\n",
 		"orders":      "near 0 10 11 25 c1\nother 0 30 45 59 c1\nfar 1 11 11 30 c1\n",
 		"couriers":    "c1 5 0 r1\nc1 13 r1 near\nc1 27 near far\nc1 32 far twin\nc1 47 twin other\n",
 	} {

@@ -46,7 +46,7 @@ func firstTime(events []order.Event, state order.State) time.Duration {
 
 func TestDispatchKnowsNoLaterOrderOrShift(t *testing.T) {
 	const cut = 45 * time.Minute
-	config := Config{Day: busyLunch(), Settings: settings.Default(), Decline: 0.2, ReadyError: 3 * time.Minute}
+	config := Config{Day: busyLunch(), Settings: settings.Default(), Decline: 0.2, Kitchens: day.Kitchens{Error: 3 * time.Minute}}
 	config.Settings.Lookahead.Reposition = true
 	config.Day.Shifts = append(config.Day.Shifts, day.Shift{Start: square, On: cut + time.Minute, Off: 3 * time.Hour})
 	whole := between(play(t, config), 0, cut)
@@ -91,7 +91,7 @@ func TestDispatchDoesNotKnowWhenAKitchenWillFinish(t *testing.T) {
 		d.Shifts = append(d.Shifts, shiftAt(-4000, 99))
 	}
 	punctual := play(t, Config{Day: d, Settings: settings.Default()})
-	erratic := play(t, Config{Day: d, Settings: settings.Default(), ReadyError: 5 * time.Minute})
+	erratic := play(t, Config{Day: d, Settings: settings.Default(), Kitchens: day.Kitchens{Error: 5 * time.Minute}})
 	if slices.Equal(between(punctual, 0, 2*time.Hour), between(erratic, 0, 2*time.Hour)) {
 		t.Fatal("the kitchens keep to their announced times")
 	}

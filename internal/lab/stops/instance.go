@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/runs"
 )
 
@@ -20,36 +22,43 @@ func IsInstance(content []byte) bool {
 // node is a line of an instance's NODES. The first is the depot.
 type node struct {
 	runs.Stop
+	point                  geo.Point
 	load, pickup, delivery int
 }
 
 // ReadInstance makes a problem of an instance. Each node is the place of its number.
-func ReadInstance(content string) (p runs.Problem, err error) {
+func ReadInstance(content string) (runs.Problem, error) {
+	p, _, err := ReadStreets(content)
+	return p, err
+}
+
+// ReadStreets is ReadInstance, and also returns where each place is.
+func ReadStreets(content string) (p runs.Problem, points []geo.Point, err error) {
 	head, rest, _ := strings.Cut(content, "NODES")
 	nodeLines, edgeLines, hasEdges := strings.Cut(rest, "EDGES")
 	edgeLines, _, _ = strings.Cut(edgeLines, "EOF")
 	if !hasEdges {
-		return p, fmt.Errorf("it has no EDGES after its NODES")
+		return p, nil, fmt.Errorf("it has no EDGES after its NODES")
 	}
 	var capacity int
 	_, afterCapacity, _ := strings.Cut(head, "CAPACITY:")
 	if _, err := fmt.Sscan(afterCapacity, &capacity); err != nil || capacity < 1 {
-		return p, fmt.Errorf("its CAPACITY is not a whole number above 0")
+		return p, nil, fmt.Errorf("its CAPACITY is not a whole number above 0")
 	}
 	nodes, err := readNodes(nodeLines)
 	if err != nil {
-		return p, err
+		return p, nil, err
 	}
 	minutes, err := readEdges(edgeLines, len(nodes))
 	if err != nil {
-		return p, err
+		return p, nil, err
 	}
 	p.Places = len(nodes)
 	p.Ride = func(from, to runs.Place, _ courier.Vehicle) time.Duration {
 		return time.Duration(minutes[int(from)*len(nodes)+int(to)]) * time.Minute
 	}
 	if p.Orders, err = pairUp(nodes); err != nil {
-		return p, err
+		return p, nil, err
 	}
 	// An instance has as many vehicles as it needs.
 	for i := range p.Orders {
@@ -61,7 +70,7 @@ func ReadInstance(content string) (p runs.Problem, err error) {
 		}
 		p.Couriers = append(p.Couriers, vehicle)
 	}
-	return p, nil
+	return p, lists.Map(nodes, func(n node) geo.Point { return n.point }), nil
 }
 
 func readNodes(lines string) (nodes []node, err error) {
@@ -70,9 +79,9 @@ func readNodes(lines string) (nodes []node, err error) {
 			continue
 		}
 		var n node
-		var lat, lng float64
+		lat, lng := &n.point.Lat, &n.point.Lng
 		var opens, closes, service uint16
-		_, err := fmt.Sscan(line, &n.Place, &lat, &lng, &n.load, &opens, &closes, &service, &n.pickup, &n.delivery)
+		_, err := fmt.Sscan(line, &n.Place, lat, lng, &n.load, &opens, &closes, &service, &n.pickup, &n.delivery)
 		if err != nil || int(n.Place) != len(nodes) {
 			const format = "node %d should read \"%[1]d lat lng load opens closes service pickup delivery\", not %.60q"
 			return nil, fmt.Errorf(format, len(nodes), strings.TrimSpace(line))
