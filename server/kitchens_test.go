@@ -101,7 +101,7 @@ func TestQuotesOrdersAndTrackingGiveARange(t *testing.T) {
 			t.Errorf("got %s", got.body)
 		}
 	}
-	n.expect(n.rest("POST "+orders+"/"+placed.at("id")+":cancel", "{}"), 200, "estimatedDropoffRange.latestTime", "")
+	n.expect(n.rest("POST "+orders+"/"+placed.at("id")+":cancel", "{}"), 200, "estimatedDropoffRange", "<nil>")
 }
 
 func TestAReadyTimeThatIsFarOffNeedsAPersonUnlessSomethingBearsItOut(t *testing.T) {
@@ -109,7 +109,7 @@ func TestAReadyTimeThatIsFarOffNeedsAPersonUnlessSomethingBearsItOut(t *testing.
 	tonight := time.Now().Add(8 * time.Hour)
 	n.expect(n.placeFromNoodles(readyAt(tonight)), 200, "attention.0", "ATTENTION_READY_FAR_OFF")
 	promised := fmt.Sprintf(`,"promisedTime":%q`, tonight.Add(time.Hour).Format(time.RFC3339))
-	n.expect(n.placeFromNoodles(readyAt(tonight)+promised), 200, "attention.0", "")
+	n.expect(n.placeFromNoodles(readyAt(tonight)+promised), 200, "attention", "[]")
 	n.Configure(&pb.Settings{ReadyWithin: durationpb.New(48 * time.Hour)})
-	n.expect(n.placeFromNoodles(readyAt(tonight)), 200, "attention.0", "")
+	n.expect(n.placeFromNoodles(readyAt(tonight)), 200, "attention", "[]")
 }
