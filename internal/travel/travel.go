@@ -66,23 +66,3 @@ type Leg struct {
 	From, To geo.Point
 	Vehicle  courier.Vehicle
 }
-
-// Matrix is the Model of the rides that a router has measured.
-type Matrix struct {
-	Times map[Leg]time.Duration
-	// Fallback answers for all other rides.
-	Fallback Model
-}
-
-// Ride implements Model.
-func (m Matrix) Ride(from, to geo.Point, vehicle courier.Vehicle) time.Duration {
-	if took, measured := m.Times[Leg{From: from, To: to, Vehicle: vehicle}]; measured {
-		return took
-	}
-	return m.Fallback.Ride(from, to, vehicle)
-}
-
-// Typical implements Model.
-func (m Matrix) Typical(straightMeters float64, vehicle courier.Vehicle) time.Duration {
-	return m.Fallback.Typical(straightMeters, vehicle)
-}

@@ -15,12 +15,14 @@ var (
 	straight = Straight{Speeds: settings.Default().Vehicles}
 	shop     = geo.Point{Lat: 52.5, Lng: 13.4}
 	door     = geo.Destination(shop, 30, 1000)
-	// The way out crosses a distant bridge.
-	measured = Matrix{
-		Times:    map[Leg]time.Duration{{From: shop, To: door, Vehicle: courier.Bicycle}: 9 * time.Minute},
-		Fallback: straight,
-	}
 )
+
+// uphill is a model that a chart knows nothing of.
+type uphill struct{ Straight }
+
+func (u uphill) Ride(from, to geo.Point, vehicle courier.Vehicle) time.Duration {
+	return 2 * u.Straight.Ride(from, to, vehicle)
+}
 
 func TestDistancesHoldFarNorthAndAcrossTheDateLine(t *testing.T) {
 	for _, from := range []geo.Point{{Lat: 60, Lng: 10}, {Lat: -17, Lng: 179.99}} {
@@ -41,21 +43,9 @@ func TestAPlaneRoundsRidesUpToItsStep(t *testing.T) {
 	}
 }
 
-func TestAMatrixAnswersOnlyForWhatWasMeasured(t *testing.T) {
-	for leg, want := range map[Leg]time.Duration{
-		{From: shop, To: door, Vehicle: courier.Bicycle}: 9 * time.Minute,
-		{From: door, To: shop, Vehicle: courier.Bicycle}: 4 * time.Minute,
-		{From: shop, To: door, Vehicle: courier.Walking}: 12 * time.Minute,
-	} {
-		if got := measured.Ride(leg.From, leg.To, leg.Vehicle).Round(time.Second); got != want {
-			t.Errorf("%v takes %v, want %v", leg, got, want)
-		}
-	}
-}
-
 func TestAChartAgreesWithItsModel(t *testing.T) {
 	stepped := Straight{Speeds: straight.Speeds, Step: 7 * time.Minute}
-	for _, model := range []Model{straight, stepped, measured} {
+	for _, model := range []Model{straight, stepped, uphill{straight}} {
 		chart := NewChart(model, geo.Destination(shop, 200, 3000))
 		from, to, pace := chart.Place(shop), chart.Place(door), chart.Pace(courier.Bicycle)
 		want := model.Ride(shop, door, courier.Bicycle).Seconds()

@@ -232,16 +232,26 @@ func TestThePlanFollowsTheTravelModel(t *testing.T) {
 		Orders:     []Order{newOrder("o", square, geo.Destination(square, 90, 1000), 0, time.Hour, 0)},
 		Candidates: func(int, int) ([]*Courier, bool) { return []*Courier{near, far}, false },
 	}
-	acrossARiver := travel.Matrix{
-		Times:    map[travel.Leg]time.Duration{{From: near.From, To: square}: 15 * time.Minute},
-		Fallback: problem.Travel,
-	}
+	acrossARiver := river{problem.Travel, near.From}
 	for want, model := range map[string]travel.Model{"near": problem.Travel, "far": acrossARiver} {
 		problem.Travel = model
 		if got := Solve(problem).Prospects[0].Trip.Courier.ID; got != want {
 			t.Errorf("by %T, the order goes to %s", model, got)
 		}
 	}
+}
+
+// river makes every ride from one place a quarter of an hour longer.
+type river struct {
+	travel.Model
+	beyond geo.Point
+}
+
+func (r river) Ride(from, to geo.Point, vehicle courier.Vehicle) time.Duration {
+	if from == r.beyond {
+		return r.Model.Ride(from, to, vehicle) + 15*time.Minute
+	}
+	return r.Model.Ride(from, to, vehicle)
 }
 
 func TestABundleKeepsToTheCashLimit(t *testing.T) {
