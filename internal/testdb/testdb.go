@@ -23,16 +23,23 @@ import (
 const startTimeout = 2 * time.Minute
 
 var (
-	shared    = sync.OnceValues(func() (string, error) { return start(&stop, "--skip-log-bin") })
-	stop      = func() {}
-	databases atomic.Int64
+	shared     = sync.OnceValues(func() (string, error) { return start(&stop, "--skip-log-bin") })
+	stop       = func() {}
+	stopVitess = func() {}
+	databases  atomic.Int64
 )
 
-// Each runs a test on SQLite, with a DSN of "", and on MySQL.
+// WithVitess reports whether tests are to run on Vitess too, as they do in task test:vitess.
+func WithVitess() bool { return os.Getenv("COURIERD_TEST_VITESS") != "" }
+
+// Each runs a test on SQLite, with a DSN of "", on MySQL, and if that is wanted on Vitess.
 func Each(t *testing.T, test func(t *testing.T, mysqlDSN string)) {
 	t.Helper()
 	t.Run("sqlite", func(t *testing.T) { test(t, "") })
 	t.Run("mysql", func(t *testing.T) { test(t, MySQL(t)) })
+	if WithVitess() {
+		t.Run("vitess", func(t *testing.T) { test(t, vitessDSN(t)) })
+	}
 }
 
 // MySQL returns the DSN of a database that does not exist yet. The package's
@@ -78,8 +85,11 @@ func Require(t testing.TB, program, howToGetIt string) {
 	t.Skipf("%s is not on the PATH: %s", program, howToGetIt)
 }
 
-// Stop ends the mysqld, if one was started, and removes its files.
-func Stop() { stop() }
+// Stop ends the mysqld and Vitess, if they were started, and removes their files.
+func Stop() {
+	stopVitess()
+	stop()
+}
 
 // FreeAddress returns a loopback address on which nothing listens.
 func FreeAddress() (*net.TCPAddr, error) {

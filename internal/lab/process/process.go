@@ -18,10 +18,17 @@ import (
 	"syscall"
 )
 
+// Nobody is the ID of the user, and the group, that has no rights.
+const Nobody = 65534
+
 // Process is a program that can be started again and again, with one log.
 type Process struct {
 	Name, Log string
 	Command   []string
+	// Env is added to the environment.
+	Env []string
+	// Unprivileged runs it as Nobody, if this process is root's.
+	Unprivileged bool
 
 	running *os.Process
 	exited  chan struct{}
@@ -35,7 +42,10 @@ func (p *Process) Start() error {
 		return err
 	}
 	cmd := exec.Command(p.Command[0], p.Command[1:]...)
-	cmd.Stdout, cmd.Stderr, cmd.Env = log, log, ownEnvironment()
+	cmd.Stdout, cmd.Stderr, cmd.Env = log, log, append(ownEnvironment(), p.Env...)
+	if p.Unprivileged && os.Geteuid() == 0 {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: Nobody, Gid: Nobody}}
+	}
 	if err := errors.Join(cmd.Start(), log.Close()); err != nil {
 		return fmt.Errorf("starting %s: %w", p.Name, err)
 	}
