@@ -34,8 +34,14 @@ func (s *Store) Audit(ctx context.Context) (audit.Report, error) {
 	return findings, nil
 }
 
+// beginSnapshot starts a transaction that reads the city as it is at one moment.
+func (s *Shard) beginSnapshot(ctx context.Context) (*ent.Tx, error) {
+	options := &sql.TxOptions{Isolation: s.store.db.SnapshotIsolation, ReadOnly: true}
+	return newCityClient(s.route.Snapshots, s.cityID).BeginTx(ctx, options)
+}
+
 func (s *Shard) audit(ctx context.Context, findings *audit.Report) error {
-	snapshot, err := s.reader.BeginTx(ctx, &sql.TxOptions{Isolation: s.store.db.SnapshotIsolation, ReadOnly: true})
+	snapshot, err := s.beginSnapshot(ctx)
 	if err != nil {
 		return err
 	}

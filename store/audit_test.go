@@ -1,6 +1,7 @@
 package store
 
 import (
+	"database/sql"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ func TestAuditCatchesEachKindOfViolation(t *testing.T) {
 		},
 		{audit.OverLoadLimit, "UPDATE order_events SET load_limit = 1 WHERE order_id = $held"},
 		{audit.JobMismatch, "DELETE FROM jobs WHERE order_id = $held"},
-		{audit.JobMismatch, "INSERT INTO jobs (city, order_id, courier_id, slot) VALUES ($city, $done, $loser, 1)"},
+		{audit.JobMismatch, "INSERT INTO jobs VALUES (-1, $city, $done, $loser, 1)"},
 		{audit.JobMismatch, "UPDATE couriers SET route = '[]' WHERE city = $city"},
 		{audit.JobMismatch, "DELETE FROM couriers WHERE city = $city"},
 		{audit.LostOrder, "DELETE FROM orders WHERE id = $done"},
@@ -81,13 +82,12 @@ func TestAuditCatchesEachKindOfViolation(t *testing.T) {
 			statements[i] = f.soundCity().Replace(c.damage)
 		}
 		f.requireCleanAudit()
-		// The index would refuse the repeated key.
-		drop := "DROP INDEX orders_request"
-		if f.config.MySQL != "" {
-			drop += " ON orders"
-		}
-		for _, statement := range append([]string{drop}, statements...) {
-			must(f.store.db.Writers.ExecContext(t.Context(), statement))
+		for i, statement := range statements {
+			db := f.beneathCity(fmt.Sprint("city", i))
+			if strings.Contains(statement, "idempotency_key") {
+				f.allowRepeatedKeys(db)
+			}
+			must(db.ExecContext(t.Context(), statement))
 		}
 		found := must(f.store.Audit(t.Context())).Violations
 		for i, c := range cases {
@@ -96,6 +96,20 @@ func TestAuditCatchesEachKindOfViolation(t *testing.T) {
 				t.Errorf("no %s after %s", c.want, c.damage)
 			}
 		}
+	})
+}
+
+// allowRepeatedKeys drops the index that would refuse them.
+func (f *fixture) allowRepeatedKeys(db *sql.DB) {
+	if f.config.MySQL == "" {
+		must(db.Exec("DROP INDEX orders_request"))
+		return
+	}
+	must(db.Exec("DROP INDEX orders_request ON orders"))
+	// On Vitess, the next test has the same tables.
+	f.t.Cleanup(func() {
+		must(db.Exec("DELETE FROM orders"))
+		must(db.Exec("CREATE UNIQUE INDEX orders_request ON orders (city, caller, idempotency_key)"))
 	})
 }
 

@@ -102,7 +102,9 @@ func (s *Shard) spanThrough(ctx context.Context, endDate string, final bool) (ci
 // A repeat changes nothing.
 func (s *Shard) OpenBooks(ctx context.Context, start time.Time, owed []payout.Opening, by order.Actor) error {
 	err := s.update(ctx, func(tx *transaction) error {
-		return tx.db.Book.Create().SetNeedsOpening(true).OnConflictColumns(books.FieldCity).Ignore().Exec(ctx)
+		// ent's own way to ignore a conflict sets every column, and Vitess lets nothing set the city.
+		keep := func(u *ent.BookUpsert) { u.SetIgnore(books.FieldNeedsOpening) }
+		return tx.db.Book.Create().SetNeedsOpening(true).OnConflictColumns(books.FieldCity).Update(keep).Exec(ctx)
 	})
 	if err != nil {
 		return err

@@ -153,7 +153,7 @@ func TestTheSlotKeyHoldsTheLimitWhenTheRouteIsWrong(t *testing.T) {
 		for range 3 {
 			expect(t, "assign", f.assign(f.place(), c), "OK")
 		}
-		must(f.store.db.Writers.ExecContext(t.Context(), "UPDATE couriers SET route = '[]'"))
+		must(f.beneath().ExecContext(t.Context(), "UPDATE couriers SET route = '[]'"))
 		fourth := f.place()
 		if err := f.assign(fourth, c); !dialect.DuplicateKey(err) || f.draft(fourth).State != order.PendingAssign {
 			t.Errorf("got %v, and the order is %s", err, f.draft(fourth).State)

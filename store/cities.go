@@ -27,7 +27,7 @@ func (s *Shard) CreateCity(ctx context.Context, c city.City, by order.Actor) (ci
 	c.Version = 1
 	c.TariffsVersion = 1
 	c.Contact = contact.DefaultSettings()
-	err := s.update(ctx, func(tx *transaction) error {
+	insert := func(tx *transaction) error {
 		c.CreateTime = tx.now
 		create := tx.db.City.Create().SetCurrency(c.Currency).SetSandbox(c.Sandbox).SetEpoch(0).SetCreatedAt(tx.now)
 		if err := setCity(create.Mutation(), c); err != nil {
@@ -55,7 +55,8 @@ func (s *Shard) CreateCity(ctx context.Context, c city.City, by order.Actor) (ci
 			return err
 		}
 		return tx.recordSettings(ctx, c.Settings, by, reason)
-	})
+	}
+	err := s.store.global.AddCity(ctx, c.ID, func() error { return s.update(ctx, insert) })
 	if dialect.DuplicateKey(err) {
 		err = refusal.New(refusal.AlreadyExists, "city %q already exists", c.ID)
 	}

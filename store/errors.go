@@ -21,6 +21,9 @@ func Unavailable(err error) bool { return dialect.Unavailable(err) }
 // Lost reports whether a failure means that the database was of no use, and not just busy.
 func Lost(err error) bool { return dialect.Unreachable(err) }
 
+// ShardDown reports whether a failure is Unavailable only for the cities on one of Vitess's shards.
+func ShardDown(err error) bool { return dialect.ShardDown(err) }
+
 // conflictIfDuplicate is for an insert whose key was free when the transaction
 // looked: running it again finds the row that won.
 func conflictIfDuplicate(err error) error {

@@ -107,20 +107,20 @@ func (f *fixture) countRows() {
 
 func (f *fixture) exec(statement string, args ...any) {
 	f.t.Helper()
-	if _, err := f.store.db.Writers.ExecContext(f.t.Context(), statement, args...); err != nil {
+	if _, err := f.beneath().ExecContext(f.t.Context(), statement, args...); err != nil {
 		f.t.Fatalf("%.200s: %v", statement, err)
 	}
 }
 
 // copyRow fills a table with copies of its first row, and removes the rest. vary gives each copy's own values.
 func (f *fixture) copyRow(table string, count int, vary func(n int) map[string]any) {
-	rows := must(f.store.db.Readers.QueryContext(f.t.Context(), "SELECT * FROM "+table+" LIMIT 1"))
+	rows := must(f.beneath().QueryContext(f.t.Context(), "SELECT * FROM "+table+" LIMIT 1"))
 	columns := must(rows.Columns())
 	model := lists.Map(columns, func(string) any { return new(any) })
 	rows.Next()
 	must(0, errors.Join(rows.Scan(model...), rows.Close()))
 
-	tx := must(f.store.db.Writers.BeginTx(f.t.Context(), nil))
+	tx := must(f.beneath().BeginTx(f.t.Context(), nil))
 	must(tx.ExecContext(f.t.Context(), "DELETE FROM "+table))
 	// The database works this one out.
 	if i := slices.Index(columns, "reference_lower"); i >= 0 {

@@ -48,7 +48,7 @@ func TestAnySourceIsBookedByDifferenceApartFromAnOrderWithItsID(t *testing.T) {
 		}
 		f.requireCleanAudit()
 
-		must(f.store.db.Writers.ExecContext(t.Context(), "UPDATE ledger_lines SET minor = 1 WHERE minor = 100"))
+		must(f.beneath().ExecContext(t.Context(), "UPDATE ledger_lines SET minor = 1 WHERE minor = 100"))
 		found := must(f.store.Audit(t.Context())).Violations
 		subject := "hand_in unlike any order's"
 		if len(found) != 1 || found[0].Kind != audit.UnbalancedEntry || found[0].Subject != subject {

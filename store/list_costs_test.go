@@ -79,7 +79,7 @@ func narrowings() map[string]func(*OrderFilter) {
 }
 
 func TestEveryPairOfFiltersCostsAboutWhatItReturns(t *testing.T) {
-	onEachDatabase(t, func(t *testing.T, f *fixture) {
+	onUnshardedDatabases(t, func(t *testing.T, f *fixture) {
 		f.storeOrderHistory()
 		f.countRows()
 		periods := []OrderFilter{
@@ -132,7 +132,7 @@ func TestADaysAccountsExamineOnlyThatDayOfALargeLedger(t *testing.T) {
 }
 
 func TestEveryReportExaminesOnlyItsDay(t *testing.T) {
-	onEachDatabase(t, func(t *testing.T, f *fixture) {
+	onUnshardedDatabases(t, func(t *testing.T, f *fixture) {
 		f.useEveryTable()
 		f.storeOrderHistory()
 		f.copyRow("ledger_lines", historyRows, func(n int) map[string]any {
@@ -183,7 +183,7 @@ func TestEveryReportExaminesOnlyItsDay(t *testing.T) {
 }
 
 func TestTheOtherListsCostAboutWhatTheyReturn(t *testing.T) {
-	onEachDatabase(t, func(t *testing.T, f *fixture) {
+	onUnshardedDatabases(t, func(t *testing.T, f *fixture) {
 		f.useEveryTable()
 		f.copyRow("couriers", historyRows, func(n int) map[string]any {
 			return map[string]any{
@@ -238,7 +238,7 @@ func TestTheOtherListsCostAboutWhatTheyReturn(t *testing.T) {
 }
 
 func TestAPageThatTriesTooManyOrdersGoesOnFromWhereItStopped(t *testing.T) {
-	onEachDatabase(t, func(t *testing.T, f *fixture) {
+	onUnshardedDatabases(t, func(t *testing.T, f *fixture) {
 		const count, maxTried = 600, 20
 		var want []string
 		f.place()
@@ -277,7 +277,7 @@ func TestAPageThatTriesTooManyOrdersGoesOnFromWhereItStopped(t *testing.T) {
 }
 
 func TestAnOrderIsPlacedWhileListsAndReportsHoldAllTheirConnections(t *testing.T) {
-	onEachDatabase(t, func(t *testing.T, f *fixture) {
+	onUnshardedDatabases(t, func(t *testing.T, f *fixture) {
 		for _, pool := range []*sql.DB{f.store.db.Listers, f.store.db.Reporters} {
 			for range pool.Stats().MaxOpenConnections {
 				reading := must(pool.QueryContext(t.Context(), "SELECT id FROM cities"))
@@ -296,7 +296,7 @@ func TestAnOrderIsPlacedWhileListsAndReportsHoldAllTheirConnections(t *testing.T
 }
 
 func TestNewOrdersLookOnlyAtTheirOwnKeys(t *testing.T) {
-	onEachDatabase(t, func(t *testing.T, f *fixture) {
+	onUnshardedDatabases(t, func(t *testing.T, f *fixture) {
 		f.storeOrderHistory()
 		f.countRows()
 		stored := must(f.Order(t.Context(), "00000000")).Request

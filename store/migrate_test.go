@@ -20,7 +20,11 @@ import (
 func TestMigrationsMakeTheColumnsThatEntKnows(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		for _, table := range generated.Tables {
-			rows := must(f.store.db.Readers.QueryContext(t.Context(), "SELECT * FROM "+table.Name))
+			db := f.beneath()
+			if slices.Contains(globalTables, table.Name) {
+				db = f.store.db.Readers
+			}
+			rows := must(db.QueryContext(t.Context(), "SELECT * FROM "+table.Name))
 			// The database works this one out, and only an index reads it.
 			got := slices.DeleteFunc(must(rows.Columns()), func(name string) bool { return name == "reference_lower" })
 			expect(t, table.Name, rows.Close(), "OK")
@@ -88,6 +92,9 @@ func TestANewerDatabaseIsRefused(t *testing.T) {
 		fromTheFuture := "INSERT INTO schema_versions (version_id, is_applied) VALUES (9999, TRUE)"
 		must(f.store.db.Writers.ExecContext(t.Context(), fromTheFuture))
 		expect(t, "close", f.store.Close(), "OK")
+		if _, err := Migrate(t.Context(), f.config); err == nil || !strings.Contains(err.Error(), "upgrade courierd") {
+			t.Errorf("migrating: got %v", err)
+		}
 		for _, f.config.ReadOnly = range []bool{false, true} {
 			if _, err := Open(t.Context(), f.config); err == nil || !strings.Contains(err.Error(), "upgrade courierd") {
 				t.Errorf("read-only %v: got %v", f.config.ReadOnly, err)

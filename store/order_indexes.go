@@ -183,7 +183,7 @@ func (s *Shard) readPlaces(ctx context.Context, ranges candidateSource, within s
 		s.addRange(union, r, within)
 		union.add(fmt.Sprintf(" LIMIT ?) AS range%d", i), count)
 	}
-	places, err := queryRows[place](ctx, s.store.listers, union.text.String(), union.args)
+	places, err := queryRows[place](ctx, s.route.Listers, union.text.String(), union.args)
 	slices.SortFunc(places, newestFirst)
 	places = slices.CompactFunc(places, func(a, b place) bool { return a.ID == b.ID })
 	return places[:min(count, len(places))], err

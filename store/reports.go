@@ -33,7 +33,7 @@ type Reports struct {
 
 // Reports returns a reader for one report. It sees all that was committed before its first read.
 func (s *Shard) Reports() Reports {
-	driver := &reportSource{Driver: s.store.reporters, store: s.store}
+	driver := &reportSource{Driver: s.route.Reporters, store: s.store}
 	return Reports{cityID: s.cityID, driver: driver, db: newCityClient(driver, s.cityID)}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/store/internal/commit"
+	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
 )
 
@@ -18,6 +19,7 @@ const sweepShardsEvery = 1000
 type Shard struct {
 	store          *Store
 	cityID         string
+	route          *dialect.Route
 	reader, writer *ent.Client
 	// lister has connections of its own, so that no change waits for a list.
 	lister *ent.Client
@@ -46,12 +48,14 @@ func (s *Store) Shard(cityID string) *Shard {
 }
 
 func (s *Store) newShard(cityID string) *Shard {
+	route := s.db.CityRoute(cityID).Wrapped(s.wrapDriver)
 	shard := &Shard{
 		store:  s,
 		cityID: cityID,
-		reader: newCityClient(s.readers, cityID),
-		lister: newCityClient(s.listers, cityID),
-		writer: newCityClient(s.writers, cityID),
+		route:  route,
+		reader: newCityClient(route.Readers, cityID),
+		lister: newCityClient(route.Listers, cityID),
+		writer: newCityClient(route.Writers, cityID),
 	}
 	shard.committer = commit.New[*proposal](batchWriter{shard})
 	return shard

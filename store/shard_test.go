@@ -37,13 +37,13 @@ type statementLog struct {
 }
 
 var (
-	namedTable      = regexp.MustCompile(`^(?:SELECT .*? FROM|UPDATE|DELETE FROM|INSERT INTO) (\w+)`)
+	namedTable      = regexp.MustCompile(`^(?:SELECT .*? FROM|UPDATE|DELETE FROM|INSERT(?: IGNORE)? INTO) (\w+)`)
 	insertedColumns = regexp.MustCompile(`^INSERT INTO \w+ \((.*?)\)`)
 	brackets        = regexp.MustCompile(`\([^()]*\)`)
 )
 
 // listOfCities is the one read that must span cities.
-const listOfCities = "SELECT cities.id FROM cities WHERE cities.id > ? ORDER BY cities.id"
+const listOfCities = "SELECT id, TRUE AS confirmed FROM cities WHERE id > ? ORDER BY id LIMIT ?"
 
 func (l *statementLog) watch(driver entdialect.Driver) entdialect.Driver {
 	return entdialect.Debug(driver, func(parts ...any) {
@@ -98,7 +98,7 @@ func tableOf(statement string) string {
 	return ""
 }
 
-var globalTables = []string{"nodes", "accounts", "account_changes", "guesses"}
+var globalTables = []string{"nodes", "accounts", "account_changes", "guesses", "city_directory"}
 
 func namesItsCity(statement string) bool {
 	table, key := tableOf(statement), "city"
@@ -204,10 +204,12 @@ func TestCitiesWithTheSameKeysShareNoRow(t *testing.T) {
 			if table.Name == "cities" || table.Name == "feeds" {
 				key = "id"
 			}
-			var inFirst, inSecond int
-			query := fmt.Sprintf("SELECT COUNT(CASE %[1]s WHEN 'beijing' THEN 1 END), "+
-				"COUNT(CASE %[1]s WHEN 'shanghai' THEN 1 END) FROM %[2]s", key, table.Name)
-			must(0, f.store.db.Readers.QueryRowContext(t.Context(), query).Scan(&inFirst, &inSecond))
+			count := func(cityID string) (rows int) {
+				query := fmt.Sprintf("SELECT COUNT(*) FROM %s WHERE %s = ?", table.Name, key)
+				must(0, f.beneathCity(cityID).QueryRowContext(t.Context(), query, cityID).Scan(&rows))
+				return rows
+			}
+			inFirst, inSecond := count("beijing"), count("shanghai")
 			if inFirst == 0 || inFirst != inSecond {
 				t.Errorf("%s has %d rows of one city and %d of the other", table.Name, inFirst, inSecond)
 			}

@@ -1,4 +1,4 @@
-// Package store keeps courierd's state in MySQL or SQLite. It serves the courierd
+// Package store keeps courierd's state in MySQL, Vitess or SQLite. It serves the courierd
 // command, and is not an API for other programs. A city's rows are reached only through
 // its Shard, and the few rows that have no city through Global.
 //
@@ -9,6 +9,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,7 +30,7 @@ const batchSize = 500
 
 // Config says which database to open.
 type Config struct {
-	// MySQL is a DSN of go-sql-driver/mysql. If it is empty, SQLite is used.
+	// MySQL is a DSN of go-sql-driver/mysql, which may be vtgate's. If it is empty, SQLite is used.
 	MySQL string
 	// Replica, if set, is the DSN of a replica of MySQL, for reports alone.
 	Replica string
@@ -80,8 +81,8 @@ type Page struct {
 
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
-	db                                   *dialect.Database
-	readers, writers, listers, reporters entdialect.Driver
+	db         *dialect.Database
+	wrapDriver func(entdialect.Driver) entdialect.Driver
 	// replica is nil unless there is one.
 	replica  entdialect.Driver
 	global   *global.Rows
@@ -102,38 +103,52 @@ type Store struct {
 	closing    sync.RWMutex
 }
 
-// Open connects, and brings the tables up to date. A database that a newer
-// courierd has migrated is refused, untouched.
+// Open connects, and brings the tables up to date. On Vitess, Migrate must have done that. A database
+// that a newer courierd has migrated is refused, untouched.
 func Open(ctx context.Context, config Config) (*Store, error) {
 	config = config.withDefaults()
-	db, err := dialect.Open(ctx, dialect.Config{
-		MySQL:    config.MySQL,
-		Replica:  config.Replica,
-		MySQLCA:  config.MySQLCA,
-		Shared:   config.Shared,
-		DataDir:  config.DataDir,
-		ReadOnly: config.ReadOnly,
-		Clock:    config.Clock,
-	})
+	db, err := dialect.Open(ctx, config.forDialect())
 	if err != nil {
 		return nil, err
 	}
 	s := &Store{
-		db:        db,
-		readers:   config.wrapDriver(entsql.OpenDB(db.Name, db.Readers)),
-		writers:   config.wrapDriver(entsql.OpenDB(db.Name, db.Writers)),
-		listers:   config.wrapDriver(entsql.OpenDB(db.Name, db.Listers)),
-		reporters: config.wrapDriver(entsql.OpenDB(db.Name, db.Reporters)),
-		onChange:  config.OnChange,
-		locate:    config.Locate,
-		cache:     cache.New(),
+		db:         db,
+		wrapDriver: config.wrapDriver,
+		onChange:   config.OnChange,
+		locate:     config.Locate,
+		cache:      cache.New(),
 	}
 	if db.Replica != nil {
 		s.replica = config.wrapDriver(entsql.OpenDB(db.Name, db.Replica.Reporters))
 	}
-	s.global = global.New(db, s.readers, s.writers, s.Now)
+	s.global = global.New(db, db.GlobalRoute().Wrapped(s.wrapDriver), s.Now)
 	s.open, s.cancelOpen = context.WithCancel(context.Background())
 	return s, nil
+}
+
+// Migrate brings the tables of any database up to date, and returns the schema's version.
+// On Vitess it also applies the VSchema, and mends the sequences and the list of cities.
+func Migrate(ctx context.Context, config Config) (version int64, _ error) {
+	options := config.withDefaults().forDialect()
+	options.MigratesVitess = true
+	db, err := dialect.Open(ctx, options)
+	if err != nil {
+		return 0, err
+	}
+	version, err = db.Version(ctx)
+	return version, errors.Join(err, db.Close())
+}
+
+func (c Config) forDialect() dialect.Config {
+	return dialect.Config{
+		MySQL:    c.MySQL,
+		Replica:  c.Replica,
+		MySQLCA:  c.MySQLCA,
+		Shared:   c.Shared,
+		DataDir:  c.DataDir,
+		ReadOnly: c.ReadOnly,
+		Clock:    c.Clock,
+	}
 }
 
 func (c Config) withDefaults() Config {
@@ -183,6 +198,10 @@ func (s *Store) Down() bool { return s.Trouble() != nil }
 
 // Trouble says why the database is down, or returns nil.
 func (s *Store) Trouble() *Trouble { return s.db.Trouble() }
+
+// ShardsUp says, at no cost, whether each of Vitess's shards that the node uses is serving. One that is not
+// fails the calls of its own cities, and is no Trouble.
+func (s *Store) ShardsUp() map[string]bool { return s.db.ShardsUp() }
 
 // Diagnose takes in a failure that is Unavailable, and says its cause in words that are safe to show to anybody.
 func (s *Store) Diagnose(err error) string {

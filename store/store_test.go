@@ -1,6 +1,7 @@
 package store
 
 import (
+	"database/sql"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -39,14 +40,22 @@ type fixture struct {
 	ahead      atomic.Int64
 	counter    atomic.Int64
 	statements statementLog
+	// shardDatabases holds connections to the MySQL beneath Vitess, by city.
+	shardDatabases map[string]*sql.DB
 }
 
 func onEachDatabase(t *testing.T, test func(*testing.T, *fixture)) {
 	testdb.Each(t, func(t *testing.T, dsn string) { test(t, newFixture(t, dsn)) })
 }
 
+// onUnshardedDatabases is for tests of how a database runs a statement, which Vitess leaves to MySQL.
+func onUnshardedDatabases(t *testing.T, test func(*testing.T, *fixture)) {
+	t.Run("sqlite", func(t *testing.T) { test(t, newFixture(t, "")) })
+	t.Run("mysql", func(t *testing.T) { test(t, newFixture(t, testdb.MySQL(t))) })
+}
+
 func newFixture(t *testing.T, dsn string) *fixture {
-	f := &fixture{t: t}
+	f := &fixture{t: t, shardDatabases: make(map[string]*sql.DB)}
 	clock := func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }
 	f.config = Config{MySQL: dsn, DataDir: t.TempDir(), Clock: clock}
 	f.config.wrapDriver = f.statements.watch
@@ -74,6 +83,19 @@ func (f *fixture) newCity(id string) {
 	f.Shard = f.store.Shard(id)
 	fresh := city.City{ID: id, Currency: "CNY", TimeZone: time.UTC, Settings: settings.Default()}
 	f.city = must(f.CreateCity(f.t.Context(), fresh, admin))
+}
+
+// beneath reaches the city's rows past the store, and past Vitess.
+func (f *fixture) beneath() *sql.DB { return f.beneathCity(f.city.ID) }
+
+func (f *fixture) beneathCity(id string) *sql.DB {
+	if !f.store.db.OnVitess() {
+		return f.store.db.Writers
+	}
+	if f.shardDatabases[id] == nil {
+		f.shardDatabases[id] = testdb.BeneathVitess(f.t, id)
+	}
+	return f.shardDatabases[id]
 }
 
 func (f *fixture) unique() string { return fmt.Sprint("u", f.counter.Add(1)) }

@@ -44,7 +44,7 @@ func (s *Shard) update(ctx context.Context, body func(*transaction) error) error
 func mayHaveCommitted(err error) bool { return err == nil || errors.Is(err, dialect.ErrCommitting) }
 
 func (s *Shard) transact(ctx context.Context, body func(*transaction) error) (tx *transaction, err error) {
-	err = atomically.Run(ctx, s.store.db, s.writer, func(db *ent.Client) error {
+	err = atomically.Run(ctx, s.route, s.writer, func(db *ent.Client) error {
 		tx = &transaction{shard: s, db: db, now: s.Now(), change: Change{CityID: s.cityID}}
 		return body(tx)
 	})

@@ -6,12 +6,9 @@ import (
 	"context"
 	"time"
 
-	entdialect "entgo.io/ent/dialect"
-
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
-	cities "github.com/courierd/courierd/store/internal/ent/city"
 	nodes "github.com/courierd/courierd/store/internal/ent/node"
 )
 
@@ -21,27 +18,20 @@ const deadNodesKept = 24 * time.Hour
 // Rows reads and writes them. It is safe for concurrent use.
 type Rows struct {
 	db             *dialect.Database
+	route          *dialect.Route
 	reader, writer *ent.Client
 	now            func() time.Time
 }
 
 // New is for the store, which opens the database.
-func New(db *dialect.Database, readers, writers entdialect.Driver, now func() time.Time) *Rows {
+func New(db *dialect.Database, route *dialect.Route, now func() time.Time) *Rows {
 	return &Rows{
 		db:     db,
-		reader: ent.NewClient(ent.Driver(readers)),
-		writer: ent.NewClient(ent.Driver(writers)),
+		route:  route,
+		reader: ent.NewClient(ent.Driver(route.Readers)),
+		writer: ent.NewClient(ent.Driver(route.Writers)),
 		now:    now,
 	}
-}
-
-// CityIDs lists, in order, up to limit of the cities' IDs that come after the given one. A limit of 0 lists all.
-func (r *Rows) CityIDs(ctx context.Context, after string, limit int) ([]string, error) {
-	query := r.reader.City.Query().Where(cities.IDGT(after)).Order(cities.ByID())
-	if limit > 0 {
-		query.Limit(limit)
-	}
-	return query.IDs(ctx)
 }
 
 // Node is a member of a cluster, as it last reported to the database.

@@ -10,7 +10,7 @@ import (
 
 // update runs body in a transaction, again if it loses a race.
 func (r *Rows) update(ctx context.Context, body func(*ent.Client) error) error {
-	return dialect.RetryLostRaces(func() error { return atomically.Run(ctx, r.db, r.writer, body) })
+	return dialect.RetryLostRaces(func() error { return atomically.Run(ctx, r.route, r.writer, body) })
 }
 
 // wonRace takes the result of an update that names a version.

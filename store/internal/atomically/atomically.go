@@ -9,24 +9,22 @@ import (
 	"github.com/courierd/courierd/store/internal/ent"
 )
 
-// Run commits what body writes, or none of it. It fails at once while the database is stalled. An error that
-// wraps dialect.ErrCommitting leaves the outcome unknown.
-func Run(ctx context.Context, db *dialect.Database, writer *ent.Client, body func(*ent.Client) error) (err error) {
-	if err := db.Stall(); err != nil {
-		return err
-	}
-	defer func() { db.NoteFailure(err) }()
-	tx, err := writer.Tx(ctx)
-	if err != nil {
-		return fmt.Errorf("starting a transaction: %w", err)
-	}
-	// It does nothing after a commit. If it fails, so has the connection.
-	defer func() { _ = tx.Rollback() }()
-	if err := body(tx.Client()); err != nil {
-		return err
-	}
-	if err := tx.Commit(); err != nil {
-		return fmt.Errorf("%w: %w", dialect.ErrCommitting, err)
-	}
-	return nil
+// Run commits what body writes, or none of it. body may run more than once. An error that wraps
+// dialect.ErrCommitting leaves the outcome unknown.
+func Run(ctx context.Context, route *dialect.Route, writer *ent.Client, body func(*ent.Client) error) error {
+	return route.Write(ctx, func() error {
+		tx, err := writer.Tx(ctx)
+		if err != nil {
+			return fmt.Errorf("starting a transaction: %w", err)
+		}
+		// It does nothing after a commit. If it fails, so has the connection.
+		defer func() { _ = tx.Rollback() }()
+		if err := body(tx.Client()); err != nil {
+			return err
+		}
+		if err := tx.Commit(); err != nil {
+			return fmt.Errorf("%w: %w", dialect.ErrCommitting, err)
+		}
+		return nil
+	})
 }

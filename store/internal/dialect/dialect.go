@@ -1,6 +1,7 @@
-// Package dialect holds all that differs between MySQL and SQLite: connecting, migrating, what
+// Package dialect holds all that differs between MySQL, Vitess and SQLite: connecting, migrating, what
 // their errors mean, and the little SQL that they do not share. If MySQL stops answering, calls
 // fail at once until it is back. A database that takes no writes is in trouble until it takes one.
+// A shard of Vitess that stops serving fails only the calls of its own cities.
 package dialect
 
 import (
@@ -27,13 +28,16 @@ type Config struct {
 	Shared                  bool
 	DataDir                 string
 	ReadOnly                bool
-	Clock                   func() time.Time
+	// MigratesVitess is for courierd migrate. Any other database is migrated whenever it is opened for writing.
+	MigratesVitess bool
+	Clock          func() time.Time
 }
 
 // Database is an open database with its pools of connections.
 type Database struct {
 	// Name is ent's name for the kind of database.
-	Name                                 string
+	Name string
+	// On Vitess these reach the global keyspace alone.
 	Readers, Writers, Listers, Reporters *sql.DB
 	// Replica is nil unless there is one.
 	Replica *Replica
@@ -42,12 +46,16 @@ type Database struct {
 	// Clock is MySQL's if several nodes share it, and otherwise the host's.
 	Clock func() time.Time
 
+	// hostClock is the host's in any case, and never jumps.
+	hostClock func() time.Time
 	// unlock, if set, lets another server have the database.
 	unlock func() error
 	// pulse is set for a MySQL that is written to.
 	pulse *pulse
 	// heartbeat is set for any database that is written to.
 	heartbeat *heartbeat
+	// vitess is nil for any other database.
+	vitess *vitessCluster
 
 	stopWatching context.CancelFunc
 	watching     sync.WaitGroup
@@ -66,6 +74,9 @@ func Open(ctx context.Context, config Config) (*Database, error) {
 	}
 	if db.heartbeat != nil {
 		db.watching.Go(func() { db.heartbeat.run(ctx) })
+	}
+	if db.vitess != nil && db.pulse != nil {
+		db.watching.Go(func() { db.vitess.watch(ctx) })
 	}
 	if db.Replica != nil {
 		db.watching.Go(func() { db.Replica.run(ctx) })
@@ -100,6 +111,9 @@ func (db *Database) Close() error {
 	}
 	if db.Replica != nil {
 		err = errors.Join(err, db.Replica.close())
+	}
+	if db.vitess != nil {
+		err = errors.Join(err, db.vitess.close())
 	}
 	// A connection that an outage has cut cannot say goodbye to MySQL, and need not.
 	if db.Name == entdialect.MySQL {

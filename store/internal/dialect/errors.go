@@ -41,6 +41,7 @@ const (
 	mysqlHostDenied          = 1130
 	mysqlCannotCreateThread  = 1135
 	mysqlTableDenied         = 1142
+	mysqlUnknownTable        = 1146
 	mysqlCommitFailed        = 1180
 	mysqlUnknownVariable     = 1193
 	mysqlUserConnections     = 1203
@@ -97,7 +98,7 @@ func Unavailable(err error) bool {
 	if slices.Contains(mysqlOutages, mysqlNumber(err)) || LostRace(err) || isBusy(err) {
 		return true
 	}
-	if troubleOf(err) != nil || outOfConnections(err) {
+	if troubleOf(err) != nil || outOfConnections(err) || isRefusal(err) || ShardDown(err) {
 		return true
 	}
 	if _, isNetwork := errors.AsType[net.Error](err); isNetwork {

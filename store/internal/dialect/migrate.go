@@ -32,23 +32,40 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect) error {
 	return nil
 }
 
-// requireCurrent reads the version itself, since goose would create its table.
-func requireCurrent(ctx context.Context, db *sql.DB, dialect goose.Dialect) error {
+// Version returns that of the stored schema.
+func (db *Database) Version(ctx context.Context) (int64, error) {
+	return storedVersion(ctx, db.Readers)
+}
+
+// storedVersion reads it without goose, which would create its table.
+func storedVersion(ctx context.Context, db *sql.DB) (version int64, err error) {
+	err = db.QueryRowContext(ctx, "SELECT COALESCE(MAX(version_id), 0) FROM "+versionTable).Scan(&version)
+	return version, err
+}
+
+func knownVersion(db *sql.DB, dialect goose.Dialect) (int64, error) {
 	provider, err := newProvider(db, dialect)
+	if err != nil {
+		return 0, err
+	}
+	sources := provider.ListSources()
+	return sources[len(sources)-1].Version, nil
+}
+
+func requireCurrent(ctx context.Context, db *sql.DB, dialect goose.Dialect) error {
+	known, err := knownVersion(db, dialect)
 	if err != nil {
 		return err
 	}
-	sources := provider.ListSources()
-	known := sources[len(sources)-1].Version
-	var stored int64
-	if err := db.QueryRowContext(ctx, "SELECT MAX(version_id) FROM "+versionTable).Scan(&stored); err != nil {
+	stored, err := storedVersion(ctx, db)
+	if err != nil {
 		return fmt.Errorf("this is not a courierd database: %w", err)
 	}
 	switch {
 	case stored > known:
 		return tooNew(stored, known)
 	case stored < known:
-		const tooOld = "the schema is at version %d, not %d; run this version's serve once to migrate it"
+		const tooOld = "the schema is at version %d, not %d; run this version's courierd migrate"
 		return fmt.Errorf(tooOld, stored, known)
 	}
 	return nil

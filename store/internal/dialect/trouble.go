@@ -92,8 +92,9 @@ func (db *Database) Stall() error {
 }
 
 // NoteFailure takes in a failed write, which may be the first sign of a trouble. err may be nil.
+// On Vitess it may be one shard's trouble, which is not the whole database's.
 func (db *Database) NoteFailure(err error) {
-	if db.heartbeat != nil {
+	if db.heartbeat != nil && db.vitess == nil {
 		db.heartbeat.note(err)
 	}
 }
@@ -108,6 +109,9 @@ func (db *Database) Explain(err error) string {
 	}
 	if trouble := db.Trouble(); trouble != nil {
 		return trouble.Error()
+	}
+	if ShardDown(err) {
+		return errShardDown.Error()
 	}
 	return "the database is unavailable"
 }
