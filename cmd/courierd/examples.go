@@ -64,6 +64,12 @@ func (*auditCommand) Help() string {
   courierd audit --mysql 'user:password@tcp(db:3306)/courierd' --json`
 }
 
+func (*migrateCommand) Help() string {
+	return `Example:
+
+  courierd migrate --mysql 'user:password@tcp(vtgate:15306)/courierd'`
+}
+
 func (*backupCommand) Help() string {
 	return `Example:
 

@@ -34,12 +34,14 @@ var helpTexts = map[string]string{
 	"sim":    "Play a day on a virtual clock, to compare planners, settings and fleets.",
 	"export": "Write one of a city's days, and its settings, for sim and replay.",
 	"audit":  "Check the stored data and files against the guarantees. Exits with 1 on any violation.",
+	"migrate": "Bring the database's tables up to date. On Vitess, which needs this before serve, " +
+		"also apply the VSchema.",
 
 	"--data": "Folder of the signing key and the SQLite database. Default: ${default}.",
 
 	"--key-file": "The signing key, made if it is missing. Default: token.key in the data folder.",
 
-	"--mysql":    "Use MySQL in place of SQLite: user:password@tcp(host:3306)/courierd.",
+	"--mysql":    "Use MySQL or Vitess in place of SQLite: user:password@tcp(host:3306)/courierd.",
 	"--mysql-ca": "Reach MySQL over TLS, trusting the PEM certificates in this file.",
 
 	"--grpc-addr": "Where to serve gRPC. Default: ${default}.",

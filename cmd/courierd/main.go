@@ -32,6 +32,7 @@ type commands struct {
 	Routes  routesCommand  `cmd:""`
 	Export  exportCommand  `cmd:""`
 	Audit   auditCommand   `cmd:""`
+	Migrate migrateCommand `cmd:""`
 	Backup  backupCommand  `cmd:""`
 	Restore restoreCommand `cmd:""`
 }
