@@ -86,6 +86,12 @@ groups:
         labels: {severity: P2}
         annotations:
           summary: "{{ $labels.instance }} cannot reach etcd."
+      - alert: CourierdShardDown
+        expr: min by (shard) (courierd_shard_up) == 0
+        for: 1m
+        labels: {severity: P1}
+        annotations:
+          summary: "Shard {{ $labels.shard }} is not serving, so its cities have stopped."
       - alert: CourierdReplicaLate
         expr: max(courierd_replica_lag_seconds) > 60
         for: 2m

@@ -48,6 +48,17 @@ tests:
             exp_annotations: {summary: "The database takes no writes. The cause is disk_full."}
   - interval: 1m
     input_series:
+      - {series: 'courierd_shard_up{instance="a",shard="-80"}', values: 1+0x10 0+0x40}
+      - {series: 'courierd_shard_up{instance="a",shard="80-"}', values: 1+0x51}
+    alert_rule_test:
+      - {eval_time: 11m, alertname: CourierdShardDown}
+      - eval_time: 35m
+        alertname: CourierdShardDown
+        exp_alerts:
+          - exp_labels: {severity: P1, shard: "-80"}
+            exp_annotations: {summary: "Shard -80 is not serving, so its cities have stopped."}
+  - interval: 1m
+    input_series:
       - {series: 'courierd_replica_lag_seconds{instance="a"}', values: 2+0x10 62+60x40}
     alert_rule_test:
       - {eval_time: 11m, alertname: CourierdReplicaLate}

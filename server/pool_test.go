@@ -40,7 +40,8 @@ func (n node) storedGrabs() (count int) {
 	}
 	db, err := sql.Open(driver, source)
 	n.Check(err)
-	n.Check(db.QueryRowContext(n.t.Context(), "SELECT COUNT(*) FROM commands WHERE kind = 'GRAB'").Scan(&count))
+	const query = "SELECT COUNT(*) FROM commands WHERE city = '" + city + "' AND kind = 'GRAB'"
+	n.Check(db.QueryRowContext(n.t.Context(), query).Scan(&count))
 	n.Check(db.Close())
 	return count
 }

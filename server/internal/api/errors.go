@@ -93,7 +93,7 @@ func (a *API) explain(ctx context.Context, method string, err error) *refusal.Er
 	if store.Unavailable(err) {
 		cause := a.Env.Store.Diagnose(err)
 		// An outage is logged once, and not for each call.
-		if !a.Env.Store.Down() {
+		if !a.Env.Store.Down() && !store.ShardDown(err) {
 			a.Log.WarnContext(ctx, "the database is unavailable", "method", method, "error", err)
 		}
 		return &refusal.Error{Reason: databaseUnavailable, Message: cause + "; send the same request again"}

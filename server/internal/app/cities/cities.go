@@ -63,24 +63,31 @@ func (s Service) Require(ctx context.Context, who access.Principal, action acces
 	return err
 }
 
-// List returns, by ID, the cities that the caller may see.
+// List returns, by ID, the cities that the caller may see. One whose shard is down is as this node last
+// read it, or is left out if it never has.
 func (s Service) List(ctx context.Context, who access.Principal, page store.Page) (found []city.City, err error) {
 	ids := slices.DeleteFunc(who.Cities(), func(id string) bool { return id <= page.After })
 	if who.City == "" {
-		if ids, err = s.Store.Global().CityIDs(ctx, page.After, page.Size); err != nil {
+		if ids, err = s.Store.Global().CityIDs(ctx, page.After, 0); err != nil {
 			return nil, err
 		}
 	}
 	for _, id := range ids {
 		c, err := s.Get(ctx, who, id)
+		if store.ShardDown(err) {
+			c, err = s.Store.Shard(id).KnownCity(ctx)
+		}
 		// A token may name a city that does not exist yet.
-		if refusal.ReasonOf(err) == refusal.NotFound {
+		if refusal.ReasonOf(err) == refusal.NotFound || store.ShardDown(err) {
 			continue
 		}
 		if err != nil {
 			return nil, err
 		}
 		found = append(found, c)
+		if len(found) == page.Size {
+			break
+		}
 	}
 	return found, nil
 }

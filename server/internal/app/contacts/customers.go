@@ -19,6 +19,7 @@ import (
 	"github.com/courierd/courierd/internal/spelling"
 	"github.com/courierd/courierd/internal/token"
 	"github.com/courierd/courierd/server/internal/messenger"
+	"github.com/courierd/courierd/store"
 )
 
 // OrderingCity is one that takes orders from private customers.
@@ -37,6 +38,10 @@ func (s Service) OrderingCities(ctx context.Context, onlyID string) (open []Orde
 	}
 	for _, id := range ids {
 		c, err := s.Store.Shard(id).City(ctx)
+		// That city takes no orders now, and must not hide the others.
+		if onlyID == "" && store.ShardDown(err) {
+			continue
+		}
 		if err != nil && refusal.ReasonOf(err) != refusal.NotFound {
 			return nil, err
 		}
