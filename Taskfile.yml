@@ -21,6 +21,19 @@ tasks:
       - go test -race -timeout 25m ./store ./server ./...
       - go test ./store ./internal/lab/bench -run 'AThousandRandomOrders|EveryPartRuns'
 
+  test:vitess:
+    desc: Run the database's tests, and a short drill, on two shards of Vitess. CI leaves this out.
+    deps: [vitess]
+    env:
+      COURIERD_TEST_VITESS: "1"
+    cmds:
+      - PATH="$PWD/.vitess:$PATH" go test -count=1 -p 1 -timeout 20m ./store ./server ./cmd/courierd -run '/vitess|OnVitess'
+      - PATH="$PWD/.vitess:$PATH" go run ./cmd/drill --shards 2 --for 1m --couriers 100
+
+  vitess:
+    desc: Build Vitess as one program, .vitess/vtcombo. The first time takes about five minutes of CPU.
+    cmd: go -C tools/vitess build -o ../../.vitess/vtcombo vitess.io/vitess/go/cmd/vtcombo
+
   guards:
     desc: Check that the API, the Go packages, the flags and the stored data of every release still work.
     deps: [protodeps]

@@ -17,6 +17,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/courierd/courierd/internal/lab/drill"
+	"github.com/courierd/courierd/internal/lab/vtcombo"
 )
 
 type flags struct {
@@ -25,6 +26,7 @@ type flags struct {
 	Couriers    int           `default:"500" placeholder:"N" help:"${couriers} Default: ${default}."`
 	Courierd    string        `type:"existingfile" placeholder:"FILE" help:"${courierd}"`
 	UpgradeFrom string        `type:"existingfile" placeholder:"FILE" help:"${upgrade_from}"`
+	Shards      int           `placeholder:"N" help:"${shards}"`
 	Keep        bool          `help:"${keep}"`
 	JSON        bool          `name:"json" help:"${json}"`
 }
@@ -38,6 +40,7 @@ var helpTexts = kong.Vars{
 	"couriers":     "Shared between two cities.",
 	"courierd":     "The binary to drill. Default: one built from this module.",
 	"upgrade_from": "Start on this older binary, and first upgrade each node.",
+	"shards":       "Run on Vitess with so many shards, such as 2. It needs vtcombo on the PATH: see task vitess.",
 	"keep":         "Keep the logs and the database, as a failed drill does.",
 	"json":         "Print the result as one JSON object.",
 }
@@ -52,6 +55,13 @@ func (f flags) run() error {
 	if f.For <= 0 || f.Couriers < 20 {
 		return errors.New("--for must be more than zero, and --couriers at least 20")
 	}
+	// With an odd number, the two cities would share the middle shard.
+	if f.Shards < 0 || f.Shards > vtcombo.MaxShards || f.Shards%2 != 0 {
+		return fmt.Errorf("--shards must be an even number from 2 to %d", vtcombo.MaxShards)
+	}
+	if f.Shards > 0 && f.UpgradeFrom != "" {
+		return errors.New("--shards cannot go with --upgrade-from, since no release runs on Vitess")
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// Dying of a closed pipe would leave the servers running.
@@ -62,6 +72,7 @@ func (f flags) run() error {
 		Couriers:    f.Couriers,
 		Courierd:    f.Courierd,
 		UpgradeFrom: f.UpgradeFrom,
+		Shards:      f.Shards,
 		Keep:        f.Keep,
 		Timeline:    os.Stderr,
 	})

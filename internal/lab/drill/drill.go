@@ -30,8 +30,10 @@ type Config struct {
 	Courierd string
 	// UpgradeFrom, if set, is an older binary. The nodes start on it, and their upgrade is the first fault.
 	UpgradeFrom string
-	Keep        bool
-	Timeline    io.Writer
+	// Shards, if set, puts Vitess with so many shards between the nodes and MySQL.
+	Shards   int
+	Keep     bool
+	Timeline io.Writer
 }
 
 // Result is what a drill found.
@@ -61,6 +63,8 @@ type Result struct {
 	Details            []string `json:"details"`
 	// UpgradedNodes counts those that were replaced, and then served beside the others.
 	UpgradedNodes int `json:"upgraded_nodes,omitzero"`
+	// OrdersByShard counts the stored orders on each of Vitess's shards, in the order of their key ranges.
+	OrdersByShard []int `json:"orders_by_shard,omitzero"`
 }
 
 func (r Result) String() string {
@@ -76,6 +80,9 @@ func (r Result) String() string {
 	}
 	if r.UpgradedNodes > 0 {
 		summary += fmt.Sprintf(" %d nodes upgraded.", r.UpgradedNodes)
+	}
+	if len(r.OrdersByShard) > 0 {
+		summary += fmt.Sprintf(" Orders by shard: %v.", r.OrdersByShard)
 	}
 	return strings.Join(append(r.Details, summary), "\n")
 }
@@ -106,7 +113,7 @@ func Run(ctx context.Context, config Config) (_ Result, err error) {
 	}
 	d := &drill{
 		Config:  config,
-		rig:     &rig{dir: dir, binary: config.Courierd, upgradeFrom: config.UpgradeFrom},
+		rig:     &rig{dir: dir, binary: config.Courierd, upgradeFrom: config.UpgradeFrom, shards: config.Shards},
 		random:  rand.New(rand.NewPCG(config.Seed, 0)),
 		started: time.Now(),
 		result:  Result{Seed: config.Seed, Details: []string{}},

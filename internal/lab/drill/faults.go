@@ -36,7 +36,9 @@ type target struct {
 }
 
 // A fault breaks something and puts it right again.
-var faults = []func(*drill, context.Context, target) error{
+type fault func(*drill, context.Context, target) error
+
+var faults = []fault{
 	(*drill).killOwner, (*drill).killIdle, (*drill).freezeOwner, (*drill).freezeInTransaction,
 	(*drill).cutFromEtcd, (*drill).cutFromMySQL, (*drill).cutFromPeers,
 	(*drill).stopEtcd, (*drill).emptyEtcd, (*drill).revokeLease,
@@ -53,16 +55,24 @@ func (d *drill) injectFaults(ctx context.Context) error {
 			return err
 		}
 	}
+	kinds := faults
 	var turns []int
+	if d.vitess != nil {
+		kinds = slices.Concat(faults, shardFaults)
+		// These come first, so that a short drill has them too.
+		for _, i := range d.random.Perm(len(shardFaults)) {
+			turns = append(turns, len(faults)+i)
+		}
+	}
 	for sleep(ctx, calmBetween) {
 		h, healthy := d.awaitRecovery(ctx)
 		if !healthy || time.Now().After(end) {
 			break
 		}
 		if len(turns) == 0 {
-			turns = d.random.Perm(len(faults))
+			turns = d.random.Perm(len(kinds))
 		}
-		inject := faults[turns[0]]
+		inject := kinds[turns[0]]
 		turns = turns[1:]
 		d.result.Faults++
 		if err := inject(d, ctx, d.chooseTarget(h)); err != nil {

@@ -28,7 +28,7 @@ const (
 )
 
 var (
-	// Each city is named for its planner.
+	// Each city is named for its planner. They hash to different halves of Vitess's range of keys.
 	cities = []string{"score", "lookahead"}
 	center = geo.Point{Lat: 39.9, Lng: 116.4}
 )

@@ -21,11 +21,12 @@ import (
 	"github.com/courierd/courierd/internal/access"
 	"github.com/courierd/courierd/internal/lab/process"
 	"github.com/courierd/courierd/internal/lab/proxy"
+	"github.com/courierd/courierd/internal/lab/vtcombo"
 	"github.com/courierd/courierd/internal/token"
 )
 
 const (
-	database   = "drill"
+	database   = vtcombo.Keyspace
 	etcdPrefix = "/drill"
 	// Merchants have this many connections through the balancer.
 	merchantConns = 6
@@ -36,14 +37,18 @@ type rig struct {
 	dir, binary string
 	// upgradeFrom, if set, is the binary on which the nodes first start.
 	upgradeFrom string
+	shards      int
 	key         token.Key
 	admin       string
 
 	mysql, etcd         *process.Process
 	mysqlAddr, etcdAddr string
-	nodes               []*node
-	balancer            *proxy.Proxy
-	merchants           []*client.Client
+	// vitess is nil unless there are shards. databaseAddr is its address, or else MySQL's.
+	vitess       *vtcombo.Vitess
+	databaseAddr string
+	nodes        []*node
+	balancer     *proxy.Proxy
+	merchants    []*client.Client
 
 	processes []*process.Process
 	closers   []func()
@@ -64,6 +69,9 @@ func (r *rig) start(ctx context.Context) (err error) {
 			return fmt.Errorf("%s is not on the PATH; conda-forge has it, in mysql-server or etcd", program)
 		}
 	}
+	if _, err := exec.LookPath("vtcombo"); err != nil && r.shards > 0 {
+		return errors.New("--shards needs vtcombo on the PATH; " + vtcombo.HowToGet)
+	}
 	if r.binary == "" {
 		r.binary = r.path("courierd")
 		if err := process.BuildCourierd(ctx, r.binary); err != nil {
@@ -83,6 +91,12 @@ func (r *rig) start(ctx context.Context) (err error) {
 	}
 	if err := cmp.Or(r.startEtcd(), r.startMySQL(ctx)); err != nil {
 		return err
+	}
+	r.databaseAddr = r.mysqlAddr
+	if r.shards > 0 {
+		if err := r.startVitess(ctx); err != nil {
+			return err
+		}
 	}
 	var addresses []string
 	for _, name := range []string{"node-a", "node-b", "node-c"} {
@@ -139,13 +153,16 @@ func (r *rig) runMySQL(ctx context.Context) error {
 	if !await(ctx, func() bool { return r.mysql.Ended() || db.PingContext(ctx) == nil }) || r.mysql.Ended() {
 		err = cmp.Or(ctx.Err(), errors.New("MySQL did not start; see "+r.mysql.Log))
 	}
+	if err == nil && r.vitess != nil {
+		err = r.vitess.AwaitServing(ctx)
+	}
 	return errors.Join(err, db.Close())
 }
 
 func (r *rig) startNode(name string) (*node, error) {
 	n, peerAddr := &node{grpcAddr: process.FreeAddress(), httpAddr: process.FreeAddress()}, process.FreeAddress()
 	var errs [4]error
-	n.toMySQL, errs[0] = r.proxy(r.mysqlAddr)
+	n.toMySQL, errs[0] = r.proxy(r.databaseAddr)
 	n.toEtcd, errs[1] = r.proxy(r.etcdAddr)
 	n.fromPeers, errs[2] = r.proxy(peerAddr)
 	n.direct, errs[3] = r.dial(n.grpcAddr, client.Config{Token: r.admin})

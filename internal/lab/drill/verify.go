@@ -19,7 +19,7 @@ import (
 )
 
 func (d *drill) verify(ctx context.Context) (err error) {
-	db, err := store.Open(ctx, store.Config{MySQL: dsn(d.mysqlAddr), ReadOnly: true})
+	db, err := store.Open(ctx, store.Config{MySQL: dsn(d.databaseAddr), ReadOnly: true})
 	if err != nil {
 		return err
 	}
@@ -58,6 +58,11 @@ func (d *drill) verify(ctx context.Context) (err error) {
 		return err
 	}
 	d.result.DoubleAssigned = len(doubled)
+	if d.vitess != nil {
+		if err := d.countOrdersByShard(ctx); err != nil {
+			return err
+		}
+	}
 	return d.checkLogs()
 }
 
@@ -102,7 +107,7 @@ func shows(stored store.History, n note) bool {
 }
 
 func (d *drill) checkAudit(ctx context.Context, doubled map[string]bool) error {
-	out, err := process.Run(ctx, d.binary, "audit", "--mysql", dsn(d.mysqlAddr), "--json")
+	out, err := process.Run(ctx, d.binary, "audit", "--mysql", dsn(d.databaseAddr), "--json")
 	var report struct {
 		Orders  int
 		Details []audit.Violation
