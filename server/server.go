@@ -86,6 +86,7 @@ func Run(ctx context.Context, config Config) (err error) {
 		}
 	}
 	warnOfRisks(ctx, p.store, config.Log)
+	p.warnOfOrdersLeftBehind(ctx)
 	p.noteWhereFilesAre()
 
 	// Cities are handed over as soon as ctx ends. The rest goes on until the last stream has.
@@ -119,6 +120,21 @@ func Run(ctx context.Context, config Config) (err error) {
 		Log:           config.Log,
 		StallTimeout:  cmp.Or(config.StallTimeout, defaultStallTimeout),
 	})
+}
+
+// warnOfOrdersLeftBehind is for an operator who expects --mysql to bring the folder's orders along.
+func (p *parts) warnOfOrdersLeftBehind(ctx context.Context) {
+	if p.MySQL == "" {
+		return
+	}
+	left, err := p.store.LeavesOrdersIn(ctx, p.DataDir)
+	if err != nil {
+		p.Log.Warn("the data folder has a SQLite database, which is not served and cannot be compared", "error", err)
+	}
+	if left {
+		p.Log.Warn("the data folder holds orders that MySQL lacks, and they are not served; "+
+			"to move them, run courierd copy --data DIR --to-mysql DSN with an empty database", "folder", p.DataDir)
+	}
 }
 
 func warnOfRisks(ctx context.Context, db *store.Store, log *slog.Logger) {

@@ -104,8 +104,23 @@ type Store struct {
 }
 
 // Open connects, and brings the tables up to date. On Vitess, Migrate must have done that. A database
-// that a newer courierd has migrated is refused, untouched.
+// that a newer courierd has migrated is refused, untouched. So is one that holds an unfinished copy.
 func Open(ctx context.Context, config Config) (*Store, error) {
+	s, err := open(ctx, config)
+	if err != nil || config.MySQL == "" {
+		return s, err
+	}
+	unfinished, err := s.db.HasUnfinishedCopy(ctx)
+	if unfinished {
+		err = errors.New("the database holds only a part of a copy; run the same courierd copy again to finish it")
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func open(ctx context.Context, config Config) (*Store, error) {
 	config = config.withDefaults()
 	db, err := dialect.Open(ctx, config.forDialect())
 	if err != nil {

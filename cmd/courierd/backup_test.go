@@ -29,6 +29,9 @@ func TestABackupTakenWhileServingRestores(t *testing.T) {
 	testdb.Require(t, "mysqldump", "install conda-forge's mysql-client")
 	blocks := shellBlocks("operate/backups.md")
 	testdb.Each(t, func(t *testing.T, dsn string) {
+		if strings.HasSuffix(t.Name(), "/vitess") {
+			t.Skip("Vitess has backups of its own")
+		}
 		t.Parallel()
 		home, script, restoredDSN := t.TempDir(), blocks[0]+blocks[1], ""
 		if dsn != "" {

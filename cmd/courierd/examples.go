@@ -70,6 +70,12 @@ func (*migrateCommand) Help() string {
   courierd migrate --mysql 'user:password@tcp(vtgate:15306)/courierd'`
 }
 
+func (*copyCommand) Help() string {
+	return `Example:
+
+  courierd copy --data /var/lib/courierd --to-mysql 'user:password@tcp(db:3306)/courierd'`
+}
+
 func (*backupCommand) Help() string {
 	return `Example:
 

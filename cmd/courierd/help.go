@@ -36,6 +36,9 @@ var helpTexts = map[string]string{
 	"audit":  "Check the stored data and files against the guarantees. Exits with 1 on any violation.",
 	"migrate": "Bring the database's tables up to date. On Vitess, which needs this before serve, " +
 		"also apply the VSchema.",
+	"copy": "Copy a stopped server's SQLite database into an empty MySQL or Vitess. If it is cut short, run it again.",
+
+	"--to-mysql": "The database to fill: user:password@tcp(host:3306)/courierd.",
 
 	"--data": "Folder of the signing key and the SQLite database. Default: ${default}.",
 

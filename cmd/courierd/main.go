@@ -33,6 +33,7 @@ type commands struct {
 	Export  exportCommand  `cmd:""`
 	Audit   auditCommand   `cmd:""`
 	Migrate migrateCommand `cmd:""`
+	Copy    copyCommand    `cmd:""`
 	Backup  backupCommand  `cmd:""`
 	Restore restoreCommand `cmd:""`
 }

@@ -38,7 +38,7 @@ func openSQLite(ctx context.Context, config Config) (*Database, error) {
 			return nil, fmt.Errorf("no database to read; give the server's --data or --mysql: %w", err)
 		}
 		writerOptions = sqliteReaderOptions
-	} else if db.unlock, err = lockFolder(filepath.Dir(path)); err != nil {
+	} else if db.unlock, err = LockFolder(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
 	writing, writingErr := newSQLiteConnector(path, writerOptions)
@@ -83,8 +83,8 @@ func poolSQLite(connector sqliteConnector, connections int) *sql.DB {
 	return db
 }
 
-// lockFolder keeps out a second server, whose couriers this one would not see.
-func lockFolder(dir string) (unlock func() error, err error) {
+// LockFolder keeps out a second server, whose couriers this one would not see.
+func LockFolder(dir string) (unlock func() error, err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("making the data folder: %w", err)
 	}
