@@ -382,10 +382,10 @@ describe("the courier's screens", { concurrency: 4 }, () => {
     const start = Date.now() + 2 * 86_400_000;
     const order = await town.place({ windowStartTime: new Date(start), promisedTime: new Date(start + 3_600_000) });
     const { path, token } = await town.api(`orders/${order.id}:createTrackingLink`, {});
-    const { estimatedDropoffTime } = await rig.api("tracking", undefined, { token });
+    const { estimatedDropoffRange } = await rig.api("tracking", undefined, { token });
     const page = await rig.page(path, { viewport: phone, timezoneId: "UTC" });
     t.after(() => page.context().close());
-    const date = new Date(estimatedDropoffTime).toLocaleDateString("en", {
+    const date = new Date(estimatedDropoffRange.earliestTime).toLocaleDateString("en", {
       month: "short",
       day: "numeric",
       timeZone: "UTC",

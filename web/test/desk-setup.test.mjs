@@ -227,7 +227,7 @@ test("an admin imports a list, and a dispatcher then takes an order by address",
     await checkScreen(desk, "find-address");
     await press(desk, "Use this place");
   }
-  await see(desk, /there by/);
+  await see(desk, /arrives \d/);
   await checkScreen(desk, "new-order-by-address");
   await press(desk, "Place order");
   await press(desk, "Messages");

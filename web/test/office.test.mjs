@@ -61,7 +61,7 @@ test("an order whose answer was lost, and which was then edited, is placed once"
   await desk.locator("[name='dropoff.point']").fill("39.91, 116.4");
   await fill(desk, "Reference", "first");
   await desk.keyboard.press("Enter");
-  await see(desk, /there by/);
+  await see(desk, /arrives \d/);
   assert.deepEqual((await city.api("orders")).orders, [], "Enter placed it");
   await desk.route("**/orders", (route) => route.fetch().then(() => route.abort()), { times: 1 });
   await press(desk, "Place order");

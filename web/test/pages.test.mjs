@@ -84,7 +84,7 @@ test("an order goes from the console's form, through the courier's page, to deli
   await desk.getByLabel("Phone", { exact: true }).last().fill("+86 138 0013 8000");
   await desk.getByLabel("Needs a PIN").check();
   await desk.getByLabel("Needs a photo").check();
-  await see(desk, /there by/);
+  await see(desk, /arrives \d/);
   await press(desk, "Place order");
   await see(courierPhone, markup);
   await courierPhone.getByRole("timer").waitFor();
@@ -411,7 +411,7 @@ test("a dispatcher is warned of an order that is too heavy, and told what assign
   await desk.getByLabel("Latitude, longitude").first().fill(`${center.lat}, ${center.lng}`);
   await desk.getByLabel("Latitude, longitude").last().fill(`${north.lat}, ${north.lng}`);
   await desk.getByLabel("Weight (kg)").fill("50");
-  await see(desk, /there by/);
+  await see(desk, /arrives \d/);
   assert.equal(await desk.getByText(/too heavy/).count(), 0);
   await desk.getByLabel("Vehicle").selectOption("VEHICLE_BICYCLE");
   await see(desk, "This is too heavy for the vehicle");

@@ -14,6 +14,7 @@ import { useRead } from "../console/kit/read";
 import { useForm } from "../console/kit/use-form";
 import { write } from "../console/kit/write";
 import { cityId } from "../console/state";
+import { expectedArrival } from "../shared/arrival";
 import { ends, present, TripMap } from "../shared/map";
 import { Rating } from "../shared/rating";
 import { StopLine } from "../shared/stop";
@@ -68,7 +69,7 @@ function Times({ order }: { order: Order }): JSX.Element {
         [t("Promised"), order.run?.unpromised ? t("No time until its run is planned") : promise],
         [t("Courier"), courier && `${courier.displayName} · ${label(courier.vehicle)}`],
         [t("Pickup"), at(order.pickupTime) ?? about(order.estimatedPickupTime)],
-        [t("Drop-off"), about(order.estimatedDropoffTime)],
+        [t("Drop-off"), expectedArrival(order)],
         [label(order.state), at(order.finishTime)],
         [t("Reason"), order.cancelReason || order.failureReason],
       ]}

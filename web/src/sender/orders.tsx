@@ -3,6 +3,7 @@ import type { ComponentChildren, JSX } from "preact";
 import type { ListOrdersResponse, Order, OrderState } from "../api/types.gen";
 import { Entries, Entry } from "../console/kit/list";
 import { route } from "../console/state";
+import { expectedArrival } from "../shared/arrival";
 import { addressOrPoint } from "../shared/stop";
 import { label, money, t, when } from "../shared/text";
 import { Badge, type Tone } from "../shared/ui";
@@ -57,7 +58,8 @@ function timeOf(order: Order): string {
   if (order.state === "ORDER_STATE_ASSIGNED" && order.estimatedPickupTime)
     return t("collected at about {0}", when(order.estimatedPickupTime));
   if (order.run?.unpromised) return t("No time until its run is planned");
-  return t("there by {0}", when(order.estimatedDropoffTime ?? order.promisedTime));
+  const expected = expectedArrival(order);
+  return expected ? t("arrives {0}", expected) : t("there by {0}", when(order.promisedTime));
 }
 
 interface Props {

@@ -7,8 +7,9 @@ import { lineFacts } from "../console/board/money";
 import { useRead } from "../console/kit/read";
 import type { FormState } from "../console/kit/use-form";
 import { cityId } from "../console/state";
+import { quotedArrival } from "../shared/arrival";
 import type { Loading } from "../shared/hooks";
-import { clock, distance, language, money, t, when } from "../shared/text";
+import { clock, distance, language, money, t } from "../shared/text";
 import { Button, Facts, Notice, Problem } from "../shared/ui";
 
 export type Trip = Request<"CreateQuote">["body"];
@@ -51,8 +52,7 @@ export function HeldPrice({ quote, untimed }: { quote: Loading<Quote>; untimed?:
           <div class="stack close grow">
             <div class="row spread">
               <output>{money(value.price)}</output>
-              {distance(value.distanceMeters) +
-                (untimed ? "" : ` · ${t("there by {0}", when(value.estimatedDropoffTime))}`)}
+              {distance(value.distanceMeters) + (untimed ? "" : quotedArrival(value))}
             </div>
             {value.cashAtDoor && <span>{t("The courier collects {0} at the door.", money(value.cashAtDoor))}</span>}
             <div class="row spread">

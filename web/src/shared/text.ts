@@ -91,7 +91,7 @@ export function clock(time: string | number | undefined, style: keyof typeof clo
 }
 
 /** A time of day, with its date unless that is today. */
-export function when(time: string | undefined): string {
+export function when(time: string | number | undefined): string {
   const isToday = clock(time, "day") === clock(Date.now(), "day");
   return clock(time, isToday ? "minute" : "date");
 }

@@ -3,10 +3,11 @@ import { type JSX, render } from "preact";
 import { useEffect } from "preact/hooks";
 import { type ApiError, call, token, watch } from "../api/client";
 import type { OrderState, Tracking } from "../api/types.gen";
+import { type Arrival, arrivalText, minuteMs, steadyArrivalOf } from "../shared/arrival";
 import { now, visible } from "../shared/hooks";
 import { ends, present, TripMap } from "../shared/map";
 import { Rating } from "../shared/rating";
-import { duration, label, money, type Phrase, t, when } from "../shared/text";
+import { label, money, type Phrase, t, when } from "../shared/text";
 import { Card, Notice, Preferences, Spinner } from "../shared/ui";
 import { Door } from "./door";
 import "../shared/phone.css";
@@ -29,24 +30,29 @@ const headlines: Record<OrderState, Phrase> = {
   ORDER_STATE_FAILED: "It could not be delivered",
 };
 
-// Further off, the time says more than a count of hours.
-const longestCountdownSeconds = 3 * 3600;
+// Further off, the time says more than a count of minutes.
+const longestCountdownMinutes = 90;
 
-function countdown(seconds: number): string {
-  if (seconds < 60) return t("any moment now");
-  return seconds < longestCountdownSeconds ? t("in about {0}", duration(Math.max(seconds, 90))) : t("expected arrival");
+function countdown({ from, to }: Arrival): string {
+  const minutesUntil = (time: number): number => Math.ceil((time - now.value) / minuteMs);
+  const [least, most] = [minutesUntil(from), minutesUntil(to)];
+  if (most <= 1) return t("any moment now");
+  if (most > longestCountdownMinutes) return t("expected arrival");
+  if (least === most) return t("in about {0} min", most);
+  return least < 1 ? t("within {0} min", most) : t("in {0} to {1} min", least, most);
 }
 
 function Estimate({ order }: { order: Tracking }): JSX.Element | null {
-  if (!order.estimatedDropoffTime) {
+  const arrival = steadyArrivalOf(order.number, order);
+  if (!arrival) {
     const isHeld = order.state === "ORDER_STATE_PAID";
     return isHeld ? <p class="muted">{t("The time will show here once the delivery is planned.")}</p> : null;
   }
-  const seconds = (Date.parse(order.estimatedDropoffTime) - now.value) / 1000;
   return (
-    <p>
-      <span class="big">{when(order.estimatedDropoffTime)}</span> <span class="muted">{countdown(seconds)}</span>
-    </p>
+    <div>
+      <p class="big">{arrivalText(arrival)}</p>
+      <p class="muted">{countdown(arrival)}</p>
+    </div>
   );
 }
 

@@ -3,10 +3,11 @@ import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { call } from "../../api/client";
 import type { Merchant, Some, Stop, Vehicle } from "../../api/types.gen";
+import { quotedArrival } from "../../shared/arrival";
 import type { Place } from "../../shared/geo";
 import { vehicles } from "../../shared/labels";
 import type { CityMap } from "../../shared/map-engine";
-import { clock, distance, label, money, t } from "../../shared/text";
+import { distance, label, money, t } from "../../shared/text";
 import { Button, Check, Choice, Field, Heading, Notice, Problem } from "../../shared/ui";
 import { FindAddress } from "../kit/find-address";
 import { Form } from "../kit/form";
@@ -239,7 +240,7 @@ export function NewOrder({ map, focus }: { map?: CityMap; focus: Signal<Focus> }
         {placed && quote.value && (
           <Notice tone="info">
             <b>{money(quote.value.price)}</b> {distance(quote.value.distanceMeters)}
-            {!form.values.holdForRun && ` · ${t("there by {0}", clock(quote.value.estimatedDropoffTime))}`}
+            {!form.values.holdForRun && quotedArrival(quote.value)}
           </Notice>
         )}
       </Form>

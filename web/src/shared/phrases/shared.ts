@@ -37,4 +37,6 @@ export const sharedPhrases = {
   "{0} s": ["{0} 秒", "{0} s"],
   Language: ["语言", "Idioma"],
   "What is shown is as at {0}.": ["显示的是 {0} 的内容。", "Lo que se muestra es de las {0}."],
+  "{0} to {1}": ["{0} 至 {1}", "{0} a {1}"],
+  "arrives {0}": ["预计 {0} 送达", "llegada: {0}"],
 } satisfies Phrases;

@@ -16,7 +16,9 @@ export const trackPhrases = {
   "Going back to the sender": ["正在退回寄件人", "Volviendo al remitente"],
   "Have {0} ready to pay in cash.": ["请准备好现金 {0}。", "Ten a la mano {0} para pagar en efectivo."],
   "How was it?": ["这次配送怎么样？", "¿Qué tal fue?"],
-  "in about {0}": ["约 {0}后", "en aprox. {0}"],
+  "in about {0} min": ["约 {0} 分钟后", "en aprox. {0} min"],
+  "in {0} to {1} min": ["{0} 至 {1} 分钟后", "dentro de {0} a {1} min"],
+  "within {0} min": ["{0} 分钟内", "en {0} min o menos"],
   "It could not be delivered": ["未能送达", "No se pudo entregar"],
   "No connection. This may be out of date.": [
     "网络已断开，信息可能不是最新的。",
