@@ -17,9 +17,9 @@ import { Colleagues } from "./colleagues";
 import { merchant, merchantId } from "./state";
 
 function DetailsForm({ record }: { record: Merchant }): JSX.Element {
-  const { id, displayName, confirmsOrders } = record;
+  const { id, displayName, confirmsOrders, estimatesReadyTimes } = record;
   const form = useForm({
-    saved: { displayName, confirmsOrders, pickup: editable(record.pickup) },
+    saved: { displayName, confirmsOrders, estimatesReadyTimes, pickup: editable(record.pickup) },
     check: ({ pickup }) => ({ "pickup.point": Object.keys(pickup).length > 0 && addressFault(pickup) }),
     // A pickup is replaced whole.
     send: ({ values, changes }) =>
@@ -30,6 +30,7 @@ function DetailsForm({ record }: { record: Merchant }): JSX.Element {
       <Field label={t("Name of the business")} required maxLength={128} {...form.field("displayName")} />
       <StopFields label={t("Where couriers collect")} {...form.field("pickup")} />
       <Check label={t("We confirm each order that a customer places with us")} {...form.tick("confirmsOrders")} />
+      <Check label={t("Estimate when orders with no ready time will be ready")} {...form.tick("estimatesReadyTimes")} />
     </Form>
   );
 }

@@ -23,13 +23,14 @@ import {
   parcelOf,
   parcelValues,
 } from "./parcel";
+import { merchant } from "./state";
 
 const minutesToReady = [5, 10, 15, 20, 30, 45, 60];
 
 const blank = {
   ...parcelValues(),
   pickup: {} as Some<Stop>,
-  /** Minutes until the goods are ready, or "window". */
+  /** Minutes until the goods are ready, or "estimate", or "window". */
   timing: "0",
   windowStartTime: "",
   promisedTime: "",
@@ -41,11 +42,14 @@ const blank = {
 
 type Values = typeof blank;
 
+/** An order with no ready time is ready at once, unless its merchant has asked for estimates. */
+const timingOfNoTime = (): string => (merchant.value?.estimatesReadyTimes ? "estimate" : "0");
+
 /** since is when the minutes are counted from. */
 function timesOf({ timing, windowStartTime, promisedTime }: Values, since: number) {
   if (timing === "window")
     return { windowStartTime: fromCityClock(windowStartTime), promisedTime: fromCityClock(promisedTime) };
-  return timing === "0" ? {} : { readyTime: new Date(since + Number(timing) * 60_000).toISOString() };
+  return timing === timingOfNoTime() ? {} : { readyTime: new Date(since + Number(timing) * 60_000).toISOString() };
 }
 
 function orderOf(values: Values, since: number) {
@@ -67,7 +71,7 @@ const firstTries = new Map<string, number>();
 
 export function NewOrderPage(): JSX.Element {
   const form = useForm({
-    saved: blank,
+    saved: { ...blank, timing: timingOfNoTime() },
     draft: `order in ${cityId()}`,
     check: (values) => ({
       ...parcelFaults(values),
@@ -97,6 +101,9 @@ export function NewOrderPage(): JSX.Element {
     ...minutesToReady.map((minutes): [string, string] => [String(minutes), t("Ready in {0} min", minutes)]),
     ["window", t("Deliver at a later time")],
   ];
+  if (timingOfNoTime() === "estimate") timings.unshift(["estimate", t("Estimate it for me")]);
+  const timingHint =
+    timing === "estimate" ? t("We go by how long your orders have usually taken to be ready.") : undefined;
   const payers: [CashPayer, string][] = [
     ["CASH_PAYER_UNSPECIFIED", t("We do, on account")],
     ["CASH_PAYER_SENDER", t("We do, in cash at pickup")],
@@ -117,7 +124,7 @@ export function NewOrderPage(): JSX.Element {
           <StopFields label={t("Deliver to")} {...form.field("dropoff")} />
         </Card>
         <Card>
-          <Choice label={t("When")} options={timings} {...form.field("timing")} />
+          <Choice label={t("When")} options={timings} hint={timingHint} {...form.field("timing")} />
           {timing === "window" && (
             <div class="grid times">
               <Field

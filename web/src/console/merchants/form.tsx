@@ -13,13 +13,15 @@ import { pointIn, textOfPoint } from "../kit/places";
 import { type Sending, useForm } from "../kit/use-form";
 import { cityId, currentCity } from "../state";
 
-function valuesOf({ id = "", displayName = "", confirmsOrders = false, pickup = {} }: Some<Merchant>) {
+function valuesOf(merchant: Some<Merchant>) {
+  const { id = "", displayName = "", confirmsOrders = false, estimatesReadyTimes = false, pickup = {} } = merchant;
   const { point, address = "", note = "", contact } = pickup;
   const phone = contact?.phone ?? "";
   return {
     id,
     displayName,
     confirmsOrders,
+    estimatesReadyTimes,
     pickup: { point: textOfPoint(point), address, note, contact: { name: contact?.name ?? "", phone } },
   };
 }
@@ -94,7 +96,13 @@ export function MerchantForm({ merchant, needsPickup, onDone }: Props): JSX.Elem
         </div>
         <Field label={t("Note for the courier")} {...form.field("pickup.note")} />
         {!needsPickup && (
-          <Check label={t("They confirm orders that others place for them")} {...form.tick("confirmsOrders")} />
+          <>
+            <Check label={t("They confirm orders that others place for them")} {...form.tick("confirmsOrders")} />
+            <Check
+              label={t("Estimate when orders with no ready time will be ready")}
+              {...form.tick("estimatesReadyTimes")}
+            />
+          </>
         )}
         {!merchant && !needsPickup && (
           <Field

@@ -60,7 +60,6 @@ export const merchantPagePhrases = {
   "Ten more minutes": ["再等十分钟", "Diez minutos más"],
   "Cash to collect ({0})": ["代收款（{0}）", "Efectivo por cobrar ({0})"],
   "Needs a signature": ["需要签名", "Requiere firma"],
-  "Ready at": ["可取货时间", "Listo a las"],
   "The order for {0} was not placed.": ["{0} 的订单未能下单。", "El pedido del {0} no se realizó."],
   "next: {0}": ["下一次：{0}", "próximo: {0}"],
   "Last order": ["上一单", "Último pedido"],
@@ -90,4 +89,9 @@ export const merchantPagePhrases = {
   "For later": ["稍后配送", "Para más tarde"],
   "Finished today": ["今日已结束", "Terminados hoy"],
   "Every day": ["每天", "Todos los días"],
+  "Estimate it for me": ["帮我预估", "Estímalo por mí"],
+  "We go by how long your orders have usually taken to be ready.": [
+    "按你的订单平时的备货时长预估。",
+    "Nos guiamos por lo que suelen tardar tus pedidos en estar listos.",
+  ],
 } satisfies Phrases;

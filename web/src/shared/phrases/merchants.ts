@@ -71,4 +71,8 @@ export const merchantPhrases = {
     "No hay webhooks. Un webhook avisa a otro sistema de cada cambio en un pedido.",
   ],
   "Signing secret": ["签名密钥", "Secreto de firma"],
+  "Estimate when orders with no ready time will be ready": [
+    "未填可取货时间的订单，自动预估备货时间",
+    "Estimar cuándo estarán listos los pedidos que no lo indiquen",
+  ],
 } satisfies Phrases;

@@ -97,4 +97,17 @@ export const orderPhrases = {
   ],
   "Make a correction": ["更正金额", "Hacer una corrección"],
   "How the price was worked out": ["价格是如何算出的", "Cómo se calculó el precio"],
+  "Running late": ["将超时", "Van tarde"],
+  "Running late: {0}. Show only these": ["将超时：{0}。只看这些订单", "Van tarde: {0}. Ver solo estos"],
+  "Will be late:": ["即将超时：", "Llegarán tarde:"],
+  "and {0} more": ["另有 {0} 单", "y {0} más"],
+  "Show all orders": ["显示全部订单", "Ver todos los pedidos"],
+  "No order is running late.": ["没有订单会超时。", "Ningún pedido va con retraso."],
+  "Tight: {0}": ["仅余 {0}", "Justo: {0}"],
+  "Ready at": ["可取货时间", "Listo a las"],
+  "Ask the sender. If the time is wrong, press Edit. If it is right, dismiss the alert.": [
+    "请向寄件人核实。时间有误就修改订单，无误就解除提醒。",
+    "Pregunta al remitente. Si la hora está mal, pulsa Editar. Si está bien, descarta la alerta.",
+  ],
+  "The promised time does not move with it.": ["承诺送达时间不会随之改变。", "La hora prometida no cambia con ella."],
 } satisfies Phrases;
