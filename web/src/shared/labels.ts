@@ -51,6 +51,7 @@ export const labels: Record<Labelled, Wording> = {
   DISPATCH_STAGE_HELD: ["Held for a run", "待排线", "Retenido para ruta"],
   DISPATCH_STAGE_BOOKED: ["On a run", "已排线", "En una ruta"],
   ATTENTION_UNPLANNED: ["Not yet planned onto a run", "尚未排入线路", "Aún sin ruta"],
+  ATTENTION_READY_FAR_OFF: ["Its ready time looks wrong", "可取货时间可能有误", "Su hora de recogida parece errónea"],
   ATTENTION_NO_COURIER: ["No courier has taken it", "没有骑手接单", "Ningún repartidor lo ha aceptado"],
   ATTENTION_NO_VEHICLE: ["Too heavy for its vehicle", "超出车辆载重", "Pesa demasiado para su vehículo"],
   ATTENTION_CASH_DIFFERS: ["The cash differs", "现金金额不符", "El efectivo no coincide"],

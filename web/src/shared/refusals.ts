@@ -1,6 +1,6 @@
 import type { ApiError } from "../api/client";
 import type { Wording } from "./phrases/phrases";
-import { clock, inLanguage } from "./text";
+import { clock, duration, inLanguage } from "./text";
 
 const busy: Wording = [
   "The server is busy. Try again in a moment.",
@@ -276,8 +276,15 @@ const exclusions: Record<string, Wording> = {
 
 const timestamp = /\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)/g;
 
-/** Shows the timestamps in a sentence of the server's as any other time is shown. */
-export const withPlainTimes = (said: string): string => said.replace(timestamp, (time) => clock(time, "date"));
+// As Go writes a long duration, such as "8h0m0s".
+const hoursAndMinutes = /\b(\d+)h(\d+)m\d+s\b/g;
+
+/** Shows the timestamps and the hours in a sentence of the server's as any others are shown. */
+export function withPlainTimes(said: string): string {
+  return said
+    .replace(timestamp, (time) => clock(time, "date"))
+    .replace(hoursAndMinutes, (_, hours, minutes) => duration(3600 * Number(hours) + 60 * Number(minutes)));
+}
 
 // A field's path, an enum's value, a regular expression or JSON.
 const forProgrammers = /\w_\w|\w\[\d|regex|[{}^`]/;

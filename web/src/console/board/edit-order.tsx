@@ -22,6 +22,7 @@ const contactOf = (stop: Stop | undefined) => ({
 export function EditOrder({ live, onDone }: ActionProps): JSX.Element {
   const form = useForm({
     saved: {
+      readyTime: onCityClock(live.readyTime),
       windowStartTime: onCityClock(live.windowStartTime),
       promisedTime: onCityClock(live.promisedTime),
       pickup: contactOf(live.pickup),
@@ -34,8 +35,9 @@ export function EditOrder({ live, onDone }: ActionProps): JSX.Element {
         (promisedTime <= onCityClock(Date.now()) || promisedTime <= windowStartTime) &&
         t("Choose a time that is still to come, and after the start."),
     }),
-    send({ changes: { windowStartTime, promisedTime, reason, ...stops } }): Promise<Order> {
+    send({ changes: { readyTime, windowStartTime, promisedTime, reason, ...stops } }): Promise<Order> {
       const times = {
+        readyTime: fromCityClock(readyTime),
         windowStartTime: fromCityClock(windowStartTime),
         removeWindow: windowStartTime === "",
         promisedTime: fromCityClock(promisedTime),
@@ -49,6 +51,17 @@ export function EditOrder({ live, onDone }: ActionProps): JSX.Element {
   return (
     <Form form={form} submit={t("Save")} whyNot={Object.keys(changes).length === 0 && t("Nothing has been changed.")}>
       <p class="muted">{t("The price stays the same. Times are those of {0}.", timeZone.value ?? "")}</p>
+      <Field
+        label={t("Ready at")}
+        type="datetime-local"
+        required
+        hint={
+          changes.readyTime && !changes.promisedTime && !windowMoved
+            ? t("The promised time does not move with it.")
+            : undefined
+        }
+        {...form.field("readyTime")}
+      />
       <div class="grid times">
         <Field
           label={t("Deliver no earlier than")}

@@ -2,11 +2,12 @@ import type { Signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Calls, Order } from "../../api/types.gen";
+import { expectedArrival } from "../../shared/arrival";
 import type { Loading } from "../../shared/hooks";
 import { present } from "../../shared/map";
 import type { CityMap } from "../../shared/map-engine";
 import { StopLine } from "../../shared/stop";
-import { clock, distance, label, money, type Phrase, t, when } from "../../shared/text";
+import { clock, distance, label, money, type Phrase, t } from "../../shared/text";
 import { Button, Facts, Heading, Loaded, Notice } from "../../shared/ui";
 import { may } from "../caller";
 import { useRead } from "../kit/read";
@@ -58,6 +59,9 @@ function Details({ order, map, focus }: OnMap & { order: Order }): JSX.Element {
   return (
     <>
       {order.attention.length > 0 && <Notice tone="bad">{order.attention.map(label).join(" · ")}</Notice>}
+      {order.attention.includes("ATTENTION_READY_FAR_OFF") && may("UpdateOrder") && (
+        <p>{t("Ask the sender. If the time is wrong, press Edit. If it is right, dismiss the alert.")}</p>
+      )}
       <StopLine mark="A" stop={order.pickup} />
       <StopLine mark="B" stop={order.dropoff} />
       <Facts
@@ -69,12 +73,13 @@ function Details({ order, map, focus }: OnMap & { order: Order }): JSX.Element {
           ...cashFacts(order),
           [t("Weight"), order.weightGrams > 0 && weightOf(order.weightGrams)],
           [t("Vehicle"), label(order.vehicle)],
+          [t("Ready at"), !order.pickupTime && !order.finishTime && clock(order.readyTime, "date")],
           [t("Deliver no earlier than"), order.windowStartTime && clock(order.windowStartTime, "date")],
           [
             t("Promised"),
             order.run?.unpromised ? t("No time until its run is planned") : clock(order.promisedTime, "date"),
           ],
-          [t("Expected"), order.estimatedDropoffTime && when(order.estimatedDropoffTime)],
+          [t("Expected"), expectedArrival(order)],
           [t("Reference"), order.reference],
           [t("Merchant"), order.merchantId && <MerchantName id={order.merchantId} />],
           [t("Rating"), order.stars > 0 && ratingOf(order)],

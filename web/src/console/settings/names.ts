@@ -9,6 +9,7 @@ export const general: Spec<Omit<Settings, "overrides">>[] = [
   ["offerFanout", "Couriers asked at once", "number"],
   ["tipCap", "Highest ladder tip", "text"],
   ["defaultPromise", "Default promise (s)", "seconds"],
+  ["readyWithin", "Furthest ready time (s; 0 is 4 h)", "seconds"],
   ["maxTripMeters", "Longest trip (m)", "number"],
 ];
 

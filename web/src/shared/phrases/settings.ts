@@ -62,4 +62,5 @@ export const settingsPhrases = {
     "除非有其他区域覆盖，该处将不再接单。此操作无法撤销。",
     "Ya no se aceptan pedidos allí, salvo que otra zona cubra el lugar. No se puede deshacer.",
   ],
+  "Furthest ready time (s; 0 is 4 h)": ["可取货时间上限（秒，0 为 4 小时）", "Recogida más lejana (s; 0 son 4 h)"],
 } satisfies Phrases;
