@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { visible } from "../../shared/hooks";
 import { MapView } from "../../shared/map";
@@ -10,6 +10,7 @@ import { may } from "../caller";
 import { CourierDetails } from "../couriers/courier";
 import { cityId, go, route } from "../state";
 import { board, boardError, clearBoard, followBoard, staleness } from "./feed";
+import { LateCount, LateWarning, showAll } from "./late";
 import { drawBoard, type Focus } from "./map";
 import { NewOrder, pickOnMap } from "./new-order";
 import { OrderPanel } from "./order";
@@ -20,9 +21,10 @@ const focus = signal<Focus>({});
 function Figures(): JSX.Element {
   const figures = board.value?.figures;
   const recent = figures?.recentDelivered ? figures : undefined;
-  const shown: [string, string | number | undefined][] = [
+  const shown: [string, ComponentChildren][] = [
     [t("Waiting"), figures?.waitingOrders],
     [t("Oldest"), figures?.waitingOrders ? duration(figures.oldestWaitSeconds) : undefined],
+    [t("Running late"), board.value && <LateCount of={board.value} />],
     [t("Free couriers"), figures?.freeCouriers],
     [t("Time to assign"), recent && duration(recent.assignSecondsMedian)],
     [t("On time"), recent && percent(recent.recentOnTime / recent.recentDelivered)],
@@ -116,6 +118,7 @@ export function BoardPage(): JSX.Element {
   const shown = visible.value;
   useEffect(() => (shown ? followBoard(cityId()) : undefined), [shown]);
   useEffect(() => clearBoard, []);
+  useEffect(() => showAll, []);
   useEffect(() => {
     map?.onPick((place, picked) => {
       if (route.peek()[1] === "new") pickOnMap(focus, place);
@@ -131,6 +134,7 @@ export function BoardPage(): JSX.Element {
         <Figures />
         <Freshness />
       </div>
+      <LateWarning />
       <Queue />
       <MapView onReady={setMap}>
         <Legend />

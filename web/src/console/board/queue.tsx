@@ -9,12 +9,11 @@ import { Paged } from "../kit/list";
 import type { List } from "../kit/read";
 import { route } from "../state";
 import { type Board, board, byRisk, lateness } from "./feed";
+import { lateOrders, onlyLate, showAll } from "./late";
 import { awaitsRun } from "./run-actions";
 import { SearchField, useFoundOrders } from "./search";
 
 const pageRows = 40;
-// An estimate can be out by this share of the time still to go.
-const estimateError = 0.3;
 
 export function StateBadge({ order }: { order: Pick<Order, "state" | "stage"> }): JSX.Element {
   const tones: Partial<Record<Order["state"], Tone>> = {
@@ -29,7 +28,9 @@ export function StateBadge({ order }: { order: Pick<Order, "state" | "stage"> })
   return <Badge tone={tones[order.state]}>{label(order.stage) || label(order.state)}</Badge>;
 }
 
-function Row({ order, aside }: { order: Omit<BoardOrder, "courierId">; aside: JSX.Element }): JSX.Element {
+type Listed = Omit<BoardOrder, "courierId" | "willBeLate" | "mayBeLate">;
+
+function Row({ order, aside }: { order: Listed; aside: JSX.Element }): JSX.Element {
   return (
     <li>
       <a
@@ -54,21 +55,14 @@ function Row({ order, aside }: { order: Omit<BoardOrder, "courierId">; aside: JS
   );
 }
 
-function riskTone(lateSeconds: number, secondsToGo: number): Tone {
-  if (lateSeconds > 0) return "bad";
-  const spareSeconds = -lateSeconds;
-  return spareSeconds < estimateError * secondsToGo ? "warn" : "plain";
-}
-
 function Risk({ order, time }: { order: BoardOrder; time: number }): JSX.Element | null {
   if (!order.estimatedDropoffTime) return null;
   const late = lateness(order, time);
-  const secondsToGo = (Date.parse(order.estimatedDropoffTime) - time) / 1000;
-  return (
-    <small class={`toned ${riskTone(late, secondsToGo)}`}>
-      {late > 0 ? t("{0} late", duration(late)) : t("{0} to spare", duration(-late))}
-    </small>
-  );
+  if (order.willBeLate) return <small class="toned bad">{t("{0} late", duration(Math.max(0, late)))}</small>;
+  // The estimate is rounded up, and so may pass a promise that is just kept.
+  const spare = duration(Math.max(0, -late));
+  if (order.mayBeLate) return <small class="toned warn">{t("Tight: {0}", spare)}</small>;
+  return <small class="toned plain">{t("{0} to spare", spare)}</small>;
 }
 
 const isOfRuns = (order: BoardOrder): boolean => awaitsRun(order) || Boolean(order.runStartTime);
@@ -82,7 +76,7 @@ function listedOf({ orders, time }: Board): BoardOrder[] {
   const lateCouriers = new Set<string>();
   return byRisk(orders.values(), time).filter((order) => {
     if (!isFolded(order)) return true;
-    if (!order.courierId || lateness(order, time) <= 0 || lateCouriers.has(order.courierId)) return false;
+    if (!order.courierId || !order.willBeLate || lateCouriers.has(order.courierId)) return false;
     lateCouriers.add(order.courierId);
     return true;
   });
@@ -94,7 +88,7 @@ function RunsLine(): JSX.Element | null {
   if (!current || orders.length === 0) return null;
   const held = orders.filter((order) => order.stage === "DISPATCH_STAGE_HELD").length;
   const unplanned = orders.filter((order) => order.attention.includes("ATTENTION_UNPLANNED")).length;
-  const late = orders.filter((order) => order.runStartTime && lateness(order, current.time) > 0).length;
+  const late = orders.filter((order) => order.runStartTime && order.willBeLate).length;
   return (
     <div class="orders-folded">
       <a href={held > 0 ? "#/runs/plan" : "#/runs/published"} class={unplanned > 0 ? "flagged" : ""}>
@@ -106,13 +100,25 @@ function RunsLine(): JSX.Element | null {
   );
 }
 
+function LateOnlyLine(): JSX.Element {
+  return (
+    <div class="queue-filter row spread">
+      <b>{t("Running late")}</b>
+      <Button kind="link" onClick={showAll}>
+        {t("Show all orders")}
+      </Button>
+    </div>
+  );
+}
+
 function LiveQueue(): JSX.Element {
   const [limit, setLimit] = useState(pageRows);
   const list = useRef<HTMLUListElement>(null);
   const ids = useRef<string[]>([]);
   const current = board.value;
   if (!current) return <Spinner />;
-  const live = listedOf(current);
+  const live = onlyLate.value ? byRisk(lateOrders(current), current.time) : listedOf(current);
+  if (onlyLate.value && live.length === 0) return <Empty>{t("No order is running late.")}</Empty>;
   if (current.orders.size === 0) return <Empty>{t("No order is under way. New ones show here by themselves.")}</Empty>;
   const sorted = live.slice(0, limit).map(({ id }) => id);
   // Rows keep their places under a pointer or the keyboard, so that nobody opens the wrong order.
@@ -183,8 +189,8 @@ export function Queue(): JSX.Element {
           </a>
         )}
       </div>
-      <RunsLine />
-      <div class="scroll">{text.trim() ? <Found text={text.trim()} /> : <LiveQueue />}</div>
+      {onlyLate.value && !text.trim() ? <LateOnlyLine /> : <RunsLine />}
+      <div class="scroll">{text.trim() ? <Found text={text.trim()} /> : <LiveQueue key={onlyLate.value} />}</div>
     </aside>
   );
 }
