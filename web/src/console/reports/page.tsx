@@ -9,6 +9,8 @@ import { download, longTimeout } from "../kit/download";
 import { useFetch } from "../kit/read";
 import { cityId } from "../state";
 import { Chart, type Series } from "./chart";
+import { Estimates } from "./estimates";
+import { Kitchens } from "./kitchens";
 import { CourierEarnings, MerchantCharges } from "./parties";
 
 interface Period {
@@ -23,6 +25,8 @@ const downloads: [report: string, name: Phrase][] = [
   ["accounts", "Accounts"],
   ["ledger", "Ledger"],
   ["mismatches", "Payment mismatches"],
+  ["estimates", "Arrival estimates"],
+  ["kitchens", "Kitchens"],
 ];
 
 function Charts({ days }: { days: DayRow[] }): JSX.Element {
@@ -92,6 +96,8 @@ export function ReportsPage(): JSX.Element {
       days: (await read("days", false)).days,
       couriers: (await read("couriers", true)).couriers,
       merchants: (await read("merchants", true)).merchants,
+      estimates: (await read("estimates", false)).estimates,
+      kitchens: (await read("kitchens", false)).kitchens,
     }),
     { delayMs: 300, everyMs: 60_000, when: isPeriod },
   );
@@ -131,9 +137,11 @@ export function ReportsPage(): JSX.Element {
       <Problem error={saving.error} />
       {isPeriod ? (
         <Loaded from={reports}>
-          {({ days, couriers, merchants }) => (
+          {({ days, couriers, merchants, estimates, kitchens }) => (
             <>
               <Charts days={days} />
+              <Estimates rows={estimates} />
+              <Kitchens rows={kitchens} />
               <MerchantCharges rows={merchants} />
               <CourierEarnings rows={couriers} />
             </>
