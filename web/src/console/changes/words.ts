@@ -50,6 +50,7 @@ const fieldNames: Record<string, Phrase> = {
   effectiveTime: "From",
   email: "Email",
   endTime: "To",
+  estimatesReadyTimes: "Estimate when orders with no ready time will be ready",
   eventTypes: "Event",
   expireTime: "End",
   formula: "Price",
@@ -112,17 +113,16 @@ function valueText(value: unknown): string {
   return /^\d{4}-\d\d-\d\dT[\d:.]+Z$/.test(String(value)) ? clock(String(value), "date") : textOf(value);
 }
 
-const isEmpty = (fields: object | undefined): boolean => Object.keys(fields ?? {}).length === 0;
-
+/** A side that is there but empty is that of a field which was set for the first time, or cleared. */
 export function verbOf({ before, after }: Change): string {
-  if (isEmpty(before)) return t("Added");
-  return isEmpty(after) ? t("Deleted") : t("Changed");
+  if (!before) return t("Added");
+  return after ? t("Changed") : t("Deleted");
 }
 
 export function factsOf({ resource, before, after }: Change): Fact[] {
   const [kind = ""] = resource.split("/");
   const differences = differencesOf(before ?? {}, after ?? {});
-  if (!isEmpty(before) && !isEmpty(after))
+  if (before && after)
     return differences.map((one) => [fieldName(kind, one.path), `${valueText(one.before)} → ${valueText(one.after)}`]);
   // Of what was added or deleted, the fields that were left blank are no news.
   const filled = differences.map((one) => ({ path: one.path, value: one.after ?? one.before }));
