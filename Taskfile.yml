@@ -91,15 +91,20 @@ tasks:
 
   deploy:
     desc: Check the files in deploy/, as far as is possible with no container engine.
+    env:
+      COURIERD: "{{.ROOT_DIR}}/web/node_modules/.cache/courierd"
     cmds:
       - promtool check config --syntax-only deploy/prometheus.yml
       - promtool test rules deploy/alerts_test.yml
       - COURIERD_DB_PASSWORD=check docker-compose --file deploy/compose.yml config --quiet
+      - go build -o "$COURIERD" ./cmd/courierd
+      - go test -count=1 ./deploy/helm
 
   generate:
-    desc: Generate code from the .proto files and the ent schema.
+    desc: Generate code from the .proto files and the ent schema, and copy the alert rules into the chart.
     deps: [protodeps]
     cmds:
+      - cp deploy/alerts.yml deploy/helm/courierd/alerts.yml
       - "{{.BUF}} format --write proto"
       - "{{.BUF}} generate"
       - "{{.BUF}} format --write server/internal/peer"
@@ -111,7 +116,7 @@ tasks:
   generated:
     desc: Fail if generating changes any file.
     vars:
-      SNAPSHOT: git ls-files --cached --others --exclude-standard -z proto server/internal/peer server/internal/rest store/internal/ent | xargs -0 cksum 2>&1 | sort
+      SNAPSHOT: git ls-files --cached --others --exclude-standard -z deploy/helm proto server/internal/peer server/internal/rest store/internal/ent | xargs -0 cksum 2>&1 | sort
       BEFORE:
         sh: "{{.SNAPSHOT}} | cksum"
     cmds:
