@@ -24,7 +24,6 @@ func (s *Shard) ChangeRepeatingOrder(
 	ctx context.Context, merchantID, id string, by order.Actor, edit func(*merchant.RepeatingOrder) error,
 ) (r merchant.RepeatingOrder, err error) {
 	err = s.update(ctx, func(tx *transaction) error {
-		tx.unannounced = true
 		row, err := tx.db.RepeatingOrder.Query().Where(repeatingRow(merchantID, id)).Only(ctx)
 		if ent.IsNotFound(err) {
 			row, err = &ent.RepeatingOrder{Body: merchant.RepeatingOrder{ID: id, MerchantID: merchantID}}, nil
@@ -70,7 +69,6 @@ func setRepeatingOrder(m *ent.RepeatingOrderMutation, r merchant.RepeatingOrder)
 // DeleteRepeatingOrder removes one, if it is there.
 func (s *Shard) DeleteRepeatingOrder(ctx context.Context, merchantID, id string, by order.Actor) error {
 	return s.update(ctx, func(tx *transaction) error {
-		tx.unannounced = true
 		row, err := tx.db.RepeatingOrder.Query().Where(repeatingRow(merchantID, id)).Only(ctx)
 		if err != nil {
 			return ent.MaskNotFound(err)
