@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -100,12 +101,13 @@ func (p *parts) openStore(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	p.metrics = metrics.New(p.store, p.Outside.AMQP != "")
+	p.metrics = metrics.New(p.store, p.Outside.AMQP != "", cmp.Or(p.Watching.MetricsCities, metrics.DefaultMostCities))
 	p.cities = city.NewRuntimes(city.Config{
 		Store:      p.store,
 		Fleet:      fleet.Config{Clustered: p.Cluster.shared(), OnIgnored: p.metrics.IgnoredFix},
 		Roads:      p.roads,
 		Duties:     p.duties(),
+		HearsAll:   func() bool { return p.node.HearsAll() },
 		OnDigest:   func(digest city.Digest) { p.node.SendDigest(digest) },
 		OnDeadline: p.metrics.Deadline,
 		OnFailure: func(ctx context.Context, cityID string) {
@@ -162,7 +164,7 @@ func (p *parts) openEnv(context.Context) error {
 }
 
 func (p *parts) tellRecipients(ctx context.Context, owned city.Owned) {
-	p.env.Messenger.Run(ctx, owned.ID, func(o *order.Order) time.Time {
+	p.env.Messenger.Run(ctx, owned.ID, owned.Rest, func(o *order.Order) time.Time {
 		_, arrival := owned.Couriers.Snapshot(p.store.Now()).Estimate(o)
 		return arrival
 	})
@@ -188,15 +190,17 @@ func (p *parts) duties() []city.Duty {
 	robots := &sandbox.Robots{Store: p.store, Blobs: p.blobs, Log: p.Log}
 	duties := []city.Duty{
 		p.metrics.Survey,
-		func(ctx context.Context, owned city.Owned) { sender.Run(ctx, owned.ID, owned.Outgoing) },
-		func(ctx context.Context, owned city.Owned) { sweeper.Run(ctx, owned.ID) },
-		func(ctx context.Context, owned city.Owned) { robots.Run(ctx, owned.Couriers) },
-		func(ctx context.Context, owned city.Owned) { repeating.Service{Env: p.env}.Run(ctx, owned.ID, p.Log) },
+		func(ctx context.Context, owned city.Owned) { sender.Run(ctx, owned.ID, owned.Rest, owned.Outgoing) },
+		func(ctx context.Context, owned city.Owned) { sweeper.Run(ctx, owned.ID, owned.Rest) },
+		func(ctx context.Context, owned city.Owned) { robots.Run(ctx, owned.Couriers, owned.Rest) },
+		func(ctx context.Context, owned city.Owned) {
+			repeating.Service{Env: p.env}.Run(ctx, owned.ID, owned.Rest, p.Log)
+		},
 		p.tellRecipients,
 	}
 	if p.robot != nil {
 		lookout := &alerts.Lookout{Store: p.store, Robot: p.robot}
-		duties = append(duties, func(ctx context.Context, owned city.Owned) { lookout.Run(ctx, owned.ID) })
+		duties = append(duties, func(ctx context.Context, owned city.Owned) { lookout.Run(ctx, owned.ID, owned.Rest) })
 	}
 	return duties
 }

@@ -16,10 +16,15 @@ type Watching struct {
 	OTLP       string
 	TraceShare float64
 	PprofAddr  string
+	// MetricsCities is how many cities get series of their own in /metrics. It is 0 for 100.
+	MetricsCities int
 }
 
 func (p *parts) openWatching(ctx context.Context) (err error) {
 	w := p.Watching
+	if w.MetricsCities < 0 {
+		return errors.New("--metrics-cities must not be negative")
+	}
 	if w.AlertURL != "" {
 		if p.robot, err = alerts.NewRobot(w.AlertURL, w.AlertKind, w.AlertSecret, p.Log); err != nil {
 			return err

@@ -81,6 +81,8 @@ var helpTexts = map[string]string{
 	"--otlp": "Send traces to this OpenTelemetry collector over gRPC: http://host:4317, or https://.",
 	"--trace-share": "How many calls to trace, from 0 to 1, where the caller has not decided. " +
 		"Default: ${default}.",
+	"--metrics-cities": "How many cities get series of their own in /metrics. The rest share some. " +
+		"Default: ${default}.",
 	"--pprof-addr": "Serve Go's profiles here, with no token. Default: nowhere.",
 
 	"--allow-private-webhooks": "Let webhooks and push messages reach private and loopback addresses. " +

@@ -64,6 +64,8 @@ type watchingFlags struct {
 	OTLP        string  `name:"otlp" placeholder:"URL"`
 	TraceShare  float64 `default:"0.1" placeholder:"SHARE"`
 	PprofAddr   string  `placeholder:"HOST:PORT"`
+
+	MetricsCities int `default:"100" placeholder:"N"`
 }
 
 type outsideFlags struct {

@@ -49,13 +49,18 @@ type watch struct {
 	// named holds what has been said of each order in the queue. It is nil until the first look.
 	named   map[string]order.Attentions
 	namedAt time.Time
+	// allTold is true if the last look was in a rest, and left nothing to say later.
+	allTold bool
 }
 
 // Run watches a city until ctx ends. A look that fails is made again.
-func (l *Lookout) Run(ctx context.Context, id string) {
+func (l *Lookout) Run(ctx context.Context, id string, rest *wake.Rest) {
 	w := &watch{Lookout: l, reminded: l.Store.Now()}
 	for wake.After(ctx, lookEvery) {
 		l.checkDatabase(ctx)
+		if rest.Resting() && w.allTold {
+			continue
+		}
 		record, err := l.Store.Shard(id).City(ctx)
 		if err != nil {
 			continue
@@ -65,7 +70,9 @@ func (l *Lookout) Run(ctx context.Context, id string) {
 			return
 		}
 		w.city = record
-		_ = w.look(ctx) // The robot and the node's health log their own failures.
+		couldName := rest.Resting() && w.Store.Now().Sub(w.namedAt) >= nameEvery
+		err = w.look(ctx) // The robot and the node's health log their own failures.
+		w.allTold = err == nil && couldName && !w.told.Backlog
 	}
 }
 

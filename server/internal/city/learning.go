@@ -15,11 +15,12 @@ const learnEvery = 30 * time.Second
 // keepLearning has the owner store the city's rides, and every node learn from what is stored.
 // A city in which nobody works is read only once.
 func (r *Runtime) keepLearning(ctx context.Context, m *memory) {
-	learned := false
+	var learned time.Time
 	for {
-		if !learned || m.couriers.IsAtWork() {
-			err := r.learn(ctx, m)
-			if learned = err == nil; !learned {
+		if learned.IsZero() || m.couriers.IsAtWork() && !r.maySkip(m, learned) {
+			learned = time.Now()
+			if err := r.learn(ctx, m); err != nil {
+				learned = time.Time{}
 				r.log.Debug("learning from rides failed", "error", err)
 			}
 		}

@@ -49,6 +49,10 @@ type loop struct {
 	// committing is how long this round has waited for the store, which calls for no rest.
 	committing time.Duration
 
+	// idle is true if the last round found no orders. foundWork is when other work last kept the city from resting.
+	idle      bool
+	foundWork time.Time
+
 	// What the last sweep found, and when it was.
 	swept      time.Time
 	silentJobs []string
@@ -84,6 +88,9 @@ func (l *loop) run(ctx context.Context) error {
 			poll = pollWhileWaiting
 		} else {
 			poll = min(poll, l.agenda.NextDue.Sub(l.shard.Now()))
+		}
+		if !failing && l.idle && l.restIfIdle(ctx) {
+			continue
 		}
 		if !wake.After(ctx, rest) || !wake.On(ctx, poll-rest, l.changed) {
 			return ctx.Err()
@@ -124,6 +131,7 @@ func (l *loop) round(ctx context.Context) (time.Duration, error) {
 		return pollWhileIdle, err
 	}
 	orders = l.withoutUnrouted(orders)
+	l.idle = len(orders) == 0
 	pushed := l.pushPool(orders, sweep)
 	// A sandbox's robots teach nothing.
 	if !record.Sandbox {

@@ -53,6 +53,7 @@ type memory struct {
 
 	waitingRoom waitingRoom
 
+	rest wake.Rest
 	// changed wakes the loop, outgoing the sender of events, and outdated a refresh.
 	changed, outgoing, outdated chan struct{}
 	// missedChange is true if the next refresh must trust nothing that is remembered of orders.
@@ -108,6 +109,7 @@ func (r *Runtime) newMemory() *memory {
 
 		waitingRoom: waitingRoom{arrived: make(chan struct{}, 1)},
 	}
+	m.rest.Stir()
 	guarded := guard.With(r.life, func(panicked error) {
 		r.fail(panicked)
 		// The panic may have left the memory half changed, or have come of something in it.
@@ -142,6 +144,7 @@ func (r *Runtime) notice(change store.Change) {
 	defer guard.Recover(m.loaded)
 	// The couriers come first, so that the round which the change starts can see it.
 	m.couriers.Notice(change)
+	m.rest.Stir()
 	wake.Nudge(m.changed)
 	if change.Outgoing {
 		wake.Nudge(m.outgoing)

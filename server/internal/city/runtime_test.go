@@ -25,6 +25,7 @@ func quietConfig(db *store.Store) Config {
 	return Config{
 		Store:      db,
 		Fleet:      fleet.Config{OnIgnored: func(refusal.Reason) {}},
+		HearsAll:   func() bool { return true },
 		OnDigest:   func(Digest) {},
 		OnDeadline: func(string, time.Duration) {},
 		OnFailure:  func(context.Context, string) {},

@@ -37,6 +37,8 @@ type Config struct {
 	Roads *roads.Router
 	// Duties run beside the loop of each city that this node owns.
 	Duties []Duty
+	// HearsAll reports whether this node has a link to every other. It must be quick.
+	HearsAll func() bool
 	// OnDigest gets what an owner tells the other nodes. It must not block.
 	OnDigest func(Digest)
 	// OnDeadline hears how long after its time each deadline was acted on.

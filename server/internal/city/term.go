@@ -20,6 +20,8 @@ type Owned struct {
 	Couriers *fleet.City
 	// Outgoing receives when there may be events to send. Only one duty can listen.
 	Outgoing <-chan struct{}
+	// Rest is for a duty that polls. Whatever it must do on time has to be among the store's NextWork.
+	Rest *wake.Rest
 }
 
 // term is one stretch of owning the city. It outlasts a failure, since
@@ -110,7 +112,7 @@ func (r *Runtime) raiseEpoch(ctx context.Context) (epoch int64, raised bool) {
 }
 
 func (r *Runtime) duties(m *memory) []func(context.Context) {
-	owned := Owned{ID: r.id, Couriers: m.couriers, Outgoing: m.outgoing}
+	owned := Owned{ID: r.id, Couriers: m.couriers, Outgoing: m.outgoing, Rest: &m.rest}
 	return lists.Map(r.node.Duties, func(duty Duty) func(context.Context) {
 		return func(ctx context.Context) { duty(ctx, owned) }
 	})

@@ -21,6 +21,7 @@ var lateCommits = []time.Duration{10 * time.Second, time.Minute}
 // Refresh has the records of the city and its couriers read again soon.
 func (r *Runtime) Refresh() {
 	if m := r.current.Load(); m != nil {
+		m.rest.Stir()
 		wake.Nudge(m.outdated)
 	}
 }
@@ -30,6 +31,7 @@ func (r *Runtime) Refresh() {
 func (r *Runtime) Resync() {
 	if m := r.current.Load(); m != nil {
 		m.missedChange.Store(true)
+		m.rest.Stir()
 		wake.Nudge(m.outdated)
 	}
 }
@@ -70,13 +72,18 @@ func (r *Runtime) keepRefreshing(ctx context.Context, m *memory) error {
 	if r.node.Fleet.Clustered {
 		routine = time.Tick(refreshEvery)
 	}
+	var refreshed time.Time
 	for {
 		select {
 		case <-m.outdated:
 		case <-routine:
+			if r.maySkip(m, refreshed) {
+				continue
+			}
 		case <-ctx.Done():
 			return ctx.Err()
 		}
+		refreshed = time.Now()
 		if err := markUnreadable(m.refresh(ctx)); err != nil {
 			wake.Nudge(m.outdated)
 			if errors.Is(err, errUnreadable) {

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -61,6 +62,8 @@ type Node struct {
 	// nudge starts a round of the election.
 	nudge    chan struct{}
 	outgoing outgoing
+
+	linkedToAll atomic.Bool
 
 	mu sync.Mutex
 	// members and owners are as etcd last gave them, at synced.

@@ -130,9 +130,12 @@ func (e *election) link(members []Member) (isolated bool) {
 	}
 	delete(addresses, e.self.ID)
 	e.mesh.SetPeers(e.linked, addresses)
+	linkedToAll := true
 	for id := range addresses {
-		linked = linked || e.mesh.Linked(id)
+		linkedToIt := e.mesh.Linked(id)
+		linked, linkedToAll = linked || linkedToIt, linkedToAll && linkedToIt
 	}
+	e.linkedToAll.Store(linkedToAll)
 	if members != nil {
 		isolated = lasted(&e.unlinkedSince, len(members) > 1 && !linked) >= isolatedAfter
 	} else {

@@ -109,6 +109,9 @@ func standsIn(m Member, members []Member) bool {
 	return slices.Contains(fitAmong(members), m.ID)
 }
 
+// HearsAll reports whether this node had a link to every other when it last looked.
+func (n *Node) HearsAll() bool { return n.mesh == nil || n.linkedToAll.Load() }
+
 // UsesEtcd is false for a node that runs alone.
 func (n *Node) UsesEtcd() bool { return n.mesh != nil }
 

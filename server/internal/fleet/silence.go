@@ -22,6 +22,14 @@ func (c *City) SilentJobs(now time.Time) []string {
 	return ids
 }
 
+// NeedsWatching reports whether time alone can call for something: a courier with a job may go silent, and
+// an idle one may be due a place to wait.
+func (c *City) NeedsWatching() bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return len(c.working) > 0 || c.record.Settings.Lookahead.Reposition && c.index.Len() > 0
+}
+
 func (c *City) lowerAllHeardSince(m *member) {
 	if m.heard.Before(c.allHeardSince) {
 		c.allHeardSince = m.heard

@@ -34,10 +34,10 @@ type Janitor struct {
 }
 
 // Run sweeps a city until ctx ends. Files have loops of their own, since their store may hang.
-func (j *Janitor) Run(ctx context.Context, city string) {
+func (j *Janitor) Run(ctx context.Context, city string, rest *wake.Rest) {
 	var sweeps guard.Group
-	sweeps.Go(ctx, func() { j.repeat(ctx, city, j.sweepFiles) })
-	sweeps.Go(ctx, func() { j.repeat(ctx, city, j.sweepRows) })
+	sweeps.Go(ctx, func() { j.repeat(ctx, city, rest, j.sweepFiles) })
+	sweeps.Go(ctx, func() { j.repeat(ctx, city, rest, j.sweepRows) })
 	sweeps.Go(ctx, func() { j.removeStrays(ctx, city) })
 	sweeps.Wait()
 }
@@ -45,9 +45,9 @@ func (j *Janitor) Run(ctx context.Context, city string) {
 // sweep erases one batch, and reports whether more may be waiting.
 type sweep func(ctx context.Context, city string) (more bool, err error)
 
-func (j *Janitor) repeat(ctx context.Context, city string, sweep sweep) {
-	pause := sweepEvery
-	for wake.After(ctx, pause) {
+func (j *Janitor) repeat(ctx context.Context, city string, rest *wake.Rest, sweep sweep) {
+	pause, pacer := sweepEvery, wake.Pacer{Rest: rest}
+	for wait := pacer.After; wait(ctx, pause); {
 		started := time.Now()
 		more, err := sweep(ctx, city)
 		unexpected := err != nil && ctx.Err() == nil && !store.Unavailable(err)
@@ -60,6 +60,11 @@ func (j *Janitor) repeat(ctx context.Context, city string, sweep sweep) {
 			pause = 2 * time.Since(started)
 		default:
 			pause = sweepEvery
+		}
+		// Only a sweep that is done waits out the city's rest.
+		wait = pacer.After
+		if more || err != nil {
+			wait = wake.After
 		}
 	}
 }

@@ -40,9 +40,10 @@ type Messenger struct {
 type Estimate func(*order.Order) time.Time
 
 // Run sends a city's messages until ctx ends.
-func (m *Messenger) Run(ctx context.Context, cityID string, estimate Estimate) {
+func (m *Messenger) Run(ctx context.Context, cityID string, rest *wake.Rest, estimate Estimate) {
 	var polled time.Time
-	for wake.After(ctx, pollEvery) {
+	pacer := wake.Pacer{Rest: rest}
+	for pacer.After(ctx, pollEvery) {
 		known, err := m.Store.Shard(cityID).KnownCity(ctx)
 		if err == nil && (len(known.Contact.Channels) > 0 || time.Since(polled) > idlePollEvery) {
 			polled = time.Now()

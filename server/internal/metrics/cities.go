@@ -64,6 +64,7 @@ func (m *cityMetrics) expectCity(city string) {
 
 // ForgetCity drops the series of a city that is gone.
 func (m *Metrics) ForgetCity(city string) {
+	m.labels.forget(city)
 	vectors := []interface{ DeletePartialMatch(prometheus.Labels) int }{
 		m.states, m.attempts, m.failures, m.staleRates, m.toAssign, m.lateness,
 		m.waiting, m.oldest, m.attention, m.backlog, m.deadLetters,
@@ -87,28 +88,29 @@ func (m *Metrics) Notice(change store.Change) {
 }
 
 func (m *Metrics) count(d *order.Draft, e order.Event) {
+	label := m.labels.of(d.City)
 	if d.ExhaustsLadder(e) {
-		m.failures.WithLabelValues(d.City).Inc()
+		m.failures.WithLabelValues(label).Inc()
 	}
 	if e.Kind != order.StateChanged {
 		return
 	}
-	m.states.WithLabelValues(d.City, string(e.State)).Inc()
+	m.states.WithLabelValues(label, string(e.State)).Inc()
 	switch {
 	case e.State == order.Created && d.Bill.StaleRate:
-		m.staleRates.WithLabelValues(d.City).Inc()
+		m.staleRates.WithLabelValues(label).Inc()
 	case d.Run.Wanted:
 		// No search is made for it.
 	case e.State == order.PendingAssign && e.Rung <= 1:
-		m.attempts.WithLabelValues(d.City).Inc()
+		m.attempts.WithLabelValues(label).Inc()
 	case e.State == order.Assigned:
-		m.toAssign.WithLabelValues(d.City).Observe(max(0, e.Time.Sub(d.WaitTime).Seconds()))
+		m.toAssign.WithLabelValues(label).Observe(max(0, e.Time.Sub(d.WaitTime).Seconds()))
 	}
 }
 
 // Deadline times one.
 func (m *Metrics) Deadline(city string, late time.Duration) {
-	m.lateness.WithLabelValues(city).Observe(late.Seconds())
+	m.lateness.WithLabelValues(m.labels.of(city)).Observe(late.Seconds())
 }
 
 // Survey keeps a real city's gauges until ctx ends. On other nodes they are 0, so they add up.
@@ -117,36 +119,35 @@ func (m *Metrics) Survey(ctx context.Context, owned city.Owned) {
 	if owned.Couriers.Record().Sandbox {
 		return
 	}
-	defer m.showWaits(owned.ID, nil)
-	defer m.showPiles(owned.ID, store.Backlogs{})
+	defer m.labels.show(owned.ID, gauges{}, m.setGauges)
+	var found gauges
+	pacer := wake.Pacer{Rest: owned.Rest}
 	for round := 0; ; round++ {
-		m.survey(ctx, owned.ID, round%waitsPerPiles == 0)
-		if !wake.After(ctx, waitsEvery) {
+		m.survey(ctx, owned.ID, round%waitsPerPiles == 0 || owned.Rest.Resting(), &found)
+		m.labels.show(owned.ID, found, m.setGauges)
+		if !pacer.After(ctx, waitsEvery) {
 			return
 		}
 	}
 }
 
-func (m *Metrics) survey(ctx context.Context, city string, withPiles bool) {
+func (m *Metrics) survey(ctx context.Context, city string, withPiles bool, found *gauges) {
 	if waits, err := m.store.Shard(city).Waits(ctx); err == nil {
-		m.showWaits(city, waits)
+		found.waiting, found.oldest = len(waits), slices.Max(append(waits, 0))
 	}
 	if !withPiles {
 		return
 	}
 	if piles, err := m.store.Shard(city).Backlogs(ctx, m.broker); err == nil {
-		m.showPiles(city, piles)
+		found.piles = piles
 	}
 }
 
-func (m *Metrics) showWaits(city string, waits []time.Duration) {
-	m.waiting.WithLabelValues(city).Set(float64(len(waits)))
-	m.oldest.WithLabelValues(city).Set(slices.Max(append(waits, 0)).Seconds())
-}
-
-func (m *Metrics) showPiles(city string, piles store.Backlogs) {
-	m.attention.WithLabelValues(city).Set(float64(piles.Attention))
-	m.backlog.WithLabelValues(city, "webhooks").Set(float64(piles.Deliveries))
-	m.backlog.WithLabelValues(city, "broker").Set(float64(piles.Unpublished))
-	m.deadLetters.WithLabelValues(city).Set(float64(piles.DeadLetters))
+func (m *Metrics) setGauges(label string, shown gauges) {
+	m.waiting.WithLabelValues(label).Set(float64(shown.waiting))
+	m.oldest.WithLabelValues(label).Set(shown.oldest.Seconds())
+	m.attention.WithLabelValues(label).Set(float64(shown.piles.Attention))
+	m.backlog.WithLabelValues(label, "webhooks").Set(float64(shown.piles.Deliveries))
+	m.backlog.WithLabelValues(label, "broker").Set(float64(shown.piles.Unpublished))
+	m.deadLetters.WithLabelValues(label).Set(float64(shown.piles.DeadLetters))
 }

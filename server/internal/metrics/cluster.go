@@ -20,7 +20,7 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc("courierd_"+name, help, labels, nil)
 }
 
-func collectCluster(node *cluster.Node, out chan<- prometheus.Metric) {
+func (m *Metrics) collectCluster(node *cluster.Node, out chan<- prometheus.Metric) {
 	gauge := func(desc *prometheus.Desc, value int, labels ...string) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
 	}
@@ -38,13 +38,23 @@ func collectCluster(node *cluster.Node, out chan<- prometheus.Metric) {
 	if node.UsesEtcd() {
 		gauge(etcdUp, oneIf(node.EtcdReachable()))
 	}
+	// Where there is not room for all cities, these name only some of those in trouble.
+	allFit := len(status.Owners) <= m.labels.most
 	gauge(cityOwned, 0, "")
+	room := m.labels.most
 	for _, owner := range status.Owners {
-		gauge(cityOwned, oneIf(owner.Node == node.ID()), owner.City)
+		if allFit || owner.Node == "" && room > 0 {
+			gauge(cityOwned, oneIf(owner.Node == node.ID()), owner.City)
+			room--
+		}
 	}
 	gauge(cityFailing, 0, "")
+	room = m.labels.most
 	for _, runtime := range node.Cities.All() {
-		gauge(cityFailing, oneIf(runtime.Failing()), runtime.ID())
+		if failing := runtime.Failing(); allFit || failing && room > 0 {
+			gauge(cityFailing, oneIf(failing), runtime.ID())
+			room--
+		}
 	}
 }
 

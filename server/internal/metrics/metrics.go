@@ -48,11 +48,13 @@ type Metrics struct {
 	chatFailures, rateLimited   prometheus.Counter
 	callTime, commands          *prometheus.HistogramVec
 	cityMetrics
+	labels labels
 }
 
-// New returns metrics at zero. broker says whether events go to one.
-func New(s *store.Store, broker bool) *Metrics {
+// New returns metrics at zero. broker says whether events go to one. So many cities get series of their own.
+func New(s *store.Store, broker bool, mostCities int) *Metrics {
 	m := &Metrics{store: s, broker: broker, registry: prometheus.NewRegistry()}
+	m.labels = labels{most: mostCities, own: make(map[string]bool), shared: make(map[string]gauges)}
 	m.registry.MustRegister(collectors.NewGoCollector())
 	m.registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	f := factory{promauto.With(m.registry)}
@@ -89,13 +91,17 @@ func New(s *store.Store, broker bool) *Metrics {
 // Handler serves /metrics. It is called once.
 func (m *Metrics) Handler(node *cluster.Node) http.Handler {
 	m.registry.MustRegister(prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
-		collectCluster(node, out)
+		m.collectCluster(node, out)
 		collectDatabase(m.store, out)
 	}))
 	serve := promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		for _, owner := range node.Status().Owners {
-			m.expectCity(owner.City)
+		// Where there is not room for all, it is kept for the cities in which something happens.
+		cities := node.Cities.Listed()
+		for _, city := range cities {
+			if len(cities) <= m.labels.most || m.labels.has(city) {
+				m.expectCity(m.labels.of(city))
+			}
 		}
 		serve.ServeHTTP(w, r)
 	})

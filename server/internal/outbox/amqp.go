@@ -19,6 +19,7 @@ const (
 	// A broker that is short of memory or disk stops reading, and would hold a publisher for ever.
 	brokerTimeout = 30 * time.Second
 	redialAfter   = time.Second
+	idleLookEvery = time.Minute
 )
 
 // CheckAMQP refuses a URL that could never work. Its error leaves the URL out, for the password's sake.
@@ -89,7 +90,9 @@ func (p *publisher) connect(ctx context.Context, numbered <-chan struct{}, worki
 			return err
 		}
 		working()
-		if !more && !wake.On(ctx, pollEvery, numbered) {
+		// Each look for new events nudges this, and a city that rests makes none.
+		watchdog.Stop()
+		if !more && !wake.On(ctx, idleLookEvery, numbered) {
 			return ctx.Err()
 		}
 	}

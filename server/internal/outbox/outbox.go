@@ -49,7 +49,7 @@ func New(config Config) *Sender {
 func (s *Sender) Close() { s.client.CloseIdleConnections() }
 
 // Run sends a city's events until ctx ends. outgoing receives when a change has left something to send.
-func (s *Sender) Run(ctx context.Context, city string, outgoing <-chan struct{}) {
+func (s *Sender) Run(ctx context.Context, city string, idle *wake.Rest, outgoing <-chan struct{}) {
 	numbered := make(chan struct{}, 1)
 	var running guard.Group
 	if s.AMQP != "" {
@@ -59,7 +59,8 @@ func (s *Sender) Run(ctx context.Context, city string, outgoing <-chan struct{})
 		// Each webhook has a goroutine of its own while it has work, so a slow one delays no other.
 		var busy sync.Map
 		again := make(chan struct{}, 1)
-		for wake.After(ctx, rest) && wake.OnEither(ctx, pollEvery-rest, outgoing, again) {
+		pacer := wake.Pacer{Rest: idle}
+		for wake.After(ctx, rest) && pacer.OnEither(ctx, pollEvery-rest, outgoing, again) {
 			more, err := s.Store.Shard(city).NumberNotices(ctx)
 			wake.Nudge(numbered)
 			if more {

@@ -44,12 +44,13 @@ type Robots struct {
 }
 
 // Run works until ctx ends. In a real city it returns at once.
-func (r *Robots) Run(ctx context.Context, couriers *fleet.City) {
+func (r *Robots) Run(ctx context.Context, couriers *fleet.City, rest *wake.Rest) {
 	city := couriers.Record()
 	if !city.Sandbox {
 		return
 	}
-	for wake.After(ctx, lookEvery) {
+	pacer := wake.Pacer{Rest: rest}
+	for pacer.After(ctx, lookEvery) {
 		if err := r.work(ctx, city.ID, couriers); err != nil {
 			r.Log.Debug("a robot's step failed", "city", city.ID, "error", err)
 		}

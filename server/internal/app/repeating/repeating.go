@@ -100,8 +100,9 @@ func termsOf(cityID string, r *merchant.RepeatingOrder) orders.Terms {
 }
 
 // Run places a city's orders as they fall due, until ctx ends.
-func (s Service) Run(ctx context.Context, cityID string, log *slog.Logger) {
-	for wake.After(ctx, pollEvery) {
+func (s Service) Run(ctx context.Context, cityID string, rest *wake.Rest, log *slog.Logger) {
+	pacer := wake.Pacer{Rest: rest}
+	for pacer.After(ctx, pollEvery) {
 		if err := s.placeDue(ctx, cityID); err != nil && ctx.Err() == nil && !store.Unavailable(err) {
 			log.Error("placing a repeating order failed, and will be tried again", "city", cityID, "error", err)
 		}
