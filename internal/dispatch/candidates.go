@@ -28,6 +28,7 @@ type candidateFinder struct {
 	world    lookahead.World
 	offered  map[string]courier.Route
 	ignoring map[string]time.Time
+	boundFor Spots
 	// seen keeps each courier as first seen, since a live fleet moves on during a round.
 	seen  map[string]*lookahead.Courier
 	found []*lookahead.Courier
@@ -83,6 +84,10 @@ func (f *candidateFinder) planned(c Courier) *lookahead.Courier {
 	if seen == nil {
 		seen = new(plannedCourier(c, f.offered[c.ID], f.world))
 		seen.Doubtful = seen.Doubtful || !f.ignoring[c.ID].IsZero()
+		if spot, bound := f.boundFor[c.ID]; bound && len(c.Route) == 0 {
+			seen.Time = seen.Time.Add(f.world.Travel.Ride(seen.From, spot, c.Vehicle))
+			seen.From = spot
+		}
 		f.seen[c.ID] = seen
 	}
 	return seen

@@ -66,6 +66,8 @@ type Snapshot struct {
 
 	// answers is an Engine's, during its round.
 	answers *lookahead.Answers
+	// boundFor holds the places that idle couriers must reach before they can go anywhere else.
+	boundFor Spots
 }
 
 // Decision is a change to one order, or to all of a bundle's at once.

@@ -26,6 +26,8 @@ type Engine struct {
 	// InstantCommits says that no time passes while decisions are stored, as in a simulation.
 	// Nothing can then go stale, so a round decides on all its orders in one batch.
 	InstantCommits bool
+	// NoTurning says that a courier who has set out for a suggested place rides all the way, as under Grubhub's rules.
+	NoTurning bool
 
 	// planners holds those that the city has used.
 	planners    map[settings.Planner]Planner
@@ -53,6 +55,9 @@ func (e *Engine) Round(s Snapshot, orders []*order.Draft) *Round {
 	planner := e.planner(s.world().Settings.Planner)
 	e.answers.noteRefusals(s, orders)
 	s.Outlook, s.answers = e.outlook, &e.answers.Answers
+	if e.NoTurning {
+		s.boundFor = e.suggestions
+	}
 	s.Outlook = planner.Look(s, orders)
 	e.outlook = s.Outlook
 	return &Round{Outlook: s.Outlook, engine: e, planner: planner, orders: orders, start: s}

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/dispatch/lookahead"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/settings"
@@ -86,6 +87,18 @@ func TestOrdersAreHeldOnlyForPlannersThatPlanAhead(t *testing.T) {
 		outlook := construct().Look(cityWith(name).snapshot(), nil)
 		if outlook.exists() != name.PlansAhead() {
 			t.Errorf("%s: it has an outlook: %v; PlansAhead says %v", name, outlook.exists(), name.PlansAhead())
+		}
+	}
+}
+
+func TestACourierWhoCannotTurnIsTimedFromTheirSuggestedPlace(t *testing.T) {
+	for noTurning, want := range map[bool]string{false: "near", true: "far"} {
+		s := storyWith(t, []string{"courier", "near", "meters=500"}, []string{"courier", "far", "meters=1500"})
+		s.engine.NoTurning = noTurning
+		s.engine.suggestions = Spots{"near": geo.Destination(s.couriers["near"].Fix.Point, 90, 2000)}
+		s.run([]string{"order"})
+		if got := s.order.Offers[0].CourierID; got != want {
+			t.Errorf("with NoTurning %v, the offer goes to %s", noTurning, got)
 		}
 	}
 }

@@ -70,6 +70,7 @@ func (lp *lookaheadPlanner) Look(s Snapshot, orders []*order.Draft) Outlook {
 		world:    world,
 		offered:  outlook.offered,
 		ignoring: outlook.ignoring,
+		boundFor: s.boundFor,
 		seen:     make(map[string]*lookahead.Courier, 4*len(orders)),
 	}
 	prospects := make([]prospect, len(planned))

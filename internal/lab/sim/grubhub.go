@@ -17,6 +17,7 @@ func (r *run) followGrubhubsRules() {
 	s, rules := &r.Settings, r.Day.Grubhub
 	r.Day.Apply(s)
 	r.Step = time.Minute
+	r.engine.NoTurning = true
 	r.straight = travel.Straight{Speeds: s.Vehicles, Plane: true, Step: time.Minute}
 	s.Ladder = settings.Ladder{{Mode: settings.ModeOffer, RadiusMeters: 1_000_000}}
 	s.PickupTimeout.Duration = rules.Limit
