@@ -199,6 +199,7 @@ func (r *run) atTheCounter(c *simCourier) (jobs []*job) {
 func (r *run) send(c *simCourier, command order.Command, at time.Time, jobs ...*job) bool {
 	command.CourierID = c.record.ID
 	drafts := make([]*order.Draft, len(jobs))
+	held := c.record.Route
 	return r.change(c, at, drafts, func() error {
 		for i, j := range jobs {
 			drafts[i] = j.draft.Clone()
@@ -206,6 +207,7 @@ func (r *run) send(c *simCourier, command order.Command, at time.Time, jobs ...*
 				return err
 			}
 		}
+		r.keepCourse(c, held)
 		return r.checkGrubhubsRules(c, command, at)
 	})
 }

@@ -35,6 +35,23 @@ func (r *run) followGrubhubsRules() {
 	tuning.MaxLateness.Duration = max(rules.Limit-rules.Target, time.Nanosecond)
 }
 
+// keepCourse puts new work last if it would be delivered before a pickup that the courier already held.
+// Under the rules, a courier's assignments are carried out in turn.
+func (r *run) keepCourse(c *simCourier, held courier.Route) {
+	if r.Day.Grubhub == nil {
+		return
+	}
+	newWorkDone := false
+	for _, stop := range c.record.Route {
+		isHeld := held.Index(stop.OrderID, stop.Kind) >= 0
+		if isHeld && stop.Kind == courier.Pickup && newWorkDone {
+			c.record.Route = c.record.Route.SortedLike(held)
+			return
+		}
+		newWorkDone = newWorkDone || !isHeld && stop.Kind == courier.Dropoff
+	}
+}
+
 var errAgainstTheRules = errors.New("the pickup would be after the shift, or the drop-off past the limit")
 
 // checkGrubhubsRules has a courier turn down what the rules forbid, which a planner may well offer.

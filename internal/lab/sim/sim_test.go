@@ -160,28 +160,46 @@ func TestRepositioningBringsCouriersBackToTheKitchens(t *testing.T) {
 	}
 }
 
-func TestASolutionFollowsGrubhubsRules(t *testing.T) {
-	folder := t.TempDir()
+// solve writes a Grubhub instance with one courier, and its solution beside it.
+func solve(t *testing.T, planner settings.Planner, restaurants, orders string) (result *Result, folder string) {
+	folder = t.TempDir()
 	for name, text := range map[string]string{
 		"instance_parameters": "meters_per_minute\tpickup service minutes\tdropoff service minutes\t" +
 			"target click-to-door\tmaximum click-to-door\n" +
 			"300\t4\t4\t40\t90\n",
-		"restaurants": "restaurant\tx\ty\nr1\t1000\t1000\ntwin\t1000\t1000\n",
+		"restaurants": "restaurant\tx\ty\n" + restaurants,
 		"couriers":    "courier\tx\ty\ton_time\toff_time\nc1\t1000\t99\t0\t50\n",
-		"orders": "order\tx\ty\tplacement_time\trestaurant\tready_time\n" +
-			"far\t1000\t4300\t1\tr1\t11\n" +
-			"near\t1000\t4000\t0\tr1\t10\n" +
-			"other\t1000\t4000\t0\ttwin\t30\n" +
-			"late\t0\t0\t45\tr1\t60\n",
+		"orders":      "order\tx\ty\tplacement_time\trestaurant\tready_time\n" + orders,
 	} {
 		if err := os.WriteFile(filepath.Join(folder, name+".txt"), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	result := must(Run(t.Context(), Config{Day: must(day.Read(folder)), Settings: settings.Default()}))
+	config := Config{Day: must(day.Read(folder)), Settings: settings.Default()}
+	config.Settings.Planner = planner
+	result = must(Run(t.Context(), config))
 	if err := result.WriteSolution(folder); err != nil {
 		t.Fatal(err)
 	}
+	return result, folder
+}
+
+func TestUnderGrubhubsRulesNobodyIsTurnedForAQuickerJob(t *testing.T) {
+	_, folder := solve(t, settings.PlanNearest, "slow\t1000\t1000\nquick\t1000\t400\n",
+		"a\t1000\t1300\t0\tslow\t30\n"+"b\t1000\t700\t1\tquick\t2\n")
+	const want = "c1 0 0 slow\nc1 32 slow a\nc1 37 a quick\nc1 44 quick b\n"
+	got := string(must(os.ReadFile(filepath.Join(folder, "solution_info_couriers.txt"))))
+	if !strings.HasSuffix(got, want) {
+		t.Errorf("the moves are\n%s", got)
+	}
+}
+
+func TestASolutionFollowsGrubhubsRules(t *testing.T) {
+	result, folder := solve(t, settings.PlanLookahead, "r1\t1000\t1000\ntwin\t1000\t1000\n",
+		"far\t1000\t4300\t1\tr1\t11\n"+
+			"near\t1000\t4000\t0\tr1\t10\n"+
+			"other\t1000\t4000\t0\ttwin\t30\n"+
+			"late\t0\t0\t45\tr1\t60\n")
 	for name, want := range map[string]string{
 		"assignments": "5 11 c1 near far\n32 45 c1 other\n",
 		"orders":      "near 0 10 11 25 c1\nother 0 30 45 59 c1\nfar 1 11 11 30 c1\n",
