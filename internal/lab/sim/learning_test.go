@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -52,7 +53,9 @@ func TestADayOnStreetsTeachesRidesKitchensAndRanges(t *testing.T) {
 	morning := func(seed uint64) day.Day { return town.Roads.Day(seed).Between(0, 15*time.Hour) }
 	results := make(map[Knowledge]*Result)
 	for _, knows := range []Knowledge{Straight, Learned} {
+		var progress []float64
 		results[knows] = must(Run(t.Context(), Config{
+			OnProgress: func(done, total int) { progress = append(progress, float64(done)/float64(total)) },
 			Day:        morning(0),
 			DaysBefore: []day.Day{morning(1)},
 			Settings:   settings.Default(),
@@ -60,6 +63,9 @@ func TestADayOnStreetsTeachesRidesKitchensAndRanges(t *testing.T) {
 			RideError:  0.15,
 			Knows:      knows,
 		}))
+		if !slices.IsSorted(progress) || progress[len(progress)-1] != 1 {
+			t.Error("progress does not rise to its end")
+		}
 	}
 	straight, learned := results[Straight], results[Learned]
 	if learned.ReadyToDoor > straight.ReadyToDoor-0.3 || learned.QuoteError > 0.7*straight.QuoteError {

@@ -54,8 +54,8 @@ type Config struct {
 	Seed uint64
 	// DaysBefore are played first, and dispatch keeps what it has learned from them.
 	DaysBefore []day.Day
-	// OnProgress, if set, hears how many of the orders are placed.
-	OnProgress func(placed, orders int)
+	// OnProgress, if set, hears how much of the run is done, with the days before. That share never falls.
+	OnProgress func(done, total int)
 	// OnEvent, if set, hears of every change to an order.
 	OnEvent func(order.Event)
 }
@@ -102,11 +102,23 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 		before := config
 		before.Day, before.Seed = earlier, ^config.Seed-uint64(i)
 		before.OnEvent = nil
+		before.OnProgress = config.progressOfDay(i)
 		if _, err := newRun(before, learned).play(ctx); err != nil {
 			return nil, err
 		}
 	}
+	config.OnProgress = config.progressOfDay(len(config.DaysBefore))
 	return newRun(config, learned).play(ctx)
+}
+
+// progressOfDay reports one day's progress as a part of that of all the days.
+func (c Config) progressOfDay(daysPlayed int) func(placed, orders int) {
+	days := len(c.DaysBefore) + 1
+	return func(placed, orders int) {
+		if c.OnProgress != nil {
+			c.OnProgress(daysPlayed*orders+placed, days*orders)
+		}
+	}
 }
 
 func (r *run) play(ctx context.Context) (*Result, error) {
@@ -197,9 +209,7 @@ func (r *run) placeOrders() {
 	for len(r.orders) < len(r.Day.Orders) && !midnight.Add(r.Day.Orders[len(r.orders)].Placed).After(r.now) {
 		r.place(r.Day.Orders[len(r.orders)])
 	}
-	if r.OnProgress != nil {
-		r.OnProgress(len(r.orders), len(r.Day.Orders))
-	}
+	r.OnProgress(len(r.orders), len(r.Day.Orders))
 }
 
 func (r *run) place(given day.Order) {
