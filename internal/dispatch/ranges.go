@@ -12,8 +12,12 @@ import (
 func (s Snapshot) Range(o *order.Order, dropoff time.Time) experience.Range {
 	rules := s.Rules(o.Pickup.Point, s.Now)
 	around := s.Habits.Range(stageOf(o), dropoff, s.Now, &rules.Settings)
-	if !dropoff.IsZero() {
-		around.Earliest = lists.Latest(around.Earliest, o.WindowStartTime)
+	if dropoff.IsZero() {
+		return around
+	}
+	around.Earliest = lists.Latest(around.Earliest, o.WindowStartTime)
+	if stageOf(o) != experience.Carried && dropoff.After(o.ReadyTime) {
+		around.Earliest = lists.Latest(around.Earliest, o.ReadyTime)
 	}
 	return around
 }

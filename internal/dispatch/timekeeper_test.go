@@ -3,6 +3,7 @@ package dispatch
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/courierd/courierd/internal/experience"
 	"github.com/courierd/courierd/internal/order"
@@ -65,5 +66,13 @@ func TestAnOrderIsAtRiskBeforeItIsLate(t *testing.T) {
 			t.Errorf("at %v: got %v, want %v", s.now.Sub(storyStart), got, want)
 		}
 		s.run([]string{"wait", "7m"})
+	}
+}
+
+func TestARangeNeverBeginsBeforeTheGoodsAreReady(t *testing.T) {
+	s := storyWith(t, []string{"order", "ready=3h"})
+	ready := s.order.ReadyTime
+	if got := s.snapshot().Range(&s.order.Order, ready.Add(5*time.Minute)); !got.Earliest.Equal(ready) {
+		t.Errorf("it begins %v after them", got.Earliest.Sub(ready))
 	}
 }
