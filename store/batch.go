@@ -46,6 +46,7 @@ func (b *batch) write(ctx context.Context) (err error) {
 		b.saveOrders,
 		b.savePhoneKeys,
 		b.saveEvents,
+		b.saveStaleHours,
 		b.saveOffers,
 		b.saveJobs,
 		b.saveErasures,

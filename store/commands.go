@@ -152,6 +152,9 @@ func (p *proposal) commandFromDatabase(ctx context.Context, command order.Comman
 	case len(drafts) == 0:
 		return p.recordAnswer(command, by, refusal.New(refusal.NotFound, "%q is not found", command.Target))
 	}
+	if err := p.shard.refusePacked(ctx, drafts); err != nil {
+		return nil, err
+	}
 	return p.recordAnswer(command, by, p.applyCommand(ctx, command, by, drafts))
 }
 

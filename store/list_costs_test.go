@@ -168,7 +168,7 @@ func TestEveryReportExaminesOnlyItsDay(t *testing.T) {
 			"couriers":     func() error { return second(rows.Couriers(ctx, period, "")) },
 			"one courier":  func() error { return second(rows.Couriers(ctx, period, "common")) },
 			"repeats":      func() error { return second(rows.Requests(ctx, period)) },
-			"days":         func() error { return second(rows.Dispatch(ctx, day)) },
+			"days":         func() error { return second(rows.Dispatch(ctx, period)) },
 			"ledger":       func() error { return rows.Lines(ctx, day, nil, takeLines) },
 			"statement":    func() error { return rows.Lines(ctx, day, &account, takeLines) },
 			"mismatches":   func() error { return rows.Unreconciled(ctx, day, takeOrders) },

@@ -175,7 +175,7 @@ func TestTimeoutsFollowThePriceAndDrainInBatchesBesideNewOrders(t *testing.T) {
 		if d := f.draft(dear.ID); d.State != order.Created || d.DueTime.Sub(d.CreateTime) != 2*time.Hour {
 			t.Errorf("the dear order: %+v", d)
 		}
-		day := must(f.Reports().Dispatch(t.Context(), f.period("").Whole()))
+		day := must(f.Reports().Dispatch(t.Context(), f.period("")))
 		if day.Timeouts[order.Created] != DueBatch+20 {
 			t.Errorf("the report: %+v", day)
 		}
@@ -210,7 +210,7 @@ func TestAMonthEndsAtMidnightInTheCityAndNeverChanges(t *testing.T) {
 		if got != (report.Merchant{Reversals: -1000, Total: -1000}) {
 			t.Errorf("January: %+v", got)
 		}
-		if got := must(reports.Dispatch(t.Context(), f.period("2026-12")[30])); got.Orders != batchSize/2+1 {
+		if got := must(reports.Dispatch(t.Context(), f.period("2026-12")[30:])); got.Orders != batchSize/2+1 {
 			t.Errorf("the 31st: %+v", got)
 		}
 	})

@@ -5,18 +5,18 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/google/uuid"
 
 	"github.com/courierd/courierd/internal/city"
-	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/cache"
 	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
-	events "github.com/courierd/courierd/store/internal/ent/orderevent"
 	"github.com/courierd/courierd/store/internal/ent/predicate"
 )
 
@@ -138,12 +138,10 @@ func (s *Shard) Act(ctx context.Context, act order.Act, by order.Actor) (order.O
 
 // earlierActs returns the events that acts have left on an order, newest first.
 func (s *Shard) earlierActs(ctx context.Context, d *order.Draft) ([]order.Event, error) {
-	rows, err := s.reader.OrderEvent.Query().
-		Where(events.OrderID(d.ID), events.VersionLTE(d.Version)).
-		Where(events.CommandIDNEQ(""), events.ActorRoleNEQ(order.CourierRole)).
-		Order(ent.Desc(events.FieldVersion)).
-		All(ctx)
-	return lists.Map(rows, eventOf), err
+	all, err := s.Events(ctx, d.ID, EventFilter{Through: d.Version, Limit: math.MaxInt32})
+	slices.Reverse(all)
+	isOther := func(e order.Event) bool { return e.CommandID == "" || e.Actor.Role == order.CourierRole }
+	return slices.DeleteFunc(all, isOther), err
 }
 
 // changeOrder has edit change an order, and stores it. edit may run more than once.

@@ -3,14 +3,12 @@ package store
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
-	entdialect "entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/courierd/courierd/internal/lists"
@@ -206,15 +204,6 @@ func (s *Shard) addRange(query *statement, r indexRange, within stretch) {
 }
 
 // queryRows runs SQL that ent's clients cannot write. The statement must name the city itself.
-func queryRows[Row any](ctx context.Context, db entdialect.Driver, query string, args []any) (found []Row, err error) {
-	var rows entsql.Rows
-	if err := db.Query(ctx, query, args, &rows); err != nil {
-		return nil, err
-	}
-	err = entsql.ScanSlice(rows, &found)
-	return found, errors.Join(err, rows.Close())
-}
-
 // referenceSource looks in a column that the database makes by putting the reference in lower case. SQLite
 // does that to ASCII alone, so other letters are tried as typed, all small and all capital.
 func referenceSource(typed string) (source candidateSource) {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/courierd/courierd/internal/lists"
@@ -52,13 +53,34 @@ type EventFilter struct {
 
 // Events lists an order's events, oldest first.
 func (s *Shard) Events(ctx context.Context, orderID string, filter EventFilter) ([]order.Event, error) {
+	if filter.After >= filter.Through {
+		return nil, nil
+	}
 	query := s.reader.OrderEvent.Query().
 		Where(events.OrderID(orderID), events.VersionGT(filter.After), events.VersionLTE(filter.Through))
+	// The first event is read whatever its kind. If it is still a row, then so are the rest.
+	first := filter.After + 1
 	if filter.StateChangesOnly {
-		query.Where(events.Kind(order.StateChanged))
+		query.Where(events.Or(events.Kind(order.StateChanged), events.Version(first)))
 	}
-	rows, err := query.Order(events.ByVersion()).Limit(filter.Limit).All(ctx)
-	return lists.Map(rows, eventOf), err
+	rows, err := query.Order(events.ByVersion()).Limit(min(filter.Limit, math.MaxInt32-1) + 1).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found := lists.Map(rows, eventOf)
+	if len(found) == 0 || found[0].Version != first {
+		packed, err := packedEvents(ctx, s.route.Readers, s.cityID, orderID)
+		if err != nil {
+			return nil, err
+		}
+		found = append(packed[orderID], found...)
+	}
+	found = slices.DeleteFunc(found, filter.leavesOut)
+	return found[:min(len(found), filter.Limit)], nil
+}
+
+func (f EventFilter) leavesOut(e order.Event) bool {
+	return e.Version <= f.After || e.Version > f.Through || f.StateChangesOnly && e.Kind != order.StateChanged
 }
 
 // History is an order with all that has happened to it.

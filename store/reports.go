@@ -13,7 +13,6 @@ import (
 	"github.com/courierd/courierd/store/internal/ent"
 	lines "github.com/courierd/courierd/store/internal/ent/ledgerline"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
-	events "github.com/courierd/courierd/store/internal/ent/orderevent"
 	"github.com/courierd/courierd/store/internal/ent/predicate"
 )
 
@@ -35,42 +34,6 @@ type Reports struct {
 func (s *Shard) Reports() Reports {
 	driver := &reportSource{Driver: s.route.Reporters, store: s.store}
 	return Reports{cityID: s.cityID, driver: driver, db: newCityClient(driver, s.cityID)}
-}
-
-// Dispatch reports on the orders placed in a day.
-func (r Reports) Dispatch(ctx context.Context, day report.Day) (*report.Dispatch, error) {
-	columns := []string{
-		orders.FieldVersion, orders.FieldState, orders.FieldAlerted,
-		orders.FieldCreatedAt, orders.FieldPromisedAt, orders.FieldFinishedAt, orders.FieldClaimedFinishAt,
-		orders.FieldRun,
-	}
-	sum := report.NewDispatch()
-	err := r.scanOrders(ctx, day, ordersByCreation, columns, func(some []order.Order) error {
-		histories, err := r.dispatchEvents(ctx, lists.Map(some, func(o order.Order) string { return o.ID }))
-		for _, o := range some {
-			sum.Add(&o, histories[o.ID])
-		}
-		return err
-	})
-	return sum, err
-}
-
-// dispatchEvents returns, by order, as much of the events as the report on dispatch needs.
-func (r Reports) dispatchEvents(ctx context.Context, orderIDs []string) (map[string][]order.Event, error) {
-	inVersionOrder := func(s *entsql.Selector) { s.OrderBy(events.FieldOrderID, events.FieldVersion) }
-	rows, err := r.db.OrderEvent.Query().
-		Where(events.OrderIDIn(orderIDs...), events.KindIn(report.DispatchEvents...)).
-		Where(inVersionOrder, throughIndex(events.Table, "order_events_key")).
-		Select(
-			events.FieldOrderID, events.FieldVersion, events.FieldKind, events.FieldState, events.FieldWay,
-			events.FieldRung, events.FieldActorRole, events.FieldActorID, events.FieldCreatedAt,
-		).
-		All(ctx)
-	histories := make(map[string][]order.Event, len(orderIDs))
-	for _, row := range rows {
-		histories[row.OrderID] = append(histories[row.OrderID], eventOf(row))
-	}
-	return histories, err
 }
 
 // Orders gives the orders placed in a day, oldest first.

@@ -7,16 +7,22 @@ import (
 	"github.com/courierd/courierd/internal/order"
 )
 
-// Dispatch says how some orders fared. report.proto describes each figure.
+// Dispatch says how some orders fared. report.proto describes each figure. Its JSON is stored for past hours, so
+// a new figure needs a migration that has them summed again.
 type Dispatch struct {
-	Orders, Released, Assigned, NeededPerson, OnTime int
+	Orders       int `json:"orders"`
+	Released     int `json:"released"`
+	Assigned     int `json:"assigned"`
+	NeededPerson int `json:"neededPerson"`
+	OnTime       int `json:"onTime"`
 	// Ways counts the assigned orders by how their first courier came by them.
-	Ways   map[order.Way]int
-	States map[order.State]int
+	Ways   map[order.Way]int   `json:"ways"`
+	States map[order.State]int `json:"states"`
 	// Timeouts counts by the state that the order was in.
-	Timeouts map[order.State]int
+	Timeouts map[order.State]int `json:"timeouts"`
 	// These leave out the orders kept for runs, which wait on purpose and are then assigned in no time.
-	ToAssign, ToDeliver Durations
+	ToAssign  Durations `json:"toAssign"`
+	ToDeliver Durations `json:"toDeliver"`
 }
 
 // DispatchEvents are the kinds that Add needs.
@@ -64,6 +70,31 @@ func (r *Dispatch) Add(o *order.Order, events []order.Event) {
 		if !o.Run.Wanted {
 			r.ToAssign = append(r.ToAssign, taken.Time.Sub(events[released].Time))
 		}
+	}
+}
+
+// ChangesFinished reports whether an event finishes its order, or can change what a finished one adds.
+func ChangesFinished(event order.Event) bool {
+	return event.State.Final() && (event.Kind == order.StateChanged || event.Kind == order.Flagged)
+}
+
+// Merge counts the orders of another report.
+func (r *Dispatch) Merge(other *Dispatch) {
+	r.Orders += other.Orders
+	r.Released += other.Released
+	r.Assigned += other.Assigned
+	r.NeededPerson += other.NeededPerson
+	r.OnTime += other.OnTime
+	addCounts(r.Ways, other.Ways)
+	addCounts(r.States, other.States)
+	addCounts(r.Timeouts, other.Timeouts)
+	r.ToAssign = append(r.ToAssign, other.ToAssign...)
+	r.ToDeliver = append(r.ToDeliver, other.ToDeliver...)
+}
+
+func addCounts[Key comparable](to, from map[Key]int) {
+	for key, count := range from {
+		to[key] += count
 	}
 }
 

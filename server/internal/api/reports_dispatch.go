@@ -13,7 +13,7 @@ import (
 
 func (w *reportWriter) days(ctx context.Context) error {
 	rowsOf := func(span report.Period, date string) ([]*pb.DayRow, error) {
-		sum, err := w.Rows.Dispatch(ctx, span.Whole())
+		sum, err := w.Rows.Dispatch(ctx, span)
 		return []*pb.DayRow{dayRow(date, sum)}, err
 	}
 	return sendSpans(w, rowsOf, func(rows []*pb.DayRow) *pb.GetReportResponse {
