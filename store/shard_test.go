@@ -98,7 +98,7 @@ func tableOf(statement string) string {
 	return ""
 }
 
-var globalTables = []string{"nodes", "accounts", "account_changes", "guesses", "city_directory"}
+var globalTables = []string{"nodes", "accounts", "account_changes", "guesses", "city_directory", "installation"}
 
 func namesItsCity(statement string) bool {
 	table, key := tableOf(statement), "city"

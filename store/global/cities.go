@@ -76,6 +76,9 @@ func (r *Rows) cityExists(ctx context.Context, entry cityEntry) (bool, error) {
 // AddCity has create store a city, and sees to it that CityIDs lists the city if it then exists.
 // No transaction spans the directory and a shard, so the city is entered before and confirmed after.
 func (r *Rows) AddCity(ctx context.Context, id string, create func() error) error {
+	if err := r.noteIfNew(ctx); err != nil {
+		return err
+	}
 	if !r.db.OnVitess() {
 		return create()
 	}

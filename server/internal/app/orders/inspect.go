@@ -45,6 +45,10 @@ func (s Service) Explain(ctx context.Context, who access.Principal, cityID, id, 
 	}
 	now := s.Store.Now().In(live.Record().TimeZone)
 	explained := live.Snapshot(now).Explain(history.Draft, history.Offers, history.Events, courierID)
+	// Only the order's own courier has a verdict that needs no search.
+	if courierID != "" && courierID != history.Draft.CourierID && searchesArePruned(history.Events) {
+		explained.Verdict.Summary = "The searches for its courier are no longer kept. Its events say what each found."
+	}
 	searches := slices.DeleteFunc(history.Events, func(event order.Event) bool { return event.Search == nil })
 	return Explanation{
 		Explanation: explained,
@@ -52,6 +56,14 @@ func (s Service) Explain(ctx context.Context, who access.Principal, cityID, id, 
 		Time:        now,
 		Searches:    searches[max(0, len(searches)-searchesShown):],
 	}, nil
+}
+
+// searchesArePruned reports whether an event that always comes with a search has none.
+func searchesArePruned(events []order.Event) bool {
+	return slices.ContainsFunc(events, func(e order.Event) bool {
+		return e.Search == nil && (e.Kind == order.Searched || e.Kind == order.Offered && e.Actor == order.System ||
+			e.Way == order.ByAssignment)
+	})
 }
 
 // Find returns an order by its ID or its number, to one who may see where it came from.
