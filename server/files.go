@@ -76,7 +76,10 @@ func (l FileLocation) Known() bool {
 }
 
 // AuditFiles finds the files that no row names, and the rows that have no file. A server may keep running.
-func AuditFiles(ctx context.Context, db *store.Store, location FileLocation) (found []audit.Violation, err error) {
+// cityID may be "" for all.
+func AuditFiles(
+	ctx context.Context, db *store.Store, location FileLocation, cityID string,
+) (found []audit.Violation, err error) {
 	p := &parts{Config: Config{
 		DataDir: location.DataDir,
 		Outside: Outside{S3: location.S3},
@@ -86,9 +89,11 @@ func AuditFiles(ctx context.Context, db *store.Store, location FileLocation) (fo
 	if err := p.openFiles(ctx); err != nil {
 		return nil, err
 	}
-	cityIDs, err := db.Global().CityIDs(ctx, "", 0)
-	if err != nil {
-		return nil, err
+	cityIDs := []string{cityID}
+	if cityID == "" {
+		if cityIDs, err = db.Global().CityIDs(ctx, "", 0); err != nil {
+			return nil, err
+		}
 	}
 	for _, id := range cityIDs {
 		lasting, err := lastingFileViolations(ctx, db, p.blobs, id)

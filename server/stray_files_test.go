@@ -43,7 +43,7 @@ func (n node) auditFiles() (kinds []string) {
 	db, err := store.Open(n.Context(), store.Config{DataDir: n.Config.DataDir, MySQL: n.Config.MySQL, ReadOnly: true})
 	n.Check(err)
 	defer func() { n.Check(db.Close()) }()
-	found, err := server.AuditFiles(n.Context(), db, server.FileLocation{DataDir: n.Config.DataDir})
+	found, err := server.AuditFiles(n.Context(), db, server.FileLocation{DataDir: n.Config.DataDir}, "")
 	n.Check(err)
 	for _, v := range found {
 		kinds = append(kinds, string(v.Kind))

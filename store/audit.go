@@ -3,31 +3,42 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
-	"maps"
-	"slices"
-
-	entsql "entgo.io/ent/dialect/sql"
+	"time"
 
 	"github.com/courierd/courierd/internal/audit"
-	"github.com/courierd/courierd/internal/ledger"
-	"github.com/courierd/courierd/internal/lists"
+	"github.com/courierd/courierd/internal/city"
+	"github.com/courierd/courierd/internal/report"
+	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
-	commands "github.com/courierd/courierd/store/internal/ent/command"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
-	events "github.com/courierd/courierd/store/internal/ent/orderevent"
 )
+
+// AuditScope narrows an audit. The zero value checks everything.
+type AuditScope struct {
+	CityID string
+	// With any of these, only the orders placed in that period are checked. Dates are on each city's own clock.
+	Month, StartDate, EndDate string
+}
+
+// HasPeriod reports whether the scope leaves out some of a city's history.
+func (scope AuditScope) HasPeriod() bool { return scope.Month+scope.StartDate+scope.EndDate != "" }
 
 // Audit checks every city's rows. It reads one snapshot of each, so a server may keep running.
 func (s *Store) Audit(ctx context.Context) (audit.Report, error) {
-	var findings audit.Report
-	cityIDs, err := s.global.CityIDs(ctx, "", 0)
-	if err != nil {
-		return findings, err
+	return s.AuditPart(ctx, AuditScope{})
+}
+
+// AuditPart is Audit for one city, or one period. Its memory does not grow with the length of a city's history.
+func (s *Store) AuditPart(ctx context.Context, scope AuditScope) (findings audit.Report, err error) {
+	cityIDs := []string{scope.CityID}
+	if scope.CityID == "" {
+		if cityIDs, err = s.global.CityIDs(ctx, "", 0); err != nil {
+			return findings, err
+		}
 	}
 	for _, id := range cityIDs {
-		if err := s.Shard(id).audit(ctx, &findings); err != nil {
+		if err := s.Shard(id).audit(ctx, scope, &findings); err != nil {
 			return findings, fmt.Errorf("reading city %s: %w", id, err)
 		}
 	}
@@ -40,154 +51,95 @@ func (s *Shard) beginSnapshot(ctx context.Context) (*ent.Tx, error) {
 	return newCityClient(s.route.Snapshots, s.cityID).BeginTx(ctx, options)
 }
 
-func (s *Shard) audit(ctx context.Context, findings *audit.Report) error {
+// cityAudit reads one snapshot of a city for a checker.
+type cityAudit struct {
+	shard   *Shard
+	db      *ent.Client
+	checker *audit.Checker
+	// period is nil if the whole history is checked.
+	period report.Period
+}
+
+func (s *Shard) audit(ctx context.Context, scope AuditScope, findings *audit.Report) error {
 	snapshot, err := s.beginSnapshot(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = snapshot.Rollback() }() // It wrote nothing.
-	db := snapshot.Client()
-	row, err := db.City.Query().Only(ctx)
+	a := &cityAudit{shard: s, db: snapshot.Client()}
+	row, err := a.db.City.Query().Only(ctx)
+	if ent.IsNotFound(err) {
+		return city.NotFound(s.cityID)
+	}
 	if err != nil {
 		return err
 	}
-	prices, err := readTariffs(ctx, db)
+	prices, err := readTariffs(ctx, a.db)
 	if err != nil {
 		return err
 	}
-	checker := audit.NewChecker(findings, s.cityID, row.Currency, prices)
-	if err := auditOrders(ctx, db, checker); err != nil {
-		return err
+	a.checker = audit.NewChecker(findings, s.cityID, row.Currency, prices)
+	steps := []func(context.Context) error{a.checkAllIDs, a.checkCouriers, a.checkClosings}
+	if scope.HasPeriod() {
+		zone, err := time.LoadLocation(row.TimeZone)
+		if err != nil {
+			return err
+		}
+		if a.period, err = report.NewPeriod(scope.Month, scope.StartDate, scope.EndDate, s.Now().In(zone)); err != nil {
+			return err
+		}
+		a.checker.Partial = true
+		steps = []func(context.Context) error{a.checkPeriodsIDs, a.checkCouriers}
 	}
-	if err := auditCommands(ctx, db, checker); err != nil {
-		return err
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return err
+		}
 	}
-	if err := auditCouriers(ctx, db, checker); err != nil {
-		return err
-	}
-	if err := s.auditBooks(ctx, db, checker); err != nil {
-		return err
-	}
-	checker.Finish()
+	a.checker.Finish()
 	return nil
 }
 
-func auditOrders(ctx context.Context, db *ent.Client, checker *audit.Checker) error {
-	after := ""
-	for {
-		rows, err := db.Order.Query().Where(orders.IDGT(after)).Order(orders.ByID()).Limit(batchSize).All(ctx)
+func (a *cityAudit) checkAllIDs(ctx context.Context) error { return a.checkIDs(ctx, idRange{}) }
+
+// checkPeriodsIDs checks from the period's lowest ID to its highest. IDs follow time, so few others lie between.
+func (a *cityAudit) checkPeriodsIDs(ctx context.Context) error {
+	type ends struct {
+		Lowest  string `sql:"lowest"`
+		Highest string `sql:"highest"`
+	}
+	query := "SELECT COALESCE(MIN(id), '') AS lowest, COALESCE(MAX(id), '') AS highest FROM " +
+		dialect.ThroughIndex(a.shard.store.db.Name, orders.Table, ordersByCreation) +
+		" WHERE city = ? AND created_at >= ? AND created_at < ?"
+	var ids idRange
+	for _, day := range a.period {
+		found, err := queryRows[ends](ctx, plainSQL(a.db), query, []any{a.shard.cityID, day.Start, day.End})
 		if err != nil {
 			return err
 		}
-		// The last range has no end, to take in the rows of orders that are gone.
-		through := ""
-		if len(rows) == batchSize {
-			through = rows[len(rows)-1].ID
-		}
-		records, otherLines, err := readRecords(ctx, db, rows, inOrderRange(after, through))
-		if err != nil {
-			return err
-		}
-		checker.Entries(otherLines)
-		for _, id := range slices.Sorted(maps.Keys(records)) {
-			checker.Order(*records[id])
-		}
-		if through == "" {
-			return nil
-		}
-		after = through
-	}
-}
-
-// inOrderRange suits any table with the column order_id.
-func inOrderRange(after, through string) func(*entsql.Selector) {
-	return func(s *entsql.Selector) {
-		s.Where(entsql.GT(events.FieldOrderID, after))
-		if through != "" {
-			s.Where(entsql.LTE(events.FieldOrderID, through))
-		}
-	}
-}
-
-// readRecords returns, by order, the given orders and all the rows that name one in the range.
-// The ledger keeps its other sources' IDs in the same column, so it returns their lines too.
-func readRecords(
-	ctx context.Context, db *ent.Client, orderRows []*ent.Order, inRange func(*entsql.Selector),
-) (records map[string]*audit.Records, otherLines []ledger.Line, err error) {
-	eventRows, eventsErr := db.OrderEvent.Query().Where(inRange).Order(events.ByOrderID(), events.ByVersion()).All(ctx)
-	offerRows, offersErr := db.Offer.Query().Where(inRange).All(ctx)
-	paymentRows, paymentsErr := db.Payment.Query().Where(inRange).All(ctx)
-	jobRows, jobsErr := db.Job.Query().Where(inRange).All(ctx)
-	lineRows, linesErr := db.LedgerLine.Query().Where(inRange).All(ctx)
-	if err := errors.Join(eventsErr, offersErr, paymentsErr, jobsErr, linesErr); err != nil {
-		return nil, nil, err
-	}
-	records = make(map[string]*audit.Records, len(orderRows))
-	recordsOf := func(orderID string) *audit.Records {
-		if records[orderID] == nil {
-			records[orderID] = &audit.Records{OrderID: orderID}
-		}
-		return records[orderID]
-	}
-	for _, row := range orderRows {
-		recordsOf(row.ID).Order = new(orderOf(row))
-	}
-	for _, row := range eventRows {
-		r := recordsOf(row.OrderID)
-		r.Events = append(r.Events, eventOf(row))
-	}
-	for _, offer := range offersOldestFirst(offerRows) {
-		r := recordsOf(offer.OrderID)
-		r.Offers = append(r.Offers, offer)
-	}
-	for _, row := range paymentRows {
-		r := recordsOf(row.OrderID)
-		r.Payments = append(r.Payments, paymentOf(row))
-	}
-	for _, line := range lists.Map(lineRows, lineOf) {
-		if line.Entry.Source != ledger.FromOrder {
-			otherLines = append(otherLines, line)
+		if found[0].Highest == "" {
 			continue
 		}
-		r := recordsOf(line.Entry.ID)
-		r.Lines = append(r.Lines, line)
+		if ids.from == "" || found[0].Lowest < ids.from {
+			ids.from = found[0].Lowest
+		}
+		ids.before = max(ids.before, afterTargetsOf(found[0].Highest))
 	}
-	for _, row := range jobRows {
-		r := recordsOf(row.OrderID)
-		r.JobHolders = append(r.JobHolders, row.CourierID)
+	if ids.before == "" {
+		return nil
 	}
-	return records, otherLines, nil
+	return a.checkIDs(ctx, ids)
 }
 
-// auditCommands pages by the unique key, which reads this city's rows alone.
-func auditCommands(ctx context.Context, db *ent.Client, checker *audit.Checker) error {
-	last := &ent.Command{}
-	for {
-		rows, err := db.Command.Query().
-			Where(commands.CourierIDGTE(last.CourierID)).
-			Where(commands.Or(commands.CourierIDGT(last.CourierID), commands.CommandIDGT(last.CommandID))).
-			Order(commands.ByCourierID(), commands.ByCommandID()).
-			Limit(batchSize).
-			All(ctx)
-		if err != nil || len(rows) == 0 {
-			return err
-		}
-		for _, row := range rows {
-			checker.Command(commandOf(row))
-			last = row
-		}
-	}
-}
-
-func auditCouriers(ctx context.Context, db *ent.Client, checker *audit.Checker) error {
+func (a *cityAudit) checkCouriers(ctx context.Context) error {
 	page := Page{Size: batchSize}
 	for {
-		listed, err := listCouriers(ctx, db, CourierFilter{}, page)
+		listed, err := listCouriers(ctx, a.db, CourierFilter{}, page)
 		if err != nil || len(listed) == 0 {
 			return err
 		}
 		for _, c := range listed {
-			checker.Courier(c)
+			a.checker.Courier(c)
 			page.After = c.ID
 		}
 	}

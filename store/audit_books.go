@@ -4,76 +4,73 @@ import (
 	"context"
 	"time"
 
-	"github.com/courierd/courierd/internal/audit"
 	"github.com/courierd/courierd/internal/ledger"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/payout"
 	"github.com/courierd/courierd/store/internal/ent"
 	invoices "github.com/courierd/courierd/store/internal/ent/invoice"
-	movements "github.com/courierd/courierd/store/internal/ent/movement"
+	lines "github.com/courierd/courierd/store/internal/ent/ledgerline"
 	runs "github.com/courierd/courierd/store/internal/ent/payrun"
 )
 
-func (s *Shard) auditBooks(ctx context.Context, db *ent.Client, checker *audit.Checker) error {
-	state, err := readBooks(ctx, db)
+// checkClosings checks the invoices and the pay runs.
+func (a *cityAudit) checkClosings(ctx context.Context) error {
+	state, err := readBooks(ctx, a.db)
 	if err != nil {
 		return err
 	}
-	if err := auditMovements(ctx, db, checker); err != nil {
+	if err := a.checkInvoices(ctx, state.OpenTime); err != nil {
 		return err
 	}
-	if err := s.auditInvoices(ctx, db, checker, state.OpenTime); err != nil {
-		return err
-	}
-	return s.auditRuns(ctx, db, checker, state.OpenTime)
+	return a.checkRuns(ctx, state.OpenTime)
 }
 
-func auditMovements(ctx context.Context, db *ent.Client, checker *audit.Checker) error {
-	for after := ""; ; {
-		query := db.Movement.Query().Where(movements.MovementIDGT(after)).Order(movements.ByMovementID())
-		rows, err := query.Limit(batchSize).All(ctx)
-		if err != nil || len(rows) == 0 {
-			return err
-		}
-		for _, row := range rows {
-			checker.Movement(movementOf(row))
-			after = row.MovementID
-		}
-	}
+func (a *cityAudit) linesOf(ctx context.Context, entry ledger.Entry) ([]ledger.Line, error) {
+	rows, err := a.db.LedgerLine.Query().Where(lines.SourceID(entry.ID), lines.Source(entry.Source)).All(ctx)
+	return lists.Map(rows, lineOf), err
 }
 
-func (s *Shard) auditInvoices(ctx context.Context, db *ent.Client, checker *audit.Checker, opened time.Time) error {
+func (a *cityAudit) checkInvoices(ctx context.Context, opened time.Time) error {
 	for after := 0; ; {
-		query := db.Invoice.Query().Where(invoices.NumberGT(after)).Order(invoices.ByNumber())
+		query := a.db.Invoice.Query().Where(invoices.NumberGT(after)).Order(invoices.ByNumber())
 		some, err := readInvoices(ctx, query.Limit(batchSize))
 		if err != nil || len(some) == 0 {
 			return err
 		}
 		for _, v := range some {
-			sums, err := s.sums(ctx, db, ledger.Merchant.Of(v.MerchantID), v.From, v.Until)
+			own, err := a.linesOf(ctx, v.Posting().Entry)
 			if err != nil {
 				return err
 			}
-			checker.Invoice(v, sums, opened)
+			sums, err := a.shard.sums(ctx, a.db, ledger.Merchant.Of(v.MerchantID), v.From, v.Until)
+			if err != nil {
+				return err
+			}
+			a.checker.Invoice(v, own, sums, opened)
 			after = max(after+1, v.Number)
 		}
 	}
 }
 
-func (s *Shard) auditRuns(ctx context.Context, db *ent.Client, checker *audit.Checker, opened time.Time) error {
-	all, err := readRuns(ctx, db.PayRun.Query().Order(runs.ByNumber()))
+func (a *cityAudit) checkRuns(ctx context.Context, opened time.Time) error {
+	all, err := readRuns(ctx, a.db.PayRun.Query().Order(runs.ByNumber()))
 	if err != nil {
 		return err
 	}
 	for _, r := range all {
-		slips, err := allPayslips(ctx, db, r.Number)
+		slips, err := allPayslips(ctx, a.db, r.Number)
 		if err != nil {
 			return err
 		}
-		sums, err := s.sumsOfCouriers(ctx, db, r.Span)
+		own, err := a.linesOf(ctx, r.Posting(nil).Entry)
 		if err != nil {
 			return err
 		}
-		checker.Run(r, slips, sums, opened)
+		sums, err := a.shard.sumsOfCouriers(ctx, a.db, r.Span)
+		if err != nil {
+			return err
+		}
+		a.checker.Run(r, slips, own, sums, opened)
 	}
 	return nil
 }

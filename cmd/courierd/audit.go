@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/courierd/courierd/internal/audit"
+	"github.com/courierd/courierd/internal/report"
 	"github.com/courierd/courierd/server"
 	"github.com/courierd/courierd/store"
 )
@@ -17,13 +19,27 @@ type auditCommand struct {
 	databaseFlags
 	outputFlags
 	S3 string `name:"s3" env:"COURIERD_S3" placeholder:"URL"`
+
+	City      string `placeholder:"ID"`
+	Month     string `placeholder:"YYYY-MM" xor:"start,end"`
+	StartDate string `placeholder:"DATE" xor:"start"`
+	EndDate   string `placeholder:"DATE" xor:"end"`
+}
+
+func (c *auditCommand) Validate() error {
+	if _, err := report.NewPeriod(c.Month, c.StartDate, c.EndDate, time.Now()); err != nil {
+		// A period names its fields as the API does.
+		asFlags := strings.NewReplacer("month:", "--month:", "start_date", "--start-date", "end_date", "--end-date")
+		return errors.New(asFlags.Replace(err.Error()))
+	}
+	return nil
 }
 
 type auditResult struct {
 	Orders     int               `json:"orders"`
 	Violations int               `json:"violations"`
 	Details    []audit.Violation `json:"details"`
-	// FilesChecked is false if the flags do not say where the files are.
+	// FilesChecked is false for a period, or if the flags do not say where the files are.
 	FilesChecked bool `json:"files_checked"`
 }
 
@@ -32,24 +48,32 @@ func (c *auditCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	report, err := db.Audit(ctx)
+	scope := store.AuditScope{CityID: c.City, Month: c.Month, StartDate: c.StartDate, EndDate: c.EndDate}
+	found, err := db.AuditPart(ctx, scope)
 	files := server.FileLocation{DataDir: c.Data, S3: c.S3, OnMySQL: c.MySQL != ""}
-	if err == nil && files.Known() {
+	checksFiles := files.Known() && !scope.HasPeriod()
+	if err == nil && checksFiles {
 		var ofFiles []audit.Violation
-		ofFiles, err = server.AuditFiles(ctx, db, files)
-		report.Violations = append(report.Violations, ofFiles...)
+		ofFiles, err = server.AuditFiles(ctx, db, files, c.City)
+		found.Violations = append(found.Violations, ofFiles...)
 	}
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err
 	}
 	result := auditResult{
-		Orders:     report.Orders,
-		Violations: len(report.Violations),
+		Orders:     found.Orders,
+		Violations: len(found.Violations),
 		// With none, the JSON has an empty list and not null.
-		Details:      append([]audit.Violation{}, report.Violations...),
-		FilesChecked: files.Known(),
+		Details:      append([]audit.Violation{}, found.Violations...),
+		FilesChecked: checksFiles,
 	}
-	if !result.FilesChecked {
+	if c.City != "" {
+		fmt.Fprintf(os.Stderr, "Only the city %s was checked.\n", c.City)
+	}
+	switch {
+	case scope.HasPeriod():
+		fmt.Fprintln(os.Stderr, "Only that period's orders were checked: no files, cash, invoices or pay runs.")
+	case !checksFiles:
 		fmt.Fprintln(os.Stderr, "Files were not checked. Give the server's --s3, or the --data that holds them.")
 	}
 	if err := c.print(result); err != nil || result.Violations == 0 {

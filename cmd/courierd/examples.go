@@ -61,6 +61,7 @@ func (*auditCommand) Help() string {
 	return `Examples:
 
   courierd audit --data /var/lib/courierd
+  courierd audit --city bogota --month 2026-11
   courierd audit --mysql 'user:password@tcp(db:3306)/courierd' --json`
 }
 

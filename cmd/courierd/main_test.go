@@ -174,6 +174,12 @@ func TestADayFinishesAfterTheServerIsKilled(t *testing.T) {
 		if audit.Orders != valid || audit.Violations != 0 {
 			t.Errorf("audit: %+v", audit)
 		}
+		const format = time.DateOnly
+		from, until := time.Now().AddDate(0, 0, -1).Format(format), time.Now().AddDate(0, 0, 1).Format(format)
+		part := launch(t, env, "audit", "--json", "--city", summary.City, "--start-date", from, "--end-date", until)
+		if audit := decode[auditResult](t, part.finish(0)); audit.Orders != valid || audit.FilesChecked {
+			t.Errorf("an audit of those days: %+v", audit)
+		}
 		checkReportsAgainst(t, summary, connect(t, env, address))
 	})
 }
@@ -276,20 +282,21 @@ func TestMistakesStopWithALineThatSaysWhatToDo(t *testing.T) {
 	folder, _ := writeDay(t)
 	const ports = " --grpc-addr 127.0.0.1:0 --http-addr 127.0.0.1:0"
 	for args, want := range map[string]string{
-		"serve --grpc-addr " + taken:                             "choose another --grpc-addr",
-		"serve --data " + data + ports:                           "another courierd is serving",
-		"serve --mysql nonsense" + ports:                         "user:password@tcp",
-		"serve --tls-cert missing --tls-key missing" + ports:     "--tls-cert",
-		"serve --etcd http://127.0.0.1:1" + ports:                "--etcd needs --mysql",
-		"serve --etcd etcd --mysql x/y" + ports:                  "http://host:2379",
-		"serve --mysql root@tcp(127.0.0.1:1)/x" + ports:          "start it, or check the address in --mysql",
-		"serve --alert-url http://127.0.0.1:1" + ports:           "give --alert-kind",
-		"serve --amqp rabbit" + ports:                            "amqp://user",
-		"serve --otlp collector" + ports:                         "http://host:4317",
-		"token --role courier --subject c":                       "--city",
-		"token --role merchant":                                  "--subject",
-		"audit":                                                  "no database to read",
-		"replay .":                                               "is not a day",
+		"serve --grpc-addr " + taken:                         "choose another --grpc-addr",
+		"serve --data " + data + ports:                       "another courierd is serving",
+		"serve --mysql nonsense" + ports:                     "user:password@tcp",
+		"serve --tls-cert missing --tls-key missing" + ports: "--tls-cert",
+		"serve --etcd http://127.0.0.1:1" + ports:            "--etcd needs --mysql",
+		"serve --etcd etcd --mysql x/y" + ports:              "http://host:2379",
+		"serve --mysql root@tcp(127.0.0.1:1)/x" + ports:      "start it, or check the address in --mysql",
+		"serve --alert-url http://127.0.0.1:1" + ports:       "give --alert-kind",
+		"serve --amqp rabbit" + ports:                        "amqp://user",
+		"serve --otlp collector" + ports:                     "http://host:4317",
+		"token --role courier --subject c":                   "--city",
+		"token --role merchant":                              "--subject",
+		"audit":                                              "no database to read",
+		"audit --data " + data + " --city atlantis":          "is not found",
+		"replay .": "is not a day",
 		"replay " + folder + " --from 13:00 --to 12:00":          "--to must be later",
 		"replay " + folder + " --from 13:00":                     "none in the time to play",
 		"replay " + folder + " --server " + taken + " --token x": "the token is not valid",

@@ -99,7 +99,8 @@ func (c *Checker) checkAssignments(subject string, r Records) {
 			})
 		case order.ByAssignment:
 			hasCandidates := event.Search != nil && len(event.Search.Candidates) > 0
-			explained = hasCandidates && event.Search.Candidates[0].CourierID == event.CourierID
+			isFirst := hasCandidates && event.Search.Candidates[0].CourierID == event.CourierID
+			explained = isFirst || event.Version <= r.PackedThrough && event.Actor == order.System
 		case order.ByGrab:
 			explained = event.Actor == order.Actor{Role: order.CourierRole, ID: event.CourierID}
 		case order.ByClaim:

@@ -65,19 +65,26 @@ type Records struct {
 	Lines    []ledger.Line
 	// JobHolders are the couriers with a job row for the order.
 	JobHolders []string
+	// Commands are the stored ones that name the order, its offers or its listings.
+	Commands []order.AnsweredCommand
+	// PackedThrough is the last version whose search and command have been removed for their age, or 0.
+	PackedThrough int64
+	// These are true if another row has the order's caller and idempotency key, or the event ID of one of its payments.
+	SharesRequest, SharesPayment bool
 }
 
-// Checker audits one city. Give it all orders, then all commands, then all
-// couriers, then all movements, invoices and pay runs, from one snapshot of the database, and call Finish.
+// Checker audits one city. Give it all orders by ID, with the ledger's other entries and the movements. Then give it
+// all couriers, invoices and pay runs, from the same snapshot of the database, and call Finish. It remembers
+// something of each courier, merchant and invoice, but of an order nothing for long.
 type Checker struct {
+	// Partial is set if it gets only some of the orders, and the couriers. It then leaves out what needs them all.
+	Partial bool
+
 	report         *Report
 	city, currency string
 	tariffs        pricing.Tariffs
 
-	requests      map[order.Request]string
-	paymentEvents map[string]string
-	commands      map[commandKey]struct{}
-	couriers      map[string]*workload
+	couriers map[string]*workload
 	closing
 }
 
@@ -85,11 +92,8 @@ type Checker struct {
 func NewChecker(report *Report, city, currency string, tariffs pricing.Tariffs) *Checker {
 	return &Checker{
 		report: report, city: city, currency: currency, tariffs: tariffs,
-		requests:      make(map[order.Request]string),
-		paymentEvents: make(map[string]string),
-		commands:      make(map[commandKey]struct{}),
-		couriers:      make(map[string]*workload),
-		closing:       newClosing(),
+		couriers: make(map[string]*workload),
+		closing:  newClosing(),
 	}
 }
 

@@ -17,8 +17,8 @@ import (
 type closing struct {
 	// cash holds, by courier, the sum of their cash account.
 	cash map[string]int64
-	// booked holds the lines of movements, invoices and runs, by source, until that source is checked.
-	booked map[string]ledger.Books
+	// booked names each movement, invoice and run that has lines, until it is checked.
+	booked map[string]bool
 
 	invoices, runs int
 	// lastInvoices holds each merchant's, and lastRun the last that was not discarded.
@@ -30,7 +30,7 @@ type closing struct {
 func newClosing() closing {
 	return closing{
 		cash:         make(map[string]int64),
-		booked:       make(map[string]ledger.Books),
+		booked:       make(map[string]bool),
 		lastInvoices: make(map[string]payout.Invoice),
 	}
 }
@@ -49,11 +49,7 @@ func (c *Checker) noteLine(line ledger.Line) {
 	}
 	switch line.Entry.Source {
 	case ledger.FromMovement, ledger.FromInvoice, ledger.FromPayRun:
-		subject := subjectOf(line.Entry)
-		if c.booked[subject] == nil {
-			c.booked[subject] = make(ledger.Books)
-		}
-		c.booked[subject][line.Key] += line.Minor
+		c.booked[subjectOf(line.Entry)] = true
 	}
 }
 
@@ -69,25 +65,31 @@ func (c *Checker) checkCash(subject string, stored courier.Courier) {
 	}
 }
 
-func (c *Checker) checkPosting(posting ledger.Posting) {
-	subject := subjectOf(posting.Entry)
-	if !posting.Books.Equal(c.booked[subject]) {
+// checkPosting takes the lines of the posting's source.
+func (c *Checker) checkPosting(posting ledger.Posting, lines []ledger.Line) {
+	subject, books := subjectOf(posting.Entry), make(ledger.Books)
+	for _, line := range lines {
+		books[line.Key] += line.Minor
+	}
+	if !posting.Books.Equal(books) {
 		c.flag(BooksMismatch, subject, "the ledger differs from it")
 	}
 	delete(c.booked, subject)
 }
 
-// Movement checks that the ledger holds a movement.
-func (c *Checker) Movement(m payout.Movement) { c.checkPosting(m.Posting(c.currency)) }
+// Movement checks that a movement's own lines are what it calls for.
+func (c *Checker) Movement(m payout.Movement, own []ledger.Line) {
+	c.checkPosting(m.Posting(c.currency), own)
+}
 
-// Invoice checks the next invoice by number. sums are those of its merchant's lines in its span.
-func (c *Checker) Invoice(v payout.Invoice, sums payout.Sums, opened time.Time) {
+// Invoice checks the next invoice by number, with its own lines. sums are those of its merchant's lines in its span.
+func (c *Checker) Invoice(v payout.Invoice, own []ledger.Line, sums payout.Sums, opened time.Time) {
 	subject := fmt.Sprint("invoice ", v.Number)
 	if v.Number != c.invoices+1 {
 		c.flag(InvoiceMismatch, subject, "it follows number %d", c.invoices)
 	}
 	c.invoices = v.Number
-	c.checkPosting(v.Posting())
+	c.checkPosting(v.Posting(), own)
 	if v.Credits != 0 {
 		return
 	}
@@ -117,14 +119,16 @@ func (c *Checker) Invoice(v payout.Invoice, sums payout.Sums, opened time.Time) 
 	}
 }
 
-// Run checks the next pay run by number. sums holds, by courier, those of the lines in its span.
-func (c *Checker) Run(r payout.Run, slips []payout.Payslip, sums map[string]payout.Sums, opened time.Time) {
+// Run checks the next pay run by number, with its own lines. sums holds, by courier, those of the lines in its span.
+func (c *Checker) Run(
+	r payout.Run, slips []payout.Payslip, own []ledger.Line, sums map[string]payout.Sums, opened time.Time,
+) {
 	subject := r.Reference()
 	if r.Number != c.runs+1 {
 		c.flag(PayRunMismatch, subject, "it follows number %d", c.runs)
 	}
 	c.runs = r.Number
-	c.checkPosting(r.Posting(slips))
+	c.checkPosting(r.Posting(slips), own)
 	if r.State == payout.Discarded {
 		return
 	}

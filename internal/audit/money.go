@@ -35,10 +35,9 @@ func (c *Checker) checkPayments(subject string, r Records) {
 			c.flag(MoneyMismatch, subject, "it does not know of payment event %q, %s %v",
 				stored.EventID, stored.Kind, stored.Amount)
 		}
-		if other, seen := c.paymentEvents[stored.EventID]; seen {
-			c.flag(Repeated, subject, "payment event %q is also on order %s", stored.EventID, other)
-		}
-		c.paymentEvents[stored.EventID] = o.ID
+	}
+	if r.SharesPayment {
+		c.flag(Repeated, subject, "one of its payment events is stored twice")
 	}
 	if len(r.Payments) != len(o.Bill.Payments) {
 		c.flag(MoneyMismatch, subject, "it knows of %d payment events, and %d are stored",

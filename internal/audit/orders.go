@@ -6,18 +6,14 @@ import "github.com/courierd/courierd/internal/order"
 func (c *Checker) Order(r Records) {
 	subject := "order " + r.OrderID
 	if r.Order == nil {
-		c.flag(LostOrder, subject,
-			"it is not stored, but has %d events, %d offers, %d payments, %d ledger lines and %d jobs",
-			len(r.Events), len(r.Offers), len(r.Payments), len(r.Lines), len(r.JobHolders))
+		c.checkAbsent(subject, r)
 		return
 	}
 	c.report.Orders++
 	o := r.Order
-	request := order.Request{Caller: o.Request.Caller, Key: o.Request.Key}
-	if other, seen := c.requests[request]; seen {
-		c.flag(Repeated, subject, "it has the caller and idempotency key of order %s", other)
+	if r.SharesRequest {
+		c.flag(Repeated, subject, "another order has its caller and idempotency key")
 	}
-	c.requests[request] = o.ID
 	if !o.State.Final() && o.DueTime.IsZero() && len(o.Attention) == 0 {
 		c.flag(Forgotten, subject, "it is %s with no deadline, and is not in the dispatchers' queue", o.State)
 	}
@@ -30,6 +26,18 @@ func (c *Checker) Order(r Records) {
 	c.checkPrice(subject, o)
 	c.checkPayments(subject, r)
 	c.checkBooks(subject, r)
+	c.checkCommands(r)
+	c.replayOldLoads(o)
+}
+
+// checkAbsent allows only refused commands, since a courier may name any order.
+func (c *Checker) checkAbsent(subject string, r Records) {
+	if len(r.Events)+len(r.Offers)+len(r.Payments)+len(r.Lines)+len(r.JobHolders) > 0 {
+		c.flag(LostOrder, subject,
+			"it is not stored, but has %d events, %d offers, %d payments, %d ledger lines and %d jobs",
+			len(r.Events), len(r.Offers), len(r.Payments), len(r.Lines), len(r.JobHolders))
+	}
+	c.checkCommands(Records{Commands: r.Commands})
 }
 
 func (c *Checker) checkHistory(subject string, r Records) {
@@ -49,14 +57,12 @@ func (c *Checker) checkHistory(subject string, r Records) {
 		if event.Actor.Role == "" || event.Actor.ID == "" || event.Time.IsZero() || event.Reason == "" {
 			c.flag(Unexplained, subject, "event %d does not say who, when and why", event.Version)
 		}
-		if event.CommandID != "" && event.Actor.Role == order.CourierRole {
-			key := commandKey{event.Actor.ID, event.CommandID}
+		if key, found := commandOf(event); found {
 			// One command may write several events, but only all at once.
 			if acted[key] && (last.CommandID != event.CommandID || !last.Time.Equal(event.Time)) {
 				c.flag(Repeated, subject, "command %q took effect again in event %d", event.CommandID, event.Version)
 			}
 			acted[key] = true
-			c.commands[key] = struct{}{}
 		}
 		last = event
 	}
