@@ -184,6 +184,7 @@ func (p *parts) duties() []city.Duty {
 		Store:           p.store,
 		Blobs:           p.blobs,
 		Published:       p.Outside.AMQP != "",
+		RetentionDays:   p.RetentionDays,
 		SoleWriterSince: p.soleWriterSince(),
 		Log:             p.Log,
 	}

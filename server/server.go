@@ -41,6 +41,9 @@ type Config struct {
 	Limits   Limits
 	Pages    Pages
 	Key      token.Key
+	// RetentionDays is how long commands, searches, repeats and dead letters are kept, or 0 for ever. If it is
+	// nil, that is 30 days on a new installation, and for ever on one that has been upgraded.
+	RetentionDays *int
 	// GRPCAddr and HTTPAddr are host:port. Port 0 picks a free one.
 	GRPCAddr, HTTPAddr string
 	// TLSCertFile and TLSKeyFile, if set, put both ports behind TLS.

@@ -55,6 +55,8 @@ var helpTexts = map[string]string{
 	"--mysql-replica": "Read reports from this replica of --mysql.",
 	"--tls-cert":      "A PEM certificate chain, to serve both ports over TLS.",
 	"--tls-key":       "The certificate's private key.",
+	"--retention-days": "Remove couriers' commands, searches, records of repeats and dead letters after this many " +
+		"days; 0 keeps them. Default: 30, but 0 for a database that an older version began.",
 	"--map-style": "A MapLibre style for the web pages' maps. Default: none, and the pages " +
 		"contact no other host.",
 	"--cors-origin": "Let pages from this origin, such as https://shop.example, call the REST API. " +
@@ -144,7 +146,11 @@ var helpTexts = map[string]string{
 	"--to":           "Play the orders placed before this time.",
 	"--decline":      "The chance, from 0 to 1, that a courier declines or ignores an offer.",
 
-	"audit --s3": "The server's bucket, to check the files there.",
+	"audit --city":       "Check only this city.",
+	"audit --month":      "Check only the orders placed in this month, on their city's clock.",
+	"audit --start-date": "Check only the orders placed from this date, such as 2026-12-31. Default: --end-date.",
+	"audit --end-date":   "The last such date, at most 366 days in all. Default: --start-date.",
+	"audit --s3":         "The server's bucket, to check the files there.",
 
 	"demo --data":  "Keep the key and the database in this folder. Default: a temporary one.",
 	"demo --for":   "Stop after this long, such as 30s. Default: at Ctrl-C, or after 12h.",

@@ -27,6 +27,8 @@ type serveCommand struct {
 	LogLevel     slog.Level `default:"info" placeholder:"LEVEL"`
 	LogFormat    string     `default:"text" enum:"text,json" placeholder:"FORMAT"`
 
+	RetentionDays *int `placeholder:"N"`
+
 	NoSetupLink bool `group:"Accounts"`
 
 	Cluster  clusterFlags  `embed:"" group:"Several nodes"`
@@ -52,6 +54,9 @@ func (c *serveCommand) Validate() error {
 	if slices.Min(counts) < 0 || slices.Max(counts) > 1e8 || l.AuthTimeout < 0 {
 		return errors.New("--staff-rate, --merchant-rate, --phone-rate, --connect-rate and --orders-at-once " +
 			"must be from 0 to 100000000, and --auth-timeout not negative")
+	}
+	if days := c.RetentionDays; days != nil && (*days < 0 || *days > 36500) {
+		return errors.New("--retention-days must be from 1 to 36500, or 0 to keep everything")
 	}
 	return nil
 }
@@ -140,25 +145,26 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		database = "MySQL"
 	}
 	return server.Run(ctx, server.Config{
-		DataDir:      c.Data,
-		MySQL:        c.MySQL,
-		MySQLCA:      c.MySQLCA,
-		MySQLReplica: c.MySQLReplica,
-		Key:          key,
-		GRPCAddr:     c.GRPCAddr,
-		HTTPAddr:     c.HTTPAddr,
-		TLSCertFile:  c.TLSCert,
-		TLSKeyFile:   c.TLSKey,
-		CORSOrigins:  c.CORSOrigin,
-		Log:          log,
-		Cluster:      server.Cluster(c.Cluster),
-		Outside:      server.Outside(c.Outside),
-		People:       server.People(c.People),
-		Messages:     server.Messages(c.Messages),
-		OnSetupLink:  c.printSetupLink,
-		Watching:     server.Watching(c.Watching),
-		Limits:       server.Limits(c.Limits),
-		Pages:        server.Pages{MapStyle: c.MapStyle},
+		DataDir:       c.Data,
+		MySQL:         c.MySQL,
+		MySQLCA:       c.MySQLCA,
+		MySQLReplica:  c.MySQLReplica,
+		Key:           key,
+		RetentionDays: c.RetentionDays,
+		GRPCAddr:      c.GRPCAddr,
+		HTTPAddr:      c.HTTPAddr,
+		TLSCertFile:   c.TLSCert,
+		TLSKeyFile:    c.TLSKey,
+		CORSOrigins:   c.CORSOrigin,
+		Log:           log,
+		Cluster:       server.Cluster(c.Cluster),
+		Outside:       server.Outside(c.Outside),
+		People:        server.People(c.People),
+		Messages:      server.Messages(c.Messages),
+		OnSetupLink:   c.printSetupLink,
+		Watching:      server.Watching(c.Watching),
+		Limits:        server.Limits(c.Limits),
+		Pages:         server.Pages{MapStyle: c.MapStyle},
 		OnReady: func(grpcAddr, httpAddr net.Addr) {
 			// Until now, a line other than an error's would only hide it.
 			if created {

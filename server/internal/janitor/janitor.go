@@ -28,6 +28,8 @@ type Janitor struct {
 	Blobs blob.Store
 	// Published is true if events must reach a broker before they go.
 	Published bool
+	// RetentionDays is nil unless the operator has chosen it. With 0, old details are kept for ever.
+	RetentionDays *int
 	// SoleWriterSince is when this process began, if no other can be storing the database's files.
 	SoleWriterSince time.Time
 	Log             *slog.Logger
@@ -39,6 +41,7 @@ func (j *Janitor) Run(ctx context.Context, city string, rest *wake.Rest) {
 	sweeps.Go(ctx, func() { j.repeat(ctx, city, rest, j.sweepFiles) })
 	sweeps.Go(ctx, func() { j.repeat(ctx, city, rest, j.sweepRows) })
 	sweeps.Go(ctx, func() { j.removeStrays(ctx, city) })
+	sweeps.Go(ctx, func() { j.tendHistory(ctx, city) })
 	sweeps.Wait()
 }
 
