@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/courierd/courierd/internal/audit"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 )
 
@@ -34,6 +36,7 @@ func TestAuditCatchesEachKindOfViolation(t *testing.T) {
 		{audit.LostOrder, "DELETE FROM orders WHERE id = $waiting"},
 		{audit.LostCommand, "UPDATE commands SET refusal_reason = '' WHERE city = $city"},
 		{audit.LostCommand, "DELETE FROM commands WHERE city = $city AND kind = 'DELIVER'"},
+		{audit.LostCommand, "UPDATE commands SET target = 'gone' WHERE city = $city AND kind = 'DELIVER'"},
 		{audit.Repeated, "UPDATE order_events SET command_id = 'twice' WHERE order_id = $done AND command_id <> ''"},
 		{audit.Repeated, "UPDATE commands SET refusal_reason = 'ORDER_TAKEN' WHERE city = $city"},
 		{audit.Repeated, "UPDATE orders SET idempotency_key = 'same' WHERE city = $city"},
@@ -99,6 +102,18 @@ func TestAuditCatchesEachKindOfViolation(t *testing.T) {
 	})
 }
 
+func TestAuditCatchesAPaymentEventThatIsOnTwoOrders(t *testing.T) {
+	f := newFixture(t, "")
+	must(0, f.pay(f.placeUnpaid(), "first", fare))
+	must(0, f.pay(f.placeUnpaid(), "second", fare))
+	f.exec("DROP INDEX payments_key")
+	f.exec("UPDATE payments SET event_id = 'first'")
+	found := must(f.store.Audit(t.Context())).Violations
+	if !slices.ContainsFunc(found, func(v audit.Violation) bool { return v.Kind == audit.Repeated }) {
+		t.Errorf("got %+v", found)
+	}
+}
+
 // allowRepeatedKeys drops the index that would refuse them.
 func (f *fixture) allowRepeatedKeys(db *sql.DB) {
 	if f.config.MySQL == "" {
@@ -135,4 +150,53 @@ func (f *fixture) soundCity() *strings.Replacer {
 		"$city", quote(f.city.ID), "$loser", quote(loser),
 		"$done", quote(done), "$held", quote(held), "$moved", quote(moved), "$waiting", quote(waiting),
 	)
+}
+
+func TestAnAuditOfManyRangesOrOfAPartFindsWhatIsInIt(t *testing.T) {
+	onUnshardedDatabases(t, func(t *testing.T, f *fixture) {
+		// Loads are replayed, and forgotten, at the thousandth order.
+		const perDay, copies = 240, 1100
+		f.storeDeliveries(copies, historyStart, oneDay/perDay)
+		f.newCity("shanghai")
+		f.place()
+		f.requireCleanAudit()
+
+		copyID := func(n int) string { return fmt.Sprintf("%036d", n) }
+		// These are the last order of a range, which is on the third day, and one of the first day.
+		f.exec("DELETE FROM commands WHERE kind = 'ACCEPT' AND target LIKE ?", copyID(batchSize-1)+"%")
+		f.exec("UPDATE order_events SET load_limit = 0 WHERE order_id = ?", copyID(7))
+		for scope, want := range map[AuditScope]string{
+			{}:                   "1102 [LOST_COMMAND OVER_LOAD_LIMIT]",
+			{CityID: "shanghai"}: "1 []",
+			{CityID: "beijing", StartDate: "2026-03-01"}:     "240 [OVER_LOAD_LIMIT]",
+			{StartDate: "2026-03-02", EndDate: "2026-03-03"}: "480 [LOST_COMMAND]",
+			{Month: "2026-02"}: "0 []",
+		} {
+			found := must(f.store.AuditPart(t.Context(), scope))
+			kinds := lists.Map(found.Violations, func(v audit.Violation) audit.Kind { return v.Kind })
+			if got := fmt.Sprint(found.Orders, " ", kinds); got != want {
+				t.Errorf("%+v: got %s, want %s", scope, got, want)
+			}
+		}
+		expect(t, "no such city", second(f.store.AuditPart(t.Context(), AuditScope{CityID: "atlantis"})), "NOT_FOUND")
+	})
+}
+
+func TestAnAuditOfAPeriodAllowsForJobsAndCashFromOutsideIt(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		c := f.onlineCourier()
+		f.deliverForCash("shop", c)
+		must(0, f.assign(f.place(), c))
+		f.nextDay()
+		must(0, f.assign(f.place(), c))
+		scope := AuditScope{StartDate: f.Now().Format(time.DateOnly)}
+		if found := must(f.store.AuditPart(t.Context(), scope)); found.Orders != 1 || len(found.Violations) > 0 {
+			t.Errorf("got %+v", found)
+		}
+		f.exec("UPDATE couriers SET route = '[]'")
+		found := must(f.store.AuditPart(t.Context(), scope)).Violations
+		if len(found) != 1 || found[0].Kind != audit.JobMismatch {
+			t.Errorf("with its job off the route: %+v", found)
+		}
+	})
 }

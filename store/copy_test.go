@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/courierd/courierd/internal/account"
 	"github.com/courierd/courierd/internal/merchant"
@@ -55,13 +56,22 @@ func TestACopyHasEveryRowAndWorkGoesOnInIt(t *testing.T) {
 		must(f.store.Global().CreateAccount(ctx, account.Account{ID: "a", Email: "a@b.example"}, admin))
 		must(0, f.store.Global().CountGuess(ctx, "a@b.example"))
 		must(f.CreateMerchant(ctx, merchant.Merchant{ID: "odd", Name: "面馆 🍜 'a' \\ \"b\" ? "}, admin))
+		packed := f.place()
+		must(0, f.cancel(packed))
+		f.ahead.Add(int64(4 * time.Hour))
+		f.sumHours()
+		f.pruneOlderThan(time.Hour)
+		must(f.placeAs(order.Request{Key: "same"}, order.Order{CustomerID: "customer"}))
 		c, waiting := f.onlineCourier(), f.place()
 		offer := f.offer(waiting, c)[0]
 		must(f.NumberNotices(ctx))
 		_, cursor, _ := f.Notices(ctx, "", Cursor{}, 3)
 		readAll := func() []any {
 			notices, _, err := f.Notices(ctx, "", cursor, 100)
-			return []any{must(f.History(ctx, waiting)), must(f.Merchant(ctx, "odd")), must(notices, err)}
+			return []any{
+				must(f.History(ctx, waiting)), must(f.History(ctx, packed)), must(f.Merchant(ctx, "odd")),
+				must(notices, err), must(f.Reports().Dispatch(ctx, f.lastDays())),
+			}
 		}
 		before := readAll()
 

@@ -34,26 +34,31 @@ type sentCommand struct {
 	answer  string
 }
 
-func TestRandomCommandsRetriesAndClockJumpsBreakNoGuarantee(t *testing.T) {
-	onEachDatabase(t, func(t *testing.T, f *fixture) {
-		f.store.locate = func(string, string) courier.Fix {
-			return courier.Fix{Point: geo.Point{Lat: 39.9, Lng: 116.4}, Time: f.Now()}
-		}
-		seen := make(map[string]bool)
-		// One worker is repeatable from its seed. Several add races.
-		for seed, workers := range []int{1, 1, 4, 1, 4} {
-			f.newCity(fmt.Sprint("seed", seed))
-			mode := []string{"OFFER", "ASSIGN", "GRAB", "OFFER", "ASSIGN"}[seed]
-			planner := []string{"SCORE", "SCORE", "NEAREST", "LOOKAHEAD", "LOOKAHEAD"}[seed]
-			patch := fmt.Appendf(nil, `{"planner":"PLANNER_%s","loadLimit":2,"ladder":[
+// newChaos moves the fixture to a new city, whose planner and first rung go by a seed from 0 to 4.
+func (f *fixture) newChaos(seed int) *chaos {
+	f.store.locate = func(string, string) courier.Fix {
+		return courier.Fix{Point: geo.Point{Lat: 39.9, Lng: 116.4}, Time: f.Now()}
+	}
+	f.newCity(fmt.Sprint("seed", seed))
+	mode := []string{"OFFER", "ASSIGN", "GRAB", "OFFER", "ASSIGN"}[seed]
+	planner := []string{"SCORE", "SCORE", "NEAREST", "LOOKAHEAD", "LOOKAHEAD"}[seed]
+	patch := fmt.Appendf(nil, `{"planner":"PLANNER_%s","loadLimit":2,"ladder":[
 				{"mode":"DISPATCH_MODE_%s","radiusMeters":9,"duration":"90s"},
 				{"mode":"DISPATCH_MODE_GRAB","radiusMeters":9,"duration":"60s","tipPercent":10},
 				{"mode":"DISPATCH_MODE_ASSIGN","radiusMeters":9,"duration":"30s","tipPercent":20,"urgent":true},
 				{"mode":"DISPATCH_MODE_GRAB","radiusMeters":9,"tipPercent":20}]}`, planner, mode)
-			must(f.UpdateSettings(t.Context(), patch, admin, "", anyChange))
-			f.city = must(f.City(t.Context()))
-			fleet := []string{f.onlineCourier(), f.onlineCourier(), f.onlineCourier()}
-			c := &chaos{fixture: f, orders: []string{f.place()}, couriers: fleet}
+	must(f.UpdateSettings(f.t.Context(), patch, admin, "", anyChange))
+	f.city = must(f.City(f.t.Context()))
+	fleet := []string{f.onlineCourier(), f.onlineCourier(), f.onlineCourier()}
+	return &chaos{fixture: f, orders: []string{f.place()}, couriers: fleet}
+}
+
+func TestRandomCommandsRetriesAndClockJumpsBreakNoGuarantee(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		seen := make(map[string]bool)
+		// One worker is repeatable from its seed. Several add races.
+		for seed, workers := range []int{1, 1, 4, 1, 4} {
+			c := f.newChaos(seed)
 			got := race(workers, func(worker int) error {
 				random, agenda := rand.New(rand.NewPCG(uint64(seed), uint64(worker))), f.Agenda()
 				for step := range 760 / workers {
