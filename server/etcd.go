@@ -31,19 +31,27 @@ type Cluster struct {
 	PeerAddr string
 	// AdvertiseAddr is where they should call, if that is not PeerAddr.
 	AdvertiseAddr string
+	// ClientAddr is where apps can reach this node's gRPC port with no balancer, or "".
+	ClientAddr string
+	// HoldAllCities has every node of the cluster hold every city, and not just its owner and a standby.
+	HoldAllCities bool
 }
 
 func (c Cluster) shared() bool { return len(c.Etcd) > 0 }
 
 func (c Cluster) leaseConfig(dsn string) (config lease.Config, err error) {
 	if !c.shared() {
-		if cmp.Or(c.EtcdPrefix, c.EtcdUser, c.EtcdCA, c.EtcdCert, c.PeerAddr, c.AdvertiseAddr) != "" {
+		given := cmp.Or(c.EtcdPrefix, c.EtcdUser, c.EtcdCA, c.EtcdCert, c.PeerAddr, c.AdvertiseAddr, c.ClientAddr)
+		if given != "" || c.HoldAllCities {
 			err = errors.New("the flags for several nodes need --etcd, which is empty")
 		}
 		return config, err
 	}
 	if dsn == "" {
 		return config, errors.New("--etcd needs --mysql, since nodes cannot share a SQLite file; give both, or neither")
+	}
+	if err := checkAddress("--client-addr", c.ClientAddr); err != nil {
+		return config, err
 	}
 	config.Prefix = strings.TrimSuffix(cmp.Or(c.EtcdPrefix, "/courierd/"+store.DatabaseName(dsn)), "/") + "/"
 	config.User, config.Password, _ = strings.Cut(c.EtcdUser, ":")
@@ -97,6 +105,17 @@ func (c Cluster) etcdTLS() (*tls.Config, error) {
 	return config, nil
 }
 
+// checkAddress allows a flag to be empty.
+func checkAddress(flag, address string) error {
+	host, port, _ := net.SplitHostPort(address)
+	number, err := strconv.ParseUint(port, 10, 16)
+	isPlain := !strings.ContainsFunc(host, func(r rune) bool { return r <= ' ' || r > '~' || r == '/' })
+	if address != "" && (err != nil || number == 0 || host == "" || !isPlain) {
+		return fmt.Errorf("%s %q should read host:port", flag, address)
+	}
+	return nil
+}
+
 // advertised returns where other nodes reach a listener, which may be nil. For one on all
 // interfaces, that is the address by which this host reaches etcd.
 func (c Cluster) advertised(ctx context.Context, listener net.Listener) (string, error) {
@@ -104,11 +123,7 @@ func (c Cluster) advertised(ctx context.Context, listener net.Listener) (string,
 		return "", nil
 	}
 	if c.AdvertiseAddr != "" {
-		host, port, _ := net.SplitHostPort(c.AdvertiseAddr)
-		if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 || host == "" {
-			return "", fmt.Errorf("--advertise-addr %q should read host:port", c.AdvertiseAddr)
-		}
-		return c.AdvertiseAddr, nil
+		return c.AdvertiseAddr, checkAddress("--advertise-addr", c.AdvertiseAddr)
 	}
 	bound, _ := listener.Addr().(*net.TCPAddr)
 	if !bound.IP.IsUnspecified() {

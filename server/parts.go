@@ -208,14 +208,16 @@ func (p *parts) duties() []city.Duty {
 
 func (p *parts) join(ctx context.Context) (err error) {
 	p.node, err = cluster.New(cluster.Config{
-		Name:        p.Cluster.NodeName,
-		Etcd:        p.etcd,
-		PeerAddress: p.peerAddress,
-		Key:         p.Key,
-		Store:       p.store,
-		Cities:      p.cities,
-		Log:         p.Log,
-		OnChange:    p.watches.Notice,
+		Name:          p.Cluster.NodeName,
+		Etcd:          p.etcd,
+		PeerAddress:   p.peerAddress,
+		ClientAddress: p.Cluster.ClientAddr,
+		HoldAll:       p.Cluster.HoldAllCities,
+		Key:           p.Key,
+		Store:         p.store,
+		Cities:        p.cities,
+		Log:           p.Log,
+		OnChange:      p.watches.Notice,
 		OnStranded: func() {
 			p.Log.Warn("closing connections, so that they move to another node", "why", p.node.Trouble())
 			p.ports.hangUp()

@@ -137,6 +137,9 @@ var helpTexts = map[string]string{
 	"--node-name":      "Begins this node's ID. Default: the host's name.",
 	"--peer-addr":      "Where to listen for other nodes. Default: a free port on the host of --grpc-addr.",
 	"--advertise-addr": "Where other nodes reach this one, if not at --peer-addr.",
+	"--client-addr": "Where apps reach this node's gRPC port with no balancer. Other nodes tell them. " +
+		"Default: they are not told.",
+	"--hold-all-cities": "Have every node hold every city, so that one city's streams spread over them all.",
 
 	"<day>":          "A folder with orders.csv and couriers.csv, a Grubhub instance, or a street instance.",
 	"--ready-error":  "Make the true ready times differ from those announced, with this standard deviation.",

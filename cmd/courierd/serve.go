@@ -130,6 +130,8 @@ type clusterFlags struct {
 	NodeName      string   `placeholder:"NAME"`
 	PeerAddr      string   `placeholder:"HOST:PORT"`
 	AdvertiseAddr string   `placeholder:"HOST:PORT"`
+	ClientAddr    string   `placeholder:"HOST:PORT"`
+	HoldAllCities bool
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {

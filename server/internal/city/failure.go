@@ -76,7 +76,7 @@ func (r *Runtime) pauseLeft() time.Duration {
 
 // supervise runs work on the loaded city, and again whenever it stops, until ctx ends or the node is deposed.
 func (r *Runtime) supervise(ctx context.Context, work func(context.Context, *memory) error) {
-	for wake.After(ctx, r.pauseLeft()) {
+	for wake.After(ctx, r.pauseLeft()) && r.awaitWanted(ctx) {
 		err := r.attempt(ctx, work)
 		switch {
 		case errors.Is(err, errDeposed):

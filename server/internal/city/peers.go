@@ -41,13 +41,18 @@ func (r *Runtime) Local() []fleet.Presence {
 
 // HearPresences takes in what another node says of its couriers.
 func (r *Runtime) HearPresences(node string, presences []fleet.Presence) {
-	m := r.hold()
-	defer guard.Recover(m.loaded)
-	m.couriers.Absorb(node, presences)
+	if m := r.holdIfKept(); m != nil {
+		defer guard.Recover(m.loaded)
+		m.couriers.Absorb(node, presences)
+	}
 }
 
 // HearDigest takes in what the city's owner has found.
-func (r *Runtime) HearDigest(d Digest) { r.hold().digest.put(d) }
+func (r *Runtime) HearDigest(d Digest) {
+	if m := r.holdIfKept(); m != nil {
+		m.digest.put(d)
+	}
+}
 
 // LoseNode counts the couriers of a node that is no longer linked as disconnected.
 func (r *Runtime) LoseNode(node string) {

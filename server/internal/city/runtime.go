@@ -32,6 +32,10 @@ type Runtime struct {
 	current atomic.Pointer[memory]
 
 	// The rest is small, and outlasts an unloading.
+	kept atomic.Bool
+	// wanted receives when the city may have to be loaded.
+	wanted chan struct{}
+
 	mu sync.Mutex
 	// term is nil unless this node owns the city.
 	term  *term
@@ -61,7 +65,8 @@ type memory struct {
 }
 
 func newRuntime(node *Runtimes, id string) *Runtime {
-	r := &Runtime{node: node, id: id, log: node.Log.With("city", id)}
+	r := &Runtime{node: node, id: id, log: node.Log.With("city", id), wanted: make(chan struct{}, 1)}
+	r.kept.Store(!node.Fleet.Clustered)
 	r.life, r.end = context.WithCancel(context.Background())
 	return r
 }
@@ -91,6 +96,15 @@ func (r *Runtime) hold() *memory {
 	defer r.mu.Unlock()
 	if r.current.Load() == nil {
 		r.current.Store(r.newMemory())
+		wake.Nudge(r.wanted)
+	}
+	return r.current.Load()
+}
+
+// holdIfKept is hold for news, which is no reason to load a city. It may return nil.
+func (r *Runtime) holdIfKept() *memory {
+	if r.Kept() {
+		return r.hold()
 	}
 	return r.current.Load()
 }
@@ -140,7 +154,10 @@ func (r *Runtime) unload(m *memory) {
 }
 
 func (r *Runtime) notice(change store.Change) {
-	m := r.hold()
+	m := r.holdIfKept()
+	if m == nil {
+		return
+	}
 	defer guard.Recover(m.loaded)
 	// The couriers come first, so that the round which the change starts can see it.
 	m.couriers.Notice(change)

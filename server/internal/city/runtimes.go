@@ -186,7 +186,7 @@ func (rs *Runtimes) Listed() []string {
 	return rs.listed
 }
 
-// KeepListed gives every city in the database a runtime, so that the node is ready to own any,
+// KeepListed gives every city in the database a runtime, which is small until the node holds the city,
 // and drops those of cities that are gone. It calls onListed after each listing, until ctx ends.
 func (rs *Runtimes) KeepListed(ctx context.Context, onListed func()) {
 	for {

@@ -23,6 +23,9 @@ func (r *Runtime) Refresh() {
 	if m := r.current.Load(); m != nil {
 		m.rest.Stir()
 		wake.Nudge(m.outdated)
+	} else {
+		// The store may remember the record of a city that is not held.
+		r.node.Store.Shard(r.id).Unload()
 	}
 }
 
@@ -43,7 +46,7 @@ func (r *Runtime) resyncAfterUncertainCommit() {
 	}
 }
 
-// keepCurrent is the work that every node does for a city, whether or not it owns it.
+// keepCurrent is the work that a node does for a city that it holds, whether or not it owns it.
 func (r *Runtime) keepCurrent(ctx context.Context, m *memory) error {
 	others := []func(context.Context){
 		func(ctx context.Context) { r.keepSaving(ctx, m) },

@@ -1,5 +1,5 @@
-// Package cluster makes several nodes act as one: it elects each city's owner, and
-// passes changes and positions between nodes. A node with no etcd owns every city.
+// Package cluster makes several nodes act as one: it elects each city's owner and standby, and passes
+// changes and positions between the nodes that hold it. A node with no etcd owns every city.
 //
 // Nothing here is needed for safety. With two owners, or none, or a broken link, offers
 // are poor or late, and the database still gives each order one courier.
@@ -42,9 +42,13 @@ type Config struct {
 	Etcd lease.Config
 	// PeerAddress is where other nodes reach this one.
 	PeerAddress string
-	Key         token.Key
-	Store       *store.Store
-	Cities      *city.Runtimes
+	// ClientAddress is where apps reach it, or "".
+	ClientAddress string
+	// HoldAll has every node hold every city.
+	HoldAll bool
+	Key     token.Key
+	Store   *store.Store
+	Cities  *city.Runtimes
 	// OnChange hears of every node's changes. It must not block.
 	OnChange func(store.Change)
 	// OnStranded is called every few seconds while this node cannot serve and another can.
@@ -63,7 +67,8 @@ type Node struct {
 	nudge    chan struct{}
 	outgoing outgoing
 
-	linkedToAll atomic.Bool
+	linkedToAll    atomic.Bool
+	positionsHeard atomic.Int64
 
 	mu sync.Mutex
 	// members and owners are as etcd last gave them, at synced.
@@ -90,11 +95,13 @@ func New(config Config) (n *Node, err error) {
 	n = &Node{
 		Config: config,
 		self: Member{
-			ID:          newID(config.Name),
-			Version:     version.String(),
-			PeerAddress: config.PeerAddress,
-			StartTime:   config.Store.Now(),
-			KeyPrint:    hex.EncodeToString(config.Key.Derive("key print")[:8]),
+			ID:            newID(config.Name),
+			Version:       version.String(),
+			PeerAddress:   config.PeerAddress,
+			ClientAddress: config.ClientAddress,
+			HoldsFew:      !config.HoldAll,
+			StartTime:     config.Store.Now(),
+			KeyPrint:      hex.EncodeToString(config.Key.Derive("key print")[:8]),
 		},
 		nudge:    make(chan struct{}, 1),
 		outgoing: outgoing{urgent: make(chan struct{}, 1)},
@@ -107,6 +114,7 @@ func New(config Config) (n *Node, err error) {
 		Node:   n.self.ID,
 		Secret: config.Key.Derive("links between nodes"),
 		Whole:  n.whole,
+		Tailor: n.tailorFor,
 		Hear:   n.hear,
 		Lose:   n.lose,
 		Log:    config.Log,
@@ -152,8 +160,8 @@ func (n *Node) Join(ctx context.Context) (err error) {
 		const silent = "etcd at %s does not answer; start it, or check --etcd and its TLS flags: %w"
 		return fmt.Errorf(silent, strings.Join(n.Etcd.Endpoints, ","), err)
 	}
-	if members := membersOf(view); len(members) > 0 {
-		err = n.refuseStrangers(ctx, members[0])
+	if records := recordsOf(view); len(records) > 0 {
+		err = n.refuseStrangers(ctx, records[0].Member)
 	}
 	n.learn(view)
 	return err
@@ -164,7 +172,7 @@ func (n *Node) firstSync(ctx context.Context) (view lease.View, err error) {
 		return view, err
 	}
 	for giveUp := time.Now().Add(joinPatience); ; {
-		if view, err = n.keeper.Sync(ctx, n.record()); err == nil {
+		if view, err = n.keeper.Sync(ctx, record{Member: n.member()}.encode()); err == nil {
 			return view, nil
 		}
 		if time.Now().After(giveUp) || !wake.After(ctx, syncEvery) {
@@ -194,7 +202,7 @@ func (n *Node) Run(owning, linked context.Context) {
 	defer n.mesh.Wait()
 	running.Go(func() { n.keepRoll(owning) })
 	running.Go(func() { n.broadcast(linked) })
-	e := &election{Node: n, linked: linked, vacantSince: make(map[string]time.Time)}
+	e := &election{Node: n, linked: linked, seats: make(map[string]*seat)}
 	e.run(owning)
 }
 
@@ -211,6 +219,7 @@ func (n *Node) ownAll(ctx context.Context) {
 func (n *Node) endTerms() {
 	var ending sync.WaitGroup
 	for _, r := range n.Cities.All() {
+		r.Keep(n.mesh == nil)
 		ending.Go(r.EndTerm)
 	}
 	ending.Wait()

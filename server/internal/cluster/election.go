@@ -1,19 +1,19 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
 	"time"
 
+	"github.com/courierd/courierd/server/internal/city"
 	"github.com/courierd/courierd/server/internal/lease"
 	"github.com/courierd/courierd/server/internal/wake"
 )
 
 const (
 	syncEvery = 250 * time.Millisecond
-	// A city that the node meant for it has not claimed in this time is anyone's.
-	vacancyLimit = time.Second
 	// After etcd has lost its keys, owners have this long to claim theirs again.
 	rejoinGrace = 2 * time.Second
 	// Longer than a lease, so that the peers who cannot be reached are not simply dead.
@@ -25,19 +25,28 @@ const (
 	strandedAfter = 5 * time.Second
 )
 
-// election decides, round after round, which cities this node owns. While etcd does not
-// answer, owners stay as they were.
+// election decides, round after round, which cities this node holds. While etcd does not
+// answer, owners and standbys stay as they were.
 type election struct {
 	*Node
 	linked context.Context
 	// Each of these is zero while its condition does not hold. An unfit node should give
 	// its cities to another, and a stranded one its callers too.
-	vacantSince                              map[string]time.Time
 	unlinkedSince, unfitSince, strandedSince time.Time
 	// rejoined is when this node last had to take a new lease.
 	rejoined time.Time
 	// etcdFailed is true if etcd did not answer in the last round.
 	etcdFailed bool
+
+	// These are by city.
+	seats   map[string]*seat
+	leaving map[*city.Runtime]leaving
+	weights map[string]int
+	// reweighed is when the weights were last brought up to date.
+	reweighed time.Time
+	// unlinkedFrom says since when each member has had no link, and unlinked holds those for whom that is long.
+	unlinkedFrom map[string]time.Time
+	unlinked     []string
 }
 
 func (e *election) run(ctx context.Context) {
@@ -64,7 +73,9 @@ func (e *election) run(ctx context.Context) {
 }
 
 func (e *election) round(ctx context.Context) error {
-	view, err := e.keeper.Sync(ctx, e.record())
+	e.letGo()
+	e.reweigh()
+	view, err := e.keeper.Sync(ctx, record{Member: e.member(), Unlinked: e.unlinked, Weights: e.weights}.encode())
 	if err != nil {
 		e.unfitSince, e.etcdFailed = time.Time{}, true
 		e.shedIf(e.link(nil))
@@ -78,30 +89,48 @@ func (e *election) round(ctx context.Context) error {
 		e.rejoined = time.Now()
 		e.Log.Warn("this node's lease had ended, and it has taken a new one")
 	}
-	members := e.learn(view)
+	records := e.learn(view)
+	members := membersIn(records)
 	fit := fitAmong(members)
 	e.link(members)
+	e.noteUnlinked(members)
 	selfFit := slices.Contains(fit, e.self.ID)
 	replaceable := len(fit) > 0 && !selfFit
 	lasted(&e.unfitSince, replaceable)
 	e.shedIf(replaceable)
 	cities := e.Cities.Listed()
-	wanted := spread(cities, fit, view.Owners)
+	s := sitting{election: e, fit: selfFit, holdAll: allHoldAll(records)}
+	s.now = holders{owners: view.Owners, standbys: view.Standbys}
+	s.wanted = place(cities, records, s.now)
 	for _, id := range cities {
-		if err := e.settle(ctx, id, view.Owners[id], wanted[id], selfFit); err != nil {
+		if err := s.settle(ctx, id); err != nil {
 			return err
 		}
 	}
-	return e.releaseGone(ctx, view.Owners)
+	e.hastenFailover(ctx, view)
+	return cmp.Or(e.releaseGone(ctx, lease.Owner, view.Owners), e.releaseGone(ctx, lease.Standby, view.Standbys))
 }
 
-// releaseGone gives up the cities that are no longer in the database.
-func (e *election) releaseGone(ctx context.Context, owners map[string]string) error {
-	for id, owner := range owners {
-		if owner != e.self.ID || e.Cities.Find(id) != nil {
+// hastenFailover ends the lease of a member that has gone silent both on its link and towards etcd.
+func (e *election) hastenFailover(ctx context.Context, view lease.View) {
+	for _, m := range view.Members {
+		if m.ID == e.self.ID || e.mesh.Conn(m.ID) != nil {
 			continue
 		}
-		if err := e.keeper.Release(ctx, id); err != nil {
+		// If this fails, the lease runs out by itself.
+		if ended, _ := e.keeper.EndIfLapsing(ctx, m); ended {
+			e.Log.Warn("a node has gone silent, and its cities are free", "node", m.ID)
+		}
+	}
+}
+
+// releaseGone gives up a role in the cities that are no longer in the database.
+func (e *election) releaseGone(ctx context.Context, role lease.Role, nodes map[string]string) error {
+	for id, node := range nodes {
+		if node != e.self.ID || e.Cities.Find(id) != nil {
+			continue
+		}
+		if err := e.keeper.Release(ctx, role, id); err != nil {
 			return err
 		}
 	}
@@ -149,46 +178,6 @@ func (e *election) link(members []Member) (isolated bool) {
 	return isolated
 }
 
-// settle claims, keeps or gives up one city. owner holds its key in etcd, and wanted is who should.
-func (e *election) settle(ctx context.Context, cityID, owner, wanted string, fit bool) error {
-	runtime := e.Cities.Find(cityID)
-	if runtime == nil {
-		return nil
-	}
-	self := e.self.ID
-	since := e.vacantSince[cityID]
-	vacantFor := lasted(&since, owner == "")
-	e.vacantSince[cityID] = since
-	_, running := runtime.Term()
-	mayClaim := (wanted == self || vacantFor >= vacancyLimit) && time.Since(e.rejoined) >= rejoinGrace
-	if owner == "" && fit && (running || mayClaim) {
-		won, err := e.keeper.Claim(ctx, cityID)
-		if !won {
-			return err
-		}
-		owner, wanted = self, self
-	}
-	switch {
-	case owner == self && wanted != self && e.mayHandTo(wanted):
-		e.Log.Info("handing a city over", "city", cityID, "to", wanted)
-		runtime.EndTerm()
-		return e.keeper.Release(ctx, cityID)
-	case owner == self:
-		runtime.BeginTerm()
-	case owner != "":
-		runtime.EndTerm()
-	}
-	return nil
-}
-
-// mayHandTo evens shares out only with a node that has shown that it can link.
-func (e *election) mayHandTo(node string) bool {
-	if !e.unfitSince.IsZero() {
-		return time.Since(e.unfitSince) >= resignAfter
-	}
-	return time.Since(e.rejoined) >= rejoinGrace && e.mesh.Linked(node)
-}
-
 // lasted returns how long a condition has held, and keeps in since when it began.
 func lasted(since *time.Time, holds bool) time.Duration {
 	if !holds {
@@ -209,26 +198,26 @@ func (n *Node) member() Member {
 	return m
 }
 
-func (n *Node) record() []byte {
-	encoded, _ := json.Marshal(n.member()) // Its fields cannot fail to encode.
+func (r record) encode() []byte {
+	encoded, _ := json.Marshal(r) // Its fields cannot fail to encode.
 	return encoded
 }
 
-// learn keeps a view, and returns those of its members that have this node's key.
-func (n *Node) learn(view lease.View) []Member {
-	members := slices.DeleteFunc(membersOf(view), func(m Member) bool { return m.KeyPrint != n.self.KeyPrint })
+// learn keeps a view, and returns the records of those of its members that have this node's key.
+func (n *Node) learn(view lease.View) []record {
+	records := slices.DeleteFunc(recordsOf(view), func(r record) bool { return r.KeyPrint != n.self.KeyPrint })
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.members, n.owners, n.synced = members, view.Owners, time.Now()
-	return members
+	n.members, n.owners, n.synced = membersIn(records), view.Owners, time.Now()
+	return records
 }
 
-func membersOf(view lease.View) (members []Member) {
+func recordsOf(view lease.View) (records []record) {
 	for _, stored := range view.Members {
-		m := Member{ID: stored.ID}
-		if json.Unmarshal(stored.Record, &m) == nil {
-			members = append(members, m)
+		r := record{Member: Member{ID: stored.ID}}
+		if json.Unmarshal(stored.Record, &r) == nil {
+			records = append(records, r)
 		}
 	}
-	return members
+	return records
 }

@@ -92,8 +92,11 @@ func (n *Node) presences(of func(*city.Runtime) []fleet.Presence) map[string][]f
 }
 
 func (n *Node) report() peer.Report {
-	own := peer.Report{Member: n.member(), Epochs: make(map[string]int64)}
+	own := peer.Report{Member: n.member(), Epochs: make(map[string]int64), Holds: make(map[string]bool)}
 	for _, r := range n.Cities.All() {
+		if r.Held() {
+			own.Holds[r.ID()] = r.Kept()
+		}
 		own.Streams += r.Streams()
 		epoch, owned := r.Term()
 		if owned && (epoch > 0 || n.mesh == nil) {
@@ -109,12 +112,17 @@ func (n *Node) hear(node string, message peer.News, first bool) {
 	n.mu.Unlock()
 	for cityID, presences := range message.Presences {
 		n.Cities.Add(cityID).HearPresences(node, presences)
+		n.positionsHeard.Add(int64(len(presences)))
 	}
 	for _, c := range message.Changes {
 		n.hearChange(c)
 	}
 	for _, d := range message.Digests {
 		n.Cities.Add(d.City).HearDigest(d)
+	}
+	// Whatever that node changed before it knew that this one holds a city has gone unheard.
+	for _, cityID := range message.Begun {
+		n.Cities.Add(cityID).Resync()
 	}
 	// Whatever that node changed while there was no link has gone unheard, in any city.
 	if first {

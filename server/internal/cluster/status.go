@@ -112,6 +112,9 @@ func standsIn(m Member, members []Member) bool {
 // HearsAll reports whether this node had a link to every other when it last looked.
 func (n *Node) HearsAll() bool { return n.mesh == nil || n.linkedToAll.Load() }
 
+// PositionsHeard counts those that other nodes have told this one.
+func (n *Node) PositionsHeard() int64 { return n.positionsHeard.Load() }
+
 // UsesEtcd is false for a node that runs alone.
 func (n *Node) UsesEtcd() bool { return n.mesh != nil }
 

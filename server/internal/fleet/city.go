@@ -3,7 +3,7 @@
 // is a poor offer, which the store then refuses. A restart loses only the
 // positions since the last save, and couriers send new ones as they reconnect.
 //
-// In a cluster every node holds every city, and tells the others of its own couriers.
+// In a cluster, the nodes that hold a city tell each other of their own couriers.
 package fleet
 
 import (

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"context"
+	"math/rand/v2"
 	"sync/atomic"
 	"time"
 
@@ -55,6 +56,24 @@ func (c *City) Connect(courierID string, tokenIssued time.Time, end context.Canc
 
 // Streams counts the sessions that are open on this node.
 func (c *City) Streams() int { return int(c.streams.Load()) }
+
+// Online counts the couriers who are online and have a position.
+func (c *City) Online() int {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.index.Len()
+}
+
+// Dismiss ends every session for the given reason, each at a random time within a span.
+func (c *City) Dismiss(reason error, over time.Duration) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	for _, m := range c.members {
+		if session := m.session; session != nil {
+			time.AfterFunc(rand.N(over), func() { session.end(reason) })
+		}
+	}
+}
 
 // Close ends every session for the given reason, and refuses new ones. It returns
 // the last that the other nodes must hear of this node's couriers.

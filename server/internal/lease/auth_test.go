@@ -17,7 +17,7 @@ func TestRenewingALeaseDoesNotSignInAgain(t *testing.T) {
 	k := must(Open(Config{Endpoints: []string{server.URL}, Prefix: "/test/", User: "root", Password: "secret"}, "a"))
 	t.Cleanup(k.Close)
 	syncUntil(t, k, ownedBy(""))
-	must(k.Claim(ctx, "city"))
+	must(k.Claim(ctx, Owner, "city"))
 	held := k.leaseID()
 
 	// Nobody renews this lease, so its end shows that the other would have run out too.

@@ -1,4 +1,4 @@
-// Package lease keeps, in etcd, which nodes are alive and which owns each city. A node's
+// Package lease keeps, in etcd, which nodes are alive and which hold each city. A node's
 // keys all hang on one lease, so they vanish together when it dies. It is the only
 // importer of etcd.
 //
@@ -47,9 +47,9 @@ type Config struct {
 
 // Keeper holds one node's lease. Its methods but Changed must be called one at a time.
 type Keeper struct {
-	client                *etcd.Client
-	node                  string
-	prefix, nodes, owners string
+	client        *etcd.Client
+	node          string
+	prefix, nodes string
 
 	lease   atomic.Int64
 	changed chan struct{}
@@ -58,12 +58,21 @@ type Keeper struct {
 	running sync.WaitGroup
 }
 
+// Role is what a node can be to a city. It names the role's keys.
+type Role string
+
+// A city has at most one node in each role.
+const (
+	Owner   Role = "owners/"
+	Standby Role = "standbys/"
+)
+
 // View is the state of the cluster at one revision.
 type View struct {
 	// Members are the live nodes, the earliest to join first.
 	Members []Member
-	// Owners holds a node's ID for each city that has one.
-	Owners map[string]string
+	// Owners and Standbys hold a node's ID for each city that has one.
+	Owners, Standbys map[string]string
 	// Joined is true if this node had no lease, and has just taken one.
 	Joined bool
 }
@@ -72,6 +81,7 @@ type View struct {
 type Member struct {
 	ID     string
 	Record []byte
+	lease  etcd.LeaseID
 }
 
 // Open returns a node's keeper. The first Sync joins the cluster.
@@ -101,7 +111,6 @@ func Open(config Config, node string) (*Keeper, error) {
 		node:    node,
 		prefix:  config.Prefix,
 		nodes:   config.Prefix + "nodes/",
-		owners:  config.Prefix + "owners/",
 		changed: make(chan struct{}, 1),
 		rewatch: make(chan struct{}, 1),
 	}
@@ -167,39 +176,57 @@ func (k *Keeper) read(ctx context.Context, record []byte) (view View, current bo
 	if err != nil {
 		return View{}, false, err
 	}
-	view.Owners = make(map[string]string)
+	view.Owners, view.Standbys = make(map[string]string), make(map[string]string)
 	for _, kv := range stored.Kvs {
-		if city, owned := strings.CutPrefix(string(kv.Key), k.owners); owned {
+		key := string(kv.Key)
+		if city, found := strings.CutPrefix(key, k.keyOf(Owner, "")); found {
 			view.Owners[city] = string(kv.Value)
-		} else if id, member := strings.CutPrefix(string(kv.Key), k.nodes); member {
-			view.Members = append(view.Members, Member{ID: id, Record: kv.Value})
+		} else if city, found := strings.CutPrefix(key, k.keyOf(Standby, "")); found {
+			view.Standbys[city] = string(kv.Value)
+		} else if id, found := strings.CutPrefix(key, k.nodes); found {
+			view.Members = append(view.Members, Member{ID: id, Record: kv.Value, lease: etcd.LeaseID(kv.Lease)})
 			current = current || id == k.node && kv.Lease == k.lease.Load() && string(kv.Value) == string(record)
 		}
 	}
 	return view, current, nil
 }
 
-// Claim makes this node a city's owner, unless it has one. Unlike a campaign, it cannot
+func (k *Keeper) keyOf(role Role, city string) string { return k.prefix + string(role) + city }
+
+// Claim gives this node a role in a city, unless another has it. Unlike a campaign, it cannot
 // be won on a lease that has ended: etcd refuses the key.
-func (k *Keeper) Claim(ctx context.Context, city string) (won bool, err error) {
+func (k *Keeper) Claim(ctx context.Context, role Role, city string) (won bool, err error) {
 	if k.leaseID() == etcd.NoLease {
 		return false, rpctypes.ErrLeaseNotFound
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	key := k.owners + city
+	key := k.keyOf(role, city)
 	result, err := k.client.Txn(ctx).If(etcd.Compare(etcd.CreateRevision(key), "=", 0)).
 		Then(etcd.OpPut(key, k.node, etcd.WithLease(k.leaseID()))).Commit()
 	return err == nil && result.Succeeded, err
 }
 
-// Release gives a city up, if it is this node's.
-func (k *Keeper) Release(ctx context.Context, city string) error {
+// Release gives up a role in a city, if it is this node's.
+func (k *Keeper) Release(ctx context.Context, role Role, city string) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	key := k.owners + city
+	key := k.keyOf(role, city)
 	_, err := k.client.Txn(ctx).If(etcd.Compare(etcd.Value(key), "=", k.node)).Then(etcd.OpDelete(key)).Commit()
 	return err
+}
+
+// EndIfLapsing ends a member's lease if it has under a second to run, which no live node's has.
+// etcd would take up to a second and a half longer.
+func (k *Keeper) EndIfLapsing(ctx context.Context, m Member) (ended bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	left, err := k.client.TimeToLive(ctx, m.lease)
+	if err != nil || left.TTL > 0 {
+		return false, err
+	}
+	_, err = k.client.Revoke(ctx, m.lease)
+	return err == nil, err
 }
 
 // Close leaves the cluster, and gives up every city at once.

@@ -56,19 +56,19 @@ func TestOneOfManyClaimsWinsAndOnlyItCanRelease(t *testing.T) {
 	}
 	for _, k := range keepers {
 		claims.Go(func() {
-			if must(k.Claim(t.Context(), "city")) {
+			if must(k.Claim(t.Context(), Owner, "city")) {
 				wins.Add(1)
 			}
 		})
 	}
 	claims.Wait()
 	other := join(t, server, "other")
-	must(0, other.Release(t.Context(), "city"))
+	must(0, other.Release(t.Context(), Owner, "city"))
 	winner := keepers[syncUntil(t, other, func(View) bool { return true }).Owners["city"]]
 	if wins.Load() != 1 || winner == nil {
 		t.Fatalf("%d claims won, and the owner is %v", wins.Load(), winner)
 	}
-	must(0, winner.Release(t.Context(), "city"))
+	must(0, winner.Release(t.Context(), Owner, "city"))
 	syncUntil(t, other, ownedBy(""))
 }
 
@@ -77,11 +77,11 @@ func TestALeaseThatHasEndedWinsNothingAndIsReplaced(t *testing.T) {
 	server := testetcd.New(t, "")
 	k := join(t, server, "a")
 	must(server.Client.Revoke(t.Context(), k.leaseID()))
-	if won, err := k.Claim(t.Context(), "city"); won || err == nil {
+	if won, err := k.Claim(t.Context(), Owner, "city"); won || err == nil {
 		t.Errorf("a claim on a revoked lease: %v, %v", won, err)
 	}
 	view := syncUntil(t, k, ownedBy(""))
-	if !view.Joined || len(view.Members) != 1 || !must(k.Claim(t.Context(), "city")) {
+	if !view.Joined || len(view.Members) != 1 || !must(k.Claim(t.Context(), Owner, "city")) {
 		t.Errorf("after the next Sync: %+v", view)
 	}
 }
@@ -90,7 +90,7 @@ func TestACityIsFreedWhenItsOwnerStopsRenewing(t *testing.T) {
 	t.Parallel()
 	server := testetcd.New(t, "")
 	dying, living := join(t, server, "dying"), join(t, server, "living")
-	must(dying.Claim(t.Context(), "city"))
+	must(dying.Claim(t.Context(), Owner, "city"))
 	syncUntil(t, living, ownedBy("dying"))
 	dying.lease.Store(0)
 	if view := syncUntil(t, living, ownedBy("")); len(view.Members) != 1 || view.Members[0].ID != "living" {
@@ -120,5 +120,22 @@ func TestChangesAreHeardAfterEtcdHasLostItsHistory(t *testing.T) {
 			heard++
 		case <-time.After(renewEvery):
 		}
+	}
+}
+
+func TestOnlyALeaseThatIsNotRenewedCanBeEndedEarly(t *testing.T) {
+	t.Parallel()
+	server := testetcd.New(t, "")
+	dying, living := join(t, server, "dying"), join(t, server, "living")
+	member := syncUntil(t, living, func(v View) bool { return len(v.Members) == 2 }).Members[0]
+	if must(living.EndIfLapsing(t.Context(), member)) {
+		t.Fatal("a live node's lease was ended")
+	}
+	dying.lease.Store(0)
+	for !must(living.EndIfLapsing(t.Context(), member)) {
+		time.Sleep(renewEvery / 10)
+	}
+	if view := must(living.Sync(t.Context(), []byte("record"))); len(view.Members) != 1 {
+		t.Errorf("the members are %+v", view.Members)
 	}
 }

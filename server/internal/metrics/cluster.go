@@ -12,6 +12,8 @@ var (
 	etcdUp      = describe("etcd_up", "1 while etcd answers. A node that runs alone has none.")
 	streams     = describe("streams", "Couriers' streams that are open on this node.")
 	unlinked    = describe("unlinked_nodes", "Members of the cluster to which this node has no link.")
+	citiesHeld  = describe("cities_held", "Cities that are in this node's memory.")
+	heard       = describe("peer_positions_total", "Positions that other nodes have told this one.")
 	cityOwned   = describe("city_owned", "1 if this node runs the city's planner and timeouts.", "city")
 	cityFailing = describe("city_failing", "1 from a city's failure until it has run for a minute.", "city")
 )
@@ -35,6 +37,12 @@ func (m *Metrics) collectCluster(node *cluster.Node, out chan<- prometheus.Metri
 	}
 	gauge(ready, oneIf(node.Trouble() == nil))
 	gauge(unlinked, unlinkedNodes)
+	held := 0
+	for _, runtime := range node.Cities.All() {
+		held += oneIf(runtime.Held())
+	}
+	gauge(citiesHeld, held)
+	out <- prometheus.MustNewConstMetric(heard, prometheus.CounterValue, float64(node.PositionsHeard()))
 	if node.UsesEtcd() {
 		gauge(etcdUp, oneIf(node.EtcdReachable()))
 	}

@@ -21,6 +21,7 @@ func decodeNews(encoded *peerpb.News) News {
 		Changes:   lists.Map(encoded.GetChanges(), decodeChange),
 		Digests:   lists.Map(encoded.GetDigests(), decodeDigest),
 		Presences: make(map[string][]fleet.Presence),
+		Begun:     encoded.GetBegun(),
 	}
 	for _, ofCity := range encoded.GetPresences() {
 		news.Presences[ofCity.GetCity()] = lists.Map(ofCity.GetPresences(), decodePresence)
@@ -30,15 +31,17 @@ func decodeNews(encoded *peerpb.News) News {
 
 func decodeReport(r *peerpb.Report) Report {
 	member := Member{
-		ID:          r.GetId(),
-		Version:     r.GetVersion(),
-		PeerAddress: r.GetPeerAddress(),
-		StartTime:   decodeTime(r.GetStartTime()),
-		KeyPrint:    r.GetKeyPrint(),
-		NoDatabase:  r.GetNoDatabase(),
-		Isolated:    r.GetIsolated(),
+		ID:            r.GetId(),
+		Version:       r.GetVersion(),
+		PeerAddress:   r.GetPeerAddress(),
+		StartTime:     decodeTime(r.GetStartTime()),
+		KeyPrint:      r.GetKeyPrint(),
+		NoDatabase:    r.GetNoDatabase(),
+		Isolated:      r.GetIsolated(),
+		HoldsFew:      r.GetHoldsFew(),
+		ClientAddress: r.GetClientAddress(),
 	}
-	return Report{Member: member, Streams: int(r.GetStreams()), Epochs: r.GetEpochs()}
+	return Report{Member: member, Streams: int(r.GetStreams()), Epochs: r.GetEpochs(), Holds: r.GetHolds()}
 }
 
 func decodeChange(c *peerpb.Change) Change {

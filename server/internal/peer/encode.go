@@ -19,6 +19,7 @@ func encodeNews(news News) *peerpb.News {
 		Report:  encodeReport(news.Report),
 		Changes: lists.Map(news.Changes, encodeChange),
 		Digests: lists.Map(news.Digests, encodeDigest),
+		Begun:   news.Begun,
 	}
 	for cityID, presences := range news.Presences {
 		ofCity := &peerpb.CityPresences{City: cityID, Presences: lists.Map(presences, encodePresence)}
@@ -29,15 +30,18 @@ func encodeNews(news News) *peerpb.News {
 
 func encodeReport(r Report) *peerpb.Report {
 	return &peerpb.Report{
-		Id:          r.Member.ID,
-		Version:     r.Member.Version,
-		PeerAddress: r.Member.PeerAddress,
-		StartTime:   encodeTime(r.Member.StartTime),
-		KeyPrint:    r.Member.KeyPrint,
-		NoDatabase:  r.Member.NoDatabase,
-		Isolated:    r.Member.Isolated,
-		Streams:     int64(r.Streams),
-		Epochs:      r.Epochs,
+		Id:            r.Member.ID,
+		Version:       r.Member.Version,
+		PeerAddress:   r.Member.PeerAddress,
+		StartTime:     encodeTime(r.Member.StartTime),
+		KeyPrint:      r.Member.KeyPrint,
+		NoDatabase:    r.Member.NoDatabase,
+		Isolated:      r.Member.Isolated,
+		Streams:       int64(r.Streams),
+		Epochs:        r.Epochs,
+		HoldsFew:      r.Member.HoldsFew,
+		Holds:         r.Holds,
+		ClientAddress: r.Member.ClientAddress,
 	}
 }
 

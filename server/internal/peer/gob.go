@@ -172,7 +172,7 @@ func followInGob(ctx context.Context, conn *grpc.ClientConn, followerID, followe
 func gobNewsOf(n News) gobNews {
 	presencesOf := func(all []fleet.Presence) []gobPresence { return lists.Map(all, gobPresenceOf) }
 	return gobNews{
-		Report:    gobReport{Member: gobMember(n.Report.Member), Streams: n.Report.Streams, Epochs: n.Report.Epochs},
+		Report:    gobReport{Member: gobMemberOf(n.Report.Member), Streams: n.Report.Streams, Epochs: n.Report.Epochs},
 		Changes:   lists.Map(n.Changes, gobChangeOf),
 		Digests:   lists.Map(n.Digests, gobDigestOf),
 		Presences: mapValues(n.Presences, presencesOf),
@@ -182,10 +182,34 @@ func gobNewsOf(n News) gobNews {
 func (n gobNews) news() News {
 	presences := func(all []gobPresence) []fleet.Presence { return lists.Map(all, gobPresence.presence) }
 	return News{
-		Report:    Report{Member: Member(n.Report.Member), Streams: n.Report.Streams, Epochs: n.Report.Epochs},
+		Report:    Report{Member: n.Report.Member.member(), Streams: n.Report.Streams, Epochs: n.Report.Epochs},
 		Changes:   lists.Map(n.Changes, gobChange.change),
 		Digests:   lists.Map(n.Digests, gobDigest.digest),
 		Presences: mapValues(n.Presences, presences),
+	}
+}
+
+func gobMemberOf(m Member) gobMember {
+	return gobMember{
+		ID:          m.ID,
+		Version:     m.Version,
+		PeerAddress: m.PeerAddress,
+		StartTime:   m.StartTime,
+		KeyPrint:    m.KeyPrint,
+		NoDatabase:  m.NoDatabase,
+		Isolated:    m.Isolated,
+	}
+}
+
+func (m gobMember) member() Member {
+	return Member{
+		ID:          m.ID,
+		Version:     m.Version,
+		PeerAddress: m.PeerAddress,
+		StartTime:   m.StartTime,
+		KeyPrint:    m.KeyPrint,
+		NoDatabase:  m.NoDatabase,
+		Isolated:    m.Isolated,
 	}
 }
 

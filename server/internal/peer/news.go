@@ -16,6 +16,8 @@ type News struct {
 	Digests []city.Digest
 	// Presences are by city.
 	Presences map[string][]fleet.Presence
+	// Begun holds the cities whose news begins with this message, since the follower has begun to hold them.
+	Begun []string
 }
 
 // Report is what a node says of itself in every message.
@@ -24,6 +26,8 @@ type Report struct {
 	Streams int
 	// Epochs holds those of the cities whose loops it runs.
 	Epochs map[string]int64
+	// Holds has the cities that are in its memory. One that it is about to let go is false.
+	Holds map[string]bool
 }
 
 // Member is a node's own record, which it also keeps in etcd. Its JSON is read by other versions.
@@ -32,6 +36,10 @@ type Member struct {
 	Version     string    `json:"version"`
 	PeerAddress string    `json:"peerAddress"`
 	StartTime   time.Time `json:"startTime"`
+	// ClientAddress is where apps can reach it, or "".
+	ClientAddress string `json:"clientAddress,omitempty"`
+	// HoldsFew is true if it knows of standbys, and wants news only of the cities that it holds.
+	HoldsFew bool `json:"holdsFew,omitempty"`
 	// KeyPrint differs between nodes whose signing keys do.
 	KeyPrint string `json:"keyPrint"`
 	// NoDatabase and Isolated keep it from owning cities.

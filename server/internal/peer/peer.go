@@ -31,6 +31,8 @@ type Config struct {
 	Secret []byte
 	// Whole returns the first message for a new follower.
 	Whole func() News
+	// Tailor returns, for a new follower, what cuts each message down to their needs.
+	Tailor func(node string) func(News) News
 	// Hear gets each peer's messages in order. first is true of a link's first.
 	Hear func(node string, message News, first bool)
 	// Lose is called when a link that has carried a message breaks.
@@ -124,7 +126,8 @@ func (m *Mesh) serve(ctx context.Context, followerID, followedID string, send fu
 		defer m.mu.Unlock()
 		delete(m.followers, f)
 	}()
-	if err := send(m.Whole()); err != nil {
+	tailor := m.Tailor(followerID)
+	if err := send(tailor(m.Whole())); err != nil {
 		return err
 	}
 	for {
@@ -133,7 +136,7 @@ func (m *Mesh) serve(ctx context.Context, followerID, followedID string, send fu
 			if !open {
 				return errors.New("the follower fell behind")
 			}
-			if err := send(news); err != nil {
+			if err := send(tailor(news)); err != nil {
 				return err
 			}
 		case <-ctx.Done():

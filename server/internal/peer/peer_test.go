@@ -30,6 +30,7 @@ func newMesh(node string, secret byte) *Mesh {
 		Node:   node,
 		Secret: bytes.Repeat([]byte{secret}, 32),
 		Whole:  func() News { return saying("whole") },
+		Tailor: func(string) func(News) News { return func(news News) News { return news } },
 		Log:    slog.New(slog.DiscardHandler),
 	}))
 }

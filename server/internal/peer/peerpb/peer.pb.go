@@ -79,11 +79,13 @@ func (x *FollowRequest) GetFollowedId() string {
 }
 
 type News struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Report        *Report                `protobuf:"bytes,1,opt,name=report,proto3" json:"report,omitempty"`
-	Changes       []*Change              `protobuf:"bytes,2,rep,name=changes,proto3" json:"changes,omitempty"`
-	Digests       []*Digest              `protobuf:"bytes,3,rep,name=digests,proto3" json:"digests,omitempty"`
-	Presences     []*CityPresences       `protobuf:"bytes,4,rep,name=presences,proto3" json:"presences,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Report    *Report                `protobuf:"bytes,1,opt,name=report,proto3" json:"report,omitempty"`
+	Changes   []*Change              `protobuf:"bytes,2,rep,name=changes,proto3" json:"changes,omitempty"`
+	Digests   []*Digest              `protobuf:"bytes,3,rep,name=digests,proto3" json:"digests,omitempty"`
+	Presences []*CityPresences       `protobuf:"bytes,4,rep,name=presences,proto3" json:"presences,omitempty"`
+	// The cities whose news begins with this message, since the follower has begun to hold them.
+	Begun         []string `protobuf:"bytes,5,rep,name=begun,proto3" json:"begun,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -146,6 +148,13 @@ func (x *News) GetPresences() []*CityPresences {
 	return nil
 }
 
+func (x *News) GetBegun() []string {
+	if x != nil {
+		return x.Begun
+	}
+	return nil
+}
+
 // Report is what a node says of itself in every message.
 type Report struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -158,7 +167,12 @@ type Report struct {
 	Isolated    bool                   `protobuf:"varint,7,opt,name=isolated,proto3" json:"isolated,omitempty"`
 	Streams     int64                  `protobuf:"varint,8,opt,name=streams,proto3" json:"streams,omitempty"`
 	// By city, for those that it owns.
-	Epochs        map[string]int64 `protobuf:"bytes,9,rep,name=epochs,proto3" json:"epochs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	Epochs map[string]int64 `protobuf:"bytes,9,rep,name=epochs,proto3" json:"epochs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// It wants news only of the cities that it holds.
+	HoldsFew bool `protobuf:"varint,10,opt,name=holds_few,json=holdsFew,proto3" json:"holds_few,omitempty"`
+	// The cities that it holds. One that it is about to let go is false.
+	Holds         map[string]bool `protobuf:"bytes,11,rep,name=holds,proto3" json:"holds,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	ClientAddress string          `protobuf:"bytes,12,opt,name=client_address,json=clientAddress,proto3" json:"client_address,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -254,6 +268,27 @@ func (x *Report) GetEpochs() map[string]int64 {
 		return x.Epochs
 	}
 	return nil
+}
+
+func (x *Report) GetHoldsFew() bool {
+	if x != nil {
+		return x.HoldsFew
+	}
+	return false
+}
+
+func (x *Report) GetHolds() map[string]bool {
+	if x != nil {
+		return x.Holds
+	}
+	return nil
+}
+
+func (x *Report) GetClientAddress() string {
+	if x != nil {
+		return x.ClientAddress
+	}
+	return ""
 }
 
 // Change says what a commit touched.
@@ -1190,12 +1225,13 @@ const file_peerpb_peer_proto_rawDesc = "" +
 	"\vfollower_id\x18\x01 \x01(\tR\n" +
 	"followerId\x12\x1f\n" +
 	"\vfollowed_id\x18\x02 \x01(\tR\n" +
-	"followedId\"\xdf\x01\n" +
+	"followedId\"\xf5\x01\n" +
 	"\x04News\x120\n" +
 	"\x06report\x18\x01 \x01(\v2\x18.courierd.peer.v2.ReportR\x06report\x122\n" +
 	"\achanges\x18\x02 \x03(\v2\x18.courierd.peer.v2.ChangeR\achanges\x122\n" +
 	"\adigests\x18\x03 \x03(\v2\x18.courierd.peer.v2.DigestR\adigests\x12=\n" +
-	"\tpresences\x18\x04 \x03(\v2\x1f.courierd.peer.v2.CityPresencesR\tpresences\"\xfd\x02\n" +
+	"\tpresences\x18\x04 \x03(\v2\x1f.courierd.peer.v2.CityPresencesR\tpresences\x12\x14\n" +
+	"\x05begun\x18\x05 \x03(\tR\x05begun\"\xb6\x04\n" +
 	"\x06Report\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12!\n" +
@@ -1207,10 +1243,18 @@ const file_peerpb_peer_proto_rawDesc = "" +
 	"noDatabase\x12\x1a\n" +
 	"\bisolated\x18\a \x01(\bR\bisolated\x12\x18\n" +
 	"\astreams\x18\b \x01(\x03R\astreams\x12<\n" +
-	"\x06epochs\x18\t \x03(\v2$.courierd.peer.v2.Report.EpochsEntryR\x06epochs\x1a9\n" +
+	"\x06epochs\x18\t \x03(\v2$.courierd.peer.v2.Report.EpochsEntryR\x06epochs\x12\x1b\n" +
+	"\tholds_few\x18\n" +
+	" \x01(\bR\bholdsFew\x129\n" +
+	"\x05holds\x18\v \x03(\v2#.courierd.peer.v2.Report.HoldsEntryR\x05holds\x12%\n" +
+	"\x0eclient_address\x18\f \x01(\tR\rclientAddress\x1a9\n" +
 	"\vEpochsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\"\xec\x01\n" +
+	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\x1a8\n" +
+	"\n" +
+	"HoldsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\bR\x05value:\x028\x01\"\xec\x01\n" +
 	"\x06Change\x12\x12\n" +
 	"\x04city\x18\x01 \x01(\tR\x04city\x125\n" +
 	"\bcouriers\x18\x02 \x03(\v2\x19.courierd.peer.v2.CourierR\bcouriers\x12\x1b\n" +
@@ -1332,7 +1376,7 @@ func file_peerpb_peer_proto_rawDescGZIP() []byte {
 	return file_peerpb_peer_proto_rawDescData
 }
 
-var file_peerpb_peer_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_peerpb_peer_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_peerpb_peer_proto_goTypes = []any{
 	(*FollowRequest)(nil),         // 0: courierd.peer.v2.FollowRequest
 	(*News)(nil),                  // 1: courierd.peer.v2.News
@@ -1348,49 +1392,51 @@ var file_peerpb_peer_proto_goTypes = []any{
 	(*CityPresences)(nil),         // 11: courierd.peer.v2.CityPresences
 	(*Presence)(nil),              // 12: courierd.peer.v2.Presence
 	nil,                           // 13: courierd.peer.v2.Report.EpochsEntry
-	nil,                           // 14: courierd.peer.v2.Digest.PoolEntry
-	nil,                           // 15: courierd.peer.v2.Digest.SuggestionsEntry
-	nil,                           // 16: courierd.peer.v2.Digest.ForecastsEntry
-	nil,                           // 17: courierd.peer.v2.Presence.IgnoredEntry
-	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
+	nil,                           // 14: courierd.peer.v2.Report.HoldsEntry
+	nil,                           // 15: courierd.peer.v2.Digest.PoolEntry
+	nil,                           // 16: courierd.peer.v2.Digest.SuggestionsEntry
+	nil,                           // 17: courierd.peer.v2.Digest.ForecastsEntry
+	nil,                           // 18: courierd.peer.v2.Presence.IgnoredEntry
+	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
 }
 var file_peerpb_peer_proto_depIdxs = []int32{
 	2,  // 0: courierd.peer.v2.News.report:type_name -> courierd.peer.v2.Report
 	3,  // 1: courierd.peer.v2.News.changes:type_name -> courierd.peer.v2.Change
 	9,  // 2: courierd.peer.v2.News.digests:type_name -> courierd.peer.v2.Digest
 	11, // 3: courierd.peer.v2.News.presences:type_name -> courierd.peer.v2.CityPresences
-	18, // 4: courierd.peer.v2.Report.start_time:type_name -> google.protobuf.Timestamp
+	19, // 4: courierd.peer.v2.Report.start_time:type_name -> google.protobuf.Timestamp
 	13, // 5: courierd.peer.v2.Report.epochs:type_name -> courierd.peer.v2.Report.EpochsEntry
-	4,  // 6: courierd.peer.v2.Change.couriers:type_name -> courierd.peer.v2.Courier
-	18, // 7: courierd.peer.v2.Courier.shift_end:type_name -> google.protobuf.Timestamp
-	6,  // 8: courierd.peer.v2.Courier.route:type_name -> courierd.peer.v2.Stop
-	18, // 9: courierd.peer.v2.Courier.create_time:type_name -> google.protobuf.Timestamp
-	7,  // 10: courierd.peer.v2.Courier.revocations:type_name -> courierd.peer.v2.Revocation
-	5,  // 11: courierd.peer.v2.Courier.subscriptions:type_name -> courierd.peer.v2.Subscription
-	18, // 12: courierd.peer.v2.Courier.device_token_time:type_name -> google.protobuf.Timestamp
-	8,  // 13: courierd.peer.v2.Stop.point:type_name -> courierd.peer.v2.Point
-	18, // 14: courierd.peer.v2.Stop.ready:type_name -> google.protobuf.Timestamp
-	18, // 15: courierd.peer.v2.Stop.opens:type_name -> google.protobuf.Timestamp
-	18, // 16: courierd.peer.v2.Stop.promised:type_name -> google.protobuf.Timestamp
-	18, // 17: courierd.peer.v2.Stop.arrived:type_name -> google.protobuf.Timestamp
-	18, // 18: courierd.peer.v2.Stop.planned:type_name -> google.protobuf.Timestamp
-	18, // 19: courierd.peer.v2.Revocation.time:type_name -> google.protobuf.Timestamp
-	14, // 20: courierd.peer.v2.Digest.pool:type_name -> courierd.peer.v2.Digest.PoolEntry
-	15, // 21: courierd.peer.v2.Digest.suggestions:type_name -> courierd.peer.v2.Digest.SuggestionsEntry
-	16, // 22: courierd.peer.v2.Digest.forecasts:type_name -> courierd.peer.v2.Digest.ForecastsEntry
-	18, // 23: courierd.peer.v2.Forecast.pickup:type_name -> google.protobuf.Timestamp
-	18, // 24: courierd.peer.v2.Forecast.dropoff:type_name -> google.protobuf.Timestamp
-	12, // 25: courierd.peer.v2.CityPresences.presences:type_name -> courierd.peer.v2.Presence
-	17, // 26: courierd.peer.v2.Presence.ignored:type_name -> courierd.peer.v2.Presence.IgnoredEntry
-	8,  // 27: courierd.peer.v2.Digest.SuggestionsEntry.value:type_name -> courierd.peer.v2.Point
-	10, // 28: courierd.peer.v2.Digest.ForecastsEntry.value:type_name -> courierd.peer.v2.Forecast
-	0,  // 29: courierd.peer.v2.PeerService.Follow:input_type -> courierd.peer.v2.FollowRequest
-	1,  // 30: courierd.peer.v2.PeerService.Follow:output_type -> courierd.peer.v2.News
-	30, // [30:31] is the sub-list for method output_type
-	29, // [29:30] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	14, // 6: courierd.peer.v2.Report.holds:type_name -> courierd.peer.v2.Report.HoldsEntry
+	4,  // 7: courierd.peer.v2.Change.couriers:type_name -> courierd.peer.v2.Courier
+	19, // 8: courierd.peer.v2.Courier.shift_end:type_name -> google.protobuf.Timestamp
+	6,  // 9: courierd.peer.v2.Courier.route:type_name -> courierd.peer.v2.Stop
+	19, // 10: courierd.peer.v2.Courier.create_time:type_name -> google.protobuf.Timestamp
+	7,  // 11: courierd.peer.v2.Courier.revocations:type_name -> courierd.peer.v2.Revocation
+	5,  // 12: courierd.peer.v2.Courier.subscriptions:type_name -> courierd.peer.v2.Subscription
+	19, // 13: courierd.peer.v2.Courier.device_token_time:type_name -> google.protobuf.Timestamp
+	8,  // 14: courierd.peer.v2.Stop.point:type_name -> courierd.peer.v2.Point
+	19, // 15: courierd.peer.v2.Stop.ready:type_name -> google.protobuf.Timestamp
+	19, // 16: courierd.peer.v2.Stop.opens:type_name -> google.protobuf.Timestamp
+	19, // 17: courierd.peer.v2.Stop.promised:type_name -> google.protobuf.Timestamp
+	19, // 18: courierd.peer.v2.Stop.arrived:type_name -> google.protobuf.Timestamp
+	19, // 19: courierd.peer.v2.Stop.planned:type_name -> google.protobuf.Timestamp
+	19, // 20: courierd.peer.v2.Revocation.time:type_name -> google.protobuf.Timestamp
+	15, // 21: courierd.peer.v2.Digest.pool:type_name -> courierd.peer.v2.Digest.PoolEntry
+	16, // 22: courierd.peer.v2.Digest.suggestions:type_name -> courierd.peer.v2.Digest.SuggestionsEntry
+	17, // 23: courierd.peer.v2.Digest.forecasts:type_name -> courierd.peer.v2.Digest.ForecastsEntry
+	19, // 24: courierd.peer.v2.Forecast.pickup:type_name -> google.protobuf.Timestamp
+	19, // 25: courierd.peer.v2.Forecast.dropoff:type_name -> google.protobuf.Timestamp
+	12, // 26: courierd.peer.v2.CityPresences.presences:type_name -> courierd.peer.v2.Presence
+	18, // 27: courierd.peer.v2.Presence.ignored:type_name -> courierd.peer.v2.Presence.IgnoredEntry
+	8,  // 28: courierd.peer.v2.Digest.SuggestionsEntry.value:type_name -> courierd.peer.v2.Point
+	10, // 29: courierd.peer.v2.Digest.ForecastsEntry.value:type_name -> courierd.peer.v2.Forecast
+	0,  // 30: courierd.peer.v2.PeerService.Follow:input_type -> courierd.peer.v2.FollowRequest
+	1,  // 31: courierd.peer.v2.PeerService.Follow:output_type -> courierd.peer.v2.News
+	31, // [31:32] is the sub-list for method output_type
+	30, // [30:31] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_peerpb_peer_proto_init() }
@@ -1404,7 +1450,7 @@ func file_peerpb_peer_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_peerpb_peer_proto_rawDesc), len(file_peerpb_peer_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   18,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
