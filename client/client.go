@@ -35,6 +35,9 @@ type Config struct {
 	TLS *tls.Config
 	// CoordinateSystem, if set, is that of the points in all answers.
 	CoordinateSystem pb.CoordinateSystem
+	// GoHome lets a Link move to the node that holds its city, where a cluster's nodes have addresses
+	// of their own. That spares each of its messages a hop. TLS must then hold for those addresses too.
+	GoHome bool
 	// DialOptions are applied after the client's own.
 	DialOptions []grpc.DialOption
 }
@@ -73,8 +76,10 @@ type Client struct {
 	Board     pb.BoardServiceClient
 	Tracking  pb.TrackingServiceClient
 
-	conn  *grpc.ClientConn
-	token string
+	conn   *grpc.ClientConn
+	token  string
+	goHome bool
+	homes  *homes
 }
 
 // New returns a client of the server's gRPC address. It connects on first use.
@@ -83,7 +88,7 @@ func New(address string, config Config) (*Client, error) {
 	if config.TLS != nil {
 		transport = credentials.NewTLS(config.TLS)
 	}
-	conn, err := grpc.NewClient(address, append([]grpc.DialOption{
+	options := append([]grpc.DialOption{
 		grpc.WithTransportCredentials(transport),
 		grpc.WithPerRPCCredentials(headers{config.Token, config.CoordinateSystem}),
 		grpc.WithStaticStreamWindowSize(streamWindow),
@@ -100,7 +105,8 @@ func New(address string, config Config) (*Client, error) {
 			},
 			MinConnectTimeout: 10 * time.Second,
 		}),
-	}, config.DialOptions...)...)
+	}, config.DialOptions...)
+	conn, err := grpc.NewClient(address, options...)
 	if err != nil {
 		return nil, fmt.Errorf("courierd at %q: %w", address, err)
 	}
@@ -138,11 +144,16 @@ func New(address string, config Config) (*Client, error) {
 		Tracking:  pb.NewTrackingServiceClient(conn),
 		conn:      conn,
 		token:     config.Token,
+		goHome:    config.GoHome,
+		homes:     &homes{options: options, byAddress: make(map[string]*home)},
 	}, nil
 }
 
 // Close disconnects, and ends the client's links.
-func (c *Client) Close() error { return c.conn.Close() }
+func (c *Client) Close() error {
+	defer c.homes.close()
+	return c.conn.Close()
+}
 
 // WithToken returns a context whose calls carry this token in place of the client's.
 func WithToken(ctx context.Context, token string) context.Context {

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -35,22 +38,48 @@ type connection struct {
 	renew  <-chan time.Time
 	// renewed receives a new token, or "" if none could be had.
 	renewed chan string
+	// wayHome receives a shorter way to the courier's city.
+	wayHome chan way
 }
 
-// connect opens a stream and serves it until it fails.
-func (l *Link) connect(ctx context.Context) (err error) {
+// connect opens a stream and serves it until it fails. It goes on at the city's home, if it is shown the way.
+func (l *Link) connect(ctx context.Context) error {
+	seeksHome := l.client.goHome && time.Now().After(l.shunsHomeUntil)
+	home, err := l.connectBy(ctx, l.client.conn, seeksHome)
+	if !errors.Is(err, errGoingHome) {
+		return err
+	}
+	defer home.leave()
+	left := time.Now()
+	_, err = l.connectBy(ctx, home.conn, false)
+	if time.Since(left) < maxBackoff {
+		l.shunsHomeUntil = time.Now().Add(shunHomeFor)
+	}
+	// The address may lead to some other server, so the link asks the client's own before it gives up.
+	if isFinal(status.Code(err)) && Reason(err) != "STREAM_REPLACED" {
+		return status.Error(codes.Unavailable, "the node that holds the city said: "+status.Convert(err).Message())
+	}
+	return err
+}
+
+// connectBy returns a way with errGoingHome, and with no other error.
+func (l *Link) connectBy(ctx context.Context, conn *grpc.ClientConn, seeksHome bool) (home way, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if l.token == "" {
 		if l.token, err = l.fetchToken(ctx); err != nil {
-			return err
+			return way{}, err
 		}
 	}
-	stream, err := pb.NewCourierStreamServiceClient(l.client.conn).Connect(WithToken(ctx, l.token))
+	stream, err := pb.NewCourierStreamServiceClient(conn).Connect(WithToken(ctx, l.token))
 	if err != nil {
-		return err
+		return way{}, err
 	}
-	return (&connection{Link: l, stream: stream, renewed: make(chan string, 1)}).serve(ctx)
+	c := &connection{Link: l, stream: stream, renewed: make(chan string, 1), wayHome: make(chan way)}
+	if seeksHome {
+		go l.client.homes.findWayHome(ctx, stream, c.wayHome)
+	}
+	return c.serve(ctx)
 }
 
 // fetchToken returns "" with any error.
@@ -67,7 +96,7 @@ func (l *Link) fetchToken(ctx context.Context) (string, error) {
 	return token, nil
 }
 
-func (c *connection) serve(ctx context.Context) error {
+func (c *connection) serve(ctx context.Context) (way, error) {
 	messages, failed := make(chan *pb.ConnectResponse), make(chan error, 1)
 	go func() {
 		for {
@@ -101,8 +130,10 @@ func (c *connection) serve(ctx context.Context) error {
 			}()
 		case token := <-c.renewed:
 			c.sendToken(token)
+		case home := <-c.wayHome:
+			return home, errGoingHome
 		case err := <-failed:
-			return err
+			return way{}, err
 		}
 	}
 }

@@ -43,8 +43,9 @@ type Link struct {
 	config LinkConfig
 	// Only the link's goroutine uses these. token is "" when a new one is needed, and
 	// serverAhead is how far the server's clock is ahead of this one.
-	token       string
-	serverAhead time.Duration
+	token          string
+	serverAhead    time.Duration
+	shunsHomeUntil time.Time
 
 	cancel  context.CancelCauseFunc
 	done    chan struct{}
