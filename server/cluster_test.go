@@ -111,7 +111,9 @@ const nearby = "GET /v1/cities/beijing/couriers:searchNearby?point.lat=39.9&poin
 
 func TestAnyNodeTakesAnyCallAndAnyStream(t *testing.T) {
 	owner, _ := startCluster(t, server.Config{})
-	phones, desk := owner.join("phones"), owner.join("desk")
+	phones := owner.join("phones")
+	phones.awaitHolding(1)
+	desk := owner.join("desk")
 	link := phones.Courier("c", 300)
 	desk.awaitReply(nearby, "couriers.0.courier.connected", "true")
 	owner.awaitReply(nearby, "couriers.0.courier.connected", "true")
@@ -233,12 +235,9 @@ func TestAnOwnerThatLosesMySQLResignsAndShedsItsCouriers(t *testing.T) {
 }
 
 func TestOfTwoNodesThatCannotLinkOneRunsTheCity(t *testing.T) {
-	address, err := testdb.FreeAddress()
-	if err != nil {
-		t.Fatal(err)
-	}
-	cable := newProxy(t, address.String())
-	behindCable := server.Cluster{PeerAddr: address.String(), AdvertiseAddr: cable.Addr()}
+	address := freeAddress(t)
+	cable := newProxy(t, address)
+	behindCable := server.Cluster{PeerAddr: address, AdvertiseAddr: cable.Addr()}
 	first, _ := startCluster(t, server.Config{Cluster: behindCable})
 	second := first.join("a-second")
 	cable.SetGate(proxy.Refuse)

@@ -71,10 +71,7 @@ func BenchmarkIdleCities(b *testing.B) {
 	used := func() (statements, processorSeconds float64) {
 		var name string
 		n.Check(db.QueryRow("SHOW GLOBAL STATUS LIKE 'Questions'").Scan(&name, &statements))
-		_, value, _ := strings.Cut(n.rest("GET /metrics", "").body, "\nprocess_cpu_seconds_total ")
-		_, err := fmt.Sscan(value, &processorSeconds)
-		n.Check(err)
-		return statements, processorSeconds
+		return statements, n.metric("process_cpu_seconds_total")
 	}
 	time.Sleep(settling)
 	statementsBefore, processorBefore := used()

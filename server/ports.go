@@ -183,7 +183,7 @@ func (p *ports) serve(ctx context.Context, stop context.CancelFunc, config Confi
 	}
 
 	followHealth(ctx, status, public, handlers)
-	drain(public, private, web)
+	drain(public, private, web, handlers)
 	if peers != nil {
 		peers.Stop()
 	}
@@ -218,12 +218,15 @@ func (p *ports) serveHTTP(web *http.Server) error {
 
 // drain lets calls finish, then cuts off whatever is left. Left alone,
 // GracefulStop would wait for ever on a client that has stopped reading.
-func drain(public, private *grpc.Server, web *http.Server) {
+func drain(public, private *grpc.Server, web *http.Server, handlers *api.API) {
 	ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
 	defer cancel()
 	context.AfterFunc(ctx, public.Stop)
 	var draining sync.WaitGroup
 	draining.Go(public.GracefulStop)
+	if handlers.Cluster.UsesEtcd() {
+		draining.Go(func() { handlers.AwaitRelayed(ctx) })
+	}
 	if web.Shutdown(ctx) != nil {
 		_ = web.Close() // Its error is that of listeners already closed.
 	}

@@ -5,6 +5,7 @@ package api
 
 import (
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/otel/trace"
@@ -41,6 +42,9 @@ type API struct {
 	Log           *slog.Logger
 	// StallTimeout is how long a courier may leave a message unread. Other streams get a multiple of it.
 	StallTimeout time.Duration
+
+	// relayed counts the calls under way that other nodes have relayed to this one.
+	relayed atomic.Int64
 }
 
 // NewServer returns a gRPC server with every service behind the interceptor.

@@ -28,8 +28,8 @@ func callerOf(ctx context.Context) access.Principal {
 	return who
 }
 
-// identify returns the caller, if they may call the method.
-func (a *API) identify(ctx context.Context, c call) (access.Principal, error) {
+// identify returns the caller, if they may call the method. It notes whether their token's city is elsewhere.
+func (a *API) identify(ctx context.Context, c *call) (access.Principal, error) {
 	if c.needsNoToken() {
 		return access.Principal{}, nil
 	}
@@ -44,6 +44,12 @@ func (a *API) identify(ctx context.Context, c call) (access.Principal, error) {
 	}
 	if err != nil {
 		return who, err
+	}
+	c.home = a.homeOf(ctx, *c, who.City)
+	if c.home == nil {
+		if err := a.Authenticator.CheckRevocation(ctx, who); err != nil {
+			return who, err
+		}
 	}
 	if from, known := grpcpeer.FromContext(ctx); known {
 		a.Probation.Pass(from.Addr)
@@ -61,7 +67,7 @@ func (a *API) identify(ctx context.Context, c call) (access.Principal, error) {
 
 // confirm makes the checks that may ask the database, and so must come after the caller's limits.
 func (a *API) confirm(ctx context.Context, c call, who access.Principal) (access.Principal, error) {
-	if c.needsNoToken() {
+	if c.needsNoToken() || c.home != nil {
 		return who, nil
 	}
 	who, err := a.Authenticator.Confirm(ctx, who)

@@ -37,7 +37,9 @@ func (a *API) guard(
 	guarded := &guardedStream{ServerStream: stream, place: place, stallTimeout: a.StallTimeout}
 	guarded.ctx, guarded.end = context.WithCancelCause(ctx)
 	defer guarded.end(nil)
-	go a.followCredentials(guarded.ctx, c, guarded.end)
+	if c.home == nil {
+		go a.followCredentials(guarded.ctx, c, guarded.end)
+	}
 
 	err := handle(guarded.ctx, guarded)
 	if cause := context.Cause(guarded.ctx); err != nil && refusal.ReasonOf(cause) != "" {

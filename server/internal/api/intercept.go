@@ -14,6 +14,7 @@ import (
 
 	"github.com/courierd/courierd/internal/refusal"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/cluster"
 )
 
 // call is one request, or one stream, on its way to a handler.
@@ -23,14 +24,22 @@ type call struct {
 	isStream bool
 	// isOpen is true of a service that is not courierd's API.
 	isOpen bool
+	// isRelayed is true if another node has passed it on. home is set if this node must, as its token shows.
+	isRelayed bool
+	home      *cluster.Home
 }
 
 func (c call) needsNoToken() bool { return c.isOpen || NeedsNoToken(c.method) }
 
 // intercept is what every call passes, of any kind and on any port: it is observed, its caller
 // is identified and held to their limits, a panic ends only itself, and its error becomes a status.
-func (a *API) intercept(ctx context.Context, c call, handle func(context.Context, *admitted) error) (err error) {
+func (a *API) intercept(ctx context.Context, c call, handle func(context.Context, call, *admitted) error) (err error) {
 	c.isOpen = isOpen(c.method)
+	c.isRelayed = !c.isOpen && isFromNode(ctx)
+	if c.isRelayed {
+		a.relayed.Add(1)
+		defer a.relayed.Add(-1)
+	}
 	ctx, observation := a.observe(ctx, c)
 	defer func() {
 		err = a.statusOf(ctx, c.method, err).Err()
@@ -38,7 +47,7 @@ func (a *API) intercept(ctx context.Context, c call, handle func(context.Context
 	}()
 	defer recoverInto(&err)
 
-	who, err := a.identify(ctx, c)
+	who, err := a.identify(ctx, &c)
 	if err != nil {
 		return err
 	}
@@ -51,7 +60,7 @@ func (a *API) intercept(ctx context.Context, c call, handle func(context.Context
 		return err
 	}
 
-	err = handle(context.WithValue(ctx, callerKey{}, who), place)
+	err = handle(context.WithValue(ctx, callerKey{}, who), c, place)
 	if c.isOpen {
 		// These services word their own errors, which hold nothing to hide.
 		return status.Convert(err).Err()
@@ -62,9 +71,13 @@ func (a *API) intercept(ctx context.Context, c call, handle func(context.Context
 func (a *API) interceptUnary(
 	ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler,
 ) (response any, err error) {
-	err = a.intercept(ctx, call{method: info.FullMethod}, func(ctx context.Context, _ *admitted) error {
+	err = a.intercept(ctx, call{method: info.FullMethod}, func(ctx context.Context, c call, _ *admitted) error {
 		system, err := wantedSystem(ctx)
 		if err != nil {
+			return err
+		}
+		if home := a.homeOfRequest(ctx, c, request); home != nil {
+			response, err = relayUnary(ctx, home, c.method, request)
 			return err
 		}
 		if err := checkRequest(ctx, request); err != nil {
@@ -86,14 +99,14 @@ func (a *API) interceptStream(
 	service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler,
 ) error {
 	c := call{method: info.FullMethod, isStream: true}
-	return a.intercept(stream.Context(), c, func(ctx context.Context, place *admitted) error {
+	return a.intercept(stream.Context(), c, func(ctx context.Context, c call, place *admitted) error {
 		system, err := wantedSystem(ctx)
 		if err != nil {
 			return err
 		}
 		handle := func(ctx context.Context, stream grpc.ServerStream) error {
 			checked := &checkedStream{ServerStream: stream, ctx: ctx, system: system, oneRequest: !info.IsClientStream}
-			return handler(service, checked)
+			return a.serveOrRelay(c, checked, func(stream grpc.ServerStream) error { return handler(service, stream) })
 		}
 		if isOpen(c.method) || slices.Contains(courierStreams, c.method) {
 			return handle(ctx, stream)
@@ -130,8 +143,8 @@ func (s *checkedStream) SendMsg(answer any) error {
 
 // checkRequest holds a request to the token's city and to its fields' rules.
 func checkRequest(ctx context.Context, request any) error {
-	if scoped, ok := request.(interface{ GetCity() string }); ok && scoped.GetCity() != "" {
-		if err := callerOf(ctx).CheckCity(scoped.GetCity()); err != nil {
+	if city := cityOf(request); city != "" {
+		if err := callerOf(ctx).CheckCity(city); err != nil {
 			return err
 		}
 	}

@@ -270,6 +270,16 @@ var courierStreams = []string{
 	pb.WorkService_WatchWork_FullMethodName,
 }
 
+// watches stay open for as long as their caller likes, and so do lastingStreams.
+var (
+	watches = []string{
+		pb.OrderService_WatchOrder_FullMethodName,
+		pb.BoardService_WatchBoard_FullMethodName,
+		pb.TrackingService_WatchTracking_FullMethodName,
+	}
+	lastingStreams = slices.Concat(watches, courierStreams)
+)
+
 // openPackages need no token. The first two tell only what the published API and an open port
 // already do, and the last is served only to other nodes, which show a certificate.
 var openPackages = []string{"/grpc.health.", "/grpc.reflection.", "/courierd.peer."}

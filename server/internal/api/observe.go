@@ -59,6 +59,11 @@ func (o observation) finish(ctx context.Context, answer error) {
 	if o.call.isOpen {
 		return
 	}
+	// The node that took the call counts it.
+	if o.call.isRelayed {
+		o.endSpan(ctx, status.Code(answer))
+		return
+	}
 	name := strings.TrimPrefix(o.call.method, metrics.MethodPrefix)
 	code := status.Code(answer)
 	took := time.Since(o.started)

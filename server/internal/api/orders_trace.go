@@ -17,11 +17,14 @@ import (
 // RawUserAgent is the metadata in which the gateway passes the header on.
 const RawUserAgent = "user-agent-bin"
 
-// originOf knows the gateway by its connection in memory, which no client can fake.
+// originOf knows the gateway by its connection in memory, which no client can fake, and believes another node.
 func originOf(ctx context.Context) order.Origin {
 	entryPoint, header := "GRPC", "user-agent"
 	if from, known := grpcpeer.FromContext(ctx); known && from.Addr.Network() == "bufconn" {
 		entryPoint, header = "REST", RawUserAgent
+	}
+	if isFromNode(ctx) {
+		entryPoint, header = firstHeader(ctx, relayedEntryPoint), RawUserAgent
 	}
 	agent := strings.Join(metadata.ValueFromIncomingContext(ctx, header), " ")
 	return order.Origin{EntryPoint: entryPoint, UserAgent: fmt.Sprintf("%.200s", readable(agent))}

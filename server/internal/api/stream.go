@@ -94,11 +94,13 @@ func (c *courierStream) open(ctx context.Context) (err error) {
 	}
 	c.tokenExpiry = who.ExpireTime
 	c.expiryTimer = time.AfterFunc(time.Until(c.tokenExpiry), func() { c.end(token.Expired(time.Now())) })
-	c.stallTimer = time.AfterFunc(c.StallTimeout, func() {
-		c.end(refusal.New(refusal.StreamStalled, "the app read nothing for %v", c.StallTimeout))
-	})
+	c.stallTimer = time.AfterFunc(c.StallTimeout, func() { c.end(c.errStalled()) })
 	c.stallTimer.Stop()
 	return nil
+}
+
+func (a *API) errStalled() error {
+	return refusal.New(refusal.StreamStalled, "the app read nothing for %v", a.StallTimeout)
 }
 
 // endOnError runs one of the stream's goroutines. A panic there ends only the stream.
@@ -209,6 +211,9 @@ func (c *courierStream) renew(ctx context.Context, signed string) error {
 		return err
 	}
 	if err := c.courier.CheckSame(renewed); err != nil {
+		return err
+	}
+	if err := c.Authenticator.CheckRevocation(ctx, renewed); err != nil {
 		return err
 	}
 	c.tokenExpiry = renewed.ExpireTime

@@ -47,7 +47,8 @@ func New(db *store.Store, cities *city.Runtimes, key token.Key, provider *token.
 }
 
 // Authenticate returns whose credentials these are, or refuses them. It answers from memory, so that
-// it can come before any rate limit. A call that is then let in must also pass Confirm.
+// it can come before any rate limit. The node that answers the call must then CheckRevocation,
+// and once it has let the call in, Confirm.
 func (a *Authenticator) Authenticate(ctx context.Context, credentials string) (access.Principal, error) {
 	if key, isKey := token.ParseAPIKey(credentials); isKey {
 		return a.checkAPIKey(ctx, key)
@@ -62,11 +63,7 @@ func (a *Authenticator) Authenticate(ctx context.Context, credentials string) (a
 	if token.IsTracking(credentials) {
 		return a.key.VerifyTracking(credentials)
 	}
-	who, err := a.checkToken(ctx, credentials)
-	if err != nil {
-		return who, err
-	}
-	return who, a.checkRevocation(ctx, who)
+	return a.checkToken(ctx, credentials)
 }
 
 func (a *Authenticator) checkToken(ctx context.Context, signed string) (access.Principal, error) {
@@ -121,7 +118,7 @@ func (a *Authenticator) Recheck(ctx context.Context, who access.Principal) error
 		return a.sessions.recheck(ctx, who)
 	}
 	if who.KeyID == "" {
-		return a.checkRevocation(ctx, who)
+		return a.CheckRevocation(ctx, who)
 	}
 	stored, err := a.readKey(ctx, who, recheckShared)
 	if err != nil {
@@ -152,9 +149,9 @@ func (a *Authenticator) checkKeyEnd(key store.APIKey) error {
 		"the API key was revoked or replaced, and ended at %s", key.ExpireTime.Format(time.RFC3339))
 }
 
-// checkRevocation refuses a courier's token that has been revoked. It asks memory alone, since positions
+// CheckRevocation refuses a courier's token that has been revoked. It asks memory alone, since positions
 // must flow without the database. Who or what does not exist is left for the use case to say.
-func (a *Authenticator) checkRevocation(ctx context.Context, who access.Principal) error {
+func (a *Authenticator) CheckRevocation(ctx context.Context, who access.Principal) error {
 	courierID := who.Own().CourierID
 	if courierID == "" {
 		return nil
