@@ -6,10 +6,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"sync/atomic"
@@ -17,7 +15,6 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/client"
-	"github.com/courierd/courierd/internal/lab/process"
 	"github.com/courierd/courierd/internal/lab/proxy"
 )
 
@@ -43,7 +40,7 @@ var faults = []fault{
 	(*drill).cutFromEtcd, (*drill).cutFromMySQL, (*drill).cutFromPeers,
 	(*drill).stopEtcd, (*drill).emptyEtcd, (*drill).revokeLease,
 	(*drill).killMySQL, (*drill).killBoth, (*drill).cutCommits, (*drill).restartInTurn,
-	(*drill).loseSignal,
+	(*drill).loseSignal, (*drill).cutOneLink, (*drill).killEtcdLeader, (*drill).freezeEtcdLeader,
 }
 
 func (d *drill) injectFaults(ctx context.Context) error {
@@ -55,7 +52,7 @@ func (d *drill) injectFaults(ctx context.Context) error {
 			return err
 		}
 	}
-	kinds := faults
+	kinds := append(slices.Clone(faults), (*drill).losePrimary)
 	var turns []int
 	if d.vitess != nil {
 		kinds = slices.Concat(faults, shardFaults)
@@ -153,8 +150,10 @@ func (d *drill) freezeInTransaction(ctx context.Context, s target) error {
 
 func (d *drill) cutFromEtcd(ctx context.Context, s target) error {
 	d.say("cut %s, the owner of %s, off from etcd", s.owner.Name, s.city)
-	s.owner.toEtcd.SetGate(proxy.Hold)
-	defer s.owner.toEtcd.SetGate(nil)
+	for _, toMember := range s.owner.toEtcd {
+		toMember.SetGate(proxy.Hold)
+		defer toMember.SetGate(nil)
+	}
 	d.holdFault(ctx, s, s.owner, time.Now())
 	d.expect(ctx, s.owner, "/metrics", fmt.Sprintf("courierd_city_owned{city=%q} 0", s.city))
 	return nil
@@ -169,19 +168,41 @@ func (d *drill) cutFromMySQL(ctx context.Context, s target) error {
 	return nil
 }
 
+// holdCallsOf knows a link by its TLS handshake, which names the caller.
+func holdCallsOf(caller *node) proxy.Gate {
+	return func(gated context.Context, t proxy.Traffic) bool {
+		if opening := t.Conn.Opening.Load(); opening != nil && bytes.Contains(*opening, []byte(caller.Name)) {
+			<-gated.Done()
+		}
+		return true
+	}
+}
+
+// cutOneLink wants the owner to see all its couriers again while the link is still broken.
+func (d *drill) cutOneLink(ctx context.Context, s target) error {
+	others := slices.DeleteFunc(slices.Clone(d.nodes), func(n *node) bool { return n == s.owner })
+	other := others[d.random.IntN(len(others))]
+	d.say("cut the link between %s, the owner of %s, and %s", s.owner.Name, s.city, other.Name)
+	s.owner.fromPeers.SetGate(holdCallsOf(other))
+	defer s.owner.fromPeers.SetGate(nil)
+	other.fromPeers.SetGate(holdCallsOf(s.owner))
+	defer other.fromPeers.SetGate(nil)
+	d.expect(ctx, s.owner, "/metrics", "courierd_unlinked_nodes 1")
+	healed := await(ctx, func() bool { return d.connectedIn(ctx, s.owner, s.city) >= d.Couriers/len(cities)*9/10 })
+	if !healed && ctx.Err() == nil {
+		d.violate("the owner of %s never saw its couriers on %s again", s.city, other.Name)
+	}
+	d.holdFault(ctx, s, nil, time.Now())
+	return nil
+}
+
 func (d *drill) cutFromPeers(ctx context.Context, s target) error {
 	d.say("cut %s, the owner of %s, off from its peers", s.owner.Name, s.city)
 	for _, n := range d.nodes {
-		// A link's TLS handshake names the caller.
-		n.fromPeers.SetGate(func(gated context.Context, t proxy.Traffic) bool {
-			opening := t.Conn.Opening.Load()
-			if n == s.owner || opening != nil && bytes.Contains(*opening, []byte(s.owner.Name)) {
-				<-gated.Done()
-			}
-			return true
-		})
+		n.fromPeers.SetGate(holdCallsOf(s.owner))
 		defer n.fromPeers.SetGate(nil)
 	}
+	s.owner.fromPeers.SetGate(proxy.Hold)
 	d.holdFault(ctx, s, s.owner, time.Now())
 	d.expect(ctx, s.owner, "/readyz", "the other nodes cannot be reached")
 	// It hangs up on its couriers, of whom the balancer hands a third back.
@@ -195,17 +216,17 @@ func (d *drill) cutFromPeers(ctx context.Context, s target) error {
 
 func (d *drill) stopEtcd(ctx context.Context, s target) error {
 	d.say("stop etcd")
-	d.etcd.Kill()
+	d.etcd.kill()
 	sleep(ctx, faultLasts)
 	d.expect(ctx, s.owner, "/metrics", "courierd_etcd_up 0")
 	d.timeToOffer(ctx, s.city, nil, time.Now())
-	return d.etcd.Start()
+	return d.etcd.start()
 }
 
 func (d *drill) emptyEtcd(ctx context.Context, s target) error {
 	d.say("restart etcd, empty")
-	d.etcd.Kill()
-	if err := errors.Join(os.RemoveAll(d.path("etcd")), d.etcd.Start()); err != nil {
+	d.etcd.kill()
+	if err := errors.Join(d.etcd.erase(), d.etcd.start()); err != nil {
 		return err
 	}
 	d.holdFault(ctx, s, nil, time.Now())
@@ -215,20 +236,20 @@ func (d *drill) emptyEtcd(ctx context.Context, s target) error {
 func (d *drill) revokeLease(ctx context.Context, s target) error {
 	d.say("revoke the lease of %s, which waits for a city", s.idle.Name)
 	key := etcdPrefix + "/nodes/" + s.ids[s.idle]
-	out, err := process.Run(ctx, "etcdctl", "--endpoints", d.etcdAddr, "get", key, "--write-out", "json")
+	leader, err := d.etcd.leader(ctx)
 	if err != nil {
 		return err
 	}
 	var stored struct{ Kvs []struct{ Lease int64 } }
-	if err := json.Unmarshal(out, &stored); err != nil {
-		return fmt.Errorf("reading what etcdctl printed: %w", err)
+	if err := leader.control(ctx, &stored, "get", key); err != nil {
+		return err
 	}
 	if len(stored.Kvs) != 1 {
-		d.violate("%s has no key in etcd: %s", s.idle.Name, out)
+		d.violate("%s has no key in etcd", s.idle.Name)
 		return nil
 	}
 	lease := strconv.FormatInt(stored.Kvs[0].Lease, 16)
-	if _, err := process.Run(ctx, "etcdctl", "--endpoints", d.etcdAddr, "lease", "revoke", lease); err != nil {
+	if err := leader.control(ctx, &struct{}{}, "lease", "revoke", lease); err != nil {
 		return err
 	}
 	// With one owner gone too, the city falls to the candidate.
@@ -249,7 +270,7 @@ func (d *drill) killMySQL(ctx context.Context, s target) error {
 	if left := s.owner.streams(ctx); left < held/2 {
 		d.violate("with no MySQL, %s kept %d of its %d streams", s.owner.Name, left, held)
 	}
-	if err := d.runMySQL(ctx); err != nil {
+	if err := d.restartMySQL(ctx); err != nil {
 		return err
 	}
 	d.say("  MySQL is back")
@@ -262,8 +283,8 @@ func (d *drill) killBoth(ctx context.Context, s target) error {
 	d.say("kill -9 MySQL, and then etcd")
 	d.mysql.Kill()
 	sleep(ctx, faultLasts/2)
-	d.etcd.Kill()
-	if err := d.runMySQL(ctx); err != nil {
+	d.etcd.kill()
+	if err := d.restartMySQL(ctx); err != nil {
 		return err
 	}
 	d.say("  MySQL is back")
@@ -272,7 +293,7 @@ func (d *drill) killBoth(ctx context.Context, s target) error {
 		d.timeToOffer(ctx, city, nil, back)
 	}
 	d.expect(ctx, s.owner, "/metrics", "courierd_etcd_up 0")
-	return d.etcd.Start()
+	return d.etcd.start()
 }
 
 // cutCommits lets every other COMMIT through, and closes its connection in place of the reply.

@@ -83,6 +83,24 @@ func (d *drill) viewOf(ctx context.Context, n *node) (id string, owners map[stri
 	return view.GetAnsweringNodeId(), owners
 }
 
+// connectedIn counts the couriers of a city whom a node takes to have a stream.
+func (d *drill) connectedIn(ctx context.Context, n *node, city string) (count int) {
+	ctx, stop := context.WithTimeout(ctx, callTimeout)
+	defer stop()
+	request := &pb.ListCouriersRequest{City: city, PageSize: 1000}
+	for {
+		page, _ := n.direct.Couriers.ListCouriers(ctx, request) // One that fails is empty, and the last.
+		for _, c := range page.GetCouriers() {
+			if c.GetConnected() {
+				count++
+			}
+		}
+		if request.PageToken = page.GetNextPageToken(); request.GetPageToken() == "" {
+			return count
+		}
+	}
+}
+
 // expect waits until a page of a node's has a text, and counts it against the node if it never does.
 func (d *drill) expect(ctx context.Context, n *node, path, text string) {
 	if !await(ctx, func() bool { return strings.Contains(n.get(ctx, path), text) }) && ctx.Err() == nil {

@@ -5,17 +5,13 @@ package drill
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"net"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
-
-	_ "github.com/go-sql-driver/mysql" // The driver with which to wait for mysqld.
 
 	"github.com/courierd/courierd/client"
 	"github.com/courierd/courierd/internal/access"
@@ -41,8 +37,10 @@ type rig struct {
 	key         token.Key
 	admin       string
 
-	mysql, etcd         *process.Process
-	mysqlAddr, etcdAddr string
+	etcd etcdCluster
+	// replica is nil if there are shards.
+	mysql, replica *mysqlServer
+	mysqlsMade     int
 	// vitess is nil unless there are shards. databaseAddr is its address, or else MySQL's.
 	vitess       *vtcombo.Vitess
 	databaseAddr string
@@ -59,8 +57,9 @@ type node struct {
 	grpcAddr, httpAddr string
 	// direct bypasses the balancer.
 	direct *client.Client
-	// The node reaches MySQL and etcd through the first two, and its peers reach it through the third.
-	toMySQL, toEtcd, fromPeers *proxy.Proxy
+	// The node reaches MySQL and each member of etcd through a proxy, and its peers reach it through another.
+	toMySQL, fromPeers *proxy.Proxy
+	toEtcd             []*proxy.Proxy
 }
 
 func (r *rig) start(ctx context.Context) (err error) {
@@ -89,14 +88,8 @@ func (r *rig) start(ctx context.Context) (err error) {
 	if r.admin, err = r.sign(access.Admin, "", ""); err != nil {
 		return err
 	}
-	if err := cmp.Or(r.startEtcd(), r.startMySQL(ctx)); err != nil {
+	if err := cmp.Or(r.startEtcd(), r.startDatabase(ctx)); err != nil {
 		return err
-	}
-	r.databaseAddr = r.mysqlAddr
-	if r.shards > 0 {
-		if err := r.startVitess(ctx); err != nil {
-			return err
-		}
 	}
 	var addresses []string
 	for _, name := range []string{"node-a", "node-b", "node-c"} {
@@ -116,65 +109,41 @@ func (r *rig) start(ctx context.Context) (err error) {
 	return err
 }
 
-func (r *rig) startEtcd() error {
-	r.etcdAddr = process.FreeAddress()
-	clients, peers := "http://"+r.etcdAddr, "http://"+process.FreeAddress()
-	r.etcd = r.process("etcd", "etcd", "--data-dir", r.path("etcd"),
-		"--listen-client-urls", clients, "--advertise-client-urls", clients,
-		"--listen-peer-urls", peers, "--initial-advertise-peer-urls", peers, "--initial-cluster", "default="+peers)
-	return r.etcd.Start()
-}
-
-// startMySQL keeps MySQL's default durability, since it will be killed.
-func (r *rig) startMySQL(ctx context.Context) error {
-	r.mysqlAddr = process.FreeAddress()
-	_, port, _ := net.SplitHostPort(r.mysqlAddr)
-	command := []string{"mysqld", "--no-defaults", "--datadir=" + r.path("mysql"), "--performance-schema=OFF"}
-	if os.Geteuid() == 0 {
-		command = append(command, "--user=root")
-	}
-	if _, err := process.Run(ctx, append(command, "--initialize-insecure")...); err != nil {
+func (r *rig) startDatabase(ctx context.Context) (err error) {
+	if r.mysql, err = r.newMySQL(ctx); err != nil {
 		return err
 	}
-	r.mysql = r.process("mysql", append(command, "--bind-address=127.0.0.1", "--port="+port,
-		"--socket="+r.path("socket"),
-		"--mysqlx=OFF", "--max-connections=500")...)
-	return r.runMySQL(ctx)
-}
-
-func (r *rig) runMySQL(ctx context.Context) error {
-	if err := r.mysql.Start(); err != nil {
-		return err
+	if r.shards > 0 {
+		return r.startVitess(ctx)
 	}
-	db, err := sql.Open("mysql", "root@tcp("+r.mysqlAddr+")/")
-	if err != nil {
-		return err
-	}
-	if !await(ctx, func() bool { return r.mysql.Ended() || db.PingContext(ctx) == nil }) || r.mysql.Ended() {
-		err = cmp.Or(ctx.Err(), errors.New("MySQL did not start; see "+r.mysql.Log))
-	}
-	if err == nil && r.vitess != nil {
-		err = r.vitess.AwaitServing(ctx)
-	}
-	return errors.Join(err, db.Close())
+	r.databaseAddr = r.mysql.addr
+	return r.addReplica(ctx)
 }
 
 func (r *rig) startNode(name string) (*node, error) {
 	n, peerAddr := &node{grpcAddr: process.FreeAddress(), httpAddr: process.FreeAddress()}, process.FreeAddress()
-	var errs [4]error
+	var errs [3]error
 	n.toMySQL, errs[0] = r.proxy(r.databaseAddr)
-	n.toEtcd, errs[1] = r.proxy(r.etcdAddr)
-	n.fromPeers, errs[2] = r.proxy(peerAddr)
-	n.direct, errs[3] = r.dial(n.grpcAddr, client.Config{Token: r.admin})
+	n.fromPeers, errs[1] = r.proxy(peerAddr)
+	n.direct, errs[2] = r.dial(n.grpcAddr, client.Config{Token: r.admin})
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
+	}
+	var etcdURLs []string
+	for _, member := range r.etcd {
+		toMember, err := r.proxy(member.addr)
+		if err != nil {
+			return nil, err
+		}
+		n.toEtcd = append(n.toEtcd, toMember)
+		etcdURLs = append(etcdURLs, "http://"+toMember.Addr())
 	}
 	binary := cmp.Or(r.upgradeFrom, r.binary)
 	n.Process = r.process(name, binary, "serve", "--node-name", name, "--data", r.path(name),
 		"--key-file", r.path("token.key"),
 		"--grpc-addr", n.grpcAddr, "--http-addr", n.httpAddr,
 		"--peer-addr", peerAddr, "--advertise-addr", n.fromPeers.Addr(),
-		"--mysql", dsn(n.toMySQL.Addr()), "--etcd", "http://"+n.toEtcd.Addr(), "--etcd-prefix", etcdPrefix,
+		"--mysql", dsn(n.toMySQL.Addr()), "--etcd", strings.Join(etcdURLs, ","), "--etcd-prefix", etcdPrefix,
 		"--allow-private-webhooks")
 	return n, n.Start()
 }

@@ -29,7 +29,7 @@ func (r *rig) startVitess(ctx context.Context) (err error) {
 	if err := errors.Join(os.Chmod(r.dir, 0o711), os.Mkdir(r.path("vitess"), 0o700)); err != nil {
 		return err
 	}
-	if r.vitess, err = vtcombo.New(ctx, r.path("vitess"), r.mysqlAddr, r.shards); err != nil {
+	if r.vitess, err = vtcombo.New(ctx, r.path("vitess"), r.mysql.addr, r.shards); err != nil {
 		return err
 	}
 	r.processes = append(r.processes, r.vitess.Process)

@@ -41,7 +41,7 @@ func Refuse(context.Context, Traffic) bool { return false }
 // Proxy gives each connection to the next of its targets that takes it.
 type Proxy struct {
 	listener net.Listener
-	targets  []string
+	targets  atomic.Pointer[[]string]
 	turn     atomic.Int64
 	// routes holds a target by the client's address.
 	routes sync.Map
@@ -64,7 +64,8 @@ func New(targets ...string) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{listener: listener, targets: targets, replace: func() {}}
+	p := &Proxy{listener: listener, replace: func() {}}
+	p.SetTargets(targets...)
 	p.open, p.stop = context.WithCancel(context.Background())
 	p.carrying.Go(func() {
 		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
@@ -76,6 +77,9 @@ func New(targets ...string) (*Proxy, error) {
 
 // Addr returns the host:port to dial.
 func (p *Proxy) Addr() string { return p.listener.Addr().String() }
+
+// SetTargets says where connections go from now on.
+func (p *Proxy) SetTargets(targets ...string) { p.targets.Store(&targets) }
 
 // TargetOf returns where an open connection from an address leads, or "".
 func (p *Proxy) TargetOf(client string) string {
@@ -115,8 +119,9 @@ func (p *Proxy) carry(near net.Conn) {
 	defer p.hangUps.Delete(near)
 	context.AfterFunc(ctx, func() { _ = near.Close() })
 	var dialer net.Dialer
-	for range p.targets {
-		target := p.targets[int(p.turn.Add(1))%len(p.targets)]
+	targets := *p.targets.Load()
+	for range targets {
+		target := targets[int(p.turn.Add(1))%len(targets)]
 		far, err := dialer.DialContext(ctx, "tcp", target)
 		if err != nil {
 			continue
