@@ -11,7 +11,10 @@ import (
 // Range returns the one around an order's estimated drop-off, which may be that of a quote.
 func (s Snapshot) Range(o *order.Order, dropoff time.Time) experience.Range {
 	rules := s.Rules(o.Pickup.Point, s.Now)
-	around := s.Habits.Range(stageOf(o), dropoff, s.Now, &rules.Settings)
+	// Waiting for tomorrow makes an order no less sure than the furthest that ranges are learned from.
+	start := lists.Latest(o.ReadyTime, o.WindowStartTime, o.Run.Shift.Start)
+	unsureFrom := lists.Latest(s.Now, start.Add(-readyWithinMinutes*rules.Lookahead.Minute()))
+	around := s.Habits.Range(stageOf(o), dropoff, unsureFrom, &rules.Settings)
 	if dropoff.IsZero() {
 		return around
 	}

@@ -76,3 +76,21 @@ func TestARangeNeverBeginsBeforeTheGoodsAreReady(t *testing.T) {
 		t.Errorf("it begins %v after them", got.Earliest.Sub(ready))
 	}
 }
+
+func TestAnOrderForAnotherDayIsNoLessSureThanOneForToday(t *testing.T) {
+	s := storyWith(t, []string{"order"})
+	for name, putOff := range map[string]func(*order.Order, time.Time){
+		"a ready time": func(o *order.Order, start time.Time) { o.ReadyTime = start },
+		"a window":     func(o *order.Order, start time.Time) { o.WindowStartTime = start },
+		"a run":        func(o *order.Order, start time.Time) { o.Run.Shift.Start = start },
+	} {
+		for _, wait := range []time.Duration{2 * time.Hour, 72 * time.Hour} {
+			o, start := s.order.Order, s.now.Add(wait)
+			putOff(&o, start)
+			o.PromisedTime = start.Add(30 * time.Minute)
+			if got := s.snapshot().Risk(&o, start.Add(10*time.Minute)); got != InTime {
+				t.Errorf("%s in %v, with 20 minutes to spare: got risk %v", name, wait, got)
+			}
+		}
+	}
+}
