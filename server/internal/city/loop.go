@@ -130,8 +130,8 @@ func (l *loop) round(ctx context.Context) (time.Duration, error) {
 	if err != nil {
 		return pollWhileIdle, err
 	}
-	orders = l.withoutUnrouted(orders)
 	l.idle = len(orders) == 0
+	orders = l.withoutUnrouted(orders)
 	pushed := l.pushPool(orders, sweep)
 	// A sandbox's robots teach nothing.
 	if !record.Sandbox {

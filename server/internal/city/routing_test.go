@@ -1,12 +1,18 @@
 package city
 
 import (
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"testing"
 	"time"
 
+	"github.com/courierd/courierd/geo"
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/server/internal/roads"
 )
 
 func TestANewOrderWaitsForTheRouterOnlyBriefly(t *testing.T) {
@@ -35,5 +41,26 @@ func TestANewOrderWaitsForTheRouterOnlyBriefly(t *testing.T) {
 	expect(routerWait, "answered", "unanswered", "offered", "due")
 	if len(room.waiting(start.Add(time.Second))) != 3 || len(room.waiting(start.Add(2*waitingLasts))) != 0 {
 		t.Error("orders are not kept for just as long as rounds show them")
+	}
+}
+
+func TestACityWhoseOrdersWaitForTheRouterIsNotIdle(t *testing.T) {
+	router := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(router.Close)
+	n := newTestNode(t, func(c *Config) { c.Roads = must(roads.New(router.URL, slog.New(slog.DiscardHandler))) })
+	a := n.Add("a")
+	must(n.Couriers(t.Context(), "a"))
+	m := a.hold()
+	terms := func(city.City) (order.Order, error) {
+		stop := order.Stop{Point: geo.Point{Lat: 39.9, Lng: 116.4}}
+		return order.Order{MerchantID: "shop", Pickup: stop, Dropoff: stop, ReadyTime: time.Now().Add(time.Hour)}, nil
+	}
+	placed := must(m.shard.PlaceOrder(t.Context(), order.Request{Key: "key"}, order.System, terms))
+
+	// To a new owner, every waiting order is new.
+	l := &loop{Runtime: a, memory: m, agenda: m.shard.Agenda()}
+	must(l.round(t.Context()))
+	if _, waits := m.waitingRoom.heldUntil[placed.ID]; !waits || l.idle {
+		t.Errorf("the order is in the waiting room: %v; the city is idle: %v", waits, l.idle)
 	}
 }
