@@ -51,10 +51,10 @@ func kitchenRow(k reports.Kitchen) *pb.KitchenRow {
 		DisplayName:        k.Name,
 		Address:            k.Pickup.Address,
 		Orders:             int32(k.Visits),
-		WaitSeconds:        k.Waited.Seconds(),
+		WaitSeconds:        toMillisecond(k.Waited.Seconds()),
 		WaitSecondsMean:    toMillisecond(k.Waited.Seconds() / float64(k.Visits)),
-		LateSeconds:        k.Late.Seconds(),
-		SpreadSeconds:      k.Spread.Seconds(),
-		PreparationSeconds: k.Preparation.Seconds(),
+		LateSeconds:        toMillisecond(k.Late.Seconds()),
+		SpreadSeconds:      toMillisecond(k.Spread.Seconds()),
+		PreparationSeconds: toMillisecond(k.Preparation.Seconds()),
 	}
 }
