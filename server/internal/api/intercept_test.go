@@ -29,7 +29,7 @@ func from(ctx context.Context, host string) context.Context {
 
 func TestAPanicInACallWithNoTokenEndsOnlyThatCall(t *testing.T) {
 	for _, c := range []call{{method: healthCheck}, {method: "/courierd.peer.v1.PeerService/Follow", isStream: true}} {
-		handle := func(context.Context, *admitted) error { panic("secret") }
+		handle := func(context.Context, call, *admitted) error { panic("secret") }
 		err := newOpenAPI().intercept(t.Context(), c, handle)
 		if status.Code(err) != codes.Internal || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: got %v", c.method, err)
@@ -42,7 +42,7 @@ func TestCallsWithNoTokenAreLimitedByAddress(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		a := newOpenAPI()
 		check := func(host string) error {
-			answer := func(context.Context, *admitted) error { return nil }
+			answer := func(context.Context, call, *admitted) error { return nil }
 			return a.intercept(from(t.Context(), host), call{method: healthCheck}, answer)
 		}
 		var refused error
