@@ -1,7 +1,9 @@
 package api
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/report"
@@ -46,10 +48,12 @@ func (w *reportWriter) kitchens(ctx context.Context) error {
 }
 
 func kitchenRow(k reports.Kitchen) *pb.KitchenRow {
+	// With no address, only this tells one of a merchant's pickups from another.
+	point := fmt.Sprintf("%.4f, %.4f", k.Pickup.Point.Lat, k.Pickup.Point.Lng)
 	return &pb.KitchenRow{
 		MerchantId:         k.MerchantID,
 		DisplayName:        k.Name,
-		Address:            k.Pickup.Address,
+		Address:            cmp.Or(k.Pickup.Address, point),
 		Orders:             int32(k.Visits),
 		WaitSeconds:        toMillisecond(k.Waited.Seconds()),
 		WaitSecondsMean:    toMillisecond(k.Waited.Seconds() / float64(k.Visits)),
