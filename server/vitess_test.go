@@ -16,6 +16,8 @@ func TestOnVitessANodeServesTheCitiesOfTheShardsThatAreUp(t *testing.T) {
 	// It is on the other shard than the test's usual city, and is listed before it.
 	const stranded = "/v1/cities/atlantis"
 	n.expect(n.rest("POST /v1/cities", `{"id":"atlantis","timeZone":"UTC","currency":"CNY"}`), 200)
+	// A node lists a stopped city only if it has read it, which it might otherwise not have done yet.
+	n.expect(n.rest("GET "+stranded, ""), 200)
 	shard, err := cluster.ShardOf(t.Context(), "atlantis")
 	n.Check(err)
 	n.Check(cluster.StopServing(t.Context(), shard))
