@@ -30,11 +30,14 @@ func (o *Order) noteWhetherReady(s Scene) {
 func (o *Order) whyReadyIsFarOff(city *settings.Settings, now time.Time) string {
 	ahead, pastPromise := o.ReadyTime.Sub(now), o.ReadyTime.Sub(o.PromisedTime)
 	promiseIsWorkedOut := o.PromisedTime.Equal(o.ReadyTime.Add(city.DefaultPromise.Duration))
+	within := cmp.Or(city.ReadyWithin.Duration, defaultReadyWithin)
 	switch {
 	case o.Run.Wanted || !o.WindowStartTime.IsZero():
+	case -ahead > within:
+		return "its ready time is long past"
 	case min(pastPromise, ahead) > furthestPastPromise:
 		return fmt.Sprintf("its ready time is %v after its promised time", pastPromise.Round(time.Minute))
-	case promiseIsWorkedOut && ahead > cmp.Or(city.ReadyWithin.Duration, defaultReadyWithin):
+	case promiseIsWorkedOut && ahead > within:
 		return fmt.Sprintf("its ready time is %v away", ahead.Round(time.Minute))
 	}
 	return ""
