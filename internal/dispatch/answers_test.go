@@ -7,6 +7,7 @@ import (
 
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/settings"
+	"github.com/courierd/courierd/internal/travel"
 )
 
 func storyWith(t *testing.T, lines ...[]string) *story {
@@ -32,6 +33,18 @@ func (s *story) firstOffer() (time.Duration, string) {
 		s.run([]string{"wait", "5s"})
 	}
 	return s.now.Sub(placed), s.order.Offers[0].CourierID
+}
+
+func TestARideOnStreetsGetsAMargin(t *testing.T) {
+	type streets struct{ travel.Straight }
+	straight := storyWith(t, []string{"courier", "a", "meters=3000"})
+	onStreets := storyWith(t, []string{"courier", "a", "meters=3000"})
+	onStreets.travel = streets{travel.Straight{Speeds: onStreets.settings.Vehicles}}
+	plain, _ := straight.firstOffer()
+	// The ride takes seven minutes, and there is no courier to spare.
+	if early, _ := onStreets.firstOffer(); plain-early < time.Minute || plain-early > 3*time.Minute {
+		t.Errorf("it is offered after %v, and on straight lines after %v", early, plain)
+	}
 }
 
 func TestRefusalsMakeOffersEarlierAndCostTheirCourierNothing(t *testing.T) {

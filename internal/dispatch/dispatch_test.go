@@ -21,6 +21,7 @@ import (
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/internal/settings"
+	"github.com/courierd/courierd/internal/travel"
 )
 
 var update = flag.Bool("update", false, "rewrite the transcripts' indented lines")
@@ -87,6 +88,7 @@ type story struct {
 	engine   Engine
 	outlook  Outlook
 	habits   experience.Habits
+	travel   travel.Model
 	couriers map[string]*storyCourier
 	order    *order.Draft
 	records  audit.Records
@@ -314,6 +316,7 @@ func (s *story) snapshot() Snapshot {
 	rules := func(_ geo.Point, now time.Time) settings.Rules { return s.settings.For([]string{"center"}, now) }
 	return Snapshot{
 		Now: s.now, Rules: rules, Fleet: s, Outlook: s.outlook, Habits: s.habits, Settling: s.settling, Resumed: s.resumed,
+		Travel: s.travel,
 	}
 }
 

@@ -2,7 +2,10 @@ package lookahead
 
 import (
 	"cmp"
+	"math"
 	"slices"
+
+	"github.com/courierd/courierd/internal/travel"
 )
 
 // plan cuts the routes into trips, and says when each must go out.
@@ -102,12 +105,14 @@ func (s *solver) leaveBy(r *tour, visits []visit, i int) float64 {
 	return visits[i].free + wanted - visits[i].arrived
 }
 
-// Coming before the goods are due catches a kitchen that is early, and leaves time to ask somebody else.
-// But it costs the courier's time. Each pair holds how early to come with no courier to spare, and how much
-// earlier still with many.
+// Coming before the goods are due catches a kitchen that is early, makes up for a slow ride, and leaves time to
+// ask somebody else. But it costs the courier's time. Each pair holds how early to come with no courier to
+// spare, and how much earlier still with many.
 var (
 	// This is a share of the goods' reach.
 	earlyForKitchen = [2]float64{0.6, 0.6}
+	// This is a share of the ride to the pickup.
+	earlyForRide = [2]float64{0.2, 0.3}
 	// This is in minutes, for an offer that is sure to be refused.
 	earlyForRefusal = [2]float64{4, 5}
 )
@@ -121,7 +126,13 @@ func (s *solver) wantedAt(r *tour, j *job) float64 {
 	ease := spares / (spares + sparesForHalf)
 	forKitchen := (earlyForKitchen[0] + ease*earlyForKitchen[1]) * j.reach
 	forRefusal := (earlyForRefusal[0] + ease*earlyForRefusal[1]) * s.tuning.Minute().Seconds()
-	return j.ready - forKitchen - forRefusal*s.refusalChance(r, j)
+	forRide := 0.0
+	// A straight line is too often wrong the same way for a margin to help.
+	if _, isStraight := s.Travel.(travel.Straight); !isStraight {
+		forRide = (earlyForRide[0] + ease*earlyForRide[1]) * s.chart.Seconds(&r.start, &j.from, &r.pace)
+	}
+	// A kitchen and a ride seldom both go wrong.
+	return j.ready - math.Hypot(forKitchen, forRide) - forRefusal*s.refusalChance(r, j)
 }
 
 // sparesFor counts the couriers within half a horizon of an order for whom the plan has no use.
