@@ -30,7 +30,9 @@ const (
 type Timekeeper struct {
 	mu    sync.Mutex
 	cards map[string]*card
-	luck  rand.PCG
+	// orders counts those that merchants have sent from each place.
+	orders map[experience.Place]int
+	luck   rand.PCG
 }
 
 // card is what has been seen of one order.
@@ -75,7 +77,26 @@ func (k *Timekeeper) Greet(s Snapshot, orders []*order.Draft) {
 		c := &card{started: s.Now, ready: d.ReadyTime, foretold: d.ReadyIsForetold()}
 		c.estimates[experience.Quoted] = s.estimateOf(&quoted)
 		k.cards[d.ID] = c
+		k.countPickup(&d.Order)
 	}
+}
+
+func (k *Timekeeper) countPickup(o *order.Order) {
+	if k.orders == nil || len(k.orders) >= mostCards {
+		k.orders = make(map[experience.Place]int)
+	}
+	if o.MerchantID != "" {
+		k.orders[experience.KitchenAt(o.Pickup.Point)]++
+	}
+}
+
+// kitchenOf returns the zero Place for a pickup that may be somebody's home: one that is no merchant's,
+// or that has had only one order.
+func (k *Timekeeper) kitchenOf(o *order.Order) experience.Place {
+	if place := experience.KitchenAt(o.Pickup.Point); o.MerchantID != "" && k.orders[place] > 1 {
+		return place
+	}
+	return experience.Place{}
 }
 
 func (s Snapshot) estimateOf(o *order.Order) estimate {
@@ -114,7 +135,7 @@ func (k *Timekeeper) watch(s Snapshot, o *order.Order, longest time.Duration) (_
 	wentAstray := !isTimed(o) || o.FailedAttempts > 0 || o.Handover != nil || s.Now.Sub(c.started) > longest
 	if wentAstray || o.State.Final() || o.State == order.Returning {
 		delete(k.cards, o.ID)
-		return c.timing(o), o.State == order.Delivered && !wentAstray
+		return c.timing(o, k.kitchenOf(o)), o.State == order.Delivered && !wentAstray
 	}
 	if o.State == order.PendingAssign && o.ReadyIsForetold() {
 		c.ready, c.foretold = o.ReadyTime, true
@@ -177,11 +198,12 @@ func collectsLaterToo(route courier.Route, o *order.Order) bool {
 	return false
 }
 
-func (c *card) timing(o *order.Order) experience.Timing {
+func (c *card) timing(o *order.Order, kitchen experience.Place) experience.Timing {
 	pickup, dropoff := o.TruePickupTime(), o.TrueFinishTime()
 	t := experience.Timing{
 		OrderID:  o.ID,
 		Placed:   o.CreateTime.Truncate(time.Second),
+		Kitchen:  kitchen,
 		District: experience.DistrictAt(o.Dropoff.Point),
 		Ready:    experience.SecondsOf(max(0, c.ready.Sub(o.CreateTime))),
 		PickedUp: experience.SecondsOf(max(0, pickup.Sub(o.CreateTime))),
@@ -189,9 +211,6 @@ func (c *card) timing(o *order.Order) experience.Timing {
 	}
 	if o.Pickup.SaidReady {
 		t.SaidReady = min(t.PickedUp, experience.SecondsOf(o.ReadyTime.Sub(o.CreateTime)))
-	}
-	if o.MerchantID != "" {
-		t.Kitchen = experience.KitchenAt(o.Pickup.Point)
 	}
 	stay := func(from, until time.Time) experience.Seconds {
 		if from.IsZero() || c.courierID != o.CourierID {

@@ -10,10 +10,11 @@ import (
 )
 
 // timed plays a story from an order's acceptance, with a look at it after each line. The drop-off is at meters=-10000.
-func timed(t *testing.T, lines string) (timings []experience.Timing) {
+func timed(t *testing.T, lines string) []experience.Timing { return timedBy(t, &Timekeeper{}, lines) }
+
+func timedBy(t *testing.T, keeper *Timekeeper, lines string) (timings []experience.Timing) {
 	s := storyWith(t, []string{"courier", "a", "meters=1000"}, []string{"order", "ready=2m"})
 	s.order.MerchantID = "shop"
-	var keeper Timekeeper
 	keeper.Greet(s.snapshot(), []*order.Draft{s.order})
 	for line := range strings.SplitSeq("a accept;"+lines, ";") {
 		s.run(strings.Fields(line))
@@ -45,6 +46,16 @@ func TestATimingHoldsOnlyStaysThatWereSeen(t *testing.T) {
 		pickupIsRight := got.Foretold && got.Ready == 120 && got.PickedUp == 420 && got.SaidReady == c.saidReady
 		if !pickupIsRight || got.AtCounter != c.atCounter || got.AtDoor != 90 || quote.Ahead+quote.Missed != 1710 {
 			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestAPickupIsKeptOnlyFromItsSecondOrder(t *testing.T) {
+	var keeper Timekeeper
+	for _, wantsPlace := range []bool{false, true} {
+		got := timedBy(t, &keeper, "a pick_up;a depart;a deliver")[0].Kitchen
+		if hasPlace := got != (experience.Place{}); hasPlace != wantsPlace {
+			t.Errorf("the kitchen is %v", got)
 		}
 	}
 }
