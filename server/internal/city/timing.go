@@ -37,6 +37,7 @@ func (r *Runtime) keepTiming(ctx context.Context, m *memory, keeper *dispatch.Ti
 		}
 		if err := t.step(ctx, minute); err != nil {
 			r.log.Debug("timing orders failed", "error", err)
+			t.unstored = t.unstored[max(0, len(t.unstored)-experience.MostTimings):]
 		}
 	}
 }
