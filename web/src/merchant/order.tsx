@@ -1,5 +1,6 @@
 // What a merchant can do to one order.
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import { call } from "../api/client";
 import type { Order } from "../api/types.gen";
 import { targetOf } from "../console/board/acting";
@@ -17,18 +18,24 @@ const tenMinutesMs = 600_000;
 /** Tells dispatch when the goods will be ready, so that a courier neither waits nor comes late. */
 export function Readiness({ order }: { order: Order }): JSX.Element | null {
   const writing = useWrite();
+  const [saidAt, setSaidAt] = useState(0);
   if (!awaitsPickup(order)) return null;
   const readyAt = Date.parse(order.readyTime ?? "");
-  const isReady = readyAt <= now.value;
+  // A time that has merely passed is still a forecast, to which dispatch adds this kitchen's usual lateness.
+  const isReady = readyAt <= Date.parse(order.createTime ?? "") || readyAt === saidAt;
   const move = (time: number): Promise<void> => {
     const body = { readyTime: new Date(time).toISOString() };
     return writing.run(() => call("UpdateOrder", { ...targetOf(order), body }));
+  };
+  const sayReady = (): Promise<void> => {
+    setSaidAt(now.value);
+    return move(now.value);
   };
   return (
     <div class="row">
       <small>{isReady ? t("Ready") : t("ready at {0}", when(order.readyTime))}</small>
       {!isReady && (
-        <Button busy={writing.busy} onClick={() => move(now.value)}>
+        <Button busy={writing.busy} onClick={sayReady}>
           {t("Ready now")}
         </Button>
       )}
