@@ -38,7 +38,9 @@ func (n *Node) HomeOf(cityID string) *Home {
 	var newestEpoch int64
 	for id, report := range n.reports {
 		epoch := report.Epochs[cityID]
-		if !report.Holds[cityID] || report.Member.NoDatabase || home != nil && epoch <= newestEpoch {
+		// In an outage that all share, only a holder can take positions.
+		isWorseOff := report.Member.NoDatabase && !n.Store.Down()
+		if !report.Holds[cityID] || isWorseOff || home != nil && epoch <= newestEpoch {
 			continue
 		}
 		if conn := n.mesh.Conn(id); conn != nil {
