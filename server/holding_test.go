@@ -3,9 +3,12 @@ package server_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/courierd/courierd/client"
 	"github.com/courierd/courierd/internal/access"
@@ -95,6 +98,35 @@ func TestANodeRelaysAllOfACityThatItDoesNotHold(t *testing.T) {
 		if got := outsider.metric(name); got != 0 {
 			t.Errorf("the outsider's %s is %v", name, got)
 		}
+	}
+}
+
+func TestPositionsAreRelayedWhileMySQLIsDown(t *testing.T) {
+	dsn, cable := viaProxy(t, testdb.MySQL(t))
+	owner, _ := startCluster(t, server.Config{MySQL: dsn})
+	_, outsider := owner.joinTwo()
+	signed := outsider.Register("c")
+	cable.SetGate(proxy.Refuse)
+	outsider.awaitCluster(func(c *pb.Cluster) bool {
+		return !slices.ContainsFunc(c.GetNodes(), func(n *pb.Node) bool { return n.GetTrouble() == "" })
+	})
+	fixes := &pb.ReportFixesRequest{City: city, CourierId: "c"}
+	fixes.Fixes = []*pb.Fix{{Point: testserver.North(0), Time: timestamppb.Now()}}
+	_, err := outsider.Admin.Work.ReportFixes(client.WithToken(t.Context(), signed), fixes)
+	outsider.Check(err)
+}
+
+func TestARelayedCallCountsOnlyOnTheNodeThatTookIt(t *testing.T) {
+	owner, _ := startCluster(t, server.Config{Limits: server.Limits{MerchantRate: 1}})
+	_, outsider := owner.joinTwo()
+	shop := client.WithToken(t.Context(), owner.Token(access.Merchant, "shop", city))
+	ask := func(n node) error {
+		_, err := n.Admin.Cities.GetCity(shop, &pb.GetCityRequest{City: city})
+		return err
+	}
+	owner.eventually(func() (any, bool) { return "allowed", client.Reason(ask(owner)) == "RATE_LIMITED" })
+	for range 4 {
+		outsider.Check(ask(outsider))
 	}
 }
 

@@ -37,7 +37,8 @@ func (a *API) guard(
 	guarded := &guardedStream{ServerStream: stream, place: place, stallTimeout: a.StallTimeout}
 	guarded.ctx, guarded.end = context.WithCancelCause(ctx)
 	defer guarded.end(nil)
-	if c.home == nil {
+	// Only a node that holds the city can check a courier.
+	if c.home == nil || callerOf(ctx).Own().CourierID == "" {
 		go a.followCredentials(guarded.ctx, c, guarded.end)
 	}
 

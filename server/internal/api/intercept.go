@@ -71,12 +71,13 @@ func (a *API) intercept(ctx context.Context, c call, handle func(context.Context
 func (a *API) interceptUnary(
 	ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler,
 ) (response any, err error) {
-	err = a.intercept(ctx, call{method: info.FullMethod}, func(ctx context.Context, c call, _ *admitted) error {
+	err = a.intercept(ctx, call{method: info.FullMethod}, func(ctx context.Context, c call, place *admitted) error {
 		system, err := wantedSystem(ctx)
 		if err != nil {
 			return err
 		}
 		if home := a.homeOfRequest(ctx, c, request); home != nil {
+			place.giveUpPlace()
 			response, err = relayUnary(ctx, home, c.method, request)
 			return err
 		}
@@ -106,7 +107,8 @@ func (a *API) interceptStream(
 		}
 		handle := func(ctx context.Context, stream grpc.ServerStream) error {
 			checked := &checkedStream{ServerStream: stream, ctx: ctx, system: system, oneRequest: !info.IsClientStream}
-			return a.serveOrRelay(c, checked, func(stream grpc.ServerStream) error { return handler(service, stream) })
+			serve := func(stream grpc.ServerStream) error { return handler(service, stream) }
+			return a.serveOrRelay(c, place, checked, serve)
 		}
 		if isOpen(c.method) || slices.Contains(courierStreams, c.method) {
 			return handle(ctx, stream)

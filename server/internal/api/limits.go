@@ -114,6 +114,13 @@ func (l *Limits) enter(ctx context.Context, c call, who access.Principal) (*admi
 	if methods[c.method].forAnybody {
 		caller, rates = browserOf(ctx), l.rates[access.PhoneTraffic]
 	}
+	// Only the holder knows whether a courier's token is revoked, and a lost phone must not spend their rate.
+	if c.home != nil && who.Own().CourierID != "" {
+		caller = fmt.Sprint(caller, "@", who.IssueTime.UnixMicro())
+	}
+	if c.isRelayed {
+		rates = nil // The first node has counted it.
+	}
 	if err := rates.Take(caller, c.isStream); err != nil {
 		return nil, err
 	}
@@ -173,6 +180,13 @@ func (in *admitted) stepIn(ctx context.Context) error {
 		in.steppedOut = in.gate.Enter(ctx, in.caller) != nil
 	}
 	return context.Cause(ctx)
+}
+
+// giveUpPlace is for a call that is relayed. Two nodes that each kept a place while waiting for one
+// on the other would hold each other up.
+func (in *admitted) giveUpPlace() {
+	in.stepOut()
+	in.gate, in.steppedOut = nil, false
 }
 
 func (in *admitted) leave() {

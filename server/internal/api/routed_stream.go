@@ -28,9 +28,10 @@ type routedStream struct {
 }
 
 // serveOrRelay has a stream served by its handler, or else by the node that holds its city.
-func (a *API) serveOrRelay(c call, stream *checkedStream, serve func(grpc.ServerStream) error) error {
+func (a *API) serveOrRelay(c call, place *admitted, stream *checkedStream, serve func(grpc.ServerStream) error) error {
 	ctx, caller := stream.ctx, stream.ServerStream
 	if c.home != nil {
+		place.giveUpPlace()
 		return a.relayStream(ctx, c, c.home, caller, nil)
 	}
 	if c.isOpen || slices.Contains(courierStreams, c.method) {
@@ -41,6 +42,7 @@ func (a *API) serveOrRelay(c call, stream *checkedStream, serve func(grpc.Server
 	defer routed.end(nil)
 	err := serve(routed)
 	if routed.home != nil {
+		place.giveUpPlace()
 		return a.relayStream(ctx, c, routed.home, caller, routed.first)
 	}
 	if errors.Is(context.Cause(stream.ctx), city.ErrMoved) {

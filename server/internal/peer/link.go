@@ -14,7 +14,11 @@ import (
 	"github.com/courierd/courierd/server/internal/wake"
 )
 
-const redialAfter = 100 * time.Millisecond
+const (
+	redialAfter      = 100 * time.Millisecond
+	streamWindow     = 256 << 10
+	connectionWindow = 16 << 20
+)
 
 var errSilent = errors.New("it has gone silent")
 
@@ -92,6 +96,9 @@ func (m *Mesh) follow(ctx context.Context, node, address string, l *link) (err e
 	conn, err := grpc.NewClient("passthrough:///"+address,
 		grpc.WithTransportCredentials(m.credentials),
 		grpc.WithNoProxy(),
+		// A window that grew would take in a whole relayed download, which its holder could then not end.
+		grpc.WithStaticStreamWindowSize(streamWindow),
+		grpc.WithStaticConnWindowSize(connectionWindow),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
 	)
 	if err != nil {
