@@ -24,7 +24,7 @@ const (
 func (l *loop) restIfIdle(ctx context.Context) (rested bool) {
 	looked := time.Now()
 	isQuiet := l.rest.Quiet() >= quietBeforeRest && looked.Sub(l.foundWork) >= quietBeforeRest
-	if !isQuiet || !l.node.HearsAll() || l.couriers.NeedsWatching() {
+	if !isQuiet || !l.mayRest() {
 		return false
 	}
 	now := l.shard.Now()
@@ -42,13 +42,15 @@ func (l *loop) restIfIdle(ctx context.Context) (rested bool) {
 	defer l.rest.End()
 	// It wakes early, so that the usual polling meets the deadline.
 	wakeAt := next.Add(-2 * watchClockEvery)
-	for l.rest.Resting() && l.shard.Now().Before(wakeAt) && l.node.HearsAll() {
+	for l.rest.Resting() && l.shard.Now().Before(wakeAt) && l.mayRest() {
 		if !wake.On(ctx, watchClockEvery, ended) {
 			break
 		}
 	}
 	return true
 }
+
+func (l *loop) mayRest() bool { return l.node.HearsAll() && !l.couriers.NeedsWatching() }
 
 // maySkip reports whether a routine read of the city, which was last made at a time, would find nothing new.
 func (r *Runtime) maySkip(m *memory, lastRead time.Time) bool {

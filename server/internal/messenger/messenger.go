@@ -47,14 +47,18 @@ func (m *Messenger) Run(ctx context.Context, cityID string, rest *wake.Rest, est
 		known, err := m.Store.Shard(cityID).KnownCity(ctx)
 		if err == nil && (len(known.Contact.Channels) > 0 || time.Since(polled) > idlePollEvery) {
 			polled = time.Now()
-			err = m.SendDue(ctx, known, estimate)
+			var sent int
+			if sent, err = m.sendDue(ctx, known, estimate); sent > 0 {
+				// A retry may be due before the city meant to wake.
+				rest.Stir()
+			}
 		}
 		m.report(ctx, cityID, err)
 	}
 }
 
-// SendDue deals with the messages that are due. Those of one order go one after another.
-func (m *Messenger) SendDue(ctx context.Context, in city.City, estimate Estimate) error {
+// sendDue deals with the messages that are due, and counts them. Those of one order go one after another.
+func (m *Messenger) sendDue(ctx context.Context, in city.City, estimate Estimate) (int, error) {
 	due, err := m.Store.Shard(in.ID).DueMessages(ctx)
 	byOrder := make(map[string][]contact.Message)
 	for _, message := range due {
@@ -76,7 +80,7 @@ func (m *Messenger) SendDue(ctx context.Context, in city.City, estimate Estimate
 		})
 	}
 	workers.Wait()
-	return err
+	return len(due), err
 }
 
 func (m *Messenger) attend(ctx context.Context, in city.City, message *contact.Message, estimate Estimate) error {
