@@ -48,7 +48,8 @@ func (h *homes) join(address string) (conn *grpc.ClientConn, leave func(), err e
 	return joined.conn, func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if joined.links--; joined.links == 0 {
+		joined.links--
+		if joined.links == 0 {
 			delete(h.byAddress, address)
 			_ = joined.conn.Close() // It fails only if already closed.
 		}

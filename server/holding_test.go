@@ -110,7 +110,7 @@ func TestPositionsAreRelayedWhileMySQLIsDown(t *testing.T) {
 	outsider.awaitCluster(func(c *pb.Cluster) bool {
 		return !slices.ContainsFunc(c.GetNodes(), func(n *pb.Node) bool { return n.GetTrouble() == "" })
 	})
-	fixes := &pb.ReportFixesRequest{City: city, CourierId: "c"}
+	fixes := &pb.ReportFixesRequest{City: city}
 	fixes.Fixes = []*pb.Fix{{Point: testserver.North(0), Time: timestamppb.Now()}}
 	_, err := outsider.Admin.Work.ReportFixes(client.WithToken(t.Context(), signed), fixes)
 	outsider.Check(err)

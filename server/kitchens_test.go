@@ -60,7 +60,8 @@ func TestALateKitchenIsLearnedReportedAndEstimated(t *testing.T) {
 		// Yesterday is asked for too, in case midnight has just passed.
 		zone, _ := time.LoadLocation(n.rest("GET /v1/cities/"+city, "").at("timeZone"))
 		today := time.Now().In(zone)
-		period := "?startDate=" + today.AddDate(0, 0, -1).Format(time.DateOnly) + "&endDate=" + today.Format(time.DateOnly)
+		yesterday := today.AddDate(0, 0, -1)
+		period := "?startDate=" + yesterday.Format(time.DateOnly) + "&endDate=" + today.Format(time.DateOnly)
 		kitchens := "GET /v1/cities/" + city + "/reports/kitchens" + period
 		n.awaitReply(kitchens, "kitchens.0.orders", "2")
 		n.Stop()

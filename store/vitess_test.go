@@ -114,7 +114,8 @@ func TestOnVitessAShardThatIsDownStopsOnlyItsCities(t *testing.T) {
 			expect(t, "assigning in the other city", f.assign(f.place(), f.onlineCourier()), "OK")
 
 			must(0, cluster.Serve(ctx, down))
-			f.await("the shard is back", func() bool { return second(f.store.Shard(cities[down]).RaiseEpoch(ctx)) == nil })
+			isBack := func() bool { return second(f.store.Shard(cities[down]).RaiseEpoch(ctx)) == nil }
+			f.await("the shard is back", isBack)
 			f.requireCleanAudit()
 		})
 	}

@@ -41,7 +41,8 @@ func (c *copyCommand) Run(ctx context.Context) error {
 	config := store.Config{DataDir: c.Data, MySQL: c.ToMySQL, MySQLCA: c.MySQLCA}
 	copied, err := store.Copy(ctx, config, func(table store.CopiedTable) {
 		if table.Source > 0 {
-			fmt.Fprintf(os.Stderr, "%s: %d rows in the folder, %d in the copy\n", table.Name, table.Source, table.Target)
+			const counts = "%s: %d rows in the folder, %d in the copy\n"
+			fmt.Fprintf(os.Stderr, counts, table.Name, table.Source, table.Target)
 		}
 	})
 	if err != nil && ctx.Err() != nil {
@@ -50,7 +51,8 @@ func (c *copyCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	result := copyResult{Orders: copied.Audit.Orders, Violations: len(copied.Audit.Violations), Tables: map[string]int{}}
+	result := copyResult{Orders: copied.Audit.Orders, Violations: len(copied.Audit.Violations)}
+	result.Tables = make(map[string]int)
 	for _, table := range copied.Tables {
 		result.Tables[table.Name] = table.Target
 		result.Rows += table.Target

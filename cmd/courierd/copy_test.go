@@ -33,7 +33,8 @@ func TestACompanyMovesFromSQLiteWithItsOrders(t *testing.T) {
 		stop(server)
 
 		const warning = "holds orders that MySQL lacks"
-		if migrated := decode[migrateResult](t, launch(t, onMySQL, "migrate", "--json").finish(0)); migrated.Version < 14 {
+		migrated := decode[migrateResult](t, launch(t, onMySQL, "migrate", "--json").finish(0))
+		if migrated.Version < 14 {
 			t.Errorf("migrating: %+v", migrated)
 		}
 		server, _ = serve(t, onMySQL, "127.0.0.1:0")

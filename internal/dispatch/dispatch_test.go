@@ -289,7 +289,8 @@ func (s *story) setCourier(args arguments) {
 	for range int(args.number("load")) {
 		other := courier.Stop{OrderID: "other", Kind: courier.Dropoff, Grams: int(1000 * args.number("kg"))}
 		if args.has("nearby") {
-			other.Point, other.Ready, other.Promised = geo.Destination(storyPickup, 90, 500), s.now, s.now.Add(time.Hour)
+			other.Point = geo.Destination(storyPickup, 90, 500)
+			other.Ready, other.Promised = s.now, s.now.Add(time.Hour)
 		}
 		c.Route = c.Route.With(other)
 	}
@@ -315,8 +316,8 @@ func (s *story) snapshot() Snapshot {
 	}
 	rules := func(_ geo.Point, now time.Time) settings.Rules { return s.settings.For([]string{"center"}, now) }
 	return Snapshot{
-		Now: s.now, Rules: rules, Fleet: s, Outlook: s.outlook, Habits: s.habits, Settling: s.settling, Resumed: s.resumed,
-		Travel: s.travel,
+		Now: s.now, Rules: rules, Fleet: s, Outlook: s.outlook, Habits: s.habits,
+		Settling: s.settling, Resumed: s.resumed, Travel: s.travel,
 	}
 }
 

@@ -34,7 +34,10 @@ func (p *plan) due(trip *lookahead.Trip) bool {
 	}
 	return tuning.QueueJobs && slices.ContainsFunc(trip.OrderIDs, func(id string) bool {
 		d := p.group.orders[id]
-		return d != nil && (d.Stage != order.StagePlanned || p.reached(p.likelyReady(&d.Order, &p.scene.Rules.Settings)))
+		if d == nil {
+			return false
+		}
+		return d.Stage != order.StagePlanned || p.reached(p.likelyReady(&d.Order, &p.scene.Rules.Settings))
 	})
 }
 

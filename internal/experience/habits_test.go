@@ -62,7 +62,7 @@ func TestEachKitchensLatenessAndSpreadAreFound(t *testing.T) {
 		for n, bias := range biases {
 			got := habits.Kitchen(shop(n), city)
 			if math.Abs(got.Late.Minutes()-bias) > 0.5*spread || math.Abs(got.Spread.Minutes()/spread-1) > 0.35 {
-				t.Errorf("seed %d: late by %v ± %.1f min, and learned as %v ± %v", seed, bias, spread, got.Late, got.Spread)
+				t.Errorf("seed %d: %v ± %.1f min is learned as %v ± %v", seed, bias, spread, got.Late, got.Spread)
 			}
 		}
 	}
@@ -245,7 +245,8 @@ func TestGrubhubsKitchensAreEstimatedBetterOneByOne(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		byReady := slices.SortedFunc(slices.Values(d.Orders), func(a, b day.Order) int { return int(a.Ready - b.Ready) })
+		soonerReady := func(a, b day.Order) int { return int(a.Ready - b.Ready) }
+		byReady := slices.SortedFunc(slices.Values(d.Orders), soonerReady)
 		var memory experience.Memory
 		var own, cityWide float64
 		for _, o := range d.Orders {

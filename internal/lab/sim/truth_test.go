@@ -46,7 +46,8 @@ func firstTime(events []order.Event, state order.State) time.Duration {
 
 func TestDispatchKnowsNoLaterOrderOrShift(t *testing.T) {
 	const cut = 45 * time.Minute
-	config := Config{Day: busyLunch(), Settings: settings.Default(), Decline: 0.2, Kitchens: day.Kitchens{Error: 3 * time.Minute}}
+	config := Config{Day: busyLunch(), Settings: settings.Default(), Decline: 0.2}
+	config.Kitchens.Error = 3 * time.Minute
 	config.Settings.Lookahead.Reposition = true
 	config.Day.Shifts = append(config.Day.Shifts, day.Shift{Start: square, On: cut + time.Minute, Off: 3 * time.Hour})
 	whole := between(play(t, config), 0, cut)

@@ -26,8 +26,9 @@ var (
 	comments = regexp.MustCompile(`(?m)^\s*--.*$`)
 	// A guarded statement is put in a variable, and those that follow it only run that.
 	guarded     = regexp.MustCompile(`(?s)^SET @statement = IF\(\s*EXISTS \((.*?)\),\s*'DO 0',\s*'(.*)'\s*\)$`)
-	scaffolding = regexp.MustCompile(`^(PREPARE \w+ FROM @statement|EXECUTE \w+|DEALLOCATE PREPARE \w+|SET SESSION .*)$`)
-	onTable     = regexp.MustCompile(`^(?:CREATE TABLE IF NOT EXISTS|ALTER TABLE|UPDATE|INSERT IGNORE INTO) (\w+)`)
+	scaffolding = regexp.MustCompile(
+		`^(PREPARE \w+ FROM @statement|EXECUTE \w+|DEALLOCATE PREPARE \w+|SET SESSION .*)$`)
+	onTable = regexp.MustCompile(`^(?:CREATE TABLE IF NOT EXISTS|ALTER TABLE|UPDATE|INSERT IGNORE INTO) (\w+)`)
 )
 
 // Steps returns those of every migration, in order.

@@ -12,7 +12,8 @@ const createDirectory = "CREATE TABLE IF NOT EXISTS " + Directory +
 // The statements that enter a city in the directory, and confirm it. Each takes its ID.
 const (
 	EnterCity   = "INSERT IGNORE INTO " + Directory + " (id, confirmed) VALUES (?, FALSE)"
-	ConfirmCity = "INSERT INTO " + Directory + " (id, confirmed) VALUES (?, TRUE) ON DUPLICATE KEY UPDATE confirmed = TRUE"
+	ConfirmCity = "INSERT INTO " + Directory + " (id, confirmed) VALUES (?, TRUE) " +
+		"ON DUPLICATE KEY UPDATE confirmed = TRUE"
 )
 
 const citiesPerPage = 1000

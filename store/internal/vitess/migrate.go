@@ -94,7 +94,8 @@ func (m *migration) shardTables(ctx context.Context) error {
 		if !table.OfCities() {
 			continue
 		}
-		plan := m.planOf(ctx, m.Cities, fmt.Sprintf("INSERT INTO `%s` (%s) VALUES ('any')", table.Name, table.CityColumn))
+		insert := fmt.Sprintf("INSERT INTO `%s` (%s) VALUES ('any')", table.Name, table.CityColumn)
+		plan := m.planOf(ctx, m.Cities, insert)
 		var changes []string
 		if !strings.Contains(plan, `"`+Vindex+`"`) {
 			changes = append(changes, fmt.Sprintf("ADD VINDEX %s (%s) USING %[1]s", Vindex, table.CityColumn))
