@@ -60,6 +60,8 @@ func TestACityWhoseOrdersWaitForTheRouterIsNotIdle(t *testing.T) {
 	// To a new owner, every waiting order is new.
 	l := &loop{Runtime: a, memory: m, agenda: m.shard.Agenda()}
 	must(l.round(t.Context()))
+	m.waitingRoom.mu.Lock()
+	defer m.waitingRoom.mu.Unlock()
 	if _, waits := m.waitingRoom.heldUntil[placed.ID]; !waits || l.idle {
 		t.Errorf("the order is in the waiting room: %v; the city is idle: %v", waits, l.idle)
 	}
