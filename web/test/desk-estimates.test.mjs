@@ -86,11 +86,17 @@ test("a ready time that is far off is corrected or dismissed, and the limit is a
 /** Has a courier stand at the counter for two seconds after the ready time, and then deliver. */
 async function deliverLate(city) {
   const { token } = await city.api("couriers/wl:createLink", {});
-  const terms = { merchantId: "noodles", pickup: noodles.pickup, readyTime: inMinutes(1 / 60) };
-  const { id: orderId, readyTime } = await city.place(terms);
   // An order is timed from the first round that sees it.
-  const isSearch = ({ kind }) => kind === "ORDER_EVENT_KIND_SEARCHED";
-  await until("a search", async () => (await city.api(`orders/${orderId}/events`)).events.some(isSearch));
+  async function placeAndAwaitSearch() {
+    const order = await city.place({ merchantId: "noodles", pickup: noodles.pickup, readyTime: inMinutes(1 / 60) });
+    const isSearch = ({ kind }) => kind === "ORDER_EVENT_KIND_SEARCHED";
+    await until("a search", async () => (await city.api(`orders/${order.id}/events`)).events.some(isSearch));
+    return order;
+  }
+  // A pickup with a single order may be somebody's home, and is not reported.
+  const earlier = await placeAndAwaitSearch();
+  await city.api(`orders/${earlier.id}:cancel`, { reason: "." });
+  const { id: orderId, readyTime } = await placeAndAwaitSearch();
   await city.signOn("wl");
   await city.api(`orders/${orderId}:assign`, { courierId: "wl", reason: "." });
   const tap = (step) => city.api("work:runCommand", { id: step, [step]: { orderId } }, { token });

@@ -170,7 +170,8 @@ test("a viewer has nothing to press, and a merchant's person has only their own"
   const buttons = () => viewer.getByRole("main").getByRole("button").allTextContents();
   await viewer.getByRole("link", { name: order.number }).click();
   await see(viewer, "Promised");
-  assert.deepEqual(await buttons(), ["×", "Timeline", "Why", "Money", "Proof", "Messages", "Origin"]);
+  // The first is the count of late orders, which only filters the queue.
+  assert.deepEqual(await buttons(), ["0", "×", "Timeline", "Why", "Money", "Proof", "Messages", "Origin"]);
   for (const [screen, text, expected] of [
     ["Couriers", "Rider c", []],
     ["Merchants", "Corner shop", []],
