@@ -44,8 +44,8 @@ func surfaceOf(t *testing.T, bin programs) []string {
 
 var (
 	commandInHelp = regexp.MustCompile(`(?m)^  ([a-z][a-z-]*)  +\S`)
-	// A flag begins its line, and its variable ends its description.
-	flagOrVariableInHelp = regexp.MustCompile(`(?m)^  (?:-\w, |    )(--[\w-]+)|\(\$(\w+)\)`)
+	// A flag begins its line, with no room for a short one in a group. Its variable ends its description.
+	flagOrVariableInHelp = regexp.MustCompile(`(?m)^  (?:-\w, |    )?(--[\w-]+)|\(\$(\w+)\)`)
 )
 
 func flagsOf(t *testing.T, bin programs) (lines []string) {
