@@ -62,7 +62,7 @@ func TestCitiesBeyondTheLimitShareTheirMetrics(t *testing.T) {
 // BenchmarkIdleCities needs -benchtime 1x. It watches for as long as the longest rest.
 func BenchmarkIdleCities(b *testing.B) {
 	const cities, settling, watched = 300, 20 * time.Second, 6 * time.Minute
-	dsn := testdb.OwnMySQL(b)
+	dsn := testdb.OwnMySQL(b) + "idle"
 	n := node{testserver.New(b, server.Config{MySQL: dsn}, client.Config{}), b}
 	n.createCities(cities - 1)
 	db, err := sql.Open("mysql", dsn)
