@@ -54,7 +54,7 @@ func followHealth(ctx context.Context, status *health.Server, server *grpc.Serve
 	defer status.Shutdown()
 	var backfilling sync.WaitGroup
 	defer backfilling.Wait()
-	backfilling.Go(func() { backfillPhones(ctx, handlers.Env.Store, handlers.Log) })
+	backfilling.Go(func() { backfillPhones(ctx, handlers.Env.Store, handlers.Env.Cities, handlers.Log) })
 	well := true
 	for wake.After(ctx, healthEvery) {
 		trouble := troubleOf(handlers)
