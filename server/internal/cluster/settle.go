@@ -20,6 +20,8 @@ type seat struct {
 	vacantSince time.Time
 	// heirHoldsSince is since when the node that should own it has held it.
 	heirHoldsSince time.Time
+	// unwantedSince is since when this node has stood by, though it should not.
+	unwantedSince time.Time
 }
 
 // sitting is one round of the election, in which this node takes its part in bringing about what is wanted.
@@ -94,8 +96,10 @@ func (s sitting) mayHandTo(node string, isWarm bool) bool {
 func (s sitting) settleStandby(ctx context.Context, cityID string, owns bool) (standsBy bool, err error) {
 	has := s.now.standbys[cityID] == s.self.ID
 	should := s.wanted.standbys[cityID] == s.self.ID && !owns
+	// Nodes notice an outage that they share at slightly different times, and that must move no streams.
+	unwantedFor := lasted(&s.seats[cityID].unwantedSince, has && !should)
 	switch {
-	case has && !should:
+	case has && (owns || unwantedFor >= resignAfter):
 		return false, s.keeper.Release(ctx, lease.Standby, cityID)
 	case should && s.now.standbys[cityID] == "":
 		return s.keeper.Claim(ctx, lease.Standby, cityID)
