@@ -258,7 +258,7 @@ func (d *drill) revokeLease(ctx context.Context, s target) error {
 
 func (d *drill) killMySQL(ctx context.Context, s target) error {
 	d.say("kill -9 MySQL")
-	held := s.owner.streams(ctx)
+	held := d.allStreams(ctx)
 	d.mysql.Kill()
 	d.expect(ctx, s.owner, "/metrics", "courierd_database_up 0")
 	sleep(ctx, faultLasts)
@@ -266,9 +266,9 @@ func (d *drill) killMySQL(ctx context.Context, s target) error {
 	if client.Reason(err) != "DATABASE_UNAVAILABLE" && ctx.Err() == nil {
 		d.violate("with no MySQL, an order was answered with: %v", err)
 	}
-	// A few may have been about to leave after an earlier fault.
-	if left := s.owner.streams(ctx); left < held/2 {
-		d.violate("with no MySQL, %s kept %d of its %d streams", s.owner.Name, left, held)
+	// Some may be between nodes after an earlier fault.
+	if left := d.allStreams(ctx); left < held*2/3 {
+		d.violate("with no MySQL, the nodes kept %d of their %d streams", left, held)
 	}
 	if err := d.restartMySQL(ctx); err != nil {
 		return err

@@ -108,6 +108,13 @@ func (d *drill) expect(ctx context.Context, n *node, path, text string) {
 	}
 }
 
+func (d *drill) allStreams(ctx context.Context) (count int) {
+	for _, n := range d.nodes {
+		count += n.streams(ctx)
+	}
+	return count
+}
+
 func (n *node) streams(ctx context.Context) (count int) {
 	_, after, _ := strings.Cut(n.get(ctx, "/metrics"), "\ncourierd_streams ")
 	if _, err := fmt.Sscan(after, &count); err != nil {
