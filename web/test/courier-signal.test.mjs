@@ -260,9 +260,9 @@ describe("a courier's work", { concurrency: 4 }, () => {
     await see(page, "No connection. Waiting to send: 4");
     assert.equal(await page.getByLabel("Call the dispatcher").getAttribute("href"), "tel:+861055550100");
 
-    await page.route("**/v1/**", (route) => route.abort());
+    // The browser's own interception lets a call through if its page is reloaded meanwhile.
+    network.become("filesOnly");
     network.suffixes["/courier/worker.js"] = "\n// A later build.";
-    network.become("good");
     await page.evaluate(async () => {
       const replaced = new Promise((resume) => navigator.serviceWorker.addEventListener("controllerchange", resume));
       await (await navigator.serviceWorker.ready).update();
@@ -271,7 +271,7 @@ describe("a courier's work", { concurrency: 4 }, () => {
     await page.goto(network.base + (await town.link("ana")));
     await page.reload();
     await see(page, "Waiting to send: 4");
-    await page.unrouteAll();
+    network.become("good");
     await allIsSent(page);
     assert.equal((await town.order(order)).proof.complete, true);
   });

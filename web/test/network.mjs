@@ -9,6 +9,7 @@ const prefix = "/dispatch";
  * Its condition is one of these.
  * good.
  * cut: every connection is closed.
+ * filesOnly: the app's own files arrive, and calls of the API are cut.
  * silent: calls hang, as they do in a lift.
  * slow: each call waits before it is passed on, and again before its answer.
  * deaf: the server gets each call, and the phone gets no answer.
@@ -48,6 +49,7 @@ export class Network {
     this.met.add(condition);
     if (condition === "silent") return undefined;
     if (condition === "cut") return outgoing.destroy();
+    if (condition === "filesOnly" && incoming.url.startsWith(`${prefix}/v1/`)) return outgoing.destroy();
     if (condition === "captive") return outgoing.end("<html>Welcome. Please sign in.</html>");
     if (!incoming.url.startsWith(`${prefix}/`)) return outgoing.writeHead(404).end();
     if (condition === "slow") await sleep(400);
