@@ -23,13 +23,16 @@ type flags struct {
 	MySQL    string   `name:"mysql" placeholder:"DSN" help:"${mysql}"`
 	Redis    string   `placeholder:"HOST:PORT" help:"${redis}"`
 	Tile38   string   `name:"tile38" placeholder:"HOST:PORT" help:"${tile38}"`
-	Only     []string `enum:"positions,memory,orders,reconnect,soak,history" placeholder:"PART" help:"${only}"`
+	Only     []string `enum:"${parts}" placeholder:"PART" help:"${only}"`
 	Courierd string   `type:"existingfile" placeholder:"FILE" help:"${courierd}"`
+	Against  string   `type:"existingfile" placeholder:"BINARY" help:"${against}"`
 	Profiles string   `type:"existingdir" placeholder:"DIR" help:"${profiles}"`
 	JSON     bool     `name:"json" help:"${json}"`
 }
 
 const description = "Measures courierd on loopback. It exits with 1 on a wrong answer, and not on a missed target."
+
+const parts = "positions,memory,orders,against,reconnect,soak,history"
 
 var helpTexts = kong.Vars{
 	"quick": "End within three minutes: shorter runs, no soak and no history.",
@@ -37,7 +40,9 @@ var helpTexts = kong.Vars{
 		"SQLite, and no history.",
 	"redis":    "A Redis on loopback, with maxclients over 10,100. One key is made and removed.",
 	"tile38":   "A Tile38 on loopback. One key is made and removed.",
-	"only":     "Run only these: positions,memory,orders,reconnect,soak,history.",
+	"parts":    parts,
+	"only":     "Run only these: " + parts + ".",
+	"against":  "An earlier courierd, which gets the same orders in alternating rounds. It adds to the time.",
 	"courierd": "The binary to measure. Default: one built from this module.",
 	"profiles": "Write courierd's CPU profile of each measurement here. It adds to the figures.",
 	"json":     "Print the result as one JSON object.",
@@ -67,6 +72,7 @@ func (f flags) run() error {
 		Tile38:   f.Tile38,
 		Only:     f.Only,
 		Courierd: f.Courierd,
+		Against:  f.Against,
 		Profiles: f.Profiles,
 		Progress: os.Stderr,
 	})

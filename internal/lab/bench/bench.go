@@ -66,7 +66,9 @@ type Config struct {
 	// Only, if set, names the parts to run.
 	Only               []string
 	Courierd, Profiles string
-	Progress           io.Writer
+	// Against, if set, is an earlier courierd to compare with.
+	Against  string
+	Progress io.Writer
 }
 
 type bench struct {
@@ -99,6 +101,7 @@ func Run(ctx context.Context, config Config) (figures Figures, err error) {
 		{"positions", true, b.positions},
 		{"memory", !b.MemoryBeside || !b.wants("positions"), b.memory},
 		{"orders", true, b.orders},
+		{"against", b.Against != "", b.against},
 		{"reconnect", true, b.reconnect},
 		{"soak", b.Soak > 0, b.soak},
 		{"history", b.OldOrders > 0 && b.MySQL != "", b.history},
@@ -112,7 +115,8 @@ func Run(ctx context.Context, config Config) (figures Figures, err error) {
 		}
 	}
 	if len(b.figures) == 0 {
-		return nil, errors.New("nothing was measured: --quick has no soak or history, and history needs --mysql")
+		return nil, errors.New("nothing was measured: --quick has no soak or history, " +
+			"history needs --mysql, and against needs --against")
 	}
 	return b.figures, nil
 }

@@ -50,6 +50,11 @@ func TestEveryPartRunsAndCleansUp(t *testing.T) {
 		Soak:          time.Second,
 		OldOrders:     2000,
 	}}
+	config.Courierd = filepath.Join(t.TempDir(), "courierd")
+	config.Against = config.Courierd
+	if err := process.BuildCourierd(t.Context(), config.Courierd); err != nil {
+		t.Fatal(err)
+	}
 	figures, err := Run(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)
@@ -60,6 +65,9 @@ func TestEveryPartRunsAndCleansUp(t *testing.T) {
 		"nearby_widening_redis_us",
 		"stream_tls_kib",
 		"lives_vs_commits",
+		"lives_vs_release",
+		"offer_p50_vs_release",
+		"overload_p99_vs_release",
 		"refresh_speedup",
 		"reconnect_seconds",
 		"soak_mib",

@@ -35,6 +35,14 @@ type node struct {
 	api *client.Client
 }
 
+// nodePlan says how to start a node.
+type nodePlan struct {
+	name, binary string
+	secure       bool
+	// seed fills the database first. It may be nil, and must be for an earlier version, whose schema is not this one.
+	seed func(*store.Store) error
+}
+
 // withNode runs work on a node whose database seed has filled.
 func (b *bench) withNode(
 	ctx context.Context,
@@ -42,7 +50,12 @@ func (b *bench) withNode(
 	secure bool,
 	seed func(*store.Store) error,
 	work func(*node) error,
-) (err error) {
+) error {
+	return b.withNodeOf(ctx, nodePlan{name: name, binary: b.Courierd, secure: secure, seed: seed}, work)
+}
+
+func (b *bench) withNodeOf(ctx context.Context, plan nodePlan, work func(*node) error) (err error) {
+	name := plan.name
 	n := &node{
 		bench:     b,
 		storage:   store.Config{DataDir: b.path(name)},
@@ -52,7 +65,7 @@ func (b *bench) withNode(
 	}
 	n.Name, n.Log = name, b.path(name+".log")
 	n.Command = []string{
-		b.Courierd, "serve", "--data", n.storage.DataDir, "--key-file", b.path("token.key"),
+		plan.binary, "serve", "--data", n.storage.DataDir, "--key-file", b.path("token.key"),
 		"--grpc-addr", n.grpcAddr, "--http-addr", n.httpAddr, "--pprof-addr", n.pprofAddr,
 		"--staff-rate", unreachableRate, "--merchant-rate", unreachableRate, "--phone-rate", unreachableRate,
 	}
@@ -62,17 +75,13 @@ func (b *bench) withNode(
 		defer func() { err = errors.Join(err, drop()) }()
 		n.Command = append(n.Command, "--mysql", n.storage.MySQL)
 	}
-	if secure {
+	if plan.secure {
 		if n.tls, err = selfSigned(b.path(name + ".pem")); err != nil {
 			return err
 		}
 		n.Command = append(n.Command, "--tls-cert", b.path(name+".pem"), "--tls-key", b.path(name+".pem"))
 	}
-	db, err := store.Open(ctx, n.storage)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(seed(db), db.Close()); err != nil {
+	if err := n.fill(ctx, plan.seed); err != nil {
 		return fmt.Errorf("filling the database: %w", err)
 	}
 	if err := n.Start(); err != nil {
@@ -84,6 +93,17 @@ func (b *bench) withNode(
 		err = fmt.Errorf("%w; the server's log ends:\n%s", err, log[max(0, len(log)-2000):])
 	}
 	return err
+}
+
+func (n *node) fill(ctx context.Context, seed func(*store.Store) error) error {
+	if seed == nil {
+		return nil
+	}
+	db, err := store.Open(ctx, n.storage)
+	if err != nil {
+		return err
+	}
+	return errors.Join(seed(db), db.Close())
 }
 
 func (n *node) serve(ctx context.Context, work func(*node) error) (err error) {

@@ -45,9 +45,18 @@ func (b *bench) orders(ctx context.Context) error {
 // peak finds the most lives a second, which only a closed loop can.
 func (m *market) peak(ctx context.Context) (float64, error) {
 	m.profile(ctx, "lives", m.Window)
-	var perSecond float64
+	perSecond, cpuMillis, err := m.saturate(ctx, m.Window)
+	m.record("lives_per_second", perSecond)
+	m.record("life_cpu_ms", cpuMillis)
+	m.ratio("lives_vs_commits", "lives_per_second", "commits_per_second")
+	return perSecond, err
+}
+
+// saturate returns how many lives end each second, and the server's CPU time for each.
+func (m *market) saturate(ctx context.Context, length time.Duration) (perSecond, cpuMillis float64, err error) {
+	before := m.delivered.Load()
 	spent, err := cpuDuring(ctx, m.cpuSeconds, func() (err error) {
-		perSecond, err = saturate(ctx, len(m.spots)/8, m.Window/3, m.Window, func(ctx context.Context, _ int) error {
+		perSecond, err = saturate(ctx, len(m.spots)/8, length/3, length, func(ctx context.Context, _ int) error {
 			for {
 				if err := m.placeAndAwait(withoutRetry(ctx), &trackedOrder{}); !wasShed(err) {
 					return err
@@ -56,15 +65,17 @@ func (m *market) peak(ctx context.Context) (float64, error) {
 		})
 		return err
 	})
-	m.record("lives_per_second", perSecond)
-	m.record("life_cpu_ms", 1000*spent/float64(m.delivered.Load()))
-	m.ratio("lives_vs_commits", "lives_per_second", "commits_per_second")
-	return perSecond, err
+	return perSecond, 1000 * spent / float64(m.delivered.Load()-before), err
+}
+
+func (n *node) setPlanner(ctx context.Context, planner pb.Planner) error {
+	update := &pb.UpdateSettingsRequest{City: marketCity, Settings: &pb.Settings{Planner: planner}}
+	_, err := n.api.Cities.UpdateSettings(ctx, update)
+	return err
 }
 
 func (m *market) offers(ctx context.Context, name string, planner pb.Planner, perSecond float64) error {
-	update := &pb.UpdateSettingsRequest{City: marketCity, Settings: &pb.Settings{Planner: planner}}
-	if _, err := m.api.Cities.UpdateSettings(ctx, update); err != nil {
+	if err := m.setPlanner(ctx, planner); err != nil {
 		return err
 	}
 	m.profile(ctx, name, m.Window)
@@ -75,10 +86,7 @@ func (m *market) offers(ctx context.Context, name string, planner pb.Planner, pe
 }
 
 // overload counts deliveries once the queues have had time to fill.
-// Any refusal but a shed one with a hint is a failure.
 func (m *market) overload(ctx context.Context, peak float64) error {
-	var shed atomic.Int64
-	var delays latencies
 	length := m.Window * 3 / 2
 	m.profile(ctx, "overload", length)
 	stop := background(ctx, func(context.Context) error {
@@ -90,16 +98,27 @@ func (m *market) overload(ctx context.Context, peak float64) error {
 		m.record("overload_mib", kib/1024)
 		return err
 	})
-	count, err := paceCalls(ctx, overloadFactor*peak, length, func(ctx context.Context, _ int, due time.Time) error {
-		if err := m.placeAndAwait(withoutRetry(ctx), &trackedOrder{due: due, delays: &delays}); !wasShed(err) {
+	delays, shedShare, err := m.flood(ctx, overloadFactor*peak, length)
+	m.record("overload_shed_share", shedShare)
+	m.record("overload_offer_p99_ms", delays.quantile(0.99))
+	return errors.Join(err, stop())
+}
+
+// flood places orders at a rate, and returns the times to the offers of those that were let in.
+// Any refusal but a shed one with a hint is a failure.
+func (m *market) flood(
+	ctx context.Context, perSecond float64, length time.Duration,
+) (delays *latencies, shedShare float64, err error) {
+	var shed atomic.Int64
+	delays = new(latencies)
+	count, err := paceCalls(ctx, perSecond, length, func(ctx context.Context, _ int, due time.Time) error {
+		if err := m.placeAndAwait(withoutRetry(ctx), &trackedOrder{due: due, delays: delays}); !wasShed(err) {
 			return err
 		}
 		shed.Add(1)
 		return nil
 	})
-	m.record("overload_shed_share", float64(shed.Load())/float64(count))
-	m.record("overload_offer_p99_ms", delays.quantile(0.99))
-	return errors.Join(err, stop())
+	return delays, float64(shed.Load()) / float64(count), err
 }
 
 // refresh has customers read their orders, each of which has a courier on the way.

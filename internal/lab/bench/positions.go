@@ -63,6 +63,7 @@ func (b *bench) positions(ctx context.Context) error {
 	err := parts.Wait()
 	b.ratio("nearby_filtered_ratio", "nearby_filtered_us", "nearby_us")
 	b.ratio("nearby_vs_redis_widening", "nearby_us", "nearby_widening_redis_us")
+	b.ratio("nearby_p99_vs_redis", "nearby_p99_ms", "nearby_widening_redis_p99_ms")
 	for _, peer := range []string{"redis", "tile38"} {
 		b.ratio("position_vs_"+peer, "position_us", "position_"+peer+"_us")
 		b.ratio("nearby_vs_"+peer, "nearby_us", "nearby_"+peer+"_us")
