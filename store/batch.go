@@ -13,6 +13,7 @@ import (
 	jobs "github.com/courierd/courierd/store/internal/ent/job"
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
+	events "github.com/courierd/courierd/store/internal/ent/orderevent"
 )
 
 // batch is proposals that share a transaction and no row.
@@ -84,7 +85,7 @@ func (b *batch) saveOrders(ctx context.Context) error {
 	if err := b.editRows(ctx, orders.Table, orders.FieldID, edits); err != nil {
 		return err
 	}
-	return conflictIfDuplicate(insertRows(ctx, placed, b.db.Order.MapCreateBulk, (*ent.OrderCreate).Mutation))
+	return conflictIfDuplicate(b.insertRows(ctx, orders.Table, placed))
 }
 
 // asRead returns an order as it was before a draft's changes, or nil if that is no longer in memory.
@@ -97,11 +98,11 @@ func (b *batch) asRead(d *order.Draft) *order.Order {
 }
 
 func (b *batch) saveEvents(ctx context.Context) error {
-	var all []order.Event
+	var rows [][]column
 	for _, d := range b.drafts {
-		all = append(all, d.Events...)
+		rows = append(rows, lists.Map(d.Events, eventColumns)...)
 	}
-	return insertAll(ctx, all, b.db.OrderEvent.MapCreateBulk, setEvent)
+	return b.insertRows(ctx, events.Table, rows)
 }
 
 // offerEnding is how some offers closed, which one statement can store.
@@ -139,7 +140,7 @@ func (b *batch) saveOffers(ctx context.Context) error {
 			return err
 		}
 	}
-	return insertAll(ctx, made, b.db.Offer.MapCreateBulk, setOffer)
+	return b.insertRows(ctx, offers.Table, lists.Map(made, offerColumns))
 }
 
 // saveJobs frees and takes slots of couriers whose rows the batch has locked.

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql/driver"
 	"encoding/json"
@@ -10,9 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/courierd/courierd/store/internal/ent"
-	orders "github.com/courierd/courierd/store/internal/ent/order"
 )
 
 // column is one value of a row. The value has the type of ent's field, or is nil for NULL.
@@ -54,30 +50,36 @@ func changedColumns(before, after []column) (changed []column) {
 	return changed
 }
 
-// insertRows adds rows through a table's MapCreateBulk.
-func insertRows[Create any, Mutation ent.Mutation, Bulk interface{ Exec(context.Context) error }](
-	ctx context.Context, rows [][]column, bulk func(any, func(Create, int)) Bulk, mutationOf func(Create) Mutation,
-) error {
-	var misfit error
-	err := insertAll(ctx, rows, bulk, func(create Create, row []column) {
-		for _, c := range row {
-			misfit = cmp.Or(misfit, setColumn(mutationOf(create), c))
+// insertRows adds rows, which must all have the same columns in the same order. It is SQL of the store's
+// own, because an order's life adds some thirty rows, and ent's builders make 40 allocations for each.
+func (tx *transaction) insertRows(ctx context.Context, table string, rows [][]column) error {
+	for some := range slices.Chunk(rows, rowsPerStatement) {
+		insert := insertStatement(table, tx.shard.cityID, some)
+		if _, err := tx.db.ExecContext(ctx, insert.text.String(), insert.args...); err != nil {
+			return err
 		}
-	})
-	return cmp.Or(misfit, err)
+	}
+	return nil
 }
 
-func setColumn(mutation ent.Mutation, c column) error {
-	// ent keeps a row's ID apart from its other fields.
-	if named, hasOwnID := mutation.(interface{ SetID(string) }); hasOwnID && c.name == orders.FieldID {
-		id, _ := c.value.(string)
-		named.SetID(id)
-		return nil
+// insertStatement reads:
+//
+//	INSERT INTO t (city, a, …) VALUES (?, ?, …), …
+func insertStatement(table, cityID string, rows [][]column) *statement {
+	insert := &statement{args: make([]any, 0, len(rows)*(1+len(rows[0])))}
+	insert.add("INSERT INTO " + table + " (" + cityColumn)
+	for _, c := range rows[0] {
+		insert.add(", `" + c.name + "`")
 	}
-	if c.value == nil {
-		return nil
+	blanks := "(?" + strings.Repeat(", ?", len(rows[0])) + ")"
+	insert.add(") VALUES " + blanks + strings.Repeat(", "+blanks, len(rows)-1))
+	for _, row := range rows {
+		insert.args = append(insert.args, cityID)
+		for i := range row {
+			insert.args = append(insert.args, &row[i])
+		}
 	}
-	return mutation.SetField(c.name, c.value)
+	return insert
 }
 
 // rowEdit is new values for some columns of one row, if it is still at a version.
@@ -91,7 +93,7 @@ type rowEdit struct {
 func (tx *transaction) editRows(ctx context.Context, table, keyColumn string, edits []rowEdit) error {
 	for some := range slices.Chunk(edits, rowsPerStatement) {
 		update := updateStatement(table, keyColumn, some)
-		// Every other statement gets its city from the client, which does not look into SQL.
+		// The client adds the city to ent's statements, but does not look into SQL.
 		update.add(" AND "+cityColumn+" = ?", tx.shard.cityID)
 		result, err := tx.db.ExecContext(ctx, update.text.String(), update.args...)
 		if err != nil {

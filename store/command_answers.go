@@ -57,27 +57,29 @@ func (s *Shard) Grabbers(ctx context.Context, listingID string) ([]string, error
 }
 
 func (b *batch) saveCommands(ctx context.Context) error {
-	var answered []*answeredCommand
+	var rows [][]column
 	for _, p := range b.proposals {
 		if p.command != nil {
-			answered = append(answered, p.command)
+			rows = append(rows, commandColumns(p.command))
 		}
 	}
-	return conflictIfDuplicate(insertAll(ctx, answered, b.db.Command.MapCreateBulk, setCommand))
+	return conflictIfDuplicate(b.insertRows(ctx, commands.Table, rows))
 }
 
-func setCommand(create *ent.CommandCreate, c *answeredCommand) {
+func commandColumns(c *answeredCommand) []column {
 	refused := cmp.Or(c.refused, &refusal.Error{})
-	create.SetCourierID(c.CourierID).
-		SetCommandID(c.ID).
-		SetKind(c.Kind).
-		SetTarget(c.Target).
-		SetColleague(c.Colleague).
-		SetReason(c.Reason).
-		SetCashDigest(cashDigest(c.Cash)).
-		SetRefusalReason(refused.Reason).
-		SetRefusalMessage(refused.Message).
-		SetCreatedAt(c.time)
+	return []column{
+		{commands.FieldCourierID, c.CourierID},
+		{commands.FieldCommandID, c.ID},
+		{commands.FieldKind, c.Kind},
+		{commands.FieldTarget, c.Target},
+		{commands.FieldColleague, c.Colleague},
+		{commands.FieldReason, c.Reason},
+		{commands.FieldCashDigest, cashDigest(c.Cash)},
+		{commands.FieldRefusalReason, refused.Reason},
+		{commands.FieldRefusalMessage, refused.Message},
+		{commands.FieldCreatedAt, c.time},
+	}
 }
 
 func commandOf(row *ent.Command) order.AnsweredCommand {

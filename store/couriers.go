@@ -212,7 +212,7 @@ func (b *batch) saveCouriers(ctx context.Context) error {
 	if err := b.editRows(ctx, couriers.Table, couriers.FieldCourierID, edits); err != nil {
 		return err
 	}
-	return insertRows(ctx, created, b.db.Courier.MapCreateBulk, (*ent.CourierCreate).Mutation)
+	return b.insertRows(ctx, couriers.Table, created)
 }
 
 func courierOf(row *ent.Courier) courier.Courier {

@@ -3,6 +3,8 @@ package store
 import (
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
+	offers "github.com/courierd/courierd/store/internal/ent/offer"
+	events "github.com/courierd/courierd/store/internal/ent/orderevent"
 )
 
 func eventOf(row *ent.OrderEvent) order.Event {
@@ -28,27 +30,25 @@ func eventOf(row *ent.OrderEvent) order.Event {
 	}
 }
 
-func setEvent(create *ent.OrderEventCreate, e order.Event) {
-	create.SetActorRole(e.Actor.Role).
-		SetActorID(e.Actor.ID).
-		SetCreatedAt(e.Time).
-		SetCommandID(e.CommandID).
-		SetOrderID(e.OrderID).
-		SetVersion(e.Version).
-		SetState(e.State).
-		SetKind(e.Kind).
-		SetReason(e.Reason).
-		SetCourierID(e.CourierID).
-		SetCourierVersion(e.CourierVersion).
-		SetLoadLimit(e.LoadLimit).
-		SetAttempt(e.Attempt).
-		SetRung(e.Rung).
-		SetWay(e.Way)
-	if !e.ClaimedTime.IsZero() {
-		create.SetClaimedAt(Storable(e.ClaimedTime))
-	}
-	if e.Search != nil {
-		create.SetSearch(e.Search)
+func eventColumns(e order.Event) []column {
+	return []column{
+		{events.FieldActorRole, e.Actor.Role},
+		{events.FieldActorID, e.Actor.ID},
+		{events.FieldCreatedAt, e.Time},
+		{events.FieldCommandID, e.CommandID},
+		{events.FieldClaimedAt, timeOrNull(e.ClaimedTime)},
+		{events.FieldOrderID, e.OrderID},
+		{events.FieldVersion, e.Version},
+		{events.FieldState, e.State},
+		{events.FieldKind, e.Kind},
+		{events.FieldReason, e.Reason},
+		{events.FieldCourierID, e.CourierID},
+		{events.FieldCourierVersion, e.CourierVersion},
+		{events.FieldLoadLimit, e.LoadLimit},
+		{events.FieldAttempt, e.Attempt},
+		{events.FieldRung, e.Rung},
+		{events.FieldWay, e.Way},
+		{events.FieldSearch, valueOrNull(e.Search)},
 	}
 }
 
@@ -71,21 +71,21 @@ func offerOf(row *ent.Offer) order.Offer {
 	}
 }
 
-func setOffer(create *ent.OfferCreate, o order.Offer) {
-	create.SetOfferID(o.ID).
-		SetOrderID(o.OrderID).
-		SetCourierID(o.CourierID).
-		SetAttempt(o.Attempt).
-		SetState(o.State).
-		SetDistanceMeters(o.DistanceMeters).
-		SetExplanation(o.Explanation).
-		SetTransfer(o.Transfer).
-		SetSize(o.Size).
-		SetCreatedAt(o.CreateTime).
-		SetExpiresAt(Storable(o.ExpireTime)).
-		SetOpenVersion(o.OpenVersion).
-		SetCloseVersion(o.CloseVersion)
-	if o.Route != nil {
-		create.SetRoute(o.Route)
+func offerColumns(o order.Offer) []column {
+	return []column{
+		{offers.FieldOfferID, o.ID},
+		{offers.FieldOrderID, o.OrderID},
+		{offers.FieldCourierID, o.CourierID},
+		{offers.FieldAttempt, o.Attempt},
+		{offers.FieldState, o.State},
+		{offers.FieldDistanceMeters, o.DistanceMeters},
+		{offers.FieldExplanation, o.Explanation},
+		{offers.FieldTransfer, o.Transfer},
+		{offers.FieldSize, o.Size},
+		{offers.FieldRoute, listOrNull(o.Route)},
+		{offers.FieldCreatedAt, o.CreateTime},
+		{offers.FieldExpiresAt, Storable(o.ExpireTime)},
+		{offers.FieldOpenVersion, o.OpenVersion},
+		{offers.FieldCloseVersion, o.CloseVersion},
 	}
 }

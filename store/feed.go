@@ -60,9 +60,16 @@ func (b *batch) saveNotices(ctx context.Context) error {
 		return err
 	}
 	b.change.Outgoing = len(made) > 0
-	return insertAll(ctx, made, b.db.Notice.MapCreateBulk, func(create *ent.NoticeCreate, n order.Notice) {
-		create.SetBatch(unnumbered).SetMerchantID(ownerOf(n)).SetBody(n).SetCreatedAt(b.now)
-	})
+	return b.insertRows(ctx, notices.Table, lists.Map(made, b.noticeColumns))
+}
+
+func (b *batch) noticeColumns(n order.Notice) []column {
+	return []column{
+		{notices.FieldBatch, unnumbered},
+		{notices.FieldMerchantID, ownerOf(n)},
+		{notices.FieldBody, n},
+		{notices.FieldCreatedAt, b.now},
+	}
 }
 
 func noticeOf(row *ent.Notice) order.Notice { return row.Body }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/courierd/courierd/internal/ledger"
 	"github.com/courierd/courierd/internal/lists"
@@ -29,9 +30,8 @@ func (tx *transaction) book(ctx context.Context, postings ...ledger.Posting) err
 	if err != nil {
 		return err
 	}
-	return insertAll(ctx, missing, tx.db.LedgerLine.MapCreateBulk, func(create *ent.LedgerLineCreate, l ledger.Line) {
-		setLine(create.SetCreatedAt(now), l)
-	})
+	rows := lists.Map(missing, func(line ledger.Line) []column { return lineColumns(line, now) })
+	return tx.insertRows(ctx, lines.Table, rows)
 }
 
 // postings returns those of the orders whose books may have changed, and those of any other source.
@@ -74,16 +74,19 @@ func (tx *transaction) bookedSoFar(ctx context.Context, postings []ledger.Postin
 	return booked, err
 }
 
-func setLine(create *ent.LedgerLineCreate, line ledger.Line) {
-	create.SetSource(line.Entry.Source).
-		SetSourceID(line.Entry.ID).
-		SetSourceVersion(line.Entry.Version).
-		SetKind(line.Kind).
-		SetAccount(line.Account.Name).
-		SetParty(line.Account.Party).
-		SetCurrency(line.Currency).
-		SetMinor(line.Minor).
-		SetMemo(line.Memo)
+func lineColumns(line ledger.Line, booked time.Time) []column {
+	return []column{
+		{lines.FieldSource, line.Entry.Source},
+		{lines.FieldSourceID, line.Entry.ID},
+		{lines.FieldSourceVersion, line.Entry.Version},
+		{lines.FieldKind, line.Kind},
+		{lines.FieldAccount, line.Account.Name},
+		{lines.FieldParty, line.Account.Party},
+		{lines.FieldCurrency, line.Currency},
+		{lines.FieldMinor, line.Minor},
+		{lines.FieldMemo, line.Memo},
+		{lines.FieldCreatedAt, booked},
+	}
 }
 
 func lineOf(row *ent.LedgerLine) ledger.Line {

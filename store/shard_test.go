@@ -83,7 +83,7 @@ func (l *statementLog) all() []string {
 	return slices.Collect(maps.Keys(l.seen))
 }
 
-func (l *statementLog) requireCityInEach(t *testing.T) {
+func (l *statementLog) requireCityInEach(t testing.TB) {
 	for _, statement := range l.all() {
 		if !namesItsCity(statement) {
 			t.Errorf("this would go to every shard: %.300s", statement)

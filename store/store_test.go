@@ -54,7 +54,7 @@ func onUnshardedDatabases(t *testing.T, test func(*testing.T, *fixture)) {
 	t.Run("mysql", func(t *testing.T) { test(t, newFixture(t, testdb.MySQL(t))) })
 }
 
-func newFixture(t *testing.T, dsn string) *fixture {
+func newFixture(t testing.TB, dsn string) *fixture {
 	f := &fixture{t: t, shardDatabases: make(map[string]*sql.DB)}
 	clock := func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }
 	f.config = Config{MySQL: dsn, DataDir: t.TempDir(), Clock: clock}

@@ -1,0 +1,34 @@
+package store
+
+import (
+	"testing"
+
+	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/testdb"
+)
+
+// BenchmarkAnOrdersLife gives what the store allocates for an order, from its placing to its door.
+func BenchmarkAnOrdersLife(b *testing.B) {
+	const together = 50
+	f := newFixture(b, testdb.MySQL(b))
+	must(0, f.store.Close())
+	f.config.wrapDriver = nil
+	f.open()
+	couriers := make([]string, together)
+	for i := range couriers {
+		couriers[i] = f.onlineCourier()
+		must(f.Work(b.Context(), couriers[i]))
+	}
+	b.ReportAllocs()
+	b.ResetTimer()
+	for left := b.N; left > 0; left -= together {
+		race(min(left, together), func(i int) error {
+			id := f.place()
+			must(0, f.command(couriers[i], order.Accept, f.offer(id, couriers[i])[0]))
+			for _, step := range []order.CommandKind{order.PickUp, order.Depart, order.Deliver} {
+				must(0, f.command(couriers[i], step, id))
+			}
+			return nil
+		})
+	}
+}
