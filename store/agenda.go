@@ -41,7 +41,8 @@ func (s *Shard) Agenda() *Agenda { return &Agenda{shard: s} }
 // batch of those past their deadline, oldest first. The caller must not change them.
 func (a *Agenda) Read(ctx context.Context, also []string) ([]*order.Draft, error) {
 	versions := make(map[string]int64)
-	waiting := a.shard.reader.Order.Query().Where(orders.State(order.PendingAssign))
+	waiting := a.shard.reader.Order.Query().
+		Where(orders.State(order.PendingAssign), throughIndex(orders.Table, ordersByState))
 	if err := readVersions(ctx, waiting, versions); err != nil {
 		return nil, err
 	}
@@ -83,8 +84,7 @@ func (a *Agenda) readDue(ctx context.Context, versions map[string]int64) error {
 	now := a.shard.Now()
 	horizon := now.Add(dueHorizon)
 	soon, err := a.shard.reader.Order.Query().
-		Where(orders.DueAtLTE(horizon)).
-		Order(orders.ByDueAt()).
+		Where(orders.DueAtLTE(horizon), sortedBy(orders.FieldDueAt), throughIndex(orders.Table, ordersByDeadline)).
 		Limit(DueBatch+1).
 		Select(orders.FieldVersion, orders.FieldDueAt).
 		All(ctx)

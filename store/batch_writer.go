@@ -57,6 +57,7 @@ func (w batchWriter) usedKeys(ctx context.Context, proposals []*proposal) (map[c
 	// Two lists may find a pair that nobody asked for. For an OR of pairs, SQLite reads all the city's orders.
 	rows, err := w.shard.reader.Order.Query().
 		Where(orders.CallerIn(callers...), orders.IdempotencyKeyIn(keys...)).
+		Where(throughIndex(orders.Table, ordersByRequest)).
 		Select(orders.FieldCaller, orders.FieldIdempotencyKey).
 		All(ctx)
 	used := make(map[commit.Row]bool, len(rows))

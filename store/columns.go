@@ -9,6 +9,12 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	entdialect "entgo.io/ent/dialect"
+
+	"github.com/courierd/courierd/store/internal/dialect"
+	couriers "github.com/courierd/courierd/store/internal/ent/courier"
+	orders "github.com/courierd/courierd/store/internal/ent/order"
 )
 
 // column is one value of a row. The value has the type of ent's field, or is nil for NULL.
@@ -92,7 +98,7 @@ type rowEdit struct {
 // editRows makes each edit, or fails with ErrConflict. Each edit must raise its row's version.
 func (tx *transaction) editRows(ctx context.Context, table, keyColumn string, edits []rowEdit) error {
 	for some := range slices.Chunk(edits, rowsPerStatement) {
-		update := updateStatement(table, keyColumn, some)
+		update := updateStatement(tx.throughKey(table), keyColumn, some)
 		// The client adds the city to ent's statements, but does not look into SQL.
 		update.add(" AND "+cityColumn+" = ?", tx.shard.cityID)
 		result, err := tx.db.ExecContext(ctx, update.text.String(), update.args...)
@@ -108,6 +114,16 @@ func (tx *transaction) editRows(ctx context.Context, table, keyColumn string, ed
 		}
 	}
 	return nil
+}
+
+// throughKey returns a table with the index of its rows' keys. Every index begins with the city, so MySQL
+// would otherwise probe them all for each statement.
+func (tx *transaction) throughKey(table string) string {
+	index := map[string]string{orders.Table: "PRIMARY", couriers.Table: "couriers_key"}[table]
+	if index == "" || tx.shard.store.db.Name != entdialect.MySQL {
+		return table
+	}
+	return dialect.ThroughIndex(entdialect.MySQL, table, index)
 }
 
 // updateStatement is SQL of the store's own, because ent has only a statement for each row,

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	entsql "entgo.io/ent/dialect/sql"
+
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
@@ -72,6 +74,12 @@ func (b *batch) noticeColumns(n order.Notice) []column {
 	}
 }
 
+// inFeedOrder must be a query's last condition. Left to choose, MySQL may sort all of the city's notices.
+func inFeedOrder(s *entsql.Selector) {
+	s.OrderBy(notices.FieldBatch, notices.FieldID)
+	throughIndex(notices.Table, "notices_batch")(s)
+}
+
 func noticeOf(row *ent.Notice) order.Notice { return row.Body }
 
 // NumberNotices puts a batch of committed notices in the feed, and queues them for the
@@ -97,8 +105,7 @@ func (tx *transaction) numberNotices(ctx context.Context) (count int, err error)
 	}
 	// An order's next event is written only after its last has committed, so IDs order each order's.
 	rows, err := tx.db.Notice.Query().
-		Where(notices.Batch(unnumbered)).
-		Order(notices.ByBatch(), notices.ByID()).
+		Where(notices.Batch(unnumbered), inFeedOrder).
 		Limit(batchSize).
 		Select(notices.FieldMerchantID).
 		All(ctx)
@@ -217,8 +224,7 @@ func (s *Shard) PruneNotices(ctx context.Context, before time.Time, keepUnpublis
 		return false, err
 	}
 	oldest, err := s.reader.Notice.Query().
-		Where(notices.BatchGT(unnumbered)).
-		Order(notices.ByBatch(), notices.ByID()).
+		Where(notices.BatchGT(unnumbered), inFeedOrder).
 		Limit(2*batchSize).
 		Select(notices.FieldBatch, notices.FieldCreatedAt).
 		All(ctx)

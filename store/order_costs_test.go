@@ -7,6 +7,16 @@ import (
 	"github.com/courierd/courierd/internal/testdb"
 )
 
+func TestLookingForOldNoticesCostsNoMoreInALongFeed(t *testing.T) {
+	onUnshardedDatabases(t, func(t *testing.T, f *fixture) {
+		f.place()
+		f.copyRow("notices", 8*batchSize, func(n int) map[string]any { return map[string]any{"batch": 1 + n/100} })
+		f.countRows()
+		examined := examinedBy(func() { must(f.PruneNotices(t.Context(), historyStart, false)) })
+		requireAtMost(t, "pruning", examined, 3*batchSize)
+	})
+}
+
 // BenchmarkAnOrdersLife gives what the store allocates for an order, from its placing to its door.
 func BenchmarkAnOrdersLife(b *testing.B) {
 	const together = 50

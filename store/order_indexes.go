@@ -20,19 +20,26 @@ import (
 	phonekeys "github.com/courierd/courierd/store/internal/ent/phonekey"
 )
 
-// The indexes of orders that several kinds of read name.
+// The indexes of orders that reads name.
 const (
 	ordersByID        = "orders_city"
 	ordersByCreation  = "orders_created"
 	ordersByFinish    = "orders_finished"
 	ordersByState     = "orders_state"
 	ordersByAttention = "orders_attention"
+	ordersByDeadline  = "orders_due"
+	ordersByRequest   = "orders_request"
 )
 
 // throughIndex makes a query use one index. Left to choose, a database often walks all of a city's history.
 // It must be the last condition, since the others need the table that it replaces.
 func throughIndex(table, index string) func(*entsql.Selector) {
 	return func(s *entsql.Selector) { s.FromExpr(entsql.Raw(dialect.ThroughIndex(s.Dialect(), table, index))) }
+}
+
+// sortedBy stands for ent's Order in a query that goes throughIndex, which must come after it.
+func sortedBy(columns ...string) func(*entsql.Selector) {
+	return func(s *entsql.Selector) { s.OrderBy(columns...) }
 }
 
 // place is where an order stands in every list.
