@@ -2,14 +2,18 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"runtime/debug"
 	"slices"
 
+	entdialect "entgo.io/ent/dialect"
+
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
+	couriers "github.com/courierd/courierd/store/internal/ent/courier"
 	jobs "github.com/courierd/courierd/store/internal/ent/job"
 	offers "github.com/courierd/courierd/store/internal/ent/offer"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
@@ -42,6 +46,7 @@ func (b *batch) write(ctx context.Context) (err error) {
 		}
 	}()
 	steps := []func(context.Context) error{
+		b.lockWithoutWaiting,
 		b.saveCouriers,
 		b.saveShifts,
 		b.saveOrders,
@@ -65,6 +70,42 @@ func (b *batch) write(ctx context.Context) (err error) {
 		}
 	}
 	return nil
+}
+
+// lockWithoutWaiting fails with ErrConflict if another transaction holds one of the batch's couriers or
+// orders. The batch is then split, until the proposal that must wait is alone.
+func (b *batch) lockWithoutWaiting(ctx context.Context) error {
+	// SQLite has one writer, and so no lock on a row.
+	if len(b.proposals) == 1 || b.shard.store.db.Name != entdialect.MySQL {
+		return nil
+	}
+	var courierIDs, orderIDs []string
+	for _, p := range b.proposals {
+		courierIDs = slices.AppendSeq(courierIDs, maps.Keys(p.couriersAsRead))
+	}
+	for _, d := range b.drafts {
+		if d.BaseVersion() > 0 {
+			orderIDs = append(orderIDs, d.ID)
+		}
+	}
+	if err := b.tryLocking(ctx, couriers.Table, couriers.FieldCourierID, courierIDs); err != nil {
+		return err
+	}
+	return b.tryLocking(ctx, orders.Table, orders.FieldID, orderIDs)
+}
+
+func (b *batch) tryLocking(ctx context.Context, table, keyColumn string, keys []string) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	among, args := inList(keys, b.shard.cityID)
+	query := "SELECT COUNT(*) FROM " + b.throughKey(table) +
+		" WHERE city = ? AND " + keyColumn + " " + among + " FOR UPDATE NOWAIT"
+	_, err := queryRows[int](ctx, plainSQL(b.db), query, args)
+	if err != nil && !Lost(err) {
+		return errors.Join(ErrConflict, err)
+	}
+	return err
 }
 
 // saveOrders writes the columns whose values have changed, whatever changed them.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -121,6 +122,36 @@ func TestALockedOrderHoldsUpNoOther(t *testing.T) {
 	}
 	must(0, holder.Rollback())
 	expect(t, "cancelling the locked one", <-waited, "OK")
+}
+
+func TestABatchWaitsForNoLockedOrderOrCourier(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, dsn string) {
+		if dsn == "" {
+			t.Skip("SQLite locks no row")
+		}
+		f := newFixture(t, dsn)
+		var batch []*proposal
+		for range 2 {
+			p, d := &proposal{shard: f.Shard}, f.draft(f.place())
+			c := p.involve(must(f.Courier(t.Context(), f.onlineCourier())))
+			p.save(f.offering(d, c.ID).Drafts...)
+			batch = append(batch, p)
+		}
+		locked := batch[0].drafts[0]
+		for lock, key := range map[string]string{
+			"SELECT 1 FROM orders WHERE city = ? AND id = ? FOR UPDATE":           locked.ID,
+			"SELECT 1 FROM couriers WHERE city = ? AND courier_id = ? FOR UPDATE": locked.Offers[0].CourierID,
+		} {
+			holder := must(f.beneath().BeginTx(t.Context(), nil))
+			must(holder.ExecContext(t.Context(), lock, f.city.ID, key))
+			// A wait would end in MySQL's own timeout, which is no ErrConflict.
+			if err := (batchWriter{f.Shard}).Write(batch); !errors.Is(err, ErrConflict) {
+				t.Errorf("behind %q the batch ended with %v", lock, err)
+			}
+			must(0, holder.Rollback())
+		}
+		expect(t, "the batch, with no lock held", batchWriter{f.Shard}.Write(batch), "OK")
+	})
 }
 
 func TestAHundredCommandsOfOneCourierAtOnceAllGoThrough(t *testing.T) {

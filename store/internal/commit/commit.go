@@ -202,7 +202,7 @@ func (c *Committer[Proposal]) write(batch []*ticket[Proposal]) {
 		c.answer(err, batch...)
 		return
 	}
-	// Halving finds a lost race soonest. Any other fault may be slow to show, as a lock is.
+	// Halving finds a conflict soonest. Any other fault may be slow to show, as a wait for a lock is.
 	size := 1
 	if errors.Is(err, dialect.ErrConflict) {
 		size = (len(batch) + 1) / 2
