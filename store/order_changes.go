@@ -30,15 +30,19 @@ func (s *Shard) PlaceOrder(
 	ctx context.Context, request order.Request, by order.Actor, terms Terms,
 ) (order.Order, error) {
 	// Most requests are new, in a city that has not changed, so the first attempt reads nothing.
-	remembered, err := s.KnownCity(ctx)
-	if err != nil {
-		return order.Order{}, err
+	// A known repeat skips it, since its terms may cost calls to a geocoder and a router.
+	if !s.store.cache.HasPlaced(s.cityID, request) {
+		remembered, err := s.KnownCity(ctx)
+		if err != nil {
+			return order.Order{}, err
+		}
+		placed, err := s.placeOnce(ctx, remembered, request, by, terms)
+		if err == nil || Lost(err) {
+			return placed, err
+		}
 	}
-	placed, err := s.placeOnce(ctx, remembered, request, by, terms)
-	if err == nil || Lost(err) {
-		return placed, err
-	}
-	err = dialect.RetryLostRaces(func() (err error) {
+	var placed order.Order
+	err := dialect.RetryLostRaces(func() (err error) {
 		placed, err = s.repeatOrPlace(ctx, request, by, terms)
 		return err
 	})

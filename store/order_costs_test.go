@@ -3,9 +3,23 @@ package store
 import (
 	"testing"
 
+	"github.com/courierd/courierd/internal/city"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/testdb"
 )
+
+func TestARepeatIsNotPricedAgain(t *testing.T) {
+	f := newFixture(t, "")
+	request := order.Request{Caller: "shop", Key: "key"}
+	placed := must(f.placeAs(request, order.Order{}))
+	terms := func(city.City) (order.Order, error) {
+		t.Error("it was priced")
+		return placed, nil
+	}
+	if again := must(f.PlaceOrder(t.Context(), request, admin, terms)); again.ID != placed.ID {
+		t.Errorf("the repeat got order %s, and not %s", again.ID, placed.ID)
+	}
+}
 
 func TestLookingForOldNoticesCostsNoMoreInALongFeed(t *testing.T) {
 	onUnshardedDatabases(t, func(t *testing.T, f *fixture) {

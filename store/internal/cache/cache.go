@@ -22,7 +22,13 @@ type Cache struct {
 	mu     sync.Mutex
 	orders *simplelru.LRU[string, orderEntry]
 	cities map[string]*cityEntry
+	// requests holds those that have lately placed an order.
+	requests *simplelru.LRU[request, struct{}]
 }
+
+type request struct{ cityID, caller, key string }
+
+func requestOf(cityID string, r order.Request) request { return request{cityID, r.Caller, r.Key} }
 
 type orderEntry struct {
 	// draft is nil once forgotten, and is never edited.
@@ -50,8 +56,17 @@ type courierEntry struct {
 
 // New returns an empty cache.
 func New() *Cache {
-	recent, _ := simplelru.NewLRU[string, orderEntry](maxOrders, nil) // It refuses only a size below 1.
-	return &Cache{orders: recent, cities: make(map[string]*cityEntry)}
+	// They refuse only a size below 1.
+	recent, _ := simplelru.NewLRU[string, orderEntry](maxOrders, nil)
+	requests, _ := simplelru.NewLRU[request, struct{}](maxOrders, nil)
+	return &Cache{orders: recent, cities: make(map[string]*cityEntry), requests: requests}
+}
+
+// HasPlaced reports whether this node has lately placed an order under a request's key.
+func (c *Cache) HasPlaced(cityID string, r order.Request) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.requests.Contains(requestOf(cityID, r))
 }
 
 // Order returns a city's order and when it was last known to be the latest, or nil.

@@ -58,6 +58,9 @@ func (c *Cache) LearnCommit(cityID string, records []courier.Courier, drafts []*
 		}
 	}
 	for _, d := range drafts {
+		if d.BaseVersion() == 0 {
+			c.requests.Add(requestOf(cityID, d.Request), struct{}{})
+		}
 		home.learnOffers(d)
 		c.learnDraft(d, began)
 	}
