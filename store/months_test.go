@@ -139,7 +139,7 @@ func (m *month) placeOrder() {
 			o.ChooseBasis(in.Tariffs, in.Rules(o.Pickup.Point, m.Now()), in.Currency, m.Now())
 			err := o.ApplyTariffs(in.Tariffs, in.Currency)
 			return o, err
-		})
+		}, nil)
 		p.id = placed.ID
 		return err
 	})

@@ -23,12 +23,24 @@ import (
 // Terms returns the order that a request asks for in a city as it stands, or refuses it.
 type Terms func(city.City) (order.Order, error)
 
+// FirstOffers may add offers to an order that is about to be stored. Most orders then need no commit of the loop's.
+type FirstOffers func(city.City, *order.Draft)
+
+// placing is a call of PlaceOrder.
+type placing struct {
+	request order.Request
+	by      order.Actor
+	terms   Terms
+	offer   FirstOffers
+}
+
 // PlaceOrder returns the order that the request placed before, or else places the one that
 // terms returns. A repeat gets its order even if the city's rules would now refuse it.
-// terms may be asked more than once.
+// terms and offer may be asked more than once, and offer may be nil.
 func (s *Shard) PlaceOrder(
-	ctx context.Context, request order.Request, by order.Actor, terms Terms,
+	ctx context.Context, request order.Request, by order.Actor, terms Terms, offer FirstOffers,
 ) (order.Order, error) {
+	call := placing{request: request, by: by, terms: terms, offer: offer}
 	// Most requests are new, in a city that has not changed, so the first attempt reads nothing.
 	// A known repeat skips it, since its terms may cost calls to a geocoder and a router.
 	if !s.store.cache.HasPlaced(s.cityID, request) {
@@ -36,25 +48,23 @@ func (s *Shard) PlaceOrder(
 		if err != nil {
 			return order.Order{}, err
 		}
-		placed, err := s.placeOnce(ctx, remembered, request, by, terms)
+		placed, err := s.placeOnce(ctx, remembered, call)
 		if err == nil || Lost(err) {
 			return placed, err
 		}
 	}
 	var placed order.Order
 	err := dialect.RetryLostRaces(func() (err error) {
-		placed, err = s.repeatOrPlace(ctx, request, by, terms)
+		placed, err = s.repeatOrPlace(ctx, call)
 		return err
 	})
 	return placed, err
 }
 
-func (s *Shard) repeatOrPlace(
-	ctx context.Context, request order.Request, by order.Actor, terms Terms,
-) (order.Order, error) {
-	earlier, err := s.reader.Order.Query().Where(placedBy(request)).Only(ctx)
+func (s *Shard) repeatOrPlace(ctx context.Context, call placing) (order.Order, error) {
+	earlier, err := s.reader.Order.Query().Where(placedBy(call.request)).Only(ctx)
 	if err == nil {
-		return s.answerRepeat(ctx, orderOf(earlier), request)
+		return s.answerRepeat(ctx, orderOf(earlier), call.request)
 	}
 	if !ent.IsNotFound(err) {
 		return order.Order{}, err
@@ -63,7 +73,7 @@ func (s *Shard) repeatOrPlace(
 	if err != nil {
 		return order.Order{}, err
 	}
-	return s.placeOnce(ctx, current, request, by, terms)
+	return s.placeOnce(ctx, current, call)
 }
 
 func placedBy(request order.Request) predicate.Order {
@@ -71,10 +81,8 @@ func placedBy(request order.Request) predicate.Order {
 }
 
 // placeOnce fails with ErrConflict if the city has changed, or the key or the random number is taken.
-func (s *Shard) placeOnce(
-	ctx context.Context, in city.City, request order.Request, by order.Actor, terms Terms,
-) (order.Order, error) {
-	o, err := terms(in)
+func (s *Shard) placeOnce(ctx context.Context, in city.City, call placing) (order.Order, error) {
+	o, err := call.terms(in)
 	if err != nil {
 		return order.Order{}, err
 	}
@@ -86,12 +94,15 @@ func (s *Shard) placeOnce(
 	o.City = s.cityID
 	o.ID = id.String()
 	o.Number = order.NewNumber(rand.Uint64())
-	o.Request = request
+	o.Request = call.request
 
 	var d *order.Draft
 	err = s.proposeOnce(ctx, func(p *proposal) error {
 		p.cityVersion = in.Version
-		d = order.Place(o, p.scene(in, &o, order.Cause{Actor: by}))
+		d = order.Place(o, p.scene(in, &o, order.Cause{Actor: call.by}))
+		if call.offer != nil {
+			call.offer(in, d)
+		}
 		p.save(d)
 		return nil
 	})

@@ -16,7 +16,7 @@ func TestARepeatIsNotPricedAgain(t *testing.T) {
 		t.Error("it was priced")
 		return placed, nil
 	}
-	if again := must(f.PlaceOrder(t.Context(), request, admin, terms)); again.ID != placed.ID {
+	if again := must(f.PlaceOrder(t.Context(), request, admin, terms, nil)); again.ID != placed.ID {
 		t.Errorf("the repeat got order %s, and not %s", again.ID, placed.ID)
 	}
 }

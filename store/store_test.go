@@ -111,7 +111,8 @@ func (f *fixture) placeAs(request order.Request, o order.Order) (order.Order, er
 	o.Pickup.Point, o.Bill.FareVersion, o.Bill.PayVersion = geo.Point{Lat: 39.9, Lng: 116.4}, 1, 2
 	o.Dropoff.Point = geo.Point{Lat: 39.91, Lng: 116.41}
 	must(o, o.ApplyTariffs(f.city.Tariffs, f.city.Currency))
-	return f.PlaceOrder(f.t.Context(), request, admin, func(city.City) (order.Order, error) { return o, nil })
+	terms := func(city.City) (order.Order, error) { return o, nil }
+	return f.PlaceOrder(f.t.Context(), request, admin, terms, nil)
 }
 
 func (f *fixture) place() string {

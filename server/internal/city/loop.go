@@ -66,6 +66,7 @@ type loop struct {
 
 // run goes on until ctx ends, another node takes the city over, or the city cannot be read.
 func (l *loop) run(ctx context.Context) error {
+	defer l.dispatching.Store(false)
 	failing := false
 	for {
 		started := time.Now()
@@ -82,6 +83,7 @@ func (l *loop) run(ctx context.Context) error {
 			l.log.Info("dispatch has resumed")
 		}
 		failing = err != nil
+		l.dispatching.Store(!failing)
 		l.interrupted = l.interrupted || store.Lost(err)
 		rest := l.restAfter(time.Since(started))
 		if failing {

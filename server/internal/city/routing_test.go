@@ -55,7 +55,7 @@ func TestACityWhoseOrdersWaitForTheRouterIsNotIdle(t *testing.T) {
 		stop := order.Stop{Point: geo.Point{Lat: 39.9, Lng: 116.4}}
 		return order.Order{MerchantID: "shop", Pickup: stop, Dropoff: stop, ReadyTime: time.Now().Add(time.Hour)}, nil
 	}
-	placed := must(m.shard.PlaceOrder(t.Context(), order.Request{Key: "key"}, order.System, terms))
+	placed := must(m.shard.PlaceOrder(t.Context(), order.Request{Key: "key"}, order.System, terms, nil))
 
 	// To a new owner, every waiting order is new.
 	l := &loop{Runtime: a, memory: m, agenda: m.shard.Agenda()}

@@ -56,6 +56,8 @@ type memory struct {
 	digest   latestDigest
 
 	waitingRoom waitingRoom
+	// dispatching is true while this node runs the loop, and its last round went well.
+	dispatching atomic.Bool
 
 	rest wake.Rest
 	// changed wakes the loop, outgoing the sender of events, and outdated a refresh.

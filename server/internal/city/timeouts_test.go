@@ -90,7 +90,7 @@ func (t *town) place(customerID string, timeToPay time.Duration) order.Order {
 	must(o, o.ApplyTariffs(t.city.Tariffs, t.city.Currency))
 	request := order.Request{Key: fmt.Sprint("key", t.keys)}
 	terms := func(city.City) (order.Order, error) { return o, nil }
-	placed := must(t.Shard("town").PlaceOrder(t.b.Context(), request, order.System, terms))
+	placed := must(t.Shard("town").PlaceOrder(t.b.Context(), request, order.System, terms, nil))
 	if placed.State != order.Created {
 		return placed
 	}

@@ -79,7 +79,7 @@ func (s Service) PlaceUnder(
 		in.EstimateReady(&o, shard.Habits(), now)
 		return o, err
 	}
-	return shard.PlaceOrder(ctx, request, who.Actor(), price)
+	return shard.PlaceOrder(ctx, request, who.Actor(), price, s.Cities.OfferAtOnce)
 }
 
 // Price returns the order that would be placed, or its refusal.
