@@ -24,6 +24,8 @@ const (
 	// Resting between rounds lets a burst of changes share one.
 	minRest = 4 * time.Millisecond
 	maxRest = 250 * time.Millisecond
+	// Orders that only move on, as most changes do, start a round no sooner than this after a rest.
+	calmRest = 50 * time.Millisecond
 	// The loop rests twice as long as the planner has taken, up to this.
 	maxPlanningRest = time.Second
 	// Silence, and who is nearest to an order in the pool, change without a nudge.
@@ -94,10 +96,22 @@ func (l *loop) run(ctx context.Context) error {
 		if !failing && l.idle && l.restIfIdle(ctx) {
 			continue
 		}
-		if !wake.After(ctx, rest) || !wake.On(ctx, poll-rest, l.changed) {
+		if !wake.After(ctx, rest) || !l.awaitCause(ctx, poll-rest) {
 			return ctx.Err()
 		}
 	}
+}
+
+// awaitCause returns when there is cause for a round, and false if ctx ends first.
+func (m *memory) awaitCause(ctx context.Context, poll time.Duration) bool {
+	select {
+	case <-time.After(calmRest):
+		return wake.OnEither(ctx, poll-calmRest, m.changed, m.progressed)
+	case <-time.After(poll):
+	case <-m.changed:
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
 }
 
 // restAfter leaves the processor to other work, in proportion to what a round took of it.

@@ -3,9 +3,11 @@ package city
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/server/internal/board"
 	"github.com/courierd/courierd/server/internal/fleet"
@@ -60,8 +62,10 @@ type memory struct {
 	dispatching atomic.Bool
 
 	rest wake.Rest
-	// changed wakes the loop, outgoing the sender of events, and outdated a refresh.
-	changed, outgoing, outdated chan struct{}
+	// changed wakes the loop, and progressed does so in no hurry.
+	changed, progressed chan struct{}
+	// outgoing wakes the sender of events, and outdated a refresh.
+	outgoing, outdated chan struct{}
 	// missedChange is true if the next refresh must trust nothing that is remembered of orders.
 	missedChange atomic.Bool
 }
@@ -115,13 +119,14 @@ func (r *Runtime) newMemory() *memory {
 	shard := r.node.Store.Shard(r.id)
 	couriers := fleet.New(r.id, shard, r.node.Fleet)
 	m := &memory{
-		shard:    shard,
-		couriers: couriers,
-		board:    board.NewReader(shard, couriers),
-		digest:   latestDigest{arrived: make(chan struct{}, 1)},
-		changed:  make(chan struct{}, 1),
-		outgoing: make(chan struct{}, 1),
-		outdated: make(chan struct{}, 1),
+		shard:      shard,
+		couriers:   couriers,
+		board:      board.NewReader(shard, couriers),
+		digest:     latestDigest{arrived: make(chan struct{}, 1)},
+		changed:    make(chan struct{}, 1),
+		progressed: make(chan struct{}, 1),
+		outgoing:   make(chan struct{}, 1),
+		outdated:   make(chan struct{}, 1),
 
 		waitingRoom: waitingRoom{arrived: make(chan struct{}, 1)},
 	}
@@ -164,11 +169,23 @@ func (r *Runtime) notice(change store.Change) {
 	// The couriers come first, so that the round which the change starts can see it.
 	m.couriers.Notice(change)
 	m.rest.Stir()
-	wake.Nudge(m.changed)
+	if isProgress(change) {
+		wake.Nudge(m.progressed)
+	} else {
+		wake.Nudge(m.changed)
+	}
 	if change.Outgoing {
 		wake.Nudge(m.outgoing)
 	}
 	if change.Uncertain {
 		r.resyncAfterUncertainCommit()
 	}
+}
+
+// isProgress reports whether a change only moves orders on, and leaves none that a round must find a courier for.
+func isProgress(change store.Change) bool {
+	needsCourier := func(d *order.Draft) bool {
+		return d.State == order.PendingAssign && (d.Trigger != "" || !d.HasOpenOffers())
+	}
+	return len(change.Drafts) > 0 && !slices.ContainsFunc(change.Drafts, needsCourier)
 }
