@@ -81,6 +81,42 @@ func TestAFullQueueShedsFromWhoeverFilledIt(t *testing.T) {
 	})
 }
 
+// longestWait sends calls to a gate that serves 100 a second, and returns how it went for those let in.
+func longestWait(t *testing.T, gate *Gate, calls int, apart time.Duration) (longest time.Duration, served int) {
+	var mu sync.Mutex
+	var running sync.WaitGroup
+	for range calls {
+		running.Go(func() {
+			arrived := time.Now()
+			if gate.Enter(t.Context(), "shop") != nil {
+				return
+			}
+			defer gate.Leave("shop")
+			mu.Lock()
+			longest, served = max(longest, time.Since(arrived)), served+1
+			mu.Unlock()
+			time.Sleep(10 * time.Millisecond)
+		})
+		time.Sleep(apart)
+	}
+	running.Wait()
+	return longest, served
+}
+
+func TestSheddingEarlyKeepsAnOverloadsWaitsShortAndStillTakesABurst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const threeTimesTooFast = 10 * time.Millisecond / 3
+		late, servedLate := longestWait(t, NewGate(1, 0), 1500, threeTimesTooFast)
+		early, servedEarly := longestWait(t, NewGate(1, 0).SheddingEarly(), 1500, threeTimesTooFast)
+		if early > late/3 || servedEarly < servedLate*99/100 {
+			t.Errorf("%d waited up to %v, and with early shedding %d up to %v", servedLate, late, servedEarly, early)
+		}
+		if _, served := longestWait(t, NewGate(1, 0).SheddingEarly(), 250, 0); served != 250 {
+			t.Errorf("%d of a burst of 250 were served", served)
+		}
+	})
+}
+
 func TestRandomCallsNeverOverfillAGateOrLoseItsRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		random, gate := rand.New(rand.NewPCG(1, 2)), NewGate(2, 1)

@@ -18,6 +18,9 @@ const (
 	burstWait    = 3 * time.Second
 	standingWait = 250 * time.Millisecond
 	maxWaiting   = 4096
+	// A burst comes all at once. At a gate that sheds early, calls that go on coming lose their
+	// patience this many times as fast, so those that are let in have not waited long.
+	earlyShedding = 10
 )
 
 // Gate lets a fixed number of calls run at once. Callers who wait take turns, so one
@@ -25,6 +28,8 @@ const (
 // spare places for callers with no call inside, so that one caller's slow calls shut nobody out.
 type Gate struct {
 	places, spare int
+	// haste is how much of a newcomer's patience each moment of the queue's age takes away.
+	haste time.Duration
 
 	mu sync.Mutex
 	// inside counts the calls that run, and insideOf those of each caller.
@@ -43,9 +48,16 @@ func NewGate(places, spare int) *Gate {
 	return &Gate{
 		places:   places,
 		spare:    spare,
+		haste:    1,
 		insideOf: make(map[string]int),
 		queues:   make(map[string][]chan bool),
 	}
+}
+
+// SheddingEarly makes a new gate one for work that is better refused than late, and returns it.
+func (g *Gate) SheddingEarly() *Gate {
+	g.haste = earlyShedding
+	return g
 }
 
 // Overloaded is the refusal of a call for which there is no room. The spread keeps retries apart.
@@ -111,7 +123,7 @@ func (g *Gate) join(caller string) (verdict chan bool, patience time.Duration) {
 	if g.waiting == 0 {
 		g.since = time.Now()
 	}
-	patience = max(burstWait-time.Since(g.since), standingWait)
+	patience = max(burstWait-g.haste*time.Since(g.since), standingWait)
 	if len(g.queues[caller]) == 0 {
 		g.turns = append(g.turns, caller)
 		// A caller with nothing else in the queue has not caused it, and so may wait longer.

@@ -66,7 +66,7 @@ func NewLimits(rates Rates, newOrders int) *Limits {
 	if newOrders > 0 {
 		l.gates[ordinary] = newGate(2 * newOrders)
 		l.gates[underWay] = newGate(8 * newOrders)
-		l.gates[newOrder] = newGate(newOrders)
+		l.gates[newOrder] = newGate(newOrders).SheddingEarly()
 		l.gates[reporting] = newGate(max(1, newOrders/4))
 		for _, load := range []workload{reporting, uploading, downloading} {
 			l.shares[load] = admission.NewShares(transfersEach)
