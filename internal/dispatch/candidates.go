@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/courierd/courierd/geo"
@@ -22,27 +23,27 @@ const (
 	atStopMeters = 50
 )
 
-// candidateFinder finds the lookahead planner's candidates for one round.
+// candidateFinder finds the lookahead planner's candidates for one round. It is safe for concurrent use.
 type candidateFinder struct {
 	Fleet
 	world    lookahead.World
 	offered  map[string]courier.Route
 	ignoring map[string]time.Time
 	boundFor Spots
+
+	mu sync.Mutex
 	// seen keeps each courier as first seen, since a live fleet moves on during a round.
-	seen  map[string]*lookahead.Courier
-	found []*lookahead.Courier
+	seen map[string]*lookahead.Courier
 }
 
 // candidates serves lookahead.Problem, and also returns those whom it passes over.
-// found is good only until the next call.
 func (f *candidateFinder) candidates(p *plan, count int) (
 	found []*lookahead.Courier, excluded []order.Excluded, moreIdle bool,
 ) {
 	pickup := p.draft.Pickup.Point
 	reach := float64(p.scene.Rules.Ladder.Top().RadiusMeters)
 	lastOffers := p.lastOffers()
-	f.found = f.found[:0]
+	found = make([]*lookahead.Courier, 0, count+busyCandidates(count))
 	for _, busy := range []bool{false, true} {
 		search, wanted := f.Within, count
 		if busy {
@@ -55,8 +56,8 @@ func (f *candidateFinder) candidates(p *plan, count int) (
 				if why := p.excludeFromPlan(c, lastOffers[c.ID]); why != "" {
 					passedOver := order.Excluded{CourierID: c.ID, Meters: int(math.Round(meters)), Why: why}
 					excluded = append(excluded, passedOver)
-				} else if planned := f.planned(c); !slices.Contains(f.found, planned) {
-					f.found = append(f.found, planned)
+				} else if planned := f.planned(c); !slices.Contains(found, planned) {
+					found = append(found, planned)
 					wanted--
 				}
 			}
@@ -66,7 +67,7 @@ func (f *candidateFinder) candidates(p *plan, count int) (
 			}
 		}
 	}
-	return f.found, excluded, moreIdle
+	return found, excluded, moreIdle
 }
 
 // busyCandidates returns how many couriers with a job to weigh beside so many idle ones.
@@ -80,6 +81,8 @@ func busyCandidates(idle int) int {
 
 // planned returns the same pointer for a courier throughout the round.
 func (f *candidateFinder) planned(c Courier) *lookahead.Courier {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	seen := f.seen[c.ID]
 	if seen == nil {
 		seen = new(plannedCourier(c, f.offered[c.ID], f.world))

@@ -34,7 +34,7 @@ type Courier struct {
 // Reachable reports whether the courier would hear of new work: on a stream, or by their phone ringing.
 func (c Courier) Reachable() bool { return c.Connected || len(c.Devices.Subscriptions) > 0 }
 
-// Fleet shows a city's couriers.
+// Fleet shows a city's couriers. A round may run two searches at once.
 type Fleet interface {
 	// Within yields the online couriers whose last fix is within the radius, with
 	// their distance, nearest first. The caller must not use the fleet meanwhile.

@@ -38,6 +38,7 @@ func (lp *lookaheadPlanner) Look(s Snapshot, orders []*order.Draft) Outlook {
 
 	problem := lookahead.Problem{World: world, Demand: &lp.demand}
 	readOnly := &group{planner: lp}
+	problem.Orders = make([]lookahead.Order, 0, len(orders))
 	var planned []*plan
 	for _, d := range orders {
 		held := d.Stage == order.StagePlanned

@@ -3,7 +3,8 @@ package runs
 import (
 	"math"
 	"math/rand/v2"
-	"sync"
+
+	"github.com/courierd/courierd/internal/beside"
 )
 
 // Options say how hard to look.
@@ -66,22 +67,8 @@ type team struct {
 	spent    float64
 }
 
-// each hands a search's panic to the caller, who can recover. In its own goroutine it would end a server.
 func (t *team) each(do func(int, *search)) {
-	var all sync.WaitGroup
-	panics := make([]any, len(t.searches))
-	for i, s := range t.searches {
-		all.Go(func() {
-			defer func() { panics[i] = recover() }()
-			do(i, s)
-		})
-	}
-	all.Wait()
-	for _, cause := range panics {
-		if cause != nil {
-			panic(cause)
-		}
-	}
+	beside.Each(len(t.searches), func(i int) { do(i, t.searches[i]) })
 }
 
 // round takes a few hundredths of a second, whatever the problem's size.

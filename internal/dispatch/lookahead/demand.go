@@ -2,6 +2,7 @@ package lookahead
 
 import (
 	"math"
+	"sync"
 	"time"
 
 	"github.com/courierd/courierd/geo"
@@ -28,6 +29,8 @@ type Demand struct {
 	counts map[geo.Point]int
 	index  geo.Index[geo.Point]
 
+	// mu guards cells, which both sides of a round fill in.
+	mu    sync.Mutex
 	cells map[[2]int32]float64
 	// changes counts the orders since the cells were last cleared.
 	changes int
@@ -77,21 +80,29 @@ func (d *Demand) remoteness(p geo.Point) float64 {
 		return 0
 	}
 	cell := [2]int32{int32(math.Round(p.Lat / cellDegrees)), int32(math.Round(p.Lng / cellDegrees))}
+	d.mu.Lock()
 	mean, known := d.cells[cell]
-	if !known {
-		wanted := min(nearbyOrders, len(d.seen))
-		left, sum := wanted, 0.0
-		center := geo.Point{Lat: float64(cell[0]) * cellDegrees, Lng: float64(cell[1]) * cellDegrees}
-		for pickup, meters := range d.index.Nearest(center, farthestMeters) {
-			taken := min(left, d.counts[pickup])
-			sum += float64(taken) * meters
-			left -= taken
-			if left == 0 {
-				break
-			}
-		}
-		mean = (sum + float64(left)*farthestMeters) / float64(wanted)
-		d.cells[cell] = mean
+	d.mu.Unlock()
+	if known {
+		return mean
 	}
+	mean = d.meanDistance(geo.Point{Lat: float64(cell[0]) * cellDegrees, Lng: float64(cell[1]) * cellDegrees})
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.cells[cell] = mean
 	return mean
+}
+
+func (d *Demand) meanDistance(center geo.Point) float64 {
+	wanted := min(nearbyOrders, len(d.seen))
+	left, sum := wanted, 0.0
+	for pickup, meters := range d.index.Nearest(center, farthestMeters) {
+		taken := min(left, d.counts[pickup])
+		sum += float64(taken) * meters
+		left -= taken
+		if left == 0 {
+			break
+		}
+	}
+	return (sum + float64(left)*farthestMeters) / float64(wanted)
 }

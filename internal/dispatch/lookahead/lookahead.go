@@ -58,7 +58,8 @@ type Problem struct {
 	Orders []Order
 	// Candidates returns couriers who may have an order: up to count idle ones, nearest
 	// first, and up to as many whose stops are nearest. more says whether there may be further
-	// idle ones. One courier is always the same pointer.
+	// idle ones. One courier is always the same pointer. It is called for several orders at once,
+	// and the solver keeps what it returns.
 	Candidates func(order, count int) (found []*Courier, more bool)
 	// Demand may be nil.
 	Demand *Demand
@@ -127,7 +128,10 @@ func Solve(problem Problem) Plan {
 	if len(problem.Orders) == 0 {
 		return Plan{}
 	}
-	s := newSolver(problem)
+	return newSolver(problem).solve()
+}
+
+func (s *solver) solve() Plan {
 	s.matchAll()
 	s.placeTheRest()
 	s.improve()

@@ -1,6 +1,7 @@
 package lookahead
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/settings"
 	"github.com/courierd/courierd/internal/travel"
 )
@@ -113,6 +115,48 @@ func randomProblem(random *rand.Rand) Problem {
 	}
 	problem.Candidates = func(int, int) ([]*Courier, bool) { return fleet, false }
 	return problem
+}
+
+// crowdedProblem joins random problems into one that is large enough to be shared.
+func crowdedProblem(random *rand.Rand) Problem {
+	problem := randomProblem(random)
+	problem.Settings.Lookahead.Budget = []int{0, 5000, 20_000}[random.IntN(3)]
+	var fleet []*Courier
+	for len(problem.Orders) < 4*fewestToShare {
+		more := randomProblem(random)
+		couriers, _ := more.Candidates(0, 0)
+		problem.Orders, fleet = append(problem.Orders, more.Orders...), append(fleet, couriers...)
+	}
+	nearest := lists.Map(problem.Orders, func(o Order) []*Courier {
+		return slices.SortedFunc(slices.Values(fleet), func(a, b *Courier) int {
+			return cmp.Compare(geo.Distance(a.From, o.Pickup.Point), geo.Distance(b.From, o.Pickup.Point))
+		})
+	})
+	problem.Candidates = func(order, count int) ([]*Courier, bool) {
+		return nearest[order][:min(count, len(fleet))], count < len(fleet)
+	}
+	return problem
+}
+
+func TestTwoSidesMakeThePlanOfOneOrderAfterAnother(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 4))
+	for range 12 {
+		problem := crowdedProblem(random)
+		got := Solve(problem)
+		plain := newSolver(problem)
+		plain.atOnce = 1
+		want := plain.solve()
+		if got.Cost != want.Cost || got.Evaluations != want.Evaluations {
+			t.Fatalf("%d evaluations cost %v; want %d and %v", got.Evaluations, got.Cost, want.Evaluations, want.Cost)
+		}
+		sameOption := func(a, b Option) bool { return a.Courier == b.Courier && a.Cost == b.Cost }
+		for i, a := range got.Prospects {
+			b := want.Prospects[i]
+			if !a.Dropoff.Equal(b.Dropoff) || !slices.EqualFunc(a.Options, b.Options, sameOption) {
+				t.Fatalf("order %d: got %+v, want %+v", i, a, b)
+			}
+		}
+	}
 }
 
 func TestNoPlanBreaksALimit(t *testing.T) {

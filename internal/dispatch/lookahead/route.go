@@ -43,7 +43,7 @@ type job struct {
 	pressing        bool
 	tripMeters      float64
 	options         []Option
-	more            bool
+	gathering
 	// tour is nil while the plan leaves it out, at the cost leftOut.
 	tour    *tour
 	leftOut float64
@@ -95,6 +95,8 @@ type tour struct {
 	course
 	// column is their place in the matching.
 	column int
+	// side is that of the first order to find them.
+	side side
 }
 
 // timer times and costs routes.
@@ -175,18 +177,21 @@ func (t *timer) addPickup(j *job, pickup *courier.Stop) {
 }
 
 func (t *timer) newTour(c *Courier) *tour {
-	r := &tour{
-		Courier:    c,
-		start:      t.chart.Place(c.From),
-		pace:       t.chart.Pace(c.Vehicle),
-		startTime:  t.seconds(c.Time),
-		shiftEnd:   never,
-		maxGrams:   c.Vehicle.Speed(t.Settings.Vehicles).MaxGrams,
-		heldStops:  len(c.Stops),
-		cash:       c.CashMinor + c.Stops.CashMinor(),
-		remoteness: -1,
-		course:     course{route: make([]stop, len(c.Stops))},
-	}
+	r := &tour{Courier: c, pace: t.chart.Pace(c.Vehicle)}
+	t.fillIn(r)
+	return r
+}
+
+// fillIn works out the rest of a tour from its courier and pace.
+func (t *timer) fillIn(r *tour) {
+	c := r.Courier
+	r.start, r.startTime = t.chart.Place(c.From), t.seconds(c.Time)
+	r.maxGrams = c.Vehicle.Speed(t.Settings.Vehicles).MaxGrams
+	r.heldStops = len(c.Stops)
+	r.cash = c.CashMinor + c.Stops.CashMinor()
+	r.remoteness = -1
+	r.route = make([]stop, len(c.Stops))
+	r.shiftEnd = never
 	if !c.ShiftEnd.IsZero() {
 		r.shiftEnd = t.seconds(c.ShiftEnd)
 	}
@@ -215,7 +220,6 @@ func (t *timer) newTour(c *Courier) *tour {
 	}
 	r.heldCost = r.cost
 	r.firstOpen = t.firstOpen(r)
-	return r
 }
 
 // firstOpen keeps a courier from being turned from the stop that they are riding to. One who

@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"github.com/courierd/courierd/internal/settings"
-	"github.com/courierd/courierd/internal/travel"
 )
 
 const (
 	// An order that its candidates serve badly gets more, up to this many times.
 	widenings = 3
+	// It gets no more once this share of the budget has gone.
+	gatheringShare = 0.6
 	// Further ahead than this many new orders, a courier's plan is guesswork.
 	maxNewJobs = 5
 )
@@ -24,6 +25,8 @@ type solver struct {
 	columns   []*tour
 	trial     []stop
 	revisions int
+	// atOnce is the most orders that are gathered together.
+	atOnce int
 }
 
 func newSolver(problem Problem) *solver {
@@ -31,10 +34,12 @@ func newSolver(problem Problem) *solver {
 		timer:   newTimer(problem.World, problem.Orders[0].Pickup.Point, problem.Demand),
 		problem: problem,
 		tours:   make(map[*Courier]*tour, 4*len(problem.Orders)),
+		atOnce:  len(problem.Orders),
 	}
 	for i := range problem.Orders {
 		o := &problem.Orders[i]
 		j := s.newJob(&o.Pickup, &o.Dropoff)
+		j.index = i
 		j.loadLimit = o.LoadLimit
 		if o.CashLimit > 0 {
 			j.cash, j.cashLimit = o.Pickup.CashMinor+o.Dropoff.CashMinor, o.CashLimit
@@ -45,6 +50,7 @@ func newSolver(problem Problem) *solver {
 		j.tripMeters = j.from.MetersTo(&j.to)
 		s.jobs = append(s.jobs, j)
 	}
+	s.cutIntoSides()
 	return s
 }
 
@@ -53,64 +59,25 @@ func (s *solver) spent(share float64) bool {
 	return s.tuning.Budget > 0 && float64(s.evaluations) >= share*float64(s.tuning.Budget)
 }
 
-// gather costs an order with the candidates that it does not have yet.
-func (s *solver) gather(index, count int) {
-	j := s.jobs[index]
-	found, more := s.problem.Candidates(index, count)
-	known := len(j.options)
-	var fastest *travel.Pace
-	j.more = more
-	j.options = slices.Grow(j.options, len(found))
-	for _, c := range found {
-		r := s.tours[c]
-		if r == nil {
-			r = s.newTour(c)
-			r.column = len(s.columns)
-			s.tours[c] = r
-			s.columns = append(s.columns, r)
-		}
-		if fastest == nil || r.pace.SecondsPerMeter < fastest.SecondsPerMeter {
-			fastest = &r.pace
-		}
-		if !slices.ContainsFunc(j.options[:known], func(o Option) bool { return o.Courier == c }) {
-			at := s.bestInsertion(r, j, never)
-			j.options = append(j.options, Option{Courier: c, Cost: at.cost - r.cost, alone: at})
-		}
-	}
-	if len(found) > 0 {
-		// Left out, it is taken to wait for two horizons, and then for a ride of its own.
-		ride := s.chart.Seconds(&j.from, &j.to, fastest)
-		dropoff := max(j.collected(0), j.opens) + 2*s.horizon + ride
-		j.leftOut = s.waitingCost(j, dropoff) + (s.tuning.RideWeight+s.tuning.PositionWeight)*2*ride
-	}
-}
-
 // matchAll gives each courier at most one order, at the least cost in all.
 func (s *solver) matchAll() {
-	wanting := make([]bool, len(s.jobs))
-	edges, leftOut := make([][]edge, len(s.jobs)), make([]float64, len(s.jobs))
-	var matched matching
-	for round, count := 0, FirstCandidates(len(s.jobs)); ; round, count = round+1, 3*count {
-		for i, j := range s.jobs {
-			if round > 0 && (!wanting[i] || s.spent(0.6)) {
-				continue
-			}
-			s.gather(i, count)
-			edges[i], leftOut[i] = make([]edge, 0, len(j.options)+1), j.leftOut
-			for _, o := range j.options {
-				if o.Cost < j.leftOut {
-					edges[i] = append(edges[i], edge{o.alone.tour.column, o.Cost})
-				}
-			}
-		}
-		matched = match(edges, leftOut, len(s.columns), s.scanLimit())
-		s.evaluations += matched.scanned / scansInEvaluation
-		for i, j := range s.jobs {
-			wanting[i] = j.more && (matched.columnOf[i] < 0 || matched.price[i] >= costliestIdle(j))
-		}
-		if round == widenings || !slices.Contains(wanting, true) || s.spent(0.6) {
+	count := FirstCandidates(len(s.jobs))
+	for some := range slices.Chunk(s.jobs, s.atOnce) {
+		s.gather(some, count)
+	}
+	matched := s.match()
+	for range widenings {
+		wanting := s.wanting(matched)
+		if len(wanting) == 0 || s.spent(gatheringShare) {
 			break
 		}
+		count *= 3
+		for len(wanting) > 0 && !s.spent(gatheringShare) {
+			some := wanting[:min(len(wanting), s.affordable(count))]
+			s.gather(some, count)
+			wanting = wanting[len(some):]
+		}
+		matched = s.match()
 	}
 	for i, j := range s.jobs {
 		if column := matched.columnOf[i]; column >= 0 {
@@ -118,6 +85,27 @@ func (s *solver) matchAll() {
 			s.insert(j.options[chosen].alone, j)
 		}
 	}
+}
+
+// match matches the orders to the options that they have so far.
+func (s *solver) match() matching {
+	edges, leftOut := make([][]edge, len(s.jobs)), make([]float64, len(s.jobs))
+	for i, j := range s.jobs {
+		edges[i], leftOut[i] = j.edges, j.leftOut
+	}
+	matched := match(edges, leftOut, len(s.columns), s.scanLimit())
+	s.evaluations += matched.scanned / scansInEvaluation
+	return matched
+}
+
+// wanting returns the orders that might do better with more candidates.
+func (s *solver) wanting(matched matching) (jobs []*job) {
+	for i, j := range s.jobs {
+		if j.more && (matched.columnOf[i] < 0 || matched.price[i] >= costliestIdle(j)) {
+			jobs = append(jobs, j)
+		}
+	}
+	return jobs
 }
 
 // FirstCandidates returns how many idle couriers each order is first weighed with. A small
