@@ -19,17 +19,17 @@ func (p *plan) checkDeadlines() {
 	case p.Settling && d.State.Held():
 		// The courier's app may be about to resend what it could not deliver in time.
 	case late && d.State == order.Created:
-		_ = d.Cancel(order.SystemCancels, "not paid in time", p.scene)
+		_ = d.Cancel(order.SystemCancels, "not paid in time", *p.scene)
 	case late && d.Stage == order.StageConfirmation && rules.UnconfirmedAction == settings.ThenCancel:
-		_ = d.Cancel(order.SystemCancels, "not confirmed by the merchant in time", p.scene)
+		_ = d.Cancel(order.SystemCancels, "not confirmed by the merchant in time", *p.scene)
 	case late && d.Stage == order.StageConfirmation:
-		_ = d.Confirm("not confirmed in time, so taken as confirmed", p.scene)
+		_ = d.Confirm("not confirmed in time, so taken as confirmed", *p.scene)
 	case late && d.Stage == order.StageHeld:
 		d.Flag(order.Unplanned, "", "it is held for a run, and nobody has planned it", p.scene.By)
 	case late && d.Stage == order.StageBooked:
 		p.group.starting[d.Run.Shift.CourierID] = append(p.group.starting[d.Run.Shift.CourierID], p)
 	case late && d.State == order.Paid:
-		d.Proceed(p.scene)
+		d.Proceed(*p.scene)
 	case (late || silent) && d.Stage == order.StageAcknowledgement:
 		p.finishWith(d.CourierID, func(s order.Scene) error { return d.Lapse("not acknowledged in time", s) })
 	case late && d.MayLapse():

@@ -1,9 +1,12 @@
 package dispatch
 
 import (
+	"slices"
+
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch/lookahead"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/settings"
 )
 
 // group is what the orders that are decided together share.
@@ -18,6 +21,8 @@ type group struct {
 	trips map[*lookahead.Trip][]*plan
 	// starting holds, by courier, the orders of the runs that are about to start.
 	starting map[string][]*plan
+	// scene is that of the last order planned, or nil.
+	scene *order.Scene
 }
 
 func newGroup(planner Planner, orders []*order.Draft) *group {
@@ -89,7 +94,8 @@ type plan struct {
 	*Snapshot
 	group *group
 	draft *order.Draft
-	scene order.Scene
+	// scene may be shared with other plans, and is never changed.
+	scene *order.Scene
 	// trigger is what led to a trip's going out.
 	trigger order.Trigger
 
@@ -98,13 +104,18 @@ type plan struct {
 	courierID string
 }
 
+// planFor lets orders under the same rules share a scene, which is 2 KB.
 func (s *Snapshot) planFor(d *order.Draft, g *group) *plan {
-	scene := order.Scene{
-		By:     order.Cause{Actor: order.System, Time: s.Now},
-		Rules:  s.Rules(d.Pickup.Point, s.Now),
-		Travel: s.Travel,
+	rules := s.Rules(d.Pickup.Point, s.Now)
+	if g.scene == nil || !sameRules(&g.scene.Rules, &rules) {
+		g.scene = &order.Scene{By: order.Cause{Actor: order.System, Time: s.Now}, Rules: rules, Travel: s.Travel}
 	}
-	return &plan{Snapshot: s, group: g, draft: d, scene: scene}
+	return &plan{Snapshot: s, group: g, draft: d, scene: g.scene}
+}
+
+// sameRules is for the rules of one city at one moment.
+func sameRules(a, b *settings.Rules) bool {
+	return slices.Equal(a.Zones, b.Zones) && slices.Equal(a.Applied, b.Applied)
 }
 
 // finishWith leaves a change until the store has locked the courier whose job it takes or frees.
@@ -114,7 +125,7 @@ func (p *plan) finishWith(courierID string, change func(order.Scene) error) {
 }
 
 func (p *plan) sceneWith(c *courier.Courier) order.Scene {
-	scene := p.scene
+	scene := *p.scene
 	scene.Couriers = map[string]*courier.Courier{c.ID: c}
 	return scene
 }

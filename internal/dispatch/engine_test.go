@@ -68,6 +68,20 @@ func TestARoundDecidesInBatchesWhileItsOutlookIsFresh(t *testing.T) {
 	}
 }
 
+func TestOrdersShareASceneOnlyUnderTheSameRules(t *testing.T) {
+	s, g := cityWith(settings.PlanScore).snapshot(), &group{}
+	s.Rules = func(pickup geo.Point, now time.Time) settings.Rules {
+		return settings.Default().For([]string{fmt.Sprint("zone ", pickup.Lat)}, now)
+	}
+	sceneAt := func(lat float64) *order.Scene {
+		return s.planFor(&order.Draft{Order: order.Order{Pickup: order.Stop{Point: geo.Point{Lat: lat}}}}, g).scene
+	}
+	first, second, elsewhere := sceneAt(1), sceneAt(1), sceneAt(2)
+	if first != second || first.Rules.Zones[0] != "zone 1" || elsewhere.Rules.Zones[0] != "zone 2" {
+		t.Errorf("the scenes are %p, %p and %p", first, second, elsewhere)
+	}
+}
+
 func TestThePlannersAreThoseOfTheAPI(t *testing.T) {
 	var offered []settings.Planner
 	for name, number := range pb.Planner_value {

@@ -12,12 +12,12 @@ func (s Snapshot) OfferAtOnce(d *order.Draft) {
 	if d.State != order.PendingAssign || d.Stage != order.StageOffer {
 		return
 	}
-	p := s.planFor(d.Clone(), nil)
+	p := s.planFor(d.Clone(), newGroup(nil, []*order.Draft{d}))
 	rules := &p.scene.Rules
 	if rules.Planner.PlansAhead() || d.RungsReached(rules.Ladder).Top().Mode != settings.ModeOffer {
 		return
 	}
-	p.group = newGroup(newPlanner(rules.Planner), []*order.Draft{d})
+	p.group.planner = newPlanner(rules.Planner)
 	p.seekCourier()
 	if p.finish == nil && p.draft.Rung == d.Rung && p.draft.HasOpenOffers() {
 		*d = *p.draft

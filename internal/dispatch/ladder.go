@@ -10,9 +10,9 @@ import (
 func (p *plan) seekCourier() {
 	d := p.draft
 	if d.Stage == order.StagePlanned {
-		d.Release(p.releaseReason(), p.scene)
+		d.Release(p.releaseReason(), *p.scene)
 	}
-	d.FollowWeightLimits(p.scene)
+	d.FollowWeightLimits(*p.scene)
 	if d.OffLadder() {
 		return
 	}
@@ -23,16 +23,16 @@ func (p *plan) seekCourier() {
 	// However late dispatch is running, a rung gets its search before it is left.
 	rungIsOver := p.reached(d.RungEndTime) && d.Trigger != order.OnRelease && d.Trigger != order.OnEscalation
 	if p.waitsForBusyCouriers(rungIsOver) {
-		d.KeepForPlanner("all who could take it are busy", p.scene)
+		d.KeepForPlanner("all who could take it are busy", *p.scene)
 		return
 	}
 	if rungIsOver {
-		d.Escalate("no courier yet", p.scene)
+		d.Escalate("no courier yet", *p.scene)
 	}
-	d.FollowSettings(p.scene)
+	d.FollowSettings(*p.scene)
 	hasCandidate := p.tryRung()
 	if !hasCandidate && p.poolIsNext() && !p.Settling {
-		d.Escalate("no candidate", p.scene)
+		d.Escalate("no candidate", *p.scene)
 		p.tryRung()
 	}
 }
@@ -83,7 +83,7 @@ func (p *plan) tryRung() bool {
 		chooseNobody(search)
 		d.RecordSearch(search, "earlier offers are still open; "+search.String(), p.scene.By)
 	case search.Eligible > 0 && mode == settings.ModeOffer:
-		d.MakeOffers(search, p.scene)
+		d.MakeOffers(search, *p.scene)
 	case search.Eligible > 0:
 		best := search.Candidates[0].CourierID
 		p.group.promised[best]++

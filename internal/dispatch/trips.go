@@ -113,7 +113,7 @@ func sendTrip(trip *lookahead.Trip, parts []*plan) Decision {
 		chosen.Standing = p.group.planner.Standing(searches[i], 0)
 	}
 	if first.draft.RungsReached(first.scene.Rules.Ladder).SearchMode() == settings.ModeOffer {
-		order.OfferTrip(decision.Drafts, searches, trip.Route().Outline(), first.scene)
+		order.OfferTrip(decision.Drafts, searches, trip.Route().Outline(), *first.scene)
 		return decision
 	}
 	decision.CourierID = trip.Courier.ID

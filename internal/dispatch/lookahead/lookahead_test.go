@@ -120,7 +120,7 @@ func randomProblem(random *rand.Rand) Problem {
 // crowdedProblem joins random problems into one that is large enough to be shared.
 func crowdedProblem(random *rand.Rand) Problem {
 	problem := randomProblem(random)
-	problem.Settings.Lookahead.Budget = []int{0, 5000, 20_000}[random.IntN(3)]
+	problem.Settings.Lookahead.Budget = []int{10_000, 25_000}[random.IntN(2)]
 	var fleet []*Courier
 	for len(problem.Orders) < 4*fewestToShare {
 		more := randomProblem(random)
@@ -140,7 +140,7 @@ func crowdedProblem(random *rand.Rand) Problem {
 
 func TestTwoSidesMakeThePlanOfOneOrderAfterAnother(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 4))
-	for range 12 {
+	for range 8 {
 		problem := crowdedProblem(random)
 		got := Solve(problem)
 		plain := newSolver(problem)

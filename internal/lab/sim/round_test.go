@@ -94,7 +94,7 @@ func TestTheBudgetCostsUnderOnePercentOnALargeRound(t *testing.T) {
 	}
 }
 
-// Run it with -cpu 1.
+// Run it with -cpu 1,2.
 func BenchmarkRound(b *testing.B) {
 	large, many := rush(2000)
 	small, few := rush(200)
