@@ -1,6 +1,7 @@
 package store
 
 import (
+	"math/rand/v2"
 	"reflect"
 	"testing"
 	"time"
@@ -191,6 +192,29 @@ func TestPositionsKeepTheLastSaved(t *testing.T) {
 		}
 		if got := must(f.Positions(t.Context())); !reflect.DeepEqual(got, want) {
 			t.Errorf("got %d positions, which differ from the %d saved", len(got), len(want))
+		}
+	})
+}
+
+func TestASavedPositionNeverGoesBackInTime(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		random, start := rand.New(rand.NewPCG(1, 1)), f.Now().Truncate(time.Second)
+		newest := make(map[string]courier.Fix)
+		for range 30 {
+			saved := make(map[string]courier.Fix)
+			for _, id := range []string{"a", "b", "c"} {
+				// Times with fractions of different lengths must compare rightly as text too.
+				after := time.Duration(random.IntN(40)) * 250 * time.Millisecond
+				point := geo.Point{Lat: random.Float64(), Lng: random.Float64()}
+				saved[id] = courier.Fix{Point: point, Time: start.Add(after)}
+				if saved[id].Time.After(newest[id].Time) {
+					newest[id] = saved[id]
+				}
+			}
+			expect(t, "save", f.SavePositions(t.Context(), saved), "OK")
+			if got := must(f.Positions(t.Context())); !reflect.DeepEqual(got, newest) {
+				t.Fatalf("got %v, and the newest are %v", got, newest)
+			}
 		}
 	})
 }

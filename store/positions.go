@@ -4,22 +4,27 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/courier"
+	"github.com/courierd/courierd/store/internal/dialect"
 	"github.com/courierd/courierd/store/internal/ent"
-	positions "github.com/courierd/courierd/store/internal/ent/position"
 )
 
-// SavePositions stores couriers' last known positions, by courier ID.
+// SavePositions stores couriers' last known positions, by courier ID. A later one that is stored stays,
+// since another node may have saved it.
 func (s *Shard) SavePositions(ctx context.Context, fixes map[string]courier.Fix) error {
-	for ids := range slices.Chunk(slices.Sorted(maps.Keys(fixes)), batchSize) {
-		insert := s.writer.Position.MapCreateBulk(ids, func(create *ent.PositionCreate, i int) {
-			fix := fixes[ids[i]]
-			create.SetCourierID(ids[i]).SetLat(fix.Point.Lat).SetLng(fix.Point.Lng).SetFixedAt(Storable(fix.Time))
-		})
-		err := insert.OnConflictColumns(positions.FieldCity, positions.FieldCourierID).UpdateNewValues().Exec(ctx)
-		if err != nil {
+	orUpdate := dialect.OrUpdateIfNewer(s.store.db.Name, "city, courier_id", "fixed_at", "lat", "lng")
+	for ids := range slices.Chunk(slices.Sorted(maps.Keys(fixes)), rowsPerStatement) {
+		var args []any
+		for _, id := range ids {
+			fix := fixes[id]
+			args = append(args, s.cityID, id, fix.Point.Lat, fix.Point.Lng, Storable(fix.Time))
+		}
+		rows := strings.Repeat(", (?, ?, ?, ?, ?)", len(ids))[2:]
+		insert := "INSERT INTO positions (city, courier_id, lat, lng, fixed_at) VALUES " + rows + orUpdate
+		if _, err := s.writer.ExecContext(ctx, insert, args...); err != nil {
 			return err
 		}
 	}
