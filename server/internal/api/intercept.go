@@ -47,25 +47,55 @@ func (a *API) intercept(ctx context.Context, c call, handle func(context.Context
 	}()
 	defer recoverInto(&err)
 
-	who, err := a.identify(ctx, &c)
-	if err != nil {
-		return err
+	var in entrance
+	defer in.leave()
+	if c.isStream {
+		err = a.admitStream(ctx, c, &in)
+	} else {
+		err = a.admit(ctx, c, &in)
 	}
-	place, err := a.Limits.enter(ctx, c, who)
 	if err != nil {
-		return err
-	}
-	defer place.leave()
-	if who, err = a.confirm(ctx, c, who); err != nil {
 		return err
 	}
 
-	err = handle(context.WithValue(ctx, callerKey{}, who), c, place)
+	err = handle(in.ctx, in.call, in.place)
 	if c.isOpen {
 		// These services word their own errors, which hold nothing to hide.
 		return status.Convert(err).Err()
 	}
 	return err
+}
+
+// entrance is how far a call has been let in. Once it is in, ctx has its caller.
+type entrance struct {
+	ctx   context.Context
+	call  call
+	place *admitted
+}
+
+func (in *entrance) leave() {
+	if in.place != nil {
+		in.place.leave()
+	}
+}
+
+func (a *API) admit(ctx context.Context, c call, in *entrance) error {
+	who, err := a.identify(ctx, &c)
+	if err != nil {
+		return err
+	}
+	if in.place, err = a.Limits.enter(ctx, c, who); err != nil {
+		return err
+	}
+	if who, err = a.confirm(ctx, c, who); err != nil {
+		return err
+	}
+	in.ctx, in.call = context.WithValue(ctx, callerKey{}, who), c
+	return nil
+}
+
+func (a *API) admitStream(ctx context.Context, c call, in *entrance) error {
+	return onSpareStack(func() error { return a.admit(ctx, c, in) })
 }
 
 func (a *API) interceptUnary(
