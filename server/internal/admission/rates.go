@@ -18,13 +18,8 @@ type Rates struct {
 	perSecond int
 
 	mu      sync.Mutex
-	callers map[string]*allowance
+	callers map[string]*Allowance
 	swept   time.Time
-}
-
-type allowance struct {
-	calls   *rate.Limiter
-	streams int
 }
 
 // NewRates returns nil for a rate of 0.
@@ -32,22 +27,22 @@ func NewRates(perSecond int) *Rates {
 	if perSecond == 0 {
 		return nil
 	}
-	return &Rates{perSecond: perSecond, callers: make(map[string]*allowance)}
+	return &Rates{perSecond: perSecond, callers: make(map[string]*Allowance)}
 }
 
-// Limiter returns the allowance of a caller who has a stream open, for its messages.
-func (r *Rates) Limiter(caller string) *rate.Limiter {
+// Allowance returns that of a caller who has a stream open, for its messages.
+func (r *Rates) Allowance(caller string) *Allowance {
 	if r == nil {
-		return rate.NewLimiter(rate.Inf, 0)
+		return nil
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.allowanceOf(caller).calls
+	return r.allowanceOf(caller)
 }
 
-func (r *Rates) allowanceOf(caller string) *allowance {
+func (r *Rates) allowanceOf(caller string) *Allowance {
 	if r.callers[caller] == nil {
-		r.callers[caller] = &allowance{calls: rate.NewLimiter(rate.Limit(r.perSecond), burstSeconds*r.perSecond)}
+		r.callers[caller] = &Allowance{calls: rate.NewLimiter(rate.Limit(r.perSecond), burstSeconds*r.perSecond)}
 	}
 	return r.callers[caller]
 }
@@ -89,7 +84,7 @@ func (r *Rates) sweep(now time.Time) {
 	}
 	r.swept = now
 	for caller, a := range r.callers {
-		if a.streams == 0 && a.calls.TokensAt(now) >= float64(a.calls.Burst()) {
+		if a.isAsGoodAsNew(now) {
 			delete(r.callers, caller)
 		}
 	}

@@ -50,6 +50,7 @@ type API struct {
 // NewServer returns a gRPC server with every service behind the interceptor.
 func (a *API) NewServer(options ...grpc.ServerOption) *grpc.Server {
 	server := grpc.NewServer(append(options,
+		grpc.ForceServerCodecV2(newCodec()),
 		grpc.UnaryInterceptor(a.interceptUnary),
 		grpc.StreamInterceptor(a.interceptStream),
 	)...)

@@ -15,16 +15,15 @@ import (
 
 const maxFixesInBatch = 1000
 
-// reportBatch returns the first reason why a fix was ignored, or nil.
-func reportBatch(caller work.Courier, batch []*pb.Fix) error {
+func readingsOf(batch []*pb.Fix) ([]work.Reading, error) {
 	if len(batch) > maxFixesInBatch {
-		return refusal.Invalid("fixes", "has %d fixes; the limit is %d", len(batch), maxFixesInBatch)
+		return nil, refusal.Invalid("fixes", "has %d fixes; the limit is %d", len(batch), maxFixesInBatch)
 	}
 	readings := make([]work.Reading, len(batch))
 	for i, given := range batch {
 		readings[i] = readingOf("fixes["+strconv.Itoa(i)+"]", given)
 	}
-	return caller.ReportBatch(readings)
+	return readings, nil
 }
 
 func readingOf(field string, given *pb.Fix) work.Reading {
@@ -37,16 +36,16 @@ func readingOf(field string, given *pb.Fix) work.Reading {
 }
 
 // parseFix refuses only a bad point. Phones have many ways to say that the rest is unknown, such
-// as -1, NaN or the year 1970, and the position is good all the same.
-func parseFix(given *pb.Fix) (courier.Fix, error) {
+// as -1, NaN or the year 1970, and the position is good all the same. A refused fix has its time alone.
+func parseFix(given *pb.Fix) (fix courier.Fix, err error) {
+	if given.GetTime().GetSeconds() > 0 {
+		fix.Time, _ = parseTime("time", given.GetTime()) // A time that cannot be one stays zero.
+	}
 	point, err := parsePoint("point", given.GetPoint())
 	if err != nil {
-		return courier.Fix{}, err
+		return fix, err
 	}
-	fix := courier.Fix{Point: point}
-	if taken, err := parseTime("time", given.GetTime()); err == nil && taken.Unix() > 0 {
-		fix.Time = taken
-	}
+	fix.Point = point
 	// NaN fails each of these comparisons.
 	if heading := given.GetHeadingDegrees(); given.HeadingDegrees != nil && heading >= 0 && heading <= 360 {
 		fix.Heading, fix.HasHeading = heading, true

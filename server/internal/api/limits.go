@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/time/rate"
 	grpcpeer "google.golang.org/grpc/peer"
 
 	"github.com/courierd/courierd/internal/access"
@@ -199,9 +198,9 @@ func (in *admitted) leave() {
 	}
 }
 
-// messagePace returns the allowance that the messages of a caller's stream share with their calls.
-func (l *Limits) messagePace(who access.Principal) *rate.Limiter {
-	return l.rates[who.Role.Traffic()].Limiter(who.Name())
+// allowanceOf returns what the messages of a caller's stream share with their calls.
+func (l *Limits) allowanceOf(who access.Principal) *admission.Allowance {
+	return l.rates[who.Role.Traffic()].Allowance(who.Name())
 }
 
 // browserOf is hostOf, but sees through the gateway, which has no address and adds its caller's to the header.

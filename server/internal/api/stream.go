@@ -10,6 +10,7 @@ import (
 	"github.com/courierd/courierd/internal/refusal"
 	"github.com/courierd/courierd/internal/token"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/admission"
 	"github.com/courierd/courierd/server/internal/app"
 	"github.com/courierd/courierd/server/internal/app/work"
 	"github.com/courierd/courierd/server/internal/fleet"
@@ -32,7 +33,7 @@ type streamService struct {
 
 func (s streamService) Connect(stream grpc.BidiStreamingServer[pb.ConnectRequest, pb.ConnectResponse]) error {
 	inbox := make(chan inbound, inboxSize)
-	c := &courierStream{API: s.API, transmit: stream.Send, receive: stream.Recv, inbox: inbox}
+	c := &courierStream{API: s.API, transmit: stream.Send, receive: stream.RecvMsg, inbox: inbox}
 	return c.serve(stream.Context())
 }
 
@@ -42,13 +43,14 @@ type courierStream struct {
 	*API
 	transmit func(*pb.ConnectResponse) error
 	// receive and inbox are nil if the app cannot send, and heartbeat if it can.
-	receive   func() (*pb.ConnectRequest, error)
+	receive   func(into any) error
 	inbox     chan inbound
 	heartbeat <-chan time.Time
 
-	courier work.Courier
-	session *fleet.Session
-	end     context.CancelCauseFunc
+	allowance *admission.Allowance
+	courier   work.Courier
+	session   *fleet.Session
+	end       context.CancelCauseFunc
 
 	// The rest belongs to the writer.
 	tokenExpiry time.Time
@@ -68,7 +70,7 @@ type inbound struct {
 func (c *courierStream) serve(ctx context.Context) error {
 	ctx, c.end = context.WithCancelCause(ctx)
 	defer c.end(nil)
-	if err := c.open(ctx); err != nil {
+	if err := onSpareStack(func() error { return c.open(ctx) }); err != nil {
 		return err
 	}
 	defer c.session.Close()
@@ -83,7 +85,6 @@ func (c *courierStream) serve(ctx context.Context) error {
 	return nil
 }
 
-// open is apart so that its large frame does not stay on the stack for the stream's life.
 func (c *courierStream) open(ctx context.Context) (err error) {
 	who := callerOf(ctx)
 	if c.courier, err = work.Begin(ctx, c.Env, who); err != nil {
@@ -92,6 +93,7 @@ func (c *courierStream) open(ctx context.Context) (err error) {
 	if c.session, err = c.courier.Connect(who.IssueTime, c.end); err != nil {
 		return err
 	}
+	c.allowance = c.Limits.allowanceOf(who)
 	c.tokenExpiry = who.ExpireTime
 	c.expiryTimer = time.AfterFunc(time.Until(c.tokenExpiry), func() { c.end(token.Expired(time.Now())) })
 	c.stallTimer = time.AfterFunc(c.StallTimeout, func() { c.end(c.errStalled()) })

@@ -5,12 +5,9 @@ import (
 	"context"
 	"errors"
 	"io"
-	"time"
 
-	"golang.org/x/time/rate"
-
-	"github.com/courierd/courierd/internal/refusal"
-	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server/internal/admission"
+	"github.com/courierd/courierd/server/internal/app/work"
 )
 
 // In a batch, this many fixes cost as much as a message of their own.
@@ -18,9 +15,9 @@ const fixesPerMessage = 20
 
 // read takes in fixes at once and queues commands, until the app closes its side.
 func (c *courierStream) read(ctx context.Context) error {
-	pace := c.Limits.messagePace(callerOf(ctx))
+	message := new(incoming)
 	for {
-		request, err := c.receive()
+		err := c.receive(message)
 		if errors.Is(err, io.EOF) {
 			close(c.inbox)
 			return nil
@@ -28,41 +25,45 @@ func (c *courierStream) read(ctx context.Context) error {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		if err := waitForPace(ctx, pace, request); err != nil {
+		if err := waitForPace(ctx, c.allowance, len(message.fixes), c.courier.CountStored(message.fixes)); err != nil {
 			return err
 		}
-		if command, isCommand := request.GetMessage().(*pb.ConnectRequest_Command); isCommand {
+		if message.command != nil {
 			select {
-			case c.inbox <- inbound{command: command.Command}:
+			case c.inbox <- inbound{command: message.command}:
 				continue
 			case <-ctx.Done():
 				return ctx.Err()
 			}
 		}
 		// Telling the app why a fix was ignored is a courtesy, which never waits nor crowds out commands.
-		if ignored := c.report(request); ignored != nil && len(c.inbox) < inboxSize/2 {
+		if ignored := takeIn(&c.courier, message); ignored != nil && len(c.inbox) < inboxSize/2 {
 			c.inbox <- inbound{ignored: ignored}
 		}
+		// A batch is large, and the next message may be long in coming.
+		message.fixes = nil
 	}
 }
 
 // waitForPace slows a flood and does not refuse it: flow control holds the rest on the phone.
-func waitForPace(ctx context.Context, pace *rate.Limiter, request *pb.ConnectRequest) error {
-	cost := 1 + len(request.GetFixes().GetFixes())/fixesPerMessage
-	cost = min(cost, max(1, pace.Burst()))
-	if pace.AllowN(time.Now(), cost) {
-		return nil
+// Stored fixes have an allowance of their own, so that a live one never waits behind them.
+func waitForPace(ctx context.Context, allowance *admission.Allowance, fixes, stored int) error {
+	if stored > 0 && allowance.TakeStored(stored) {
+		if stored == fixes {
+			return nil
+		}
+		fixes -= stored
 	}
-	return pace.WaitN(ctx, cost)
+	return allowance.Wait(ctx, 1+fixes/fixesPerMessage)
 }
 
-// report takes in a message that is no command, and returns why it was ignored, or nil.
-func (c *courierStream) report(request *pb.ConnectRequest) error {
-	switch message := request.GetMessage().(type) {
-	case *pb.ConnectRequest_Fix:
-		return c.courier.Report(readingOf("fix", message.Fix))
-	case *pb.ConnectRequest_Fixes:
-		return reportBatch(c.courier, message.Fixes.GetFixes())
+// takeIn handles a message that is no command, and returns why it was ignored, or nil.
+func takeIn(sender *work.Courier, message *incoming) error {
+	switch {
+	case message.invalid != nil:
+		return message.invalid
+	case message.isBatch:
+		return sender.ReportBatch(message.fixes)
 	}
-	return refusal.Invalid("message", "needs one of fix, fixes and command")
+	return sender.Report(message.fixes[0])
 }

@@ -61,7 +61,10 @@ func (s workService) ReportFixes(ctx context.Context, request *pb.ReportFixesReq
 	if err != nil {
 		return nil, err
 	}
-	ignored := reportBatch(caller, request.GetFixes())
+	readings, ignored := readingsOf(request.GetFixes())
+	if ignored == nil {
+		ignored = caller.ReportBatch(readings)
+	}
 	return &pb.ReportFixesResponse{Ignored: s.refusalProto(ctx, ignored)}, nil
 }
 

@@ -132,6 +132,20 @@ func (r Reading) at(now time.Time) courier.Fix {
 	return fix
 }
 
+// A fix that is older than this was kept on the phone, and is not live.
+const storedAfter = 5 * time.Second
+
+// CountStored returns how many of the fixes are not live.
+func (c Courier) CountStored(readings []Reading) (stored int) {
+	now := c.env.Store.Now()
+	for _, reading := range readings {
+		if taken := reading.Fix.Time; !taken.IsZero() && now.Sub(taken) > storedAfter {
+			stored++
+		}
+	}
+	return stored
+}
+
 // Report takes in a fix, or says why it is ignored.
 func (c Courier) Report(reading Reading) error {
 	now := c.env.Store.Now()
