@@ -103,8 +103,12 @@ func (p *parts) openStore(ctx context.Context) (err error) {
 	}
 	p.metrics = metrics.New(p.store, p.Outside.AMQP != "", cmp.Or(p.Watching.MetricsCities, metrics.DefaultMostCities))
 	p.cities = city.NewRuntimes(city.Config{
-		Store:      p.store,
-		Fleet:      fleet.Config{Clustered: p.Cluster.shared(), OnIgnored: p.metrics.IgnoredFix},
+		Store: p.store,
+		Fleet: fleet.Config{
+			Clustered: p.Cluster.shared(),
+			OnIgnored: p.metrics.IgnoredFix,
+			Encode:    api.EncodeCourier,
+		},
 		Roads:      p.roads,
 		Duties:     p.duties(),
 		HearsAll:   func() bool { return p.node.HearsAll() },

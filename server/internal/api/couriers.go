@@ -109,7 +109,7 @@ func courierProto(v couriers.View) *pb.Courier {
 	return shown
 }
 
-// courierMessage is a courier and what it points to, in one allocation that a search can fill again and again.
+// courierMessage is a courier and what it points to, in one allocation.
 type courierMessage struct {
 	courier pb.Courier
 	rating  float64

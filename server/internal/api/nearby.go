@@ -3,12 +3,15 @@ package api
 import (
 	"cmp"
 	"context"
+	"math"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/courierd/courierd/internal/dispatch"
+	"github.com/courierd/courierd/internal/courier"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server/internal/app/couriers"
+	"github.com/courierd/courierd/server/internal/fleet"
 )
 
 const (
@@ -39,42 +42,99 @@ func (s courierService) SearchNearbyCouriers(
 	return found.response(), err
 }
 
-// nearbyList encodes each courier as they are found, through one message that it fills again.
-// Encoded lists join by being concatenated. BenchmarkNearbyAnswer shows what that saves.
+// EncodeCourier returns a record as a search shows it, for fleet.Config.
+func EncodeCourier(record *courier.Courier) []byte {
+	encoded, _ := proto.Marshal(new(courierMessage).show(record)) // Stored text is valid UTF-8, so it cannot fail.
+	return encoded
+}
+
+// nearbyList writes the answer's bytes as couriers are found: a record that is encoded already, and then
+// what moves. BenchmarkNearbyAnswer shows what that saves, and a test holds it to protobuf's own encoding.
 type nearbyList struct {
 	system  pb.CoordinateSystem
-	encoded []byte
-
-	listOfOne pb.SearchNearbyCouriersResponse
-	near      pb.NearbyCourier
-	record    courierMessage
-	fix       fixMessage
+	encoded wire
 }
 
 func newNearbyList(limit int, system pb.CoordinateSystem) *nearbyList {
-	l := &nearbyList{system: system, encoded: make([]byte, 0, limit*usualNearbyBytes)}
-	l.listOfOne.Couriers = []*pb.NearbyCourier{&l.near}
-	return l
+	return &nearbyList{system: system, encoded: make(wire, 0, limit*usualNearbyBytes)}
 }
 
-// add runs under the city's lock, so it moves the one point itself: inSystem would take ten times as long.
-func (l *nearbyList) add(c dispatch.Courier, meters float64) (err error) {
-	l.near.DistanceMeters = meters
-	l.near.Courier = l.record.show(c.Courier)
-	l.near.Courier.Position = l.fix.show(c.Fix)
-	l.near.Courier.Connected = c.Connected
-	if l.system != pb.CoordinateSystem_COORDINATE_SYSTEM_UNSPECIFIED {
-		moved := c.Fix.Point.In(systems[l.system])
-		l.fix.lat, l.fix.lng = moved.Lat, moved.Lng
-		l.fix.point.System = &l.system
+// The numbers of the fields that nearbyList writes, as in courier.proto, common.proto and timestamp.proto.
+const (
+	responseCouriers protowire.Number = 1
+
+	nearbyCourier  protowire.Number = 1
+	nearbyDistance protowire.Number = 2
+
+	courierPosition  protowire.Number = 10
+	courierConnected protowire.Number = 11
+
+	fixPoint    protowire.Number = 1
+	fixTime     protowire.Number = 2
+	fixHeading  protowire.Number = 3
+	fixAccuracy protowire.Number = 4
+
+	pointLat    protowire.Number = 1
+	pointLng    protowire.Number = 2
+	pointSystem protowire.Number = 3
+
+	timeSeconds protowire.Number = 1
+	timeNanos   protowire.Number = 2
+)
+
+func (l *nearbyList) add(c fleet.Found) {
+	shown := append(make(wire, 0, 256), c.Encoded...)
+	shown = shown.message(courierPosition, l.appendFix(make(wire, 0, 96), c.Fix))
+	if c.Connected {
+		shown = shown.integer(courierConnected, 1)
 	}
-	l.encoded, err = proto.MarshalOptions{}.MarshalAppend(l.encoded, &l.listOfOne)
-	return err
+	near := make(wire, 0, 256).message(nearbyCourier, shown)
+	if c.Meters != 0 {
+		near = near.double(nearbyDistance, c.Meters)
+	}
+	l.encoded = l.encoded.message(responseCouriers, near)
+}
+
+// appendFix moves the point itself, since inSystem does not look into encoded bytes.
+func (l *nearbyList) appendFix(to wire, fix courier.Fix) wire {
+	at := fix.Point
+	if l.system != pb.CoordinateSystem_COORDINATE_SYSTEM_UNSPECIFIED {
+		at = at.In(systems[l.system])
+	}
+	point := make(wire, 0, 32).double(pointLat, at.Lat).double(pointLng, at.Lng).integer(pointSystem, int64(l.system))
+	taken := make(wire, 0, 32).integer(timeSeconds, fix.Time.Unix()).integer(timeNanos, int64(fix.Time.Nanosecond()))
+	to = to.message(fixPoint, point).message(fixTime, taken)
+	if fix.HasHeading {
+		to = to.double(fixHeading, fix.Heading)
+	}
+	if fix.ErrorMeters != 0 {
+		to = to.double(fixAccuracy, fix.ErrorMeters)
+	}
+	return to
 }
 
 // response is right once it has been sent: until then its couriers are unknown fields.
 func (l *nearbyList) response() *pb.SearchNearbyCouriersResponse {
 	response := &pb.SearchNearbyCouriersResponse{}
-	response.ProtoReflect().SetUnknown(l.encoded)
+	response.ProtoReflect().SetUnknown([]byte(l.encoded))
 	return response
+}
+
+// wire is an encoded message, to which each method appends a field.
+type wire []byte
+
+func (w wire) message(field protowire.Number, value wire) wire {
+	return protowire.AppendBytes(protowire.AppendTag(w, field, protowire.BytesType), value)
+}
+
+func (w wire) double(field protowire.Number, value float64) wire {
+	return protowire.AppendFixed64(protowire.AppendTag(w, field, protowire.Fixed64Type), math.Float64bits(value))
+}
+
+// integer leaves out a zero.
+func (w wire) integer(field protowire.Number, value int64) wire {
+	if value == 0 {
+		return w
+	}
+	return protowire.AppendVarint(protowire.AppendTag(w, field, protowire.VarintType), uint64(value))
 }

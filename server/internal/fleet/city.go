@@ -27,6 +27,8 @@ type Config struct {
 	Clustered bool
 	// OnIgnored hears why each fix was ignored.
 	OnIgnored func(refusal.Reason)
+	// Encode, if set, gives a record as a search answers with it. A record is found far more often than it changes.
+	Encode func(*courier.Courier) []byte
 }
 
 // City holds one city's couriers. It is safe for concurrent use.
@@ -68,11 +70,13 @@ type City struct {
 
 type member struct {
 	// record is replaced and never edited, so that it can be shown without a copy.
-	record  *courier.Courier
-	track   courier.Track
+	record *courier.Courier
+	// encoded is Config.Encode of the record.
+	encoded []byte
 	session *Session
 	// elsewhere is their newest session on another node, while that node is linked.
 	elsewhere remoteSession
+	track     courier.Track
 	// local is true while this node was the last to hear from them, and unsent while they are in the city's list.
 	local, unsent bool
 	// heard starts when the courier is first known, which allows for a restart.
@@ -84,7 +88,8 @@ type member struct {
 	left       []leftStop
 	odometer   travel.Odometer
 	// savedTime is the time of the fix that the database has, or another node will give it.
-	savedTime time.Time
+	savedTime    time.Time
+	watchedUntil time.Time
 }
 
 // New returns a city with no couriers. It takes in changes even before Load, so that it misses none.
@@ -178,14 +183,16 @@ func (c *City) Learn(record courier.Courier) {
 func (c *City) learn(record courier.Courier) *member {
 	m := c.members[record.ID]
 	if m == nil {
-		m = &member{record: &record, heard: c.shard.Now()}
+		m = &member{heard: c.shard.Now()}
+		c.setRecord(m, &record)
 		c.members[record.ID] = m
 		c.reindexStops(m)
 	}
 	if record.Version > m.record.Version {
 		m.noteLeftStops(record.Route)
 		c.noteRide(m, &record)
-		m.record, m.stillSince = &record, c.shard.Now()
+		c.setRecord(m, &record)
+		m.stillSince = c.shard.Now()
 		c.reindex(m)
 		c.reindexStops(m)
 	}
@@ -195,6 +202,13 @@ func (c *City) learn(record courier.Courier) *member {
 		}
 	}
 	return m
+}
+
+func (c *City) setRecord(m *member, record *courier.Courier) {
+	m.record = record
+	if c.config.Encode != nil {
+		m.encoded = c.config.Encode(record)
+	}
 }
 
 // adopt takes in a fix that has been judged before, unless a newer one is known.

@@ -15,10 +15,39 @@ func (m *member) view() dispatch.Courier {
 	return dispatch.Courier{
 		Courier:    m.record,
 		Fix:        m.track.Last,
-		Connected:  m.session != nil || m.elsewhere.node != "",
+		Connected:  m.connected(),
 		HeardTime:  m.heard,
 		StillSince: m.stillSince,
 		LeaveTime:  m.odometer.LeaveTime,
+	}
+}
+
+func (m *member) connected() bool { return m.session != nil || m.elsewhere.node != "" }
+
+// Found is a courier whom Nearby has found.
+type Found struct {
+	Record *courier.Courier
+	// Encoded is Config.Encode of the record.
+	Encoded   []byte
+	Fix       courier.Fix
+	Connected bool
+	Meters    float64
+}
+
+// Nearby is Within, or WithRoom, for answering a caller.
+func (c *City) Nearby(center geo.Point, radiusMeters float64, withRoom bool) iter.Seq[Found] {
+	index := &c.index
+	if withRoom {
+		index = &c.withRoom
+	}
+	return func(yield func(Found) bool) {
+		c.mu.RLock()
+		defer c.mu.RUnlock()
+		for m, meters := range index.Nearest(center, radiusMeters) {
+			if !yield(Found{m.record, m.encoded, m.track.Last, m.connected(), meters}) {
+				return
+			}
+		}
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/courierd/courierd/geo"
 	"github.com/courierd/courierd/internal/access"
-	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/token"
 	"github.com/courierd/courierd/server/internal/app"
 	"github.com/courierd/courierd/server/internal/board"
@@ -22,11 +21,11 @@ type Search struct {
 	UnderLoadLimit bool
 }
 
-// Nearby gives found each online courier with a fresh position, nearest first, and their distance.
+// Nearby gives found each online courier with a fresh position, nearest first.
 // It asks memory alone, and holds the city's lock while found runs.
 func (s Service) Nearby(
 	ctx context.Context, who access.Principal, cityID string, search Search,
-	found func(c dispatch.Courier, meters float64) error,
+	found func(fleet.Found),
 ) error {
 	live, err := s.watch(ctx, who, cityID)
 	if err != nil {
@@ -38,19 +37,16 @@ func (s Service) Nearby(
 	}
 	now := s.Store.Now()
 	rules := record.Rules(search.Point, now)
-	within := live.Within
-	if search.UnderLoadLimit {
-		within = live.WithRoom
-	}
 	count := 0
-	for c, meters := range within(search.Point, search.RadiusMeters) {
-		tooBusy := search.UnderLoadLimit && c.Route.Load() >= c.Limit(rules.LoadLimit)
+	for c := range live.Nearby(search.Point, search.RadiusMeters, search.UnderLoadLimit) {
+		tooBusy := search.UnderLoadLimit && c.Record.Route.Load() >= c.Record.Limit(rules.LoadLimit)
 		if tooBusy || !c.Fix.Fresh(now, rules.FixFreshFor.Duration) {
 			continue
 		}
 		count++
-		if err := found(c, meters); err != nil || count == search.Limit {
-			return err
+		found(c)
+		if count == search.Limit {
+			break
 		}
 	}
 	return nil
