@@ -9,6 +9,7 @@ import (
 
 	"github.com/courierd/courierd/internal/testserver"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/server"
 )
 
 func TestABadOptionalPartNeverCostsThePosition(t *testing.T) {
@@ -38,4 +39,48 @@ func TestABadOptionalPartNeverCostsThePosition(t *testing.T) {
 			t.Errorf("%v was kept as %v", fix, kept)
 		}
 	}
+}
+
+// At this rate, the stored fixes would hold the live one up for an hour if they counted.
+func TestALiveFixNeverWaitsBehindStoredOnes(t *testing.T) {
+	t.Parallel()
+	n := start(t, server.Config{Limits: server.Limits{PhoneRate: 1}})
+	stream := n.connect(n.Register("c"))
+	taken := time.Now().Add(-24 * time.Hour)
+	stored := func(at *pb.Point) *pb.Fix {
+		taken = taken.Add(time.Second)
+		return &pb.Fix{Point: at, Time: timestamppb.New(taken)}
+	}
+	for range 1500 {
+		stream.fix(stored(testserver.North(100)))
+		stream.fix(stored(nil))
+	}
+	for range 20 {
+		batch := &pb.FixBatch{}
+		for range 1000 {
+			batch.Fixes = append(batch.Fixes, stored(testserver.North(100)))
+		}
+		n.Check(stream.Send(&pb.ConnectRequest{Message: &pb.ConnectRequest_Fixes{Fixes: batch}}))
+	}
+	live := testserver.North(150)
+	stream.fix(&pb.Fix{Point: live})
+	n.eventually(func() (any, bool) {
+		position := n.courier("c").GetPosition()
+		return position, position.GetPoint().GetLat() == live.GetLat()
+	})
+}
+
+func TestAPhoneHearsThatItIsWatchedThroughAnotherNode(t *testing.T) {
+	first, _ := startCluster(t, server.Config{})
+	second := first.join("second")
+	link, id := first.Courier("c", 500), first.Place()
+	first.Check(link.Accept(first.Context(), first.AwaitOffers(link, 1)[0].GetId()))
+	if pace := link.State().GetFixPace(); pace.GetWatchEndTime() != nil || pace.GetHeartbeat().GetSeconds() != 20 {
+		t.Fatalf("before anybody looked, the pace was %v", pace)
+	}
+	made := first.rest("POST /v1/cities/"+city+"/orders/"+id+":createTrackingLink", "{}")
+	second.eventually(func() (any, bool) {
+		seen := second.rest("GET /v1/tracking", "", "Authorization", "Bearer "+made.at("token"))
+		return seen, link.State().GetFixPace().GetWatchEndTime().AsTime().After(time.Now())
+	})
 }

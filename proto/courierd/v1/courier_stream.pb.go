@@ -9,6 +9,7 @@ package courierdv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
@@ -363,7 +364,9 @@ type CourierState struct {
 	// their own.
 	CashInHand *Money `protobuf:"bytes,11,opt,name=cash_in_hand,json=cashInHand,proto3" json:"cash_in_hand,omitempty"`
 	// The most that they may carry, if the city has a limit.
-	CashLimit     *Money `protobuf:"bytes,12,opt,name=cash_limit,json=cashLimit,proto3" json:"cash_limit,omitempty"`
+	CashLimit *Money `protobuf:"bytes,12,opt,name=cash_limit,json=cashLimit,proto3" json:"cash_limit,omitempty"`
+	// Which positions the server needs. An app may send more.
+	FixPace       *FixPace `protobuf:"bytes,13,opt,name=fix_pace,json=fixPace,proto3" json:"fix_pace,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -482,6 +485,96 @@ func (x *CourierState) GetCashLimit() *Money {
 	return nil
 }
 
+func (x *CourierState) GetFixPace() *FixPace {
+	if x != nil {
+		return x.FixPace
+	}
+	return nil
+}
+
+// When a position is worth sending: once the courier has moved far enough from the last one that
+// was sent, once the heartbeat has passed, and before each command.
+type FixPace struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How far is far enough.
+	MoveMeters float64 `protobuf:"fixed64,1,opt,name=move_meters,json=moveMeters,proto3" json:"move_meters,omitempty"`
+	// The longest time between two fixes.
+	Heartbeat *durationpb.Duration `protobuf:"bytes,2,opt,name=heartbeat,proto3" json:"heartbeat,omitempty"`
+	// Takes the place of move_meters near the route's next stop, and while somebody watches.
+	CloseMoveMeters float64 `protobuf:"fixed64,3,opt,name=close_move_meters,json=closeMoveMeters,proto3" json:"close_move_meters,omitempty"`
+	// How near to that stop is near.
+	NearStopMeters float64 `protobuf:"fixed64,4,opt,name=near_stop_meters,json=nearStopMeters,proto3" json:"near_stop_meters,omitempty"`
+	// Somebody watches the courier until this time, by the server's clock. A later state may extend it.
+	WatchEndTime  *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=watch_end_time,json=watchEndTime,proto3" json:"watch_end_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FixPace) Reset() {
+	*x = FixPace{}
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FixPace) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FixPace) ProtoMessage() {}
+
+func (x *FixPace) ProtoReflect() protoreflect.Message {
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FixPace.ProtoReflect.Descriptor instead.
+func (*FixPace) Descriptor() ([]byte, []int) {
+	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *FixPace) GetMoveMeters() float64 {
+	if x != nil {
+		return x.MoveMeters
+	}
+	return 0
+}
+
+func (x *FixPace) GetHeartbeat() *durationpb.Duration {
+	if x != nil {
+		return x.Heartbeat
+	}
+	return nil
+}
+
+func (x *FixPace) GetCloseMoveMeters() float64 {
+	if x != nil {
+		return x.CloseMoveMeters
+	}
+	return 0
+}
+
+func (x *FixPace) GetNearStopMeters() float64 {
+	if x != nil {
+		return x.NearStopMeters
+	}
+	return 0
+}
+
+func (x *FixPace) GetWatchEndTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.WatchEndTime
+	}
+	return nil
+}
+
 // An order in the pool.
 type Listing struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -497,7 +590,7 @@ type Listing struct {
 
 func (x *Listing) Reset() {
 	*x = Listing{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[4]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -509,7 +602,7 @@ func (x *Listing) String() string {
 func (*Listing) ProtoMessage() {}
 
 func (x *Listing) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[4]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -522,7 +615,7 @@ func (x *Listing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Listing.ProtoReflect.Descriptor instead.
 func (*Listing) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{4}
+	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Listing) GetId() string {
@@ -567,7 +660,7 @@ type Offer struct {
 
 func (x *Offer) Reset() {
 	*x = Offer{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[5]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -579,7 +672,7 @@ func (x *Offer) String() string {
 func (*Offer) ProtoMessage() {}
 
 func (x *Offer) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[5]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -592,7 +685,7 @@ func (x *Offer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Offer.ProtoReflect.Descriptor instead.
 func (*Offer) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{5}
+	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Offer) GetId() string {
@@ -698,7 +791,7 @@ type Job struct {
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[6]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -710,7 +803,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[6]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -723,7 +816,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{6}
+	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Job) GetOrderId() string {
@@ -923,7 +1016,7 @@ type RouteStop struct {
 
 func (x *RouteStop) Reset() {
 	*x = RouteStop{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[7]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -935,7 +1028,7 @@ func (x *RouteStop) String() string {
 func (*RouteStop) ProtoMessage() {}
 
 func (x *RouteStop) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[7]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -948,7 +1041,7 @@ func (x *RouteStop) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RouteStop.ProtoReflect.Descriptor instead.
 func (*RouteStop) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{7}
+	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *RouteStop) GetOrderId() string {
@@ -987,7 +1080,7 @@ type CommandResult struct {
 
 func (x *CommandResult) Reset() {
 	*x = CommandResult{}
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[8]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -999,7 +1092,7 @@ func (x *CommandResult) String() string {
 func (*CommandResult) ProtoMessage() {}
 
 func (x *CommandResult) ProtoReflect() protoreflect.Message {
-	mi := &file_courierd_v1_courier_stream_proto_msgTypes[8]
+	mi := &file_courierd_v1_courier_stream_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1012,7 +1105,7 @@ func (x *CommandResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommandResult.ProtoReflect.Descriptor instead.
 func (*CommandResult) Descriptor() ([]byte, []int) {
-	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{8}
+	return file_courierd_v1_courier_stream_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *CommandResult) GetCommandId() string {
@@ -1040,7 +1133,7 @@ var File_courierd_v1_courier_stream_proto protoreflect.FileDescriptor
 
 const file_courierd_v1_courier_stream_proto_rawDesc = "" +
 	"\n" +
-	" courierd/v1/courier_stream.proto\x12\vcourierd.v1\x1a\x19courierd/v1/command.proto\x1a\x18courierd/v1/common.proto\x1a\x19courierd/v1/courier.proto\x1a\x17courierd/v1/order.proto\x1a\x17courierd/v1/proof.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa2\x01\n" +
+	" courierd/v1/courier_stream.proto\x12\vcourierd.v1\x1a\x19courierd/v1/command.proto\x1a\x18courierd/v1/common.proto\x1a\x19courierd/v1/courier.proto\x1a\x17courierd/v1/order.proto\x1a\x17courierd/v1/proof.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa2\x01\n" +
 	"\x0eConnectRequest\x12$\n" +
 	"\x03fix\x18\x01 \x01(\v2\x10.courierd.v1.FixH\x00R\x03fix\x12-\n" +
 	"\x05fixes\x18\x02 \x01(\v2\x15.courierd.v1.FixBatchH\x00R\x05fixes\x120\n" +
@@ -1052,7 +1145,7 @@ const file_courierd_v1_courier_stream_proto_rawDesc = "" +
 	"\x05state\x18\x01 \x01(\v2\x19.courierd.v1.CourierStateH\x00R\x05state\x124\n" +
 	"\x06result\x18\x02 \x01(\v2\x1a.courierd.v1.CommandResultH\x00R\x06result\x120\n" +
 	"\aignored\x18\x03 \x01(\v2\x14.courierd.v1.RefusalH\x00R\aignoredB\t\n" +
-	"\amessage\"\xdd\x04\n" +
+	"\amessage\"\x8e\x05\n" +
 	"\fCourierState\x12=\n" +
 	"\favailability\x18\x01 \x01(\x0e2\x19.courierd.v1.AvailabilityR\favailability\x12*\n" +
 	"\x06offers\x18\x02 \x03(\v2\x12.courierd.v1.OfferR\x06offers\x12$\n" +
@@ -1070,7 +1163,15 @@ const file_courierd_v1_courier_stream_proto_rawDesc = "" +
 	"\fcash_in_hand\x18\v \x01(\v2\x12.courierd.v1.MoneyR\n" +
 	"cashInHand\x121\n" +
 	"\n" +
-	"cash_limit\x18\f \x01(\v2\x12.courierd.v1.MoneyR\tcashLimit\"s\n" +
+	"cash_limit\x18\f \x01(\v2\x12.courierd.v1.MoneyR\tcashLimit\x12/\n" +
+	"\bfix_pace\x18\r \x01(\v2\x14.courierd.v1.FixPaceR\afixPace\"\xfb\x01\n" +
+	"\aFixPace\x12\x1f\n" +
+	"\vmove_meters\x18\x01 \x01(\x01R\n" +
+	"moveMeters\x127\n" +
+	"\theartbeat\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\theartbeat\x12*\n" +
+	"\x11close_move_meters\x18\x03 \x01(\x01R\x0fcloseMoveMeters\x12(\n" +
+	"\x10near_stop_meters\x18\x04 \x01(\x01R\x0enearStopMeters\x12@\n" +
+	"\x0ewatch_end_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\fwatchEndTime\"s\n" +
 	"\aListing\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\"\n" +
 	"\x03job\x18\x02 \x01(\v2\x10.courierd.v1.JobR\x03job\x124\n" +
@@ -1145,78 +1246,83 @@ func file_courierd_v1_courier_stream_proto_rawDescGZIP() []byte {
 }
 
 var file_courierd_v1_courier_stream_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_courierd_v1_courier_stream_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_courierd_v1_courier_stream_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_courierd_v1_courier_stream_proto_goTypes = []any{
 	(StopKind)(0),                 // 0: courierd.v1.StopKind
 	(*ConnectRequest)(nil),        // 1: courierd.v1.ConnectRequest
 	(*FixBatch)(nil),              // 2: courierd.v1.FixBatch
 	(*ConnectResponse)(nil),       // 3: courierd.v1.ConnectResponse
 	(*CourierState)(nil),          // 4: courierd.v1.CourierState
-	(*Listing)(nil),               // 5: courierd.v1.Listing
-	(*Offer)(nil),                 // 6: courierd.v1.Offer
-	(*Job)(nil),                   // 7: courierd.v1.Job
-	(*RouteStop)(nil),             // 8: courierd.v1.RouteStop
-	(*CommandResult)(nil),         // 9: courierd.v1.CommandResult
-	(*Fix)(nil),                   // 10: courierd.v1.Fix
-	(*Command)(nil),               // 11: courierd.v1.Command
-	(*Refusal)(nil),               // 12: courierd.v1.Refusal
-	(Availability)(0),             // 13: courierd.v1.Availability
-	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
-	(*Point)(nil),                 // 15: courierd.v1.Point
-	(*Money)(nil),                 // 16: courierd.v1.Money
-	(OrderState)(0),               // 17: courierd.v1.OrderState
-	(*Stop)(nil),                  // 18: courierd.v1.Stop
-	(*ProofRequirements)(nil),     // 19: courierd.v1.ProofRequirements
+	(*FixPace)(nil),               // 5: courierd.v1.FixPace
+	(*Listing)(nil),               // 6: courierd.v1.Listing
+	(*Offer)(nil),                 // 7: courierd.v1.Offer
+	(*Job)(nil),                   // 8: courierd.v1.Job
+	(*RouteStop)(nil),             // 9: courierd.v1.RouteStop
+	(*CommandResult)(nil),         // 10: courierd.v1.CommandResult
+	(*Fix)(nil),                   // 11: courierd.v1.Fix
+	(*Command)(nil),               // 12: courierd.v1.Command
+	(*Refusal)(nil),               // 13: courierd.v1.Refusal
+	(Availability)(0),             // 14: courierd.v1.Availability
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	(*Point)(nil),                 // 16: courierd.v1.Point
+	(*Money)(nil),                 // 17: courierd.v1.Money
+	(*durationpb.Duration)(nil),   // 18: google.protobuf.Duration
+	(OrderState)(0),               // 19: courierd.v1.OrderState
+	(*Stop)(nil),                  // 20: courierd.v1.Stop
+	(*ProofRequirements)(nil),     // 21: courierd.v1.ProofRequirements
 }
 var file_courierd_v1_courier_stream_proto_depIdxs = []int32{
-	10, // 0: courierd.v1.ConnectRequest.fix:type_name -> courierd.v1.Fix
+	11, // 0: courierd.v1.ConnectRequest.fix:type_name -> courierd.v1.Fix
 	2,  // 1: courierd.v1.ConnectRequest.fixes:type_name -> courierd.v1.FixBatch
-	11, // 2: courierd.v1.ConnectRequest.command:type_name -> courierd.v1.Command
-	10, // 3: courierd.v1.FixBatch.fixes:type_name -> courierd.v1.Fix
+	12, // 2: courierd.v1.ConnectRequest.command:type_name -> courierd.v1.Command
+	11, // 3: courierd.v1.FixBatch.fixes:type_name -> courierd.v1.Fix
 	4,  // 4: courierd.v1.ConnectResponse.state:type_name -> courierd.v1.CourierState
-	9,  // 5: courierd.v1.ConnectResponse.result:type_name -> courierd.v1.CommandResult
-	12, // 6: courierd.v1.ConnectResponse.ignored:type_name -> courierd.v1.Refusal
-	13, // 7: courierd.v1.CourierState.availability:type_name -> courierd.v1.Availability
-	6,  // 8: courierd.v1.CourierState.offers:type_name -> courierd.v1.Offer
-	7,  // 9: courierd.v1.CourierState.jobs:type_name -> courierd.v1.Job
-	8,  // 10: courierd.v1.CourierState.route:type_name -> courierd.v1.RouteStop
-	14, // 11: courierd.v1.CourierState.server_time:type_name -> google.protobuf.Timestamp
-	14, // 12: courierd.v1.CourierState.token_expire_time:type_name -> google.protobuf.Timestamp
-	5,  // 13: courierd.v1.CourierState.pool:type_name -> courierd.v1.Listing
-	15, // 14: courierd.v1.CourierState.suggested_wait:type_name -> courierd.v1.Point
-	16, // 15: courierd.v1.CourierState.cash_in_hand:type_name -> courierd.v1.Money
-	16, // 16: courierd.v1.CourierState.cash_limit:type_name -> courierd.v1.Money
-	7,  // 17: courierd.v1.Listing.job:type_name -> courierd.v1.Job
-	7,  // 18: courierd.v1.Offer.jobs:type_name -> courierd.v1.Job
-	14, // 19: courierd.v1.Offer.expire_time:type_name -> google.protobuf.Timestamp
-	8,  // 20: courierd.v1.Offer.route:type_name -> courierd.v1.RouteStop
-	17, // 21: courierd.v1.Job.state:type_name -> courierd.v1.OrderState
-	18, // 22: courierd.v1.Job.pickup:type_name -> courierd.v1.Stop
-	18, // 23: courierd.v1.Job.dropoff:type_name -> courierd.v1.Stop
-	14, // 24: courierd.v1.Job.ready_time:type_name -> google.protobuf.Timestamp
-	14, // 25: courierd.v1.Job.promised_time:type_name -> google.protobuf.Timestamp
-	16, // 26: courierd.v1.Job.pay:type_name -> courierd.v1.Money
-	16, // 27: courierd.v1.Job.tip:type_name -> courierd.v1.Money
-	14, // 28: courierd.v1.Job.acknowledge_deadline:type_name -> google.protobuf.Timestamp
-	14, // 29: courierd.v1.Job.pickup_deadline:type_name -> google.protobuf.Timestamp
-	14, // 30: courierd.v1.Job.window_start_time:type_name -> google.protobuf.Timestamp
-	18, // 31: courierd.v1.Job.handover:type_name -> courierd.v1.Stop
-	19, // 32: courierd.v1.Job.required_proof:type_name -> courierd.v1.ProofRequirements
-	16, // 33: courierd.v1.Job.cash_to_collect:type_name -> courierd.v1.Money
-	16, // 34: courierd.v1.Job.cash_from_sender:type_name -> courierd.v1.Money
-	16, // 35: courierd.v1.Job.pay_at_pickup:type_name -> courierd.v1.Money
-	14, // 36: courierd.v1.Job.run_start_time:type_name -> google.protobuf.Timestamp
-	14, // 37: courierd.v1.Job.planned_dropoff_time:type_name -> google.protobuf.Timestamp
-	0,  // 38: courierd.v1.RouteStop.kind:type_name -> courierd.v1.StopKind
-	14, // 39: courierd.v1.RouteStop.arrive_time:type_name -> google.protobuf.Timestamp
-	12, // 40: courierd.v1.CommandResult.refusal:type_name -> courierd.v1.Refusal
-	1,  // 41: courierd.v1.CourierStreamService.Connect:input_type -> courierd.v1.ConnectRequest
-	3,  // 42: courierd.v1.CourierStreamService.Connect:output_type -> courierd.v1.ConnectResponse
-	42, // [42:43] is the sub-list for method output_type
-	41, // [41:42] is the sub-list for method input_type
-	41, // [41:41] is the sub-list for extension type_name
-	41, // [41:41] is the sub-list for extension extendee
-	0,  // [0:41] is the sub-list for field type_name
+	10, // 5: courierd.v1.ConnectResponse.result:type_name -> courierd.v1.CommandResult
+	13, // 6: courierd.v1.ConnectResponse.ignored:type_name -> courierd.v1.Refusal
+	14, // 7: courierd.v1.CourierState.availability:type_name -> courierd.v1.Availability
+	7,  // 8: courierd.v1.CourierState.offers:type_name -> courierd.v1.Offer
+	8,  // 9: courierd.v1.CourierState.jobs:type_name -> courierd.v1.Job
+	9,  // 10: courierd.v1.CourierState.route:type_name -> courierd.v1.RouteStop
+	15, // 11: courierd.v1.CourierState.server_time:type_name -> google.protobuf.Timestamp
+	15, // 12: courierd.v1.CourierState.token_expire_time:type_name -> google.protobuf.Timestamp
+	6,  // 13: courierd.v1.CourierState.pool:type_name -> courierd.v1.Listing
+	16, // 14: courierd.v1.CourierState.suggested_wait:type_name -> courierd.v1.Point
+	17, // 15: courierd.v1.CourierState.cash_in_hand:type_name -> courierd.v1.Money
+	17, // 16: courierd.v1.CourierState.cash_limit:type_name -> courierd.v1.Money
+	5,  // 17: courierd.v1.CourierState.fix_pace:type_name -> courierd.v1.FixPace
+	18, // 18: courierd.v1.FixPace.heartbeat:type_name -> google.protobuf.Duration
+	15, // 19: courierd.v1.FixPace.watch_end_time:type_name -> google.protobuf.Timestamp
+	8,  // 20: courierd.v1.Listing.job:type_name -> courierd.v1.Job
+	8,  // 21: courierd.v1.Offer.jobs:type_name -> courierd.v1.Job
+	15, // 22: courierd.v1.Offer.expire_time:type_name -> google.protobuf.Timestamp
+	9,  // 23: courierd.v1.Offer.route:type_name -> courierd.v1.RouteStop
+	19, // 24: courierd.v1.Job.state:type_name -> courierd.v1.OrderState
+	20, // 25: courierd.v1.Job.pickup:type_name -> courierd.v1.Stop
+	20, // 26: courierd.v1.Job.dropoff:type_name -> courierd.v1.Stop
+	15, // 27: courierd.v1.Job.ready_time:type_name -> google.protobuf.Timestamp
+	15, // 28: courierd.v1.Job.promised_time:type_name -> google.protobuf.Timestamp
+	17, // 29: courierd.v1.Job.pay:type_name -> courierd.v1.Money
+	17, // 30: courierd.v1.Job.tip:type_name -> courierd.v1.Money
+	15, // 31: courierd.v1.Job.acknowledge_deadline:type_name -> google.protobuf.Timestamp
+	15, // 32: courierd.v1.Job.pickup_deadline:type_name -> google.protobuf.Timestamp
+	15, // 33: courierd.v1.Job.window_start_time:type_name -> google.protobuf.Timestamp
+	20, // 34: courierd.v1.Job.handover:type_name -> courierd.v1.Stop
+	21, // 35: courierd.v1.Job.required_proof:type_name -> courierd.v1.ProofRequirements
+	17, // 36: courierd.v1.Job.cash_to_collect:type_name -> courierd.v1.Money
+	17, // 37: courierd.v1.Job.cash_from_sender:type_name -> courierd.v1.Money
+	17, // 38: courierd.v1.Job.pay_at_pickup:type_name -> courierd.v1.Money
+	15, // 39: courierd.v1.Job.run_start_time:type_name -> google.protobuf.Timestamp
+	15, // 40: courierd.v1.Job.planned_dropoff_time:type_name -> google.protobuf.Timestamp
+	0,  // 41: courierd.v1.RouteStop.kind:type_name -> courierd.v1.StopKind
+	15, // 42: courierd.v1.RouteStop.arrive_time:type_name -> google.protobuf.Timestamp
+	13, // 43: courierd.v1.CommandResult.refusal:type_name -> courierd.v1.Refusal
+	1,  // 44: courierd.v1.CourierStreamService.Connect:input_type -> courierd.v1.ConnectRequest
+	3,  // 45: courierd.v1.CourierStreamService.Connect:output_type -> courierd.v1.ConnectResponse
+	45, // [45:46] is the sub-list for method output_type
+	44, // [44:45] is the sub-list for method input_type
+	44, // [44:44] is the sub-list for extension type_name
+	44, // [44:44] is the sub-list for extension extendee
+	0,  // [0:44] is the sub-list for field type_name
 }
 
 func init() { file_courierd_v1_courier_stream_proto_init() }
@@ -1245,7 +1351,7 @@ func file_courierd_v1_courier_stream_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_courierd_v1_courier_stream_proto_rawDesc), len(file_courierd_v1_courier_stream_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -4,10 +4,13 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/pacing"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
 	"github.com/courierd/courierd/server/internal/app/work"
 )
@@ -28,6 +31,7 @@ func stateProto(state work.State, tokenExpiry time.Time) *pb.CourierState {
 		Jobs:            lists.Map(state.Route.OrderIDs(), jobOf),
 		Route:           routeProto(state.Route),
 		Pool:            lists.Map(state.Pool, listingProto),
+		FixPace:         paceProto(state.Pace),
 	}
 	inHand, limit := state.Cash()
 	shown.CashInHand, shown.CashLimit = moneyProto(inHand), moneyProto(limit)
@@ -35,6 +39,16 @@ func stateProto(state work.State, tokenExpiry time.Time) *pb.CourierState {
 		shown.SuggestedWait = pointProto(*state.SuggestedWait)
 	}
 	return shown
+}
+
+func paceProto(pace pacing.Pace) *pb.FixPace {
+	return &pb.FixPace{
+		MoveMeters:      pace.MoveMeters,
+		Heartbeat:       durationpb.New(pace.Heartbeat),
+		CloseMoveMeters: pace.CloseMoveMeters,
+		NearStopMeters:  pace.NearStopMeters,
+		WatchEndTime:    timeProto(pace.WatchedUntil),
+	}
 }
 
 func routeProto(route courier.Route) []*pb.RouteStop {

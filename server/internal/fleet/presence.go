@@ -20,6 +20,8 @@ type Presence struct {
 	// Opened is when their stream on that node began, or zero if they have none.
 	Opened  time.Time
 	Ignored map[refusal.Reason]int
+	// WatchedUntil is zero if nobody has watched them.
+	WatchedUntil time.Time
 }
 
 type remoteSession struct {
@@ -42,7 +44,13 @@ func (c *City) markUnsent(m *member) {
 }
 
 func (m *member) presence() Presence {
-	p := Presence{CourierID: m.record.ID, Fix: m.track.Last, Heard: m.heard, Ignored: maps.Clone(m.ignored)}
+	p := Presence{
+		CourierID:    m.record.ID,
+		Fix:          m.track.Last,
+		Heard:        m.heard,
+		Ignored:      maps.Clone(m.ignored),
+		WatchedUntil: m.watchedUntil,
+	}
 	if m.session != nil {
 		p.Opened = m.session.opened
 	}
@@ -95,6 +103,7 @@ func (c *City) Absorb(node string, presences []Presence) {
 			}
 			m.ignored[reason] = max(m.ignored[reason], count)
 		}
+		m.watchUntil(p.WatchedUntil)
 		c.noteSession(m, remoteSession{node, p.Opened})
 	}
 }

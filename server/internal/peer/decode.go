@@ -143,8 +143,9 @@ func decodePresence(p *peerpb.Presence) fleet.Presence {
 			HasHeading:  p.GetHasHeading(),
 			ErrorMeters: p.GetErrorMeters(),
 		},
-		Heard:  decodeNanos(p.GetHeardUnixNanos()),
-		Opened: decodeNanos(p.GetOpenedUnixNanos()),
+		Heard:        decodeNanos(p.GetHeardUnixNanos()),
+		Opened:       decodeNanos(p.GetOpenedUnixNanos()),
+		WatchedUntil: decodeNanos(p.GetWatchedUntilUnixNanos()),
 	}
 	for reason, count := range p.GetIgnored() {
 		if presence.Ignored == nil {

@@ -128,16 +128,17 @@ func encodeForecast(f dispatch.Forecast) *peerpb.Forecast {
 
 func encodePresence(p fleet.Presence) *peerpb.Presence {
 	encoded := &peerpb.Presence{
-		CourierId:       p.CourierID,
-		Lat:             p.Fix.Point.Lat,
-		Lng:             p.Fix.Point.Lng,
-		FixUnixNanos:    encodeNanos(p.Fix.Time),
-		AheadNanos:      int64(p.Fix.Ahead),
-		Heading:         p.Fix.Heading,
-		HasHeading:      p.Fix.HasHeading,
-		ErrorMeters:     p.Fix.ErrorMeters,
-		HeardUnixNanos:  encodeNanos(p.Heard),
-		OpenedUnixNanos: encodeNanos(p.Opened),
+		CourierId:             p.CourierID,
+		Lat:                   p.Fix.Point.Lat,
+		Lng:                   p.Fix.Point.Lng,
+		FixUnixNanos:          encodeNanos(p.Fix.Time),
+		AheadNanos:            int64(p.Fix.Ahead),
+		Heading:               p.Fix.Heading,
+		HasHeading:            p.Fix.HasHeading,
+		ErrorMeters:           p.Fix.ErrorMeters,
+		HeardUnixNanos:        encodeNanos(p.Heard),
+		OpenedUnixNanos:       encodeNanos(p.Opened),
+		WatchedUntilUnixNanos: encodeNanos(p.WatchedUntil),
 	}
 	for reason, count := range p.Ignored {
 		if encoded.Ignored == nil {

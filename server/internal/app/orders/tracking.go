@@ -151,5 +151,8 @@ func (s Service) tracking(ctx context.Context, o order.Order) Tracking {
 	if o.State.Held() && o.State != order.Returning {
 		t.CourierFix, t.StopsBefore = live.Approach(o.CourierID, o.ID)
 	}
+	if !t.CourierFix.Time.IsZero() {
+		live.Watch(o.CourierID)
+	}
 	return t
 }

@@ -20,7 +20,12 @@ const (
 // Watch shows an order now, after each change and each time that its courier may have moved, until it is finished.
 func (s Service) Watch(ctx context.Context, who access.Principal, cityID, id string, show func(View) error) error {
 	read := func() (order.Order, error) { return s.Read(ctx, who, access.ReadOrder, cityID, id) }
-	return s.follow(ctx, who, id, read, func(o order.Order) error { return show(s.view(ctx, who, o)) })
+	return s.follow(ctx, who, id, read, func(o order.Order) error {
+		if live, err := s.Cities.Couriers(ctx, o.City); err == nil && o.State.Held() {
+			live.Watch(o.CourierID)
+		}
+		return show(s.view(ctx, who, o))
+	})
 }
 
 func (s Service) follow(

@@ -9,6 +9,7 @@ import (
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/order"
+	"github.com/courierd/courierd/internal/pacing"
 	"github.com/courierd/courierd/internal/pricing"
 	"github.com/courierd/courierd/store"
 )
@@ -24,6 +25,7 @@ type State struct {
 	Pool []dispatch.Listing
 	// Holders has, by order, the colleague from whom they would take the goods of a transfer that is on offer.
 	Holders map[string]dispatch.Courier
+	Pace    pacing.Pace
 
 	city city.City
 }
@@ -71,6 +73,10 @@ func (c Courier) State(stored store.Work) State {
 	rules := record.Rules(c.live.Fix(c.id).Point, now)
 	state := State{Work: stored, Time: now, LoadLimit: stored.Courier.Limit(rules.LoadLimit), city: record}
 	state.Holders = c.holdersOfOffers(stored)
+	state.Pace = pacing.For(record.Settings.FixFreshFor.Duration)
+	if until := c.live.WatchedUntil(c.id); until.After(now) {
+		state.Pace.WatchedUntil = until
+	}
 	if stored.Courier.Availability != courier.Online {
 		return state
 	}

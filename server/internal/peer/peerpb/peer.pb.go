@@ -1104,9 +1104,11 @@ type Presence struct {
 	// When their stream on the sending node began.
 	OpenedUnixNanos int64 `protobuf:"fixed64,10,opt,name=opened_unix_nanos,json=openedUnixNanos,proto3" json:"opened_unix_nanos,omitempty"`
 	// Counts of the fixes that were ignored, by reason.
-	Ignored       map[string]int64 `protobuf:"bytes,11,rep,name=ignored,proto3" json:"ignored,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Ignored map[string]int64 `protobuf:"bytes,11,rep,name=ignored,proto3" json:"ignored,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// Until when somebody watches them.
+	WatchedUntilUnixNanos int64 `protobuf:"fixed64,12,opt,name=watched_until_unix_nanos,json=watchedUntilUnixNanos,proto3" json:"watched_until_unix_nanos,omitempty"`
+	unknownFields         protoimpl.UnknownFields
+	sizeCache             protoimpl.SizeCache
 }
 
 func (x *Presence) Reset() {
@@ -1214,6 +1216,13 @@ func (x *Presence) GetIgnored() map[string]int64 {
 		return x.Ignored
 	}
 	return nil
+}
+
+func (x *Presence) GetWatchedUntilUnixNanos() int64 {
+	if x != nil {
+		return x.WatchedUntilUnixNanos
+	}
+	return 0
 }
 
 var File_peerpb_peer_proto protoreflect.FileDescriptor
@@ -1341,7 +1350,7 @@ const file_peerpb_peer_proto_rawDesc = "" +
 	"\adropoff\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\adropoff\"]\n" +
 	"\rCityPresences\x12\x12\n" +
 	"\x04city\x18\x01 \x01(\tR\x04city\x128\n" +
-	"\tpresences\x18\x02 \x03(\v2\x1a.courierd.peer.v2.PresenceR\tpresences\"\xc7\x03\n" +
+	"\tpresences\x18\x02 \x03(\v2\x1a.courierd.peer.v2.PresenceR\tpresences\"\x80\x04\n" +
 	"\bPresence\x12\x1d\n" +
 	"\n" +
 	"courier_id\x18\x01 \x01(\tR\tcourierId\x12\x10\n" +
@@ -1357,7 +1366,8 @@ const file_peerpb_peer_proto_rawDesc = "" +
 	"\x10heard_unix_nanos\x18\t \x01(\x10R\x0eheardUnixNanos\x12*\n" +
 	"\x11opened_unix_nanos\x18\n" +
 	" \x01(\x10R\x0fopenedUnixNanos\x12A\n" +
-	"\aignored\x18\v \x03(\v2'.courierd.peer.v2.Presence.IgnoredEntryR\aignored\x1a:\n" +
+	"\aignored\x18\v \x03(\v2'.courierd.peer.v2.Presence.IgnoredEntryR\aignored\x127\n" +
+	"\x18watched_until_unix_nanos\x18\f \x01(\x10R\x15watchedUntilUnixNanos\x1a:\n" +
 	"\fIgnoredEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x012R\n" +
