@@ -143,7 +143,8 @@ linters:
         client:
           files: ["**/client/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, google.golang.org, github.com/courierd/courierd/proto]
+          allow: [$gostd, google.golang.org, github.com/courierd/courierd/proto, github.com/courierd/courierd/geo,
+            github.com/courierd/courierd/internal/pacing]
         replay:
           files: ["**/internal/lab/replay/*.go", "!$test"]
           deny:

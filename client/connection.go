@@ -30,7 +30,9 @@ type connection struct {
 	// hasState is true once a state has come on this stream.
 	hasState bool
 
-	sentFix     *reportedFix
+	sentFix *reportedFix
+	// fixIgnored is true if the server may not have the last fix that was sent.
+	fixIgnored  bool
 	sentCommand *queuedCommand
 	retry       <-chan time.Time
 
@@ -158,8 +160,11 @@ func (c *connection) receive(message *pb.ConnectResponse) {
 		}
 		c.settle(errorOf(result))
 		c.sentCommand = nil
-	case message.GetIgnored() != nil && c.config.OnIgnored != nil:
-		c.config.OnIgnored(message.GetIgnored())
+	case message.GetIgnored() != nil:
+		c.fixIgnored = true
+		if c.config.OnIgnored != nil {
+			c.config.OnIgnored(message.GetIgnored())
+		}
 	}
 }
 
@@ -171,14 +176,16 @@ func (c *connection) sendPending() {
 		return
 	}
 	reported, queued := c.pending()
-	if reported != c.sentFix {
-		c.sentFix = reported
+	commandIsDue := queued != nil && c.sentCommand == nil && c.hasState
+	if reported != c.sentFix && (commandIsDue || c.isWanted(reported)) {
+		c.sentFix, c.fixIgnored = reported, false
+		reported.sent.Store(true)
 		fix := &pb.Fix{}
 		proto.Merge(fix, reported.fix)
 		fix.Time = cmp.Or(fix.GetTime(), timestamppb.New(reported.at.Add(c.serverAhead)))
 		c.send(&pb.ConnectRequest{Message: &pb.ConnectRequest_Fix{Fix: fix}})
 	}
-	if queued != nil && c.sentCommand == nil && c.hasState {
+	if commandIsDue {
 		c.sentCommand = queued
 		queued.command.Time = cmp.Or(queued.command.GetTime(), timestamppb.New(queued.at.Add(c.serverAhead)))
 		c.sendCommand(queued.command)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -18,6 +19,8 @@ import (
 const (
 	minBackoff = 100 * time.Millisecond
 	maxBackoff = 3 * time.Second
+	// A fix that is this much older than another was stored, and is not just slow to arrive.
+	storedAfter = 5 * time.Second
 )
 
 // ErrClosed is the error of a link after it, or its client, is closed.
@@ -33,6 +36,9 @@ type LinkConfig struct {
 	Token func(context.Context) (string, error)
 	// OnIgnored, if set, hears why the server ignored a fix. It must not block.
 	OnIgnored func(*pb.Refusal)
+	// Paced sends only the fixes that the state's FixPace asks for, which saves most of them and the
+	// phone's battery. Go on calling Report with each, about once a second.
+	Paced bool
 }
 
 // Link is one courier's stream. It reconnects by itself, resends the last position
@@ -63,8 +69,17 @@ type Link struct {
 }
 
 type reportedFix struct {
-	fix *pb.Fix
-	at  time.Time
+	fix  *pb.Fix
+	at   time.Time
+	sent atomic.Bool
+}
+
+// taken counts a time that is still to come as that of the report, as the server would.
+func (r *reportedFix) taken() time.Time {
+	if given := r.fix.GetTime(); given.GetSeconds() > 0 && given.AsTime().Before(r.at) {
+		return given.AsTime()
+	}
+	return r.at
 }
 
 // OpenLink starts a link, which runs until ctx ends, Close is called, or the
@@ -109,12 +124,16 @@ func (l *Link) Trouble() error {
 // Changed receives after State or Trouble may have changed. It serves one reader.
 func (l *Link) Changed() <-chan struct{} { return l.changed }
 
-// Report sends the courier's position, in place of any that is still unsent. It
+// Report sends the courier's position, in place of any older one that is still unsent. It
 // never blocks. A fix with no time is taken to be from now.
 func (l *Link) Report(fix *pb.Fix) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.fix = &reportedFix{fix: proto.CloneOf(fix), at: time.Now()}
+	reported := &reportedFix{fix: proto.CloneOf(fix), at: time.Now()}
+	if last := l.fix; last != nil && !last.sent.Load() && last.taken().Sub(reported.taken()) > storedAfter {
+		return
+	}
+	l.fix = reported
 	signal(l.outgoing)
 }
 
