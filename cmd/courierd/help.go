@@ -181,6 +181,7 @@ var helpTexts = map[string]string{
 	"sim --settings": "The city's settings as JSON, as the API takes them. Repeat it to compare several.",
 	"sim --fleet": "The share of the shifts to keep, or above 1 to multiply. Give several, " +
 		"as 0.5,0.75,1, to compare.",
+	"sim --paced":      "Have phones send only the positions that the server asks for, and count them.",
 	"sim --reposition": "Tell idle couriers where to wait, and have them go.",
 	"sim --ride-error": "Make each ride's time differ by chance, with this standard deviation, such as 0.15.",
 	"sim --knows": "On a street instance, how dispatch times rides: straight, learned or matrix. Name several " +

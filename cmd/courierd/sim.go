@@ -22,6 +22,7 @@ type simCommand struct {
 	Settings   []string  `placeholder:"FILE" sep:"none"`
 	Fleet      []float64 `default:"1" placeholder:"F"`
 	Reposition bool
+	Paced      bool
 	RideError  float64       `placeholder:"SHARE"`
 	Knows      []string      `enum:"straight,learned,matrix" placeholder:"HOW"`
 	DaysBefore int           `placeholder:"N"`
@@ -153,6 +154,7 @@ func (c *simCommand) config(part day.Day, fleet float64, s settings.Settings, kn
 		Kitchens:  c.kitchens(),
 		RideError: c.RideError,
 		Knows:     knows,
+		Paced:     c.Paced,
 		Seed:      c.Seed,
 	}
 	for i := range uint64(c.DaysBefore) {

@@ -61,6 +61,7 @@ func TestEveryPartRunsAndCleansUp(t *testing.T) {
 	}
 	for _, name := range []string{
 		"position_redis_us",
+		"paced_fix_share",
 		"nearby_us",
 		"nearby_widening_redis_us",
 		"stream_tls_kib",

@@ -26,6 +26,8 @@ var targets = map[string]float64{
 	"nearby_filtered_ratio":    2,
 	"stream_kib":               52,
 	"stream_tls_kib":           70,
+	"paced_fix_share":          0.25,
+	"paced_within_50m_share":   -0.99,
 	"position_growth":          1.3,
 	"soak_memory_growth":       1.1,
 	"lives_vs_commits":         -0.04,

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -41,6 +42,9 @@ type search struct {
 }
 
 func (b *bench) positions(ctx context.Context) error {
+	if err := b.paced(ctx); err != nil {
+		return err
+	}
 	parts, ctx := errgroup.WithContext(ctx)
 	held := make(chan struct{}, 2)
 	if b.MemoryBeside && b.wants("memory") {
@@ -143,6 +147,8 @@ func (b *bench) measure(ctx context.Context, c *crowd, s subject) error {
 func (b *bench) measureSearch(ctx context.Context, s subject, way search, spots []geo.Point) error {
 	var costs []float64
 	var delays latencies
+	// A collection in this process would count as the server's delay.
+	runtime.GC()
 	length, perSecond := b.Window/(2*nearbyRounds), way.perSecond*float64(b.Connections)/float64(Full.Connections)
 	if s.profile != nil {
 		s.profile(ctx, way.name, b.Window)

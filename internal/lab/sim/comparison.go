@@ -60,6 +60,10 @@ func (c Comparison) table() [][]string {
 	add("by the range's end: quotes, tracking", "%.1f%%, %.1f%%", func(r *Result) []any {
 		return []any{100 * r.QuotesMet, 100 * r.TrackingMet}
 	})
+	if c.Runs[0].PacedFixShare > 0 {
+		add("fixes sent, of one a second", "%.1f%%", func(r *Result) []any { return []any{100 * r.PacedFixShare} })
+		add("seen within 50 m", "%.2f%%", func(r *Result) []any { return []any{100 * r.PacedViewShare} })
+	}
 	add("carried with another", "%.1f%%", func(r *Result) []any { return []any{100 * r.BundledShare} })
 	add("km an order", "%.2f", func(r *Result) []any { return []any{r.KmPerOrder} })
 	add("shifts", "%d", func(r *Result) []any { return []any{r.Shifts} })

@@ -24,6 +24,8 @@ type simCourier struct {
 	// ride is nil while they stand with nothing to do.
 	ride *ride
 
+	phone phone
+
 	rides     []*ride
 	busy      time.Duration
 	busySince time.Time
@@ -86,9 +88,15 @@ func (r *run) startShift(shift day.Shift) {
 	r.working = append(r.working, c)
 	r.byID[record.ID] = c
 	r.fleet.signOn(record)
+	c.phone.looked = r.now
+	r.sendBeforeCommand(c, r.now)
 }
 
 func (r *run) sendFix(c *simCourier) {
+	if r.Paced {
+		r.usePhoneUntil(c, r.now)
+		return
+	}
 	r.fleet.hearFix(c.record.ID, courier.Fix{Point: c.position, Time: r.now})
 }
 
@@ -159,6 +167,7 @@ func (r *run) arrive(c *simCourier) bool {
 	if done.After(r.now) {
 		return false
 	}
+	r.usePhoneUntil(c, done)
 	c.ride = nil
 	c.free = done.Add(halfStay)
 	c.position = ride.to
@@ -197,6 +206,7 @@ func (r *run) atTheCounter(c *simCourier) (jobs []*job) {
 
 // send gives a courier's command to its orders, and reports whether it took effect.
 func (r *run) send(c *simCourier, command order.Command, at time.Time, jobs ...*job) bool {
+	r.sendBeforeCommand(c, at)
 	command.CourierID = c.record.ID
 	drafts := make([]*order.Draft, len(jobs))
 	held := c.record.Route

@@ -54,6 +54,11 @@ type Result struct {
 	QuotesMet   float64 `json:"quotes_met_share"`
 	TrackingMet float64 `json:"tracking_met_share"`
 
+	// PacedFixShare is how many fixes paced phones sent, against one a second. PacedViewShare is the share
+	// of the time in which the server had them within 50 m of the truth.
+	PacedFixShare  float64 `json:"paced_fix_share,omitzero"`
+	PacedViewShare float64 `json:"paced_within_50m_share,omitzero"`
+
 	Hours []Hour `json:"hours"`
 
 	run *run
@@ -110,6 +115,11 @@ func (r *run) result(start time.Time, refused []string) *Result {
 	if rules := r.Day.Grubhub; rules != nil {
 		allMinutes := meanMinutes*float64(result.Delivered) + rules.Limit.Minutes()*float64(result.Unfinished)
 		result.ClickToDoorAll = ratio(allMinutes, float64(result.Orders))
+	}
+	if r.Paced {
+		seconds := float64(max(1, r.phones.seconds))
+		result.PacedFixShare = float64(r.phones.fixes) / seconds
+		result.PacedViewShare = float64(r.phones.goodSeconds) / seconds
 	}
 	r.addEstimates(result)
 	r.addAllOrders(result)

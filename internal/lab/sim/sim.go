@@ -50,6 +50,8 @@ type Config struct {
 	// RideError is the standard deviation of a ride's time from that, as a share.
 	RideError float64
 	Knows     Knowledge
+	// Paced phones send only the fixes that the server asks for. Otherwise dispatch sees where each courier is.
+	Paced bool
 	// Seed draws other kitchens' errors, rides' errors and answers.
 	Seed uint64
 	// DaysBefore are played first, and dispatch keeps what it has learned from them.
@@ -78,6 +80,7 @@ type run struct {
 	byID              map[string]*simCourier
 	// luck decides couriers' answers, and traffic their rides' errors.
 	luck, traffic *rand.Rand
+	phones        phones
 
 	orders []*job
 	// open holds the unfinished orders, oldest first.
@@ -93,6 +96,8 @@ type job struct {
 	ready time.Time
 	// asked holds the questions about it that have been put.
 	asked map[question]bool
+	// isWatched is true of every other order, whose customer follows the courier all the way to the door.
+	isWatched bool
 }
 
 // Run simulates the day. It fails only if ctx ends.
@@ -158,6 +163,7 @@ func newRun(config Config, learned *memory) *run {
 		byID:     make(map[string]*simCourier),
 		luck:     rand.New(rand.NewPCG(1, config.Seed)),
 		traffic:  rand.New(rand.NewPCG(4, config.Seed)),
+		phones:   phones{noise: rand.New(rand.NewPCG(5, config.Seed))},
 		jobs:     make(map[string]*job),
 		engine:   dispatch.Engine{InstantCommits: true},
 	}
@@ -227,6 +233,7 @@ func (r *run) place(given day.Order) {
 		PromisedTime:   midnight.Add(given.Promised),
 	}
 	j := &job{given: given, ready: midnight.Add(given.Ready + given.Late), asked: make(map[question]bool)}
+	j.isWatched = len(r.orders)%2 == 0
 	r.orders = append(r.orders, j)
 	r.open = append(r.open, j)
 	r.jobs[announced.ID] = j
