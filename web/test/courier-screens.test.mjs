@@ -262,6 +262,34 @@ describe("the courier's screens", { concurrency: 4 }, () => {
     await dismiss(page, "bo has not taken it over.");
   });
 
+  test("the page sends a position when the server's pace asks for one", async (t) => {
+    const town = await newTown(t);
+    const order = await town.give("ana");
+    const { page } = await town.phoneOf("ana");
+    const metersNorth = (meters) => farSouth.lat + meters / 111_195;
+    const moveTo = (meters) =>
+      page.context().setGeolocation({ latitude: metersNorth(meters), longitude: farSouth.lng });
+    const isSeenAt = async (meters) => (await town.api("couriers/ana")).position?.point.lat === metersNorth(meters);
+    const sentAt = [];
+    page.on("request", (request) => {
+      if (request.url().endsWith(":reportFixes")) sentAt.push(request.postDataJSON().fixes[0].point.lat);
+    });
+    // With its clock stopped the page sends no heartbeat, however slow the machine.
+    await page.clock.setFixedTime(Date.now() + 1000);
+    await moveTo(40);
+    await until("a long move", () => isSeenAt(40));
+    await moveTo(55);
+    await page.waitForTimeout(1500);
+    await moveTo(80);
+    await until("the next long move", () => isSeenAt(80));
+    assert.ok(!sentAt.includes(metersNorth(55)), "a short move was sent");
+
+    await moveTo(95);
+    const { token } = await town.api(`orders/${order.id}:createTrackingLink`, {});
+    await rig.api("tracking", undefined, { token });
+    await until("a short move while somebody watches", () => isSeenAt(95));
+  });
+
   test("the day has arrivals by position and by tap, each job's pay, and ends at midnight", async (t) => {
     const town = await newTown(t);
     const order = await town.give("ana");

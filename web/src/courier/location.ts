@@ -1,4 +1,4 @@
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { ApiError, call } from "../api/client";
 import type { Fix, Refusal, Some } from "../api/types.gen";
 import { type Config, config } from "../shared/config";
@@ -7,12 +7,15 @@ import { explain } from "../shared/refusals";
 import { t } from "../shared/text";
 import { noticeArrival } from "./arrival";
 import { skewMs } from "./clock";
+import { isWanted, type Sent } from "./pace";
+import { saved } from "./saved";
 import { city } from "./session";
 import { stopsAhead } from "./work";
 
-const reportEveryMs = 3000;
+const lookEveryMs = 1000;
+const retryMs = 3000;
 // A browser tells of moves alone, so one who stands still is asked again after this.
-const askAgainMs = 15_000;
+const askAgainMs = 10_000;
 
 export const here = signal<Place | undefined>(undefined);
 
@@ -21,7 +24,15 @@ export const locationProblem = signal("");
 
 export const simulated = signal(false);
 
+const stepCount = computed(() => saved.value.steps.length);
+
 let reporting = false;
+/** The newest position, until it is sent. */
+let unsent: Some<Fix> | undefined;
+/** The last position that the server took. */
+let sent: Sent | undefined;
+/** After a failure or a refusal, the next position is sent whatever the pace, but not before this. */
+let retryAt = 0;
 
 function problemOf(ignored: Refusal | undefined): string {
   if (!ignored || ignored.reason === "FIX_OUTDATED") return "";
@@ -37,6 +48,22 @@ async function report(fix: Some<Fix>): Promise<void> {
   const answer = await call("ReportFixes", { city: city(), body: { fixes: [fix] } }).catch(() => undefined);
   reporting = false;
   if (answer) locationProblem.value = problemOf(answer.ignored);
+  const isTaken = answer && !answer.ignored;
+  sent = isTaken ? { place: fix.point as Place, atMs: Date.now() } : undefined;
+  retryAt = isTaken ? 0 : Date.now() + retryMs;
+}
+
+function sendPosition(): void {
+  if (!unsent || reporting) return;
+  void report(unsent);
+  unsent = undefined;
+}
+
+function sendIfWanted(): void {
+  const place = here.peek();
+  const nextStop = stopsAhead.peek()[0]?.place?.point;
+  if (!place || (retryAt > Date.now() && retryAt <= Date.now() + retryMs)) return;
+  if (isWanted(saved.peek().state?.fixPace, place, sent, nextStop)) sendPosition();
 }
 
 /** Shares the position until the function that it returns is called. */
@@ -53,7 +80,7 @@ function followDevice(): () => void {
     locationProblem.value = t("Browsers share a location only with an https address.");
     return () => {};
   }
-  let unsent: Some<Fix> | undefined;
+  sent = undefined;
   let lastFixAt = 0;
   const take = ({ coords, timestamp }: GeolocationPosition): void => {
     here.value = { lat: coords.latitude, lng: coords.longitude };
@@ -65,7 +92,7 @@ function followDevice(): () => void {
       accuracyMeters: coords.accuracy,
       headingDegrees: Number.isFinite(coords.heading) ? (coords.heading ?? 0) : undefined,
     };
-    if (lastFixAt === 0) sendLatest();
+    sendIfWanted();
     lastFixAt = Date.now();
   };
   const fail = (error: GeolocationPositionError): void => {
@@ -74,19 +101,19 @@ function followDevice(): () => void {
         ? t("Allow this page to use your location, or you will get no offers.")
         : t("Looking for your location…");
   };
-  const sendLatest = (): void => {
-    if (unsent) void report(unsent);
-    unsent = undefined;
-  };
   const options = { enableHighAccuracy: true, timeout: 30_000 };
   const watch = navigator.geolocation.watchPosition(take, fail, options);
   const timer = setInterval(() => {
-    sendLatest();
+    sendIfWanted();
     if (Date.now() - lastFixAt < askAgainMs) return;
     lastFixAt = Date.now();
     navigator.geolocation.getCurrentPosition(take, fail, options);
-  }, reportEveryMs);
+  }, lookEveryMs);
+  // Whatever the pace, a step finds the courier where they are.
+  const stopFollowingSteps = stepCount.subscribe(sendPosition);
   return () => {
+    stopFollowingSteps();
+    unsent = undefined;
     navigator.geolocation.clearWatch(watch);
     clearInterval(timer);
   };
