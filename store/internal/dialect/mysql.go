@@ -26,10 +26,12 @@ const MySQLConnections = 27
 const restBeatsWithoutReplica = 5
 
 // MySQL drops a connection that is silent this long, which bounds how long a frozen node
-// holds locks. Among several nodes, they must be free by the time that its lease ends.
+// holds locks. Among several nodes, they must be free by the time that the others end its lease.
 const (
 	idleLimit       = 30 * time.Second
-	sharedIdleLimit = 3 * time.Second
+	sharedIdleLimit = 2 * time.Second
+	// A pool must close an idle connection before MySQL does, and looks for them only once a second.
+	idleMargin = 1500 * time.Millisecond
 )
 
 var mysqlSession = map[string]string{
@@ -102,7 +104,7 @@ func (db *Database) openPools(primary *mysql.Config, limit time.Duration, keyspa
 	}
 	var failures [3]error
 	db.Writers, failures[0] = poolMySQL(primary, MySQLConnections, limit)
-	db.Listers, failures[1] = poolMySQL(primary, listConnections, limit)
+	db.Listers, failures[1] = poolMySQL(primary, listConnections, idleLimit)
 	db.Reporters, failures[2] = poolMySQL(primary, reportConnections, idleLimit)
 	db.Readers = db.Writers
 	return errors.Join(failures[:]...)
@@ -143,7 +145,7 @@ func poolOf(dsn *mysql.Config, connections int, idleLimit time.Duration, stateme
 	}
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
-	db.SetConnMaxIdleTime(idleLimit / 2)
+	db.SetConnMaxIdleTime(min(idleLimit/2, idleLimit-idleMargin))
 	return db, nil
 }
 

@@ -68,8 +68,8 @@ func (r *Route) Wrapped(wrap func(entdialect.Driver) entdialect.Driver) *Route {
 	return &wrapped
 }
 
-// Write runs a whole transaction. It fails at once while the database is stalled. On Vitess it runs the
-// transaction again while a cut-over refuses it.
+// Write runs a whole transaction. It fails at once while the database is stalled. It runs the transaction once more
+// if MySQL took this node for frozen, and on Vitess for as long as a cut-over refuses it.
 func (r *Route) Write(ctx context.Context, transaction func() error) error {
 	if err := r.db.Stall(); err != nil {
 		return err
@@ -78,6 +78,10 @@ func (r *Route) Write(ctx context.Context, transaction func() error) error {
 		return rideOut(ctx, r.shard, func(*vitessShard) error { return transaction() })
 	}
 	err := transaction()
+	// MySQL says this only while it waits for a statement. So it has rolled back, even if that was the COMMIT.
+	if mysqlNumber(err) == mysqlIdleTooLong {
+		err = transaction()
+	}
 	r.db.NoteFailure(err)
 	return err
 }
