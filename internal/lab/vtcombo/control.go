@@ -14,8 +14,8 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 )
 
-// The fields of SetShardTabletControlRequest, RefreshStateRequest and TabletAlias, in Vitess's vtctldata.proto
-// and topodata.proto. Writing them out keeps all of Vitess out of this module.
+// The fields of SetShardTabletControlRequest, RebuildKeyspaceGraphRequest, RefreshStateRequest and TabletAlias, in
+// Vitess's vtctldata.proto and topodata.proto. Writing them out keeps all of Vitess out of this module.
 const (
 	keyspaceField            = 1
 	shardField               = 2
@@ -36,9 +36,14 @@ func (v *Vitess) StopServing(ctx context.Context, shard string) error {
 	return v.controlPrimary(ctx, shard, numberField(disableQueryServiceField, 1))
 }
 
-// Serve undoes StopServing.
+// Serve undoes StopServing. No other shard may be stopped.
 func (v *Vitess) Serve(ctx context.Context, shard string) error {
-	return v.controlPrimary(ctx, shard, nil)
+	if err := v.controlPrimary(ctx, shard, nil); err != nil {
+		return err
+	}
+	// That leaves a record of the control. vtgate takes any for a cut-over that is still under way,
+	// and would hold the shard's statements until its buffer gave up.
+	return v.call(ctx, "RebuildKeyspaceGraph", textField(keyspaceField, Keyspace))
 }
 
 // DenyTable makes a shard's primary refuse the statements for a table, as MoveTables does at the cut-over.
