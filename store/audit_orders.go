@@ -151,6 +151,7 @@ func (a *cityAudit) readOrders(ctx context.Context, ids idRange, records records
 	return err
 }
 
+// readEvents also reads the offers that are packed with them.
 func (a *cityAudit) readEvents(ctx context.Context, ids idRange, records recordsByOrder) error {
 	condition, args := ids.where(a.shard.cityID, events.FieldOrderID)
 	packed, err := packedWhere(ctx, plainSQL(a.db), condition, args)
@@ -159,8 +160,7 @@ func (a *cityAudit) readEvents(ctx context.Context, ids idRange, records records
 	}
 	for id, history := range packed {
 		r := records.of(id)
-		r.Events = history
-		r.PackedThrough = history[len(history)-1].Version
+		r.Events, r.Offers, r.PackedThrough = history.Events, history.Offers, history.Through()
 	}
 	rows, err := a.db.OrderEvent.Query().
 		Where(ids.in(events.FieldOrderID)).

@@ -11,6 +11,8 @@ type chore string
 const (
 	summing chore = "SUMMING"
 	packing chore = "PACKING"
+	// repacking follows the erasing of contacts, which adds an event.
+	repacking chore = "REPACKING"
 )
 
 // bookmark says how far a chore has come. A stale owner may turn it back, which only repeats work.

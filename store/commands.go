@@ -216,7 +216,17 @@ func (s *Shard) draftsOfOffer(ctx context.Context, offerID, courierID string) ([
 	if err != nil {
 		return nil, err
 	}
-	drafts, err := s.readDrafts(ctx, lists.Map(rows, func(row *ent.Offer) string { return row.OrderID }))
+	ids := lists.Map(rows, func(row *ent.Offer) string { return row.OrderID })
+	if first := order.IDOfListing(offerID); !slices.Contains(ids, first) {
+		isPacked, err := s.isPackedOffer(ctx, offerID, courierID)
+		if err != nil {
+			return nil, err
+		}
+		if isPacked {
+			return s.readDrafts(ctx, append(ids, first))
+		}
+	}
+	drafts, err := s.readDrafts(ctx, ids)
 	// A transfer that has closed is no longer read with its order, but tells why it closed.
 	if len(drafts) == 1 && len(drafts[0].Offers) == 0 && rows[0].Transfer && rows[0].State != order.Open {
 		drafts[0].Offers = offersOldestFirst(rows)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/courierd/courierd/internal/audit"
+	"github.com/courierd/courierd/internal/dispatch"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/internal/refusal"
@@ -75,6 +76,14 @@ func (c *chaos) histories() (all [][]order.Event) {
 	return all
 }
 
+// offers returns each order's, and the report that counts them.
+func (c *chaos) offers() (all []any) {
+	for _, id := range c.orders {
+		all = append(all, append([]order.Offer{}, must(c.History(c.t.Context(), id)).Offers...))
+	}
+	return append(all, must(c.Reports().Couriers(c.t.Context(), c.lastDays(), "")))
+}
+
 func TestSummingAndPruningChangeNoReportOrHistoryAndLetNoCommandActTwice(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		for _, seed := range []int{1, 3} {
@@ -87,7 +96,7 @@ func TestSummingAndPruningChangeNoReportOrHistoryAndLetNoCommandActTwice(t *test
 						t.Fatal(err)
 					}
 				}
-				days, histories := f.daysByOrder(), c.histories()
+				days, histories, offers := f.daysByOrder(), c.histories(), c.offers()
 				f.requireDays("before summing", days)
 				f.ahead.Add(int64(2 * oneDay))
 				f.sumHours()
@@ -106,8 +115,11 @@ func TestSummingAndPruningChangeNoReportOrHistoryAndLetNoCommandActTwice(t *test
 				if !reflect.DeepEqual(c.histories(), histories) {
 					t.Errorf("seed %d: pruning, or a repeat after it, has changed a history", seed)
 				}
+				if !reflect.DeepEqual(c.offers(), offers) {
+					t.Errorf("seed %d: pruning has changed an offer, or the report on couriers", seed)
+				}
 			}
-			if f.count("packed_histories") == 0 || f.count("hour_sums") == 0 || f.count("stale_hours") > 0 {
+			if f.count("past_offers") == 0 || f.count("hour_sums") == 0 || f.count("stale_hours") > 0 {
 				t.Errorf("seed %d: nothing was packed or summed, or an hour is still stale", seed)
 			}
 		}
@@ -201,6 +213,63 @@ func TestPruningTakesOnlyWhatIsOld(t *testing.T) {
 		kinds := lists.Map(must(f.store.Audit(ctx)).Violations, func(v audit.Violation) audit.Kind { return v.Kind })
 		if !slices.Equal(kinds, []audit.Kind{audit.LostOrder, audit.LostCommand}) {
 			t.Errorf("after damage the audit finds %v", kinds)
+		}
+	})
+}
+
+func TestAnOrderThatIsErasedAfterItIsPackedIsPackedAgain(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		ctx, c, id := t.Context(), f.onlineCourier(), f.place()
+		must(0, f.command(c, order.Accept, f.offer(id, c, f.onlineCourier())[0]))
+		must(0, f.cancel(id))
+		// The last order to be erased waits for the next.
+		must(0, f.cancel(f.place()))
+		f.ahead.Add(int64(2 * oneDay))
+		f.pruneOlderThan(oneDay)
+		must(f.EraseFinished(ctx, f.Now()))
+		want, stale := must(f.History(ctx, id)), must(f.packedHistory(ctx, id))
+
+		f.pruneOlderThan(oneDay)
+		if got := must(f.History(ctx, id)); !reflect.DeepEqual(got, want) || len(got.Offers) != 2 {
+			t.Errorf("its history is %+v, want %+v", got, want)
+		}
+		if events, offers := f.count("order_events"), f.count("offers"); events != 1 || offers != 0 {
+			t.Errorf("%d events and %d offers are still rows", events, offers)
+		}
+		erasure := slices.Clone(want.Events[len(stale.Events):])
+		if got := must(f.packedHistory(ctx, id)).followedBy(erasure); !reflect.DeepEqual(got, want.Events) {
+			t.Errorf("one who read the rows just before gets %+v", got)
+		}
+		f.requireCleanAudit()
+	})
+}
+
+// offerTrip returns the ID of one offer of several orders.
+func (f *fixture) offerTrip(courierID string, orderIDs ...string) string {
+	drafts := lists.Map(orderIDs, f.draft)
+	searchFor := func(*order.Draft) *order.Search {
+		return &order.Search{Candidates: []order.Candidate{{CourierID: courierID, Standing: "the only one"}}}
+	}
+	scene := order.Scene{By: order.Cause{Actor: order.System, Time: f.Now()}}
+	scene.Rules.OfferTimeout.Duration = time.Hour
+	order.OfferTrip(drafts, lists.Map(drafts, searchFor), nil, scene)
+	must(0, f.Commit(f.t.Context(), dispatch.Decision{Drafts: drafts}))
+	return drafts[0].Offers[0].ID
+}
+
+func TestAnOfferOfTwoOrdersTakesNoCommandOnceTheFirstIsPacked(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		c, first, second := f.onlineCourier(), f.place(), f.place()
+		offerID := f.offerTrip(c, first, second)
+		accept := order.Command{CourierID: c, ID: "accept", Kind: order.Accept, Target: offerID}
+		must(0, f.RunCommand(t.Context(), accept, time.Time{}))
+		for _, id := range []string{first, second} {
+			must(0, f.cancel(id))
+			f.ahead.Add(int64(2 * oneDay))
+			f.pruneOlderThan(oneDay)
+			expect(t, "accepting again", f.RunCommand(t.Context(), accept, time.Time{}), "ILLEGAL_TRANSITION")
+			expect(t, "another courier", f.command(f.onlineCourier(), order.Accept, offerID), "NOT_FOUND")
+			f.requireCleanAudit()
 		}
 	})
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
-	offers "github.com/courierd/courierd/store/internal/ent/offer"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
 	events "github.com/courierd/courierd/store/internal/ent/orderevent"
 )
@@ -69,11 +68,11 @@ func (s *Shard) Events(ctx context.Context, orderID string, filter EventFilter) 
 	}
 	found := lists.Map(rows, eventOf)
 	if len(found) == 0 || found[0].Version != first {
-		packed, err := packedEvents(ctx, s.route.Readers, s.cityID, orderID)
+		packed, err := s.packedHistory(ctx, orderID)
 		if err != nil {
 			return nil, err
 		}
-		found = append(packed[orderID], found...)
+		found = packed.followedBy(found)
 	}
 	found = slices.DeleteFunc(found, filter.leavesOut)
 	return found[:min(len(found), filter.Limit)], nil
@@ -96,12 +95,12 @@ func (s *Shard) History(ctx context.Context, id string) (History, error) {
 	if err != nil {
 		return History{}, err
 	}
-	offerRows, err := s.reader.Offer.Query().Where(offers.OrderID(id), offers.OpenVersionLTE(d.Version)).All(ctx)
+	offered, err := s.offersOf(ctx, d)
 	if err != nil {
 		return History{}, err
 	}
 	happened, err := s.Events(ctx, id, EventFilter{Through: d.Version, Limit: math.MaxInt32})
-	return History{Draft: d, Offers: offersOldestFirst(offerRows), Events: happened}, err
+	return History{Draft: d, Offers: offered, Events: happened}, err
 }
 
 // LastOrderUnder returns the order with the highest of a caller's idempotency keys that begin with a prefix.

@@ -136,10 +136,10 @@ func (r Reports) dispatchEvents(ctx context.Context, orderIDs []string) (map[str
 
 	// Every order has such events, and none after it has finished. So one with no row has them all packed.
 	hasRows := func(id string) bool { return histories[id] != nil }
-	packed, err := packedEvents(ctx, r.driver, r.cityID, slices.DeleteFunc(orderIDs, hasRows)...)
+	packed, err := packedHistories(ctx, r.driver, r.cityID, slices.DeleteFunc(orderIDs, hasRows)...)
 	isOther := func(e order.Event) bool { return !slices.Contains(report.DispatchEvents, e.Kind) }
-	for id, all := range packed {
-		histories[id] = slices.DeleteFunc(all, isOther)
+	for id, history := range packed {
+		histories[id] = slices.DeleteFunc(history.Events, isOther)
 	}
 	return histories, err
 }

@@ -47,8 +47,21 @@ type grouping struct {
 	summed string
 }
 
-// groups names the index, which ent's own grouped queries cannot.
-func (r Reports) groups(ctx context.Context, day report.Day, g grouping) ([]group, error) {
+// groups uses one statement, so that a row which moves from one grouping's table to another's counts once.
+func (r Reports) groups(ctx context.Context, day report.Day, groupings ...grouping) ([]group, error) {
+	union := &statement{}
+	for i, g := range groupings {
+		if i > 0 {
+			union.add(" UNION ALL ")
+		}
+		text, args := r.groupQuery(day, g)
+		union.add(text, args...)
+	}
+	return queryRows[group](ctx, r.driver, union.text.String(), union.args)
+}
+
+// groupQuery names the index, which ent's own grouped queries cannot.
+func (r Reports) groupQuery(day report.Day, g grouping) (text string, args []any) {
 	query := entsql.Dialect(r.driver.Dialect()).
 		Select(g.by...).
 		AppendSelectExprAs(entsql.Raw("COUNT(*)"), "count").
@@ -63,8 +76,7 @@ func (r Reports) groups(ctx context.Context, day report.Day, g grouping) ([]grou
 	}
 	query.Where(entsql.EQ(cityColumn, r.cityID))
 	throughIndex(g.table, g.index)(query)
-	text, args := query.Query()
-	return queryRows[group](ctx, r.driver, text, args)
+	return query.Query()
 }
 
 // sums adds up one family of accounts by party, or if family is "" all accounts with no regard to party.
@@ -202,13 +214,16 @@ func (r Reports) addCouriersDay(
 		entry(found, sum.Account.Party).Add(sum)
 	}
 
-	offered, err := r.groups(ctx, day, grouping{
+	recent := grouping{
 		table:      offers.Table,
 		index:      "offers_created",
 		timeColumn: offers.FieldCreatedAt,
 		equal:      map[string]string{offers.FieldCourierID: courierID},
 		by:         []string{offers.FieldCourierID, offers.FieldState},
-	})
+	}
+	past := recent
+	past.table, past.index = "past_offers", "past_offers_created"
+	offered, err := r.groups(ctx, day, recent, past)
 	if err != nil {
 		return err
 	}

@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/courierd/courierd/internal/lists"
+	"github.com/courierd/courierd/internal/order"
 	"github.com/courierd/courierd/store/internal/ent"
 	commands "github.com/courierd/courierd/store/internal/ent/command"
 	deliveries "github.com/courierd/courierd/store/internal/ent/delivery"
+	offers "github.com/courierd/courierd/store/internal/ent/offer"
 	orders "github.com/courierd/courierd/store/internal/ent/order"
 	events "github.com/courierd/courierd/store/internal/ent/orderevent"
 	repeats "github.com/courierd/courierd/store/internal/ent/repeat"
@@ -22,15 +25,29 @@ const packedAtOnce = 20
 // Prune removes a batch of each kind of detail from before a time, and reports whether more may wait.
 func (s *Shard) Prune(ctx context.Context, before time.Time) (more bool, err error) {
 	before = Storable(before)
-	moreOrders, ordersErr := s.packFinished(ctx, before)
+	moreOrders, ordersErr := s.packFinished(ctx, packing, before)
+	moreErased, erasedErr := s.repackErased(ctx, before)
 	moreRepeats, repeatsErr := s.pruneRepeats(ctx, before)
 	moreLetters, lettersErr := s.pruneDeadLetters(ctx, before)
-	return moreOrders || moreRepeats || moreLetters, errors.Join(ordersErr, repeatsErr, lettersErr)
+	more = moreOrders || moreErased || moreRepeats || moreLetters
+	return more, errors.Join(ordersErr, erasedErr, repeatsErr, lettersErr)
 }
 
-// packFinished packs the events of some orders, which drops their searches, and removes their couriers' commands.
-func (s *Shard) packFinished(ctx context.Context, before time.Time) (more bool, err error) {
-	reached, err := s.bookmark(ctx, packing)
+// repackErased spares each old order a row for the event of its erasure, which mostly comes after it is packed.
+func (s *Shard) repackErased(ctx context.Context, before time.Time) (more bool, err error) {
+	feed, err := readFeed(ctx, s.reader)
+	if err != nil {
+		return false, err
+	}
+	if feed.ErasedThrough.Before(before) {
+		before = feed.ErasedThrough.UTC()
+	}
+	return s.packFinished(ctx, repacking, before)
+}
+
+// packFinished packs some orders, which drops their searches, and removes their couriers' commands.
+func (s *Shard) packFinished(ctx context.Context, pass chore, before time.Time) (more bool, err error) {
+	reached, err := s.bookmark(ctx, pass)
 	if err != nil {
 		return false, err
 	}
@@ -47,25 +64,22 @@ func (s *Shard) packFinished(ctx context.Context, before time.Time) (more bool, 
 	last := rows[len(rows)-1]
 	return len(rows) == packedAtOnce, s.update(ctx, func(tx *transaction) error {
 		tx.unannounced = true
-		packed, err := packedEvents(ctx, plainSQL(tx.db), s.cityID, ids...)
+		packed, err := packedHistories(ctx, plainSQL(tx.db), s.cityID, ids...)
 		if err != nil {
 			return err
 		}
 		for _, id := range ids {
-			if packed[id] != nil {
-				continue
-			}
-			if err := tx.packOrder(ctx, id); err != nil {
+			if err := tx.packOrder(ctx, id, packed[id]); err != nil {
 				return err
 			}
 		}
-		return tx.moveBookmark(ctx, packing, bookmark{Time: last.FinishedAt, OrderID: last.ID})
+		return tx.moveBookmark(ctx, pass, bookmark{Time: last.FinishedAt, OrderID: last.ID})
 	})
 }
 
 // packOrder removes the commands before it reads the events. So every command that goes has its events packed,
 // even if one is stored meanwhile.
-func (tx *transaction) packOrder(ctx context.Context, id string) error {
+func (tx *transaction) packOrder(ctx context.Context, id string, earlier packedHistory) error {
 	ofOrder := commands.And(commands.TargetGTE(id), commands.TargetLT(afterTargetsOf(id)))
 	if _, err := tx.db.Command.Delete().Where(ofOrder).Exec(ctx); err != nil {
 		return err
@@ -78,16 +92,59 @@ func (tx *transaction) packOrder(ctx context.Context, id string) error {
 	if len(rows) == 0 {
 		return err
 	}
-	packed, err := pack.Events(lists.Map(rows, eventOf))
+	offered, err := tx.takeOffers(ctx, id)
 	if err != nil {
 		return err
 	}
-	const insert = "INSERT INTO packed_histories (city, order_id, packed) VALUES (?, ?, ?)"
-	if _, err := tx.db.ExecContext(ctx, insert, tx.shard.cityID, id, packed); err != nil {
-		return conflictIfDuplicate(err)
+	history := pack.History{
+		Events: slices.Concat(earlier.Events, lists.Map(rows, eventOf)),
+		Offers: slices.Concat(earlier.Offers, offered),
 	}
-	_, err = tx.db.OrderEvent.Delete().Where(events.OrderID(id), events.VersionLTE(rows[len(rows)-1].Version)).Exec(ctx)
+	if err := tx.replacePacked(ctx, id, earlier, history); err != nil {
+		return err
+	}
+	_, err = tx.db.OrderEvent.Delete().Where(events.OrderID(id), events.VersionLTE(history.Through())).Exec(ctx)
 	return err
+}
+
+// takeOffers removes an order's and returns them. What the report on couriers counts of each stays in past_offers.
+func (tx *transaction) takeOffers(ctx context.Context, orderID string) ([]order.Offer, error) {
+	rows, err := tx.db.Offer.Query().Where(offers.OrderID(orderID)).All(ctx)
+	if len(rows) == 0 {
+		return nil, err
+	}
+	taken := offersOldestFirst(rows)
+	for some := range slices.Chunk(taken, rowsPerStatement) {
+		var values []any
+		for _, o := range some {
+			values = append(values, tx.shard.cityID, o.CourierID, string(o.State), o.CreateTime)
+		}
+		const insert = "INSERT INTO past_offers (city, courier_id, state, created_at) VALUES (?, ?, ?, ?)"
+		moreRows := strings.Repeat(", (?, ?, ?, ?)", len(some)-1)
+		if _, err := tx.db.ExecContext(ctx, insert+moreRows, values...); err != nil {
+			return nil, err
+		}
+	}
+	_, err = tx.db.Offer.Delete().Where(offers.OrderID(orderID)).Exec(ctx)
+	return taken, err
+}
+
+// replacePacked writes a new row, since one that grew in place would split a full page. If another node has
+// packed the order since earlier was read, its row stays, and the unique key refuses this one.
+func (tx *transaction) replacePacked(ctx context.Context, id string, earlier packedHistory, with pack.History) error {
+	packed, err := with.Pack()
+	if err != nil {
+		return err
+	}
+	if earlier.rowID != 0 {
+		const remove = "DELETE FROM packed_histories WHERE city = ? AND id = ?"
+		if _, err := tx.db.ExecContext(ctx, remove, tx.shard.cityID, earlier.rowID); err != nil {
+			return err
+		}
+	}
+	const insert = "INSERT INTO packed_histories (city, order_id, packed) VALUES (?, ?, ?)"
+	_, err = tx.db.ExecContext(ctx, insert, tx.shard.cityID, id, packed)
+	return conflictIfDuplicate(err)
 }
 
 var eventColumnsButSearch = slices.DeleteFunc(slices.Clone(events.Columns), func(name string) bool {

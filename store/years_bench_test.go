@@ -109,11 +109,7 @@ func (f *fixture) copyOrdersRows(table, modelID string, count int) {
 	if table == "order_events" {
 		own["created_at"] = "CASE actor_role WHEN 'courier' THEN ended ELSE placed END"
 	}
-	rows := must(f.beneath().Query("SELECT * FROM " + table + " LIMIT 0"))
-	columns := slices.DeleteFunc(must(rows.Columns()), func(name string) bool {
-		return name == "reference_lower" || name == "id" && table != "orders"
-	})
-	must(0, rows.Close())
+	columns := f.columnsToCopy(table)
 	values := lists.Map(columns, func(name string) string {
 		if own[name] != "" {
 			return own[name]
@@ -129,4 +125,13 @@ func (f *fixture) copyOrdersRows(table, modelID string, count int) {
 		f.exec(insert+" WHERE n > ? AND n <= ? ORDER BY n, m.id", done, done+copiesAtOnce)
 	}
 	f.exec("DROP TABLE model")
+}
+
+// columnsToCopy leaves out those that the database fills in.
+func (f *fixture) columnsToCopy(table string) []string {
+	rows := must(f.beneath().Query("SELECT * FROM " + table + " LIMIT 0"))
+	defer func() { _ = rows.Close() }()
+	return slices.DeleteFunc(must(rows.Columns()), func(name string) bool {
+		return name == "reference_lower" || name == "id" && table != "orders"
+	})
 }

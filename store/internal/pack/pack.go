@@ -1,5 +1,5 @@
-// Package pack turns an order's events into a few hundred bytes, and back. It keeps all of each event but its
-// search. The bytes are JSON, compressed by zlib, whose checksum makes damage an error.
+// Package pack turns an order's events and offers into a few hundred bytes, and back. It keeps all but the events'
+// searches. The bytes are a list of each in JSON, compressed by zlib, whose checksum makes damage an error.
 package pack
 
 import (
@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/order"
 )
 
@@ -64,8 +65,38 @@ var compressors = sync.Pool{New: func() any {
 	return compressor
 }}
 
-// Events packs those of one order. There is at least one, and they are in order of version.
-func Events(events []order.Event) ([]byte, error) {
+// History is what is packed of one order.
+type History struct {
+	// Events has at least one, and is in order of version.
+	Events []order.Event
+	Offers []order.Offer
+}
+
+// Through returns the version of the last event, or 0 for the zero History.
+func (h History) Through() int64 {
+	if len(h.Events) == 0 {
+		return 0
+	}
+	return h.Events[len(h.Events)-1].Version
+}
+
+// Pack returns the bytes to store.
+func (h History) Pack() ([]byte, error) {
+	var packed bytes.Buffer
+	compressor, _ := compressors.Get().(*zlib.Writer)
+	defer compressors.Put(compressor)
+	compressor.Reset(&packed)
+	encoder := json.NewEncoder(compressor)
+	err := encoder.Encode(entriesOf(h.Events))
+	if err == nil && len(h.Offers) > 0 {
+		entryOf := func(o order.Offer) offerEntry { return entryOfOffer(o, h.Events[0].Time) }
+		err = encoder.Encode(lists.Map(h.Offers, entryOf))
+	}
+	err = errors.Join(err, compressor.Close())
+	return packed.Bytes(), err
+}
+
+func entriesOf(events []order.Event) []entry {
 	entries := make([]entry, len(events))
 	var version, micros int64
 	for i, e := range events {
@@ -90,31 +121,37 @@ func Events(events []order.Event) ([]byte, error) {
 			entries[i].Claimed = new(e.ClaimedTime.UnixMicro() - micros)
 		}
 	}
-	var packed bytes.Buffer
-	compressor, _ := compressors.Get().(*zlib.Writer)
-	defer compressors.Put(compressor)
-	compressor.Reset(&packed)
-	err := errors.Join(json.NewEncoder(compressor).Encode(entries), compressor.Close())
-	return packed.Bytes(), err
+	return entries
 }
 
-// Open returns the events that were packed for an order.
-func Open(orderID string, packed []byte) ([]order.Event, error) {
+// Open returns what was packed for an order.
+func Open(orderID string, packed []byte) (History, error) {
 	reader, err := zlib.NewReaderDict(bytes.NewReader(packed), []byte(dictionary))
 	if err != nil {
-		return nil, err
+		return History{}, err
 	}
 	text, err := io.ReadAll(reader)
 	if err != nil {
-		return nil, err
+		return History{}, err
 	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
 	var entries []entry
-	if err := json.Unmarshal(text, &entries); err != nil {
-		return nil, err
+	if err := decoder.Decode(&entries); err != nil {
+		return History{}, err
 	}
 	if len(entries) == 0 {
-		return nil, errors.New("it has no event")
+		return History{}, errors.New("it has no event")
 	}
+	var offers []offerEntry
+	if err := decoder.Decode(&offers); err != nil && !errors.Is(err, io.EOF) {
+		return History{}, err
+	}
+	events := eventsOf(orderID, entries)
+	offerOf := func(e offerEntry) order.Offer { return e.offer(orderID, events[0].Time) }
+	return History{Events: events, Offers: lists.Map(offers, offerOf)}, nil
+}
+
+func eventsOf(orderID string, entries []entry) []order.Event {
 	events := make([]order.Event, len(entries))
 	var version, micros int64
 	for i, e := range entries {
@@ -142,5 +179,5 @@ func Open(orderID string, packed []byte) ([]order.Event, error) {
 			events[i].ClaimedTime = time.UnixMicro(micros + *e.Claimed).UTC()
 		}
 	}
-	return events, nil
+	return events
 }
