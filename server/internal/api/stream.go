@@ -153,6 +153,7 @@ func (c *courierStream) scheduleWrites(ctx context.Context) {
 		}
 		writing = true
 		go func() {
+			growStack()
 			c.endOnError(ctx, write)
 			written <- struct{}{}
 		}()
