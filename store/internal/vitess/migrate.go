@@ -44,6 +44,9 @@ func Migrate(ctx context.Context, db *sql.DB, keyspaces Keyspaces, fromVersion i
 	if err := m.shardTables(ctx); err != nil {
 		return fmt.Errorf("applying the VSchema: %w", err)
 	}
+	if err := m.awaitColumns(ctx); err != nil {
+		return fmt.Errorf("waiting for vtgate to see the new columns: %w", err)
+	}
 	if err := m.raiseSequences(ctx); err != nil {
 		return fmt.Errorf("raising the sequences: %w", err)
 	}
