@@ -44,7 +44,7 @@ func storeWithAMessage(t *testing.T) (db *store.Store, orderID string) {
 	terms := func(city.City) (order.Order, error) {
 		return order.Order{Dropoff: order.Stop{ContactPhone: "+8613800138000"}}, nil
 	}
-	orderID = must(shard.PlaceOrder(ctx, order.Request{Key: "key"}, order.System, terms)).ID
+	orderID = must(shard.PlaceOrder(ctx, order.Request{Key: "key"}, order.System, terms, nil)).ID
 	now := db.Now().UTC()
 	due := contact.Message{OrderID: orderID, Key: "k", Kind: contact.Delivered, CreateTime: now, DueTime: now}
 	const insert = "INSERT INTO messages (city, order_id, message_key, version, body, due_at) " +
