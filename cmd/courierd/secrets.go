@@ -28,6 +28,9 @@ var secretShapes = []*regexp.Regexp{
 	regexp.MustCompile(`^(SEC\w{8,}|whsec_\S+|ck_\S+|eyJ\S+)$`),
 }
 
+// dsnAddress matches what follows the password in a well-formed DSN. Its group is the options.
+var dsnAddress = regexp.MustCompile(`@(?:tcp|unix)\([^()@]*\)/[\w-]*(\?[^@]*)?$`)
+
 // secretNames matches the flags and variables whose whole value is secret.
 var secretNames = regexp.MustCompile(`(?i)secret|token|password`)
 
@@ -72,6 +75,8 @@ func (s *secrets) add(name, value string) {
 	if secretNames.MatchString(name) {
 		found = append(found, value)
 	}
+	// A DSN's host, port and database would pass for the end of its password, and messages need those words.
+	value = dsnAddress.ReplaceAllString(value, "@$1")
 	for _, shape := range secretShapes {
 		if match := shape.FindStringSubmatch(value); match != nil {
 			found = append(found, match[1])
