@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/courierd/courierd/store"
 )
@@ -26,6 +27,14 @@ type copyResult struct {
 	// Tables holds the number of rows in each, which is the same in both.
 	Tables map[string]int `json:"tables"`
 }
+
+// adviceForCopy rewords the store's advice, which is for the flags of serve. The first pair that fits is used.
+var adviceForCopy = strings.NewReplacer(
+	"--mysql-ca", "--mysql-ca",
+	"--data or --mysql", "--data",
+	"--mysql", "--to-mysql",
+	"stop it, or give this one another --data folder", "stop it first",
+)
 
 func (c *copyCommand) Validate() error {
 	if err := store.CheckDSN(c.ToMySQL); err != nil {
@@ -49,7 +58,7 @@ func (c *copyCommand) Run(ctx context.Context) error {
 		return errors.New("the copy was stopped; run the same command to finish it")
 	}
 	if err != nil {
-		return err
+		return errors.New(adviceForCopy.Replace(err.Error()))
 	}
 	result := copyResult{Orders: copied.Audit.Orders, Violations: len(copied.Audit.Violations)}
 	result.Tables = make(map[string]int)

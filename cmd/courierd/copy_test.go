@@ -3,6 +3,7 @@
 package main
 
 import (
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -52,4 +53,23 @@ func TestACompanyMovesFromSQLiteWithItsOrders(t *testing.T) {
 			t.Errorf("a repeat of %s placed %s, and the server said:\n%s", placed.GetId(), repeated.GetId(), said)
 		}
 	})
+}
+
+func TestCopyAdvisesOnItsOwnFlags(t *testing.T) {
+	t.Parallel()
+	empty, stopped, busy := t.TempDir(), t.TempDir(), t.TempDir()
+	launch(t, nil, "migrate", "--data", stopped).finish(0)
+	serve(t, []string{"COURIERD_DATA=" + busy}, "127.0.0.1:0")
+	dsn := "root@unix(" + filepath.Join(empty, "none") + ")/courierd"
+	for data, want := range map[string]string{
+		empty:   "give the server's --data: ",
+		stopped: "check the address in --to-mysql\n",
+		busy:    "stop it first\n",
+	} {
+		p := launch(t, nil, "copy", "--data", data, "--to-mysql", dsn)
+		p.finish(1)
+		if !strings.Contains(p.said.String(), want) {
+			t.Errorf("it said %q, want %q", &p.said, want)
+		}
+	}
 }
