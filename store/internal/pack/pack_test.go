@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/order"
 )
 
@@ -25,6 +26,12 @@ var (
 			Reason: "面馆 <\"🍜\">\n", CourierID: "c", CourierVersion: 5, LoadLimit: 6, Way: order.ByTransfer,
 		},
 	}
+	offer = order.Offer{
+		ID: "o.1", OrderID: "o", CourierID: "c", Attempt: 2, State: order.Open, Size: 3, Transfer: true,
+		Route:          courier.Route{{OrderID: "o", Kind: courier.Pickup}},
+		DistanceMeters: 4, Explanation: "the nearest", OpenVersion: 5, CloseVersion: 6,
+		CreateTime: placedAt.Add(time.Second), ExpireTime: placedAt.Add(time.Minute),
+	}
 )
 
 func TestEveryFieldButTheSearchComesBack(t *testing.T) {
@@ -33,11 +40,17 @@ func TestEveryFieldButTheSearchComesBack(t *testing.T) {
 			t.Errorf("the test's event needs a value for %s", field.Name)
 		}
 	}
-	packed, err := Events(history)
+	for field, value := range reflect.ValueOf(offer).Fields() {
+		if value.IsZero() {
+			t.Errorf("the test's offer needs a value for %s", field.Name)
+		}
+	}
+	whole := History{Events: history, Offers: []order.Offer{offer}}
+	packed, err := whole.Pack()
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := Open("o", packed); err != nil || !reflect.DeepEqual(got, history) {
+	if got, err := Open("o", packed); err != nil || !reflect.DeepEqual(got, whole) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	for size := range len(packed) {
@@ -51,7 +64,7 @@ func TestAPackThatWasStoredStillOpens(t *testing.T) {
 	const stored = "ePmq5BUGIqN0xGEbcnlobmRsZmZiAAHI6SzE0dvVL94/DBz5pCSyZGSrXs5d9HJZm0JMqYGBcXKM0of5vXNilMC8" +
 		"1Jg8ZK8awdK6CSzhgSMLPe0lY0l8piipzww59cFYcA/rGkJ8ipQYDXSUirMzCwpAbMPaWC5AAAAA//+v9W3H"
 	packed, _ := base64.StdEncoding.DecodeString(stored)
-	if got, err := Open("o", packed); err != nil || !reflect.DeepEqual(got, history) {
+	if got, err := Open("o", packed); err != nil || !reflect.DeepEqual(got, History{Events: history}) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
