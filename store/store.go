@@ -10,6 +10,9 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -145,6 +148,10 @@ func open(ctx context.Context, config Config) (*Store, error) {
 // On Vitess it also applies the VSchema, and mends the sequences and the list of cities.
 func Migrate(ctx context.Context, config Config) (version int64, _ error) {
 	options := config.withDefaults().forDialect()
+	// A mistyped folder must not pass for migrated.
+	if _, err := os.Stat(filepath.Join(options.DataDir, dialect.SQLiteFile)); err != nil && options.MySQL == "" {
+		return 0, fmt.Errorf("no database to migrate; give the server's --data or --mysql: %w", err)
+	}
 	options.MigratesVitess = true
 	db, err := dialect.Open(ctx, options)
 	if err != nil {

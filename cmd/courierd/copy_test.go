@@ -11,6 +11,7 @@ import (
 	"github.com/courierd/courierd/internal/testdb"
 	"github.com/courierd/courierd/internal/testserver"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
+	"github.com/courierd/courierd/store"
 )
 
 func TestACompanyMovesFromSQLiteWithItsOrders(t *testing.T) {
@@ -58,7 +59,9 @@ func TestACompanyMovesFromSQLiteWithItsOrders(t *testing.T) {
 func TestCopyAdvisesOnItsOwnFlags(t *testing.T) {
 	t.Parallel()
 	empty, stopped, busy := t.TempDir(), t.TempDir(), t.TempDir()
-	launch(t, nil, "migrate", "--data", stopped).finish(0)
+	if err := must(store.Open(t.Context(), store.Config{DataDir: stopped})).Close(); err != nil {
+		t.Fatal(err)
+	}
 	serve(t, []string{"COURIERD_DATA=" + busy}, "127.0.0.1:0")
 	dsn := "root@unix(" + filepath.Join(empty, "none") + ")/courierd"
 	for data, want := range map[string]string{

@@ -295,6 +295,7 @@ func TestMistakesStopWithALineThatSaysWhatToDo(t *testing.T) {
 		"token --role courier --subject c":                   "--city",
 		"token --role merchant":                              "--subject",
 		"audit":                                              "no database to read",
+		"migrate":                                            "no database to migrate",
 		"audit --data " + data + " --city atlantis":          "is not found",
 		"replay .": "is not a day",
 		"replay " + folder + " --from 13:00 --to 12:00":          "--to must be later",
