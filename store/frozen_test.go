@@ -24,7 +24,8 @@ func TestATransactionThatPausesLosesItsLocksAndThenTakesEffectOnce(t *testing.T)
 				if err := tx.db.City.Update().AddEpoch(100).Exec(ctx); err != nil {
 					return err
 				}
-				if runs++; runs == 1 {
+				runs++
+				if runs == 1 {
 					// Another node waits here for the row's lock.
 					must(f.RaiseEpoch(ctx))
 				}

@@ -112,7 +112,8 @@ func (n *node) registerMarket(ctx context.Context) error {
 			return err
 		}
 		signed := n.sign(access.Courier, courierID(i), marketCity)
-		link := n.api.OpenLink(ctx, client.LinkConfig{Token: func(context.Context) (string, error) { return signed, nil }})
+		token := func(context.Context) (string, error) { return signed, nil }
+		link := n.api.OpenLink(ctx, client.LinkConfig{Token: token})
 		defer link.Close()
 		link.Report(&pb.Fix{Point: client.Point(points[i].Lat, points[i].Lng)})
 		return link.GoOnline(ctx)

@@ -51,7 +51,8 @@ func (r *run) usePhoneUntil(c *simCourier, until time.Time) {
 		if geo.Distance(truth, c.phone.sent.Point) <= goodViewMeters {
 			r.phones.goodSeconds++
 		}
-		if found := (pacing.Position{Point: r.phones.blur(truth), Time: at}); pace.Wants(found, c.phone.sent, nextStop) {
+		found := pacing.Position{Point: r.phones.blur(truth), Time: at}
+		if pace.Wants(found, c.phone.sent, nextStop) {
 			r.sendPaced(c, found)
 		}
 	}

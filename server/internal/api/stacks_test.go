@@ -43,7 +43,7 @@ func BenchmarkGrowStack(b *testing.B) {
 
 // BenchmarkSpareStack reports the stack of a stream that once did deep work, as a share of that with no spare one.
 func BenchmarkSpareStack(b *testing.B) {
-	deepWork := func() error { deep(25, func() {}); return nil }
+	deepWork := func() error { deep(25, func() {}); return b.Context().Err() }
 	stacks := func() float64 {
 		runtime.GC()
 		var stats runtime.MemStats

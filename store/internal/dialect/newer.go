@@ -14,7 +14,8 @@ func OrUpdateIfNewer(dialectName, key, timeColumn string, columns ...string) str
 	// MySQL sets the columns in turn, so the time must come last.
 	for _, column := range append(columns, timeColumn) {
 		if dialectName == entdialect.MySQL {
-			sets = append(sets, fmt.Sprintf("%[1]s = IF(VALUES(%[2]s) > %[2]s, VALUES(%[1]s), %[1]s)", column, timeColumn))
+			const ifNewer = "%[1]s = IF(VALUES(%[2]s) > %[2]s, VALUES(%[1]s), %[1]s)"
+			sets = append(sets, fmt.Sprintf(ifNewer, column, timeColumn))
 		} else {
 			sets = append(sets, fmt.Sprintf("%[1]s = excluded.%[1]s", column))
 		}

@@ -64,7 +64,7 @@ func TestAPackThatWasStoredStillOpens(t *testing.T) {
 	const stored = "ePmq5BUGIqN0xGEbcnlobmRsZmZiAAHI6SzE0dvVL94/DBz5pCSyZGSrXs5d9HJZm0JMqYGBcXKM0of5vXNilMC8" +
 		"1Jg8ZK8awdK6CSzhgSMLPe0lY0l8piipzww59cFYcA/rGkJ8ipQYDXSUirMzCwpAbMPaWC5AAAAA//+v9W3H"
 	packed, _ := base64.StdEncoding.DecodeString(stored)
-	if got, err := Open("o", packed); err != nil || !reflect.DeepEqual(got, History{Events: history}) {
+	if got, err := Open("o", packed); err != nil || !reflect.DeepEqual(got.Events, history) || len(got.Offers) > 0 {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
