@@ -2,6 +2,7 @@ package sim
 
 import (
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -30,10 +31,13 @@ func (r *run) legsOf(waiting []*order.Draft) (legs []travel.Leg) {
 // noting is a model that lists the legs which it is asked about.
 type noting struct {
 	travel.Model
+	mu    sync.Mutex
 	asked []travel.Leg
 }
 
 func (n *noting) Ride(from, to geo.Point, vehicle courier.Vehicle) time.Duration {
+	n.mu.Lock()
+	defer n.mu.Unlock()
 	n.asked = append(n.asked, travel.Leg{From: from, To: to, Vehicle: vehicle})
 	return n.Model.Ride(from, to, vehicle)
 }
