@@ -99,7 +99,7 @@ func readLanes(ctx context.Context, db *ent.Client, orderIDs []string) ([]*ent.D
 // DueWebhooks returns the IDs of those with a delivery that is due.
 func (s *Shard) DueWebhooks(ctx context.Context) ([]string, error) {
 	return s.reader.Delivery.Query().
-		Where(deliveries.DueAtLTE(s.Now())).
+		Where(deliveries.DueAtLTE(s.Now()), throughIndex(deliveries.Table, "deliveries_due")).
 		Unique(true).
 		Select(deliveries.FieldWebhookID).
 		Strings(ctx)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/courierd/courierd/internal/city"
@@ -55,4 +56,25 @@ func BenchmarkAnOrdersLife(b *testing.B) {
 			return nil
 		})
 	}
+}
+
+func TestFindingWhoWasOfferedWorkReadsOnlyRecentOffers(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		const count, recent = 2000, 300
+		f.offer(f.place(), f.onlineCourier())
+		f.copyRow("offers", count, func(n int) map[string]any {
+			return map[string]any{
+				"offer_id":   fmt.Sprint("offer-", n),
+				"courier_id": fmt.Sprint("courier-", n%50),
+				"created_at": spread(n, 100),
+			}
+		})
+		f.countRows()
+		var found []string
+		examined := examinedBy(func() { found = must(f.OfferedSince(t.Context(), spread(count-recent, 100))) })
+		requireAtMost(t, "the search", examined, 3*recent)
+		if len(found) != 50 {
+			t.Errorf("it found %d couriers", len(found))
+		}
+	})
 }

@@ -64,7 +64,7 @@ func workOf(c courier.Courier, drafts []*order.Draft, now time.Time) Work {
 // OfferedSince returns the couriers who have been made an offer since the given time.
 func (s *Shard) OfferedSince(ctx context.Context, since time.Time) ([]string, error) {
 	return s.reader.Offer.Query().
-		Where(offers.CreatedAtGTE(since)).
+		Where(offers.CreatedAtGTE(since), throughIndex(offers.Table, "offers_created")).
 		Unique(true).
 		Select(offers.FieldCourierID).
 		Strings(ctx)
