@@ -45,6 +45,8 @@ func (r *rig) newMySQL(ctx context.Context) (*mysqlServer, error) {
 	_, port, _ := net.SplitHostPort(server.addr)
 	command = append(command, "--bind-address=127.0.0.1", "--port="+port, "--socket="+r.path(name+".socket"),
 		"--mysqlx=OFF", "--max-connections=500", fmt.Sprint("--server-id=", r.mysqlsMade))
+	// With so few writers, threads for the log only spin. Each commit still syncs it.
+	command = append(command, "--innodb-log-writer-threads=OFF")
 	if r.shards == 0 {
 		command = append(command, semiSynchronous...)
 	}
