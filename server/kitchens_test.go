@@ -53,16 +53,21 @@ func TestALateKitchenIsLearnedReportedAndEstimated(t *testing.T) {
 		})
 		n.expect(n.rest("POST /v1/cities/"+city+"/merchants", `{"id":"noodles","displayName":"Noodles"}`), 200)
 		link := n.Courier("c", 0)
+		// Tomorrow is asked for too, in case midnight passes.
+		zone, _ := time.LoadLocation(n.rest("GET /v1/cities/"+city, "").at("timeZone"))
+		today := time.Now().In(zone)
+		tomorrow := today.AddDate(0, 0, 1)
+		period := "?startDate=" + today.Format(time.DateOnly) + "&endDate=" + tomorrow.Format(time.DateOnly)
+		kitchens := "GET /v1/cities/" + city + "/reports/kitchens" + period
+		estimates := "GET /v1/cities/" + city + "/reports/estimates" + period
+
+		// A pickup that has had only one order may be somebody's home.
+		n.deliverLate(link)
+		n.awaitReply(estimates, "estimates.0.orders", "1")
+		n.expect(n.rest(kitchens, ""), 200, "kitchens", "[]")
 		n.deliverLate(link)
 		n.deliverLate(link)
 		link.Close()
-
-		// Yesterday is asked for too, in case midnight has just passed.
-		zone, _ := time.LoadLocation(n.rest("GET /v1/cities/"+city, "").at("timeZone"))
-		today := time.Now().In(zone)
-		yesterday := today.AddDate(0, 0, -1)
-		period := "?startDate=" + yesterday.Format(time.DateOnly) + "&endDate=" + today.Format(time.DateOnly)
-		kitchens := "GET /v1/cities/" + city + "/reports/kitchens" + period
 		n.awaitReply(kitchens, "kitchens.0.orders", "2")
 		n.Stop()
 		n.Start()
@@ -72,8 +77,8 @@ func TestALateKitchenIsLearnedReportedAndEstimated(t *testing.T) {
 		if waited < 1.5 || late < 0.3 {
 			t.Errorf("couriers waited two seconds, and the report says %s", row.body)
 		}
-		hours := n.expect(n.rest("GET /v1/cities/"+city+"/reports/estimates"+period, ""), 200)
-		// The courier was at the door at once, so both came long before their estimates.
+		hours := n.expect(n.rest(estimates, ""), 200)
+		// The courier was at the door at once, so all came long before their estimates.
 		if hours.at("estimates.0.inTimeShare") != "1" || hours.at("estimates.0.lateSecondsMean")[0] != '-' {
 			t.Errorf("got %s", hours.body)
 		}
