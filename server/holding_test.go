@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -210,4 +211,31 @@ func TestEveryNodeHoldsEveryCityIfOneIsToldTo(t *testing.T) {
 	owner.join("fourth", func(c *server.Config) { c.Cluster.HoldAllCities = true })
 	outsider.awaitHolding(1)
 	outsider.awaitReply(nearby, "couriers.0.courier.connected", "true")
+}
+
+// The drill found this: the node that noticed last was handed the city, and the others sent their couriers to it.
+func TestAnOutageThatOneNodeNoticesLateEndsNoStream(t *testing.T) {
+	direct := testdb.MySQL(t)
+	dsn, cable := viaProxy(t, direct)
+	lateDSN, lateCable := viaProxy(t, direct)
+	early, _ := startCluster(t, server.Config{MySQL: dsn})
+	late := early.join("late", func(c *server.Config) { c.MySQL = lateDSN })
+	late.awaitHolding(1)
+	stream := early.connect(early.Register("c"))
+	stream.goOnline(testserver.North(0))
+
+	cable.SetGate(proxy.Refuse)
+	early.awaitReply("GET /readyz", "", "the database does not answer")
+	noticed := time.Now()
+	time.Sleep(time.Second / 2)
+	lateCable.SetGate(proxy.Refuse)
+	early.awaitReply("GET /v1/cluster", "nodes.1.trouble", "the database does not answer")
+	if gap := time.Since(noticed); gap > 2500*time.Millisecond {
+		t.Skipf("the nodes noticed %v apart, which cannot be told from one node's own trouble", gap)
+	}
+	// By now the city would have been let go.
+	time.Sleep(7 * time.Second)
+	if streams := early.metric("courierd_streams"); streams != 1 {
+		t.Errorf("%v streams are left", streams)
+	}
 }

@@ -69,7 +69,7 @@ func (s *routedStream) RecvMsg(request any) error {
 func (s *routedStream) endOnceMoved(cityID string) {
 	wasElsewhere := false
 	for wake.After(s.ctx, recheckEvery) {
-		isElsewhere := s.api.Cluster.HomeOf(cityID) != nil
+		isElsewhere := s.api.Cluster.HasMoved(cityID)
 		if wasElsewhere && isElsewhere {
 			s.end(city.ErrMoved)
 		}

@@ -24,6 +24,8 @@ type Home struct {
 	Conn *grpc.ClientConn
 	// ClientAddress is where apps can reach it, or "".
 	ClientAddress string
+
+	noDatabase bool
 }
 
 // HomeOf returns where to pass a city's calls on to. It is nil if this node should answer them:
@@ -44,10 +46,18 @@ func (n *Node) HomeOf(cityID string) *Home {
 			continue
 		}
 		if conn := n.mesh.Conn(id); conn != nil {
-			home, newestEpoch = &Home{Conn: conn, ClientAddress: report.Member.ClientAddress}, epoch
+			home = &Home{Conn: conn, ClientAddress: report.Member.ClientAddress, noDatabase: report.Member.NoDatabase}
+			newestEpoch = epoch
 		}
 	}
 	return home
+}
+
+// HasMoved reports whether a city's streams would be better off on another node. One that has no database
+// could not open them, though it may have been handed the city for noticing an outage last.
+func (n *Node) HasMoved(cityID string) bool {
+	home := n.HomeOf(cityID)
+	return home != nil && !home.noDatabase
 }
 
 // leaving is a city that this node holds, and has no need to.
@@ -61,7 +71,7 @@ func (e *election) letGo() {
 	stillLeaving := make(map[*city.Runtime]leaving)
 	for _, r := range e.Cities.All() {
 		_, owned := r.Term()
-		if owned || !r.Held() || e.HomeOf(r.ID()) == nil {
+		if owned || !r.Held() || !e.HasMoved(r.ID()) {
 			continue
 		}
 		l := e.leaving[r]
