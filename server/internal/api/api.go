@@ -49,11 +49,11 @@ type API struct {
 
 // NewServer returns a gRPC server with every service behind the interceptor.
 func (a *API) NewServer(options ...grpc.ServerOption) *grpc.Server {
-	server := grpc.NewServer(append(options,
+	server := growingServer{grpc.NewServer(append(options,
 		grpc.ForceServerCodecV2(newCodec()),
 		grpc.UnaryInterceptor(a.interceptUnary),
 		grpc.StreamInterceptor(a.interceptStream),
-	)...)
+	)...)}
 	pb.RegisterCityServiceServer(server, cityService{API: a})
 	pb.RegisterMerchantServiceServer(server, merchantService{API: a})
 	pb.RegisterRepeatingOrderServiceServer(server, repeatingOrderService{API: a})
@@ -87,7 +87,7 @@ func (a *API) NewServer(options ...grpc.ServerOption) *grpc.Server {
 	pb.RegisterBoardServiceServer(server, boardService{API: a})
 	pb.RegisterTrackingServiceServer(server, trackingService{API: a})
 	a.Metrics.ExpectCalls(server.GetServiceInfo())
-	return server
+	return server.Server
 }
 
 func (a *API) cities() cities.Service           { return cities.Service{Env: a.Env} }

@@ -23,7 +23,7 @@ func deep(frames int, bottom func()) {
 	} else {
 		deep(frames-1, bottom)
 	}
-	keep(room[:])
+	keep(&room)
 }
 
 // BenchmarkGrowStack reports the time of a call that needs 12 KiB, as a share of that with no growStack.

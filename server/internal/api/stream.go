@@ -153,7 +153,7 @@ func (c *courierStream) scheduleWrites(ctx context.Context) {
 		}
 		writing = true
 		go func() {
-			growStack()
+			growStackForWork()
 			c.endOnError(ctx, write)
 			written <- struct{}{}
 		}()
