@@ -63,7 +63,7 @@ func fixProto(f courier.Fix) *pb.Fix {
 	return new(fixMessage).show(f)
 }
 
-// fixMessage is a fix and what it points to, in one allocation that can be filled again and again.
+// fixMessage is a fix and what it points to, in one allocation.
 type fixMessage struct {
 	fix               pb.Fix
 	point             pb.Point

@@ -1,14 +1,11 @@
 package api
 
 import (
-	"math"
-	"sync"
-
 	"google.golang.org/grpc/encoding"
 	grpcproto "google.golang.org/grpc/encoding/proto"
 	"google.golang.org/grpc/mem"
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/courierd/courierd/internal/refusal"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
@@ -21,16 +18,10 @@ type codec struct{ encoding.CodecV2 }
 func newCodec() codec { return codec{encoding.GetCodecV2(grpcproto.Name)} }
 
 func (c codec) Unmarshal(data mem.BufferSlice, into any) error {
-	switch message := into.(type) {
-	case *incoming:
+	if message, isCouriers := into.(*incoming); isCouriers {
 		whole := data.MaterializeToBuffer(mem.DefaultBufferPool())
 		defer whole.Free()
 		return message.decode(whole.ReadOnlyData())
-	case *opaque:
-		// A relay needs little stack.
-	default:
-		// This is the first code of ours that a call runs.
-		growStack()
 	}
 	return c.CodecV2.Unmarshal(data, into)
 }
@@ -78,40 +69,30 @@ func (in *incoming) setLone(reading work.Reading) {
 	in.fixes = in.lone[:]
 }
 
-const requestFix protowire.Number = 1
-
-// fixForm is a request for a fix with all its parts in place, so that decoding into it allocates nothing.
-// A collection must scan every stream's stacks, and without this most of the garbage would be fixes.
-type fixForm struct {
-	request pb.ConnectRequest
-	choice  pb.ConnectRequest_Fix
-	parts   fixMessage
-}
-
-var fixForms = sync.Pool{New: func() any { return new(fixForm) }}
-
-// decodeGoodFix reads what nearly every message is. BenchmarkDecodingAFix shows what it saves.
-func decodeGoodFix(encoded []byte) (_ work.Reading, isGood bool) {
-	if field, _, _ := protowire.ConsumeTag(encoded); field != requestFix {
+// decodeGoodFix reads what nearly every message is: one valid fix, with its fields in their usual order.
+// It allocates nothing, since a collection must scan every stream's stacks. BenchmarkDecodingAFix shows what it saves.
+func decodeGoodFix(request wire) (_ work.Reading, isGood bool) {
+	fix, _ := request.takeMessage(requestFix)
+	point, _ := fix.takeMessage(fixPoint)
+	taken, _ := fix.takeMessage(fixTime)
+	heading, hasHeading := fix.takeDouble(fixHeading)
+	accuracy, _ := fix.takeDouble(fixAccuracy)
+	lat, hasLat := point.takeDouble(pointLat)
+	lng, hasLng := point.takeDouble(pointLng)
+	system := pb.CoordinateSystem(point.takeInteger(pointSystem))
+	seconds := taken.takeInteger(timeSeconds)
+	nanos := taken.takeInteger(timeNanos)
+	if unread := len(request) + len(fix) + len(point) + len(taken); unread > 0 || !hasLat || !hasLng {
 		return work.Reading{}, false
 	}
-	form, _ := fixForms.Get().(*fixForm)
-	defer fixForms.Put(form)
-	form.clear()
-	if (proto.UnmarshalOptions{Merge: true}).Unmarshal(encoded, &form.request) != nil {
-		return work.Reading{}, false
+	given := pb.Fix{
+		Point:          &pb.Point{Lat: &lat, Lng: &lng, System: &system},
+		Time:           &timestamppb.Timestamp{Seconds: seconds, Nanos: int32(nanos)},
+		AccuracyMeters: accuracy,
 	}
-	fix, err := parseFix(form.request.GetFix())
-	return work.Reading{Fix: fix}, err == nil
-}
-
-// clear leaves values that parseFix takes for missing ones.
-func (f *fixForm) clear() {
-	*f = fixForm{}
-	parts := &f.parts
-	parts.lat, parts.lng, parts.heading = math.NaN(), math.NaN(), math.NaN()
-	parts.point.Lat, parts.point.Lng = &parts.lat, &parts.lng
-	parts.fix.Point, parts.fix.Time, parts.fix.HeadingDegrees = &parts.point, &parts.time, &parts.heading
-	f.choice.Fix = &parts.fix
-	f.request.Message = &f.choice
+	if hasHeading {
+		given.HeadingDegrees = &heading
+	}
+	parsed, err := parseFix(&given)
+	return work.Reading{Fix: parsed}, err == nil
 }

@@ -3,9 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
-	"math"
 
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/courierd/courierd/internal/courier"
@@ -59,29 +57,6 @@ func newNearbyList(limit int, system pb.CoordinateSystem) *nearbyList {
 	return &nearbyList{system: system, encoded: make(wire, 0, limit*usualNearbyBytes)}
 }
 
-// The numbers of the fields that nearbyList writes, as in courier.proto, common.proto and timestamp.proto.
-const (
-	responseCouriers protowire.Number = 1
-
-	nearbyCourier  protowire.Number = 1
-	nearbyDistance protowire.Number = 2
-
-	courierPosition  protowire.Number = 10
-	courierConnected protowire.Number = 11
-
-	fixPoint    protowire.Number = 1
-	fixTime     protowire.Number = 2
-	fixHeading  protowire.Number = 3
-	fixAccuracy protowire.Number = 4
-
-	pointLat    protowire.Number = 1
-	pointLng    protowire.Number = 2
-	pointSystem protowire.Number = 3
-
-	timeSeconds protowire.Number = 1
-	timeNanos   protowire.Number = 2
-)
-
 func (l *nearbyList) add(c fleet.Found) {
 	shown := append(make(wire, 0, 256), c.Encoded...)
 	shown = shown.message(courierPosition, l.appendFix(make(wire, 0, 96), c.Fix))
@@ -118,23 +93,4 @@ func (l *nearbyList) response() *pb.SearchNearbyCouriersResponse {
 	response := &pb.SearchNearbyCouriersResponse{}
 	response.ProtoReflect().SetUnknown([]byte(l.encoded))
 	return response
-}
-
-// wire is an encoded message, to which each method appends a field.
-type wire []byte
-
-func (w wire) message(field protowire.Number, value wire) wire {
-	return protowire.AppendBytes(protowire.AppendTag(w, field, protowire.BytesType), value)
-}
-
-func (w wire) double(field protowire.Number, value float64) wire {
-	return protowire.AppendFixed64(protowire.AppendTag(w, field, protowire.Fixed64Type), math.Float64bits(value))
-}
-
-// integer leaves out a zero.
-func (w wire) integer(field protowire.Number, value int64) wire {
-	if value == 0 {
-		return w
-	}
-	return protowire.AppendVarint(protowire.AppendTag(w, field, protowire.VarintType), uint64(value))
 }
