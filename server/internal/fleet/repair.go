@@ -38,12 +38,8 @@ func (c *City) WakeBusy(ctx context.Context) error {
 }
 
 func (c *City) versions() map[string]int64 {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	versions := make(map[string]int64, len(c.members))
-	for id, m := range c.members {
-		versions[id] = m.record.Version
-	}
+	versions := make(map[string]int64)
+	inTurns(c.mu.RLocker(), c.members, func(id string, m *member) { versions[id] = m.record.Version })
 	return versions
 }
 

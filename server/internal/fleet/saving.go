@@ -2,6 +2,8 @@ package fleet
 
 import (
 	"context"
+	"runtime"
+	"sync"
 	"time"
 
 	"github.com/courierd/courierd/internal/courier"
@@ -21,26 +23,42 @@ func (c *City) SavePositions(ctx context.Context) error {
 }
 
 func (c *City) sweep(now time.Time) (unsaved map[string]courier.Fix) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	unsaved = make(map[string]courier.Fix)
-	for id, m := range c.members {
+	inTurns(&c.mu, c.members, func(id string, m *member) {
 		if !m.track.Last.Fresh(now, c.record.Settings.FixFreshFor.Duration+staleKept) {
 			c.unindex(m)
 		}
 		if m.track.Last.Time.After(m.savedTime) {
 			unsaved[id] = m.track.Last
 		}
-	}
+	})
 	return unsaved
 }
 
 func (c *City) markSaved(fixes map[string]courier.Fix) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for id, fix := range fixes {
+	inTurns(&c.mu, fixes, func(id string, fix courier.Fix) {
 		if m := c.members[id]; fix.Time.After(m.savedTime) {
 			m.savedTime = fix.Time
+		}
+	})
+}
+
+// So many couriers take about a tenth of a millisecond.
+const couriersPerTurn = 256
+
+// inTurns visits a whole fleet under a lock, but lets searches and fixes in as it goes. It may miss a
+// courier who is added meanwhile. BenchmarkWaitBehindASweep shows what that is worth.
+func inTurns[Value any](lock sync.Locker, byCourier map[string]Value, visit func(string, Value)) {
+	lock.Lock()
+	defer lock.Unlock()
+	visited := 0
+	for id, value := range byCourier {
+		visit(id, value)
+		visited++
+		if visited%couriersPerTurn == 0 {
+			lock.Unlock()
+			runtime.Gosched()
+			lock.Lock()
 		}
 	}
 }
