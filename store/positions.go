@@ -15,16 +15,27 @@ import (
 // SavePositions stores couriers' last known positions, by courier ID. A later one that is stored stays,
 // since another node may have saved it.
 func (s *Shard) SavePositions(ctx context.Context, fixes map[string]courier.Fix) error {
-	orUpdate := dialect.OrUpdateIfNewer(s.store.db.Name, "city, courier_id", "fixed_at", "lat", "lng")
-	for ids := range slices.Chunk(slices.Sorted(maps.Keys(fixes)), rowsPerStatement) {
+	// A commit for each statement would cost more than its rows.
+	for ids := range slices.Chunk(slices.Sorted(maps.Keys(fixes)), batchSize) {
+		if err := s.update(ctx, func(tx *transaction) error { return tx.savePositions(ctx, ids, fixes) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (tx *transaction) savePositions(ctx context.Context, courierIDs []string, fixes map[string]courier.Fix) error {
+	tx.unannounced = true
+	orUpdate := dialect.OrUpdateIfNewer(tx.shard.store.db.Name, "city, courier_id", "fixed_at", "lat", "lng")
+	for ids := range slices.Chunk(courierIDs, rowsPerStatement) {
 		var args []any
 		for _, id := range ids {
 			fix := fixes[id]
-			args = append(args, s.cityID, id, fix.Point.Lat, fix.Point.Lng, Storable(fix.Time))
+			args = append(args, tx.shard.cityID, id, fix.Point.Lat, fix.Point.Lng, Storable(fix.Time))
 		}
 		rows := strings.Repeat(", (?, ?, ?, ?, ?)", len(ids))[2:]
 		insert := "INSERT INTO positions (city, courier_id, lat, lng, fixed_at) VALUES " + rows + orUpdate
-		if _, err := s.writer.ExecContext(ctx, insert, args...); err != nil {
+		if _, err := tx.db.ExecContext(ctx, insert, args...); err != nil {
 			return err
 		}
 	}
