@@ -67,7 +67,11 @@ func (c *cityBackfill) pass(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := c.mendFinished(ctx, began.Add(-backfillOverlap)); err != nil {
+	settled := began.Add(-backfillOverlap)
+	if err := c.mendJustFinished(ctx, lists.Latest(c.lastPass, settled)); err != nil {
+		return err
+	}
+	if err := c.mendSettled(ctx, settled); err != nil {
 		return err
 	}
 	c.lastPass = began
@@ -97,8 +101,32 @@ func (c *cityBackfill) mendUnfinished(ctx context.Context, state order.State) er
 	}
 }
 
-// mendFinished stores its progress, but never beyond settled: orders may yet be stored as finished after that.
-func (c *cityBackfill) mendFinished(ctx context.Context, settled time.Time) error {
+// mendJustFinished misses an order whose finish is timed but not yet committed, which mendSettled finds later.
+func (c *cityBackfill) mendJustFinished(ctx context.Context, since time.Time) error {
+	for last := (&ent.Order{FinishedAt: since}); ; {
+		rows, err := c.finishedAfter(last).All(ctx)
+		if err != nil {
+			return err
+		}
+		if err := c.mend(ctx, rows); err != nil || len(rows) < batchSize {
+			return err
+		}
+		last = rows[batchSize-1]
+	}
+}
+
+// finishedAfter is a query for the next batch of finished orders.
+func (c *cityBackfill) finishedAfter(last *ent.Order, where ...predicate.Order) *ent.OrderSelect {
+	return c.lister.Order.Query().
+		Where(where...).
+		Where(inOrderAfter(orders.FieldFinishedAt, last.FinishedAt, last.ID)).
+		Where(throughIndex(orders.Table, ordersByFinish)).
+		Limit(batchSize).
+		Select(phoneColumns...)
+}
+
+// mendSettled stores its progress, and stops at settled: orders may yet be stored as finished after that.
+func (c *cityBackfill) mendSettled(ctx context.Context, settled time.Time) error {
 	feed, err := readFeed(ctx, c.lister)
 	if err != nil {
 		return err
@@ -108,12 +136,7 @@ func (c *cityBackfill) mendFinished(ctx context.Context, settled time.Time) erro
 		last.FinishedAt = feed.PhonesKeyedThrough
 	}
 	for {
-		rows, err := c.lister.Order.Query().
-			Where(inOrderAfter(orders.FieldFinishedAt, last.FinishedAt, last.ID)).
-			Where(throughIndex(orders.Table, ordersByFinish)).
-			Limit(batchSize).
-			Select(phoneColumns...).
-			All(ctx)
+		rows, err := c.finishedAfter(last, orders.FinishedAtLTE(settled)).All(ctx)
 		if len(rows) == 0 {
 			return err
 		}
@@ -122,7 +145,7 @@ func (c *cityBackfill) mendFinished(ctx context.Context, settled time.Time) erro
 		}
 		last = rows[len(rows)-1]
 		through := settled
-		if len(rows) == batchSize && last.FinishedAt.Before(settled) {
+		if len(rows) == batchSize {
 			through = last.FinishedAt.UTC()
 		}
 		err = c.writer.Feed.Update().SetPhonesKeyedThrough(through).Exec(ctx)

@@ -74,6 +74,24 @@ func TestTheBackfillFollowsWhatAnOlderNodeWrites(t *testing.T) {
 	})
 }
 
+func TestTheBackfillFindsAnOrderThatWasCommittedLate(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, f *fixture) {
+		backfill := f.store.PhoneBackfill()
+		late := f.placeWithPhone("555 010 4477 x1")
+		expect(t, "cancel", f.cancel(late), "OK")
+		f.ahead.Add(int64(time.Second))
+		must(0, backfill.Pass(t.Context()))
+		f.exec("DELETE FROM phone_keys")
+		// A pass does not read the last minute's orders again.
+		must(0, backfill.Pass(t.Context()))
+		f.requirePhoneKeys(0)
+
+		f.ahead.Add(int64(backfillOverlap))
+		must(0, backfill.Pass(t.Context()))
+		f.requireFound("555 010 4477", late)
+	})
+}
+
 func TestABackfillThatIsCutShortGoesOnWhereItWas(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, f *fixture) {
 		const count = 2*batchSize + 10
