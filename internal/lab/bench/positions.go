@@ -97,6 +97,7 @@ func (b *bench) ownPositions(ctx context.Context) error {
 				searches: []search{
 					{"nearby", 2000, n.nearest(c.city, false), everybody},
 					{"nearby_filtered", 2000, n.nearest(c.city, true), free},
+					{"nearby_empty", 2000, n.nearestToNobody(c.city), nobody},
 				},
 			})
 		})
@@ -118,6 +119,12 @@ func (n *node) nearest(city string, freeOnly bool) func(context.Context, geo.Poi
 		}
 		return found, err
 	}
+}
+
+// nearestToNobody asks where no courier is, and so shows what a call costs before it finds anything.
+func (n *node) nearestToNobody(city string) func(context.Context, geo.Point) ([]int, error) {
+	ask, outskirts := n.nearest(city, false), geo.Destination(center, 0, 2*cityMeters)
+	return func(ctx context.Context, _ geo.Point) ([]int, error) { return ask(ctx, outskirts) }
 }
 
 func (b *bench) measure(ctx context.Context, c *crowd, s subject) error {
