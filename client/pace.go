@@ -20,7 +20,12 @@ func (c *connection) isWanted(reported *reportedFix) bool {
 		NearStopMeters:  given.GetNearStopMeters(),
 		WatchedUntil:    given.GetWatchEndTime().AsTime(),
 	}
-	return pace.Wants(c.positionOf(reported), c.positionOf(c.sentFix), nextStop(state))
+	sent := c.positionOf(c.sentFix)
+	// A stored fix was old when it was sent, and must not put off the live one's heartbeat.
+	if taken := c.sentFix.fix.GetTime(); taken.GetSeconds() > 0 && taken.AsTime().Before(sent.Time) {
+		sent.Time = taken.AsTime()
+	}
+	return pace.Wants(c.positionOf(reported), sent, nextStop(state))
 }
 
 func (c *connection) positionOf(reported *reportedFix) pacing.Position {

@@ -122,6 +122,14 @@ func TestAPacedLinkDoesNotTakeAnIgnoredFixForSent(t *testing.T) {
 	p.sends(201)
 }
 
+func TestAPacedLinkCountsItsHeartbeatFromWhenAFixWasTaken(t *testing.T) {
+	p := newPhone(t, client.LinkConfig{Paced: true}, 5*time.Minute)
+	// The server takes this one without a word, though it is nearly too old for work.
+	p.link.Report(&pb.Fix{Point: testserver.North(200), Time: timestamppb.New(time.Now().Add(-4 * time.Minute))})
+	p.hasSent(200)
+	p.sends(201)
+}
+
 func TestALinkThatIsNotPacedSendsEveryFix(t *testing.T) {
 	p := newPhone(t, client.LinkConfig{}, 5*time.Minute)
 	p.sends(200)
