@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -136,6 +137,10 @@ func (b *bench) prepare(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	err = cmp.Or(checkBinary(ctx, "--courierd", b.Courierd), checkBinary(ctx, "--against", b.Against))
+	if err != nil {
+		return err
+	}
 	if b.Courierd == "" {
 		b.Courierd = b.path("courierd")
 		if err := process.BuildCourierd(ctx, b.Courierd); err != nil {
@@ -146,6 +151,23 @@ func (b *bench) prepare(ctx context.Context) (err error) {
 		b.admin = b.sign(access.Admin, "", "")
 	}
 	return err
+}
+
+// checkBinary refuses a file that is no courierd, which would otherwise show only after minutes of other parts.
+func checkBinary(ctx context.Context, flag, path string) error {
+	if path == "" {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	said, err := process.Run(ctx, path, "--version")
+	if err != nil {
+		return fmt.Errorf("%s must be a courierd, and %s --version failed: %w", flag, path, err)
+	}
+	if !strings.HasPrefix(string(said), "courierd ") {
+		return fmt.Errorf("%s must be a courierd, and %s --version said %.80q", flag, path, said)
+	}
+	return nil
 }
 
 func (b *bench) wants(part string) bool { return len(b.Only) == 0 || slices.Contains(b.Only, part) }

@@ -4,6 +4,8 @@ package bench
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -60,6 +62,21 @@ func TestAPeerElsewhereThanLoopbackIsRefused(t *testing.T) {
 	err := checkPeer(t.Context(), "--redis", "redis.invalid:6379")
 	if err == nil || !strings.Contains(err.Error(), "loopback") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFileThatIsNoCourierdIsRefusedAtOnce(t *testing.T) {
+	for _, content := range []string{"plain text", "#!/bin/sh\nexit 1", "#!/bin/sh\necho other 1.0"} {
+		path := filepath.Join(t.TempDir(), "program")
+		if err := os.WriteFile(path, []byte(content), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		for flag, config := range map[string]Config{"--courierd": {Courierd: path}, "--against": {Against: path}} {
+			_, err := Run(t.Context(), config)
+			if err == nil || !strings.HasPrefix(err.Error(), flag+" must be a courierd, and "+path) {
+				t.Errorf("%s with %q: %v", flag, content, err)
+			}
+		}
 	}
 }
 
