@@ -265,7 +265,7 @@ describe("the courier's screens", { concurrency: 4 }, () => {
   test("the page sends a position when the server's pace asks for one", async (t) => {
     const town = await newTown(t);
     const order = await town.give("ana");
-    const { page } = await town.phoneOf("ana");
+    const { page, network } = await town.phoneOf("ana");
     const metersNorth = (meters) => farSouth.lat + meters / 111_195;
     const moveTo = (meters) =>
       page.context().setGeolocation({ latitude: metersNorth(meters), longitude: farSouth.lng });
@@ -285,9 +285,14 @@ describe("the courier's screens", { concurrency: 4 }, () => {
     assert.ok(!sentAt.includes(metersNorth(55)), "a short move was sent");
 
     await moveTo(95);
+    network.become("cut");
+    network.become("good");
+    await until("a short move on a new stream", () => isSeenAt(95));
+
+    await moveTo(110);
     const { token } = await town.api(`orders/${order.id}:createTrackingLink`, {});
     await rig.api("tracking", undefined, { token });
-    await until("a short move while somebody watches", () => isSeenAt(95));
+    await until("a short move while somebody watches", () => isSeenAt(110));
   });
 
   test("the day has arrivals by position and by tap, each job's pay, and ends at midnight", async (t) => {

@@ -9,7 +9,7 @@ import { noticeArrival } from "./arrival";
 import { skewMs } from "./clock";
 import { isWanted, type Sent } from "./pace";
 import { saved } from "./saved";
-import { city } from "./session";
+import { city, streamError } from "./session";
 import { stopsAhead } from "./work";
 
 const lookEveryMs = 1000;
@@ -111,8 +111,15 @@ function followDevice(): () => void {
   }, lookEveryMs);
   // Whatever the pace, a step finds the courier where they are.
   const stopFollowingSteps = stepCount.subscribe(sendPosition);
+  // A server that has restarted, or another node, may have only an older position.
+  const stopFollowingStream = streamError.subscribe((error) => {
+    if (error) return;
+    sent = undefined;
+    retryAt = 0;
+  });
   return () => {
     stopFollowingSteps();
+    stopFollowingStream();
     unsent = undefined;
     navigator.geolocation.clearWatch(watch);
     clearInterval(timer);
