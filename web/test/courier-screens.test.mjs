@@ -295,6 +295,24 @@ describe("the courier's screens", { concurrency: 4 }, () => {
     await until("a short move while somebody watches", () => isSeenAt(110));
   });
 
+  test("the page stops looking for a position once it has one, though it sends none", async (t) => {
+    const town = await newTown(t);
+    await town.give("ana");
+    const { page } = await town.phoneOf("ana");
+    const moveTo = (latitude) => page.context().setGeolocation({ latitude, longitude: farSouth.lng });
+    await page.clock.setFixedTime(Date.now() + 1000);
+    const start = farSouth.lat + 0.0005;
+    await moveTo(start);
+    await until("a position", async () => (await town.api("couriers/ana")).position?.point.lat === start);
+    const looking = page.getByText("Looking for your location…");
+    await until("the signal to be lost", async () => {
+      await page.context().setGeolocation(null);
+      return looking.isVisible();
+    });
+    await moveTo(start + 0.00001);
+    await looking.waitFor({ state: "detached" });
+  });
+
   test("the day has arrivals by position and by tap, each job's pay, and ends at midnight", async (t) => {
     const town = await newTown(t);
     const order = await town.give("ana");

@@ -33,6 +33,8 @@ let unsent: Some<Fix> | undefined;
 let sent: Sent | undefined;
 /** After a failure or a refusal, the next position is sent whatever the pace, but not before this. */
 let retryAt = 0;
+/** What the server had against the last position that it answered, or "". */
+let objection = "";
 
 function problemOf(ignored: Refusal | undefined): string {
   if (!ignored || ignored.reason === "FIX_OUTDATED") return "";
@@ -47,7 +49,10 @@ async function report(fix: Some<Fix>): Promise<void> {
   reporting = true;
   const answer = await call("ReportFixes", { city: city(), body: { fixes: [fix] } }).catch(() => undefined);
   reporting = false;
-  if (answer) locationProblem.value = problemOf(answer.ignored);
+  if (answer) {
+    objection = problemOf(answer.ignored);
+    locationProblem.value = objection;
+  }
   const isTaken = answer && !answer.ignored;
   sent = isTaken ? { place: fix.point as Place, atMs: Date.now() } : undefined;
   retryAt = isTaken ? 0 : Date.now() + retryMs;
@@ -71,6 +76,7 @@ export function shareLocation(): () => void {
   const started = config.then(({ demo }) => (demo ? simulateRide(demo) : followDevice()));
   return () => {
     void started.then((stop) => stop());
+    objection = "";
     locationProblem.value = "";
   };
 }
@@ -84,6 +90,8 @@ function followDevice(): () => void {
   let lastFixAt = 0;
   const take = ({ coords, timestamp }: GeolocationPosition): void => {
     here.value = { lat: coords.latitude, lng: coords.longitude };
+    // The browser's own trouble is over, though the pace may ask for no position for a while.
+    locationProblem.value = objection;
     noticeArrival(here.value, coords.accuracy);
     const time = new Date(Math.min(timestamp, Date.now()) + skewMs.peek()).toISOString();
     unsent = {
