@@ -34,7 +34,7 @@ type Found struct {
 	Meters    float64
 }
 
-// Nearby is Within, or WithRoom, for answering a caller.
+// Nearby is Within, for answering a caller. withRoom leaves out most of those who are at their load limit.
 func (c *City) Nearby(center geo.Point, radiusMeters float64, withRoom bool) iter.Seq[Found] {
 	index := &c.index
 	if withRoom {
@@ -64,11 +64,6 @@ func (c *City) Courier(id string) (dispatch.Courier, bool) {
 // Within implements dispatch.Fleet.
 func (c *City) Within(center geo.Point, radiusMeters float64) iter.Seq2[dispatch.Courier, float64] {
 	return c.views(c.index.Nearest(center, radiusMeters))
-}
-
-// WithRoom is Within, less most of those who are at their load limit.
-func (c *City) WithRoom(center geo.Point, radiusMeters float64) iter.Seq2[dispatch.Courier, float64] {
-	return c.views(c.withRoom.Nearest(center, radiusMeters))
 }
 
 // Stopping implements dispatch.Fleet.
