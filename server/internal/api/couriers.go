@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/lists"
 	"github.com/courierd/courierd/internal/refusal"
@@ -60,7 +58,7 @@ func (s courierService) UpdateCourier(
 		if namesSuspended && suspends != record.Suspended {
 			return couriers.Profile{}, refusal.Invalid("changes.suspended", "is changed by :suspend and :reinstate")
 		}
-		changed := new(courierMessage).show(&record)
+		changed := courierRecordProto(&record)
 		if err := applyChanges(changed, request.GetChanges(), request.GetUpdateMask()); err != nil {
 			return couriers.Profile{}, err
 		}
@@ -98,7 +96,7 @@ func parseCourierProfile(field string, given *pb.Courier) (couriers.Profile, err
 }
 
 func courierProto(v couriers.View) *pb.Courier {
-	shown := new(courierMessage).show(&v.Courier)
+	shown := courierRecordProto(&v.Courier)
 	shown.Position = fixProto(v.Fix)
 	shown.Connected = v.Connected
 	shown.PushSubscriptionCount = int32(len(v.Devices.Subscriptions))
@@ -109,22 +107,14 @@ func courierProto(v couriers.View) *pb.Courier {
 	return shown
 }
 
-// courierMessage is a courier and what it points to, in one allocation.
-type courierMessage struct {
-	courier pb.Courier
-	rating  float64
-	created timestamppb.Timestamp
-}
-
-// show fills in what is stored of a courier.
-func (m *courierMessage) show(record *courier.Courier) *pb.Courier {
-	m.rating = record.Rating
-	m.courier = pb.Courier{
+// courierRecordProto returns what is stored of a courier.
+func courierRecordProto(record *courier.Courier) *pb.Courier {
+	return &pb.Courier{
 		Id:               record.ID,
 		DisplayName:      record.Name,
 		Phone:            record.Phone,
 		Vehicle:          enumProto[pb.Vehicle](record.Vehicle),
-		Rating:           &m.rating,
+		Rating:           new(record.Rating),
 		RatingCount:      int32(record.RatingCount),
 		ZoneIds:          record.ZoneIDs,
 		Availability:     enumProto[pb.Availability](record.Availability),
@@ -132,11 +122,10 @@ func (m *courierMessage) show(record *courier.Courier) *pb.Courier {
 		SuspensionReason: record.SuspensionReason,
 		Load:             int32(record.Route.Load()),
 		LoadLimit:        int32(record.LoadLimit),
-		CreateTime:       fillTime(&m.created, record.CreateTime),
+		CreateTime:       timeProto(record.CreateTime),
 		ShiftEndTime:     timeProto(record.ShiftEnd),
 		TokenRevocations: lists.Map(record.Revocations, revocationProto),
 	}
-	return &m.courier
 }
 
 func revocationProto(r courier.Revocation) *pb.TokenRevocation {

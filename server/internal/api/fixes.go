@@ -5,8 +5,6 @@ import (
 	"math"
 	"strconv"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
 	"github.com/courierd/courierd/internal/courier"
 	"github.com/courierd/courierd/internal/refusal"
 	pb "github.com/courierd/courierd/proto/courierd/v1"
@@ -60,24 +58,9 @@ func fixProto(f courier.Fix) *pb.Fix {
 	if f.Time.IsZero() {
 		return nil
 	}
-	return new(fixMessage).show(f)
-}
-
-// fixMessage is a fix and what it points to, in one allocation.
-type fixMessage struct {
-	fix               pb.Fix
-	point             pb.Point
-	time              timestamppb.Timestamp
-	lat, lng, heading float64
-}
-
-func (m *fixMessage) show(f courier.Fix) *pb.Fix {
-	m.lat, m.lng = f.Point.Lat, f.Point.Lng
-	m.point.Lat, m.point.Lng = &m.lat, &m.lng
-	m.fix = pb.Fix{Point: &m.point, Time: fillTime(&m.time, f.Time), AccuracyMeters: f.ErrorMeters}
+	shown := &pb.Fix{Point: pointProto(f.Point), Time: timeProto(f.Time), AccuracyMeters: f.ErrorMeters}
 	if f.HasHeading {
-		m.heading = f.Heading
-		m.fix.HeadingDegrees = &m.heading
+		shown.HeadingDegrees = new(f.Heading)
 	}
-	return &m.fix
+	return shown
 }

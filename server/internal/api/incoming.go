@@ -72,9 +72,9 @@ func (in *incoming) setLone(reading work.Reading) {
 // decodeGoodFix reads what nearly every message is: one valid fix, with its fields in their usual order.
 // It allocates nothing, since a collection must scan every stream's stacks. BenchmarkDecodingAFix shows what it saves.
 func decodeGoodFix(request wire) (_ work.Reading, isGood bool) {
-	fix, _ := request.takeMessage(requestFix)
-	point, _ := fix.takeMessage(fixPoint)
-	taken, _ := fix.takeMessage(fixTime)
+	fix := request.takeMessage(requestFix)
+	point := fix.takeMessage(fixPoint)
+	taken := fix.takeMessage(fixTime)
 	heading, hasHeading := fix.takeDouble(fixHeading)
 	accuracy, _ := fix.takeDouble(fixAccuracy)
 	lat, hasLat := point.takeDouble(pointLat)

@@ -42,7 +42,7 @@ func (s courierService) SearchNearbyCouriers(
 
 // EncodeCourier returns a record as a search shows it, for fleet.Config.
 func EncodeCourier(record *courier.Courier) []byte {
-	encoded, _ := proto.Marshal(new(courierMessage).show(record)) // Stored text is valid UTF-8, so it cannot fail.
+	encoded, _ := proto.Marshal(courierRecordProto(record)) // Stored text is valid UTF-8, so it cannot fail.
 	return encoded
 }
 

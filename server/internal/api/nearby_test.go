@@ -44,7 +44,7 @@ func randomFinds(random *rand.Rand, count, longestName int) (finds []fleet.Found
 func asMessages(finds []fleet.Found) *pb.SearchNearbyCouriersResponse {
 	response := &pb.SearchNearbyCouriersResponse{}
 	for _, found := range finds {
-		shown := new(courierMessage).show(found.Record)
+		shown := courierRecordProto(found.Record)
 		shown.Position, shown.Connected = fixProto(found.Fix), found.Connected
 		response.Couriers = append(response.Couriers, &pb.NearbyCourier{Courier: shown, DistanceMeters: found.Meters})
 	}

@@ -149,16 +149,6 @@ func timeProto(t time.Time) *timestamppb.Timestamp {
 	return timestamppb.New(t)
 }
 
-// fillTime is timeProto into a message that is at hand.
-func fillTime(into *timestamppb.Timestamp, t time.Time) *timestamppb.Timestamp {
-	if t.IsZero() {
-		return nil
-	}
-	into.Seconds = t.Unix()
-	into.Nanos = int32(t.Nanosecond())
-	return into
-}
-
 // optionalDuration returns nil for none.
 func optionalDuration(given *durationpb.Duration) *time.Duration {
 	if given == nil {

@@ -52,8 +52,9 @@ func (w wire) integer(field protowire.Number, value int64) wire {
 
 // Each of the take methods removes the first field, if that is whole and is the one wanted.
 
-func (w *wire) takeMessage(field protowire.Number) (value wire, found bool) {
-	return take(w, field, protowire.BytesType, protowire.ConsumeBytes)
+func (w *wire) takeMessage(field protowire.Number) wire {
+	value, _ := take(w, field, protowire.BytesType, protowire.ConsumeBytes)
+	return value
 }
 
 func (w *wire) takeDouble(field protowire.Number) (value float64, found bool) {
