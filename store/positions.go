@@ -15,7 +15,7 @@ import (
 // SavePositions stores couriers' last known positions, by courier ID. A later one that is stored stays,
 // since another node may have saved it.
 func (s *Shard) SavePositions(ctx context.Context, fixes map[string]courier.Fix) error {
-	// A commit for each statement would cost more than its rows.
+	// Statements share a commit. BenchmarkSavingPositions shows what that saves.
 	for ids := range slices.Chunk(slices.Sorted(maps.Keys(fixes)), batchSize) {
 		if err := s.update(ctx, func(tx *transaction) error { return tx.savePositions(ctx, ids, fixes) }); err != nil {
 			return err
