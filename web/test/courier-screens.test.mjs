@@ -295,6 +295,25 @@ describe("the courier's screens", { concurrency: 4 }, () => {
     await until("a short move while somebody watches", () => isSeenAt(110));
   });
 
+  test("a page that another has replaced sends no positions", async (t) => {
+    const town = await newTown(t);
+    await town.give("ana");
+    const { page } = await town.phoneOf("ana");
+    const otherTab = await page.context().newPage();
+    await otherTab.goto(page.url());
+    await page.getByText(/another phone or tab/).waitFor();
+    const sentAt = [];
+    page.on("request", (request) => {
+      if (request.url().endsWith(":reportFixes")) sentAt.push(request.postDataJSON().fixes[0].point.lat);
+    });
+    const moves = [0.0005, 0.001, 0.0015].map((north) => farSouth.lat + north);
+    for (const latitude of moves) {
+      await page.context().setGeolocation({ latitude, longitude: farSouth.lng });
+      await until("a position", async () => (await town.api("couriers/ana")).position?.point.lat === latitude);
+    }
+    assert.ok(!sentAt.includes(moves[1]), "the replaced page sent a position");
+  });
+
   test("the page stops looking for a position once it has one, though it sends none", async (t) => {
     const town = await newTown(t);
     await town.give("ana");

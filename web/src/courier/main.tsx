@@ -14,7 +14,7 @@ import { isOnRun, stopsOf } from "./jobs";
 import { shareLocation } from "./location";
 import { topicOf } from "./run-news";
 import { saved } from "./saved";
-import { courierKey, openKey, signedIn, suspended } from "./session";
+import { courierKey, openKey, signedIn, streamError, suspended } from "./session";
 import { Settings } from "./settings";
 import { SignIn } from "./sign-in";
 import { ignoreDoubleTaps, usePausedTaps } from "./taps";
@@ -73,8 +73,10 @@ function useAdditions(items: string[], onNew: () => void): void {
 
 function useWorkingPhone(): void {
   const isWorking = working.value;
+  // A phone that was left behind must not move the courier back to where it lies.
+  const isReplaced = streamError.value?.reason === "STREAM_REPLACED";
   // A phone stops watching its position for a hidden page, so showing it starts over.
-  const sharing = isWorking && (visible.value ? "shown" : "hidden");
+  const sharing = isWorking && !isReplaced && (visible.value ? "shown" : "hidden");
   useEffect(() => (sharing ? shareLocation() : undefined), [sharing]);
   useEffect(() => (isWorking ? stayAwake() : undefined), [isWorking]);
 }
