@@ -154,8 +154,10 @@ func (d *drill) cutFromEtcd(ctx context.Context, s target) error {
 		toMember.SetGate(proxy.Hold)
 		defer toMember.SetGate(nil)
 	}
-	d.holdFault(ctx, s, s.owner, time.Now())
+	fault := time.Now()
 	d.expect(ctx, s.owner, "/metrics", fmt.Sprintf("courierd_city_owned{city=%q} 0", s.city))
+	// The node keeps its couriers, who may be all that are near. So the new owner's offer to one of them counts.
+	d.holdFault(ctx, s, nil, fault)
 	return nil
 }
 
